@@ -1,0 +1,200 @@
+// The edit distance table of TER. As in sacreBLEU, only the cells in a beam around the diagonal
+// exist. Row i is the first i hypothesis words, column j the first j reference words.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "symbols.hpp"
+#include "word_places.hpp"
+
+namespace mtgauge {
+
+constexpr int kUnreachable = std::numeric_limits<int>::max() / 2;
+
+// The columns [first, last) of one row.
+struct Band {
+    int first, last;
+
+    bool holds(int column) const { return column >= first && column < last; }
+};
+
+class Beam {
+  public:
+    Beam(size_t hypothesis_length, size_t reference_length)
+        : columns_(static_cast<int>(reference_length) + 1),
+          slope_(static_cast<double>(reference_length) / static_cast<double>(hypothesis_length)),
+          reach_(slope_ / 2 > kReach ? static_cast<int>(std::ceil(slope_ / 2 + kReach)) : kReach) {}
+
+    // Whether a band, and its step from the last one, fit a machine word.
+    bool is_narrow() const { return slope_ < 2 * kReach - 1; }
+
+    Band band(size_t row) const {
+        if (row == 0) return {0, columns_};
+        // In floating point, because the original's rounding decides where the beam lies.
+        const int diagonal = static_cast<int>(static_cast<double>(row) * slope_);
+        return {std::max(0, diagonal - reach_), std::min(columns_, diagonal + reach_)};
+    }
+
+  private:
+    static constexpr int kReach = 25;
+    int columns_;
+    double slope_;
+    int reach_;
+};
+
+// Rows as bit masks of the differences between neighbouring cells (Myers 1999). Cells outside the
+// beam are given values that rise away from it and may not match, so no path gains by them.
+class BitRows {
+  public:
+    struct Row {
+        uint64_t rises, falls;  // bit k compares column anchor + k + 1 with the one before
+        int base;               // the value in the anchor column
+
+        bool parallels(const Row& other) const {
+            return rises == other.rises && falls == other.falls;
+        }
+    };
+
+    void prepare(const Beam& beam, size_t rows, SymbolView, const WordPlaces& places) {
+        places_ = &places;
+        frames_.resize(rows);
+        frames_[0] = {beam.band(0), 0, 0, 0, 0};
+        for (size_t i = 1; i < rows; ++i) {
+            const Frame& above = frames_[i - 1];
+            const Band band = beam.band(i);
+            const int anchor = std::max(0, band.first - 1);
+            const uint64_t diagonals = low_bits(above.band.last - anchor) &
+                                       ~low_bits(std::max(0, above.band.first - anchor));
+            frames_[i] = {band, anchor, anchor - above.anchor, low_bits(band.last - 1 - anchor),
+                          diagonals};
+        }
+    }
+
+    Row first_row() const { return {~uint64_t{0}, 0, 0}; }
+
+    Row next_row(const Row& above, size_t i, Symbol word) const {
+        const Frame& frame = frames_[i];
+        auto [rises, falls, base] = above;
+        if (frame.step > 0) {
+            base = value(above, frame.step);
+            rises = ~(~rises >> frame.step);
+            falls >>= frame.step;
+        }
+        const uint64_t matches = places_->window(word, frame.anchor) & frame.diagonals;
+        const uint64_t level = (((matches & rises) + rises) ^ rises) | matches | falls;
+        const uint64_t above_rises = (falls | ~(level | rises)) << 1 | 1;
+        const uint64_t above_falls = (rises & level) << 1;
+        return {above_falls | ~(level | above_rises) | ~frame.inside,
+                above_rises & level & frame.inside, base + 1};
+    }
+
+    int cell(const Row& row, size_t i, int column) const {
+        if (i == 0) return column;
+        const Frame& frame = frames_[i];
+        return frame.band.holds(column) ? value(row, column - frame.anchor) : kUnreachable;
+    }
+
+  private:
+    struct Frame {
+        Band band;
+        int anchor;          // the column before the band
+        int step;            // how far the anchor has moved since the row above
+        uint64_t inside;     // the columns in the band
+        uint64_t diagonals;  // the columns whose upper left neighbour is in the beam
+    };
+
+    static int value(const Row& row, int offset) {
+        const uint64_t passed = (uint64_t{1} << offset) - 1;
+        return row.base + std::popcount(row.rises & passed) - std::popcount(row.falls & passed);
+    }
+
+    const WordPlaces* places_ = nullptr;
+    std::vector<Frame> frames_;
+};
+
+// Rows as plain numbers, for a reference some fifty times as long as the hypothesis or more.
+class WideRows {
+  public:
+    struct Row {
+        std::vector<int> cells;  // of the band, less the base
+        int base = 0;
+
+        bool parallels(const Row& other) const { return cells == other.cells; }
+    };
+
+    void prepare(const Beam& beam, size_t rows, SymbolView reference, const WordPlaces&) {
+        reference_ = reference;
+        bands_.resize(rows);
+        for (size_t i = 0; i < rows; ++i) bands_[i] = beam.band(i);
+    }
+
+    Row first_row() const { return {}; }
+
+    Row next_row(const Row& above, size_t i, Symbol word) const {
+        Row row;
+        int cost = kUnreachable;
+        for (int j = bands_[i].first; j < bands_[i].last; ++j) {
+            cost = std::min(cost, cell(above, i - 1, j)) + 1;
+            if (j > 0)
+                cost = std::min(cost, cell(above, i - 1, j - 1) + (word != reference_[j - 1]));
+            if (row.cells.empty()) row.base = cost;
+            row.cells.push_back(cost - row.base);
+        }
+        return row;
+    }
+
+    int cell(const Row& row, size_t i, int column) const {
+        if (i == 0) return column;
+        const Band band = bands_[i];
+        return band.holds(column) ? row.base + row.cells[column - band.first] : kUnreachable;
+    }
+
+  private:
+    SymbolView reference_;
+    std::vector<Band> bands_;
+};
+
+template <typename Rule>
+class BeamTable {
+  public:
+    void prepare(const Beam& beam, size_t hypothesis_length, SymbolView reference,
+                 const WordPlaces& places) {
+        rule_.prepare(beam, hypothesis_length + 1, reference, places);
+        rows_.resize(hypothesis_length + 1);
+        rows_[0] = rule_.first_row();
+        last_column_ = static_cast<int>(reference.size());
+    }
+
+    // Computes the rows for `hypothesis`, whose first `unchanged` words are as in the last call.
+    void fill(SymbolView hypothesis, size_t unchanged) {
+        for (size_t i = unchanged + 1; i < rows_.size(); ++i) {
+            rows_[i] = rule_.next_row(rows_[i - 1], i, hypothesis[i - 1]);
+        }
+    }
+
+    int cell(size_t i, int column) const { return rule_.cell(rows_[i], i, column); }
+    int distance() const { return cell(rows_.size() - 1, last_column_); }
+
+    // The distance of a hypothesis that differs from the filled one only in words [first, last).
+    int distance_of(SymbolView changed, size_t first, size_t last) const {
+        typename Rule::Row row = rows_[first];
+        for (size_t i = first + 1; i < rows_.size(); ++i) {
+            row = rule_.next_row(row, i, changed[i - 1]);
+            // From here on both tables would grow alike.
+            if (i >= last && row.parallels(rows_[i])) return distance() + row.base - rows_[i].base;
+        }
+        return rule_.cell(row, rows_.size() - 1, last_column_);
+    }
+
+  private:
+    Rule rule_;
+    std::vector<typename Rule::Row> rows_;
+    int last_column_ = 0;
+};
+
+}  // namespace mtgauge

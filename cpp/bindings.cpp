@@ -1,0 +1,181 @@
+// The only file that knows Python. src/mtgauge/_core.pyi documents what it exports.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "batch.hpp"
+#include "bleu.hpp"
+#include "chrf.hpp"
+#include "ter.hpp"
+#include "tokenizer.hpp"
+#include "utf8.hpp"
+
+namespace nb = nanobind;
+using namespace mtgauge;
+
+namespace {
+
+using Matrix = nb::ndarray<nb::numpy, double, nb::ndim<2>>;
+
+nb::object checked(PyObject* result) {
+    if (result == nullptr) throw nb::python_error();
+    return nb::steal(result);
+}
+
+// Views the UTF-8 of Python's strings, and keeps them alive while the GIL is released.
+class Texts {
+  public:
+    std::string_view view(nb::handle text) {
+        Py_ssize_t size;
+        if (const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size)) {
+            return {bytes, static_cast<size_t>(size)};
+        }
+        // Either a lone surrogate, which is a character like any other to us, or not a string.
+        PyErr_Clear();
+        owners_.push_back(checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
+        const auto bytes = nb::borrow<nb::bytes>(owners_.back());
+        return {bytes.c_str(), bytes.size()};
+    }
+
+    Column column(nb::handle sequence) {
+        const nb::tuple texts(sequence);
+        owners_.push_back(texts);
+        if (owners_.size() == 1) segments_ = texts.size();
+        if (texts.size() != segments_) throw nb::value_error("the columns differ in length");
+        Column column;
+        column.reserve(segments_);
+        for (const nb::handle text : texts) {
+            text.is_none() ? column.emplace_back() : column.emplace_back(view(text));
+        }
+        return column;
+    }
+
+  private:
+    std::vector<nb::object> owners_;
+    size_t segments_ = 0;
+};
+
+// Runs `work(interrupt)` while other Python threads go on.
+template <typename Work>
+auto without_gil(Work work) {
+    Interrupt interrupt([] {
+        const nb::gil_scoped_acquire gil;
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    });
+    const nb::gil_scoped_release no_gil;
+    return work(interrupt);
+}
+
+// A new array, filled by `kernel(rows, interrupt)`.
+template <typename Kernel>
+Matrix statistics(size_t segments, size_t width, Kernel kernel) {
+    auto values = std::make_unique<double[]>(segments * width);
+    without_gil([&](Interrupt& interrupt) { kernel(Rows{values.get(), width}, interrupt); });
+    const nb::capsule owner(values.get(),
+                            [](void* data) noexcept { delete[] static_cast<double*>(data); });
+    return Matrix(values.release(), {segments, width}, owner);
+}
+
+// The positions of the entries of a column that need a closer look. Python takes a fifth of BLEU's
+// time to find them.
+struct Survey {
+    nb::list missing, not_text, blank, beyond_latin1;
+    size_t longest = 0;
+};
+
+Survey survey(nb::handle column) {
+    Survey found;
+    size_t position = 0;
+    for (const nb::handle entry : nb::tuple(column)) {
+        if (PyObject* text = entry.ptr(); PyUnicode_Check(text)) {
+            const Py_ssize_t length = PyUnicode_GET_LENGTH(text);
+            Py_ssize_t at = 0;
+            while (at < length && is_space(PyUnicode_READ_CHAR(text, at))) ++at;
+            if (at == length) found.blank.append(position);
+            if (PyUnicode_KIND(text) != PyUnicode_1BYTE_KIND) found.beyond_latin1.append(position);
+            found.longest = std::max(found.longest, static_cast<size_t>(length));
+        } else {
+            (entry.is_none() ? found.missing : found.not_text).append(position);
+        }
+        ++position;
+    }
+    return found;
+}
+
+nb::list tokenize(nb::handle line, Splitting splitting) {
+    Texts texts;
+    Tokenizer tokenizer(splitting);
+    nb::list words;
+    for (const std::string_view word : tokenizer.split(texts.view(line)).words) {
+        const auto size = static_cast<Py_ssize_t>(word.size());
+        words.append(checked(PyUnicode_DecodeUTF8(word.data(), size, "surrogatepass")));
+    }
+    return words;
+}
+
+Matrix bleu(nb::handle hypotheses, nb::handle references, Splitting splitting, size_t order) {
+    Texts texts;
+    const Column outputs = texts.column(hypotheses);
+    std::vector<Column> columns;
+    for (const nb::handle reference : references) columns.push_back(texts.column(reference));
+    return statistics(outputs.size(), 2 + 2 * order, [&](Rows rows, Interrupt& interrupt) {
+        bleu_statistics(outputs, columns, splitting, order, rows, interrupt);
+    });
+}
+
+Matrix chrf(nb::handle hypotheses, nb::handle reference, size_t char_order, size_t word_order,
+            bool whitespace) {
+    Texts texts;
+    const Column outputs = texts.column(hypotheses), column = texts.column(reference);
+    const size_t width = 3 * (char_order + word_order);
+    return statistics(outputs.size(), width, [&](Rows rows, Interrupt& interrupt) {
+        chrf_statistics(outputs, column, {char_order, word_order, whitespace}, rows, interrupt);
+    });
+}
+
+Matrix ter(nb::handle hypotheses, nb::handle reference) {
+    Texts texts;
+    const Column outputs = texts.column(hypotheses), column = texts.column(reference);
+    return statistics(outputs.size(), 2, [&](Rows rows, Interrupt& interrupt) {
+        ter_statistics(outputs, column, rows, interrupt);
+    });
+}
+
+auto ter_edits(nb::handle hypothesis, nb::handle reference) {
+    Texts texts;
+    const std::string_view output = texts.view(hypothesis), goal = texts.view(reference);
+    const EditScript script =
+        without_gil([&](Interrupt& interrupt) { return ter_script(output, goal, interrupt); });
+    std::vector<std::tuple<int, int, int>> shifts;
+    for (const auto& [start, length, destination] : script.shifts) {
+        shifts.emplace_back(start, length, destination);
+    }
+    return std::tuple(shifts, script.steps);
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+    nb::enum_<Splitting>(module, "Splitting")
+        .value("SPACES", Splitting::kSpaces)
+        .value("MTEVAL", Splitting::kMteval)
+        .value("CHINESE", Splitting::kChinese)
+        .value("CHARACTERS", Splitting::kCharacters);
+    nb::class_<Survey>(module, "Survey")
+        .def_ro("missing", &Survey::missing)
+        .def_ro("not_text", &Survey::not_text)
+        .def_ro("blank", &Survey::blank)
+        .def_ro("beyond_latin1", &Survey::beyond_latin1)
+        .def_ro("longest", &Survey::longest);
+    module.def("survey", &survey);
+    module.def("tokenize", &tokenize);
+    module.def("bleu", &bleu);
+    module.def("chrf", &chrf);
+    module.def("ter", &ter);
+    module.def("ter_edits", &ter_edits);
+}

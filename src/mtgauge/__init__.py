@@ -1,0 +1,45 @@
+"""Evaluate machine translation: which system is best, and how sure is that?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mtgauge._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from mtgauge.comparison import Comparison as Comparison
+    from mtgauge.comparison import compare as compare
+    from mtgauge.corpus import Corpus as Corpus
+    from mtgauge.exceptions import InputError as InputError
+    from mtgauge.exceptions import InputWarning as InputWarning
+    from mtgauge.metric import Metric as Metric
+    from mtgauge.metric import option as option
+    from mtgauge.registry import get_metric as get_metric
+    from mtgauge.scores import Scores as Scores
+    from mtgauge.scoring import pairwise as pairwise
+    from mtgauge.scoring import score as score
+
+# Each name loads on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "Comparison": "comparison",
+    "Corpus": "corpus",
+    "InputError": "exceptions",
+    "InputWarning": "exceptions",
+    "Metric": "metric",
+    "Scores": "scores",
+    "compare": "comparison",
+    "get_metric": "registry",
+    "option": "metric",
+    "pairwise": "scoring",
+    "score": "scoring",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mtgauge' has no attribute {name!r}")
+    return getattr(import_module(f"mtgauge.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,83 @@
+import click
+
+from mtgauge.cli.options import Files, Measures, file_options, measure_options, seed_option
+from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.comparison import compare
+from mtgauge.comparison.method import TESTS, UNITS
+from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_table
+
+
+@click.command("compare", short_help="Rank systems, and say which differences are real.")
+@file_options
+@measure_options
+@click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
+@click.option(
+    "--test",
+    default="randomisation",
+    metavar=f"[{'|'.join(TESTS)}]",
+    help="The paired significance test. [default: randomisation]",
+)
+@click.option(
+    "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
+)
+@click.option(
+    "--resamples", type=int, metavar="N", help="[default: 5,000, and more for many systems]"
+)
+@click.option(
+    "--unit", type=click.Choice(UNITS), help="What to resample. [default: documents, if known]"
+)
+@seed_option
+@click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
+@click.option(
+    "--fail-if-worse",
+    is_flag=True,
+    help="Exit with 1 if a system is significantly worse than the baseline by any metric.",
+)
+@output_options
+def command(
+    files: Files,
+    measures: Measures,
+    output: Output,
+    baseline: str | None,
+    test: str,
+    alpha: float,
+    resamples: int | None,
+    unit: str | None,
+    seed: int,
+    pairs: bool,
+    fail_if_worse: bool,
+) -> None:
+    """Compare SYSTEMs: files with one segment a line, NAME=FILE, a folder of files, or -.
+
+    The first metric gives the verdict.
+
+    \b
+    Examples:
+      mtgauge compare systems/ -r reference.txt
+      mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
+    """
+    if fail_if_worse and baseline is None:
+        raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
+    inputs, outside = measures.read(files)
+    result = compare(
+        inputs.systems,
+        inputs.corpus,
+        measures.metrics or None,
+        scores=outside,
+        baseline=baseline,
+        test=test,
+        alpha=alpha,
+        resamples=resamples,
+        unit=unit,
+        seed=seed,
+        normalize=measures.normalize,
+        workers=measures.workers,
+    )
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: comparison_blocks(result, pairs=pairs),
+        flat=lambda: [flat_comparison_table(result, pairs=pairs), result.verdict],
+    )
+    if fail_if_worse:
+        worse = result.worse_than_baseline()
+        fail_gate([f"{name} is significantly worse than {baseline} by {by}." for name, by in worse])

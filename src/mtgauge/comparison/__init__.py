@@ -1,0 +1,99 @@
+"""Comparing systems: which is best, and how sure is that?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
+from mtgauge.comparison.method import DEFAULT_SEED, Method, plan
+from mtgauge.comparison.ranking import Ranking, rank
+from mtgauge.comparison.verdict import verdict
+from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings
+from mtgauge.metric import Metric
+from mtgauge.phrases import suggestion
+from mtgauge.scores import ScoresByMetric
+from mtgauge.scoring import as_corpus
+from mtgauge.scoring.outside import OutsideScores, all_scores
+
+__all__ = ["Comparison", "compare"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The verdict in words, one ranking a metric, and the `scores` that they rest on."""
+
+    verdict: str
+    comparisons: Sequence[Ranking]
+    method: Method
+    warnings: Sequence[str]
+    scores: ScoresByMetric
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtgauge compare --format json` prints."""
+        return {
+            "verdict": self.verdict,
+            "comparisons": [asdict(ranking) for ranking in self.comparisons],
+            "method": asdict(self.method),
+            "warnings": list(self.warnings),
+        }
+
+    def worse_than_baseline(self) -> list[tuple[str, str]]:
+        """Each (system, metric) where the baseline is significantly better."""
+        return [
+            (pair.a, ranking.metric)
+            for ranking in self.comparisons
+            for pair in ranking.pairs
+            if self.method.baseline is not None and pair.winner == self.method.baseline
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict}>"
+
+
+def compare(
+    systems: Mapping[str, Texts],
+    references: References | Corpus | None = None,
+    metrics: str | Metric | Iterable[str | Metric] | None = None,
+    sources: Texts | None = None,
+    language: str | None = None,
+    *,
+    scores: OutsideScores | None = None,
+    baseline: str | None = None,
+    test: str = "randomisation",
+    alpha: float = 0.05,
+    resamples: int | None = None,
+    unit: str | None = None,
+    seed: int = DEFAULT_SEED,
+    normalize: str | None = None,
+    workers: int | None = None,
+) -> Comparison:
+    """Rank `systems` (outputs by name) under each metric; the first metric gives the verdict.
+
+    `references` are as for `score`, and `metrics` default to chrF and BLEU. `scores` adds segment
+    scores from elsewhere, by metric and system. All pairs are tested, or each system against
+    `baseline`, by "randomisation" or "bootstrap", so that under one metric the chance of any
+    false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus` knows
+    them, else "segment".
+    """
+    if not isinstance(systems, Mapping):
+        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
+    with recorded_warnings() as warnings:
+        corpus = as_corpus(references, sources=sources, language=language)
+        outputs = {name: text_column(texts, name) for name, texts in systems.items()}
+        names = list(systems) or list(
+            dict.fromkeys(s for by in (scores or {}).values() for s in by)
+        )
+        if baseline is not None and baseline not in names:
+            raise InputError(
+                f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"
+            )
+        method = plan(len(names), corpus, baseline, test, alpha, resamples, unit, seed)
+        results = all_scores(outputs, corpus, metrics, scores, normalize=normalize, workers=workers)
+        documents = corpus.documents if method.unit == "document" else None
+        rankings = [rank(by_system, method, documents) for by_system in results.values()]
+        check_metrics_agree(rankings)
+        for by_system in results.values():
+            check_references_agree(by_system, outputs, corpus, workers)
+    return Comparison(verdict(rankings, method), rankings, method, warnings, results)

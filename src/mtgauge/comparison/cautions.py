@@ -1,0 +1,60 @@
+"""Warnings that the winner depends on a choice that the user made."""
+
+from collections.abc import Mapping, Sequence
+
+from mtgauge.comparison.ranking import Ranking
+from mtgauge.corpus import Corpus
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.metric import Metric
+from mtgauge.phrases import listed
+from mtgauge.scores import Scores
+from mtgauge.scoring import score_systems
+from mtgauge.spec import parse_spec, without_facts
+
+
+def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
+    leaders = {f"by {ranking.label}": ranking.leaders for ranking in rankings}
+    if _differ(leaders):
+        warn(f"The winner changes with the metric: {_who_leads(leaders)}.")
+
+
+def check_references_agree(
+    by_system: Mapping[str, Scores],
+    systems: Mapping[str, Sequence[str]],
+    corpus: Corpus,
+    workers: int | None,
+) -> None:
+    """Score again with each reference alone, leaving out references that lack segments."""
+    model = next(iter(by_system.values()))
+    metric = model.reduction
+    if not isinstance(metric, Metric) or "reference" not in metric.needs:
+        return
+    if len(corpus.references) < 2 or len(systems) < 2:
+        return
+    form = parse_spec(model.signature).facts["normalize"]
+    leaders = {"against all together": _leaders(by_system)}
+    for name in [name for name, column in corpus.references.items() if None not in column]:
+        part = corpus.with_only_reference(name)
+        with recorded_warnings(pass_on=False):  # they have all been given already
+            [alone] = score_systems(
+                systems, part, [metric], normalize=form, segments=False, workers=workers
+            ).values()
+        leaders[f"against {name}"] = _leaders(alone)
+    if _differ(leaders):
+        label = without_facts(model.metric)
+        warn(f"By {label}, the winner changes with the reference: {_who_leads(leaders)}.")
+
+
+def _leaders(by_system: Mapping[str, Scores]) -> list[str]:
+    higher_is_better = next(iter(by_system.values())).reduction.higher_is_better
+    scores = {name: scores.score for name, scores in by_system.items()}
+    best = (max if higher_is_better else min)(scores.values())
+    return [name for name, score in scores.items() if score == best]
+
+
+def _differ(leaders: Mapping[str, list[str]]) -> bool:
+    return not set.intersection(*map(set, leaders.values()))
+
+
+def _who_leads(leaders: Mapping[str, list[str]]) -> str:
+    return "; ".join(f"{listed(names)} {how}" for how, names in leaders.items())

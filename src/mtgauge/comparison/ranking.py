@@ -1,0 +1,175 @@
+"""Ranking systems under one measure. It takes `Scores`, and does not know where they came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from mtgauge.comparison.method import Method
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.phrases import counted, listed
+from mtgauge.scores import Array, Scores, sum_by_label
+from mtgauge.spec import without_facts
+from mtgauge.stats import significance
+from mtgauge.stats.ranks import clusters, holm, rank_ranges
+from mtgauge.stats.resampling import Sample
+
+INTERVAL_LEVEL = 0.95
+_INTERVAL_RESAMPLES = 2000
+_FEW_UNITS = 30
+_TESTS = {
+    "randomisation": significance.randomisation_test,
+    "bootstrap": significance.bootstrap_test,
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`interval` is None with one unit. `rank` is the best and the worst that the tests allow."""
+
+    system: str
+    score: float
+    interval: tuple[float, float] | None
+    rank: tuple[int, int]
+    cluster: int
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`delta` is a's score minus b's. `winner` is None unless the difference is significant."""
+
+    a: str
+    b: str
+    delta: float
+    p: float
+    p_adjusted: float
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank."""
+
+    metric: str
+    signature: str
+    higher_is_better: bool
+    units: int
+    systems: Sequence[Standing]
+    pairs: Sequence[Pair]
+
+    def pair(self, one: str, other: str) -> Pair:
+        return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
+
+    @property
+    def label(self) -> str:
+        """The metric, for use in a sentence."""
+        return without_facts(self.metric)
+
+    @property
+    def leaders(self) -> list[str]:
+        """The system with the best score, and any that tie with it."""
+        return [s.system for s in self.systems if s.score == self.systems[0].score]
+
+
+def rank(
+    by_system: Mapping[str, Scores], method: Method, documents: Sequence[str] | None = None
+) -> Ranking:
+    """Test the systems against each other, resampling `documents` if given and else segments."""
+    model = next(iter(by_system.values()))
+    sign = 1 if model.reduction.higher_is_better else -1
+    sample, is_whole = _paired_sample(by_system, documents)
+    tested = sample.reduce(sample.totals)
+    shown = np.array(
+        [
+            scores.score if is_whole or scores.system_score is not None else on_shared
+            for scores, on_shared in zip(by_system.values(), tested, strict=True)
+        ]
+    )
+    names = list(by_system)
+    order = sorted(range(len(names)), key=lambda n: -sign * shown[n])
+    positions = _positions_to_test(names, order, method.baseline, model.metric)
+    _warn_of_little_data(sample, len(positions), method)
+    p_values = np.zeros(0)
+    if positions:
+        p_values = _TESTS[method.test](sample, positions, method.resamples, method.seed)
+
+    beats = np.zeros((len(names), len(names)), dtype=bool)
+    pairs = []
+    for (a, b), p, adjusted in zip(positions, p_values, holm(p_values), strict=True):
+        delta = float(shown[a] - shown[b])
+        better, worse = (a, b) if sign * delta > 0 else (b, a)
+        # Given system scores may point the other way than the segments that were tested.
+        beats[better, worse] = adjusted <= method.alpha and delta * (tested[a] - tested[b]) > 0
+        winner = names[better] if beats[better, worse] else None
+        pairs.append(Pair(names[a], names[b], delta, float(p), float(adjusted), winner))
+
+    bounds = _intervals(sample, shown - tested, model.reduction.range, method.seed)
+    beats = beats[np.ix_(order, order)]
+    standings = [
+        Standing(names[n], float(shown[n]), bounds[n], ranks, cluster)
+        for n, ranks, cluster in zip(order, rank_ranges(beats), clusters(beats), strict=True)
+    ]
+    return Ranking(model.metric, model.signature, sign > 0, sample.units, standings, pairs)
+
+
+def _paired_sample(
+    by_system: Mapping[str, Scores], documents: Sequence[str] | None
+) -> tuple[Sample, bool]:
+    """The segments that every system has a score for, as units; and whether that is all it has."""
+    model = next(iter(by_system.values()))
+    missing = np.array([scores.missing for scores in by_system.values()])
+    shared = np.asarray(~missing.any(axis=0))
+    if not shared.any():
+        raise InputError(
+            f"No segment has a {model.metric} score for every system, so they cannot be compared "
+            "in pairs. Add the missing scores, or leave out the systems that lack them."
+        )
+    is_whole = bool((missing == missing[0]).all())
+    if not is_whole:
+        warn(
+            f"Some {model.metric} scores are missing, so its ranking rests on the "
+            f"{counted(int(shared.sum()), 'segment')} that every system has a score for."
+        )
+    rows = np.stack([scores.rows[shared] for scores in by_system.values()], axis=1)
+    sizes = np.ones(len(rows))
+    if documents is not None:
+        labels = [label for label, kept in zip(documents, shared.tolist(), strict=True) if kept]
+        rows, sizes = sum_by_label(rows, labels)[1], sum_by_label(sizes, labels)[1]
+    return Sample(rows.swapaxes(0, 1), sizes, model.reduction.reduce), is_whole
+
+
+def _positions_to_test(
+    names: list[str], order: list[int], baseline: str | None, metric: str
+) -> list[tuple[int, int]]:
+    if baseline is None:
+        return list(combinations(order, 2))
+    if baseline not in names:
+        raise InputError(
+            f"The baseline {baseline} has no {metric} scores. Add them, or choose from "
+            f"{listed(names, last='or')}."
+        )
+    return [(n, names.index(baseline)) for n in order if names[n] != baseline]
+
+
+def _intervals(
+    sample: Sample, offsets: Array, limits: tuple[float, float], seed: int
+) -> list[tuple[float, float] | None]:
+    if sample.units < 2:
+        return [None] * len(offsets)
+    bounds = significance.intervals(sample, INTERVAL_LEVEL, _INTERVAL_RESAMPLES, seed)
+    return [(low, high) for low, high in np.clip(bounds + offsets[:, None], *limits).tolist()]
+
+
+def _warn_of_little_data(sample: Sample, pairs: int, method: Method) -> None:
+    amount = counted(sample.units, method.unit)
+    remedy = "Add test data" + (", or use --unit segment." if method.unit == "document" else ".")
+    if significance.smallest_p(sample.units) * pairs > method.alpha:
+        warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
+    elif sample.effective_units < _FEW_UNITS:
+        uneven = " of uneven size" if sample.units >= _FEW_UNITS else ""
+        warn(
+            f"Too little data to say much: with {amount}{uneven}, only large differences show, "
+            f"and the intervals are rough. {remedy}"
+        )

@@ -1,0 +1,80 @@
+"""The result of a comparison in plain words."""
+
+from collections.abc import Sequence
+
+from mtgauge.comparison.method import Method
+from mtgauge.comparison.ranking import Pair, Ranking
+from mtgauge.phrases import counted, decimals_for, listed, p_value
+
+
+def verdict(rankings: Sequence[Ranking], method: Method) -> str:
+    """The first metric decides; a sentence for each of the others says whether it agrees."""
+    main, *others = rankings
+    if len(main.systems) == 1:
+        return f"{main.systems[0].system} is the only system, so there is nothing to compare."
+    if method.baseline is not None:
+        return " ".join(_against_baseline(ranking, method.baseline) for ranking in rankings)
+    return " ".join([_of_all_pairs(main), *(_second_opinion(other, main) for other in others)])
+
+
+def _of_all_pairs(ranking: Ranking) -> str:
+    top, runner_up = (standing.system for standing in ranking.systems[:2])
+    rivals = _rivals(ranking)
+    beaten = len(ranking.systems) - 1 - len(rivals)
+    if not rivals:
+        lead = _difference(ranking, ranking.pair(top, runner_up))
+        if beaten == 1:
+            return f"By {ranking.label}, {top} is significantly better than {runner_up}, by {lead}."
+        return (
+            f"By {ranking.label}, {top} is the best system: it is significantly better than all "
+            f"{beaten} others, and leads {runner_up} by {lead}."
+        )
+    closest = ranking.pair(top, rivals[0])
+    if closest.delta == 0:
+        standing = f"{top} has the same score as {rivals[0]}"
+        standing += f", and cannot be told apart from {listed(rivals[1:])}" if rivals[1:] else ""
+    else:
+        standing = f"{top} scores best, but cannot be told apart from {listed(rivals)}"
+        standing += f"; its lead of {_difference(ranking, closest)} over {rivals[0]} may be chance"
+    rest = f" It is significantly better than {counted(beaten, 'other system')}." if beaten else ""
+    return f"By {ranking.label}, there is no clear winner. {standing}.{rest}"
+
+
+def _second_opinion(ranking: Ranking, main: Ranking) -> str:
+    favourite, top = main.systems[0].system, ranking.systems[0].system
+    if favourite not in ranking.leaders:
+        is_clear = any(p.winner == top and p.b == favourite for p in ranking.pairs)
+        margin = "significantly" if is_clear else "though not significantly"
+        return f"By {ranking.label}, {top} comes first instead, {margin} ahead of {favourite}."
+    if not _rivals(ranking):
+        return f"By {ranking.label}, {top} is {'' if _rivals(main) else 'also '}the clear winner."
+    if _rivals(main):
+        return f"By {ranking.label}, there is no clear winner either."
+    return f"By {ranking.label}, its lead over {listed(_rivals(ranking))} is not significant."
+
+
+def _against_baseline(ranking: Ranking, baseline: str) -> str:
+    groups = {
+        "significantly better than": [p.a for p in ranking.pairs if p.winner == p.a],
+        "significantly worse than": [p.a for p in ranking.pairs if p.winner == baseline],
+        "not significantly different from": [p.a for p in ranking.pairs if p.winner is None],
+    }
+    clauses = [
+        f"{listed(names)} {'is' if len(names) == 1 else 'are'} {relation} {baseline}"
+        for relation, names in groups.items()
+        if names
+    ]
+    return f"By {ranking.label}, {'; '.join(clauses) or 'there is nothing to compare'}."
+
+
+def _rivals(ranking: Ranking) -> list[str]:
+    """The systems that the first one does not beat significantly."""
+    top = ranking.systems[0].system
+    return [pair.b for pair in ranking.pairs if pair.a == top and pair.winner is None]
+
+
+def _difference(ranking: Ranking, pair: Pair) -> str:
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    p = p_value(pair.p_adjusted)
+    relation = f"< {p[1:]}" if p.startswith("<") else f"= {p}"
+    return f"{abs(pair.delta):.{decimals}f} (adjusted p {relation})"

@@ -1,0 +1,157 @@
+"""The test set: all that is known of the segments, apart from the systems' outputs."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+from mtgauge import _core
+from mtgauge.exceptions import InputError
+from mtgauge.phrases import counted, listed
+from mtgauge.text.columns import LazyColumn
+from mtgauge.text.language import base_language, parse_language
+from mtgauge.text.scripts import Script, find_script
+from mtgauge.text.unicode_forms import normalized
+
+Texts: TypeAlias = str | Iterable[str]
+References: TypeAlias = (
+    str | Iterable[str | Iterable[str | None]] | Mapping[str, Iterable[str | None]]
+)
+
+_SCRIPT_SAMPLE = 200  # segments, spread evenly
+
+
+class Corpus:
+    """Aligned columns, one entry a segment. Slicing gives the corpus of those segments.
+
+    `references[i]` is the reference of segment i, or a list of them; a mapping gives whole
+    references by name instead. None stands for a reference that a segment lacks. `documents` and
+    `domains` label the segments. `language` is a pair such as "de-en", or the target alone.
+    """
+
+    def __init__(
+        self,
+        references: References | None = None,
+        *,
+        sources: Texts | None = None,
+        documents: Iterable[object] | None = None,
+        domains: Iterable[object] | None = None,
+        language: str | None = None,
+    ) -> None:
+        self.references = {} if references is None else _reference_columns(references)
+        self.sources = None if sources is None else text_column(sources, "the sources")
+        self.documents = None if documents is None else _labels(documents, "the documents")
+        self.domains = None if domains is None else _labels(domains, "the domains")
+        self.language = None if language is None else parse_language(language)
+        lengths = {name: len(column) for name, column in self._columns()}
+        if len(set(lengths.values())) > 1:
+            counts = listed(f"{length:,} in {name}" for name, length in lengths.items())
+            raise InputError(f"The numbers of segments differ: {counts}. Give one for each.")
+
+    def __len__(self) -> int:
+        return next((len(column) for _, column in self._columns()), 0)
+
+    def __getitem__(self, segments: slice) -> Self:
+        return self._changed(lambda column: column[segments])
+
+    def __repr__(self) -> str:
+        references = counted(len(self.references), "reference")
+        return f"<Corpus of {counted(len(self), 'segment')}, {references}>"
+
+    def segment_references(self) -> Iterator[list[str]]:
+        """The references of each segment in turn."""
+        for texts in zip(*self.references.values(), strict=True):
+            yield [text for text in texts if text is not None]
+
+    def normalized(self, form: str) -> Self:
+        result = copy(self)
+        result.references = {name: normalized(c, form) for name, c in self.references.items()}
+        result.sources = None if self.sources is None else normalized(self.sources, form)
+        return result
+
+    def with_only_reference(self, name: str) -> Self:
+        result = copy(self)
+        result.references = {name: self.references[name]}
+        return result
+
+    @property
+    def target_language(self) -> str | None:
+        """The target's code without script or region."""
+        return base_language(self.language.target) if self.language else None
+
+    @cached_property
+    def script(self) -> Script | None:
+        """The references' script, if it is one in which spaces do not separate the words."""
+        step = len(self) // _SCRIPT_SAMPLE or 1
+        columns = self.references.values()
+        return find_script(text for column in columns for text in column[::step] if text)
+
+    def _columns(self) -> Iterator[tuple[str, Sequence[str | None]]]:
+        for name, reference in self.references.items():
+            yield f"reference {name}", reference
+        for name in ("sources", "documents", "domains"):
+            if (column := getattr(self, name)) is not None:
+                yield f"the {name}", column
+
+    def _changed(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Self:
+        result = copy(self)
+        result.references = {name: change(column) for name, column in self.references.items()}
+        for name in ("sources", "documents", "domains"):
+            if (column := getattr(self, name)) is not None:
+                setattr(result, name, change(column))
+        return result
+
+
+def text_column(texts: Texts, what: str) -> Sequence[str]:
+    """`texts` as a checked column. A bare string is one segment."""
+    return _checked(_entries(texts, what), what, may_be_missing=False)
+
+
+def _entries(values: Any, what: str) -> Sequence[Any]:
+    if isinstance(values, str):
+        return [values]
+    if isinstance(values, list | LazyColumn):
+        return values
+    if not isinstance(values, Iterable) or isinstance(values, bytes | Mapping | set | frozenset):
+        raise InputError(
+            f"Got {type(values).__name__} for {what}. Give a list, with one entry a segment."
+        )
+    return list(values)
+
+
+def _checked(column: Sequence[Any], what: str, *, may_be_missing: bool) -> Sequence[Any]:
+    if isinstance(column, LazyColumn):  # read from a file, so text
+        return column
+    survey = _core.survey(column)
+    if wrong := survey.not_text or (None if may_be_missing else survey.missing):
+        raise InputError(
+            f"Segment {wrong[0] + 1} of {what} is {column[wrong[0]]!r:.60}, not a string. "
+            'Give one string a segment, and "" for an empty one.'
+        )
+    return column
+
+
+def _labels(values: Iterable[object], what: str) -> Sequence[str]:
+    return [str(value) for value in _entries(values, what)]
+
+
+def _reference_columns(references: References) -> dict[str, Sequence[str | None]]:
+    columns: dict[str, Sequence[Any]]
+    if isinstance(references, Mapping):
+        columns = {str(name): _entries(c, f"reference {name}") for name, c in references.items()}
+    else:
+        entries = _entries(references, "the references")
+        if isinstance(entries, LazyColumn) or not _core.survey(entries).not_text:
+            return {"1": entries}
+        rows = [
+            _entries(row, "a segment's references") if _is_list(row) else [row] for row in entries
+        ]
+        columns = {
+            str(n + 1): [row[n] if n < len(row) else None for row in rows]
+            for n in range(max(1, *map(len, rows)))
+        }
+    return {n: _checked(c, f"reference {n}", may_be_missing=True) for n, c in columns.items()}
+
+
+def _is_list(entry: object) -> bool:
+    return isinstance(entry, Iterable) and not isinstance(entry, str | bytes)

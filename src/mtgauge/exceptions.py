@@ -1,0 +1,26 @@
+"""What the library raises about its input. A message gives the place, the cause and the remedy."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The input cannot give a right answer. The command line says why, and exits with 2."""
+
+
+class InputWarning(UserWarning):
+    """There is an answer, but something about the input bears on how to read it."""
+
+
+def install_line(extra: str) -> str:
+    return f'pip install "mtgauge[{extra}]"'
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say which extra `purpose` needs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"{purpose} needs the {extra!r} extra ({error}). Install it: {install_line(extra)}"
+        ) from error

@@ -1,0 +1,87 @@
+"""How the library tells its caller about warnings and progress, without printing anything."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TypeVar
+
+from mtgauge.exceptions import InputWarning
+
+T = TypeVar("T")
+
+
+class Listener:
+    """Receives feedback. This one issues Python warnings; the command line has its own."""
+
+    def warn(self, message: str) -> None:
+        warnings.warn(message, InputWarning, stacklevel=_depth_of_caller())
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        """`done` of the `total` steps of `task` are finished."""
+
+
+class _Recorder(Listener):
+    def __init__(self, outer: Listener, *, pass_on: bool) -> None:
+        self.messages: list[str] = []
+        self._outer = outer
+        self._pass_on = pass_on
+
+    def warn(self, message: str) -> None:
+        if message not in self.messages:
+            self.messages.append(message)
+            if self._pass_on:
+                self._outer.warn(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._outer.progress(task, done, total)
+
+
+_DEFAULT = Listener()
+_listener: ContextVar[Listener] = ContextVar("listener", default=_DEFAULT)
+
+
+def warn(message: str) -> None:
+    _listener.get().warn(message)
+
+
+def progress(task: str, done: int, total: int) -> None:
+    _listener.get().progress(task, done, total)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def recorded_warnings(*, pass_on: bool = True) -> Iterator[list[str]]:
+    """Collect the distinct warnings of a block. Unless told otherwise, they are still issued."""
+    recorder = _Recorder(_listener.get(), pass_on=pass_on)
+    with listening(recorder):
+        yield recorder.messages
+
+
+def with_listener(function: Callable[..., T]) -> Callable[..., T]:
+    """Wrap `function` so that, run in another thread, it reports to this thread's listener."""
+    listener = _listener.get()
+
+    def wrapped(*args: object) -> T:
+        with listening(listener):
+            return function(*args)
+
+    return wrapped
+
+
+def _depth_of_caller() -> int:
+    """The stack level of the first frame outside this package, where a warning should point."""
+    import traceback
+
+    package = str(Path(__file__).parent)
+    files = [frame.filename for frame in reversed(traceback.extract_stack())][1:]
+    return next((n for n, file in enumerate(files, 1) if not file.startswith(package)), 1)

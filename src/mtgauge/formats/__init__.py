@@ -1,0 +1,1 @@
+"""One file a format. `inputs` puts the files of a command together."""

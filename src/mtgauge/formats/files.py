@@ -1,0 +1,102 @@
+"""Opening what the user names, and writing files whole or not at all."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from mtgauge.exceptions import InputError
+
+STANDARD_INPUT = "-"
+
+
+def display_name(path: str) -> str:
+    return "standard input" if path == STANDARD_INPUT else path
+
+
+def open_bytes(path: str) -> BinaryIO:
+    """The content as a stream that can seek, from a file, a pipe or `-`, gzipped or not."""
+    try:
+        stream = sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
+        if path == STANDARD_INPUT:
+            stream = _spooled(stream)
+        elif not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+            with stream as pipe:
+                stream = _spooled(pipe)
+        is_gzip = stream.read(2) == b"\x1f\x8b"
+        stream.seek(0)
+        return _unzipped(stream, path) if is_gzip else stream
+    except OSError as error:
+        raise InputError(f"{display_name(path)}: {error.strerror}. {_remedy(path)}") from error
+
+
+def scratch_file() -> BinaryIO:
+    """A temporary file, which stays in memory while it is small."""
+    from tempfile import SpooledTemporaryFile
+
+    return cast(BinaryIO, SpooledTemporaryFile(max_size=1 << 22))
+
+
+@contextmanager
+def atomic_write(path: str) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` only if the block finishes."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def _spooled(source: BinaryIO) -> BinaryIO:
+    copy = scratch_file()
+    while chunk := source.read(1 << 20):
+        copy.write(chunk)
+        # No reader accepts a run of NULs this long, and /dev/zero would fill the disk.
+        if len(chunk) == chunk.count(0) == 1 << 20:
+            break
+    copy.seek(0)
+    return copy
+
+
+def _unzipped(stream: BinaryIO, path: str) -> BinaryIO:
+    import gzip
+    import zlib
+
+    try:
+        with stream, gzip.GzipFile(fileobj=stream, mode="rb") as unzipped:
+            return _spooled(cast(BinaryIO, unzipped))
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(
+            f"{display_name(path)}: the gzip data is damaged or cut short ({error}). "
+            "Copy or compress the file again."
+        ) from error
+
+
+def _remedy(path: str) -> str:
+    from difflib import get_close_matches
+
+    file = Path(path)
+    try:
+        if file.is_dir():
+            return "Name a file in it."
+        neighbours = [] if file.exists() else [other.name for other in file.parent.iterdir()]
+    except OSError:
+        neighbours = []
+    nearest = get_close_matches(file.name, neighbours, n=1, cutoff=0.75)
+    return f"Did you mean {file.with_name(nearest[0])}?" if nearest else "Check the path."

@@ -1,0 +1,1 @@
+"""One file a metric. `mtgauge.registry` names them."""

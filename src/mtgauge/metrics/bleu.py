@@ -1,0 +1,96 @@
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtgauge import _core
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.metric import option
+from mtgauge.metrics.word_metric import WordMetric
+from mtgauge.scores import Array, ratio
+from mtgauge.text.tokenizers import TextOrNone, map_texts
+
+# From Chen and Cherry 2014, "A Systematic Comparison of Smoothing Techniques".
+_SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class BLEU(WordMetric):
+    """Precision of word n-grams, with a penalty for short output.
+
+    A row holds the hypothesis length, the closest reference length, the matches of each order and
+    the hypothesis n-grams of each order. Segment scores always use the effective order.
+    """
+
+    name = "bleu"
+    citation = "Papineni, Roukos, Ward and Zhu 2002"
+    checked_against = "sacreBLEU 2.6.0, and the published WMT22 scores"
+    usual_tokenizer = "13a"
+    releases_gil = True
+
+    order: int = option(4, "the longest n-gram", between=(1, 100))
+    lowercase: bool = option(False, "ignore case")
+    smooth: str = option(
+        "exp", "for orders without a match", choices=("exp", "floor", "add-k", "none")
+    )
+    smooth_value: float | None = option(
+        None, "for floor (0.1 unless set) and add-k (1 unless set)", between=(0, math.inf)
+    )
+    effective_order: bool = option(False, "leave out the orders that the output is too short for")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.smooth_value is None:
+            object.__setattr__(self, "smooth_value", _SMOOTH_VALUES.get(self.smooth))
+        elif self.smooth not in _SMOOTH_VALUES:
+            raise InputError(
+                f"bleu:smooth={self.smooth} takes no smooth_value. Set smooth=floor or add-k."
+            )
+
+    def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
+        references = [self._prepare(column) for column in corpus.references.values()]
+        splitting = self.tokenizer.splitting
+        return _core.bleu(self._prepare(hypotheses), references, splitting, self.order)
+
+    def reduce(self, totals: Array) -> Array:
+        return self._score(totals, effective_order=self.effective_order)
+
+    def segment_scores(self, statistics: Array) -> Array:
+        return self._score(statistics, effective_order=True)
+
+    def remark(self, totals: Array) -> str | None:
+        matches, ngrams = totals[2 : 2 + self.order], totals[2 + self.order :]
+        if ngrams[-1] > 0 or not matches.any() or self.reduce(totals) > 0:
+            return None
+        return (
+            f"corpus BLEU is 0 because no output has {self.order} words, so there is no "
+            f"{self.order}-gram to match. For short strings use chrf or bleu:effective_order=true."
+        )
+
+    def _prepare(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
+        return self.tokenizer.prepare(map_texts(str.lower, column) if self.lowercase else column)
+
+    def _score(self, totals: Array, *, effective_order: bool) -> Array:
+        length, reference_length = totals[..., 0], totals[..., 1]
+        precisions, present = self._precisions(totals)
+        orders = present.sum(axis=-1) if effective_order else self.order
+        with np.errstate(divide="ignore"):
+            logs = np.where(present, np.log(precisions), 0 if effective_order else -np.inf)
+        mean = np.exp(logs.sum(axis=-1) / np.maximum(orders, 1))
+        brevity = np.exp(np.minimum(0, 1 - ratio(reference_length, length)))
+        # Without a single match the score is 0, however it is smoothed.
+        return np.where(totals[..., 2] > 0, 100 * brevity * mean, 0)
+
+    def _precisions(self, totals: Array) -> tuple[Array, Array]:
+        """The smoothed precision of each order, and whether the output has n-grams of it."""
+        matches, ngrams = totals[..., 2 : 2 + self.order], totals[..., 2 + self.order :]
+        if self.smooth == "add-k":
+            added = np.where(np.arange(self.order) > 0, self.smooth_value or 0, 0)
+            matches, ngrams = matches + added, ngrams + added
+        elif self.smooth != "none" and (unmatched := matches == 0).any():
+            halving = 0.5 ** unmatched.cumsum(axis=-1)
+            credit = halving if self.smooth == "exp" else self.smooth_value or 0
+            matches = np.where(unmatched, credit, matches)
+        return ratio(matches, ngrams), np.sign(ngrams)

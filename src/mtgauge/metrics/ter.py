@@ -1,0 +1,84 @@
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from mtgauge import _core
+from mtgauge.corpus import Corpus
+from mtgauge.metric import option
+from mtgauge.metrics.references import fewest_edits
+from mtgauge.metrics.word_metric import WordMetric
+from mtgauge.scores import Array, ratio
+from mtgauge.text import tercom
+from mtgauge.text.edits import EditScript
+from mtgauge.text.tokenizers import TextOrNone, map_texts
+
+
+@dataclass(frozen=True, kw_only=True)
+class TER(WordMetric):
+    """Word edits, block shifts among them, per 100 reference words.
+
+    A row holds the fewest edits that reach a reference, and the mean reference length. Output
+    where all references are empty scores 100.
+    """
+
+    name = "ter"
+    range = (0, math.inf)
+    higher_is_better = False
+    citation = "Snover, Dorr, Schwartz, Micciulla and Makhoul 2006"
+    checked_against = "sacreBLEU 2.6.0"
+    releases_gil = True
+
+    case_sensitive: bool = option(False, "count differences of case")
+    normalized: bool = option(False, "split off punctuation and undo XML escapes, as Tercom does")
+    no_punct: bool = option(False, "remove punctuation")
+    asian_support: bool = option(False, "extend normalized and no_punct to CJK characters")
+
+    def fit(self, corpus: Corpus) -> Self:
+        tercom_splits = self.normalized and self.asian_support and self.tokenize in ("auto", "none")
+        if tercom_splits and (not corpus.script or corpus.script.language in ("zh", "ja", "ko")):
+            return replace(self, tokenize="none")
+        return super().fit(corpus)
+
+    def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
+        outputs = self._prepare(hypotheses)
+        references = map(self._prepare_reference, corpus.references.values())
+        return fewest_edits(corpus, [_core.ter(outputs, column) for column in references])
+
+    def reduce(self, totals: Array) -> Array:
+        edits, length = totals[..., 0], totals[..., 1]
+        return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+
+    def edit_script(self, hypothesis: str, references: str | Sequence[str]) -> EditScript:
+        """The edits that TER counts, against the first of the references that need fewest."""
+        corpus = Corpus([references])
+        fitted = self.fit(corpus) if self.tokenize == "auto" else self
+        [output] = fitted._prepare([hypothesis])
+        scripts = [
+            EditScript.from_letters(output.split(), goal.split(), *_core.ter_edits(output, goal))
+            for goal in fitted._prepare_reference(next(corpus.segment_references()))
+        ]
+        return min(scripts, key=lambda script: script.edits)
+
+    def _prepare(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
+        """The texts as TER compares them, with spaces between the words."""
+        if not self.case_sensitive:
+            column = map_texts(str.lower, column)
+        if self.tokenize != "none":
+            tokenizer = self.tokenizer
+            column = map_texts(lambda text: " ".join(tokenizer(text)), column)
+        return map_texts(self._tercom, column) if self.normalized or self.no_punct else column
+
+    def _prepare_reference(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
+        # sacreBLEU normalises references twice, which splits "it's." further than once does.
+        column = self._prepare(column)
+        return map_texts(self._tercom, column) if self.normalized else column
+
+    def _tercom(self, text: str) -> str:
+        if self.normalized:
+            text = tercom.normalize(text.rstrip(), asian=self.asian_support)
+        if self.no_punct:
+            text = tercom.remove_punctuation(text, asian=self.asian_support)
+        return " ".join(text.split())

@@ -1,0 +1,34 @@
+"""The base of the metrics that count words, and so need a tokeniser that suits the language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from mtgauge.corpus import Corpus
+from mtgauge.metric import Metric, option
+from mtgauge.text.tokenizer_choice import choose_tokenizer
+from mtgauge.text.tokenizers import NAMES, Tokenizer, check_tokenizer_name, get_tokenizer
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordMetric(Metric):
+    usual_tokenizer: ClassVar[str] = "none"  # for languages that are written with spaces
+
+    tokenize: str = option("auto", f"auto (by language or script), {', '.join(NAMES)}")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_tokenizer_name(self.tokenize)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return get_tokenizer(self.tokenize)
+
+    def fit(self, corpus: Corpus) -> Self:
+        chosen = choose_tokenizer(
+            self.name, self.tokenize, self.usual_tokenizer, corpus.target_language, corpus.script
+        )
+        return replace(self, tokenize=chosen)
+
+    def facts(self) -> Mapping[str, object]:
+        return self.tokenizer.facts

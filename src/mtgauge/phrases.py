@@ -1,0 +1,44 @@
+"""Small pieces of English for messages."""
+
+from collections.abc import Iterable, Sequence
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "1 line", "2,000 lines"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], *, most: int = 12, last: str = "and") -> str:
+    """Such as "a", "a and b", "a, b and c"; past `most` items, "a, b and 7 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def segments_named(positions: Sequence[int], total: int | None = None) -> str:
+    """Such as "segments 1, 4 and 9", from the first positions (from 0) of `total` in all."""
+    total = len(positions) if total is None else total
+    numbers: list[object] = [position + 1 for position in positions[:5]]
+    if total > len(numbers):
+        numbers.append(f"{total - len(numbers):,} more")
+    return f"{'segment' if total == 1 else 'segments'} {listed(numbers)}"
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The remedy for an unknown name: the nearest of `choices`, and all of them."""
+    from difflib import get_close_matches
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.5)
+    guess = f"Did you mean {by_lower_case[nearest[0]]!r}? " if nearest else ""
+    return f"{guess}Choose from: {listed(by_lower_case.values(), most=40, last='or')}."
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def decimals_for(scores: Iterable[float]) -> int:
+    """Two decimals for scores that run to 100, four for those that run to about 1."""
+    return 4 if 0 < max((abs(score) for score in scores if score == score), default=0) < 2 else 2

@@ -1,0 +1,89 @@
+"""Finds metrics by name, and builds them from specs."""
+
+import math
+from importlib import import_module
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+from mtgauge.exceptions import InputError
+from mtgauge.metric import Metric
+from mtgauge.phrases import suggestion
+from mtgauge.spec import parse_spec, split_list, unquote
+
+# Import strings, so that a metric loads only when used, and may live in any layer.
+BUILT_IN = {
+    "chrf": "mtgauge.metrics.chrf:ChrF",
+    "chrf++": "mtgauge.metrics.chrf:ChrFPlusPlus",
+    "bleu": "mtgauge.metrics.bleu:BLEU",
+    "ter": "mtgauge.metrics.ter:TER",
+}
+DEFAULT_METRICS = ("chrf", "bleu")
+ENTRY_POINT_GROUP = "mtgauge.metrics"
+
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def get_metric(spec: str | Metric) -> Metric:
+    """The metric of a spec such as "bleu:order=2", or of a signature, whose facts it ignores."""
+    if isinstance(spec, Metric):
+        return spec
+    if not isinstance(spec, str):
+        raise InputError(f'{spec!r:.60} is not a metric. Give a name such as "chrf".')
+    name, written, _ = parse_spec(spec)
+    kind = metric_class(name)
+    known = [declared.name for declared in kind.options()]
+    types = get_type_hints(kind) if written else {}
+    values = {}
+    for typed, text in written.items():
+        key = typed.replace("-", "_")
+        if key not in known:
+            remedy = suggestion(key, known) if known else "It has none."
+            raise InputError(f"{kind.name} has no option {typed!r}. {remedy}")
+        values[key] = _convert(text, types[key], f"{kind.name}:{key}={text}")
+    return kind(**values)
+
+
+def metric_names() -> list[str]:
+    return list(BUILT_IN | _plug_ins())
+
+
+def metric_class(name: str) -> type[Metric]:
+    home = BUILT_IN.get(name.lower()) or _plug_ins().get(name.lower())
+    if home is None:
+        raise InputError(f"There is no metric {name!r}. {suggestion(name, metric_names())}")
+    module, _, attribute = home.partition(":")
+    kind: type[Metric] = getattr(import_module(module), attribute)
+    return kind
+
+
+def _plug_ins() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name.lower(): point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def _convert(text: str, kind: Any, setting: str) -> Any:
+    """The value of type `kind` that `text` spells."""
+    if get_origin(kind) in (Union, UnionType):
+        if NoneType in get_args(kind) and text.lower() == "none":
+            return None
+        return _convert(text, get_args(kind)[0], setting)
+    if get_origin(kind) is tuple:
+        return tuple(_convert(item, get_args(kind)[0], setting) for item in split_list(text))
+    text = unquote(text)
+    if kind is Metric:
+        return get_metric(text)
+    if kind is bool:
+        if text.lower() not in _BOOLEANS:
+            raise InputError(f"{setting} is not possible. Give true or false.")
+        return _BOOLEANS[text.lower()]
+    return _number(text, kind, setting) if kind in (int, float) else text
+
+
+def _number(text: str, kind: type[int] | type[float], setting: str) -> float:
+    try:
+        if math.isfinite(number := kind(text)):
+            return number
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(f"{setting} is not possible. Give a {'whole ' * (kind is int)}number.")

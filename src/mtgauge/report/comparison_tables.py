@@ -1,0 +1,87 @@
+"""A comparison, laid out for people and for programs."""
+
+from mtgauge.comparison import Comparison
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, Ranking, Standing
+from mtgauge.phrases import decimals_for, p_value
+from mtgauge.report.score_tables import signatures
+from mtgauge.report.tables import Block, Cell, Number, Table, number
+
+
+def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Block]:
+    """A ranking for each metric, how it was made, and last, where the eye falls, the verdict."""
+    blocks: list[Block] = []
+    baseline = comparison.method.baseline
+    for ranking in comparison.comparisons:
+        blocks.append(ranking_table(ranking, baseline))
+        if pairs:
+            blocks.append(pairs_table(ranking))
+    key = "Each cluster is significantly better than all below it. " if baseline is None else ""
+    return [*blocks, f"{key}{comparison.method}", signatures(comparison.scores), comparison.verdict]
+
+
+def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    title = f"{ranking.label} ({'higher' if ranking.higher_is_better else 'lower'} is better)"
+    columns = ["system", "score", f"{INTERVAL_LEVEL:.0%} interval"]
+    rows: list[list[Cell]] = [
+        [standing.system, number(standing.score, decimals), _interval(standing, decimals)]
+        for standing in ranking.systems
+    ]
+    if baseline is not None:
+        for row, standing in zip(rows, ranking.systems, strict=True):
+            row += _against_baseline(ranking, standing.system, baseline, decimals)
+        return Table([*columns, "difference", "adjusted p", "result"], rows, title)
+    for row, standing in zip(rows, ranking.systems, strict=True):
+        best, worst = standing.rank
+        row += [str(best) if best == worst else f"{best}–{worst}", number(standing.cluster, 0)]
+    clusters = [standing.cluster for standing in ranking.systems]
+    rules = [n for n in range(1, len(clusters)) if clusters[n] != clusters[n - 1]]
+    return Table([*columns, "rank", "cluster"], rows, title, rules)
+
+
+def pairs_table(ranking: Ranking) -> Table:
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    rows: list[list[Cell]] = [
+        [
+            *(pair.a, pair.b, number(pair.delta, decimals, sign=True)),
+            *(_p(pair.p), _p(pair.p_adjusted), pair.winner or ""),
+        ]
+        for pair in ranking.pairs
+    ]
+    return Table(
+        ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
+    )
+
+
+def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Table:
+    """One table for all metrics, with one value a cell: of the pairs, or else of the systems."""
+    rankings = comparison.comparisons
+    if pairs:
+        rows = [[r.metric, *row] for r in rankings for row in pairs_table(r).rows]
+        return Table(["metric", "a", "b", "delta", "p", "p_adjusted", "winner"], rows)
+    figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster"]
+    rows = [
+        [r.metric, s.system, *map(number, values), r.signature]
+        for r in rankings
+        for s in r.systems
+        for values in [(s.score, *(s.interval or (None, None)), *s.rank, s.cluster)]
+    ]
+    return Table(["metric", "system", *figures, "signature"], rows)
+
+
+def _against_baseline(ranking: Ranking, system: str, baseline: str, decimals: int) -> list[Cell]:
+    if system == baseline:
+        return ["", "", "baseline"]
+    pair = ranking.pair(system, baseline)
+    result = {system: "better", baseline: "worse", None: "not significant"}[pair.winner]
+    return [number(pair.delta, decimals, sign=True), _p(pair.p_adjusted), result]
+
+
+def _interval(standing: Standing, decimals: int) -> str:
+    if standing.interval is None:
+        return "n/a"
+    return " to ".join(number(bound, decimals).shown for bound in standing.interval)
+
+
+def _p(p: float) -> Number:
+    return Number(p, p_value(p))

@@ -1,0 +1,76 @@
+"""What the metrics say about themselves, for `mtgauge metrics`."""
+
+import inspect
+import math
+from collections.abc import Sequence
+from dataclasses import MISSING
+from typing import Any
+
+from mtgauge.metric import Metric
+from mtgauge.report.tables import Block, Table
+from mtgauge.spec import format_value
+
+
+def describe(metric: type[Metric]) -> dict[str, Any]:
+    return {
+        "name": metric.name,
+        "summary": (inspect.getdoc(metric) or "").partition("\n")[0],
+        "range": [limit if math.isfinite(limit) else None for limit in metric.range],
+        "higher_is_better": metric.higher_is_better,
+        "needs": list(metric.needs),
+        "extra": metric.extra,
+        "citation": metric.citation,
+        "checked_against": metric.checked_against,
+        "options": [
+            {
+                "name": option.name,
+                "default": None if option.default is MISSING else format_value(option.default),
+                "choices": [format_value(value) for value in option.metadata.get("choices") or ()],
+                "help": option.metadata.get("help", ""),
+            }
+            for option in metric.options()
+        ],
+    }
+
+
+def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
+    blocks: list[Block] = []
+    for metric in descriptions:
+        extra = f" and the {metric['extra']!r} extra" if metric["extra"] else ""
+        blocks.append(
+            f"{metric['name']}: {metric['summary']}\n"
+            f"Range {_range(metric)}; {_direction(metric)} is better. "
+            f"Needs: {' and '.join(metric['needs']) or 'only the output'}{extra}.\n"
+            f"Citation: {metric['citation']}. Checked against: {metric['checked_against']}."
+        )
+        if rows := [[o["name"], o["default"] or "", _meaning(o)] for o in metric["options"]]:
+            blocks.append(Table(["option", "default", "meaning"], rows))
+    return blocks
+
+
+def flat_metric_table(descriptions: Sequence[dict[str, Any]]) -> Table:
+    rows = [
+        [
+            *(metric["name"], _range(metric), _direction(metric), metric["summary"]),
+            ",".join(f"{option['name']}={option['default']}" for option in metric["options"]),
+            *(metric["citation"], metric["checked_against"]),
+        ]
+        for metric in descriptions
+    ]
+    columns = ["name", "range", "better", "summary", "options", "citation", "checked_against"]
+    return Table(columns, rows)
+
+
+def _range(metric: dict[str, Any]) -> str:
+    low, high = metric["range"]
+    if low is None:
+        return "unbounded" if high is None else f"up to {high:g}"
+    return f"{low:g} and up" if high is None else f"{low:g} to {high:g}"
+
+
+def _direction(metric: dict[str, Any]) -> str:
+    return "higher" if metric["higher_is_better"] else "lower"
+
+
+def _meaning(option: dict[str, Any]) -> str:
+    return ": ".join(filter(None, [option["help"], ", ".join(option["choices"])]))

@@ -1,0 +1,77 @@
+"""Systems' scores, laid out for people and for programs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from mtgauge.phrases import decimals_for
+from mtgauge.report.tables import Block, Cell, Number, Table, number
+from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.spec import without_facts
+
+Groupings = Mapping[str, Sequence[str]]
+"""The segments' labels, by what they are labels of: "domain" or "document"."""
+Values = Mapping[tuple[Cell, ...], float | None]
+
+
+def score_records(results: ScoresByMetric, segments: bool, by: Groupings) -> list[dict[str, Any]]:
+    records = []
+    for system in _systems(results):
+        for scores in [by_system[system] for by_system in results.values() if system in by_system]:
+            record: dict[str, Any] = {"system": system, "metric": scores.metric}
+            record |= {"score": scores.score, "signature": scores.signature}
+            if segments:
+                record["segments"] = scores.segments
+            for labels in by.values():
+                record["groups"] = scores.by(labels)
+            records.append(record)
+    return records
+
+
+def score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:
+    """The details that were asked for, then the corpus scores with their signatures."""
+    corpus = _table(results, [], lambda scores: {(): scores.score})
+    return [*_details(results, segments, by), corpus, signatures(results)]
+
+
+def flat_score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:
+    """The details that were asked for, or else a row for each system and metric."""
+    if details := _details(results, segments, by):
+        return [*details, signatures(results)]
+    rows: list[list[Cell]] = [
+        [record["system"], record["metric"], number(record["score"]), record["signature"]]
+        for record in score_records(results, False, {})
+    ]
+    return [Table(["system", "metric", "score", "signature"], rows)]
+
+
+def signatures(results: ScoresByMetric) -> str:
+    return "\n".join(next(iter(by_system.values())).signature for by_system in results.values())
+
+
+def _systems(results: ScoresByMetric) -> list[str]:
+    return list(dict.fromkeys(system for by_system in results.values() for system in by_system))
+
+
+def _details(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Table]:
+    def by_segment(scores: Scores) -> Values:
+        return {(Number(n, str(n)),): value for n, value in enumerate(scores.segments, 1)}
+
+    def by_label(labels: Sequence[str]) -> Callable[[Scores], Values]:
+        return lambda scores: {(label,): value for label, value in scores.by(labels).items()}
+
+    tables = [_table(results, ["segment"], by_segment)] if segments else []
+    return tables + [_table(results, [kind], by_label(labels)) for kind, labels in by.items()]
+
+
+def _table(results: ScoresByMetric, keys: list[str], values: Callable[[Scores], Values]) -> Table:
+    """A row for each system and key of `values`, and a column for each metric."""
+    decimals = [decimals_for(s.score for s in by_system.values()) for by_system in results.values()]
+    rows: list[list[Cell]] = []
+    for system in _systems(results):
+        columns = [values(by[system]) if system in by else {} for by in results.values()]
+        for key in max(columns, key=len):
+            cells = [
+                number(c.get(key), places) for c, places in zip(columns, decimals, strict=True)
+            ]
+            rows.append([system, *key, *cells])
+    return Table(["system", *keys, *map(without_facts, results)], rows)

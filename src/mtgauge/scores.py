@@ -1,0 +1,136 @@
+"""One system's result under one measure, whether a metric, another tool or people gave it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtgauge.exceptions import InputError
+
+Array: TypeAlias = NDArray[np.float64]
+
+
+class Reduction(Protocol):
+    """Turns sums of statistics into scores. Every `Metric` is one."""
+
+    @property
+    def higher_is_better(self) -> bool: ...
+    @property
+    def range(self) -> tuple[float, float]: ...
+    def reduce(self, totals: Array) -> Array: ...
+    def segment_scores(self, statistics: Array) -> Array: ...
+
+
+def ratio(numerator: Array, denominator: Array, otherwise: float = 0.0) -> Array:
+    """The quotient, and `otherwise` where the denominator is 0."""
+    result = np.full_like(numerator, otherwise, dtype=float)
+    np.divide(numerator, denominator, out=result, where=denominator != 0)
+    return result
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The reduction of rows `[value, 1]`. A missing value is `[0, 0]`, and so counts nowhere."""
+
+    higher_is_better: bool = True
+    range: tuple[float, float] = (-math.inf, math.inf)
+
+    def reduce(self, totals: Array) -> Array:
+        return ratio(totals[..., 0], totals[..., 1], otherwise=math.nan)
+
+    def segment_scores(self, statistics: Array) -> Array:
+        return self.reduce(statistics)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores:
+    """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
+
+    `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
+    kept to save memory. `system_score`, if given, replaces the score that they reduce to.
+    """
+
+    metric: str
+    signature: str
+    reduction: Reduction
+    totals: Array
+    statistics: Array | None
+    system_score: float | None = None
+    warnings: Sequence[str] = field(default_factory=tuple)
+
+    @classmethod
+    def from_values(
+        cls,
+        metric: str,
+        values: Iterable[float | None],
+        *,
+        higher_is_better: bool = True,
+        signature: str | None = None,
+        system_score: float | None = None,
+    ) -> Self:
+        """Segment scores computed elsewhere, to be averaged. None and NaN are missing."""
+        try:
+            numbers = np.array(list(values), dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"The scores of {metric} must be a list of numbers: {error}."
+            ) from None
+        if numbers.ndim != 1 or np.isinf(numbers).any():
+            raise InputError(f"The scores of {metric} must be one finite number a segment.")
+        rows = np.column_stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
+        signature = signature or f"{metric}|origin=outside"
+        return cls(metric, signature, Mean(higher_is_better), rows.sum(axis=0), rows, system_score)
+
+    @property
+    def score(self) -> float:
+        """The score of the whole corpus."""
+        if self.system_score is not None:
+            return self.system_score
+        return float(self.reduction.reduce(self.totals))
+
+    @property
+    def rows(self) -> Array:
+        """`statistics`, for the callers that cannot do without."""
+        if self.statistics is None:
+            raise InputError("Only the corpus score was kept. Score again with segments=True.")
+        return self.statistics
+
+    @property
+    def segments(self) -> list[float | None]:
+        """The score of each segment in input order; None where it is missing."""
+        values = self.reduction.segment_scores(self.rows).tolist()
+        return [None if math.isnan(value) else value for value in values]
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        """For each segment, whether it lacks a score."""
+        return np.isnan(self.reduction.segment_scores(self.rows))
+
+    def renamed(self, metric: str) -> Self:
+        return replace(self, metric=metric)
+
+    def by(self, labels: Sequence[str]) -> dict[str, float]:
+        """The corpus score of each group of segments with one label, such as a domain."""
+        names, totals = sum_by_label(self.rows, labels)
+        return dict(zip(names, self.reduction.reduce(totals).tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Scores {self.score:.4f} {self.signature}>"
+
+
+ScoresByMetric: TypeAlias = dict[str, dict[str, Scores]]
+"""By metric as typed, then by system."""
+
+
+def sum_by_label(rows: Array, labels: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct labels in order of appearance, and the sum of the rows under each."""
+    if len(labels) != len(rows):
+        raise InputError(f"There are {len(labels):,} labels for {len(rows):,} segments.")
+    numbers: dict[str, int] = {}
+    groups = [numbers.setdefault(label, len(numbers)) for label in labels]
+    totals = np.zeros((len(numbers), *rows.shape[1:]))
+    np.add.at(totals, groups, rows)
+    return list(numbers), totals

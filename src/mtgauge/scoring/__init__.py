@@ -1,0 +1,64 @@
+"""Scoring systems with metrics."""
+
+from dataclasses import replace
+
+from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings
+from mtgauge.metric import Metric
+from mtgauge.registry import get_metric
+from mtgauge.scores import Array, Scores
+from mtgauge.scoring.checks import check_needs
+from mtgauge.scoring.run import score_systems
+
+__all__ = ["as_corpus", "pairwise", "score", "score_systems"]
+
+
+def score(
+    hypotheses: Texts,
+    references: References | Corpus | None,
+    metric: str | Metric = "chrf",
+    sources: Texts | None = None,
+    language: str | None = None,
+    *,
+    normalize: str | None = None,
+) -> Scores:
+    """Score one system. The result has `.score`, `.segments`, `.signature` and `.warnings`.
+
+    `references[i]` belongs to `hypotheses[i]`: a string, or a list of strings. `metric` is a spec
+    such as "bleu:order=2", or a signature. `normalize` is "nfc" or "nfkc". Bad input raises
+    `InputError`, and doubtful input issues an `InputWarning`.
+    """
+    with recorded_warnings() as warnings:
+        corpus = as_corpus(references, sources=sources, language=language)
+        results = score_systems({"the output": hypotheses}, corpus, [metric], normalize=normalize)
+    [[scores]] = [by_system.values() for by_system in results.values()]
+    return replace(scores, warnings=warnings)
+
+
+def pairwise(
+    candidates: Texts,
+    metric: str | Metric = "chrf",
+    source: str | None = None,
+    language: str | None = None,
+) -> Array:
+    """The segment score of each candidate against each other, as [hypothesis, reference]."""
+    texts = text_column(candidates, "the candidates")
+    sources = None if source is None else [source] * len(texts)
+    corpus = Corpus(texts, sources=sources, language=language)
+    chosen = get_metric(metric)
+    check_needs(chosen, corpus)
+    return chosen.fit(corpus).pairwise(texts, source)
+
+
+def as_corpus(
+    references: References | Corpus | None,
+    *,
+    sources: Texts | None = None,
+    language: str | None = None,
+) -> Corpus:
+    if not isinstance(references, Corpus):
+        return Corpus(references, sources=sources, language=language)
+    if sources is not None or language is not None:
+        raise InputError("A Corpus brings its own sources and language. Give them to Corpus().")
+    return references

@@ -1,0 +1,140 @@
+"""What must hold before texts are scored, and what their owner should hear about them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal, Self
+
+from mtgauge import _core
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.metric import Metric
+from mtgauge.phrases import counted, listed, segments_named
+from mtgauge.text.columns import LONGEST_SEGMENT, too_long
+from mtgauge.text.unicode_forms import forms_differ, is_composed
+
+_Kind = Literal["empty output", "empty reference", "unicode forms"]
+
+_EXAMPLES = 5
+_FORM_CHECKS_A_SHARD = 200
+
+
+def check_needs(metric: Metric, corpus: Corpus) -> None:
+    if "reference" in metric.needs and not corpus.references:
+        raise InputError(f"{metric.name} needs a reference. Give one with -r (or references=).")
+    if "source" in metric.needs and corpus.sources is None:
+        raise InputError(f"{metric.name} needs the source. Give it with -s (or sources=).")
+
+
+def check_lengths(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
+    if not systems:
+        raise InputError("There is no system to score. Give the output of at least one.")
+    for name, outputs in systems.items():
+        if len(outputs) != len(corpus) and corpus.references:
+            raise InputError(
+                f"There {'is' if len(outputs) == 1 else 'are'} {counted(len(outputs), 'segment')} "
+                f"in {name} but {len(corpus):,} in the references. references[i] belongs to "
+                'hypotheses[i]: for two segments give ["ref 1", "ref 2"], or with several '
+                'references [["ref 1a", "ref 1b"], ["ref 2a", "ref 2b"]].'
+            )
+    lengths = {name: len(outputs) for name, outputs in systems.items()}
+    if len(corpus):
+        lengths["the test set"] = len(corpus)
+    if len(set(lengths.values())) > 1:
+        counts = listed(f"{length:,} in {name}" for name, length in lengths.items())
+        raise InputError(f"The numbers of segments differ: {counts}. Give one output for each.")
+    if not any(lengths.values()):
+        raise InputError("There are no segments to score. Give at least one.")
+
+
+@dataclass
+class Findings:
+    """What was noticed, by kind and by system or reference: how often, and the first places."""
+
+    counts: Counter[tuple[_Kind, str]] = field(default_factory=Counter)
+    places: dict[tuple[_Kind, str], list[int]] = field(default_factory=lambda: defaultdict(list))
+    references_a_segment: set[int] = field(default_factory=set)
+
+    @property
+    def reference_count(self) -> int | str:
+        return "varying" if len(self.references_a_segment) > 1 else max(self.references_a_segment)
+
+    def add(self, kind: _Kind, name: str, start: int, positions: Sequence[int]) -> None:
+        if positions:
+            self.counts[kind, name] += len(positions)
+            self.places[kind, name] += [start + position for position in positions[:_EXAMPLES]]
+
+    def merge(self, later: Self) -> None:
+        self.counts += later.counts
+        for key, places in later.places.items():
+            self.places[key] = (self.places[key] + places)[:_EXAMPLES]
+        self.references_a_segment |= later.references_a_segment
+
+    def report(self) -> None:
+        for (kind, name), count in self.counts.items():
+            places = self.places[kind, name]
+            if kind == "unicode forms":
+                warn(
+                    f"In segment {places[0] + 1}, {name} and a reference write the same characters "
+                    "in different Unicode forms (composed and decomposed), which do not match. "
+                    'Use --normalize nfc (or normalize="nfc").'
+                )
+            else:
+                owner = name if kind == "empty output" else f"reference {name}"
+                warn(
+                    f"{counted(count, 'segment')} of {owner} {'is' if count == 1 else 'are'} "
+                    f"empty, and scored as such: {segments_named(places, count)}."
+                )
+
+
+def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: int) -> Findings:
+    """Look over the segments from `start` on. Raises for what cannot be scored at all."""
+    findings = Findings()
+    if shard.sources is not None:
+        _survey(shard.sources, "the source", start)
+    missing: Counter[int] = Counter()
+    decomposed: set[int] = set()
+    for name, reference in shard.references.items():
+        survey = _survey(reference, f"reference {name}", start)
+        findings.add("empty reference", name, start, survey.blank)
+        missing.update(survey.missing)
+        decomposed |= _decomposed(reference, survey)
+    findings.references_a_segment = _count_references(shard, missing, start)
+    for name, outputs in systems.items():
+        survey = _survey(outputs, name, start)
+        findings.add("empty output", name, start, survey.blank)
+        suspects = sorted(decomposed | _decomposed(outputs, survey))[:_FORM_CHECKS_A_SHARD]
+        mismatches = (
+            position
+            for position in suspects
+            for reference in shard.references.values()
+            if forms_differ(outputs[position], reference[position] or "")
+        )
+        findings.add("unicode forms", name, start, list(islice(mismatches, 1)))
+    return findings
+
+
+def _survey(column: Sequence[str | None], name: str, start: int) -> _core.Survey:
+    survey = _core.survey(column)
+    if survey.longest > LONGEST_SEGMENT:
+        position = [len(text or "") for text in column].index(survey.longest)
+        cause = too_long(f"{survey.longest:,}")
+        raise InputError(f"Segment {start + position + 1} of {name} has {cause}")
+    return survey
+
+
+def _decomposed(column: Sequence[str | None], survey: _core.Survey) -> set[int]:
+    return {at for at in survey.beyond_latin1 if not is_composed(column[at] or "")}
+
+
+def _count_references(shard: Corpus, missing: Counter[int], start: int) -> set[int]:
+    columns = len(shard.references)
+    if bare := [start + position for position, count in missing.items() if count == columns]:
+        raise InputError(
+            f"There is no reference for {segments_named(sorted(bare))}. Give every segment one, "
+            "or leave these out."
+        )
+    counts = {columns - count for count in missing.values()}
+    return counts if missing and len(missing) == len(shard) else counts | {columns}

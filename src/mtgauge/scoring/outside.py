@@ -1,0 +1,89 @@
+"""Putting scores computed elsewhere beside our own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.metric import Metric
+from mtgauge.phrases import counted, listed, segments_named
+from mtgauge.registry import DEFAULT_METRICS
+from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scoring.run import score_systems
+
+OutsideScores: TypeAlias = Mapping[str, Mapping[str, Scores | Iterable[float | None]]]
+
+
+def all_scores(
+    systems: Mapping[str, Sequence[str]],
+    corpus: Corpus,
+    metrics: str | Metric | Iterable[str | Metric] | None,
+    outside: OutsideScores | None,
+    *,
+    normalize: str | None = None,
+    segments: bool = True,
+    workers: int | None = None,
+) -> ScoresByMetric:
+    """The scores of our `metrics`, then the `outside` ones.
+
+    None means the default metrics, unless there are outside scores and no texts to apply them to.
+    """
+    if metrics is None:
+        metrics = [] if outside and not (systems and corpus.references) else DEFAULT_METRICS
+    wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+    if not wanted and not outside:
+        raise InputError('There is no metric to score with. Name one, such as "chrf".')
+    results: ScoresByMetric = {}
+    if wanted:
+        results = score_systems(
+            systems, corpus, wanted, normalize=normalize, segments=segments, workers=workers
+        )
+    length = len(corpus) or next(map(len, systems.values()), 0)
+    for metric, by_system in (outside or {}).items():
+        label = f"{metric} (outside)" if metric in results else metric
+        results[label] = _matched(label, by_system, list(systems), length)
+    return results
+
+
+def _matched(
+    metric: str,
+    by_system: Mapping[str, Scores | Iterable[float | None]],
+    names: list[str],
+    length: int,
+) -> dict[str, Scores]:
+    """The scores of the named systems (all, if none is named), checked against the corpus."""
+    names = names or list(by_system)
+    if not set(names) & set(by_system):
+        raise InputError(
+            f"{metric} has scores for {listed(by_system) or 'no system'}, but the systems are "
+            f"{listed(names)}. Use the same names for both; NAME=FILE names a file."
+        )
+    if lacking := [name for name in names if name not in by_system]:
+        warn(f"{metric} has no scores for {listed(lacking)}, and covers only the other systems.")
+    if surplus := [name for name in by_system if name not in names]:
+        warn(f"The {metric} scores of {listed(surplus)} are left out: no such system was given.")
+    matched = {name: _as_scores(metric, by_system[name]) for name in names if name in by_system}
+    length = length or max(len(scores.rows) for scores in matched.values())
+    for name, scores in matched.items():
+        if len(scores.rows) != length:
+            raise InputError(
+                f"{metric} has {counted(len(scores.rows), 'score')} for {name}, but there are "
+                f"{counted(length, 'segment')}. Give one a segment, and None where it is missing."
+            )
+    _report_gaps(metric, matched)
+    return matched
+
+
+def _as_scores(metric: str, given: Scores | Iterable[float | None]) -> Scores:
+    return given.renamed(metric) if isinstance(given, Scores) else Scores.from_values(metric, given)
+
+
+def _report_gaps(metric: str, by_system: Mapping[str, Scores]) -> None:
+    names_by_gaps: dict[tuple[int, ...], list[str]] = {}
+    for name, scores in by_system.items():
+        if gaps := tuple(scores.missing.nonzero()[0].tolist()):
+            names_by_gaps.setdefault(gaps, []).append(name)
+    for gaps, names in names_by_gaps.items():
+        whose = "any system" if len(names) == len(by_system) > 1 else listed(names)
+        warn(f"{metric} has no score for {whose} in {segments_named(gaps)}. They are left out.")

@@ -1,0 +1,163 @@
+"""Running metrics over systems, shard by shard, so that memory need not grow with the corpus."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mtgauge._version import __version__
+from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.feedback import progress, warn
+from mtgauge.metric import Metric
+from mtgauge.phrases import listed
+from mtgauge.registry import get_metric
+from mtgauge.scores import Array, Scores, ScoresByMetric
+from mtgauge.scoring.checks import Findings, check_lengths, check_needs, inspect_shard
+from mtgauge.scoring.threads import map_in_threads
+from mtgauge.spec import format_signature, format_value, parse_spec
+from mtgauge.text.unicode_forms import check_form, normalized
+
+# Fixed, so that sums are added up alike however many workers there are.
+SHARD_SEGMENTS = 4096
+
+Systems = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class _Request:
+    """A metric as it was asked for. A signature claims facts about the run."""
+
+    typed: str
+    metric: Metric
+    claims: Mapping[str, str]
+
+
+def score_systems(
+    systems: Mapping[str, Texts],
+    corpus: Corpus,
+    metrics: Iterable[str | Metric],
+    *,
+    normalize: str | None = None,
+    segments: bool = True,
+    workers: int | None = None,
+) -> ScoresByMetric:
+    """Score every system with every metric.
+
+    Without `normalize`, a signature's own normalisation applies. Without `segments` only the
+    corpus scores are kept. `workers` is the number of threads; by default, one a core.
+    """
+    requests = [
+        _Request(str(spec), get_metric(spec), parse_spec(str(spec)).facts) for spec in metrics
+    ]
+    outputs = {name: text_column(texts, name) for name, texts in systems.items()}
+    for request in requests:
+        check_needs(request.metric, corpus)
+    check_lengths(outputs, corpus)
+    by_form: dict[str, list[_Request]] = {}
+    for request in requests:
+        form = check_form(normalize or request.claims.get("normalize", "none"))
+        by_form.setdefault(form, []).append(request)
+    results: ScoresByMetric = {}
+    for form, group in by_form.items():
+        results |= _score_in_form(outputs, corpus, group, form, segments, workers)
+    return {request.typed: results[request.typed] for request in requests}
+
+
+def _score_in_form(
+    systems: Systems,
+    corpus: Corpus,
+    requests: Sequence[_Request],
+    form: str,
+    segments: bool,
+    workers: int | None,
+) -> ScoresByMetric:
+    corpus = corpus.normalized(form)
+    systems = {name: normalized(column, form) for name, column in systems.items()}
+    metrics = [request.metric.fit(corpus) for request in requests]
+    facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
+    sums, findings = _run_shards(systems, corpus, metrics, segments, workers)
+    findings.report()
+    results: ScoresByMetric = {}
+    for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
+        counted = {"references": findings.reference_count} if "reference" in metric.needs else {}
+        run_facts = {**own_facts, **counted, "normalize": form, "version": __version__}
+        _check_claims(request, run_facts)
+        signature = format_signature(str(metric), run_facts)
+        results[request.typed] = {
+            name: Scores(request.typed, signature, metric, total.totals, total.rows)
+            for name, total in zip(systems, by_system, strict=True)
+        }
+        _pass_on_remarks(metric, results[request.typed])
+    return results
+
+
+class _RunningSum:
+    """One system's statistics under one metric, as the shards come in."""
+
+    def __init__(self, segments: int, *, keep_rows: bool) -> None:
+        self._segments = segments
+        self._keep_rows = keep_rows
+        self.totals: Array = np.zeros(())
+        self.rows: Array | None = None
+
+    def add(self, start: int, rows: Array) -> None:
+        self.totals = self.totals + np.einsum("ij->j", rows)  # several times faster than sum()
+        if self._keep_rows and len(rows) == self._segments:
+            self.rows = rows
+        elif self._keep_rows:
+            if self.rows is None:
+                self.rows = np.empty((self._segments, rows.shape[1]))
+            self.rows[start : start + len(rows)] = rows
+
+
+def _run_shards(
+    systems: Systems, corpus: Corpus, metrics: Sequence[Metric], segments: bool, workers: int | None
+) -> tuple[list[list[_RunningSum]], Findings]:
+    length = len(next(iter(systems.values())))
+    starts = range(0, length, SHARD_SEGMENTS)
+    if not all(metric.releases_gil for metric in metrics):
+        workers = 1
+    sums = [[_RunningSum(length, keep_rows=segments) for _ in systems] for _ in metrics]
+    findings = Findings()
+    shards = map_in_threads(partial(_score_shard, systems, corpus, metrics), starts, workers)
+    for start, (statistics, found) in zip(starts, shards, strict=True):
+        for by_system, rows_by_system in zip(sums, statistics, strict=True):
+            for running, rows in zip(by_system, rows_by_system, strict=True):
+                running.add(start, np.asarray(rows, dtype=float))
+        findings.merge(found)
+        progress("Scoring", min(start + SHARD_SEGMENTS, length), length)
+    return sums, findings
+
+
+def _score_shard(
+    systems: Systems, corpus: Corpus, metrics: Sequence[Metric], start: int
+) -> tuple[list[list[Array]], Findings]:
+    """The statistics by metric and system, and what is amiss, in the shard that begins there."""
+    part = slice(start, start + SHARD_SEGMENTS)
+    shard = corpus[part]
+    outputs = {name: column[part] for name, column in systems.items()}
+    findings = inspect_shard(outputs, shard, start)
+    return [metric.joint_statistics(list(outputs.values()), shard) for metric in metrics], findings
+
+
+def _check_claims(request: _Request, facts: Mapping[str, object]) -> None:
+    differences = [
+        f"{key}={claimed} (here {format_value(facts[key]) if key in facts else 'unknown'})"
+        for key, claimed in request.claims.items()
+        if key not in facts or format_value(facts[key]) != format_value(claimed)
+    ]
+    if differences:
+        warn(
+            f"The signature of {request.metric.name} says {listed(differences)}, so this score "
+            "may not be comparable with the one that it came from."
+        )
+
+
+def _pass_on_remarks(metric: Metric, by_system: Mapping[str, Scores]) -> None:
+    names_by_remark: dict[str, list[str]] = {}
+    for name, scores in by_system.items():
+        if remark := metric.remark(scores.totals):
+            names_by_remark.setdefault(remark, []).append(name)
+    for remark, names in names_by_remark.items():
+        warn(f"For {listed(names)}, {remark}")

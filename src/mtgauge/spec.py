@@ -1,0 +1,107 @@
+"""The syntax of metric specs and signatures: `name:option=value,...|fact=value|...`.
+
+A list is bracketed. A value that holds one of `,|[]` is quoted, with its own quotes doubled.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mtgauge.exceptions import InputError
+
+# A quote opens a string only at the start of a value, so a path may hold an apostrophe.
+_PIECE = re.compile(r"""(?<![^=\[,])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')|.""", re.DOTALL)
+
+
+class Spec(NamedTuple):
+    """The values are as written; `unquote` and `split_list` read them."""
+
+    name: str
+    options: dict[str, str]
+    facts: dict[str, str]
+
+
+def parse_spec(text: str) -> Spec:
+    spec, *facts = _split(text.strip(), "|")
+    name, _, options = spec.partition(":")
+    return Spec(
+        name.strip(),
+        _assignments(_split(options, ",") if options.strip() else [], text),
+        {key: unquote(value) for key, value in _assignments(facts, text).items()},
+    )
+
+
+def without_facts(signature: str) -> str:
+    return signature.partition("|")[0]
+
+
+def format_spec(name: str, options: Mapping[str, object]) -> str:
+    assignments = ",".join(f"{key}={format_value(value)}" for key, value in options.items())
+    return f"{name}:{assignments}" if assignments else name
+
+
+def format_signature(spec: str, facts: Mapping[str, object]) -> str:
+    return "|".join([spec, *(f"{key}={format_value(value)}" for key, value in facts.items())])
+
+
+def format_value(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, tuple | list):
+        return f"[{','.join(map(format_value, value))}]"
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    text = str(value)
+    if re.search(r"""[,|\[\]"]|^['\s]|\s$|^$|='""", text):
+        return '"{}"'.format(text.replace('"', '""'))
+    return text
+
+
+def unquote(value: str) -> str:
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+        return value[1:-1].replace(value[0] * 2, value[0])
+    return value
+
+
+def split_list(value: str) -> list[str]:
+    """The items of `[a,b:x=1,y=2]`. A bare `y=2` is an option of the spec before it."""
+    if not (value.startswith("[") and value.endswith("]")):
+        return [value]
+    items: list[str] = []
+    for item in filter(None, map(str.strip, _split(value[1:-1], ","))):
+        if items and ":" in items[-1] and re.match(r"[\w-]+=", item):
+            items[-1] += f",{item}"
+        else:
+            items.append(item)
+    return items
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split outside quotes and brackets."""
+    if not re.search(r"""[\[\]"']""", text):
+        return text.split(separator)
+    parts, depth = [""], 0
+    for piece in _PIECE.findall(text):
+        depth += (piece == "[") - (piece == "]")
+        if piece == separator and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    if depth != 0:
+        raise InputError(f"The brackets in {text!r} do not match. Close them, or quote the value.")
+    return parts
+
+
+def _assignments(items: list[str], text: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for item in items:
+        key, equals, value = map(str.strip, item.partition("="))
+        if not equals or not key:
+            raise InputError(
+                f"Cannot read {item!r} in the metric {text!r}. Write name:option=value,... as in "
+                "bleu:order=2,lowercase=true, and give each metric its own -m."
+            )
+        if key in values:
+            raise InputError(f"The metric {text!r} sets {key} twice. Keep one.")
+        values[key] = value
+    return values

@@ -1,0 +1,1 @@
+"""Tokenisers, and what they need to know of languages and scripts."""

@@ -1,0 +1,55 @@
+"""Language codes as people write them."""
+
+import re
+from typing import NamedTuple
+
+from mtgauge.exceptions import InputError
+
+_TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
+
+# Other codes of the languages whose tokenisation is special. "cn", "jp" and "kr" are countries.
+_ALIASES = {
+    **dict.fromkeys(["zho", "chi", "cmn", "yue", "lzh", "cn"], "zh"),
+    **dict.fromkeys(["jpn", "jp"], "ja"),
+    "kor": "ko",
+    "tha": "th",
+    "lao": "lo",
+    "khm": "km",
+    "mya": "my",
+    "bod": "bo",
+    "dzo": "dz",
+}
+
+
+class LanguagePair(NamedTuple):
+    source: str | None
+    target: str
+
+
+def parse_language(text: str) -> LanguagePair:
+    """Read `de-en`, `en:fr-CA`, `en-zh_CN`, `eng_Latn-zho_Hans`, or a target alone (`pt-BR`)."""
+    tags = text.split(":") if ":" in text else _split_at_hyphens(text)
+    if len(tags) > 2 or not all(_TAG.fullmatch(tag) for tag in tags):
+        raise InputError(
+            f"Cannot read the language {text!r}. Give the codes of the source and the target, "
+            "such as de-en, or en:fr-CA where a code has a region."
+        )
+    return LanguagePair(tags[0] if len(tags) == 2 else None, tags[-1])
+
+
+def base_language(tag: str) -> str:
+    """The language without its script or region: `zh` for `zh-Hant`, `ZH_cn` and `zho_Hans`."""
+    code = re.split(r"[-_]", tag)[0].lower()
+    return _ALIASES.get(code, code)
+
+
+def _split_at_hyphens(text: str) -> list[str]:
+    tags: list[str] = []
+    for part in text.split("-"):
+        is_region = re.fullmatch(r"[A-Z]{2}|\d{3}", part) and not text.isupper()
+        is_script = re.fullmatch(r"[A-Za-z]{4}", part)
+        if tags and (is_region or is_script or f"{tags[-1]}-{part}".lower() in ("zh-tw", "zh-cn")):
+            tags[-1] += f"-{part}"
+        else:
+            tags.append(part)
+    return tags

@@ -1,0 +1,62 @@
+"""Recognising scripts in which spaces do not separate the words."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+LANGUAGE_NAMES = {
+    "zh": "Chinese",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "th": "Thai",
+    "lo": "Lao",
+    "bo": "Tibetan",
+    "dz": "Dzongkha",
+    "my": "Burmese",
+    "km": "Khmer",
+}
+
+# In code point order. Han characters count as Chinese, kana as Japanese.
+_BLOCKS = [
+    (0x0E00, 0x0E7F, "th"),
+    (0x0E80, 0x0EFF, "lo"),
+    (0x0F00, 0x0FFF, "bo"),
+    (0x1000, 0x109F, "my"),
+    (0x1100, 0x11FF, "ko"),
+    (0x1780, 0x17FF, "km"),
+    (0x3041, 0x30FA, "ja"),
+    (0x3400, 0x9FFF, "zh"),
+    (0xAC00, 0xD7A3, "ko"),
+    (0xF900, 0xFAFF, "zh"),
+    (0xFF66, 0xFF9F, "ja"),
+    (0x20000, 0x3FFFF, "zh"),
+]
+_EDGES = np.array([edge for first, last, _ in _BLOCKS for edge in (first, last + 1)])
+
+
+class Script(NamedTuple):
+    """The language that such a script points to, and whether it makes up most of the text."""
+
+    language: str
+    dominant: bool
+
+
+def find_script(texts: Iterable[str]) -> Script | None:
+    """The commonest such script in `texts`, unless it is as rare as names and quotations are."""
+    # ASCII has none of them, and encoding it would take longer than the rest.
+    texts = list(texts)
+    wide = "".join([text for text in texts if not text.isascii()])
+    codes = np.frombuffer(wide.encode("utf-32-le", "surrogatepass"), dtype="<u4")
+    blocks = np.searchsorted(_EDGES, codes[codes >= _EDGES[0]], side="right")
+    in_block = np.bincount(blocks, minlength=len(_EDGES) + 1)[1::2].tolist()
+    if not any(in_block):
+        return None
+    counts = dict.fromkeys(LANGUAGE_NAMES, 0)
+    for (_, _, language), count in zip(_BLOCKS, in_block, strict=True):
+        counts[language] += count
+    if counts["ja"] > counts["zh"] / 10:
+        counts["ja"] += counts.pop("zh")
+    language = max(counts, key=counts.__getitem__)
+    characters_per_word = counts[language] / sum(len(text.split()) for text in texts)
+    return Script(language, characters_per_word >= 1) if characters_per_word >= 0.1 else None
