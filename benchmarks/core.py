@@ -1,7 +1,9 @@
 """BLEU, chrF, TER and `compare`, beside sacreBLEU and bleuscore."""
 
 import json
+import sys
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +13,12 @@ import sacrebleu
 import mtgauge
 from harness import (
     DATA,
-    cpu_time,
+    cpu_times,
     duration,
     lines,
     main,
     median_runs,
+    race,
     report,
     report_speedup,
     require_equal,
@@ -44,16 +47,31 @@ def in_process() -> None:
         "ter": (partial(sacrebleu_score, sacrebleu.TER), 800),
     }
     for metric, (peer, target) in peers.items():
-        theirs, expected = cpu_time(peer, 3 if metric == "ter" else 7)
-        ours, score = cpu_time(partial(our_score, metric), 201)
-        require_equal(score, expected)
-        report_speedup(f"`mtgauge.score`, {metric}", ours, "sacreBLEU", theirs, target)
+        race(f"`mtgauge.score`, {metric}", partial(our_score, metric), "sacreBLEU", peer, target, 5)
+
+    def bleuscore_score() -> float:
+        return 100 * bleuscore.compute(nested, hypotheses, max_order=4)["bleu"]
 
     nested = [[reference] for reference in references]
-    theirs, result = cpu_time(lambda: bleuscore.compute(nested, hypotheses, max_order=4), 21)
-    ours, score = cpu_time(partial(our_score, "bleu"), 201)
-    require_equal(score, 100 * result["bleu"])
-    report_speedup("`mtgauge.score`, bleu", ours, "bleuscore", theirs, 10)
+    race("`mtgauge.score`, bleu", partial(our_score, "bleu"), "bleuscore", bleuscore_score, 10)
+
+
+def paragraphs() -> None:
+    folder = DATA / "wmt24" / "en-de"
+    references = lines(folder / "ref.A.txt")
+    systems = [lines(path) for path in sorted((folder / "systems").iterdir())]
+
+    def our_rows() -> list[object]:
+        return [mtgauge.score(system, references, "ter").rows.tolist() for system in systems]
+
+    def their_rows() -> list[object]:
+        return [sacrebleu.TER()._extract_corpus_statistics(s, [references]) for s in systems]
+
+    with warnings.catch_warnings(action="ignore"):  # some outputs are empty
+        (ours, rows), (theirs, expected) = cpu_times([our_rows, their_rows], 1)
+    if rows != expected:
+        sys.exit("TER's statistics differ from sacreBLEU's.")
+    report_speedup("TER, 8 systems of WMT24 paragraphs", ours, "sacreBLEU", theirs, 100)
 
 
 def compare() -> None:
@@ -130,4 +148,4 @@ def _repeated(path: Path, count: int, folder: Path) -> Path:
 
 
 if __name__ == "__main__":
-    main(in_process, compare, start_up, many_lines, long_line)
+    main(in_process, paragraphs, compare, start_up, many_lines, long_line)

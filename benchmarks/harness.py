@@ -33,14 +33,20 @@ def lines(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
-def cpu_time(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    """The median CPU seconds of `work`, and its result."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return statistics.median(times), result
+def cpu_times(works: Sequence[Callable[[], Any]], rounds: int) -> list[tuple[float, Any]]:
+    """The median CPU seconds and the result of each work.
+
+    They take turns, so that all meet the same noise. Quick ones repeat for 0.1 s each turn.
+    """
+    times: list[list[float]] = [[] for _ in works]
+    results = [None] * len(works)
+    for _ in range(rounds):
+        for n, work in enumerate(works):
+            turn_ends = time.process_time() + 0.1
+            while (start := time.process_time()) < turn_ends:
+                results[n] = work()
+                times[n].append(time.process_time() - start)
+    return list(zip(map(statistics.median, times), results, strict=True))
 
 
 def run(program: str, *arguments: object) -> Run:
@@ -57,6 +63,20 @@ def median_runs(commands: Sequence[Sequence[Any]], repeats: int) -> list[Run]:
     """The median run of each command. They take turns, so that all meet the same noise."""
     rounds = [[run(*command) for command in commands] for _ in range(repeats)]
     return [sorted(runs)[repeats // 2] for runs in zip(*rounds, strict=True)]
+
+
+def race(
+    work: str,
+    ours: Callable[[], float],
+    peer: str,
+    theirs: Callable[[], float],
+    target: float,
+    rounds: int = 7,
+) -> None:
+    """Time two ways to the same score in this process, and report the speed-up."""
+    (our_time, score), (their_time, expected) = cpu_times([ours, theirs], rounds)
+    require_equal(score, expected)
+    report_speedup(work, our_time, peer, their_time, target)
 
 
 def require_equal(ours: float, theirs: float, tolerance: float = 1e-9) -> None:

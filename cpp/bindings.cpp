@@ -84,9 +84,17 @@ Matrix statistics(size_t segments, size_t width, Kernel kernel) {
 // The positions of the entries of a column that need a closer look. Python takes a fifth of BLEU's
 // time to find them.
 struct Survey {
-    nb::list missing, not_text, blank, beyond_latin1;
+    nb::list missing, not_text, blank, maybe_decomposed;
     size_t longest = 0;
 };
+
+bool may_be_decomposed(PyObject* text) {
+    if (PyUnicode_KIND(text) != PyUnicode_2BYTE_KIND) {
+        return PyUnicode_KIND(text) == PyUnicode_4BYTE_KIND;
+    }
+    const std::span<const Py_UCS2> codes(PyUnicode_2BYTE_DATA(text), PyUnicode_GET_LENGTH(text));
+    return !std::ranges::all_of(codes, is_always_composed);
+}
 
 Survey survey(nb::handle column) {
     Survey found;
@@ -97,7 +105,7 @@ Survey survey(nb::handle column) {
             Py_ssize_t at = 0;
             while (at < length && is_space(PyUnicode_READ_CHAR(text, at))) ++at;
             if (at == length) found.blank.append(position);
-            if (PyUnicode_KIND(text) != PyUnicode_1BYTE_KIND) found.beyond_latin1.append(position);
+            if (may_be_decomposed(text)) found.maybe_decomposed.append(position);
             found.longest = std::max(found.longest, static_cast<size_t>(length));
         } else {
             (entry.is_none() ? found.missing : found.not_text).append(position);
@@ -107,13 +115,29 @@ Survey survey(nb::handle column) {
     return found;
 }
 
+nb::object string_of(std::string_view text) {
+    const auto size = static_cast<Py_ssize_t>(text.size());
+    return checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogatepass"));
+}
+
+// In Python this step would hold the GIL for as long as chrF runs, and leave a second core idle.
+nb::list split_lines(nb::bytes data, char newline, size_t first, size_t last) {
+    nb::list lines;
+    std::string_view rest(data.c_str(), data.size());
+    for (size_t number = 0; number < last; ++number) {
+        const std::string_view line = rest.substr(0, rest.find(newline));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+        if (number >= first) lines.append(string_of(strip_right(line)));
+    }
+    return lines;
+}
+
 nb::list tokenize(nb::handle line, Splitting splitting) {
     Texts texts;
     Tokenizer tokenizer(splitting);
     nb::list words;
     for (const std::string_view word : tokenizer.split(texts.view(line)).words) {
-        const auto size = static_cast<Py_ssize_t>(word.size());
-        words.append(checked(PyUnicode_DecodeUTF8(word.data(), size, "surrogatepass")));
+        words.append(string_of(word));
     }
     return words;
 }
@@ -170,9 +194,10 @@ NB_MODULE(_core, module) {
         .def_ro("missing", &Survey::missing)
         .def_ro("not_text", &Survey::not_text)
         .def_ro("blank", &Survey::blank)
-        .def_ro("beyond_latin1", &Survey::beyond_latin1)
+        .def_ro("maybe_decomposed", &Survey::maybe_decomposed)
         .def_ro("longest", &Survey::longest);
     module.def("survey", &survey);
+    module.def("split_lines", &split_lines);
     module.def("tokenize", &tokenize);
     module.def("bleu", &bleu);
     module.def("chrf", &chrf);

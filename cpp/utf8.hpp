@@ -11,10 +11,14 @@ struct Character {
     size_t bytes;
 };
 
+constexpr size_t bytes_of(unsigned char lead) {
+    return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+}
+
 inline Character character_at(std::string_view text, size_t at) {
     const auto lead = static_cast<unsigned char>(text[at]);
     if (lead < 0x80) return {lead, 1};
-    const size_t bytes = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    const size_t bytes = bytes_of(lead);
     char32_t code = lead & (0x7F >> bytes);
     for (size_t i = 1; i < bytes; ++i) code = (code << 6) | (text[at + i] & 0x3F);
     return {code, bytes};
@@ -29,6 +33,12 @@ constexpr bool is_space(char32_t code) {
            code == 0x2028 || code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
 }
 
+// Characters that are in NFC whatever surrounds them: Latin, Cyrillic, punctuation and common CJK.
+constexpr bool is_always_composed(char32_t code) {
+    return code < 0x300 || (code >= 0x2002 && code <= 0x20CF) || (code >= 0x400 && code <= 0x482) ||
+           (code >= 0x4E00 && code <= 0x9FFF);
+}
+
 inline std::string_view strip_left(std::string_view text) {
     while (!text.empty()) {
         const Character first = character_at(text, 0);
@@ -38,11 +48,13 @@ inline std::string_view strip_left(std::string_view text) {
     return text;
 }
 
+// Safe on any bytes, as a file may change after it was checked.
 inline std::string_view strip_right(std::string_view text) {
     while (!text.empty()) {
         size_t last = text.size() - 1;
-        while (is_continuation(text[last])) --last;
-        if (!is_space(character_at(text, last).code)) break;
+        while (last > 0 && is_continuation(text[last])) --last;
+        const bool is_whole = last + bytes_of(text[last]) == text.size();
+        if (!is_whole || !is_space(character_at(text, last).code)) break;
         text = text.substr(0, last);
     }
     return text;

@@ -18,10 +18,13 @@ class Survey:
     missing: list[int]
     not_text: list[int]
     blank: list[int]
-    beyond_latin1: list[int]
+    maybe_decomposed: list[int]
     longest: int
 
 def survey(column: Sequence[object], /) -> Survey: ...
+def split_lines(data: bytes, newline: str, first: int, last: int, /) -> list[str]:
+    """The lines [first, last) of UTF-8 `data`, without white space at their ends."""
+
 def tokenize(line: str, splitting: Splitting, /) -> list[str]: ...
 def bleu(
     hypotheses: Sequence[str],

@@ -1,5 +1,7 @@
 """The command line. Each command is one file that parses, calls the library and prints."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -68,6 +70,9 @@ def cli() -> None:
 def main() -> None:
     # Our matrices are small: OpenBLAS's threads cost more to start and keep awake than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the imported modules for garbage, as they load and again at exit, finds none.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"

@@ -1,6 +1,8 @@
 import click
 
-from mtgauge.cli.options import Files, Measures, file_options, measure_options, seed_option
+from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.measure_options import Measures, measure_options
+from mtgauge.cli.options import seed_option
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.comparison import compare
 from mtgauge.comparison.method import TESTS, UNITS
@@ -71,7 +73,7 @@ def command(
         unit=unit,
         seed=seed,
         normalize=measures.normalize,
-        workers=measures.workers,
+        execution=measures.execution,
     )
     output.emit(
         data=result.to_dict,

@@ -2,7 +2,8 @@ import math
 
 import click
 
-from mtgauge.cli.options import Files, Measures, file_options, measure_options
+from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -53,7 +54,7 @@ def command(
         outside,
         normalize=measures.normalize,
         segments=segments or by is not None,
-        workers=measures.workers,
+        execution=measures.execution,
     )
     failures = [reason for gate in gates for reason in _failures(results, *gate)]
     layout = results, segments, groupings

@@ -15,6 +15,7 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import as_corpus
+from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.outside import OutsideScores, all_scores
 
 __all__ = ["Comparison", "compare"]
@@ -67,7 +68,7 @@ def compare(
     unit: str | None = None,
     seed: int = DEFAULT_SEED,
     normalize: str | None = None,
-    workers: int | None = None,
+    execution: Execution | None = None,
 ) -> Comparison:
     """Rank `systems` (outputs by name) under each metric; the first metric gives the verdict.
 
@@ -90,10 +91,12 @@ def compare(
                 f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"
             )
         method = plan(len(names), corpus, baseline, test, alpha, resamples, unit, seed)
-        results = all_scores(outputs, corpus, metrics, scores, normalize=normalize, workers=workers)
+        results = all_scores(
+            outputs, corpus, metrics, scores, normalize=normalize, execution=execution
+        )
         documents = corpus.documents if method.unit == "document" else None
         rankings = [rank(by_system, method, documents) for by_system in results.values()]
         check_metrics_agree(rankings)
         for by_system in results.values():
-            check_references_agree(by_system, outputs, corpus, workers)
+            check_references_agree(by_system, outputs, corpus, execution)
     return Comparison(verdict(rankings, method), rankings, method, warnings, results)

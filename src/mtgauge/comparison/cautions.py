@@ -9,6 +9,7 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import listed
 from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
+from mtgauge.scoring.execution import Execution
 from mtgauge.spec import parse_spec, without_facts
 
 
@@ -22,7 +23,7 @@ def check_references_agree(
     by_system: Mapping[str, Scores],
     systems: Mapping[str, Sequence[str]],
     corpus: Corpus,
-    workers: int | None,
+    execution: Execution | None,
 ) -> None:
     """Score again with each reference alone, leaving out references that lack segments."""
     model = next(iter(by_system.values()))
@@ -37,7 +38,7 @@ def check_references_agree(
         part = corpus.with_only_reference(name)
         with recorded_warnings(pass_on=False):  # they have all been given already
             [alone] = score_systems(
-                systems, part, [metric], normalize=form, segments=False, workers=workers
+                systems, part, [metric], normalize=form, segments=False, execution=execution
             ).values()
         leaders[f"against {name}"] = _leaders(alone)
     if _differ(leaders):

@@ -34,14 +34,8 @@ def as_utf8(stream: BinaryIO, name: str, encoding: str | None = None) -> BinaryI
         else:
             stream.seek(len(codecs.BOM_UTF8) if beginning.startswith(codecs.BOM_UTF8) else 0)
             return stream
-    copy = scratch_file()
-    try:
-        with stream:
-            _decode(stream, name, marked or str(encoding), copy=copy)
-    except InputError:
-        copy.close()
-        raise
-    copy.seek(0)
+    with stream, scratch_file() as copy:
+        _decode(stream, name, marked or str(encoding), copy=copy)
     return copy
 
 
@@ -65,7 +59,7 @@ def _decode(
 ) -> None:
     """Check that the whole stream is text in `encoding`, and write it to `copy` as UTF-8."""
     # ISO-2022 is all ASCII bytes, and so passes for UTF-8 but for its escapes.
-    forbidden = "\0\x1b" if fallback and "2022" in fallback else "\0"
+    forbidden = b"\0\x1b" if fallback and "2022" in fallback else b"\0"
     decoder = codecs.getincrementaldecoder(encoding)()
     stream.seek(0)
     while True:
@@ -74,12 +68,13 @@ def _decode(
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError:
             raise _not_text(stream, name, encoding) from None
-        if any(character in text for character in forbidden):
+        utf8 = chunk if copy is None else text.encode()
+        if any(byte in utf8 for byte in forbidden):
             raise _not_text(stream, name, encoding)
         if not chunk:
             return
         if copy is not None:
-            copy.write(text.encode())
+            copy.write(utf8)
 
 
 def _not_text(stream: BinaryIO, name: str, encoding: str) -> InputError:

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -33,11 +33,16 @@ def open_bytes(path: str) -> BinaryIO:
         raise InputError(f"{display_name(path)}: {error.strerror}. {_remedy(path)}") from error
 
 
-def scratch_file() -> BinaryIO:
-    """A temporary file, which stays in memory while it is small."""
+@contextmanager
+def scratch_file() -> Iterator[BinaryIO]:
+    """A temporary file to fill. It is then open and rewound, unless filling it failed."""
     from tempfile import SpooledTemporaryFile
 
-    return cast(BinaryIO, SpooledTemporaryFile(max_size=1 << 22))
+    with ExitStack() as on_failure:
+        stream = on_failure.enter_context(SpooledTemporaryFile(max_size=1 << 22))
+        yield cast(BinaryIO, stream)
+        stream.seek(0)
+        on_failure.pop_all()
 
 
 @contextmanager
@@ -64,13 +69,12 @@ def atomic_write(path: str) -> Iterator[BinaryIO]:
 
 
 def _spooled(source: BinaryIO) -> BinaryIO:
-    copy = scratch_file()
-    while chunk := source.read(1 << 20):
-        copy.write(chunk)
-        # No reader accepts a run of NULs this long, and /dev/zero would fill the disk.
-        if len(chunk) == chunk.count(0) == 1 << 20:
-            break
-    copy.seek(0)
+    with scratch_file() as copy:
+        while chunk := source.read(1 << 20):
+            copy.write(chunk)
+            # No reader accepts a run of NULs this long, and /dev/zero would fill the disk.
+            if len(chunk) == chunk.count(0) == 1 << 20:
+                break
     return copy
 
 

@@ -7,16 +7,19 @@ White space at the end of a line, which includes the CR of CRLF, is not part of 
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from threading import Lock
 from typing import BinaryIO
 
+import numpy as np
+
+from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import display_name, open_bytes
 from mtgauge.text.columns import LONGEST_SEGMENT, LazyColumn, too_long
 
-_BLOCK = 1 << 15
+_BLOCK = 1 << 16
 _LARGEST_IN_MEMORY = 1 << 22
 
 
@@ -48,7 +51,7 @@ class _LineIndex:
         self._offsets = [stream.tell()]
         self._first_lines = [0]
         has_lf = any(b"\n" in chunk for chunk in self._chunks())
-        self._newline = b"\n" if has_lf else b"\r"
+        self._newline = ord("\n" if has_lf else "\r")
         self._scan()
 
     @property
@@ -66,11 +69,11 @@ class _LineIndex:
         with self._lock:
             self._stream.seek(self._offsets[first])
             data = self._stream.read(size)
-        if len(data) != size:
-            raise InputError(f"{self._name} changed while it was read. Run again once it is whole.")
         skipped = self._first_lines[first]
-        lines = data.split(self._newline)[start - skipped : stop - skipped]
-        return [line.decode().rstrip() for line in lines]
+        if len(data) == size:
+            with suppress(UnicodeDecodeError):
+                return _core.split_lines(data, chr(self._newline), start - skipped, stop - skipped)
+        raise InputError(f"{self._name} changed while it was read. Run again once it is whole.")
 
     def _chunks(self) -> Iterator[bytes]:
         self._stream.seek(self._offsets[0])
@@ -81,7 +84,7 @@ class _LineIndex:
         position = self._offsets[0]
         for chunk in self._chunks():
             before, position = position, position + len(chunk)
-            ends = chunk.count(self._newline)
+            ends = int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == self._newline))
             self._check_length(before + chunk.find(self._newline) if ends else position, bool(ends))
             if ends:
                 self._offsets.append(before + chunk.rfind(self._newline) + 1)

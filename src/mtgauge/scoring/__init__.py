@@ -9,9 +9,10 @@ from mtgauge.metric import Metric
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring.checks import check_needs
+from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
 
-__all__ = ["as_corpus", "pairwise", "score", "score_systems"]
+__all__ = ["Execution", "as_corpus", "pairwise", "score", "score_systems"]
 
 
 def score(

@@ -126,7 +126,7 @@ def _survey(column: Sequence[str | None], name: str, start: int) -> _core.Survey
 
 
 def _decomposed(column: Sequence[str | None], survey: _core.Survey) -> set[int]:
-    return {at for at in survey.beyond_latin1 if not is_composed(column[at] or "")}
+    return {at for at in survey.maybe_decomposed if not is_composed(column[at] or "")}
 
 
 def _count_references(shard: Corpus, missing: Counter[int], start: int) -> set[int]:

@@ -10,6 +10,7 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.registry import DEFAULT_METRICS
 from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
 
 OutsideScores: TypeAlias = Mapping[str, Mapping[str, Scores | Iterable[float | None]]]
@@ -23,7 +24,7 @@ def all_scores(
     *,
     normalize: str | None = None,
     segments: bool = True,
-    workers: int | None = None,
+    execution: Execution | None = None,
 ) -> ScoresByMetric:
     """The scores of our `metrics`, then the `outside` ones.
 
@@ -37,7 +38,7 @@ def all_scores(
     results: ScoresByMetric = {}
     if wanted:
         results = score_systems(
-            systems, corpus, wanted, normalize=normalize, segments=segments, workers=workers
+            systems, corpus, wanted, normalize=normalize, segments=segments, execution=execution
         )
     length = len(corpus) or next(map(len, systems.values()), 0)
     for metric, by_system in (outside or {}).items():

@@ -14,6 +14,7 @@ from mtgauge.phrases import listed
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array, Scores, ScoresByMetric
 from mtgauge.scoring.checks import Findings, check_lengths, check_needs, inspect_shard
+from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.threads import map_in_threads
 from mtgauge.spec import format_signature, format_value, parse_spec
 from mtgauge.text.unicode_forms import check_form, normalized
@@ -40,12 +41,12 @@ def score_systems(
     *,
     normalize: str | None = None,
     segments: bool = True,
-    workers: int | None = None,
+    execution: Execution | None = None,
 ) -> ScoresByMetric:
     """Score every system with every metric.
 
     Without `normalize`, a signature's own normalisation applies. Without `segments` only the
-    corpus scores are kept. `workers` is the number of threads; by default, one a core.
+    corpus scores are kept.
     """
     requests = [
         _Request(str(spec), get_metric(spec), parse_spec(str(spec)).facts) for spec in metrics
@@ -60,7 +61,7 @@ def score_systems(
         by_form.setdefault(form, []).append(request)
     results: ScoresByMetric = {}
     for form, group in by_form.items():
-        results |= _score_in_form(outputs, corpus, group, form, segments, workers)
+        results |= _score_in_form(outputs, corpus, group, form, segments, execution)
     return {request.typed: results[request.typed] for request in requests}
 
 
@@ -70,13 +71,13 @@ def _score_in_form(
     requests: Sequence[_Request],
     form: str,
     segments: bool,
-    workers: int | None,
+    execution: Execution | None,
 ) -> ScoresByMetric:
     corpus = corpus.normalized(form)
     systems = {name: normalized(column, form) for name, column in systems.items()}
     metrics = [request.metric.fit(corpus) for request in requests]
     facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
-    sums, findings = _run_shards(systems, corpus, metrics, segments, workers)
+    sums, findings = _run_shards(systems, corpus, metrics, segments, execution)
     findings.report()
     results: ScoresByMetric = {}
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
@@ -112,12 +113,15 @@ class _RunningSum:
 
 
 def _run_shards(
-    systems: Systems, corpus: Corpus, metrics: Sequence[Metric], segments: bool, workers: int | None
+    systems: Systems,
+    corpus: Corpus,
+    metrics: Sequence[Metric],
+    segments: bool,
+    execution: Execution | None,
 ) -> tuple[list[list[_RunningSum]], Findings]:
     length = len(next(iter(systems.values())))
     starts = range(0, length, SHARD_SEGMENTS)
-    if not all(metric.releases_gil for metric in metrics):
-        workers = 1
+    workers = (execution or Execution()).workers if all(m.releases_gil for m in metrics) else 1
     sums = [[_RunningSum(length, keep_rows=segments) for _ in systems] for _ in metrics]
     findings = Findings()
     shards = map_in_threads(partial(_score_shard, systems, corpus, metrics), starts, workers)

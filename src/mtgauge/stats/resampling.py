@@ -44,9 +44,11 @@ def bootstrap_scores(sample: Sample, resamples: int, seed: int) -> Array:
     """Scores [system, resample] on units drawn with replacement, the same for every system."""
     generator = np.random.default_rng([seed, 0])
 
-    def times_drawn(count: int) -> NDArray[np.intp]:
+    def times_drawn(count: int) -> NDArray[np.int32]:
         draws = generator.integers(sample.units, size=(count, sample.units), dtype=np.int32)
-        return np.stack([np.bincount(row, minlength=sample.units) for row in draws])
+        for row in draws:
+            row[:] = np.bincount(row, minlength=sample.units)
+        return draws
 
     sums = _weighted_sums(sample, resamples, times_drawn, "Bootstrap")
     return np.hstack([sample.reduce(chunk.swapaxes(1, 2)) for chunk in sums])

@@ -1,0 +1,52 @@
+# Each target sets up what it needs. All that a machine must have is Python 3.11+ and a C++ compiler.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
+
+.PHONY: demo test lint format sanitize benchmark
+
+demo: $(VENV)/.has-core
+	$(BIN)/mtgauge compare examples/invented/systems -r examples/invented/reference.txt
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror cpp/*
+
+format: $(VENV)/.has-lint
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i cpp/*
+
+# The kernels' tests, on a core built with AddressSanitizer and UBSan. For Linux with GCC.
+sanitize: $(VENV)/.has-test
+	$(BIN)/pip install --quiet --no-deps --upgrade --target build/sanitized . \
+		--config-settings=build-dir=build/sanitizers \
+		--config-settings=cmake.define.MTGAUGE_SANITIZE=ON \
+		--config-settings=cmake.build-type=RelWithDebInfo --config-settings=install.strip=false
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc MTGAUGE_CORE=build/sanitized/mtgauge \
+		$(BIN)/pytest -m kernel --capture=sys
+
+# On an ordinary install, as users have it: an editable one starts more slowly.
+BENCHMARKS ?= $(filter-out benchmarks/harness.py,$(wildcard benchmarks/*.py))
+benchmark: .venv-benchmark/bin/python
+	.venv-benchmark/bin/pip install --quiet ".[benchmark]"
+	for script in $(BENCHMARKS); do .venv-benchmark/bin/python $$script $(ONLY) || exit; done
+
+$(BIN)/python .venv-benchmark/bin/python:
+	$(PYTHON) -m venv $(@:/bin/python=)
+
+$(VENV)/.has-core: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.has-test $(VENV)/.has-lint: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[$(subst .has-,,$(@F))]"
+	touch $@ $(VENV)/.has-core

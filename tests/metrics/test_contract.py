@@ -1,0 +1,94 @@
+"""What every registered metric must do."""
+
+import math
+from random import Random
+
+import numpy as np
+import pytest
+
+import mtgauge
+from mtgauge.registry import BUILT_IN, metric_class
+from mtgauge.report.metric_tables import describe
+from support import EXAMPLE, lines
+
+# A metric that needs a model is held to the contract by its own tests, on a small one.
+pytestmark = pytest.mark.parametrize("name", [n for n in BUILT_IN if not metric_class(n).extra])
+
+SOURCES = lines(EXAMPLE / "source.txt")
+REFERENCES = lines(EXAMPLE / "reference.txt")
+OUTPUTS = lines(EXAMPLE / "systems" / "word-for-word.txt")
+
+
+def score(name, outputs=OUTPUTS, references=REFERENCES):
+    return mtgauge.score(outputs, references, name, SOURCES[: len(outputs)], "de-en")
+
+
+def test_describes_itself(name):
+    description = describe(metric_class(name))
+    assert description["name"] == name
+    assert all(description[key] for key in ("summary", "citation", "checked_against"))
+    assert all(option["help"] for option in description["options"])
+
+
+def test_is_a_value_that_its_spec_rebuilds(name):
+    metric = mtgauge.get_metric(name)
+    assert {mtgauge.get_metric(str(metric))} == {metric}
+
+
+def test_signature_reproduces_the_score(name):
+    first = score(name)
+    again = score(first.signature)
+    assert (again.score, again.signature) == (first.score, first.signature)
+    assert not [warning for warning in again.warnings if "signature" in warning]
+
+
+def test_rows_do_not_depend_on_the_shard(name):
+    corpus = mtgauge.Corpus(REFERENCES, sources=SOURCES, language="de-en")
+    metric = mtgauge.get_metric(name).fit(corpus)
+    parts = [metric.statistics(OUTPUTS[s], corpus[s]) for s in (slice(0, 7), slice(7, None))]
+    np.testing.assert_allclose(np.vstack(parts), metric.statistics(OUTPUTS, corpus))
+
+
+def test_reduce_is_vectorised(name):
+    result = score(name)
+    totals = result.statistics.cumsum(axis=0).reshape(4, 10, -1)
+    one_by_one = [[float(result.reduction.reduce(row)) for row in block] for block in totals]
+    np.testing.assert_allclose(result.reduction.reduce(totals), one_by_one)
+    assert one_by_one[-1][-1] == pytest.approx(result.score)
+
+
+def test_the_reference_beats_a_poor_output(name):
+    sign = 1 if metric_class(name).higher_is_better else -1
+    assert sign * score(name, REFERENCES).score > sign * score(name).score
+
+
+@pytest.mark.kernel
+def test_empty_and_tiny_segments_get_scores_in_range(name):
+    result = score(name, ["", "word", "", "word", ".", "a b"], ["word", "", "", "word", "x", "\f"])
+    low, high = metric_class(name).range
+    assert all(
+        math.isfinite(s) and low <= s <= high + 1e-9 for s in [result.score, *result.segments]
+    )
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("vocabulary", [1, 3, 5000])
+def test_a_line_of_20000_words_is_scored_or_meets_a_stated_limit(name, vocabulary):
+    random = Random(vocabulary)
+    words = [f"w{n}" for n in range(vocabulary)]
+    output, reference = (" ".join(random.choices(words, k=k)) for k in (20_000, 19_990))
+    try:
+        outcome = score(name, [output], [reference]).score
+    except mtgauge.InputError as error:
+        outcome = str(error)
+    assert "limit" in outcome if isinstance(outcome, str) else math.isfinite(outcome)
+
+
+def test_pairwise_holds_the_segment_scores(name):
+    candidates = [OUTPUTS[0], REFERENCES[0], OUTPUTS[5]]
+    metric = mtgauge.get_metric(name).fit(mtgauge.Corpus(candidates, language="de-en"))
+    expected = [
+        [metric.segment_scores(metric.statistics([h], mtgauge.Corpus([r])))[0] for r in candidates]
+        for h in candidates
+    ]
+    np.testing.assert_allclose(mtgauge.pairwise(candidates, name, language="de-en"), expected)
