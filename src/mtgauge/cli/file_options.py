@@ -1,6 +1,8 @@
-"""The options that name the texts: systems, references, source and documents."""
+"""The options that name the texts: systems, references, source, documents and test set."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import click
 
@@ -16,10 +18,41 @@ class Files:
     documents: str | None
     language: str | None
     encoding: str | None
+    test_set: str | None = None
+    sheet: str | None = None
+    source_column: str | None = None
+    reference_columns: Sequence[str] = ()
+    system_columns: Sequence[str] = ()
+    id_column: str | None = None
+    document_column: str | None = None
+    domain_column: str | None = None
 
     def read(self) -> Inputs:
         return read_inputs(**vars(self))
 
+
+_READING_OPTIONS = (
+    click.option(
+        "-l", "--language", metavar="PAIR",
+        help="Such as de-en or en:fr-CA. The target chooses the tokeniser.",
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
+    click.option("--source-column", metavar="NAME", help="A table's source, by name or number."),
+    click.option(
+        "--reference-column", "reference_columns", multiple=True, metavar="NAME",
+        help="A reference to use, in a table or a WMT file; repeatable.",
+    ),
+    click.option(
+        "--system-column", "system_columns", multiple=True, metavar="NAME",
+        help="A system to use, in a table or a WMT file; repeatable.",
+    ),
+    click.option("--id-column", metavar="NAME", help="A table's segment ids."),
+    click.option("--document-column", metavar="NAME", help="A table's document ids."),
+    click.option("--domain-column", metavar="NAME", help="A table's domains."),
+)  # fmt: skip
 
 file_options = family(
     "files",
@@ -31,13 +64,18 @@ file_options = family(
     ),
     click.option("-s", "--source", metavar="FILE", help="The source text."),
     click.option(
-        "-l", "--language", metavar="PAIR",
-        help="Such as de-en or en:fr-CA. The target chooses the tokeniser.",
+        "-t", "--test-set", metavar="FILE|NAME",
+        help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
     ),
     click.option(
         "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
     ),
-    click.option(
-        "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
-    ),
+    *_READING_OPTIONS,
 )  # fmt: skip
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add only the options that say how to read a file: one for each field of `Choices`."""
+    for option in reversed(_READING_OPTIONS):
+        command = option(command)
+    return command

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,12 @@ class Output:
     format: str
     output: str | None
 
+    def __post_init__(self) -> None:
+        if self.format == "xlsx" and self.output in (None, "-"):
+            raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
+        if self.format == "table" and str(self.output).lower().endswith(".xlsx"):
+            object.__setattr__(self, "format", "xlsx")  # no program would open text of that name
+
     def emit(
         self,
         *,
@@ -35,12 +41,18 @@ class Output:
     ) -> None:
         """Write `data` as JSON, `blocks` for people, or `flat` (by default `blocks`) as TSV.
 
-        Only the one that is needed is called. TSV leaves its paragraphs to standard error.
+        Only the one that is needed is called. TSV leaves its paragraphs to standard error. A
+        workbook holds what TSV does, with the paragraphs and the warnings on a sheet of notes.
         """
         session = click.get_current_context().ensure_object(Session)
         session.hide_progress()
         if self.format == "json":
             self.write(_as_json({"format": JSON_FORMAT, **data(), "warnings": session.warnings}))
+        elif self.format == "xlsx":
+            from mtgauge.report.workbook import as_workbook
+
+            notes = [f"Warning: {warning}" for warning in session.warnings]
+            self._save(as_workbook([*(flat or blocks)(), *notes]))
         elif self.format == "tsv":
             parts = (flat or blocks)()
             self.write("\n\n".join(tables.as_tsv(p) for p in parts if isinstance(p, Table)))
@@ -52,12 +64,14 @@ class Output:
         else:
             self.write("\n\n".join(map(_RENDERERS[self.format], blocks())))
 
+    def write_text(self, lines: Iterable[str]) -> None:
+        """Plain text for other programs, which is exact unless a terminal shows it."""
+        on_terminal = self.output in (None, "-") and sys.stdout.isatty()
+        self.write("\n".join(map(tables.printable, lines) if on_terminal else lines))
+
     def write(self, text: str) -> None:
         if self.output not in (None, "-"):
-            from mtgauge.formats.files import atomic_write
-
-            with atomic_write(str(self.output)) as stream:
-                stream.write(f"{text}\n".encode(errors="backslashreplace"))
+            self._save(f"{text}\n".encode(errors="backslashreplace"))
             return
         try:
             print(text, flush=True)
@@ -66,13 +80,19 @@ class Output:
         except OSError as error:
             raise InputError(f"Cannot write the result: {error.strerror}.") from error
 
+    def _save(self, content: bytes) -> None:
+        from mtgauge.formats.files import atomic_write
+
+        with atomic_write(str(self.output)) as stream:
+            stream.write(content)
+
 
 output_options = family(
     "output",
     Output,
     click.option(
-        "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex"]),
-        default="table", help="JSON and TSV keep full precision. [default: table]",
+        "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex", "xlsx"]),
+        default="table", help="JSON, TSV and xlsx keep full precision. [default: table]",
     ),
     click.option("-o", "--output", metavar="FILE", help="Write the result to a file."),
 )  # fmt: skip

@@ -11,6 +11,10 @@ from typing import BinaryIO, cast
 from mtgauge.exceptions import InputError
 
 STANDARD_INPUT = "-"
+DEEPEST = 100  # levels of nesting in XML or JSON
+
+_MOST_PACKED = 200  # times; text shrinks about 3 times, and a spreadsheet's XML up to 30
+_ALWAYS_UNPACKED = 64_000_000  # bytes
 
 
 def display_name(path: str) -> str:
@@ -68,10 +72,30 @@ def atomic_write(path: str) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
-def _spooled(source: BinaryIO) -> BinaryIO:
+def most_unpacked(packed: int) -> int:
+    """The bytes that a compressed file of this size may grow to."""
+    return max(_ALWAYS_UNPACKED, _MOST_PACKED * packed)
+
+
+def too_packed(name: str) -> InputError:
+    return InputError(
+        f"{name} would unpack to over {_ALWAYS_UNPACKED // 10**6} MB and over {_MOST_PACKED} times "
+        "its size, which is the limit. If it is sound, save it uncompressed, as text or CSV."
+    )
+
+
+def too_deep(place: str) -> InputError:
+    return InputError(
+        f"{place}: the nesting is deeper than the limit of {DEEPEST} levels. Export the file again."
+    )
+
+
+def _spooled(source: BinaryIO, name: str = "", most: int | None = None) -> BinaryIO:
     with scratch_file() as copy:
         while chunk := source.read(1 << 20):
             copy.write(chunk)
+            if most is not None and copy.tell() > most:
+                raise too_packed(name)
             # No reader accepts a run of NULs this long, and /dev/zero would fill the disk.
             if len(chunk) == chunk.count(0) == 1 << 20:
                 break
@@ -82,9 +106,11 @@ def _unzipped(stream: BinaryIO, path: str) -> BinaryIO:
     import gzip
     import zlib
 
+    most = most_unpacked(stream.seek(0, os.SEEK_END))
+    stream.seek(0)
     try:
         with stream, gzip.GzipFile(fileobj=stream, mode="rb") as unzipped:
-            return _spooled(cast(BinaryIO, unzipped))
+            return _spooled(cast(BinaryIO, unzipped), display_name(path), most)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(
             f"{display_name(path)}: the gzip data is damaged or cut short ({error}). "

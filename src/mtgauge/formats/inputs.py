@@ -2,26 +2,49 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.documents import parse_documents, without_header
-from mtgauge.formats.files import STANDARD_INPUT, display_name
-from mtgauge.formats.text import read_lines
+from mtgauge.formats.detection import detect
+from mtgauge.formats.files import STANDARD_INPUT, display_name, open_bytes
+from mtgauge.formats.text import lines_of, read_lines
 from mtgauge.phrases import counted
 from mtgauge.text.columns import head
+
+if TYPE_CHECKING:
+    from mtgauge.formats.contents import Tags
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """Every sequence has one entry a segment. The mappings are by system.
+
+    Tags are there for the formats that have them: XLIFF and TMX. `raw_mt` and `editing_times` (in
+    milliseconds) are there for a system whose file is a post-edited XLIFF.
+    """
+
     systems: dict[str, Sequence[str]]
     corpus: Corpus
+    ids: Sequence[str] | None = None
+    source_tags: "Sequence[Tags] | None" = None
+    system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
+    raw_mt: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    editing_times: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
 
     @property
     def segments(self) -> int:
         return len(self.corpus) or next(map(len, self.systems.values()), 0)
+
+
+class Paths(NamedTuple):
+    systems: Mapping[str, str]
+    references: Mapping[str, str]
+    source: str | None
+    documents: str | None
+    test_set: str | None
 
 
 def read_inputs(
@@ -30,31 +53,79 @@ def read_inputs(
     *,
     source: str | None = None,
     documents: str | None = None,
+    test_set: str | None = None,
     language: str | None = None,
     encoding: str | None = None,
+    **choices: Any,
 ) -> Inputs:
-    """A system or a reference is a file, `NAME=FILE`, a folder of files, or `-`."""
+    """A system or a reference is a file, `NAME=FILE`, a folder of files, or `-`.
+
+    `choices` are the other fields of `Choices`: the sheet and the columns to read.
+    """
     others = [path for path in (source, documents) if path is not None]
     reference_paths = name_files(references)
-    system_paths = name_files(systems, not_from_folders=[*reference_paths.values(), *others])
-    paths = [*reference_paths.values(), *others, *system_paths.values()]
-    if paths.count(STANDARD_INPUT) > 1:
+    given = [*reference_paths.values(), *others]
+    system_paths = name_files(systems, not_from_folders=[*given, *filter(None, [test_set])])
+    given += system_paths.values()
+    if [*given, test_set].count(STANDARD_INPUT) > 1:
         raise InputError("Standard input (-) is named twice. Only one file can be read from it.")
-    files = {path: read_lines(path, encoding) for path in dict.fromkeys(paths)}
-    if documents is not None:
-        files[documents] = without_header(files[documents])
-    files = line_up(files)
-    domains, document_ids = None, None
-    if documents is not None:
-        domains, document_ids = parse_documents(files[documents], display_name(documents))
+    paths = Paths(system_paths, reference_paths, source, documents, test_set)
+    choices |= {"language": language, "encoding": encoding}
+    files = {path: _read(path, paths, choices) for path in dict.fromkeys(given) if path != test_set}
+    is_plain = all(isinstance(file, Sequence) for file in files.values())
+    names_columns = any(value for key, value in choices.items() if "column" in key)
+    if is_plain and test_set is None and not names_columns:
+        return _from_plain_text(line_up(files), paths, language)
+    return _from_any_format(files, paths, choices)
+
+
+def _read(path: str, paths: Paths, choices: Mapping[str, Any]) -> Any:
+    """The lines of plain text, or the `Contents` of another format."""
+    if path == paths.documents:
+        from mtgauge.formats.documents import without_header
+
+        return without_header(read_lines(path, choices["encoding"]))
+    stream = open_bytes(path)
+    if (kind := detect(stream, path)) == "text":
+        return lines_of(stream, display_name(path), choices["encoding"])
+
+    from mtgauge.formats.choices import Choices
+    from mtgauge.formats.reading import read_stream
+
+    return read_stream(stream, path, kind, Choices(**choices))
+
+
+def _from_plain_text(
+    files: Mapping[str, Sequence[str]], paths: Paths, language: str | None
+) -> Inputs:
+    domains, documents = None, None
+    if paths.documents is not None:
+        from mtgauge.formats.documents import parse_documents
+
+        domains, documents = parse_documents(files[paths.documents], display_name(paths.documents))
     corpus = Corpus(
-        {name: files[path] for name, path in reference_paths.items()},
-        sources=None if source is None else files[source],
-        documents=document_ids,
+        {name: files[path] for name, path in paths.references.items()},
+        sources=None if paths.source is None else files[paths.source],
+        documents=documents,
         domains=domains,
         language=language,
     )
-    return Inputs({name: files[path] for name, path in system_paths.items()}, corpus)
+    return Inputs({name: files[path] for name, path in paths.systems.items()}, corpus)
+
+
+def _from_any_format(files: Mapping[str, Any], paths: Paths, options: Mapping[str, Any]) -> Inputs:
+    from mtgauge.formats.assembly import assemble
+    from mtgauge.formats.choices import Choices
+    from mtgauge.formats.reading import plain_contents, read_test_set
+
+    choices = Choices(**options)
+    contents = {}
+    if paths.test_set is not None:
+        contents[paths.test_set] = read_test_set(paths.test_set, choices)
+    for path, file in files.items():
+        is_plain = isinstance(file, Sequence)
+        contents[path] = plain_contents(display_name(path), file) if is_plain else file
+    return assemble(contents, paths, choices) if contents else Inputs({}, Corpus())
 
 
 def line_up(files: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:

@@ -3,22 +3,19 @@
 A table without a segment column holds system scores, which replace the means.
 """
 
-import csv
-import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import display_name
-from mtgauge.formats.text import read_lines
+from mtgauge.formats.table import TextTable, parse_number, read_table
 from mtgauge.phrases import listed, suggestion
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 _SYSTEM_COLUMNS = ("system", "sys", "system_id", "system name")
 _SEGMENT_COLUMNS = ("segment", "seg", "seg_id", "segment_id", "segment id", "line")
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
 _ERROR_RATES = ("ter", "hter", "wer", "cer", "per")
 _MOST_SEGMENTS = 50_000_000
 
@@ -36,12 +33,14 @@ def read_score_tables(
     *,
     segments: int = 0,
     lower_is_better: Collection[str] = (),
+    sheet: str | None = None,
     encoding: str | None = None,
 ) -> ScoresByMetric:
     """The scores in all the tables, for a corpus of `segments` (0 if that is not known)."""
     collected = _Collected(segments)
     for path in paths:
-        _read_table(path, encoding, collected)
+        names = _SYSTEM_COLUMNS + _SEGMENT_COLUMNS
+        _read_table(read_table(path, names, sheet=sheet, encoding=encoding), collected)
     for metric in lower_is_better:
         if metric not in collected.values:
             remedy = suggestion(metric, collected.values) if paths else "Give them with --scores."
@@ -92,57 +91,28 @@ def _as_scores(
     }
 
 
-def _read_table(path: str, encoding: str | None, collected: _Collected) -> None:
-    name = display_name(path)
-    rows = _rows(read_lines(path, encoding), name)
-    _, header = next(rows)
-    system_at, segment_at = _find(header, _SYSTEM_COLUMNS), _find(header, _SEGMENT_COLUMNS)
-    metrics = {at: title for at, title in enumerate(header) if at not in (system_at, segment_at)}
-    for line, cells in rows:
-        place = f"{name}, line {line}"
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{place}: there are {len(cells)} cells under {len(header)} column names. "
-                "Quote any cell that holds the separator."
-            )
-        cells += [""] * (len(header) - len(cells))
-        system = cells[system_at or 0]
+def _read_table(table: TextTable, collected: _Collected) -> None:
+    system_at, segment_at = table.find(_SYSTEM_COLUMNS), table.find(_SEGMENT_COLUMNS)
+    if system_at is None:
+        raise InputError(
+            f"{table.name}: found no header with a column 'system'. Begin the table with the names "
+            "system, segment and one for each metric."
+        )
+    titles = enumerate(table.header or ())
+    metrics = {at: title for at, title in titles if title and at not in (system_at, segment_at)}
+    for row, cells in enumerate(table.rows):
+        place, system = table.place(row), cells[system_at]
         if not system:
             raise InputError(f"{place}: the system's name is empty. Give it on every row.")
         segment = None if segment_at is None else _segment(cells[segment_at], place, collected)
         for at, metric in metrics.items():
-            if not metric or cells[at].lower() in _MISSING:
+            if (value := parse_number(cells[at], f"{place}, column {metric}")) is None:
                 continue
             values = collected.values.setdefault(metric, {}).setdefault(system, {})
             if segment in values:
                 what = system if segment is None else f"segment {segment} of {system}"
                 raise InputError(f"{place}: a second {metric} score for {what}. Keep one.")
-            values[segment] = _number(cells[at], f"{place}, column {metric}")
-
-
-def _rows(lines: Sequence[str], name: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows with their line numbers, from the header on. A title may stand above that."""
-    for start, line in enumerate(lines[:20]):
-        for separator in "\t;,":
-            cells = [cell.strip(' "') for cell in line.split(separator)]
-            if len(cells) > 1 and _find(cells, _SYSTEM_COLUMNS) is not None:
-                reader = csv.reader(lines[start:], delimiter=separator)
-                try:
-                    for row in reader:
-                        if any(row := [cell.strip() for cell in row]):
-                            yield start + reader.line_num, row
-                except csv.Error as error:
-                    place = f"{name}, line {start + reader.line_num}"
-                    raise InputError(f"{place}: {error}. Check the quotes before it.") from error
-                return
-    raise InputError(
-        f"{name}: found no header with a column 'system'. Begin the table with the names system, "
-        "segment and one for each metric, separated by tabs or commas."
-    )
-
-
-def _find(header: Sequence[str], names: Sequence[str]) -> int | None:
-    return next((at for at, title in enumerate(header) if title.lower() in names), None)
+            values[segment] = value
 
 
 def _segment(cell: str, place: str, collected: _Collected) -> int:
@@ -154,15 +124,3 @@ def _segment(cell: str, place: str, collected: _Collected) -> int:
             + (f" to {most:,}." if collected.segments else ".")
         )
     return int(digits)
-
-
-def _number(cell: str, place: str) -> float:
-    try:
-        if math.isfinite(number := float(cell.replace(",", ".").replace("−", "-"))):
-            return number
-    except ValueError:
-        pass
-    raise InputError(
-        f"{place}: {cell[:40]!r} is not a finite number. Leave a missing score empty, and remove "
-        "any column that holds no scores."
-    )

@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+from mtgauge.cli.file_options import reading_options
+from mtgauge.cli.output import Output, output_options
+from mtgauge.formats.choices import Choices
+from mtgauge.formats.extraction import extract, lines_in_role, segment_records
+from mtgauge.report.extract_tables import segment_table, summary
+
+
+@click.command("extract", short_help="Show what is read from a file, or write it as plain text.")
+@click.argument("file")
+@click.option(
+    "--role",
+    metavar="NAME",
+    help="Write only this, one segment a line: source, target, reference, system, mt, id, "
+    "document, domain, or the name of a reference, system or column.",
+)
+@reading_options
+@output_options
+def command(file: str, role: str | None, output: Output, **choices: Any) -> None:
+    """Show the segments of FILE as the other commands read them.
+
+    FILE is a table, XLIFF, TMX, PO, a WMT file, plain text, or the name of a test set.
+
+    \b
+    Examples:
+      mtgauge extract job.sdlxliff
+      mtgauge extract wmt22 -l de-en --role source -o source.txt
+    """
+    if role is not None and output.format != "table":
+        raise click.UsageError("--role writes plain text. Leave out either it or --format.")
+    contents = extract(file, Choices(**choices))
+    if role is not None:
+        output.write_text(lines_in_role(contents, role))
+        return
+    output.emit(
+        data=lambda: {
+            "file_format": contents.format,
+            "source_language": contents.source_language,
+            "target_language": contents.target_language,
+            "segments": segment_records(contents),
+        },
+        blocks=lambda: [segment_table(contents), summary(contents)],
+    )

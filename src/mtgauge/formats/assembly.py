@@ -1,0 +1,179 @@
+"""Putting a command's inputs together where some file is more than plain text."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats import selection
+from mtgauge.formats.alignment import aligned, named_segments
+from mtgauge.formats.choices import Choices
+from mtgauge.formats.contents import Column, Contents
+from mtgauge.formats.documents import parse_documents
+from mtgauge.formats.inputs import Inputs, Paths
+from mtgauge.formats.languages import language_named
+from mtgauge.formats.reading import is_name_of_test_set
+from mtgauge.phrases import counted, listed
+from mtgauge.text.language import base_language, parse_language
+
+
+class _Use(NamedTuple):
+    file: Contents
+    column: Column
+
+
+def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> Inputs:
+    """`files` begin with the test set or the first reference, whose segments are those scored."""
+    selection.check_names(files.values(), choices)
+    first = next(iter(files.values()))
+    own = [use.column for use in _references(files, paths, choices).values() if use.file is first]
+    files = aligned(files, _covered(own) if own else None)
+    files = _without_gaps(files, paths, choices)
+    first = next(iter(files.values()))
+    systems = _systems(files, paths, choices)
+    source = _source(files, paths)
+    domains = next((file.domains for file in files.values() if file.domains), None)
+    documents = next((file.documents for file in files.values() if file.documents), None)
+    if paths.documents is not None:
+        labels = files[paths.documents]
+        domains, documents = parse_documents(_filled(labels.columns[0]), labels.name)
+    corpus = Corpus(
+        _reference_texts(_references(files, paths, choices)),
+        sources=source and _filled(source),
+        documents=documents,
+        domains=domains,
+        language=choices.language or _language(list(files.values())),
+    )
+    raw_mt = {name: use.file.of("raw MT") for name, use in systems.items()}
+    return Inputs(
+        {name: _filled(use.column) for name, use in systems.items()},
+        corpus,
+        ids=first.ids,
+        source_tags=source and source.tags,
+        system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
+        raw_mt={name: columns[0].texts for name, columns in raw_mt.items() if columns},
+        editing_times={n: times for n, use in systems.items() if (times := use.file.editing_times)},
+    )
+
+
+def _references(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> dict[str, _Use]:
+    uses: dict[str, _Use] = {}
+    for name, path in paths.references.items():
+        _add(uses, name, files[path], selection.references_of(files[path], choices))
+    if paths.test_set is not None:
+        file = files[paths.test_set]
+        columns = selection.own_references(file, choices)
+        if not uses:
+            return {column.name: _Use(file, column) for column in columns}
+        if columns:
+            warn(f"The references of {file.name} are left out, as -r gives others.")
+    elif not uses:  # a table of outputs may bring its references along
+        for file in (files[path] for path in paths.systems.values()):
+            if file.of("system") and (columns := selection.own_references(file, choices)):
+                return {column.name: _Use(file, column) for column in columns}
+    return uses
+
+
+def _systems(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> dict[str, _Use]:
+    uses: dict[str, _Use] = {}
+    for name, path in paths.systems.items():
+        _add(uses, name, files[path], selection.systems_of(files[path], choices))
+    # Whoever scores an output on wmt22 has not asked for all that year's submissions.
+    if paths.test_set is not None and (
+        not uses or choices.system_columns or not is_name_of_test_set(paths.test_set)
+    ):
+        file = files[paths.test_set]
+        for column in selection.own_systems(file, choices):
+            _add(uses, column.name, file, [column])
+    return uses
+
+
+def _add(uses: dict[str, _Use], name: str, file: Contents, columns: Sequence[Column]) -> None:
+    """A file's only column goes by the file's name, and each of several by its own."""
+    for column in columns:
+        own = name if len(columns) == 1 else column.name
+        uses[f"{file.name}:{own}" if own in uses else own] = _Use(file, column)
+
+
+def _source(files: Mapping[str, Contents], paths: Paths) -> Column | None:
+    if paths.source is not None:
+        return selection.source_of(files[paths.source])
+    return next((file.source for file in files.values() if file.source), None)
+
+
+def _covered(columns: Sequence[Column]) -> list[int]:
+    """The segments for which any of the columns has a text."""
+    rows = enumerate(zip(*(column.texts for column in columns), strict=True))
+    return [at for at, texts in rows if texts.count(None) < len(texts)]
+
+
+def _without_gaps(
+    files: Mapping[str, Contents], paths: Paths, choices: Choices
+) -> Mapping[str, Contents]:
+    """Without the segments that have no reference, or that no machine was asked to translate."""
+    references = list(_references(files, paths, choices).values())
+    files = _only_covered(files, references, "reference")
+    systems = list(_systems(files, paths, choices).values())
+    if all(use.column.role == "raw MT" for use in systems):
+        files = _only_covered(files, systems, "raw MT")
+    for name, (file, column) in _systems(files, paths, choices).items():
+        if gaps := [at for at, text in enumerate(column.texts) if text is None]:
+            if len(gaps) == len(file):
+                raise InputError(f"{file.name} holds no translation for {name}. Give its output.")
+            where = named_segments(next(iter(files.values())), gaps)
+            warn(f"{name} has no translation for {where}, which counts as empty output.")
+    return files
+
+
+def _only_covered(
+    files: Mapping[str, Contents], uses: Sequence[_Use], what: str
+) -> Mapping[str, Contents]:
+    if not uses or any(None not in use.column.texts for use in uses):
+        return files
+    first, kept = next(iter(files.values())), _covered([use.column for use in uses])
+    names = listed(dict.fromkeys(use.file.name for use in uses))
+    if not kept:
+        raise InputError(f"{names}: no segment has a {what}. Give a file that is translated.")
+    if gaps := sorted(set(range(len(first))).difference(kept)):
+        warn(
+            f"{names}: there is no {what} for {len(gaps):,} of {counted(len(first), 'segment')}, "
+            f"which are left out: {named_segments(first, gaps)}. The rest are numbered from 1."
+        )
+    return {path: file.taken(kept) for path, file in files.items()}
+
+
+def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]]:
+    """An empty cell beside another reference is no reference, though an empty line is one."""
+    texts = {name: use.column.texts for name, use in uses.items()}
+    for name, use in uses.items():
+        if use.file.names and len(uses) > 1 and "" in texts[name]:
+            rows = zip(texts[name], zip(*texts.values(), strict=True), strict=True)
+            texts[name] = [text or (None if any(row) else text) for text, row in rows]
+    return texts
+
+
+def _filled(column: Column) -> Sequence[str]:
+    texts = column.texts
+    return [text or "" for text in texts] if isinstance(texts, list) else cast(Sequence[str], texts)
+
+
+def _language(files: Sequence[Contents]) -> str | None:
+    """The pair that the files state, if it can be read."""
+    stated = [(f, target) for f in files if (target := _code(f.target_language))]
+    if len({base_language(target) for _, target in stated}) > 1:
+        claims = listed(f"{file.name} into {target}" for file, target in stated)
+        warn(f"The files translate into different languages: {claims}.")
+    source = next(filter(None, (_code(file.source_language) for file in files)), None)
+    return ":".join(filter(None, [source, stated[0][1]])) if stated else None
+
+
+def _code(language: str | None) -> str | None:
+    try:
+        return (
+            parse_language(f"und:{language_named(language) or language}").target
+            if language
+            else None
+        )
+    except InputError:
+        return None

@@ -1,0 +1,99 @@
+"""What a file holds, whatever its format: aligned columns of text, each with a role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
+"""A "target" is a reference or a system, whichever the file is given as."""
+
+
+class Tag(NamedTuple):
+    """An inline tag, which stood before the character at `offset` of the segment's text.
+
+    An opening tag shares its `id` with its closing one. `code` is the markup that it stands for,
+    such as "<b>", where the file tells.
+    """
+
+    kind: Literal["open", "close", "alone"]
+    id: str
+    code: str
+    offset: int
+
+
+Tags: TypeAlias = tuple[Tag, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`texts` has None where the file has nothing. `tags` is None in formats without tags."""
+
+    name: str
+    role: Role
+    texts: Sequence[str | None]
+    tags: Sequence[Tags] | None = None
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All sequences have one entry a segment. `name` is the file's, for messages."""
+
+    name: str
+    format: str
+    columns: Sequence[Column]
+    ids: Sequence[str] | None = None
+    documents: Sequence[str] | None = None
+    domains: Sequence[str] | None = None
+    editing_times: Sequence[float | None] | None = None  # milliseconds
+    source_language: str | None = None
+    target_language: str | None = None
+    # The names that options may choose from, if there are more than the columns' own.
+    names: Sequence[str] = field(default=(), repr=False)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].texts)
+
+    def of(self, role: Role) -> list[Column]:
+        return [column for column in self.columns if column.role == role]
+
+    @property
+    def source(self) -> Column | None:
+        return next(iter(self.of("source")), None)
+
+    def taken(self, positions: Sequence[int | None]) -> Self:
+        """The segments at `positions`, with nothing for a position of None."""
+
+        def take(values: Sequence[Any] | None, nothing: object = None) -> Any:
+            if values is None:
+                return None
+            entries = list(values)
+            return [nothing if at is None else entries[at] for at in positions]
+
+        return replace(
+            self,
+            columns=[replace(c, texts=take(c.texts), tags=take(c.tags, ())) for c in self.columns],
+            ids=take(self.ids, ""),
+            documents=take(self.documents, ""),
+            domains=take(self.domains, ""),
+            editing_times=take(self.editing_times),
+        )
+
+
+class ColumnBuilder:
+    """Collects a column whose segments may have tags."""
+
+    def __init__(self) -> None:
+        self.texts: list[str | None] = []
+        self.tags: list[Tags] = []
+
+    def add(self, text: str | None, tags: Tags = ()) -> None:
+        self.texts.append(text)
+        self.tags.append(tags)
+
+    def column(self, name: str, role: Role) -> Column:
+        return Column(name, role, self.texts, self.tags)
+
+
+def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
+    """Document or domain labels, if any segment has one."""
+    return [label or "unknown" for label in labels] if any(labels) else None

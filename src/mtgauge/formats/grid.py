@@ -1,0 +1,45 @@
+"""A table's cells as its format gives them, and where among them the header is."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+IsName: TypeAlias = Callable[[str], bool]
+
+_MOST_TITLE_ROWS = 20
+
+
+class Grid(NamedTuple):
+    """Rows that are not empty, and their numbers. `header` is set if the format keeps it apart."""
+
+    name: str
+    format: str
+    unit: str
+    rows: Sequence[list[str]]
+    lines: Sequence[int]
+    header: list[str] | None = None
+
+
+def filled_rows(
+    numbered: Iterable[tuple[int, Iterable[str]]],
+) -> tuple[list[list[str]], list[int]]:
+    """The rows that hold anything, trimmed, and their numbers."""
+    rows, lines = [], []
+    for line, cells in numbered:
+        if any(row := list(map(str.strip, cells))):
+            rows.append(row)
+            lines.append(line)
+    return rows, lines
+
+
+def find_header(rows: Sequence[Sequence[str]], is_name: IsName) -> tuple[int, int]:
+    """The row where the table begins, and the number of known names in it: 0 for no header."""
+    top = rows[: _MOST_TITLE_ROWS + 1]
+    widths = [sum(map(bool, row)) for row in top]
+    best, most = 0, 0
+    for at, row in enumerate(top):
+        known = len({cell.lower() for cell in row if 0 < len(cell) < 100 and is_name(cell)})
+        # A text such as "Source" further down is no header if full rows stand above it.
+        under_title = all(width < widths[at] for width in widths[:at])
+        if known > most and (under_title or (known > 1 and at < 4)):
+            best, most = at, known
+    return best, most

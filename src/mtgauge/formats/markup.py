@@ -1,0 +1,137 @@
+"""Parsing XML safely, and parting a segment's text from its inline tags."""
+
+import re
+from typing import BinaryIO, Literal, TypeAlias
+
+from lxml import etree
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.contents import Tag, Tags
+from mtgauge.formats.encodings import as_utf8
+from mtgauge.formats.files import DEEPEST, too_deep
+
+Element: TypeAlias = etree._Element
+
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+# Elements that stand for markup of the original document. What they hold is not text.
+_CODES: dict[str, Literal["open", "close", "alone"]] = {
+    **dict.fromkeys(["bpt", "bx", "sc"], "open"),
+    **dict.fromkeys(["ept", "ex", "ec"], "close"),
+    **dict.fromkeys(["ph", "x", "ut", "it"], "alone"),
+}
+_ISOLATED: dict[str | None, Literal["open", "close"]] = {
+    **dict.fromkeys(["open", "begin"], "open"),
+    **dict.fromkeys(["close", "end"], "close"),
+}
+_PAIRS = ("g", "pc", "hi")
+_DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
+
+
+def declared_encoding(stream: BinaryIO) -> str | None:
+    beginning = stream.read(400)
+    stream.seek(0)
+    if b"\0" in beginning[:2]:
+        return "utf-16-le" if beginning[0] else "utf-16-be"
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([-\w]+)""", beginning)
+    return declared[1].decode() if declared else None
+
+
+def parse_xml(stream: BinaryIO, name: str, encoding: str | None) -> Element:
+    """The root. Nothing but the file itself is read, and no entity of its own is expanded."""
+    with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
+        data = utf8.read()
+    # The declaration may no longer be true, and nothing may stand before it: keep only its lines.
+    if declaration := _DECLARATION.match(data):
+        data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+        huge_tree=True,  # Trados embeds the whole original document in one text node
+    )
+    _refuse_entities(data, name)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        place = f"{name}, line {error.lineno}"
+        if "depth" in error.msg:
+            raise too_deep(place) from None
+        cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
+        raise InputError(
+            f"{place}: the XML is broken ({cause}). Mend it there, or export the file again."
+        ) from None
+    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
+        raise too_deep(name)
+    for entity in root.iter(etree.Entity):
+        raise InputError(
+            f"{name}, line {entity.sourceline}: {entity.text} is defined in a DTD, and DTDs are "
+            "never loaded. Write the character itself."
+        )
+    return root
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def namespace(element: Element) -> str:
+    """What stands before the local name in the element's tag."""
+    return element.tag.removesuffix(local_name(element))
+
+
+def inline_text(element: Element, codes: dict[str, str] | None = None) -> tuple[str, Tags]:
+    """The trimmed text and its tags. `codes` is the markup that XLIFF 2's tags refer to by id."""
+    if not len(element):
+        return (element.text or "").strip(), ()
+    tags: list[Tag] = []
+    return trimmed(_gather(element, "", tags, codes or {}), tags)
+
+
+def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
+    cut, text = len(text) - len(text.lstrip()), text.strip()
+    return text, tuple(t._replace(offset=min(max(t.offset - cut, 0), len(text))) for t in tags)
+
+
+def _gather(element: Element, text: str, tags: list[Tag], codes: dict[str, str]) -> str:
+    text += element.text or ""
+    for child in element:
+        name, get = local_name(child), child.get
+        id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
+        if name in _CODES:
+            code = codes.get(get("dataRef", "")) or "".join(map(str, child.itertext()))
+            tags.append(Tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
+        elif name in _PAIRS:
+            tags.append(Tag("open", id, codes.get(get("dataRefStart", ""), ""), len(text)))
+            text = _gather(child, text, tags, codes)
+            tags.append(Tag("close", id, codes.get(get("dataRefEnd", ""), ""), len(text)))
+        elif name == "cp":  # a character that XML cannot hold
+            is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
+            text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
+        elif not _is_deleted(child):
+            text = _gather(child, text, tags, codes)
+        text += child.tail or ""
+    return text
+
+
+def _is_deleted(element: Element) -> bool:
+    """Whether it is a tracked deletion of Trados or memoQ."""
+    return element.get("mtype") == "x-sdl-deleted" or element.get("{MQXliff}tctype") == "del"
+
+
+def _refuse_entities(data: bytes, name: str) -> None:
+    """Look through what stands before the root element, the only place to declare one."""
+    for token in re.finditer(
+        rb"""(?s)<!--.*?-->|<\?.*?\?>|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]""", data
+    ):
+        if token[0] == b"<!ENTITY":
+            line = data.count(b"\n", 0, token.start()) + 1
+            raise InputError(
+                f"{name}, line {line}: the file declares an entity. Entities can read other files "
+                "or fill the memory, so none is expanded. Write their text out."
+            )
+        if len(token[0]) == 2 and token[0].startswith(b"<"):
+            return

@@ -1,0 +1,263 @@
+"""Which column of a table is the source, a reference or a system."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import cast
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.choices import Choices
+from mtgauge.formats.contents import Column, Contents, Role, labels_or_none
+from mtgauge.formats.languages import choose_pair, choose_target, language_named, matching
+from mtgauge.formats.table import TextTable
+from mtgauge.phrases import listed
+from mtgauge.text.language import parse_language
+
+# Whole titles, in lower case and without what separates their words.
+_TITLES = {
+    "id": "id ids key segid segmentid sentid sentenceid stringid unitid tuid uid resname",
+    "document": "doc docs docid document documents documentid docname file filename",
+    "domain": "domain domains genre",
+    "number": "n nr no num number index idx row line segment seg unnamed indexlevel",
+    "target": "text sentence",
+    "source": "original originaltext input msgid",
+    "reference": "human humantranslation postedit postedited pe groundtruth expected",
+    "system": "machinetranslation",
+}
+# Words that mark a title wherever they stand in it. The first entry that applies wins.
+_WORDS = {
+    "other": """id lang langs language languages locale lp pair origlang score scores rating comment
+    comments note notes status state date time timestamp count length len url path context author
+    annotator rater reviewer category tags bleu chrf ter comet""",
+    "source": "source sources src",
+    "reference": "reference references ref refs gold",
+    "system": """mt hyp hyps hypothesis hypotheses translation translations output outputs system
+    systems sys prediction predictions pred candidate candidates""",
+    "target": "target targets tgt trg msgstr",
+}
+_ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+_TEXT_ROLES = ("source", "reference", "system", "target")
+_NAMES_OF_SYSTEMS = ("system", "sys", "system_id", "system_name", "system name", "engine", "model")
+
+
+def role_of(title: str) -> str | None:
+    """What a column of this name usually holds, if the name is a usual one."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower()
+    words = re.findall(r"[^\W\d_]+", spaced)
+    if (joined := "".join(words)) in _ROLE_OF_TITLE or title == "#":
+        return _ROLE_OF_TITLE.get(joined, "number")
+    if _language_of(title):
+        return "language"
+    if len(words) > 4:
+        return None
+    return next((role for role, marks in _WORDS.items() if set(marks.split()) & set(words)), None)
+
+
+def is_usual_name(title: str) -> bool:
+    """Whether a cell shows its row to be a header. A short sentence about a "source" does not."""
+    words = re.findall(r"[^\W\d_]{3,}", title)
+    is_prose = len(words) > 2 or title.endswith((".", "!", "?", ":"))
+    role = None if is_prose else role_of(title)
+    return role not in (None, "other", "number") and title not in ("No", "OK")
+
+
+def table_contents(table: TextTable, choices: Choices) -> Contents:
+    numbers = [str(number) for number in range(1, len(table.columns) + 1)]
+    titles = _distinct(table.header or numbers)
+    named = {
+        at: role
+        for role, name in choices.named()
+        if (at := _position(name, titles, numbers)) is not None
+    }
+    roles = _usual_roles(table, named, choices) if table.header else _roles_by_place(table, named)
+    source_language, target_language = _settle_languages(table, titles, roles, choices)
+    _settle_texts(table, titles, roles, named)
+    labels = {role: _only(role, roles, titles, table) for role in ("id", "document", "domain")}
+    _only("source", roles, titles, table)
+    order = [*named, *(at for at in range(len(roles)) if at not in named)]
+    columns = [
+        Column(titles[at].removeprefix("systems."), cast(Role, roles[at]), table.columns[at])
+        for at in order
+        if roles[at] in _TEXT_ROLES
+    ]
+    if not columns:
+        raise InputError(
+            f"{table.name}: none of {listed(titles)} is a column of text. Name the columns with "
+            "--source-column, --reference-column and --system-column."
+        )
+    contents = Contents(
+        table.name,
+        table.format,
+        columns,
+        ids=_ids(labels["id"], labels["document"]),
+        documents=labels_or_none(labels["document"] or ()),
+        domains=labels_or_none(labels["domain"] or ()),
+        source_language=source_language,
+        target_language=target_language,
+        names=[*titles, *numbers],
+    )
+    if "system name" in roles:
+        from mtgauge.formats.long_table import one_column_a_system
+
+        contents = one_column_a_system(contents, table.columns[roles.index("system name")], table)
+    _report(table, titles, roles, named)
+    return contents
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    counts = Counter(header)
+    return [
+        title if title and counts[title] == 1 else f"{title or 'column'} {number}"
+        for number, title in enumerate(header, 1)
+    ]
+
+
+def _position(name: str, titles: Sequence[str], numbers: Sequence[str]) -> int | None:
+    folded = [title.removeprefix("systems.").casefold() for title in titles]
+    for wanted, among in ((name, titles), (name.casefold(), folded), (name, numbers)):
+        if wanted in among:
+            return among.index(wanted)
+    return None
+
+
+def _language_of(title: str) -> str | None:
+    code = re.sub(r"(?i)^(translations?|text|sentence)[._ ]", "", title)
+    return None if code.lower() == "mt" else language_named(code)
+
+
+def _usual_roles(table: TextTable, named: dict[int, str], choices: Choices) -> list[str]:
+    """By title, and "" for an unknown one. A role that an option gives is no other column's."""
+    header = table.header or ()
+    asked = [code for code in parse_language(choices.language) if code] if choices.language else []
+    roles = [
+        "language" if title.lower() in asked else role_of(title) or ("" if title else "unnamed")
+        for title in header
+    ]
+    names_at = table.find(_NAMES_OF_SYSTEMS)
+    if names_at is not None and names_at not in named:
+        names = table.columns[names_at]
+        outputs = [at for at, r in enumerate(roles) if r in ("system", "target") and at != names_at]
+        if outputs and 2 * len(set(names)) <= len(names) and all(names):
+            roles[names_at] = "system name"
+    taken = set(named.values())
+    if "system name" in roles:
+        taken.discard("system")
+    return [named.get(at, "other" if role in taken else role) for at, role in enumerate(roles)]
+
+
+def _roles_by_place(table: TextTable, named: dict[int, str]) -> list[str]:
+    width = len(table.columns)
+    if named:
+        return [named.get(at, "other") for at in range(width)]
+    if width > 2:
+        first = listed(repr(column[0][:20]) for column in table.columns)
+        raise InputError(
+            f"{table.place(0)}: none of {first} is a known column name. Add a header such as "
+            "source, reference, mt, or give names or numbers with --source-column, "
+            "--reference-column and --system-column."
+        )
+    return ["source" if _has_words(table.columns[0]) else "id", "target"][-width:]
+
+
+def _settle_languages(
+    table: TextTable, titles: Sequence[str], roles: list[str], choices: Choices
+) -> tuple[str | None, str | None]:
+    """Make the columns that are named after languages the source and the target."""
+    codes = {
+        at: _language_of(titles[at]) or titles[at]
+        for at, role in enumerate(roles)
+        if role == "language"
+    }
+    languages = list(codes.values())
+    source = target = None
+    if len(codes) == 1 and "source" not in roles:
+        wanted = parse_language(choices.language).target if choices.language else None
+        has_translation = bool({"reference", "target"} & set(roles))
+        is_target = matching(wanted, languages) if wanted else not has_translation
+        if not wanted and not has_translation and {"system", ""} & set(roles):
+            raise InputError(
+                f"{table.name}: the column {languages[0]} may be the source or the reference. Say "
+                "which with -l, --source-column or --reference-column."
+            )
+        source, target = (None, languages[0]) if is_target else (languages[0], None)
+    elif "source" in roles:
+        target = choose_target(languages, choices.language, table.name)
+    elif codes:
+        source, target = choose_pair(languages, choices.language, table.name)
+    for at, code in codes.items():
+        roles[at] = "source" if code == source else "target" if code == target else "other"
+    return source, target
+
+
+def _settle_texts(
+    table: TextTable, titles: Sequence[str], roles: list[str], named: dict[int, str]
+) -> None:
+    """Take the remaining columns of text for systems, and tell targets from references."""
+    has_outputs = "system" in named.values() or "system name" in roles
+    for at, role in enumerate(roles):
+        cells = table.columns[at]
+        if role in ("", "unnamed", "number"):
+            roles[at] = "system" if _has_words(cells) and not has_outputs else "other"
+            if titles[at].lower() in ("segment", "seg", "line") and roles[at] == "other":
+                roles[at] = "other" if "id" in roles or _has_words(cells) else "id"
+        elif role == "reference" and at not in named and not any(cells):
+            roles[at] = "other"
+    if "reference" in roles:
+        roles[:] = [
+            ("other" if "system" in named.values() else "system") if role == "target" else role
+            for role in roles
+        ]
+
+
+def _has_words(cells: Sequence[str]) -> bool:
+    """Whether a column is text, and not figures with a few NA among them, dates or flags."""
+    filled = [cell for cell in cells[:200] if cell] or [cell for cell in cells if cell]
+    figures = r"(?i)[\W\d_]+|[-+\d.,]+e[-+]?\d+|[-\d]+T[\d:.+Z]+|true|false|nan|n/?a"
+    return not all(re.fullmatch(figures, cell) for cell in filled)
+
+
+def _only(
+    role: str, roles: Sequence[str], titles: Sequence[str], table: TextTable
+) -> Sequence[str] | None:
+    places = [at for at, other in enumerate(roles) if other == role]
+    if len(places) > 1:
+        raise InputError(
+            f"{table.name}: {listed((titles[at] for at in places), last='or')} may be the {role}. "
+            f"Name it with --{role}-column."
+        )
+    return table.columns[places[0]] if places else None
+
+
+def _ids(ids: Sequence[str] | None, documents: Sequence[str] | None) -> Sequence[str] | None:
+    """Ids that start again in each document get its name, as those of WMT's files do."""
+    if not ids or not any(ids):
+        return None
+    if documents and len(set(ids)) < len(ids):
+        return [f"{document}:{id}" for document, id in zip(documents, ids, strict=True)]
+    return ids
+
+
+def _report(
+    table: TextTable, titles: Sequence[str], roles: Sequence[str], named: dict[int, str]
+) -> None:
+    """Say how the columns were taken, unless their names or the options leave no doubt."""
+    plain = (*_TITLES, *_WORDS, "src", "ref", "mt", "hyp", "hypothesis", "translation", "tgt")
+    if all(
+        at in named or (t.lower() in plain and role_of(t) == roles[at])
+        for at, t in enumerate(titles)
+    ):
+        return
+    if len(titles) == 1 and table.header:
+        return
+    by_role: dict[str, list[str]] = {}
+    for title, role in zip(titles, roles, strict=True):
+        by_role.setdefault(role, []).append(title if table.header else f"column {title}")
+    unused = by_role.pop("other", None)
+    parts = [f"{listed(names)} as {role}" for role, names in by_role.items()]
+    start = "" if table.header else f" has no header, so {table.unit} {table.lines[0]} is data"
+    warn(
+        f"{table.name}{start}: read {'; '.join(parts)}"
+        + (f"; left out {listed(unused)}" if unused else "")
+        + ". To change that, use --source-column, --reference-column or --system-column."
+    )

@@ -1,0 +1,70 @@
+"""Which of a file's columns serve in the role that the file is given in."""
+
+from collections.abc import Iterable, Sequence
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.choices import Choices
+from mtgauge.formats.contents import Column, Contents
+from mtgauge.phrases import listed, suggestion
+
+
+def check_names(files: Iterable[Contents], choices: Choices) -> None:
+    """Refuse an option that names what no file has."""
+    known = [name for file in files for name in (*(c.name for c in file.columns), *file.names)]
+    for role, name in choices.named():
+        if name.casefold() not in map(str.casefold, known):
+            remedy = suggestion(name, [other for other in known if not other.isdecimal()] or known)
+            raise InputError(f"--{role}-column: no file has {name!r}. {remedy}")
+
+
+def source_of(file: Contents) -> Column:
+    if file.source:
+        return file.source
+    if len(file.columns) == 1 and file.columns[0].role == "target":
+        return file.columns[0]
+    raise _lacks(file, "source")
+
+
+def references_of(file: Contents, choices: Choices) -> list[Column]:
+    """For a file given as the reference: its references, or else its only translation."""
+    if columns := own_references(file, choices):
+        return columns
+    if len(outputs := file.of("system")) != 1:
+        raise _lacks(file, "reference")
+    return outputs
+
+
+def systems_of(file: Contents, choices: Choices) -> list[Column]:
+    """For a file given as a system: its outputs, or else its only translation."""
+    columns = named_columns(file, choices.system_columns) or file.of("system") or file.of("target")
+    if not columns and len(columns := file.of("reference")) != 1:
+        raise _lacks(file, "system")
+    return columns
+
+
+def own_references(file: Contents, choices: Choices) -> list[Column]:
+    """For a file given as the test set."""
+    outputs = named_columns(file, choices.system_columns)
+    columns = [c for c in file.of("reference") or file.of("target") if c not in outputs]
+    return named_columns(file, choices.reference_columns) or columns
+
+
+def own_systems(file: Contents, choices: Choices) -> list[Column]:
+    """For a file given as the test set. Raw MT is a system, and its post-edit the reference."""
+    references = named_columns(file, choices.reference_columns)
+    columns = [c for c in file.of("system") or file.of("raw MT") if c not in references]
+    return named_columns(file, choices.system_columns) or columns
+
+
+def named_columns(file: Contents, names: Sequence[str]) -> list[Column]:
+    exact = {column.name: column for column in file.columns}
+    folded = {name.casefold(): column for name, column in exact.items()}
+    found = [exact.get(name) or folded.get(name.casefold()) for name in dict.fromkeys(names)]
+    return [column for column in found if column]
+
+
+def _lacks(file: Contents, role: str) -> InputError:
+    return InputError(
+        f"{file.name} is given as the {role}, but holds {listed(c.name for c in file.columns)}. "
+        f"Name the one to use with --{role}-column, or give another file."
+    )

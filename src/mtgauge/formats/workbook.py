@@ -1,0 +1,116 @@
+"""Excel and OpenDocument workbooks, through calamine."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import date, time
+from typing import BinaryIO
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.files import most_unpacked, too_packed
+from mtgauge.formats.grid import Grid, IsName, filled_rows, find_header
+from mtgauge.phrases import listed, suggestion
+
+MOST_CELLS = 10_000_000
+
+# Cells with content that lie beyond column Z or row 99,999, and the rows of all.
+_FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2,}\d|[A-Z]\d{6})\d*["'][^<>/]*>""")
+_CELL = re.compile(rb"""r=["']([A-Z]+)(\d+)["'][^<>/]*>""")
+
+
+def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | None) -> Grid:
+    """The named sheet, or else the only one with data, or else the only one with a header."""
+    try:
+        if zipfile.is_zipfile(stream):
+            _check_size(stream, name)
+        stream.seek(0)
+        with CalamineWorkbook.from_filelike(stream) as book:
+            grids = {title: _grid(book, title, name) for title in _titles(book, name, sheet)}
+    except PasswordError:
+        raise InputError(f"{name} has a password. Save a copy without one.") from None
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(
+            f"{name} is damaged, or is an archive but no workbook ({error}). Save it again as "
+            ".xlsx, or unpack it."
+        ) from error
+    filled = [title for title, grid in grids.items() if grid.rows] or list(grids)[:1]
+    if len(filled) == 1:
+        return grids[filled[0]]
+    headed = [title for title in filled if find_header(grids[title].rows, is_name)[1] > 1]
+    if len(headed) != 1:
+        raise InputError(f"{name} has the sheets {listed(filled)}. Choose one with --sheet NAME.")
+    warn(f"{name}: of {listed(filled)}, the sheet {headed[0]} is read. --sheet names another.")
+    return grids[headed[0]]
+
+
+def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    titles = [sheet.name for sheet in sheets]
+    if wanted is None:
+        return [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or titles
+    found = [title for title in titles if title.casefold() == wanted.casefold()]
+    found += [title for number, title in enumerate(titles, 1) if str(number) == wanted]
+    if not found:
+        raise InputError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, titles)}")
+    return found[:1]
+
+
+def _grid(book: CalamineWorkbook, title: str, name: str) -> Grid:
+    sheet = book.get_sheet_by_name(title)
+    first = sheet.start[0] + 1 if sheet.start else 1
+    texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
+    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, first)))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def _check_size(stream: BinaryIO, name: str) -> None:
+    """Refuse what would fill the memory: calamine unpacks all, and lays out even empty cells."""
+    packed = stream.seek(0, 2)
+    with zipfile.ZipFile(stream) as archive:
+        parts = archive.infolist()
+        if sum(part.file_size for part in parts) > most_unpacked(packed):
+            raise too_packed(name)
+        for part in parts:
+            # Every part is read to its end, where zipfile finds out if it lied about its size.
+            is_far = sum(bool(_FAR_CELL.search(chunk)) for chunk in _chunks(archive, part))
+            if is_far and "worksheets/" in part.filename:
+                _check_extent(_chunks(archive, part), name)
+
+
+def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
+    """Pieces that overlap, so that each cell's tag is whole in one of them."""
+    with archive.open(part) as content:
+        chunk = b""
+        while more := content.read(1 << 20):
+            yield (chunk := chunk[-200:] + more)
+
+
+def _check_extent(chunks: Iterator[bytes], name: str) -> None:
+    width, height = 0, 0
+    for chunk in chunks:
+        cells = _CELL.findall(chunk)
+        for letters in {letters for letters, _ in cells}:
+            width = max(width, sum((c - 64) * 26**n for n, c in enumerate(letters[:9][::-1])))
+        height = max([height, *(int(digits[:12]) for _, digits in cells)])
+    if width * height > MOST_CELLS:
+        raise InputError(
+            f"{name}: a sheet spans {height:,} rows and {width:,} columns, over the limit of "
+            f"{MOST_CELLS:,} cells. Delete the stray cells beyond the table, or save it as CSV."
+        )
