@@ -1,6 +1,7 @@
 // The only file that knows Python. src/mtgauge/_core.pyi documents what it exports.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -10,8 +11,14 @@
 
 #include "batch.hpp"
 #include "bleu.hpp"
+#include "character.hpp"
 #include "chrf.hpp"
+#include "eed.hpp"
+#include "lattice.hpp"
+#include "levenshtein.hpp"
+#include "meteor.hpp"
 #include "ter.hpp"
+#include "terp.hpp"
 #include "tokenizer.hpp"
 #include "utf8.hpp"
 
@@ -182,6 +189,92 @@ auto ter_edits(nb::handle hypothesis, nb::handle reference) {
     return std::tuple(shifts, script.steps);
 }
 
+// A new array, filled by `kernel(hypotheses, references, rows, interrupt)`.
+template <typename Kernel>
+Matrix against(nb::handle hypotheses, nb::handle reference, size_t width, Kernel kernel) {
+    Texts texts;
+    const Column outputs = texts.column(hypotheses), column = texts.column(reference);
+    return statistics(outputs.size(), width, [&](Rows rows, Interrupt& interrupt) {
+        kernel(outputs, column, rows, interrupt);
+    });
+}
+
+// Plain structs from a sequence of tuples of their fields.
+template <typename Struct, typename... Fields>
+std::vector<Struct> structs(nb::handle tuples) {
+    std::vector<Struct> result;
+    for (const nb::handle fields : tuples) {
+        result.push_back(std::apply([](Fields... values) { return Struct{values...}; },
+                                    nb::cast<std::tuple<Fields...>>(fields)));
+    }
+    return result;
+}
+
+Matrix levenshtein(nb::handle hypotheses, nb::handle reference,
+                   std::optional<Splitting> splitting) {
+    return against(hypotheses, reference, 4,
+                   [&](auto& outputs, auto& goals, Rows rows, auto& stop) {
+                       levenshtein_statistics(outputs, goals, splitting, rows, stop);
+                   });
+}
+
+std::string levenshtein_edits(const Symbols& hypothesis, const Symbols& reference) {
+    return without_gil([&](auto& stop) { return levenshtein_steps(hypothesis, reference, stop); });
+}
+
+Matrix character(nb::handle hypotheses, nb::handle reference, double budget) {
+    return against(hypotheses, reference, 1,
+                   [&](auto& outputs, auto& goals, Rows rows, auto& stop) {
+                       character_statistics(outputs, goals, budget, rows, stop);
+                   });
+}
+
+Matrix eed(nb::handle hypotheses, nb::handle reference) {
+    return against(hypotheses, reference, 1, eed_statistics);
+}
+
+Matrix terp(nb::handle hypotheses, nb::handle reference, nb::handle hints_by_segment,
+            double insertion, double deletion, double substitution, double shift) {
+    std::vector<TerpHints> hints;
+    for (const nb::handle pair : hints_by_segment) {
+        hints.push_back({structs<Substitute, int, int, int, int, double>(nb::object(pair[0])),
+                         nb::cast<std::vector<bool>>(pair[1])});
+    }
+    const EditCosts costs{insertion, deletion, substitution, shift};
+    return against(hypotheses, reference, 1,
+                   [&](auto& outputs, auto& goals, Rows rows, auto& stop) {
+                       terp_statistics(outputs, goals, hints, costs, rows, stop);
+                   });
+}
+
+nb::list meteor(nb::handle hypotheses, nb::handle reference, nb::handle links_by_segment) {
+    Texts texts;
+    const Column outputs = texts.column(hypotheses), goals = texts.column(reference);
+    std::vector<std::vector<Link>> inexact;
+    for (const nb::handle links : links_by_segment) {
+        inexact.push_back(structs<Link, int, int, int, int, int>(links));
+    }
+    const auto alignments =
+        without_gil([&](auto& stop) { return meteor_alignments(outputs, goals, inexact, stop); });
+    nb::list result;
+    for (const std::vector<Link>& alignment : alignments) {
+        nb::list links;
+        for (const auto& [goal, goals_long, output, outputs_long, stage] : alignment) {
+            links.append(nb::make_tuple(goal, goals_long, output, outputs_long, stage));
+        }
+        result.append(links);
+    }
+    return result;
+}
+
+auto lattice_paths(nb::handle hypotheses, nb::handle references) {
+    const Lattice outputs = structs<Arc, int, int, int, int>(hypotheses);
+    const Lattice goals = structs<Arc, int, int, int, int>(references);
+    const PathPair paths =
+        without_gil([&](auto& stop) { return closest_paths(outputs, goals, stop); });
+    return std::tuple(paths.edits, paths.hypothesis, paths.reference);
+}
+
 }  // namespace
 
 NB_MODULE(_core, module) {
@@ -203,4 +296,11 @@ NB_MODULE(_core, module) {
     module.def("chrf", &chrf);
     module.def("ter", &ter);
     module.def("ter_edits", &ter_edits);
+    module.def("levenshtein", &levenshtein, nb::arg(), nb::arg(), nb::arg().none());
+    module.def("levenshtein_edits", &levenshtein_edits);
+    module.def("character", &character);
+    module.def("eed", &eed);
+    module.def("terp", &terp);
+    module.def("meteor", &meteor);
+    module.def("closest_paths", &lattice_paths);
 }

@@ -66,12 +66,14 @@ class WordEncoder {
         tokenizer_.clear();
     }
 
-    void encode(std::string_view text, Symbols& symbols) {
+    // Also gives the words, which last until the next call.
+    std::span<const std::string_view> encode(std::string_view text, Symbols& symbols) {
         const Tokens tokens = tokenizer_.split(text);
         symbols.resize(tokens.words.size());
         for (size_t i = 0; i < tokens.words.size(); ++i) {
             symbols[i] = numbering_.number(word_in(tokens.line, tokens.words[i]));
         }
+        return tokens.words;
     }
 
   private:

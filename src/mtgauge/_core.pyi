@@ -50,3 +50,49 @@ def ter(hypotheses: Sequence[str], reference: Sequence[str | None], /) -> NDArra
 
 def ter_edits(hypothesis: str, reference: str, /) -> tuple[list[tuple[int, int, int]], str]:
     """The shifts as (start, length, destination), then the steps as letters of `=SID`."""
+
+def levenshtein(
+    hypotheses: Sequence[str], reference: Sequence[str | None], splitting: Splitting | None, /
+) -> NDArray[np.float64]:
+    """Rows of substitutions, deletions, insertions and reference length. None means characters."""
+
+def levenshtein_edits(hypothesis: Sequence[int], reference: Sequence[int], /) -> str:
+    """The steps that `levenshtein` counts, as letters of `=SID`. Symbols are numbered from 0."""
+
+def character(
+    hypotheses: Sequence[str], reference: Sequence[str | None], budget: float, /
+) -> NDArray[np.float64]:
+    """Rows of CharacTER, from 0 to 1; NaN where the search needs more than `budget` steps."""
+
+def eed(hypotheses: Sequence[str], reference: Sequence[str | None], /) -> NDArray[np.float64]:
+    """Rows of the extended edit distance, from 0 to 1, of texts that are already padded."""
+
+def terp(
+    hypotheses: Sequence[str],
+    reference: Sequence[str],
+    hints: Iterable[tuple[Sequence[tuple[int, int, int, int, float]], Sequence[bool]]],
+    insertion: float,
+    deletion: float,
+    substitution: float,
+    shift: float,
+    /,
+) -> NDArray[np.float64]:
+    """Rows of the edits' cost. A segment's hints are its priced links, and its stop words."""
+
+def meteor(
+    hypotheses: Sequence[str],
+    reference: Sequence[str],
+    inexact: Iterable[Sequence[tuple[int, int, int, int, int]]],
+    /,
+) -> list[list[tuple[int, int, int, int, int]]]:
+    """Meteor 1.5's choice among the exact matches and the `inexact` links of each segment."""
+
+def closest_paths(
+    hypotheses: Sequence[tuple[int, int, int, int]],
+    references: Sequence[tuple[int, int, int, int]],
+    /,
+) -> tuple[int, list[int], list[int]]:
+    """The fewest edits between paths of two lattices, and the numbers of each path's arcs.
+
+    An arc is (source, higher target, word or -1, edits). Paths run from state 0 to the highest.
+    """

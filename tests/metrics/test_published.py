@@ -1,7 +1,6 @@
 """Real data with published answers."""
 
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -47,11 +46,6 @@ def test_ter_of_wmt24_paragraphs(data, system):
     references = lines(data / "wmt24/en-de/ref.A.txt")[len(system) :: 14]
     expected = sacrebleu.TER()._extract_corpus_statistics(hypotheses, [references])
     np.testing.assert_array_equal(mtgauge.score(hypotheses, references, "ter").statistics, expected)
-
-
-@pytest.fixture
-def lectures(data):
-    return json.loads((data / "lectures/examples.json").read_text(encoding="utf-8"))
 
 
 def test_bleu_of_the_original_paper(lectures):

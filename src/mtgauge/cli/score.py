@@ -1,21 +1,27 @@
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
 from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
+from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.report import score_tables
-from mtgauge.scores import ScoresByMetric
+from mtgauge.report.tables import Block
+from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring.outside import all_scores
 
 
 @click.command("score", short_help="Score systems against references.")
 @file_options
 @measure_options
+@post_edit_option
 @click.option("--segments", is_flag=True, help="Give the score of each segment too.")
 @click.option(
     "--by", type=click.Choice(["domain", "document"]), help="Give the score of each of these too."
@@ -33,6 +39,7 @@ def command(
     files: Files,
     measures: Measures,
     output: Output,
+    post_edits: tuple[str, ...],
     segments: bool,
     by: str | None,
     limits: tuple[str, ...],
@@ -43,27 +50,69 @@ def command(
     Examples:
       mtgauge score output.txt -r reference.txt
       mtgauge score systems/ -r reference.txt -m chrf++ -m ter --format json
+      mtgauge score output.txt --post-edit corrected.txt
     """
     gates = [_parse_limit(limit) for limit in limits]
     inputs, outside = measures.read(files)
     groupings = _groupings(by, inputs.corpus)
-    results = all_scores(
-        inputs.systems,
-        inputs.corpus,
-        measures.metrics or None,
-        outside,
-        normalize=measures.normalize,
-        segments=segments or by is not None,
-        execution=measures.execution,
-    )
+    targeted = targeted_scores(post_edits, inputs, measures, files.encoding) if post_edits else {}
+    results = dict(targeted)
+    if outside or not targeted:
+        results |= all_scores(
+            inputs.systems,
+            inputs.corpus,
+            [] if targeted else measures.metrics or None,
+            outside,
+            normalize=measures.normalize,
+            segments=segments or by is not None,
+            execution=measures.execution,
+        )
     failures = [reason for gate in gates for reason in _failures(results, *gate)]
     layout = results, segments, groupings
     output.emit(
-        data=lambda: {"scores": score_tables.score_records(*layout)},
-        blocks=lambda: score_tables.score_blocks(*layout),
-        flat=lambda: score_tables.flat_score_blocks(*layout),
+        data=lambda: {"scores": _annotated(score_tables.score_records(*layout), results)},
+        blocks=lambda: [*_detail_blocks(results), *score_tables.score_blocks(*layout)],
+        flat=lambda: score_tables.flat_score_blocks(_labelled(results), segments, groupings),
     )
     fail_gate(failures)
+
+
+def _details(scores: Scores) -> Mapping[str, Any]:
+    return scores.reduction.details(scores.totals) if isinstance(scores.reduction, Metric) else {}
+
+
+def _detail_blocks(results: ScoresByMetric) -> list[Block]:
+    blocks: list[Block] = []
+    for label, by_system in results.items():
+        details = {system: _details(scores) for system, scores in by_system.items()}
+        if any(details.values()):
+            from mtgauge.report.detail_tables import detail_tables
+
+            blocks += detail_tables(label, details)
+    return blocks
+
+
+def _annotated(records: list[dict[str, Any]], results: ScoresByMetric) -> list[dict[str, Any]]:
+    """With the counts behind each score, and the label of a human-targeted metric."""
+    found = {
+        (system, scores.metric): (label, scores)
+        for label, by_system in results.items()
+        for system, scores in by_system.items()
+    }
+    for record in records:
+        label, scores = found[record["system"], record["metric"]]
+        if label != scores.metric:
+            record["label"] = label
+        if details := _details(scores):
+            record["details"] = details
+    return records
+
+
+def _labelled(results: ScoresByMetric) -> ScoresByMetric:
+    return {
+        label: {system: scores.renamed(label) for system, scores in by_system.items()}
+        for label, by_system in results.items()
+    }
 
 
 def _groupings(by: str | None, corpus: Corpus) -> score_tables.Groupings:
@@ -86,16 +135,23 @@ def _parse_limit(text: str) -> tuple[str, float]:
 
 
 def _failures(results: ScoresByMetric, metric: str, limit: float) -> list[str]:
-    """`metric` is a spec as it was typed, or only its name; empty for the first metric."""
-    named = [m for m in results if metric.lower() in (m.lower(), m.partition(":")[0].lower())]
+    """`metric` is a spec as it was typed, or only its name or label; empty for the first metric."""
+    named = [
+        label
+        for label, by_system in results.items()
+        if any(
+            metric.lower() in (spec.lower(), spec.partition(":")[0].lower())
+            for spec in (label, *(scores.metric for scores in by_system.values()))
+        )
+    ]
     if metric and not named:
         raise InputError(
             f"--fail-under names {metric!r}, not scored. {suggestion(metric, results)}"
         )
     return [
-        f"{system} has {scores.metric} {scores.score:.6g}, worse than the limit of {limit:g}."
-        for typed in named or list(results)[:1]
-        for system, scores in results[typed].items()
+        f"{system} has {label} {scores.score:.6g}, worse than the limit of {limit:g}."
+        for label in named or list(results)[:1]
+        for system, scores in results[label].items()
         if not (
             scores.score >= limit if scores.reduction.higher_is_better else scores.score <= limit
         )

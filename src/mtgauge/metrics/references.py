@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import Metric
-from mtgauge.scores import Array
+from mtgauge.scores import Array, ratio
 
 
 def present(corpus: Corpus) -> NDArray[np.bool_]:
@@ -31,7 +31,30 @@ def best_rows(metric: Metric, corpus: Corpus, by_reference: Sequence[Array]) -> 
 
 
 def fewest_edits(corpus: Corpus, by_reference: Sequence[Array]) -> Array:
-    """From rows `[edits, length]`, the fewest edits over the mean length, as TER counts."""
+    """From rows `[edits of each kind..., length]`, the fewest edits over the mean length."""
+    if len(by_reference) == 1:
+        return by_reference[0]
     rows, mask = np.stack(by_reference), present(corpus)
-    edits = rows[..., 0].min(axis=0, where=mask, initial=np.inf)
-    return np.column_stack([edits, rows[..., 1].mean(axis=0, where=mask)])
+    closest = np.where(mask, rows[..., :-1].sum(axis=-1), np.inf).argmin(axis=0)
+    edits = rows[closest, np.arange(len(corpus)), :-1]
+    return np.column_stack([edits, rows[..., -1].mean(axis=0, where=mask)])
+
+
+def edit_rate(edits: Array, length: Array) -> Array:
+    """Edits per 100 of the reference. Output where the reference is empty scores 100."""
+    return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+
+
+def capped(rows: Array) -> Array:
+    """Rows `[edits, length]`, changed so that none has a rate over 100."""
+    return np.column_stack([np.minimum(rows[:, 0], np.maximum(rows[:, 1], 1)), rows[:, 1]])
+
+
+def filled(corpus: Corpus) -> list[list[str]]:
+    """The references, with "" where one is missing. `best_rows` and `fewest_edits` skip those."""
+    return [[text or "" for text in column] for column in corpus.references.values()]
+
+
+def averaged(values: Array | Sequence[float]) -> Array:
+    """The rows `[100 × value, 1]` of a metric that averages fractions."""
+    return np.column_stack([100 * np.asarray(values), np.ones(len(values))])

@@ -3,14 +3,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
-from mtgauge.metrics.references import fewest_edits
+from mtgauge.metrics.references import capped, edit_rate, fewest_edits
 from mtgauge.metrics.word_metric import WordMetric
-from mtgauge.scores import Array, ratio
+from mtgauge.scores import Array
 from mtgauge.text import tercom
 from mtgauge.text.edits import EditScript
 from mtgauge.text.tokenizers import TextOrNone, map_texts
@@ -35,6 +33,7 @@ class TER(WordMetric):
     normalized: bool = option(False, "split off punctuation and undo XML escapes, as Tercom does")
     no_punct: bool = option(False, "remove punctuation")
     asian_support: bool = option(False, "extend normalized and no_punct to CJK characters")
+    cap: bool = option(False, "let no segment score over 100, as in published HTER labels")
 
     def fit(self, corpus: Corpus) -> Self:
         tercom_splits = self.normalized and self.asian_support and self.tokenize in ("auto", "none")
@@ -45,11 +44,11 @@ class TER(WordMetric):
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         outputs = self._prepare(hypotheses)
         references = map(self._prepare_reference, corpus.references.values())
-        return fewest_edits(corpus, [_core.ter(outputs, column) for column in references])
+        rows = fewest_edits(corpus, [_core.ter(outputs, column) for column in references])
+        return capped(rows) if self.cap else rows
 
     def reduce(self, totals: Array) -> Array:
-        edits, length = totals[..., 0], totals[..., 1]
-        return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+        return edit_rate(totals[..., 0], totals[..., 1])
 
     def edit_script(self, hypothesis: str, references: str | Sequence[str]) -> EditScript:
         """The edits that TER counts, against the first of the references that need fewest."""

@@ -1,6 +1,6 @@
 """The base of the metrics that count words, and so need a tokeniser that suits the language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -32,3 +32,6 @@ class WordMetric(Metric):
 
     def facts(self) -> Mapping[str, object]:
         return self.tokenizer.facts
+
+    def words(self, texts: Iterable[str], *, lowercase: bool = False) -> list[list[str]]:
+        return list(map(self.tokenizer, map(str.lower, texts) if lowercase else texts))

@@ -1,0 +1,67 @@
+import click
+
+from mtgauge.cli.output import Output
+from mtgauge.formats.inputs import read_inputs
+from mtgauge.formats.network_sources import read_fst
+from mtgauge.report.tables import printable
+from mtgauge.scoring.network_building import build_networks
+
+_output_option = click.option("-o", "--output", metavar="FILE", help="Write them to a file.")
+
+
+@click.group("networks", short_help="Make networks of equivalent translations, for hyter.")
+def command() -> None:
+    """Make a file with one network a line, to be the reference of -m hyter."""
+
+
+@command.command()
+@click.option(
+    "-r", "--reference", "references", multiple=True, required=True, metavar="FILE",
+    help="A reference translation. Repeat for several.",
+)  # fmt: skip
+@click.option("--synonyms", metavar="FILE", help="A group of equivalent words or phrases a line.")
+@click.option("--paraphrases", metavar="FILE", help="A paraphrase table in Meteor's format.")
+@click.option(
+    "--min-probability", type=click.FloatRange(0, 1), default=0, metavar="P",
+    help="Leave out the paraphrases that are less likely.",
+)  # fmt: skip
+@click.option(
+    "--tokenize", default="auto", metavar="NAME", help="A tokeniser; give hyter the same one."
+)
+@click.option("-l", "--language", metavar="PAIR", help="The target chooses the tokeniser.")
+@_output_option
+def build(
+    references: tuple[str, ...],
+    synonyms: str | None,
+    paraphrases: str | None,
+    min_probability: float,
+    tokenize: str,
+    language: str | None,
+    output: str | None,
+) -> None:
+    """Join references into networks, with synonyms and paraphrases as alternatives."""
+    networks = build_networks(
+        read_inputs([], references, language=language).corpus,
+        synonyms=synonyms,
+        paraphrases=paraphrases,
+        least_probability=min_probability,
+        tokenize=tokenize,
+    )
+    _write(networks, output)
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--symbols", metavar="FILE", help="The symbol table, if the labels are numbers.")
+@_output_option
+def openfst(files: tuple[str, ...], symbols: str | None, output: str | None) -> None:
+    """Convert acceptors in OpenFst's text format, one for each segment in turn.
+
+    A FILE may hold several, with blank lines between them.
+    """
+    _write([network for path in files for network in read_fst(path, symbols)], output)
+
+
+def _write(networks: list[str], path: str | None) -> None:
+    on_terminal = path in (None, "-") and click.get_text_stream("stdout").isatty()
+    Output("table", path).write("\n".join(map(printable, networks) if on_terminal else networks))

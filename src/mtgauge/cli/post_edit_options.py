@@ -1,0 +1,65 @@
+"""The option that makes a command's metrics human-targeted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from mtgauge.cli.measure_options import Measures
+from mtgauge.exceptions import InputError
+from mtgauge.formats.files import display_name
+from mtgauge.formats.inputs import Inputs, line_up
+from mtgauge.formats.text import read_lines
+from mtgauge.scores import ScoresByMetric
+
+post_edit_option = click.option(
+    "--post-edit", "post_edits", multiple=True, metavar="[SYSTEM=]FILE",
+    help="A post-edit of a system's output, as its reference: TER becomes HTER, and is the default "
+    "metric. Repeat for several systems or editors.",
+)  # fmt: skip
+
+
+def targeted_scores(
+    arguments: Sequence[str], inputs: Inputs, measures: Measures, encoding: str | None
+) -> ScoresByMetric:
+    """The scores of the chosen metrics against the post-edits that `arguments` name."""
+    from mtgauge.scoring.post_edits import score_post_edits
+
+    post_edits: dict[str, list[Sequence[str]]] = {}
+    for argument in arguments:
+        system, path = _system_and_path(argument, list(inputs.systems))
+        lines = read_lines(path, encoding)
+        if system in inputs.systems:
+            lines = _lined_up(lines, display_name(path), inputs.systems[system], system)
+        post_edits.setdefault(system, []).append(lines)
+    return score_post_edits(
+        inputs.systems,
+        post_edits,
+        inputs.corpus,
+        measures.metrics or ["ter"],
+        normalize=measures.normalize,
+        execution=measures.execution,
+    )
+
+
+def _system_and_path(argument: str, systems: Sequence[str]) -> tuple[str, str]:
+    for system in systems:
+        if argument.startswith(f"{system}="):
+            return system, argument.removeprefix(f"{system}=")
+    name, equals, path = argument.partition("=")
+    if equals and not Path(argument).exists():
+        return name, path
+    if len(systems) != 1:
+        raise InputError(
+            f"--post-edit {argument}: a post-edit belongs to one system's output. Say whose it is: "
+            f"--post-edit {systems[0] if systems else 'SYSTEM'}={argument}"
+        )
+    return systems[0], argument
+
+
+def _lined_up(
+    lines: Sequence[str], name: str, outputs: Sequence[str], system: str
+) -> Sequence[str]:
+    """Blank lines at the end of the output may be missing from the post-edit, and the reverse."""
+    lines = line_up({f"the output of {system}": outputs, name: lines})[name]
+    return [*lines, *[""] * (len(outputs) - len(lines))] if len(lines) < len(outputs) else lines

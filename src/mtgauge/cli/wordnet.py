@@ -1,0 +1,29 @@
+import click
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.wordnet import read_wordnet
+from mtgauge.formats.wordnet_places import WORDNET_URL, fetch_wordnet, find_wordnet
+from mtgauge.report.tables import printable
+
+
+@click.group("wordnet", short_help="Fetch WordNet, the synonyms of METEOR and TERp.")
+def command() -> None:
+    """WordNet gives METEOR and TERp their English synonyms."""
+
+
+@command.command()
+@click.option(
+    "--from", "source", default=WORDNET_URL, metavar="URL|FILE",
+    help="A zip archive of WordNet's database. [default: NLTK's copy of WordNet 3.0]",
+)  # fmt: skip
+def fetch(source: str) -> None:
+    """Download WordNet to where the metrics will find it. It is under Princeton's licence."""
+    click.echo(printable(f"WordNet is now in {fetch_wordnet(source)}"))
+
+
+@command.command()
+def where() -> None:
+    """Show which WordNet the metrics use, and its name in signatures."""
+    if (place := find_wordnet()) is None:
+        raise InputError("There is no WordNet in the usual places. Run: mtgauge wordnet fetch")
+    click.echo(printable(f"{place} ({read_wordnet(place).name})"))

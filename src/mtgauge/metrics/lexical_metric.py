@@ -1,0 +1,237 @@
+"""The base of the metrics that match stems, synonyms and paraphrases as well as equal words."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats import word_lists
+from mtgauge.formats.paraphrases import read_paraphrases
+from mtgauge.formats.resources import digest_of_lines
+from mtgauge.formats.wordnet import read_wordnet
+from mtgauge.formats.wordnet_places import find_wordnet
+from mtgauge.metric import option
+from mtgauge.metrics.references import filled
+from mtgauge.metrics.word_metric import WordMetric
+from mtgauge.phrases import listed, suggestion
+from mtgauge.scores import Array
+from mtgauge.text import links
+from mtgauge.text.function_words import function_words, guess_language
+from mtgauge.text.language import base_language, parse_language
+from mtgauge.text.links import STAGES, Link, PhraseMatcher, Relation
+from mtgauge.text.stems import snowball_version, stemmer
+from mtgauge.text.synonyms import Thesaurus
+
+Words = list[str]
+
+_LANGUAGE_SAMPLE = 200  # segments
+_THREE_LETTERS = {"eng": "en", "deu": "de", "fra": "fr", "spa": "es", "ces": "cs", "rus": "ru"}
+# As Meteor's files are named.
+_FILE_NAMES = {
+    "cs": "czech", "da": "danish", "de": "german", "en": "english", "es": "spanish",
+    "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nl": "dutch",
+    "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish",
+    "tr": "turkish",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """What may match what, within the vocabulary of one batch. `relations` are by stage."""
+
+    relations: Mapping[int, Relation]
+    phrases: PhraseMatcher | None
+
+    def word_links(self, hypothesis: Words, reference: Words) -> list[Link]:
+        return [
+            link
+            for stage, relation in self.relations.items()
+            for link in links.word_links(hypothesis, reference, relation, stage)
+        ]
+
+    def phrase_links(self, hypothesis: Words, reference: Words) -> Iterator[tuple[Link, float]]:
+        return self.phrases.links(hypothesis, reference) if self.phrases else iter(())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LexicalMetric(WordMetric):
+    language: str = option("auto", "the target's code; auto goes by -l, or by the references")
+    stages: tuple[str, ...] | None = option(
+        None, f"a list out of {', '.join(STAGES)}; by default all that are available"
+    )
+    resources: str | None = option(None, "a folder with Meteor's word lists and synonym files")
+    wordnet: str | None = option(None, "WordNet's folder or zip file; by default it is looked for")
+    synonyms: str | None = option(None, "a file with a group of synonyms a line, in its place")
+    paraphrases: str | None = option(None, "a paraphrase table in Meteor's format")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for stage in self.stages or ():
+            if stage not in STAGES:
+                raise InputError(f"{self.name} has no stage {stage!r}. {suggestion(stage, STAGES)}")
+        if self.wordnet is not None and self.synonyms is not None:
+            raise InputError(
+                f"{self.name} takes synonyms from one place. Drop wordnet or synonyms."
+            )
+
+    def fit(self, corpus: Corpus) -> Self:
+        placed = replace(self, language=self._language_of(corpus))
+        fitted = replace(placed, stages=placed._choose_stages())
+        return super(LexicalMetric, fitted).fit(corpus)
+
+    def facts(self) -> Mapping[str, object]:
+        facts = dict(super().facts())
+        if self.uses("stem"):
+            facts["stemmer"] = self._stemmer_name()
+        if self.uses("synonym") and self._thesaurus:
+            facts["thesaurus"] = self._thesaurus.name
+        if self.uses("paraphrase") and self._paraphrase_path:
+            facts["paraphrase_table"] = read_paraphrases(self._paraphrase_path).name
+        if self._uses_function_words():
+            facts["function_words"] = self._function_words[0]
+        return facts
+
+    def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
+        return self.joint_statistics([hypotheses], corpus)[0]
+
+    def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
+        systems, references = list(map(self.split, outputs)), list(map(self.split, filled(corpus)))
+        matcher = self.matcher([*chain(*systems, *references)])
+        return [
+            self._join(corpus, [self._rows(words, column, matcher) for column in references])
+            for words in systems
+        ]
+
+    def uses(self, stage: str) -> bool:
+        return stage in (self.stages or ())
+
+    def matcher(self, texts: Sequence[Words]) -> Matcher:
+        vocabulary = set(chain.from_iterable(texts))
+        relations, phrases = {}, None
+        if self.uses("stem") and (stem := self._stemmer()):
+            relations[links.STEM] = links.sharing(vocabulary, lambda word: [stem(word)])
+        if self.uses("synonym") and self._thesaurus:
+            relations[links.SYNONYM] = links.sharing(vocabulary, self._thesaurus.senses)
+        if self.uses("paraphrase") and self._paraphrase_path:
+            phrases = PhraseMatcher(read_paraphrases(self._paraphrase_path).within(texts))
+        return Matcher(relations, phrases)
+
+    @abstractmethod
+    def split(self, texts: Sequence[str]) -> list[Words]:
+        """The words as they are matched, in lower case."""
+
+    @abstractmethod
+    def _rows(self, outputs: list[Words], references: list[Words], matcher: Matcher) -> Array: ...
+
+    @abstractmethod
+    def _join(self, corpus: Corpus, by_reference: Sequence[Array]) -> Array: ...
+
+    @abstractmethod
+    def _usual_stages(self) -> Sequence[str]:
+        """Those that the original has for this language and these options."""
+
+    @abstractmethod
+    def _uses_function_words(self) -> bool: ...
+
+    def _stemmer(self) -> Callable[[str], str] | None:
+        return stemmer(self.language)
+
+    def _stemmer_name(self) -> str:
+        return f"snowball-{snowball_version()}"
+
+    def _language_of(self, corpus: Corpus) -> str:
+        if self.language != "auto":
+            code = base_language(parse_language(self.language).target)
+        elif corpus.target_language:
+            code = corpus.target_language
+        elif corpus.script and corpus.script.dominant:
+            code = corpus.script.language
+        else:
+            step = len(corpus) // _LANGUAGE_SAMPLE or 1
+            columns = corpus.references.values()
+            code = guess_language(text for column in columns for text in column[::step] if text)
+            if code != "en":
+                warn(f"{self.name} uses language={code}, going by the references. -l sets it.")
+        return _THREE_LETTERS.get(code, code)
+
+    def _choose_stages(self) -> tuple[str, ...]:
+        """A stage that was asked for must be available. Any other may be left out, but not quietly."""
+        given = {"synonym": self.wordnet or self.synonyms, "paraphrase": self.paraphrases}
+        asked = [stage for stage, resource in given.items() if resource]
+        wanted = {"exact", *(self.stages or [*self._usual_stages(), *asked])}
+        lacking = {stage: why for stage in STAGES if stage in wanted and (why := self._lack(stage))}
+        if self.stages and lacking:
+            raise InputError(f"{self.name} cannot use all its stages. {' '.join(lacking.values())}")
+        stages = tuple(stage for stage in STAGES if stage in wanted and stage not in lacking)
+        notes = list(lacking.values())
+        if self._uses_function_words() and not self.stages and self.resources is None:
+            notes.append(
+                "Function words are punctuation and, from wordfreq, the commonest words; for the "
+                "original's lists set resources=FOLDER."
+                if self.language in function_words()
+                else "There is no list of function words, so only punctuation counts as such."
+            )
+        if notes:
+            used = f"the {'stages' if len(stages) > 1 else 'stage'} {listed(stages)}"
+            warn(f"{self.name} uses {used}, for language={self.language}. {' '.join(notes)}")
+        return stages
+
+    def _lack(self, stage: str) -> str | None:
+        if stage == "stem" and self._stemmer() is None:
+            return f"Snowball has no stemmer for {self.language}."
+        if stage == "synonym" and self._thesaurus is None:
+            fetch = "run `mtgauge wordnet fetch`, or " * (self.language == "en")
+            return f"For synonyms, {fetch}set wordnet=FOLDER or synonyms=FILE."
+        if stage == "paraphrase" and self._paraphrase_path is None:
+            return "For paraphrases, set paraphrases=FILE."
+        return None
+
+    @cached_property
+    def _thesaurus(self) -> Thesaurus | None:
+        if self.synonyms is not None:
+            return word_lists.read_synonym_list(self.synonyms)
+        if self.wordnet is None and (path := self._resource("synsets")):
+            return word_lists.read_meteor_synonyms(path)
+        place = self.wordnet or (find_wordnet() if self.language == "en" else None)
+        return read_wordnet(place) if place else None
+
+    @cached_property
+    def _paraphrase_path(self) -> str | None:
+        return self.paraphrases or self._find_resource(f"paraphrase-{self.language}.gz")
+
+    @cached_property
+    def _function_words(self) -> tuple[str, frozenset[str]]:
+        """The list's name, and its words. Without `resources`, all punctuation counts too."""
+        if self.resources is None:
+            words = function_words().get(self.language, frozenset())
+            return f"wordfreq:{digest_of_lines(sorted(words))}" if words else "punctuation", words
+        if (path := self._resource("words")) is None:
+            raise InputError(
+                f"{self.resources} holds no {_FILE_NAMES.get(self.language, self.language)}.words. "
+                "Name the folder with Meteor's resources, or leave the option out."
+            )
+        words = word_lists.read_function_words(path)
+        return f"meteor:{digest_of_lines(sorted(words))}", words
+
+    def _is_function_word(self, word: str) -> bool:
+        is_punctuation = self.resources is None and not any(map(str.isalnum, word))
+        return is_punctuation or word in self._function_words[1]
+
+    def _resource(self, kind: str) -> str | None:
+        return self._find_resource(f"{_FILE_NAMES.get(self.language, self.language)}.{kind}")
+
+    def _find_resource(self, name: str) -> str | None:
+        """In the folder itself, or as deep as Meteor's distribution has its files."""
+        if self.resources is None:
+            return None
+        folder = Path(self.resources).expanduser()
+        if not folder.is_dir():
+            raise InputError(f"{folder} is no folder. Name the one with Meteor's resources.")
+        found = (path for depth in range(3) for path in sorted(folder.glob("*/" * depth + name)))
+        return next(map(str, found), None)

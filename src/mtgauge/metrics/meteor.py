@@ -1,0 +1,218 @@
+import math
+import string
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Self
+
+import numpy as np
+
+from mtgauge import _core
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.formats.resources import digest_of_lines
+from mtgauge.formats.word_lists import read_prefixes
+from mtgauge.formats.wordnet import WordNet
+from mtgauge.metric import option
+from mtgauge.metrics import meteor_parameters as published
+from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
+from mtgauge.metrics.limits import check_length
+from mtgauge.metrics.meteor_aligners import align_as_2005, align_as_nltk
+from mtgauge.metrics.references import best_rows
+from mtgauge.scores import Array, ratio
+from mtgauge.text.links import STAGES, Link
+from mtgauge.text.meteor_normalizer import Normalizer
+from mtgauge.text.porter import nltk_stem
+from mtgauge.text.stems import stemmer
+
+_MOST_WORDS = 2_000
+# Initials and common titles keep their full stop where the original's lists are not at hand.
+_PREFIXES = dict.fromkeys([*string.ascii_uppercase, "Mr", "Mrs", "Ms", "Dr", "Prof", "St"], False)
+_NUMBERS = ("alpha", "beta", "gamma", "delta")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meteor(LexicalMetric):
+    """F-score of words matched by form, stem, synonym or paraphrase, less a penalty for disorder.
+
+    A row holds the weight of all words of the output and of the best reference, the weight matched
+    in each, the chunks, the matched words, then the segment's score and 1 for NLTK's mean.
+    """
+
+    name = "meteor"
+    citation = "Denkowski and Lavie 2014; Banerjee and Lavie 2005"
+    checked_against = "Meteor 1.5 and NLTK 3.10.4"
+
+    variant: str = option("1.5", "whose aligner and formula", choices=("1.5", "2005", "nltk"))
+    task: str = option("auto", "1.5's published setting", choices=("auto", *published.TASKS))
+    alpha: float | None = option(None, "the weight of recall against precision", between=(0, 1))
+    beta: float | None = option(None, "the exponent of fragmentation", between=(0, math.inf))
+    gamma: float | None = option(None, "the largest penalty", between=(0, 1))
+    delta: float | None = option(None, "the weight of content words", between=(0, 1))
+    normalized: bool | None = option(None, "use Meteor's normaliser; by default all but nltk do")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        older = self.variant != "1.5"
+        is_nltk = self.variant == "nltk"
+        unusable = {
+            "task": older and self.task != "auto",
+            "paraphrases": older and (self.paraphrases or self.uses("paraphrase")),
+            "resources": is_nltk and self.resources,
+            "synonyms": is_nltk and self.synonyms,
+        }
+        for name in filter(unusable.__getitem__, unusable):
+            raise InputError(f"meteor:variant={self.variant} takes no {name}. Use variant=1.5.")
+
+    def fit(self, corpus: Corpus) -> Self:
+        fitted = super().fit(corpus)
+        unset = [name for name in _NUMBERS if getattr(self, name) is None]
+        return replace(
+            fitted,
+            task=fitted._task,
+            normalized=self.variant != "nltk" if self.normalized is None else self.normalized,
+            **{name: getattr(fitted._published, name) for name in unset},
+        )
+
+    def facts(self) -> Mapping[str, object]:
+        facts = dict(super().facts())
+        if self.normalized and self._prefixes is not _PREFIXES:
+            facts["prefixes"] = f"meteor:{digest_of_lines(map(str, self._prefixes.items()))}"
+        return facts
+
+    def reduce(self, totals: Array) -> Array:
+        if self.variant == "nltk":
+            return ratio(totals[..., 6], totals[..., 7])
+        return self._score(totals)
+
+    def details(self, totals: Array) -> Mapping[str, float]:
+        precision, recall, penalty = (100 * float(part) for part in self._parts(totals))
+        counts = {"matches": float(totals[5]), "chunks": float(totals[4])}
+        return {"precision": precision, "recall": recall, "penalty": penalty, **counts}
+
+    def split(self, texts: Sequence[str]) -> list[Words]:
+        if not self.normalized:
+            split = self.words(texts, lowercase=True)
+        elif self.tokenize == "none":
+            split = list(map(self._normalizer, texts))
+        else:
+            split = [self._normalizer(" ".join(words)) for words in self.words(texts)]
+        too_long = [" ".join(words) for words in split if len(words) > _MOST_WORDS]
+        check_length(self.name, too_long, _MOST_WORDS, str.split)
+        return split
+
+    def alignments(
+        self, segments: Sequence[tuple[str, Sequence[str]]]
+    ) -> Iterator[tuple[Words, Words, list[Link]]]:
+        """For each output with its references: its words, the best reference's, and the links."""
+        split = [self.split([hypothesis, *references]) for hypothesis, references in segments]
+        matcher = self.matcher([words for texts in split for words in texts])
+        for output, *goals in split:
+            scores = self.reduce(self._rows([output] * len(goals), goals, matcher))
+            best = goals[int(scores.argmax())]
+            yield output, best, self._align([output], [best], matcher)[0]
+
+    def matcher(self, texts: Sequence[Words]) -> Matcher:
+        return Matcher({}, None) if self.variant == "nltk" else super().matcher(texts)
+
+    def _align(
+        self, outputs: list[Words], references: list[Words], matcher: Matcher
+    ) -> list[list[Link]]:
+        pairs = zip(outputs, references, strict=True)
+        if self.variant == "2005":
+            return [align_as_2005(*pair, matcher.relations) for pair in pairs]
+        if self.variant == "nltk":
+            stem = self._stemmer() if self.uses("stem") else None
+            wordnet = self._thesaurus if self.uses("synonym") else None
+            synonyms = cache(wordnet.nltk_synonyms) if isinstance(wordnet, WordNet) else None
+            return [align_as_nltk(*pair, stem, synonyms) for pair in pairs]
+        inexact = (
+            matcher.word_links(*pair) + [link for link, _ in matcher.phrase_links(*pair)]
+            for pair in pairs
+        )
+        return _core.meteor(list(map(" ".join, outputs)), list(map(" ".join, references)), inexact)
+
+    def _rows(self, outputs: list[Words], references: list[Words], matcher: Matcher) -> Array:
+        alignments = self._align(outputs, references, matcher)
+        rows = np.array(list(map(self._counts, outputs, references, alignments)))
+        return np.column_stack([rows, self._score(rows), np.ones(len(rows))])
+
+    def _join(self, corpus: Corpus, by_reference: Sequence[Array]) -> Array:
+        return best_rows(self, corpus, by_reference)
+
+    def _counts(self, hypothesis: Words, reference: Words, links: list[Link]) -> list[float]:
+        ours, theirs = list(map(self._weigh, hypothesis)), list(map(self._weigh, reference))
+        weights = self._stage_weights
+        credit = goal_credit = 0.0
+        matched = chunks = 0
+        end = None
+        for j, goals, i, words, stage in links:
+            credit += weights[stage] * sum(ours[i : i + words])
+            goal_credit += weights[stage] * sum(theirs[j : j + goals])
+            matched += words + goals
+            chunks += (i, j) != end
+            end = i + words, j + goals
+        if self.variant == "1.5" and chunks == 1 and matched == len(ours) + len(theirs):
+            chunks = 0
+        return [sum(ours), sum(theirs), credit, goal_credit, chunks, matched / 2]
+
+    def _parts(self, totals: Array) -> tuple[Array, Array, Array]:
+        """Precision, recall and the penalty, as fractions."""
+        fragmentation = ratio(totals[..., 4], totals[..., 5])
+        penalty = np.where(
+            fragmentation > 0, (self.gamma or 0) * fragmentation ** (self.beta or 0), 0
+        )
+        return ratio(totals[..., 2], totals[..., 0]), ratio(totals[..., 3], totals[..., 1]), penalty
+
+    def _score(self, totals: Array) -> Array:
+        (precision, recall, penalty), alpha = self._parts(totals), self.alpha or 0
+        f_score = ratio(precision * recall, alpha * precision + (1 - alpha) * recall)
+        return 100 * f_score * (1 - penalty)
+
+    @property
+    def _task(self) -> str:
+        is_open = self.variant == "1.5" and self.task == "auto"
+        return published.usual_task(self.language) if is_open else self.task
+
+    @property
+    def _published(self) -> published.Parameters:
+        if self.variant != "1.5":
+            return published.OLDER_VARIANTS
+        return published.parameters_of(self._task, self.language)
+
+    @cached_property
+    def _stage_weights(self) -> list[float]:
+        return [weight or published.UNTUNED_WEIGHT for weight in self._published.weights]
+
+    @cached_property
+    def _weigh(self) -> Callable[[str], float]:
+        delta = self.delta or 0
+        if not self._uses_function_words():
+            return lambda _: delta
+        return cache(lambda word: 1 - delta if self._is_function_word(word) else delta)
+
+    @cached_property
+    def _prefixes(self) -> Mapping[str, bool]:
+        path = self._resource("prefixes")
+        return read_prefixes(path) if path else _PREFIXES
+
+    @cached_property
+    def _normalizer(self) -> Normalizer:
+        return Normalizer(self.language, self._prefixes)
+
+    def _usual_stages(self) -> Sequence[str]:
+        stages = [s for s, weight in zip(STAGES, self._published.weights, strict=True) if weight]
+        return [stage for stage in stages if stage != "synonym" or self.language == "en"]
+
+    def _uses_function_words(self) -> bool:
+        return (self._published.delta if self.delta is None else self.delta) != 0.5
+
+    def _stemmer(self) -> Callable[[str], str] | None:
+        if self.variant == "nltk":  # whatever the language
+            return nltk_stem
+        return stemmer(
+            "porter" if (self.variant, self.language) == ("2005", "en") else self.language
+        )
+
+    def _stemmer_name(self) -> str:
+        return "porter-nltk" if self.variant == "nltk" else super()._stemmer_name()

@@ -1,0 +1,163 @@
+"""The aligners of METEOR's older variants. Both match single words, one stage after another."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import product
+
+from mtgauge.metrics.limits import Budget
+from mtgauge.text.links import EXACT, STEM, SYNONYM, Link, Relation, places_of
+
+Pair = tuple[int, int]
+"""Positions in the hypothesis and in the reference."""
+
+_BEAM = 100
+_MOST_COMBINATIONS = 20_000
+_STEPS = 20_000_000
+
+
+def align_as_nltk(
+    hypothesis: Sequence[str],
+    reference: Sequence[str],
+    stem: Callable[[str], str] | None,
+    synonyms: Callable[[str], Collection[str]] | None,
+) -> list[Link]:
+    """From the last word backwards, each takes the last free word of the reference that fits."""
+    ours, theirs = dict(enumerate(hypothesis)), dict(enumerate(reference))
+    links = []
+
+    def match(stage: int, fitting: Callable[[str], Collection[str]] | None = None) -> None:
+        free: dict[str, list[int]] = {}
+        for j, word in theirs.items():
+            free.setdefault(word, []).append(j)
+        for i, word in reversed(list(ours.items())):
+            others = free.keys() & fitting(word) if fitting else [word]
+            if choices := [free[other][-1] for other in others if free.get(other)]:
+                j = free[theirs.pop(max(choices))].pop()
+                links.append((j, 1, i, 1, stage))
+                del ours[i]
+
+    match(EXACT)
+    if stem:  # The words stay stemmed, so the next stage misses many synonyms.
+        ours, theirs = ({n: stem(word) for n, word in side.items()} for side in (ours, theirs))
+        match(STEM)
+    if synonyms and theirs:
+        match(SYNONYM, synonyms)
+    return sorted(links)
+
+
+def align_as_2005(
+    hypothesis: Sequence[str], reference: Sequence[str], relations: Mapping[int, Relation]
+) -> list[Link]:
+    """Each stage takes a largest matching of the words left, and of those one with few crossings."""
+    budget = Budget("meteor", hypothesis, _STEPS)
+    places = places_of(reference)
+    stages: dict[Pair, int] = {}
+    for stage in (EXACT, *relations):
+        used, taken = {i for i, _ in stages}, {j for _, j in stages}
+        edges = {}
+        for i, word in enumerate(hypothesis):
+            if i not in used:
+                others = (
+                    [word] if stage == EXACT else places.keys() & relations[stage].get(word, ())
+                )
+                if free := {j for other in others for j in places.get(other, ())} - taken:
+                    edges[i] = free
+                    budget.spend(len(free))
+        stages |= dict.fromkeys(_least_crossed(edges, list(stages), budget), stage)
+    return sorted((j, 1, i, 1, stage) for (i, j), stage in stages.items())
+
+
+def _least_crossed(edges: dict[int, set[int]], earlier: list[Pair], budget: Budget) -> list[Pair]:
+    """A beam search, which is exact unless a segment has many repeated words."""
+    groups = list(_connected(edges))
+    certain = [
+        pair
+        for ours, theirs in groups
+        if len(ours) == len(theirs) and _is_complete(ours, theirs, edges)
+        for pair in zip(ours, theirs, strict=True)
+    ]
+    fixed = earlier + certain
+    beam: list[tuple[int, list[Pair]]] = [(0, [])]
+
+    def advance(options_after: Callable[[list[Pair]], Sequence[list[Pair]]]) -> None:
+        grown = []
+        for crossings, chosen in beam:
+            options = options_after(chosen)
+            budget.spend(sum(map(len, options)) * (len(fixed) + len(chosen) + 1))
+            for pairs in options:
+                grown.append((crossings + _crossings(pairs, fixed + chosen), chosen + pairs))
+        beam[:] = sorted(grown)[:_BEAM]
+
+    for ours, theirs in groups:
+        if not _is_complete(ours, theirs, edges):
+            advance(_always(_largest_matchings(ours, edges)))
+        elif len(ours) != len(theirs):
+            for step in range(min(len(ours), len(theirs))):
+                advance(_next_in_order(ours, theirs, step))
+    return certain + beam[0][1]
+
+
+def _connected(edges: dict[int, set[int]]) -> Iterator[tuple[list[int], list[int]]]:
+    """The groups of positions, on both sides, that compete with each other."""
+    groups: list[tuple[list[int], set[int]]] = []
+    seen: set[int] = set()
+    for i, partners in edges.items():
+        ours, theirs = [i], set(partners)
+        if not seen.isdisjoint(partners):
+            for group in [group for group in groups if not group[1].isdisjoint(partners)]:
+                groups.remove(group)
+                ours, theirs = ours + group[0], theirs | group[1]
+        groups.append((ours, theirs))
+        seen |= partners
+    return ((sorted(ours), sorted(theirs)) for ours, theirs in groups)
+
+
+def _is_complete(ours: list[int], theirs: list[int], edges: dict[int, set[int]]) -> bool:
+    return all(len(edges[i]) == len(theirs) for i in ours)
+
+
+def _always(options: list[list[Pair]]) -> Callable[[list[Pair]], list[list[Pair]]]:
+    return lambda _: options
+
+
+def _next_in_order(
+    ours: list[int], theirs: list[int], step: int
+) -> Callable[[list[Pair]], list[list[Pair]]]:
+    """Words that all match each other never gain by crossing, so the shorter side goes in order."""
+    spare = abs(len(ours) - len(theirs))
+    reach = range(step, step + spare + 1)
+    pairs = [
+        (ours[step], theirs[n]) if len(ours) < len(theirs) else (ours[n], theirs[step])
+        for n in reach
+    ]
+    return lambda chosen: [
+        [(i, j)] for i, j in pairs if step == 0 or (i > chosen[-1][0] and j > chosen[-1][1])
+    ]
+
+
+def _largest_matchings(ours: list[int], edges: dict[int, set[int]]) -> list[list[Pair]]:
+    """All of them; or one, where there are too many ways to try."""
+    choices = [[*((i, j) for j in sorted(edges[i])), None] for i in ours]
+    if math.prod(map(len, choices)) > _MOST_COMBINATIONS:
+        return [_a_largest_matching(ours, edges)]
+    ways = (list(filter(None, way)) for way in product(*choices))
+    matchings = [pairs for pairs in ways if len({j for _, j in pairs}) == len(pairs)]
+    size = max(map(len, matchings))
+    return [pairs for pairs in matchings if len(pairs) == size]
+
+
+def _a_largest_matching(ours: list[int], edges: dict[int, set[int]]) -> list[Pair]:
+    """The one that moves the words least."""
+    from scipy.optimize import linear_sum_assignment
+
+    theirs = sorted({j for i in ours for j in edges[i]})
+    no_edge = len(ours) * max(ours[-1], theirs[-1], 1) ** 2 + 1
+    costs = [[(i - j) ** 2 if j in edges[i] else no_edge for j in theirs] for i in ours]
+    pairs = zip(*linear_sum_assignment(costs), strict=True)
+    return [(ours[a], theirs[b]) for a, b in pairs if theirs[b] in edges[ours[a]]]
+
+
+def _crossings(pairs: list[Pair], others: list[Pair]) -> int:
+    return sum(
+        (i < a) != (j < b) for n, (i, j) in enumerate(pairs) for a, b in (*others, *pairs[:n])
+    )

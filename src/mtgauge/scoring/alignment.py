@@ -1,0 +1,135 @@
+"""The edits or links that lie behind segments' scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, starmap
+from typing import NamedTuple
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.metric import Metric
+from mtgauge.metrics.error_rates import CER, WER
+from mtgauge.metrics.hyter import HyTER
+from mtgauge.metrics.meteor import Meteor
+from mtgauge.metrics.ter import TER
+from mtgauge.phrases import counted
+from mtgauge.registry import get_metric
+from mtgauge.scores import Scores
+from mtgauge.scoring.run import score_systems
+from mtgauge.spec import parse_spec
+from mtgauge.text.edits import EditScript, Shift
+from mtgauge.text.levenshtein import OptimalAlignments, edit_script
+from mtgauge.text.links import STAGES, Link
+from mtgauge.text.unicode_forms import normalized
+
+_MOST_CELLS = 4_000_000  # for counting the optimal alignments
+
+
+class Pairing(NamedTuple):
+    """Words of the output and of the reference that belong together, by position from 0."""
+
+    kind: str
+    hypothesis: Sequence[int]
+    reference: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """One segment. `optimal` counts the equally good alignments, of which `others` lists some."""
+
+    hypothesis: Sequence[str]
+    reference: Sequence[str]
+    steps: Sequence[Pairing]
+    shifts: Sequence[Shift] = ()
+    optimal: int | None = None
+    others: Sequence[Sequence[Pairing]] = field(default_factory=tuple)
+
+    def counts(self, steps: Sequence[Pairing]) -> Counter[str]:
+        return Counter(step.kind for step in steps) + Counter(shift=len(self.shifts))
+
+
+def align(
+    systems: dict[str, Sequence[str]],
+    corpus: Corpus,
+    metric: str = "wer",
+    *,
+    segments: Iterable[int] = (),
+    listed: int = 1,
+    normalize: str | None = None,
+) -> tuple[Scores, dict[int, Alignment]]:
+    """One system's scores, and the alignments of these `segments` (from 1), or else of all.
+
+    Under WER and CER, up to `listed` of each segment's optimal alignments are given.
+    """
+    _check_request(systems, get_metric(metric), listed)
+    [[scores]] = map(
+        dict.values, score_systems(systems, corpus, [metric], normalize=normalize).values()
+    )
+    form = parse_spec(scores.signature).facts["normalize"]
+    [outputs], corpus = (normalized(c, form) for c in systems.values()), corpus.normalized(form)
+    numbers = list(dict.fromkeys(segments)) or range(1, len(outputs) + 1)
+    if wrong := [number for number in numbers if not 1 <= number <= len(outputs)]:
+        raise InputError(f"There is no segment {wrong[0]}. Give 1 to {len(outputs):,}.")
+    texts = [(outputs[n - 1], next(corpus[n - 1 : n].segment_references())) for n in numbers]
+    return scores, dict(zip(numbers, _alignments(scores.reduction, texts, listed), strict=True))
+
+
+def _check_request(systems: dict[str, Sequence[str]], metric: Metric, listed: int) -> None:
+    if len(systems) != 1:
+        raise InputError(f"Got {counted(len(systems), 'system')} to align. Name one file.")
+    if not isinstance(metric, WER | CER | TER | Meteor | HyTER):
+        raise InputError(f"{metric.name} has no alignment. Use wer, cer, ter, meteor or hyter.")
+    if listed > 1 and not isinstance(metric, WER | CER):
+        raise InputError(f"{metric.name} finds one alignment only. To list them, use wer or cer.")
+
+
+def _alignments(
+    metric: object, texts: Sequence[tuple[str, list[str]]], listed: int
+) -> Iterator[Alignment]:
+    if isinstance(metric, Meteor):
+        yield from starmap(_from_links, metric.alignments(texts))
+    elif isinstance(metric, TER | HyTER):
+        yield from map(_from_script, starmap(metric.edit_script, texts))
+    elif isinstance(metric, WER | CER):
+        for output, references in texts:
+            words = metric.symbols(output)
+            scripts = [edit_script(words, metric.symbols(text)) for text in references]
+            yield _with_its_equals(min(scripts, key=lambda script: script.edits), listed)
+
+
+def _with_its_equals(script: EditScript, listed: int) -> Alignment:
+    alignment = _from_script(script)
+    if len(script.hypothesis) * len(script.reference) > _MOST_CELLS:
+        warn(
+            "The optimal alignments are neither counted nor listed where the lengths of output and "
+            f"reference multiply to more than {_MOST_CELLS:,}."
+        )
+        return alignment
+    optimal = OptimalAlignments(script.hypothesis, script.reference)
+    others = [_from_script(other).steps for other in islice(optimal, 1, listed)]
+    return replace(alignment, optimal=optimal.count(), others=others)
+
+
+def _from_script(script: EditScript) -> Alignment:
+    steps = [
+        Pairing(kind, () if i is None else (i,), () if j is None else (j,))
+        for kind, i, j in script.steps
+    ]
+    return Alignment(script.hypothesis, script.reference, steps, script.shifts)
+
+
+def _from_links(hypothesis: list[str], reference: list[str], links: list[Link]) -> Alignment:
+    """In the order of the output, and then the reference's words that found no partner."""
+    kinds = ("match", *STAGES[1:])
+    steps = [
+        Pairing(kinds[stage], tuple(range(i, i + words)), tuple(range(j, j + goals)))
+        for j, goals, i, words, stage in links
+    ]
+    extra = set(range(len(hypothesis))).difference(*(step.hypothesis for step in steps))
+    missing = set(range(len(reference))).difference(*(step.reference for step in steps))
+    steps += [Pairing("insertion", (i,), ()) for i in extra]
+    steps.sort(key=lambda step: step.hypothesis[0])
+    steps += [Pairing("deletion", (), (j,)) for j in sorted(missing)]
+    return Alignment(hypothesis, reference, steps)

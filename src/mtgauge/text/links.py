@@ -1,0 +1,92 @@
+"""Words and phrases of a hypothesis that may stand for different ones of a reference."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+STAGES = ("exact", "stem", "synonym", "paraphrase")
+EXACT, STEM, SYNONYM, PARAPHRASE = range(len(STAGES))
+
+Link: TypeAlias = tuple[int, int, int, int, int]
+"""The start and length in the reference, the same in the hypothesis, and the stage."""
+Phrase: TypeAlias = tuple[str, ...]
+Paraphrases: TypeAlias = Mapping[Phrase, Mapping[Phrase, float]]
+"""For each phrase, its paraphrases with their probabilities."""
+Relation: TypeAlias = Mapping[str, set[str]]
+"""For each word that has any, the other words that it may match."""
+
+
+def places_of(words: Sequence[str]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for position, word in enumerate(words):
+        places.setdefault(word, []).append(position)
+    return places
+
+
+def sharing(vocabulary: Iterable[str], keys: Callable[[str], Iterable[Hashable]]) -> Relation:
+    """Relates the words that have a key in common, such as a stem or a sense."""
+    groups: dict[Hashable, list[str]] = defaultdict(list)
+    for word in vocabulary:
+        for key in keys(word):
+            groups[key].append(word)
+    related: dict[str, set[str]] = defaultdict(set)
+    for group in groups.values():
+        if len(group) > 1:
+            for word in group:
+                related[word].update(group)
+    for word, others in related.items():
+        others.discard(word)
+    return dict(related)
+
+
+def word_links(
+    hypothesis: Sequence[str], reference: Sequence[str], relation: Relation, stage: int
+) -> list[Link]:
+    """In the order of the reference, then of the hypothesis."""
+    present = set(hypothesis)
+    return [
+        (j, 1, i, 1, stage)
+        for j, word in enumerate(reference)
+        if word in relation and not present.isdisjoint(others := relation[word])
+        for i, other in enumerate(hypothesis)
+        if other in others
+    ]
+
+
+class PhraseMatcher:
+    def __init__(self, paraphrases: Paraphrases) -> None:
+        self.paraphrases = paraphrases
+        self._longest = max(
+            (len(p) for phrase, others in paraphrases.items() for p in (phrase, *others)), default=0
+        )
+
+    def links(
+        self, hypothesis: Sequence[str], reference: Sequence[str]
+    ) -> Iterator[tuple[Link, float]]:
+        """Each link with its probability, in Meteor's order: from the reference, then to it."""
+        ours, theirs = self.phrases(hypothesis), self.phrases(reference)
+        for j, goal, i, phrase, probability in self._pairs(theirs, ours):
+            yield (j, len(goal), i, len(phrase), PARAPHRASE), probability
+        for i, phrase, j, goal, probability in self._pairs(ours, theirs):
+            yield (j, len(goal), i, len(phrase), PARAPHRASE), probability
+
+    def phrases(self, words: Sequence[str]) -> list[tuple[int, Phrase]]:
+        """All that might be in the table, each with its start."""
+        row = tuple(words)
+        return [
+            (start, row[start:end])
+            for start in range(len(row))
+            for end in range(start + 1, min(len(row), start + self._longest) + 1)
+        ]
+
+    def _pairs(
+        self, sources: list[tuple[int, Phrase]], targets: list[tuple[int, Phrase]]
+    ) -> Iterator[tuple[int, Phrase, int, Phrase, float]]:
+        places = defaultdict(list)
+        for place, phrase in targets:
+            places[phrase].append(place)
+        for start, phrase in sources:
+            if (others := self.paraphrases.get(phrase)) is not None:
+                for other in filter(places.__contains__, others):
+                    for place in places[other]:
+                        yield start, phrase, place, other, others[other]

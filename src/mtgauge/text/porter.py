@@ -1,0 +1,98 @@
+"""Porter's 1980 stemmer with NLTK's changes to it, on which NLTK's METEOR depends.
+
+Snowball's "porter" lacks those changes, and NLTK takes longer to import than METEOR to run.
+"""
+
+import re
+from functools import lru_cache
+
+
+def _table(text: str) -> dict[str, str]:
+    return {old: new for old, _, new in (entry.partition(">") for entry in text.split())}
+
+
+_IRREGULAR = _table(
+    "sky>sky skies>sky dying>die lying>lie tying>tie news>news innings>inning inning>inning "
+    "outings>outing outing>outing cannings>canning canning>canning howe>howe proceed>proceed "
+    "exceed>exceed succeed>succeed"
+)
+_DOUBLE_SUFFIXES = _table(
+    "ational>ate tional>tion enci>ence anci>ance izer>ize bli>ble alli>al entli>ent eli>e "
+    "ousli>ous ization>ize ation>ate ator>ate alism>al iveness>ive fulness>ful ousness>ous "
+    "aliti>al iviti>ive biliti>ble fulli>ful"
+)
+_DERIVATIONS = _table("icate>ic ative alize>al iciti>ic ical>ic ful ness")
+_RESIDUES = _table("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
+
+
+@lru_cache(maxsize=1 << 17)
+def nltk_stem(word: str) -> str:
+    """The stem of a lower-case word."""
+    if word in _IRREGULAR or len(word) <= 2:
+        return _IRREGULAR.get(word, word)
+    word = _without_participle(_without_plural(word))
+    if word.endswith("y") and len(word) > 2 and _shape(word)[-2] == "c":
+        word = f"{word[:-1]}i"
+    word = _replaced(_without_double_suffix(word), _DERIVATIONS, 1)
+    if word.endswith(("sion", "tion")):
+        word = word[:-3] if _measure(word[:-3]) > 1 else word
+    else:
+        word = _replaced(word, _RESIDUES, 2)
+    if word.endswith("e") and _measure(word[:-1]) > _ends_short(word[:-1]):
+        word = word[:-1]
+    return word[:-1] if word.endswith("ll") and _measure(word[:-1]) > 1 else word
+
+
+def _without_plural(word: str) -> str:
+    if word.endswith("sses") or (word.endswith("ies") and len(word) != 4):
+        return word[:-2]
+    return word if word.endswith("ss") else word.removesuffix("s")
+
+
+def _without_participle(word: str) -> str:
+    if word.endswith("ied"):
+        return word[:-1] if len(word) == 4 else word[:-2]
+    if word.endswith("eed"):
+        return word[:-1] if _measure(word[:-3]) else word
+    stem = word[:-2] if word.endswith("ed") else word.removesuffix("ing")
+    if stem == word or "v" not in _shape(stem):
+        return word
+    if stem[-2:] == stem[-1] * 2 and _shape(stem)[-1] == "c":
+        return stem if stem[-1] in "lsz" else stem[:-1]
+    if stem.endswith(("at", "bl", "iz")) or (_measure(stem) == 1 and _ends_short(stem)):
+        return f"{stem}e"
+    return stem
+
+
+def _without_double_suffix(word: str) -> str:
+    if word.endswith("alli") and _measure(word[:-4]):
+        word = word[:-2]
+    if word.endswith("logi"):
+        return word[:-1] if _measure(word[:-3]) else word
+    return _replaced(word, _DOUBLE_SUFFIXES, 1)
+
+
+def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
+    """Only the longest suffix that fits is tried."""
+    for length in range(7, 1, -1):
+        if (suffix := word[-length:]) in suffixes:
+            stem = word[: -len(suffix)]
+            return stem + suffixes[suffix] if _measure(stem) >= least_measure else word
+    return word
+
+
+def _shape(word: str) -> str:
+    """With "c" for each consonant and "v" for each vowel. A "y" is a vowel after a consonant."""
+    shape = re.sub("[aeiou]", "v", re.sub("[^aeiouy]", "c", word))
+    while (at := shape.find("y")) >= 0:
+        shape = shape.replace("y", "v" if at and shape[at - 1] == "c" else "c", 1)
+    return shape
+
+
+def _measure(stem: str) -> int:
+    return _shape(stem).count("vc")
+
+
+def _ends_short(stem: str) -> bool:
+    shape = _shape(stem)
+    return shape == "vc" or (shape.endswith("cvc") and stem[-1] not in "wxy")

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from mtgauge.formats import wordnet_places
+from support import require
+
+
+@pytest.fixture
+def wordnet():
+    place = wordnet_places.find_wordnet()
+    require(place, "install WordNet: `mtgauge wordnet fetch`, or Debian's wordnet-base")
+    return place
+
+
+@pytest.fixture
+def no_wordnet(monkeypatch, tmp_path):
+    """A machine without WordNet, whose user's home is empty."""
+    monkeypatch.setattr(wordnet_places, "SYSTEM_FOLDERS", ())
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("WNSEARCHDIR", "NLTK_DATA", "XDG_DATA_HOME", "LOCALAPPDATA", "APPDATA"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def lectures(data):
+    return json.loads((data / "lectures/examples.json").read_text(encoding="utf-8"))
