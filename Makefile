@@ -3,11 +3,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
+WEB := src/mtgauge/report/html/static
 
-.PHONY: demo test lint format sanitize benchmark
+.PHONY: demo test lint lint-web format sanitize benchmark
 
 demo: $(VENV)/.has-core
-	$(BIN)/mtgauge compare examples/invented/systems -r examples/invented/reference.txt
+	mkdir -p build
+	$(BIN)/mtgauge compare examples/invented/systems -r examples/invented/reference.txt \
+		-s examples/invented/source.txt -l de-en --report build/demo.html
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest
@@ -18,6 +21,12 @@ lint: $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror cpp/*
+
+# The report's scripts and styles. This needs Node.js, which nothing else does.
+lint-web:
+	npx --yes @biomejs/biome@2.3 ci $(WEB)
+	npx --yes --package typescript@5.9 tsc --noEmit --allowJs --checkJs --strict \
+		--target es2022 --moduleDetection force $(WEB)/*.js
 
 format: $(VENV)/.has-lint
 	$(BIN)/ruff check --fix-only

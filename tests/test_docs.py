@@ -33,6 +33,7 @@ def test_commands(cli, tmp_path, command):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:40])
+@pytest.mark.usefixtures("write")
 def test_python(code):
     exec(code, {"__name__": __name__})
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mtgauge._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mtgauge.analysis import errors as errors
     from mtgauge.comparison import Comparison as Comparison
     from mtgauge.comparison import compare as compare
     from mtgauge.corpus import Corpus as Corpus
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from mtgauge.metric import Metric as Metric
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
+    from mtgauge.report.html import write_report as write_report
     from mtgauge.scores import Scores as Scores
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
@@ -27,10 +29,12 @@ _HOMES = {
     "Metric": "metric",
     "Scores": "scores",
     "compare": "comparison",
+    "errors": "analysis",
     "get_metric": "registry",
     "option": "metric",
     "pairwise": "scoring",
     "score": "scoring",
+    "write_report": "report.html",
 }
 __all__ = list(_HOMES)
 

@@ -1,9 +1,11 @@
 import click
 
+from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
 from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import seed_option
 from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.cli.session import say
 from mtgauge.comparison import compare
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_table
@@ -31,6 +33,10 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
 @seed_option
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @click.option(
+    "--report", metavar="FILE.html", help="Write a page with the errors and the segments too."
+)
+@analysis_options
+@click.option(
     "--fail-if-worse",
     is_flag=True,
     help="Exit with 1 if a system is significantly worse than the baseline by any metric.",
@@ -47,6 +53,8 @@ def command(
     unit: str | None,
     seed: int,
     pairs: bool,
+    report: str | None,
+    analysis: AnalysisOptions,
     fail_if_worse: bool,
 ) -> None:
     """Compare SYSTEMs: files with one segment a line, NAME=FILE, a folder of files, or -.
@@ -56,15 +64,18 @@ def command(
     \b
     Examples:
       mtgauge compare systems/ -r reference.txt
+      mtgauge compare systems/ -r reference.txt -s source.txt --report report.html
       mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
     inputs, outside = measures.read(files)
+    # A report has checks to show even where there is nothing to score by.
+    may_go_unscored = report is not None and not inputs.corpus.references and not fail_if_worse
     result = compare(
         inputs.systems,
         inputs.corpus,
-        measures.metrics or None,
+        measures.metrics or ([] if may_go_unscored else None),
         scores=outside,
         baseline=baseline,
         test=test,
@@ -75,6 +86,12 @@ def command(
         normalize=measures.normalize,
         execution=measures.execution,
     )
+    if report is not None:
+        from mtgauge.report.html import write_report
+
+        found = analysis.run(inputs, files.encoding, measures.normalize) if inputs.systems else None
+        write_report(result, report, found)
+        say(f"Wrote the report to {report}")
     output.emit(
         data=result.to_dict,
         blocks=lambda: comparison_blocks(result, pairs=pairs),

@@ -23,13 +23,15 @@ __all__ = ["Comparison", "compare"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """The verdict in words, one ranking a metric, and the `scores` that they rest on."""
+    """The verdict in words, one ranking a metric, and the scores and texts that they rest on."""
 
     verdict: str
     comparisons: Sequence[Ranking]
     method: Method
     warnings: Sequence[str]
     scores: ScoresByMetric
+    outputs: Mapping[str, Sequence[str]]
+    corpus: Corpus
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge compare --format json` prints."""
@@ -99,4 +101,6 @@ def compare(
         check_metrics_agree(rankings)
         for by_system in results.values():
             check_references_agree(by_system, outputs, corpus, execution)
-    return Comparison(verdict(rankings, method), rankings, method, warnings, results)
+    return Comparison(
+        verdict(rankings, method), rankings, method, warnings, results, outputs, corpus
+    )

@@ -54,7 +54,7 @@ def _leaders(by_system: Mapping[str, Scores]) -> list[str]:
 
 
 def _differ(leaders: Mapping[str, list[str]]) -> bool:
-    return not set.intersection(*map(set, leaders.values()))
+    return len(leaders) > 1 and not set.intersection(*map(set, leaders.values()))
 
 
 def _who_leads(leaders: Mapping[str, list[str]]) -> str:

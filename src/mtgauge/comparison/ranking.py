@@ -17,7 +17,7 @@ from mtgauge.stats.ranks import clusters, holm, rank_ranges
 from mtgauge.stats.resampling import Sample
 
 INTERVAL_LEVEL = 0.95
-_INTERVAL_RESAMPLES = 2000
+INTERVAL_RESAMPLES = 2000
 _FEW_UNITS = 30
 _TESTS = {
     "randomisation": significance.randomisation_test,
@@ -158,7 +158,7 @@ def _intervals(
 ) -> list[tuple[float, float] | None]:
     if sample.units < 2:
         return [None] * len(offsets)
-    bounds = significance.intervals(sample, INTERVAL_LEVEL, _INTERVAL_RESAMPLES, seed)
+    bounds = significance.intervals(sample, INTERVAL_LEVEL, INTERVAL_RESAMPLES, seed)
     return [(low, high) for low, high in np.clip(bounds + offsets[:, None], *limits).tolist()]
 
 

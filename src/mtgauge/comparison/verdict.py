@@ -9,6 +9,8 @@ from mtgauge.phrases import counted, decimals_for, listed, p_value
 
 def verdict(rankings: Sequence[Ranking], method: Method) -> str:
     """The first metric decides; a sentence for each of the others says whether it agrees."""
+    if not rankings:
+        return "The systems are not ranked, as there is no reference or metric to score them by."
     main, *others = rankings
     if len(main.systems) == 1:
         return f"{main.systems[0].system} is the only system, so there is nothing to compare."
@@ -26,8 +28,8 @@ def _of_all_pairs(ranking: Ranking) -> str:
         if beaten == 1:
             return f"By {ranking.label}, {top} is significantly better than {runner_up}, by {lead}."
         return (
-            f"By {ranking.label}, {top} is the best system: it is significantly better than all "
-            f"{beaten} others, and leads {runner_up} by {lead}."
+            f"By {ranking.label}, {top} is the best system: it is significantly better than "
+            f"{'both' if beaten == 2 else f'all {beaten}'} others, and leads {runner_up} by {lead}."
         )
     closest = ranking.pair(top, rivals[0])
     if closest.delta == 0:

@@ -15,6 +15,8 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
         blocks.append(ranking_table(ranking, baseline))
         if pairs:
             blocks.append(pairs_table(ranking))
+    if not blocks:
+        return [comparison.verdict]
     key = "Each cluster is significantly better than all below it. " if baseline is None else ""
     return [*blocks, f"{key}{comparison.method}", signatures(comparison.scores), comparison.verdict]
 
@@ -51,6 +53,19 @@ def pairs_table(ranking: Ranking) -> Table:
     return Table(
         ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
     )
+
+
+def matrix_table(ranking: Ranking) -> Table:
+    """Each row's score minus each column's, with a star where the difference is significant."""
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    names = [standing.system for standing in ranking.systems]
+    cells: dict[tuple[str, str], Cell] = {}
+    for pair in ranking.pairs:
+        for key, delta in (((pair.a, pair.b), pair.delta), ((pair.b, pair.a), -pair.delta)):
+            shown = number(delta, decimals, sign=True).shown
+            cells[key] = Number(delta, f"{shown}*" if pair.winner else shown)
+    rows = [[row, *(cells.get((row, column), "") for column in names)] for row in names]
+    return Table(["system", *names], rows, f"{ranking.label}: the row's score minus the column's")
 
 
 def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Table:

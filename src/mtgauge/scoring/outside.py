@@ -10,6 +10,7 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.registry import DEFAULT_METRICS
 from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scoring.checks import check_lengths
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
 
@@ -34,7 +35,7 @@ def all_scores(
         metrics = [] if outside and not (systems and corpus.references) else DEFAULT_METRICS
     wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
     if not wanted and not outside:
-        raise InputError('There is no metric to score with. Name one, such as "chrf".')
+        check_lengths(systems, corpus)
     results: ScoresByMetric = {}
     if wanted:
         results = score_systems(

@@ -1,0 +1,99 @@
+"""Error analysis: which kinds of error each system makes, and where."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
+from mtgauge.analysis.checks.segment import Setting
+from mtgauge.analysis.files import check_files
+from mtgauge.analysis.results import Analysis, SystemAnalysis
+from mtgauge.analysis.word_errors import classify_all
+from mtgauge.analysis.words import NO_WORDS, split_all
+from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.formats.glossary import Glossary, Term
+from mtgauge.phrases import listed
+from mtgauge.scoring import as_corpus
+from mtgauge.scoring.checks import check_lengths, inspect_shard
+from mtgauge.text.identify import identify_column, language_name
+from mtgauge.text.language import base_language
+from mtgauge.text.tokenizers import check_tokenizer_name
+from mtgauge.text.unicode_forms import check_form, normalized
+
+__all__ = ["Analysis", "errors"]
+
+
+def errors(
+    systems: Mapping[str, Texts],
+    references: References | Corpus | None = None,
+    sources: Texts | None = None,
+    language: str | None = None,
+    *,
+    tokenize: str = "auto",
+    reference_lemmas: Sequence[Sequence[str]] = (),
+    system_lemmas: Mapping[str, Sequence[str]] | None = None,
+    glossary: Glossary | Iterable[tuple[str, str]] = (),
+    inline_tags: InlineTags = NO_TAGS,
+    normalize: str | None = None,
+) -> Analysis:
+    """Classify the word errors of `systems` (outputs by name), and run the checks.
+
+    The classes need references, and most checks the sources. Lemmas are lines with one for each
+    word: a column for each reference in order, and for each system by name. `glossary` has pairs
+    of a source term and a translation. `inline_tags` are those that a reader took out of the text.
+    """
+    if not isinstance(systems, Mapping):
+        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
+    check_tokenizer_name(tokenize)
+    form = check_form(normalize or "none")
+    with recorded_warnings() as warnings:
+        corpus = as_corpus(references, sources=sources, language=language).normalized(form)[:]
+        outputs = {n: normalized(text_column(texts, n), form)[:] for n, texts in systems.items()}
+        check_lengths(outputs, corpus)
+        inspect_shard(outputs, corpus, 0).report()
+        check_files(outputs, corpus)
+        setting = _setting(outputs, corpus, glossary)
+        checker = Checker(setting)
+        findings = checker.run(outputs, corpus, inline_tags)
+        words = NO_WORDS
+        if corpus.references:
+            given = (reference_lemmas, system_lemmas or {})
+            words = split_all(outputs, corpus, tokenize, setting.target_language, *given)
+    labels = classify_all(words.systems, words.references)
+    analysed = {
+        name: SystemAnalysis(
+            texts, findings[name], words.systems.get(name, ()), labels.get(name, ())
+        )
+        for name, texts in outputs.items()
+    }
+    method = {**words.method, "normalize": form}
+    return Analysis(analysed, corpus, setting, checker.skipped, method, words.references, warnings)
+
+
+def _setting(
+    outputs: Mapping[str, Sequence[str]],
+    corpus: Corpus,
+    glossary: Glossary | Iterable[tuple[str, str]],
+) -> Setting:
+    """With the languages that were not given recognised from the texts."""
+    source = (
+        base_language(corpus.language.source)
+        if corpus.language and corpus.language.source
+        else None
+    )
+    target = corpus.target_language
+    assumed = []
+    if source is None and corpus.sources and (source := identify_column(corpus.sources)):
+        assumed.append(f"the source is {language_name(source)}")
+    if target is None:
+        columns = list(corpus.references.values()) or list(outputs.values())
+        if target := identify_column([text for column in columns for text in column]):
+            assumed.append(f"the target is {language_name(target)}")
+        if target == source and not corpus.references:  # the outputs may be mere copies
+            target = None
+            assumed = assumed[:-1]
+    if assumed:
+        warn(f"The error analysis assumes that {listed(assumed)}. Name the languages with -l.")
+    if isinstance(glossary, Glossary):
+        glossary = glossary.terms(*(corpus.language or (source, target)))
+    return Setting(corpus.sources is not None, source, target, [Term(*pair) for pair in glossary])

@@ -1,0 +1,91 @@
+"""The check that a glossary's terms are translated as it says."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from mtgauge.analysis.checks.patterns import WORD_OR_NUMBER, prose
+from mtgauge.analysis.checks.segment import (
+    Check,
+    Segment,
+    Setting,
+    Span,
+    UnavailableError,
+    need_source,
+)
+from mtgauge.phrases import listed
+from mtgauge.text.lemmas import lemmatizer
+
+_SHORTEST_IN_COMPOUND = 4
+# Languages that join words, or attach endings for which we have no dictionary.
+_JOINING = {
+    "de",
+    "nl",
+    "sv",
+    "da",
+    "no",
+    "nb",
+    "fi",
+    "et",
+    "hu",
+    "is",
+    "ko",
+    "th",
+    "lo",
+    "km",
+    "my",
+}
+
+_Key = tuple[str, ...]
+
+
+def terminology(setting: Setting) -> Check:
+    """A glossary term in the source has none of its translations in the output."""
+    need_source(setting)
+    if not setting.glossary:
+        raise UnavailableError("needs a glossary (--glossary)")
+    translations: dict[_Key, list[str]] = {}
+    for term in setting.glossary:
+        for key in _spellings(WORD_OR_NUMBER.findall(term.source), setting.source_language):
+            translations.setdefault(key, []).append(term.target)
+    longest = max(map(len, translations), default=0)
+
+    @lru_cache(1)
+    def terms_in(source: str) -> list[tuple[int, int, list[str]]]:
+        """The longest term at each place; those within it do not count."""
+        units = list(WORD_OR_NUMBER.finditer(prose(source)))
+        spellings = _spellings([unit[0] for unit in units], setting.source_language)
+        found, at = [], 0
+        while at < len(units):
+            keys = (s[at : at + n] for n in range(longest, 0, -1) for s in spellings)
+            key = next((key for key in keys if key in translations), ())
+            if key:
+                found.append((units[at].start(), units[at + len(key) - 1].end(), translations[key]))
+            at += len(key) or 1
+        return found
+
+    def check(segment: Segment) -> Iterator[Span]:
+        for start, end, allowed in terms_in(segment.source):
+            if not any(
+                _holds(segment.output, translation, setting.target_language)
+                for translation in allowed
+            ):
+                choices = listed(dict.fromkeys(allowed), last="or")
+                yield Span("source", start, end, f"{segment.source[start:end]} should be {choices}")
+
+    return check
+
+
+def _holds(output: str, term: str, language: str | None) -> bool:
+    is_distinctive = len(term) >= _SHORTEST_IN_COMPOUND or not term.isascii()
+    if language in _JOINING and is_distinctive and term.lower() in output.lower():
+        return True
+    wanted, written = (
+        _spellings(WORD_OR_NUMBER.findall(text), language) for text in (term, output)
+    )
+    return any(f" {' '.join(w)} " in f" {' '.join(text)} " for w in wanted for text in written)
+
+
+def _spellings(words: Sequence[str], language: str | None) -> list[_Key]:
+    """The words in lower case and, given a dictionary, as lemmas."""
+    changes = [str.lower, *filter(None, [lemmatizer(language)])]
+    return [tuple(map(change, words)) for change in changes] if words else []

@@ -1,0 +1,90 @@
+"""What an error analysis has found."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mtgauge.analysis.checks import Findings
+from mtgauge.analysis.checks.segment import Setting
+from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
+from mtgauge.corpus import Corpus
+from mtgauge.phrases import listed
+
+
+class ClassTotal(NamedTuple):
+    """`rate` and `block_rate` are per 100 words, if there are any. A block is a run of words."""
+
+    words: int
+    rate: float | None
+    blocks: int
+    block_rate: float | None
+    segments: Sequence[int]  # positions from 0
+
+
+@dataclass(frozen=True)
+class SystemAnalysis:
+    """One system's texts and findings. `words` and `labels` are empty without a reference."""
+
+    outputs: Sequence[str]
+    findings: Findings
+    words: Sequence[Words] = ()
+    labels: Sequence[SegmentErrors] = ()
+
+    @cached_property
+    def classes(self) -> dict[str, ClassTotal]:
+        return {name: self._total(name) for name in LETTERS if self.labels}
+
+    def _total(self, name: str) -> ClassTotal:
+        letter = LETTERS[name]
+        by_segment = [labels.letters(name) for labels in self.labels]
+        letters, length = " ".join(by_segment), sum(map(len, by_segment))
+        words, blocks = letters.count(letter), len(re.findall(f"{letter}+", letters))
+        segments = [at for at, segment in enumerate(by_segment) if letter in segment]
+        if length == 0:
+            return ClassTotal(0, None, 0, None, [])
+        return ClassTotal(words, 100 * words / length, blocks, 100 * blocks / length, segments)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What `errors` found. `skipped` says, for each check that could not run, what it lacks."""
+
+    systems: Mapping[str, SystemAnalysis]
+    corpus: Corpus
+    setting: Setting
+    skipped: Mapping[str, str]
+    method: Mapping[str, str]
+    reference_words: Sequence[Sequence[Words | None]]
+    warnings: Sequence[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtgauge errors --format json` prints."""
+        return {
+            "systems": [_record(name, system) for name, system in self.systems.items()],
+            "skipped_checks": dict(self.skipped),
+            "method": dict(self.method),
+            "warnings": list(self.warnings),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {listed(self.systems)}>"
+
+
+def _record(name: str, system: SystemAnalysis) -> dict[str, Any]:
+    classes = {
+        kind: {"count": t.words, "rate": t.rate, "blocks": t.blocks, "block_rate": t.block_rate}
+        for kind, t in system.classes.items()
+    }
+    return {
+        "system": name,
+        "classes": classes or None,
+        "checks": {check: [at + 1 for at in found] for check, found in system.findings.items()},
+        "findings": [
+            {"check": check, "segment": at + 1, **span._asdict()}
+            for check, found in system.findings.items()
+            for at, spans in found.items()
+            for span in spans
+        ],
+    }

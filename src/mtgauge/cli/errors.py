@@ -1,0 +1,69 @@
+from typing import Any
+
+import click
+
+from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
+from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.measure_options import Measures, measure_options
+from mtgauge.cli.output import Output, output_options
+from mtgauge.report import analysis_tables
+from mtgauge.report.breakdown_tables import all_breakdowns
+from mtgauge.report.tables import Number, Table
+from mtgauge.scoring.outside import all_scores
+
+
+@click.command("errors", short_help="Say which kinds of error each system makes.")
+@file_options
+@analysis_options
+@click.option("--findings", is_flag=True, help="List all that the checks found, with the causes.")
+@click.option(
+    "--breakdowns",
+    is_flag=True,
+    help="Add the first metric's scores by group, word accuracy, and where the first two "
+    "systems differ.",
+)
+@measure_options
+@output_options
+def command(
+    files: Files,
+    analysis: AnalysisOptions,
+    measures: Measures,
+    output: Output,
+    findings: bool,
+    breakdowns: bool,
+) -> None:
+    """Classify each SYSTEM's word errors against the reference, and check it against the source.
+
+    \b
+    Examples:
+      mtgauge errors systems/ -r reference.txt -s source.txt -l de-en
+      mtgauge errors output.txt -s source.txt --glossary terms.csv --findings
+    """
+    inputs, outside = measures.read(files)
+    result = analysis.run(inputs, files.encoding, measures.normalize)
+    tables: list[Table] = []
+    if breakdowns:
+        scores = all_scores(
+            inputs.systems,
+            inputs.corpus,
+            measures.metrics[:1] or ([] if outside else ["chrf"]),
+            outside,
+            normalize=measures.normalize,
+            execution=measures.execution,
+        )
+        tables = all_breakdowns(result, next(iter(scores.values())))
+    flat = analysis_tables.findings_table if findings else analysis_tables.flat_analysis_table
+    output.emit(
+        data=lambda: (
+            result.to_dict() | ({"breakdowns": list(map(_record, tables))} if tables else {})
+        ),
+        blocks=lambda: [*analysis_tables.analysis_blocks(result, findings=findings), *tables],
+        flat=lambda: [flat(result), *tables],
+    )
+
+
+def _record(table: Table) -> dict[str, Any]:
+    rows = [
+        [cell.value if isinstance(cell, Number) else cell for cell in row] for row in table.rows
+    ]
+    return {"title": table.title, "columns": list(table.columns), "rows": rows}

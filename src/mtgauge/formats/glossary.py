@@ -1,0 +1,113 @@
+"""Glossaries: a table with a column for each language, or TBX."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.detection import detect, extension
+from mtgauge.formats.files import display_name, open_bytes
+from mtgauge.formats.languages import choose_pair, language_named
+from mtgauge.formats.table import TextTable, table_in
+from mtgauge.phrases import listed
+
+_SIDES = {
+    **dict.fromkeys(["source", "src", "source term", "source_term", "term"], "source"),
+    **dict.fromkeys(
+        ["target", "tgt", "trg", "target term", "target_term", "translation"], "target"
+    ),
+}
+_REJECTED = re.compile("deprecated|superseded|notRecommended|obsolete|forbidden")
+
+_Entry = Mapping[str, Sequence[str]]
+
+
+class Term(NamedTuple):
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Glossary:
+    """Each entry has the terms for one concept: by language, or under "source" and "target"."""
+
+    name: str
+    entries: Sequence[_Entry]
+
+    def terms(self, source: str | None, target: str | None) -> list[Term]:
+        """For these languages. Of two, one is enough to know."""
+        sides = list(dict.fromkeys(side for entry in self.entries for side in entry))
+        if "source" in sides:
+            source, target = "source", "target"
+        elif source is None and target is None:
+            raise InputError(
+                f"{self.name} has terms in {listed(sides)}. Give the direction with -l."
+            )
+        else:
+            asked = target and ":".join(filter(None, [source, target]))
+            source, target = choose_pair(sides, asked, self.name, source)
+        terms = [
+            Term(term, translation)
+            for entry in self.entries
+            for term in entry.get(source or "", ())
+            for translation in entry.get(target or "", ())
+        ]
+        if not terms:
+            raise InputError(f"{self.name} has no term with a translation. Give both in an entry.")
+        return terms
+
+
+def read_glossary(path: str, encoding: str | None = None) -> Glossary:
+    name = display_name(path)
+    with open_bytes(path) as stream:
+        kind = detect(stream, path)
+        if kind == "xml" or extension(path) == ".tbx":
+            return Glossary(name, _tbx_entries(stream, name, encoding))
+        table = table_in(stream, path, kind, lambda title: bool(_side(title)), None, encoding)
+    return Glossary(name, _table_entries(table))
+
+
+def _side(title: str) -> str | None:
+    return _SIDES.get(title.lower()) or language_named(title)
+
+
+def _table_entries(table: TextTable) -> list[_Entry]:
+    """A cell may list alternatives with "|". Two columns without names are source and target."""
+    sides = [_side(title) for title in table.header or ()]
+    if not any(sides) and len(table.columns) == 2:
+        sides = ["source", "target"]
+    columns = {side: at for at, side in reversed(list(enumerate(sides))) if side}
+    if len(columns) < 2 or ("source" in columns) != ("target" in columns):
+        raise InputError(
+            f"{table.name}: cannot tell which columns hold the terms. Name them source and target, "
+            "or by their languages."
+        )
+    return [
+        {
+            side: list(filter(None, map(str.strip, row[at].split("|"))))
+            for side, at in columns.items()
+        }
+        for row in table.rows
+    ]
+
+
+def _tbx_entries(stream: BinaryIO, name: str, encoding: str | None) -> list[_Entry]:
+    """TBX of 2008 and of 2019. Terms that are marked as not to be used are left out."""
+    from mtgauge.formats.markup import LANGUAGE, parse_xml
+
+    entries: list[_Entry] = []
+    for concept in parse_xml(stream, name, encoding).iter("{*}termEntry", "{*}conceptEntry"):
+        entry: dict[str, list[str]] = {}
+        for section in concept.iter("{*}langSet", "{*}langSec"):
+            terms = entry.setdefault(section.get(LANGUAGE) or section.get("lang", ""), [])
+            for term in section.iter("{*}term"):
+                notes = term.itersiblings(
+                    "{*}termNote", "{*}administrativeStatus", "{*}usageStatus"
+                )
+                if not any(_REJECTED.match((note.text or "").strip()) for note in notes):
+                    terms.append(" ".join("".join(map(str, term.itertext())).split()))
+        entries.append(entry)
+    if not entries:
+        raise InputError(f"{name} has no TBX entries. Give a TBX file, or a table of terms.")
+    return entries

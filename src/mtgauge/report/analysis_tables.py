@@ -1,0 +1,121 @@
+"""An error analysis, laid out for people and for programs."""
+
+from collections.abc import Mapping
+
+from mtgauge.analysis import Analysis
+from mtgauge.analysis.checks import CHECKS
+from mtgauge.analysis.word_errors import LETTERS
+from mtgauge.phrases import listed, segments_named
+from mtgauge.report.selection import Selection, count, linked
+from mtgauge.report.tables import Block, Cell, Table, number
+
+CLASS_MEANINGS = {
+    "inflection": "the right word in the wrong form or case",
+    "reordering": "the right word in the wrong place",
+    "missing": "a reference word with nothing in its place",
+    "extra": "an output word with nothing in its place",
+    "lexical": "another word in its place",
+}
+NO_CLASSES = "Classes of error need a reference (-r)."
+
+_FIGURES = {
+    "rate": "Errors per 100 words",
+    "words": "Words in error",
+    "blocks": "Blocks of adjacent errors",
+}
+
+
+def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block]:
+    blocks: list[Block] = [NO_CLASSES]
+    if analysis.corpus.references:
+        blocks = [*class_tables(analysis), class_method(analysis)]
+    flagged = findings_table(analysis) if findings else _flagged_segments(analysis)
+    return [*blocks, checks_table(analysis), *filter(None, [flagged, skipped_checks(analysis)])]
+
+
+def class_tables(analysis: Analysis) -> list[Table]:
+    """The rates, the counts and the blocks, each by system and class."""
+    rows: dict[str, list[list[Cell]]] = {figure: [] for figure in _FIGURES}
+    for name, system in analysis.systems.items():
+        for table in rows.values():
+            table.append([name])
+        for kind, total in system.classes.items():
+            selection = Selection(f"{name}: {kind} errors", total.segments, name, error_class=kind)
+            figures = [number(total.rate), count(total.words), count(total.blocks)]
+            for table, figure in zip(rows.values(), figures, strict=True):
+                table[-1].append(linked(figure, selection))
+    return [Table(["system", *LETTERS], rows[figure], title) for figure, title in _FIGURES.items()]
+
+
+def class_method(analysis: Analysis) -> str:
+    return (
+        "Classes after Hjerson, counted in the reference, but for extra words. Tokeniser: "
+        f"{analysis.method['tokenize']}. Base forms: {analysis.method['base_forms']}."
+    )
+
+
+def checks_table(analysis: Analysis) -> Table:
+    """A row for each system, and a column for each check that ran."""
+    checks = [check for check in CHECKS if check not in analysis.skipped]
+    rows: list[list[Cell]] = []
+    for name, system in analysis.systems.items():
+        found = {check: list(system.findings[check]) for check in checks}
+        selections = [Selection(f"{name}: {c}", found[c], name, check=c) for c in checks]
+        rows.append([name, *(linked(count(len(s.segments)), s) for s in selections)])
+    return Table(["system", *checks], rows, "Segments flagged")
+
+
+def findings_table(analysis: Analysis) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            number(at + 1, 0),
+            check,
+            span.side,
+            number(span.start, 0),
+            number(span.end, 0),
+            span.note,
+        ]
+        for name, system in analysis.systems.items()
+        for check, found in system.findings.items()
+        for at, spans in found.items()
+        for span in spans
+    ]
+    return Table(["system", "segment", "check", "side", "start", "end", "note"], rows, "Findings")
+
+
+def flat_analysis_table(analysis: Analysis) -> Table:
+    """A row for each system and each class or check."""
+    rows: list[list[Cell]] = []
+    for record in analysis.to_dict()["systems"]:
+        for kind, total in (record["classes"] or {}).items():
+            figures = [count(total["count"]), number(total["rate"]), count(total["blocks"])]
+            rows.append([record["system"], "class", kind, *figures, ""])
+        for check, segments in record["checks"].items():
+            places = " ".join(map(str, segments))
+            rows.append([record["system"], "check", check, count(len(segments)), "", "", places])
+    return Table(["system", "kind", "name", "count", "rate", "blocks", "segments"], rows)
+
+
+def skipped_checks(analysis: Analysis) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for check, reason in analysis.skipped.items():
+        by_reason.setdefault(reason, []).append(check)
+    return "\n".join(
+        f"Not checked: {listed(checks)}. {'Each' if checks[1:] else 'It'} {reason}."
+        for reason, checks in by_reason.items()
+    )
+
+
+def check_meanings() -> Mapping[str, str]:
+    return {name: check.__doc__ or "" for name, check in CHECKS.items()}
+
+
+def _flagged_segments(analysis: Analysis) -> str:
+    lines = [
+        f"{name}, {check}: {segments_named(list(found))}"
+        for name, system in analysis.systems.items()
+        for check, found in system.findings.items()
+        if found
+    ]
+    return "\n".join([*lines, "--findings lists them all, with their causes."] if lines else [])

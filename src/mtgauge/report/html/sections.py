@@ -1,0 +1,186 @@
+"""The report's sections. To add one, write its function and name it in `SECTIONS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+from mtgauge.analysis import Analysis
+from mtgauge.analysis.breakdowns import groupings
+from mtgauge.analysis.ngrams import NgramMatches
+from mtgauge.analysis.word_errors import LETTERS
+from mtgauge.comparison import Comparison
+from mtgauge.report import analysis_tables, breakdown_tables, comparison_tables
+from mtgauge.report.html import charts
+from mtgauge.report.html.blocks import (
+    Columns,
+    Copyable,
+    Definitions,
+    Fold,
+    Lead,
+    Notes,
+    Part,
+    SegmentBrowser,
+    Switch,
+)
+from mtgauge.report.methods import methods_paragraph
+from mtgauge.report.score_tables import signatures
+from mtgauge.scores import Scores
+
+_MOST_SYSTEMS_FOR_ALL_PAIRS = 10
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that the report tells of. Without the systems' texts there is no analysis."""
+
+    comparison: Comparison
+    analysis: Analysis | None
+
+    @property
+    def systems(self) -> list[str]:
+        """Best first, by the first metric."""
+        ranked = [s.system for ranking in self.comparison.comparisons for s in ranking.systems]
+        return list(dict.fromkeys([*ranked, *self.comparison.outputs]))
+
+
+def verdict(study: Study) -> list[Part]:
+    comparison, analysis = study.comparison, study.analysis
+    parts: list[Part] = [Lead(comparison.verdict)]
+    if cautions := dict.fromkeys([*comparison.warnings, *(analysis.warnings if analysis else ())]):
+        parts.append(Notes("Bear in mind", list(cautions)))
+    gaps = []
+    if analysis is None:
+        gaps.append("Only scores were given, so there are no errors, checks or segments to show.")
+    elif not analysis.corpus.references:
+        gaps.append("There is no reference (-r), so no classes of error and no overlap scores.")
+    if analysis and analysis.corpus.sources is None:
+        gaps.append("There is no source (-s), so most checks could not run.")
+    if len(study.systems) == 1:
+        gaps.append("There is only one system, so no tests and no differences.")
+    return [*parts, Notes("Missing from this report", gaps)] if gaps else parts
+
+
+def ranking(study: Study) -> list[Part]:
+    baseline = study.comparison.method.baseline
+    parts: list[Part] = [
+        Columns([comparison_tables.ranking_table(ranking, baseline), charts.ranking_chart(ranking)])
+        for ranking in study.comparison.comparisons
+    ]
+    if parts and baseline is None and len(study.systems) > 1:
+        parts.append(
+            "A rank is the range of places that the tests allow. Each cluster is significantly "
+            "better than all below it. Intervals may overlap although two systems differ, because "
+            "the tests compare them segment by segment."
+        )
+    return parts
+
+
+def tests(study: Study) -> list[Part]:
+    by_metric: dict[str, list[Part]] = {
+        ranking.label: [
+            comparison_tables.matrix_table(ranking),
+            Fold("The p-value of each pair", [comparison_tables.pairs_table(ranking)]),
+        ]
+        for ranking in study.comparison.comparisons
+        if ranking.pairs
+    }
+    key = f"A star marks a significant difference. {study.comparison.method}"
+    return [key, Switch("Metric", by_metric)] if by_metric else []
+
+
+def error_profiles(study: Study) -> list[Part]:
+    if study.analysis is None or not study.analysis.corpus.references:
+        return []
+    systems = study.analysis.systems
+    rates = {
+        kind: [found.classes[kind].rate or 0 for found in systems.values()] for kind in LETTERS
+    }
+    tables = analysis_tables.class_tables(study.analysis)
+    return [
+        "Errors per 100 words, against the reference. A good paraphrase counts as errors too, so "
+        "compare the systems with each other. Select any underlined figure to see its segments.",
+        charts.profile_chart(list(systems), rates),
+        Columns(
+            [
+                Switch("Show", {table.title: [table] for table in tables}),
+                Definitions(analysis_tables.CLASS_MEANINGS),
+            ]
+        ),
+    ]
+
+
+def checks(study: Study) -> list[Part]:
+    if study.analysis is None:
+        return []
+    return [
+        "These need no reference. They point to segments worth reading; some are false alarms.",
+        analysis_tables.checks_table(study.analysis),
+        *analysis_tables.skipped_checks(study.analysis).splitlines(),
+        Fold("What each check looks for", [Definitions(analysis_tables.check_meanings())]),
+    ]
+
+
+def breakdowns(study: Study) -> list[Part]:
+    if study.analysis is None:
+        return []
+    tables = [
+        breakdown_tables.group_table(kind, grouping, _ranked(study, metric))
+        for kind, grouping in groupings(study.analysis).items()
+        for metric in study.comparison.scores
+    ]
+    parts: list[Part] = [Switch("Scores", {t.title: [t] for t in tables})] if tables else []
+    if study.analysis.corpus.references:
+        parts.append(breakdown_tables.word_accuracy_table(study.analysis))
+    return parts
+
+
+def head_to_head(study: Study) -> list[Part]:
+    if study.analysis is None or not study.comparison.scores:
+        return []
+    scores = _ranked(study, next(iter(study.comparison.scores)))
+    names = list(scores)
+    matches = NgramMatches(study.analysis) if study.analysis.corpus.references else None
+    pairs, parts = list(combinations(names, 2)), list[Part]()
+    if len(names) > _MOST_SYSTEMS_FOR_ALL_PAIRS:
+        pivot = study.comparison.method.baseline or names[0]
+        neighbours = set(pairwise(names))
+        pairs = [pair for pair in pairs if pivot in pair or pair in neighbours]
+        parts.append(f"Each system is set against {pivot} and against its neighbours in rank.")
+    by_pair: dict[str, list[Part]] = {}
+    for a, b in pairs:
+        both_ways = [(a, b), (b, a)]
+        leads = [breakdown_tables.leads_table(scores, *pair) for pair in both_ways]
+        ngrams = [breakdown_tables.ngram_table(matches, *pair) for pair in both_ways if matches]
+        by_pair[f"{a} and {b}"] = [Columns(ngrams), Columns(leads)]
+    return [*parts, Switch("Systems", by_pair)] if by_pair else []
+
+
+def methods(study: Study) -> list[Part]:
+    parts: list[Part] = [Copyable(methods_paragraph(study.comparison, study.analysis))]
+    if study.comparison.scores:
+        parts.append("Pass a signature to mtgauge with -m to reproduce its score.")
+        parts.append(Copyable(signatures(study.comparison.scores), is_code=True))
+    return parts
+
+
+def segments(study: Study) -> list[Part]:
+    return [SegmentBrowser()] if study.analysis else []
+
+
+# By title, in order. A section with no parts is left out.
+SECTIONS: dict[str, Callable[[Study], list[Part]]] = {
+    "Verdict": verdict,
+    "Ranking": ranking,
+    "Pairwise tests": tests,
+    "Error profiles": error_profiles,
+    "Checks": checks,
+    "Breakdowns": breakdowns,
+    "Head to head": head_to_head,
+    "Methods": methods,
+    "Segments": segments,
+}
+
+
+def _ranked(study: Study, metric: str) -> dict[str, Scores]:
+    by_system = study.comparison.scores[metric]
+    return {name: by_system[name] for name in study.systems if name in by_system}

@@ -1,0 +1,87 @@
+"""A paragraph on how the results were obtained, to paste into a paper."""
+
+from mtgauge._version import __version__
+from mtgauge.analysis import Analysis
+from mtgauge.comparison import Comparison
+from mtgauge.comparison.method import TESTS
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
+from mtgauge.metric import Metric
+from mtgauge.phrases import counted, listed
+from mtgauge.scores import Scores
+from mtgauge.spec import without_facts
+
+_SPELLINGS = {
+    name.lower(): name
+    for name in [
+        "chrF",
+        "chrF++",
+        "BLEU",
+        "TER",
+        "TERp",
+        "WER",
+        "CER",
+        "PER",
+        "METEOR",
+        "NIST",
+        "RIBES",
+        "CharacTER",
+        "EED",
+        "GTM",
+        "HyTER",
+        "BERTScore",
+        "COMET",
+        "BLEURT",
+    ]
+}
+
+
+def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
+    sentences = [f"We evaluated {material(comparison)} with mtgauge {__version__}."]
+    method = comparison.method
+    if comparison.scores:
+        metrics = [_cited(next(iter(scores.values()))) for scores in comparison.scores.values()]
+        sentences += [
+            f"We report {listed(metrics)}.",
+            f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
+            f"{INTERVAL_RESAMPLES:,} resamples of the {method.unit}s, widened to Student's t for "
+            "small samples.",
+        ]
+    if any(ranking.pairs for ranking in comparison.comparisons):
+        pairs = (
+            f"each system against {method.baseline}" if method.baseline else "all pairs of systems"
+        )
+        sentences.append(
+            f"We tested {pairs} by {TESTS[method.test]} over {method.unit}s (two-sided, "
+            f"{method.resamples:,} resamples, seed {method.seed}), and applied Holm's correction "
+            f"within each metric at a level of {method.alpha:g}."
+        )
+    if analysis and analysis.corpus.references:
+        sentences.append(
+            "Word errors were classified automatically after Hjerson (Popović 2011; tokeniser: "
+            f"{analysis.method['tokenize']}; base forms: {analysis.method['base_forms']})."
+        )
+    return " ".join(sentences)
+
+
+def material(comparison: Comparison) -> str:
+    """Such as "9 systems on 1,984 segments against 1 reference"."""
+    corpus = comparison.corpus
+    scored = {name: s.rows for by in comparison.scores.values() for name, s in by.items()}
+    systems = comparison.outputs or scored
+    length = len(next(iter(systems.values())))
+    text = f"{counted(len(systems), 'system')} on {counted(length, 'segment')}"
+    if corpus.documents:
+        text += f" from {counted(len(set(corpus.documents)), 'document')}"
+    return (
+        f"{text} against {counted(len(corpus.references), 'reference')}"
+        if corpus.references
+        else text
+    )
+
+
+def _cited(scores: Scores) -> str:
+    name, colon, options = without_facts(scores.metric).partition(":")
+    label = f"{_SPELLINGS.get(name.lower(), name)}{colon and ' with '}{options}"
+    metric = scores.reduction
+    origin = metric.citation if isinstance(metric, Metric) else "computed separately"
+    return f"{label} ({origin})" if origin else label

@@ -1,0 +1,41 @@
+"""Figures that stand for a set of segments, so that a page can open exactly those."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mtgauge.report.tables import Number
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Segments by position from 0, with what to show first and highlight in them.
+
+    The cause is a class of error, a check, an n-gram, or `words` of the reference by segment.
+    """
+
+    label: str
+    segments: Sequence[int]
+    system: str | None = None
+    other_system: str | None = None
+    error_class: str | None = None
+    check: str | None = None
+    ngram: Sequence[str] = ()
+    words: Mapping[int, Sequence[int]] = field(default_factory=dict)
+
+
+class Linked(Number):
+    """A number that other formats print like any other."""
+
+    selection: Selection
+
+
+def linked(number: Number, selection: Selection) -> Number:
+    if not selection.segments:
+        return number
+    result = Linked(*number)
+    result.selection = selection
+    return result
+
+
+def count(value: int) -> Number:
+    return Number(value, f"{value:,}")

@@ -1,0 +1,38 @@
+"""Base forms of words, from simplemma's dictionaries."""
+
+from collections.abc import Callable
+from functools import cache
+
+_DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "fil": "tl"}
+
+
+@cache
+def lemmatizer(language: str | None) -> Callable[[str], str] | None:
+    """A function from a word to its lower-case lemma, if the language has a dictionary."""
+    if (code := _dictionary(language)) is None:
+        return None
+    from simplemma import lemmatize
+
+    return cache(lambda word: (lemmatize(word, code) if _is_word(word) else word).lower())
+
+
+@cache
+def vocabulary(language: str | None) -> Callable[[str], bool] | None:
+    """A test of whether a word belongs to the language, if it has a dictionary."""
+    if (code := _dictionary(language)) is None:
+        return None
+    from simplemma import is_known
+
+    return cache(lambda word: _is_word(word) and is_known(word, code))
+
+
+def _is_word(word: str) -> bool:
+    """simplemma refuses empty strings and lone surrogates."""
+    return bool(word) and word.isprintable()
+
+
+def _dictionary(language: str | None) -> str | None:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = _DICTIONARY_CODES.get(language or "", language)
+    return code if code in SUPPORTED_LANGUAGES else None
