@@ -190,7 +190,8 @@ def test_bad_glossaries(cli, write, content, message):
 
 
 def test_inline_tags_of_xliff(cli, write):
-    unit = '<trans-unit id="{}"><source>Ganz <g id="1">neu</g></source><target>{}</target></trans-unit>'
+    source = '<source>Ganz <g id="1">neu</g></source>'
+    unit = f'<trans-unit id="{{}}">{source}<target>{{}}</target></trans-unit>'
     body = unit.format(1, 'All <g id="1">new</g>') + unit.format(2, "All new")
     file = f'<file source-language="de" target-language="en"><body>{body}</body></file>'
     write("a.xlf", f'<xliff version="1.2">{file}</xliff>')

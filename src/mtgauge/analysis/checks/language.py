@@ -55,12 +55,13 @@ def untranslated(setting: Setting) -> Check:
             if not any(_same_words(words, reference) for reference in segment.references):
                 yield Span("output", 0, len(text), "copied from the source")
             return
-        foreign = [word for word in common.intersection(words) if is_known and not is_known(word)]
+        foreign = {word for word in common.intersection(words) if is_known and not is_known(word)}
         kept = [match for match in WORD.finditer(text) if match[0] in foreign] if foreign else []
         if source_language in ("zh", "ja") and target_language not in (None, "zh", "ja"):
             kept += [run for run in _CJK_RUN.finditer(text) if run[0] in segment.source]
+        references = "\n".join(segment.references).lower() if kept else ""
         for match in kept:
-            if not any(match[0].lower() in reference.lower() for reference in segment.references):
+            if match[0].lower() not in references:
                 yield Span("output", *match.span(), f"{match[0]} is left untranslated")
 
     return check

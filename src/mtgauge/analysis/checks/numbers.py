@@ -1,56 +1,18 @@
 """The check that numbers keep their values, however each language writes them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
+from mtgauge.analysis.checks.numerals import Numeral, find_numerals
 from mtgauge.analysis.checks.patterns import prose, word_list
 from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, need_source
 
-_NUMBER = re.compile(r"\d{1,99}(?:[.,:'’٫٬．]\d{1,99}|[ \u00a0\u202f\u2009]\d{3}(?!\d)){0,9}")
 _DIGIT = re.compile(r"\d")
-_SEPARATORS = str.maketrans("٫．٬'’\u00a0\u202f\u2009", "..      ")
-# Which of "1,500" and "1.500" is one and a half. In other languages either may be.
-_DECIMAL_MARK = {
-    **dict.fromkeys(["en", "zh", "ja", "ko", "th", "hi", "he"], "."),
-    **dict.fromkeys(["de", "fr", "it", "nl", "pt", "ru", "uk", "cs", "pl", "sv", "da", "fi"], ","),
-}
-# What follows a number to scale it, by power of ten: "1.5 million" is "150万". Some words have two.
-_SCALES = [
-    (power, re.compile(rf"[ \u00a0-]?(?:{words})", re.IGNORECASE))
-    for power, words in {
-        2: "百",
-        3: r"[千천]|k\b|thousand|tausend|tsd|mil\b|mille|тыс",
-        4: "[万萬만]",
-        6: r"百[万萬]|m\b|mio|mil+[ij]?[oó]|млн|миллион",
-        7: "千[万萬]",
-        8: "[亿億억]",
-        9: r"bn\b|billion|mrd|mil+[ij]ard|млрд|миллиард",
-        12: "兆|万亿|billion|trillion",
-    }.items()
-]
-_DAY_OR_TIME = re.compile(r"[0-3]?\d\.[0-5]?\d")
 _AFTERNOON = re.compile(r"(?i)(?<![a-z])p\.? ?m\b|evening|afternoon|night|o.clock|[下上]午|午後|晚")
 _CJK_NUMERAL = re.compile("[〇零一二两兩三四五六七八九十百千万萬半]")
 _LARGEST_SPELLED = 12
-
-
-class _Number(NamedTuple):
-    """`readings` are its possible values, and its text. `parts` are its runs of digits."""
-
-    match: re.Match[str]
-    readings: frozenset[str | Decimal]
-    parts: tuple[Decimal, ...]
-    is_compound: bool  # may be a date, a time or a list
-
-
-class _Text(NamedTuple):
-    text: str
-    numbers: list[_Number]
-    number_words: Mapping[str, str] | None
 
 
 def numbers(setting: Setting) -> Check:
@@ -60,7 +22,7 @@ def numbers(setting: Setting) -> Check:
 
     @lru_cache(2)  # each system's output of a segment comes in turn
     def read(text: str, language: str | None) -> _Text:
-        return _Text(text, _find(text, language), words.get(language or ""))
+        return _Text(text, language, words.get(language or ""))
 
     def check(segment: Segment) -> Iterator[Span]:
         if not _DIGIT.search(segment.source + segment.output):
@@ -68,11 +30,11 @@ def numbers(setting: Setting) -> Check:
         source = read(segment.source, setting.source_language)
         output = read(segment.output, setting.target_language)
         lost, added = _unpaired(source.numbers, output.numbers)
-        lost = [number for number in lost if not _is_rewritten(number, source, output)]
-        added = [number for number in added if not _is_rewritten(number, output, source)]
+        lost = [number for number in lost if not output.rewrites(number, source)]
+        added = [number for number in added if not source.rewrites(number, output)]
         if not (lost and added):  # with one of each, a number has been changed
-            lost = [number for number in lost if not _may_be_left_out(number, output)]
-            added = [number for number in added if not _may_be_left_out(number, source)]
+            lost = [number for number in lost if not output.may_leave_out(number)]
+            added = [number for number in added if not source.may_leave_out(number)]
         for number in lost:
             yield Span("source", *number.match.span(), f"{number.match[0]} is not in the output")
         for number in added:
@@ -81,37 +43,59 @@ def numbers(setting: Setting) -> Check:
     return check
 
 
-def _find(text: str, language: str | None) -> list[_Number]:
-    found = []
-    for match in _NUMBER.finditer(prose(text)):
-        plain = _in_ascii(match[0])
-        values = _values(plain, _DECIMAL_MARK.get(language or ""))
-        parts = tuple(map(Decimal, re.findall(r"\d+", plain)))
-        is_compound = not values or " " in plain or bool(_DAY_OR_TIME.fullmatch(plain))
-        powers = [power for power, words in _SCALES if words.match(text, match.end())]
-        scaled = [value.scaleb(power) for value in values for power in powers]
-        found.append(_Number(match, frozenset([plain, *values, *scaled]), parts, is_compound))
-    return found
+class _Text:
+    """One side of a segment, which answers for the numbers of the other."""
+
+    def __init__(self, text: str, language: str | None, words: Mapping[str, str] | None) -> None:
+        self.numbers = find_numerals(prose(text), language)
+        self._text = text
+        self._words = words
+        self._readings = {reading for number in self.numbers for reading in number.readings}
+        self._parts = {part for number in self.numbers for part in number.parts}
+        self._compound_parts = {p for n in self.numbers if n.is_compound for p in n.parts}
+        self._leading_parts = {number.parts[0] for number in self.numbers}
+
+    def rewrites(self, number: Numeral, origin: "_Text") -> bool:
+        """Whether it has the number in words, in parts of a date or time, or on the other clock."""
+        parts = self._parts if number.is_compound else self._compound_parts
+
+        def has(part: Decimal) -> bool:
+            other_clock = part + 12 if part < 12 else part - 12
+            is_hour = part <= 24 and other_clock in self._leading_parts
+            return part in parts or (is_hour and (self._tells_afternoon or origin._tells_afternoon))
+
+        if not number.is_compound:
+            return len(number.parts) == 1 and (
+                has(number.parts[0]) or number.parts[0] in self._spelled
+            )
+        absent = [part for part in number.parts if part and not has(part)]
+        may_name_month = self._words is None and ":" not in number.match[0]
+        return len(absent) < len(number.parts) and all(
+            part in self._spelled or (may_name_month and part <= 12) for part in absent
+        )
+
+    def may_leave_out(self, number: Numeral) -> bool:
+        """Whether it only says the number once less, or may say it in words that we do not know."""
+        if not self._readings.isdisjoint(number.readings):
+            return True
+        is_small = max(number.parts) <= _LARGEST_SPELLED
+        return self._words is None and (is_small or self._has_cjk_numeral)
+
+    @cached_property
+    def _spelled(self) -> set[Decimal]:
+        words = (self._words or {}).items()
+        return {Decimal(n) for n, word in words if re.search(rf"(?i)\b(?:{word})", self._text)}
+
+    @cached_property
+    def _tells_afternoon(self) -> bool:
+        return bool(_AFTERNOON.search(self._text))
+
+    @cached_property
+    def _has_cjk_numeral(self) -> bool:
+        return bool(_CJK_NUMERAL.search(self._text))
 
 
-def _in_ascii(number: str) -> str:
-    if not number.isascii():
-        number = "".join(str(unicodedata.decimal(character, character)) for character in number)
-    return number.translate(_SEPARATORS)
-
-
-@lru_cache(4096)
-def _values(number: str, decimal_mark: str | None) -> list[Decimal]:
-    """The values that the digits have with a decimal point and with a decimal comma."""
-    values = {}
-    for mark, grouping in ((".", ","), (",", ".")):
-        whole = rf"\d+|\d{{1,3}}(?:[{grouping} ]\d{{2,3}})*[{grouping} ]\d{{3}}"
-        if re.fullmatch(rf"(?:{whole})(?:[{mark}]\d+)?", number):
-            values[mark] = Decimal(re.sub(f"[{grouping} ]", "", number).replace(mark, "."))
-    return [values[decimal_mark]] if decimal_mark in values else list(values.values())
-
-
-def _unpaired(these: list[_Number], those: list[_Number]) -> tuple[list[_Number], list[_Number]]:
+def _unpaired(these: list[Numeral], those: list[Numeral]) -> tuple[list[Numeral], list[Numeral]]:
     """What is left of both once equal numbers have been paired."""
     waiting: dict[str | Decimal, list[int]] = {}
     for at, other in reversed(list(enumerate(those))):
@@ -128,38 +112,3 @@ def _unpaired(these: list[_Number], those: list[_Number]) -> tuple[list[_Number]
         else:
             left.append(number)
     return left, list(free.values())
-
-
-def _are_equal(a: _Number, b: _Number) -> bool:
-    return not a.readings.isdisjoint(b.readings)
-
-
-def _is_rewritten(number: _Number, own: _Text, other: _Text) -> bool:
-    """Whether it is there in words, as parts of a date or a time, or on the other clock."""
-    parts = {p for n in other.numbers if n.is_compound or number.is_compound for p in n.parts}
-    if _AFTERNOON.search(own.text) or _AFTERNOON.search(other.text):
-        hours = [n.parts[0] for n in other.numbers if n.parts[0] <= 24]
-        parts.update(hour + 12 if hour < 12 else hour - 12 for hour in hours)
-    if not number.is_compound:
-        return len(number.parts) == 1 and (
-            number.parts[0] in parts or _is_spelled(number.parts[0], other)
-        )
-    absent = [part for part in number.parts if part and part not in parts]
-    is_date = len(number.parts) > 2 or ":" not in number.match[0]
-    may_be_month = is_date and other.number_words is None
-    return len(absent) < len(number.parts) and all(
-        _is_spelled(part, other) or (may_be_month and part <= 12) for part in absent
-    )
-
-
-def _is_spelled(value: Decimal, text: _Text) -> bool:
-    word = (text.number_words or {}).get(str(value))
-    return word is not None and bool(re.search(rf"\b(?:{word})", text.text, re.IGNORECASE))
-
-
-def _may_be_left_out(number: _Number, other: _Text) -> bool:
-    """Whether it is only said once less, or may be in words that we do not know."""
-    if any(_are_equal(number, partner) for partner in other.numbers):
-        return True
-    is_small = max(number.parts) <= _LARGEST_SPELLED
-    return other.number_words is None and (is_small or bool(_CJK_NUMERAL.search(other.text)))

@@ -17,23 +17,7 @@ from mtgauge.text.lemmas import lemmatizer
 
 _SHORTEST_IN_COMPOUND = 4
 # Languages that join words, or attach endings for which we have no dictionary.
-_JOINING = {
-    "de",
-    "nl",
-    "sv",
-    "da",
-    "no",
-    "nb",
-    "fi",
-    "et",
-    "hu",
-    "is",
-    "ko",
-    "th",
-    "lo",
-    "km",
-    "my",
-}
+_JOINING = {*("de", "nl", "sv", "da", "no", "nb", "fi", "et", "hu", "is"), *("ko", "th", "km")}
 
 _Key = tuple[str, ...]
 
@@ -64,25 +48,32 @@ def terminology(setting: Setting) -> Check:
         return found
 
     def check(segment: Segment) -> Iterator[Span]:
-        for start, end, allowed in terms_in(segment.source):
-            if not any(
-                _holds(segment.output, translation, setting.target_language)
-                for translation in allowed
-            ):
+        terms = terms_in(segment.source)
+        wanted = {translation for _, _, allowed in terms for translation in allowed}
+        present = _present(wanted, segment.output, setting.target_language) if terms else set()
+        for start, end, allowed in terms:
+            if present.isdisjoint(allowed):
                 choices = listed(dict.fromkeys(allowed), last="or")
                 yield Span("source", start, end, f"{segment.source[start:end]} should be {choices}")
 
     return check
 
 
-def _holds(output: str, term: str, language: str | None) -> bool:
-    is_distinctive = len(term) >= _SHORTEST_IN_COMPOUND or not term.isascii()
-    if language in _JOINING and is_distinctive and term.lower() in output.lower():
-        return True
-    wanted, written = (
-        _spellings(WORD_OR_NUMBER.findall(text), language) for text in (term, output)
-    )
-    return any(f" {' '.join(w)} " in f" {' '.join(text)} " for w in wanted for text in written)
+def _present(terms: set[str], output: str, language: str | None) -> set[str]:
+    def phrases(text: str) -> list[str]:
+        spellings = _spellings(WORD_OR_NUMBER.findall(text), language)
+        return [f" {' '.join(words)} " for words in spellings]
+
+    def may_be_joined(term: str) -> bool:
+        return language in _JOINING and (len(term) >= _SHORTEST_IN_COMPOUND or not term.isascii())
+
+    written, lower_case = "\n".join(phrases(output)), output.lower()
+    return {
+        term
+        for term in terms
+        if any(phrase in written for phrase in phrases(term))
+        or (may_be_joined(term) and term.lower() in lower_case)
+    }
 
 
 def _spellings(words: Sequence[str], language: str | None) -> list[_Key]:
