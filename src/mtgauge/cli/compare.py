@@ -5,6 +5,7 @@ from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import seed_option
 from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.cli.session import say
 from mtgauge.comparison import compare
 from mtgauge.comparison.method import TESTS, UNITS
@@ -14,6 +15,7 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
 @click.command("compare", short_help="Rank systems, and say which differences are real.")
 @file_options
 @measure_options
+@post_edit_option
 @click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
 @click.option(
     "--test",
@@ -46,6 +48,7 @@ def command(
     files: Files,
     measures: Measures,
     output: Output,
+    post_edits: tuple[str, ...],
     baseline: str | None,
     test: str,
     alpha: float,
@@ -70,12 +73,15 @@ def command(
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
     inputs, outside = measures.read(files)
-    # A report has checks to show even where there is nothing to score by.
-    may_go_unscored = report is not None and not inputs.corpus.references and not fail_if_worse
+    metrics = list(measures.metrics) or None
+    if post_edits:
+        metrics, outside = [], targeted_scores(post_edits, inputs, measures, files.encoding) | outside
+    elif report is not None and not inputs.corpus.references and not fail_if_worse:
+        metrics = metrics or []  # a report has checks to show even with nothing to score by
     result = compare(
         inputs.systems,
         inputs.corpus,
-        measures.metrics or ([] if may_go_unscored else None),
+        metrics,
         scores=outside,
         baseline=baseline,
         test=test,

@@ -99,8 +99,8 @@ def compare(
         documents = corpus.documents if method.unit == "document" else None
         rankings = [rank(by_system, method, documents) for by_system in results.values()]
         check_metrics_agree(rankings)
-        for by_system in results.values():
-            check_references_agree(by_system, outputs, corpus, execution)
+        for metric in [metric for metric in results if metric not in (scores or {})]:
+            check_references_agree(results[metric], outputs, corpus, execution)
     return Comparison(
         verdict(rankings, method), rankings, method, warnings, results, outputs, corpus
     )
