@@ -40,7 +40,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         domains, documents = parse_documents(_filled(labels.columns[0]), labels.name)
     corpus = Corpus(
         _reference_texts(_references(files, paths, choices)),
-        sources=source and _filled(source),
+        sources=_filled(source) if source else None,
         documents=documents,
         domains=domains,
         language=choices.language or _language(list(files.values())),
@@ -50,7 +50,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         {name: _filled(use.column) for name, use in systems.items()},
         corpus,
         ids=first.ids,
-        source_tags=source and source.tags,
+        source_tags=source.tags if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
         raw_mt={name: columns[0].texts for name, columns in raw_mt.items() if columns},
         editing_times={n: times for n, use in systems.items() if (times := use.file.editing_times)},

@@ -79,21 +79,6 @@ class Contents:
         )
 
 
-class ColumnBuilder:
-    """Collects a column whose segments may have tags."""
-
-    def __init__(self) -> None:
-        self.texts: list[str | None] = []
-        self.tags: list[Tags] = []
-
-    def add(self, text: str | None, tags: Tags = ()) -> None:
-        self.texts.append(text)
-        self.tags.append(tags)
-
-    def column(self, name: str, role: Role) -> Column:
-        return Column(name, role, self.texts, self.tags)
-
-
 def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
     """Document or domain labels, if any segment has one."""
     return [label or "unknown" for label in labels] if any(labels) else None

@@ -26,7 +26,7 @@ def read_delimited(
     stream: BinaryIO, name: str, is_name: IsName, extension: str, encoding: str | None
 ) -> Grid:
     text = _decoded(stream.read(), name, encoding)
-    text = re.sub(r"\r+\n", "\n", text) if "\n" in text else text.replace("\r", "\n")
+    text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
     # The limit is global, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_SEGMENT))
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):  # a hint that Excel reads
@@ -92,7 +92,7 @@ def _rows(text: str, name: str, separator: str) -> Rows:
 
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row, after the line on which it begins."""
-    lines = io.StringIO(text, newline="\n")
+    lines = (f"{line}\n" for line in text.split("\n"))
     reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=True)
     line = 1
     try:

@@ -1,12 +1,13 @@
 """Parsing XML safely, and parting a segment's text from its inline tags."""
 
 import re
+from collections.abc import Callable, Sequence
 from typing import BinaryIO, Literal, TypeAlias
 
 from lxml import etree
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.contents import Tag, Tags
+from mtgauge.formats.contents import Column, Role, Tag, Tags
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import DEEPEST, too_deep
 
@@ -83,12 +84,29 @@ def namespace(element: Element) -> str:
     return element.tag.removesuffix(local_name(element))
 
 
-def inline_text(element: Element, codes: dict[str, str] | None = None) -> tuple[str, Tags]:
-    """The trimmed text and its tags. `codes` is the markup that XLIFF 2's tags refer to by id."""
+def tagged_column(
+    name: str,
+    role: Role,
+    elements: Sequence[Element | None],
+    text_of: Callable[[Element], tuple[str, Tags]],
+) -> Column:
+    """An empty element counts as none: that is how tools write what is not yet translated."""
+    texts: list[str | None] = [None] * len(elements)
+    tags: list[Tags] = [()] * len(elements)
+    for at, element in enumerate(elements):
+        if element is not None:
+            text, tags[at] = text_of(element)
+            if text or tags[at]:
+                texts[at] = text
+    return Column(name, role, texts, tags)
+
+
+def inline_text(element: Element) -> tuple[str, Tags]:
+    """The trimmed text and its tags."""
     if not len(element):
         return (element.text or "").strip(), ()
     tags: list[Tag] = []
-    return trimmed(_gather(element, "", tags, codes or {}), tags)
+    return trimmed(_gather(element, "", tags), tags)
 
 
 def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
@@ -96,25 +114,35 @@ def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
     return text, tuple(t._replace(offset=min(max(t.offset - cut, 0), len(text))) for t in tags)
 
 
-def _gather(element: Element, text: str, tags: list[Tag], codes: dict[str, str]) -> str:
+def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
     for child in element:
         name, get = local_name(child), child.get
         id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
         if name in _CODES:
-            code = codes.get(get("dataRef", "")) or "".join(map(str, child.itertext()))
+            code = _original(child, "dataRef") or "".join(map(str, child.itertext()))
             tags.append(Tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
         elif name in _PAIRS:
-            tags.append(Tag("open", id, codes.get(get("dataRefStart", ""), ""), len(text)))
-            text = _gather(child, text, tags, codes)
-            tags.append(Tag("close", id, codes.get(get("dataRefEnd", ""), ""), len(text)))
+            tags.append(Tag("open", id, _original(child, "dataRefStart"), len(text)))
+            text = _gather(child, text, tags)
+            tags.append(Tag("close", id, _original(child, "dataRefEnd"), len(text)))
         elif name == "cp":  # a character that XML cannot hold
             is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
             text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
         elif not _is_deleted(child):
-            text = _gather(child, text, tags, codes)
+            text = _gather(child, text, tags)
         text += child.tail or ""
     return text
+
+
+def _original(tag: Element, attribute: str) -> str:
+    """The markup that a tag of XLIFF 2 refers to by id."""
+    if wanted := tag.get(attribute):
+        for owner in tag.iterancestors("{*}match", "{*}unit"):
+            for data in owner.iterfind("{*}originalData/{*}data"):
+                if data.get("id") == wanted:
+                    return data.text or ""
+    return ""
 
 
 def _is_deleted(element: Element) -> bool:

@@ -26,9 +26,7 @@ def read_po(stream: BinaryIO, name: str, encoding: str | None) -> Contents:
             f"{name}: the fuzzy translations of {counted(fuzzy, 'entry', 'entries')} are read too."
         )
     if plural := sum(bool(entry.msgid_plural) for entry in entries):
-        warn(
-            f"{name}: in {counted(plural, 'entry', 'entries')} with plurals, the first form is read."
-        )
+        warn(f"{name}: {counted(plural, 'entry', 'entries')} with plurals: the first form is read.")
     return Contents(
         name,
         "PO",

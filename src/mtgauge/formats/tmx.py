@@ -2,9 +2,9 @@
 
 from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.contents import ColumnBuilder, Contents
+from mtgauge.formats.contents import Contents
 from mtgauge.formats.languages import choose_pair
-from mtgauge.formats.markup import LANGUAGE, Element, inline_text, namespace
+from mtgauge.formats.markup import LANGUAGE, Element, inline_text, namespace, tagged_column
 from mtgauge.phrases import segments_named
 
 
@@ -12,9 +12,9 @@ def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
     prefix = namespace(root)
     spellings: dict[str, str] = {}
     ids, repeated = [], []
-    units: list[dict[str, Element | None]] = []
+    units: list[dict[str | None, Element | None]] = []
     for unit in root.iter(f"{prefix}tu"):
-        variants: dict[str, Element | None] = {}
+        variants: dict[str | None, Element | None] = {}
         for variant in unit.iterchildren(f"{prefix}tuv"):
             written = variant.get(LANGUAGE) or variant.get("lang") or "und"  # TMX 1.1 has `lang`
             language = spellings.setdefault(written.lower(), written)
@@ -32,19 +32,10 @@ def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
         name,
         "TMX",
         [
-            _texts(units, source).column("source", "source"),
-            _texts(units, target).column("target", "target"),
+            tagged_column("source", "source", [u.get(source) for u in units], inline_text),
+            tagged_column("target", "target", [u.get(target) for u in units], inline_text),
         ],
         ids=ids if all(ids) else None,
         source_language=source,
         target_language=target,
     )
-
-
-def _texts(units: list[dict[str, Element | None]], language: str | None) -> ColumnBuilder:
-    texts = ColumnBuilder()
-    for variants in units:
-        segment = variants.get(language or "")
-        text, tags = ("", ()) if segment is None else inline_text(segment)
-        texts.add(text if text or tags else None, tags)
-    return texts

@@ -1,13 +1,13 @@
 """XLIFF 1.2 and 2.x, with what Trados, memoQ and Phrase add to it."""
 
 import re
-from collections.abc import Iterator
+from operator import itemgetter
 from typing import TypeAlias
 
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.contents import ColumnBuilder, Contents, Tag, Tags
+from mtgauge.formats.contents import Contents, Tag, Tags
 from mtgauge.formats.languages import choose_target
-from mtgauge.formats.markup import Element, inline_text, local_name, namespace, trimmed
+from mtgauge.formats.markup import Element, inline_text, namespace, tagged_column, trimmed
 
 # A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
@@ -18,91 +18,88 @@ _PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)
 
 
 def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
-    reader = _Reader(root)
-    files = list(root.iterchildren(f"{reader.namespace}file"))
-    languages = [file.get("target-language") or root.get("trgLang") for file in files]
-    target = next(filter(None, languages), None)
-    if len(distinct := list({code.lower(): code for code in languages if code}.values())) > 1:
-        target = choose_target(distinct, choices.language, name)
-        files = [f for f in files if f.get("target-language", "").lower() == str(target).lower()]
-    ids: list[str] = []
+    files, language = _files(root, name, choices)
+    reader = _UnitReader(namespace(root))
+    segments: list[_Segment] = []
     documents: list[str] = []
     for number, file in enumerate(files, 1):
         document = file.get("original") or file.get("id") or str(number)
-        own = reader.read(file)
-        ids += own if len(files) == 1 else [f"{document}:{id}" for id in own]
+        own = reader.segments(file)
+        segments += own if len(files) == 1 else [(f"{document}:{s[0]}", *s[1:]) for s in own]
         documents += [document] * len(own)
-    columns = [reader.sources.column("source", "source"), reader.targets.column("target", "target")]
-    if any(reader.raw_mt.texts):
-        columns.append(reader.raw_mt.column("mt", "raw MT"))
+    ids, sources, targets, raw_mt, times = (list(map(itemgetter(n), segments)) for n in range(5))
+    is_phrase = any("memsource.com" in uri for uri in root.nsmap.values())
+    text_of = _phrase_text if is_phrase else inline_text
+    columns = [
+        tagged_column("source", "source", sources, text_of),
+        tagged_column("target", "target", targets, text_of),
+    ]
+    if any((mt := tagged_column("mt", "raw MT", raw_mt, text_of)).texts):
+        columns.append(mt)
     return Contents(
         name,
         f"XLIFF {root.get('version', '')}".strip(),
         columns,
         ids=ids,
         documents=documents if len(files) > 1 else None,
-        editing_times=reader.times if any(reader.times) else None,
+        editing_times=times if any(times) else None,
         source_language=root.get("srcLang") or (files[0].get("source-language") if files else None),
-        target_language=target,
+        target_language=language,
     )
 
 
-class _Reader:
-    def __init__(self, root: Element) -> None:
-        self.namespace = namespace(root)
-        self.sources, self.targets, self.raw_mt = ColumnBuilder(), ColumnBuilder(), ColumnBuilder()
-        self.times: list[float | None] = []
-        self._is_phrase = any("memsource.com" in uri for uri in root.nsmap.values())
-        self._source, self._target = f"{self.namespace}source", f"{self.namespace}target"
-        self._codes: dict[str, str] = {}
+def _files(root: Element, name: str, choices: Choices) -> tuple[list[Element], str | None]:
+    """The <file> elements of one target language, and that language."""
+    files = list(root.iterchildren(f"{namespace(root)}file"))
+    codes = [file.get("target-language") or root.get("trgLang") or "" for file in files]
+    languages = list({code.lower(): code for code in codes if code}.values())
+    if len(languages) < 2:
+        return files, next(iter(languages), None)
+    chosen = str(choose_target(languages, choices.language, name))
+    return [
+        f for f, code in zip(files, codes, strict=True) if code.lower() == chosen.lower()
+    ], chosen
 
-    def read(self, file: Element) -> list[str]:
-        """Add the file's segments, and give their ids."""
-        ids = []
-        for id, source, target, raw_mt, time in self._segments(file, file.get("translate") != "no"):
-            ids.append(id)
-            self.sources.add(*self._text(source))
-            self.targets.add(*self._text(target))
-            self.raw_mt.add(*self._text(raw_mt))
-            self.times.append(time)
-        return ids
 
-    def _text(self, element: Element | None) -> tuple[str | None, Tags]:
-        """An empty element is how tools write that there is no translation yet."""
-        if element is None:
-            return None, ()
-        text, tags = inline_text(element, self._codes)
-        if self._is_phrase and not tags:
-            text, tags = _without_phrase_tags(text)
-        return text if text or tags else None, tags
+class _UnitReader:
+    """Finds the elements of each segment. `unit[:]` lists children faster than iterating does."""
 
-    def _segments(self, parent: Element, inherited: bool) -> Iterator[_Segment]:
-        old_unit, new_unit = f"{self.namespace}trans-unit", f"{self.namespace}unit"
-        for child in parent:
-            tag, stated = child.tag, child.get("translate")
-            translate = inherited if stated is None else stated != "no"
-            if tag in (old_unit, new_unit):
-                if translate:
-                    yield from self._version_1(child) if tag == old_unit else self._version_2(child)
-            elif local_name(child) in ("body", "group"):
-                yield from self._segments(child, translate)
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._source, self._target = f"{prefix}source", f"{prefix}target"
+
+    def segments(self, file: Element) -> list[_Segment]:
+        segments: list[_Segment] = []
+        has_exceptions = file.xpath("boolean(descendant-or-self::*/@translate[. = 'no'])")
+        for tag, read in (("trans-unit", self._version_1), ("unit", self._version_2)):
+            for unit in file.iter(self._prefix + tag):
+                if not has_exceptions or _is_translatable(unit):
+                    segments += read(unit)
+            if segments:
+                break
+        return segments
 
     def _version_1(self, unit: Element) -> list[_Segment]:
         id = unit.get("id") or unit.get("resname") or ""
-        parts = {child.tag: child for child in unit}
-        source, target = parts.pop(self._source, None), parts.pop(self._target, None)
-        if not parts:
-            return [(id, source, target, None, None)]
-        proposals = {
-            proposal.get("mid"): proposal.find("{*}target")
-            for proposal in unit.iterchildren("{*}insertedmatch", "{*}alt-trans", reversed=True)
-            if _MACHINE.search(f"{proposal.get('origin')} {proposal.get('source')}")
-        }
-        whole_mt, time = proposals.get(None), _editing_time(unit)
-        marked = self._marks(parts.get(f"{self.namespace}seg-source"))
-        targets = self._marks(target)
+        source = target = marked_source = whole_mt = time = None
+        proposals: dict[str | None, Element | None] = {}
+        for child in unit[:]:
+            if (tag := child.tag) == self._source:
+                source = child
+            elif tag == self._target:
+                target = child
+            elif tag.endswith("seg-source"):
+                marked_source = child
+            elif tag.endswith(("editing-stats", "commitinfos")):
+                time = _editing_time(child)
+            elif tag.endswith(("alt-trans", "insertedmatch")) and _is_machine(child):
+                proposals.setdefault(child.get("mid"), next(child.iterchildren("{*}target"), None))
+                whole_mt = proposals.get(None)
+        if marked_source is None:
+            return [(id, source, target, whole_mt, time)]
+        marked, targets = self._marks(marked_source), self._marks(target)
         if not marked or (target is not None and not targets and inline_text(target)[0]):
-            return [(id, source, target, whole_mt, time)]  # also if only the source is segmented
+            return [(id, source, target, whole_mt, time)]  # only the source is segmented
         raw = self._marks(whole_mt) | proposals
         if len(marked) == 1:
             [(mid, mark)] = marked.items()
@@ -113,27 +110,43 @@ class _Reader:
         ]
 
     def _marks(self, element: Element | None) -> dict[str | None, Element]:
-        marks = () if element is None else element.iter(f"{self.namespace}mrk")
+        marks = () if element is None else element.iter(f"{self._prefix}mrk")
         segments = (mark for mark in marks if mark.get("mtype") == "seg")
         return {mark.get("mid", str(number)): mark for number, mark in enumerate(segments, 1)}
 
-    def _version_2(self, unit: Element) -> Iterator[_Segment]:
-        id, segment_tag = unit.get("id", ""), f"{self.namespace}segment"
-        segments = [child for child in unit if child.tag == segment_tag]
+    def _version_2(self, unit: Element) -> list[_Segment]:
+        id = unit.get("id", "")
+        segments: list[Element] = []
         proposals: dict[str, Element | None] = {}
-        self._codes = {}
-        if len(segments) < len(unit):
-            data = unit.iterfind("{*}originalData/{*}data")
-            self._codes = {entry.get("id", ""): entry.text or "" for entry in data}
-            for match in unit.iterfind("{*}matches/{*}match[@type='mt']"):
-                about = re.split("[#=/]", match.get("ref", ""))[-1]
-                proposals.setdefault(about, match.find("{*}target"))
+        for child in unit[:]:
+            if (tag := child.tag).endswith("}segment") or tag == "segment":
+                segments.append(child)
+            elif tag.endswith("matches"):
+                for match in child.iterfind("{*}match[@type='mt']"):
+                    about = re.split("[#=/]", match.get("ref", ""))[-1]
+                    proposals.setdefault(about, match.find("{*}target"))
+        found: list[_Segment] = []
         for number, segment in enumerate(segments, 1):
-            parts = {child.tag: child for child in segment}
+            parts = {child.tag: child for child in segment[:]}
             source, target = parts.get(self._source), parts.get(self._target)
             raw_mt = _proposal_for(segment, source, proposals) if proposals else None
             own = id if len(segments) == 1 else f"{id}:{segment.get('id', number)}"
-            yield own, source, target, raw_mt, None
+            found.append((own, source, target, raw_mt, None))
+        return found
+
+
+def _is_translatable(unit: Element) -> bool:
+    """The nearest element that says so decides."""
+    element: Element | None = unit
+    while element is not None:
+        if stated := element.get("translate"):
+            return stated != "no"
+        element = element.getparent()
+    return True
+
+
+def _is_machine(proposal: Element) -> bool:
+    return bool(_MACHINE.search(f"{proposal.get('origin')} {proposal.get('source')}"))
 
 
 def _proposal_for(
@@ -146,15 +159,18 @@ def _proposal_for(
     return next((proposals[id] for id in ids if id in proposals), None)
 
 
-def _editing_time(unit: Element) -> float | None:
+def _editing_time(record: Element) -> float | None:
     """Phrase's, or the sum over memoQ's confirmations."""
-    values = [time.text for time in unit.iterfind("{*}editing-stats/{*}editing-time")]
-    values += [info.get("editingtime") for info in unit.iterfind("{*}commitinfos/{*}commitinfo")]
+    values = [time.text for time in record.iterchildren("{*}editing-time")]
+    values += [info.get("editingtime") for info in record.iterchildren("{*}commitinfo")]
     times = [float(value) for value in values if value and value.strip().isdecimal()]
     return sum(times) if times else None
 
 
-def _without_phrase_tags(marked: str) -> tuple[str, Tags]:
+def _phrase_text(element: Element) -> tuple[str, Tags]:
+    marked, ordinary = inline_text(element)
+    if ordinary:
+        return marked, ordinary
     text, end = "", 0
     tags: list[Tag] = []
     for match in _PHRASE_TAG.finditer(marked):
