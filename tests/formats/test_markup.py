@@ -131,8 +131,8 @@ BAD = {
     "laughs.xlf": (f'<!DOCTYPE x [<!ENTITY e0 "ha">{LAUGHS}]>' + units(a="&e12;"), "an entity"),
     "file.xlf": ('<!DOCTYPE x [<!ENTITY e SYSTEM "own.dtd">]>' + units(a="&e;"), "an entity"),
     "dtd.xlf": ('<!DOCTYPE xliff SYSTEM "own.dtd">' + units(a="&e;"), "line 3: .*never loaded"),
-    "deep.xlf": (units(a="<g>" * 100 + "</g>" * 100), "limit of 100 levels"),
-    "deeper.xlf": (units(a="<g>" * 9999 + "</g>" * 9999), "limit of 100 levels"),
+    "deep.xlf": (units(a="<g>" * 260 + "</g>" * 260), "limit of 256 levels"),
+    "deeper.xlf": (units(a="<g>" * 9999 + "</g>" * 9999), "limit of 256 levels"),
     "none.xlf": (xliff(""), "no segments"),
     "page.xml": ("<html/>", "<html> begins no known format"),
     "cut.sgm": (SET, "ends inside a set"),
@@ -195,3 +195,8 @@ def test_damage_is_read_or_refused(write, save):
         except InputError as error:
             refused += "out" in str(error)
     assert refused > 50
+
+
+def test_an_embedded_original_may_be_large(write):
+    content = units(a="A").replace("<body>", f"<header>{'x' * 11_000_000}</header><body>")
+    assert read([write("job.sdlxliff", content)])[0].systems == {"job": ["A"]}

@@ -11,6 +11,7 @@ HEADER = "system\tsegment\tcomet\n"
     [
         HEADER + "a\t1\t0.5\na\t3\t-1\n",
         HEADER + "a\t3\t-1\na\t2\tNA\na\t1\t5e-1\n",
+        "system,segment,comet,remark\na,1,0.5,fine\na,3,-1,\nTotal,3,-0.5,\n",
         'Segment,"System",comet\r\n1,a,"0,5"\r\n2,a,\r\n3,a,-1\r\n',
         "Our results\n\nsystem;segment;comet;\na;1;0,5;\n;;;\na;3;-1,0;\n".encode("utf-8-sig"),
     ],

@@ -11,6 +11,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 
 from mtgauge import InputError
 from mtgauge.feedback import recorded_warnings
@@ -60,6 +61,8 @@ SAVED = {
     "title.csv": delimited([["Our test, v2"], ["Source", "us"], [], HEADER, ["", "", ""], *ROWS]),
     "marked.csv": delimited([HEADER, *ROWS], quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "margin.csv": delimited([["", *row, ""] for row in (HEADER, *ROWS)]),
+    "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "fenced.csv": f"```csv\n{delimited([HEADER, *ROWS])}```\n",
     "unicode-text.txt": delimited([HEADER, *ROWS], delimiter="\t").encode("utf-16"),
     "not-really.xls": delimited([HEADER, *ROWS], delimiter="\t"),
     "book.xlsx": workbook(data=[["Results"], [], HEADER, *ROWS], notes=[["Read me"]]),
@@ -195,6 +198,8 @@ BAD = {
     "open.csv": ('source,mt\na,b\n"c,d\ne,"f"\n', "line 3: a quoted cell"),
     "unclosed.csv": ('source,mt\na,"b, c\nd,e\n', "line 2: a quoted cell"),
     "commas.csv": ("source,mt\na,b, c\n", "line 2: there are 3 cells under 2"),
+    "sentences.csv": ("Yes, he said.\nNo.\n", "line 2: there is no header"),
+    "cut.csv": ('source,mt\na,"b and', "line 2: a quoted cell"),
     "header.csv": ("source,mt\n", "no rows"),
     "blank.csv": ("\n\n", "no rows"),
     "sources.csv": ("src,source,mt\na,b,c\n", "--source-column"),
@@ -205,8 +210,8 @@ BAD = {
     "broken.jsonl": ('{"mt": "a"}\n{"mt": b}\n', "line 2: the JSON is broken"),
     "twice.json": ('{"a": "b", "a": "c"}', "two 'a'"),
     "uneven.json": ('{"ref": ["a"], "mt": ["a", "b"]}', "1 in ref and 2 in mt"),
-    "deep.json": ("[" * 100_000, "limit of 100 levels"),
-    "nested.json": ('{"a":' * 150 + "1" + "}" * 150, "limit of 100 levels"),
+    "deep.json": ("[" * 100_000, "limit of 256 levels"),
+    "nested.json": ('{"a":' * 260 + "1" + "}" * 260, "limit of 256 levels"),
     "cut.xlsx": (SAVED["book.xlsx"][:900], "is damaged"),
     "cut.parquet": (SAVED["table.parquet"][:-9], "not whole Parquet"),
     "far.xlsx": (with_sheet(f"<worksheet><sheetData>{FAR}</sheetData></worksheet>"), "spans"),
@@ -226,6 +231,8 @@ def test_bombs(write, monkeypatch):
     write("t.xlsx", with_sheet(text))
     write("t.csv.gz", gzip.compress(text.encode()))
     write("t.parquet", parquet({"mt": [text[:1000]] * 5000}))
-    for name in ("t.xlsx", "t.csv.gz", "t.parquet"):
+    with xlsxwriter.Workbook("shared.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, [text[:30_000]] * 200)
+    for name in ("t.xlsx", "shared.xlsx", "t.csv.gz", "t.parquet"):
         with pytest.raises(InputError, match="would unpack to over"):
             roles(name)

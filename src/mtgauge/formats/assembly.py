@@ -43,7 +43,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         sources=_filled(source) if source else None,
         documents=documents,
         domains=domains,
-        language=choices.language or _language(list(files.values())),
+        language=_language(list(files.values()), choices.language),
     )
     raw_mt = {name: use.file.of("raw MT") for name, use in systems.items()}
     return Inputs(
@@ -102,8 +102,10 @@ def _source(files: Mapping[str, Contents], paths: Paths) -> Column | None:
     return next((file.source for file in files.values() if file.source), None)
 
 
-def _covered(columns: Sequence[Column]) -> list[int]:
+def _covered(columns: Sequence[Column]) -> Sequence[int]:
     """The segments for which any of the columns has a text."""
+    if not all(column.gaps for column in columns):
+        return range(len(columns[0].texts))
     rows = enumerate(zip(*(column.texts for column in columns), strict=True))
     return [at for at, texts in rows if texts.count(None) < len(texts)]
 
@@ -118,7 +120,7 @@ def _without_gaps(
     if all(use.column.role == "raw MT" for use in systems):
         files = _only_covered(files, systems, "raw MT")
     for name, (file, column) in _systems(files, paths, choices).items():
-        if gaps := [at for at, text in enumerate(column.texts) if text is None]:
+        if gaps := column.gaps:
             if len(gaps) == len(file):
                 raise InputError(f"{file.name} holds no translation for {name}. Give its output.")
             where = named_segments(next(iter(files.values())), gaps)
@@ -129,7 +131,7 @@ def _without_gaps(
 def _only_covered(
     files: Mapping[str, Contents], uses: Sequence[_Use], what: str
 ) -> Mapping[str, Contents]:
-    if not uses or any(None not in use.column.texts for use in uses):
+    if not uses or not all(use.column.gaps for use in uses):
         return files
     first, kept = next(iter(files.values())), _covered([use.column for use in uses])
     names = listed(dict.fromkeys(use.file.name for use in uses))
@@ -155,25 +157,26 @@ def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]
 
 def _filled(column: Column) -> Sequence[str]:
     texts = column.texts
-    return [text or "" for text in texts] if isinstance(texts, list) else cast(Sequence[str], texts)
+    return [text or "" for text in texts] if column.gaps else cast(Sequence[str], texts)
 
 
-def _language(files: Sequence[Contents]) -> str | None:
-    """The pair that the files state, if it can be read."""
-    stated = [(f, target) for f in files if (target := _code(f.target_language))]
-    if len({base_language(target) for _, target in stated}) > 1:
-        claims = listed(f"{file.name} into {target}" for file, target in stated)
-        warn(f"The files translate into different languages: {claims}.")
+def _language(files: Sequence[Contents], asked: str | None) -> str | None:
+    """The pair that is asked for, or else the one that the files state."""
+    targets = {"-l": parse_language(asked).target} if asked else {}
+    targets |= {file.name: code for file in files if (code := _code(file.target_language))}
+    if len(set(map(base_language, targets.values()))) > 1:
+        claims = listed(f"{code} in {name}" for name, code in targets.items())
+        warn(f"The target languages differ: {claims}. The first applies.")
+    if asked or not targets:
+        return asked
     source = next(filter(None, (_code(file.source_language) for file in files)), None)
-    return ":".join(filter(None, [source, stated[0][1]])) if stated else None
+    return ":".join(filter(None, [source, next(iter(targets.values()))]))
 
 
 def _code(language: str | None) -> str | None:
+    """None for what is no code, such as the placeholder in a PO template."""
+    code = language and (language_named(language) or language)
     try:
-        return (
-            parse_language(f"und:{language_named(language) or language}").target
-            if language
-            else None
-        )
+        return parse_language(f"und:{code}").target if code else None
     except InputError:
         return None

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from mtgauge.text.columns import LazyColumn
 
 Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
 """A "target" is a reference or a system, whichever the file is given as."""
@@ -32,6 +35,13 @@ class Column:
     role: Role
     texts: Sequence[str | None]
     tags: Sequence[Tags] | None = None
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The positions of None. Lines that are still on the disk have none."""
+        if isinstance(self.texts, LazyColumn) or all(self.texts):
+            return []
+        return [at for at, text in enumerate(self.texts) if text is None]
 
 
 @dataclass(frozen=True)

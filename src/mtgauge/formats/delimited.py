@@ -27,6 +27,8 @@ def read_delimited(
 ) -> Grid:
     text = _decoded(stream.read(), name, encoding)
     text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+    if text.startswith("```"):  # the fence of a table that was copied from a chat
+        text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
     # The limit is global, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_SEGMENT))
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):  # a hint that Excel reads
@@ -77,7 +79,9 @@ def _rows(text: str, name: str, separator: str) -> Rows:
         quoted = filled_rows(_records(text, separator, strict=True))
     except csv.Error as error:
         bare = _split(text, separator)
-        if (separator == "\t" or not _misfits(bare[0])) and not _is_quoted(bare[0][0]):
+        is_open = any(c.startswith('"') and c.count('"') % 2 for row in bare[0] for c in row)
+        fits = separator == "\t" or not (is_open or _misfits(bare[0]))
+        if fits and not _is_quoted(bare[0][0]):
             return bare
         raise InputError(
             f'{name}, {error}. Close the quote, and write a quote inside a quoted cell as "".'

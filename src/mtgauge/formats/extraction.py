@@ -17,7 +17,7 @@ from mtgauge.phrases import counted, listed, suggestion
 
 def extract(path: str, choices: Choices) -> Contents:
     """A file or a named test set, with only the references and systems that are chosen."""
-    is_test_set = choices.named() or (choices.language and is_name_of_test_set(path))
+    is_test_set = choices.named() or is_name_of_test_set(path)
     contents = read_test_set(path, choices) if is_test_set else read_file(path, choices)
     selection.check_names([contents], choices)
     for role, names in (
@@ -28,7 +28,7 @@ def extract(path: str, choices: Choices) -> Contents:
             kept = [c for c in contents.columns if c.role != role or c in chosen]
             contents = replace(contents, columns=kept)
     for column in contents.columns:
-        if gaps := [at for at, text in enumerate(column.texts) if text is None]:
+        if gaps := column.gaps:
             warn(
                 f"{contents.name}: there is no {column.name} for {len(gaps):,} of "
                 f"{counted(len(contents), 'segment')}: {named_segments(contents, gaps)}."

@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 from mtgauge.exceptions import InputError
 
 STANDARD_INPUT = "-"
-DEEPEST = 100  # levels of nesting in XML or JSON
+DEEPEST = 256  # levels of nesting in XML or JSON; it is libxml2's limit
 
 _MOST_PACKED = 200  # times; text shrinks about 3 times, and a spreadsheet's XML up to 30
 _ALWAYS_UNPACKED = 64_000_000  # bytes

@@ -3,9 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
+from mtgauge.exceptions import InputError
+
 IsName: TypeAlias = Callable[[str], bool]
 
 _MOST_TITLE_ROWS = 20
+
+
+class NoSuchSheetError(InputError):
+    """The sheet that was named may be meant for another of the command's workbooks."""
 
 
 class Grid(NamedTuple):

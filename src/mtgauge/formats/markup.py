@@ -1,7 +1,8 @@
 """Parsing XML safely, and parting a segment's text from its inline tags."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import BinaryIO, Literal, TypeAlias
 
 from lxml import etree
@@ -42,36 +43,47 @@ def parse_xml(stream: BinaryIO, name: str, encoding: str | None) -> Element:
     """The root. Nothing but the file itself is read, and no entity of its own is expanded."""
     with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
         data = utf8.read()
-    # The declaration may no longer be true, and nothing may stand before it: keep only its lines.
-    if declaration := _DECLARATION.match(data):
+    # Nothing may stand before the declaration, but in pasted files something often does.
+    if data[:1].isspace() and (declaration := _DECLARATION.match(data)):
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
-        huge_tree=True,  # Trados embeds the whole original document in one text node
-    )
     _refuse_entities(data, name)
     try:
-        root = etree.fromstring(data, parser)
+        root = _parsed(data, name)
     except etree.XMLSyntaxError as error:
         place = f"{name}, line {error.lineno}"
-        if "depth" in error.msg:
+        if "Excessive depth" in error.msg:
             raise too_deep(place) from None
         cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
         raise InputError(
             f"{place}: the XML is broken ({cause}). Mend it there, or export the file again."
         ) from None
-    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
-        raise too_deep(name)
-    for entity in root.iter(etree.Entity):
+    for entity in root.iter(etree.Entity) if root.getroottree().docinfo.internalDTD else ():
         raise InputError(
             f"{name}, line {entity.sourceline}: {entity.text} is defined in a DTD, and DTDs are "
             "never loaded. Write the character itself."
         )
+    return root
+
+
+def _parsed(data: bytes, name: str) -> Element:
+    parser = partial(
+        etree.XMLParser,
+        encoding="utf-8",  # whatever the file declares
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(data, parser())
+    except etree.XMLSyntaxError as error:
+        if "huge" not in error.msg.lower() and "too big" not in error.msg:
+            raise
+    # Trados embeds the whole original in one text node. Lifting that limit lifts that on depth too.
+    root = etree.fromstring(data, parser(huge_tree=True))
+    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
+        raise too_deep(name)
     return root
 
 
@@ -88,16 +100,18 @@ def tagged_column(
     name: str,
     role: Role,
     elements: Sequence[Element | None],
-    text_of: Callable[[Element], tuple[str, Tags]],
 ) -> Column:
     """An empty element counts as none: that is how tools write what is not yet translated."""
     texts: list[str | None] = [None] * len(elements)
     tags: list[Tags] = [()] * len(elements)
     for at, element in enumerate(elements):
-        if element is not None:
-            text, tags[at] = text_of(element)
-            if text or tags[at]:
-                texts[at] = text
+        if element is None:
+            continue
+        if len(element):
+            text, tags[at] = inline_text(element)
+            texts[at] = text if text or tags[at] else None
+        elif plain := element.text:
+            texts[at] = plain.strip() or None
     return Column(name, role, texts, tags)
 
 

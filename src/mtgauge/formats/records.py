@@ -74,7 +74,8 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             raise NotJSONError(
                 f"{name}, line {error.lineno}: the JSON is broken at column {error.colno} "
-                f"({error.msg}). Mend it there, or write the file again."
+                f"({error.msg}), before {text[error.pos : error.pos + 20]!r}. "
+                "Mend it there; JSON allows no comments and no comma before a closing bracket."
             ) from None
         yield line, value
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import cast
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -29,7 +28,8 @@ _TITLES = {
 _WORDS = {
     "other": """id lang langs language languages locale lp pair origlang score scores rating comment
     comments note notes status state date time timestamp count length len url path context author
-    annotator rater reviewer category tags bleu chrf ter comet""",
+    remark remarks description type annotator rater reviewer category tags
+    bleu chrf ter comet""",
     "source": "source sources src",
     "reference": "reference references ref refs gold",
     "system": """mt hyp hyps hypothesis hypotheses translation translations output outputs system
@@ -37,7 +37,7 @@ _WORDS = {
     "target": "target targets tgt trg msgstr",
 }
 _ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
-_TEXT_ROLES = ("source", "reference", "system", "target")
+_TEXT_ROLES: tuple[Role, ...] = ("source", "reference", "target", "system")
 _NAMES_OF_SYSTEMS = ("system", "sys", "system_id", "system_name", "system name", "engine", "model")
 
 
@@ -75,11 +75,12 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
     _settle_texts(table, titles, roles, named)
     labels = {role: _only(role, roles, titles, table) for role in ("id", "document", "domain")}
     _only("source", roles, titles, table)
-    order = [*named, *(at for at in range(len(roles)) if at not in named)]
+    order = dict.fromkeys([*named, *range(len(roles))])
     columns = [
-        Column(titles[at].removeprefix("systems."), cast(Role, roles[at]), table.columns[at])
+        Column(titles[at].removeprefix("systems."), role, table.columns[at])
+        for role in _TEXT_ROLES
         for at in order
-        if roles[at] in _TEXT_ROLES
+        if roles[at] == role
     ]
     if not columns:
         raise InputError(
@@ -254,10 +255,16 @@ def _report(
     for title, role in zip(titles, roles, strict=True):
         by_role.setdefault(role, []).append(title if table.header else f"column {title}")
     unused = by_role.pop("other", None)
-    parts = [f"{listed(names)} as {role}" for role, names in by_role.items()]
+    parts = [
+        f"{listed(names)} as {role}{'s' if len(names) > 1 else ''}"
+        for role, names in by_role.items()
+        if [name.lower() for name in names] != [role]
+    ]
+    parts = ([f"read {'; '.join(parts)}"] if parts else []) + (
+        [f"left out {listed(unused)}"] if unused else []
+    )
     start = "" if table.header else f" has no header, so {table.unit} {table.lines[0]} is data"
     warn(
-        f"{table.name}{start}: read {'; '.join(parts)}"
-        + (f"; left out {listed(unused)}" if unused else "")
-        + ". To change that, use --source-column, --reference-column or --system-column."
+        f"{table.name}{start}: {'; '.join(parts)}. To change that, use --source-column, "
+        "--reference-column or --system-column."
     )

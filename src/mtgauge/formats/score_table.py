@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import display_name
-from mtgauge.formats.table import TextTable, parse_number, read_table
+from mtgauge.formats.grid import NoSuchSheetError
+from mtgauge.formats.table import TextTable, is_text, parse_number, read_table
 from mtgauge.phrases import listed, suggestion
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 _SYSTEM_COLUMNS = ("system", "sys", "system_id", "system name")
 _SEGMENT_COLUMNS = ("segment", "seg", "seg_id", "segment_id", "segment id", "line")
+_SUMMARIES = ("total", "sum", "average", "mean", "overall")
 _ERROR_RATES = ("ter", "hter", "wer", "cer", "per")
 _MOST_SEGMENTS = 50_000_000
 
@@ -40,7 +42,12 @@ def read_score_tables(
     collected = _Collected(segments)
     for path in paths:
         names = _SYSTEM_COLUMNS + _SEGMENT_COLUMNS
-        _read_table(read_table(path, names, sheet=sheet, encoding=encoding), collected)
+        try:
+            table = read_table(path, names, sheet=sheet, encoding=encoding)
+        except NoSuchSheetError:
+            table = read_table(path, names, encoding=encoding)
+            warn(f"{table.name} has no sheet {sheet!r}, so the one with scores is read.")
+        _read_table(table, collected)
     for metric in lower_is_better:
         if metric not in collected.values:
             remedy = suggestion(metric, collected.values) if paths else "Give them with --scores."
@@ -100,7 +107,14 @@ def _read_table(table: TextTable, collected: _Collected) -> None:
         )
     titles = enumerate(table.header or ())
     metrics = {at: title for at, title in titles if title and at not in (system_at, segment_at)}
-    for row, cells in enumerate(table.rows):
+    _leave_out_remarks(table, metrics)
+    rows = table.rows
+    if (
+        rows[-1][system_at].lower() in _SUMMARIES
+        and rows[-1][system_at] not in table.columns[system_at][:-1]
+    ):
+        warn(f"{table.place(len(rows) - 1)}: {rows.pop()[system_at]} is a summary, and left out.")
+    for row, cells in enumerate(rows):
         place, system = table.place(row), cells[system_at]
         if not system:
             raise InputError(f"{place}: the system's name is empty. Give it on every row.")
@@ -113,6 +127,14 @@ def _read_table(table: TextTable, collected: _Collected) -> None:
                 what = system if segment is None else f"segment {segment} of {system}"
                 raise InputError(f"{place}: a second {metric} score for {what}. Keep one.")
             values[segment] = value
+
+
+def _leave_out_remarks(table: TextTable, metrics: dict[int, str]) -> None:
+    """Drop the columns of words, unless there are no others: then the first word is an error."""
+    remarks = [at for at in metrics if is_text(table.columns[at])]
+    if 0 < len(remarks) < len(metrics):
+        names = listed(metrics.pop(at) for at in remarks)
+        warn(f"{table.name}: there are no numbers in {names}, so it is no metric.")
 
 
 def _segment(cell: str, place: str, collected: _Collected) -> int:

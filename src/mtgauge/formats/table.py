@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
+from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -99,7 +100,7 @@ def parse_number(cell: str, place: str) -> float | None:
     if cell.lower() in _MISSING:
         return None
     try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         number = math.nan
     if math.isfinite(number) and "_" not in cell:
@@ -108,6 +109,13 @@ def parse_number(cell: str, place: str) -> float | None:
         f"{place}: {cell[:40]!r} is not a finite number. Leave a missing value empty, write no "
         "thousands separators, and remove any column that holds no numbers."
     )
+
+
+def is_text(cells: Sequence[str]) -> bool:
+    """Whether a column holds words, and no cell that is or begins like a number."""
+    filled = (cell for cell in cells if cell.lower() not in _MISSING)
+    starts = {cell.lstrip("+-−.,#")[:1].isdigit() for cell in filled}
+    return starts == {False}
 
 
 def _tidied(grid: Grid, is_name: IsName) -> TextTable:
@@ -121,11 +129,16 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
         if recognised:
             header, start = grid.rows[start], start + 1
     rows, lines = grid.rows[start:], grid.lines[start:]
+    if header in rows:  # as where files were joined
+        again = [line for line, row in zip(lines, rows, strict=True) if row == header]
+        warn(f"{grid.name}, {grid.unit} {listed(again, most=5)}: the header again, left out.")
+        lines = [line for line, row in zip(lines, rows, strict=True) if row != header]
+        rows = [row for row in rows if row != header]
     if not rows:
         raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
     width = len(header or rows[0])
     if set(map(len, rows)) != {width}:
-        rows = _squared(grid, rows, lines, width)
+        rows = _squared(grid, rows, lines, width, has_header=header is not None)
     columns = [[row[at] for row in rows] for at in range(width)]
     kept = [at for at in range(width) if any(columns[at]) or (header and header[at])]
     titles = None if header is None else [header[at] for at in kept]
@@ -133,10 +146,16 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
 
 
 def _squared(
-    grid: Grid, rows: Sequence[list[str]], lines: Sequence[int], width: int
+    grid: Grid, rows: Sequence[list[str]], lines: Sequence[int], width: int, *, has_header: bool
 ) -> list[list[str]]:
     short = []
     for line, row in zip(lines, rows, strict=True):
+        if not has_header and len(row) != width:
+            raise InputError(
+                f"{grid.name}, {grid.unit} {line}: there is no header, and the rows differ in "
+                "length. Add a header such as source, reference, mt; if the file is plain text, "
+                "name it .txt."
+            )
         if any(row[width:]):
             raise InputError(
                 f"{grid.name}, {grid.unit} {line}: there are {len(row)} cells under "

@@ -4,7 +4,7 @@ from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.contents import Contents
 from mtgauge.formats.languages import choose_pair
-from mtgauge.formats.markup import LANGUAGE, Element, inline_text, namespace, tagged_column
+from mtgauge.formats.markup import LANGUAGE, Element, namespace, tagged_column
 from mtgauge.phrases import segments_named
 
 
@@ -32,8 +32,8 @@ def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
         name,
         "TMX",
         [
-            tagged_column("source", "source", [u.get(source) for u in units], inline_text),
-            tagged_column("target", "target", [u.get(target) for u in units], inline_text),
+            tagged_column("source", "source", [u.get(source) for u in units]),
+            tagged_column("target", "target", [u.get(target) for u in units]),
         ],
         ids=ids if all(ids) else None,
         source_language=source,

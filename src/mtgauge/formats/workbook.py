@@ -18,13 +18,14 @@ from python_calamine import (
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import most_unpacked, too_packed
-from mtgauge.formats.grid import Grid, IsName, filled_rows, find_header
+from mtgauge.formats.grid import Grid, IsName, NoSuchSheetError, filled_rows, find_header
 from mtgauge.phrases import listed, suggestion
 
 MOST_CELLS = 10_000_000
 
 # Cells with content that lie beyond column Z or row 99,999, and the rows of all.
 _FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2,}\d|[A-Z]\d{6})\d*["'][^<>/]*>""")
+_SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})""")
 _CELL = re.compile(rb"""r=["']([A-Z]+)(\d+)["'][^<>/]*>""")
 
 
@@ -61,7 +62,7 @@ def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
     found = [title for title in titles if title.casefold() == wanted.casefold()]
     found += [title for number, title in enumerate(titles, 1) if str(number) == wanted]
     if not found:
-        raise InputError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, titles)}")
+        raise NoSuchSheetError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, titles)}")
     return found[:1]
 
 
@@ -92,6 +93,21 @@ def _check_size(stream: BinaryIO, name: str) -> None:
             is_far = sum(bool(_FAR_CELL.search(chunk)) for chunk in _chunks(archive, part))
             if is_far and "worksheets/" in part.filename:
                 _check_extent(_chunks(archive, part), name)
+        if _shared_text_exceeds(archive, most_unpacked(packed)):
+            raise too_packed(name)
+
+
+def _shared_text_exceeds(archive: zipfile.ZipFile, limit: int) -> bool:
+    """A text is stored once, but copied into each cell that refers to it."""
+    if "xl/sharedStrings.xml" not in archive.namelist():
+        return False
+    sizes = list(map(len, re.split(rb"<(?:\w+:)?si>", archive.read("xl/sharedStrings.xml"))[1:]))
+    sheets = [part for part in archive.infolist() if "worksheets/" in part.filename]
+    most_cells = sum(part.file_size for part in sheets) // len('<c t="s"><v>0</v></c>')
+    if max(sizes, default=0) * most_cells <= limit:
+        return False
+    used = (int(n) for p in sheets for chunk in _chunks(archive, p) for n in _SHARED.findall(chunk))
+    return sum(sizes[n] for n in used if n < len(sizes)) > limit
 
 
 def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:

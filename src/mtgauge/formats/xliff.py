@@ -1,17 +1,20 @@
 """XLIFF 1.2 and 2.x, with what Trados, memoQ and Phrase add to it."""
 
 import re
+from dataclasses import replace
+from itertools import repeat
 from operator import itemgetter
 from typing import TypeAlias
 
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.contents import Contents, Tag, Tags
+from mtgauge.formats.contents import Column, Contents, Tag, Tags
 from mtgauge.formats.languages import choose_target
 from mtgauge.formats.markup import Element, inline_text, namespace, tagged_column, trimmed
 
 # A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
 
+_EXTRAS = ("seg-source", "alt-trans", "insertedmatch", "matches", "editing-stats", "commitinfos")
 _MACHINE = re.compile(r"(?i)(?<![a-z])n?mt(?![a-z])|machine")
 # Phrase writes its tags as text: {1>paired<1}, {b>bold<b}, and {2} alone.
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
@@ -28,14 +31,14 @@ def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
         segments += own if len(files) == 1 else [(f"{document}:{s[0]}", *s[1:]) for s in own]
         documents += [document] * len(own)
     ids, sources, targets, raw_mt, times = (list(map(itemgetter(n), segments)) for n in range(5))
-    is_phrase = any("memsource.com" in uri for uri in root.nsmap.values())
-    text_of = _phrase_text if is_phrase else inline_text
     columns = [
-        tagged_column("source", "source", sources, text_of),
-        tagged_column("target", "target", targets, text_of),
+        tagged_column("source", "source", sources),
+        tagged_column("target", "target", targets),
     ]
-    if any((mt := tagged_column("mt", "raw MT", raw_mt, text_of)).texts):
+    if any((mt := tagged_column("mt", "raw MT", raw_mt)).texts):
         columns.append(mt)
+    if any("memsource.com" in uri for uri in root.nsmap.values()):
+        columns = list(map(_without_phrase_tags, columns))
     return Contents(
         name,
         f"XLIFF {root.get('version', '')}".strip(),
@@ -62,28 +65,37 @@ def _files(root: Element, name: str, choices: Choices) -> tuple[list[Element], s
 
 
 class _UnitReader:
-    """Finds the elements of each segment. `unit[:]` lists children faster than iterating does."""
+    """Finds the elements of each segment."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
         self._source, self._target = f"{prefix}source", f"{prefix}target"
 
     def segments(self, file: Element) -> list[_Segment]:
-        segments: list[_Segment] = []
-        has_exceptions = file.xpath("boolean(descendant-or-self::*/@translate[. = 'no'])")
-        for tag, read in (("trans-unit", self._version_1), ("unit", self._version_2)):
-            for unit in file.iter(self._prefix + tag):
-                if not has_exceptions or _is_translatable(unit):
-                    segments += read(unit)
-            if segments:
-                break
-        return segments
+        units, read = list(file.iter(f"{self._prefix}trans-unit")), self._version_1
+        if not units:
+            units, read = list(file.iter(f"{self._prefix}unit")), self._version_2
+        if any(e.get("translate") == "no" for e in (file, *file.iter("{*}group"), *units)):
+            units = list(filter(_is_translatable, units))
+        elif pairs := self._plain_pairs(file, units):
+            return pairs
+        return [segment for unit in units for segment in read(unit)]
+
+    def _plain_pairs(self, file: Element, units: list[Element]) -> list[_Segment] | None:
+        """If each unit is one source and one target, lxml finds them all by itself, and faster."""
+        if next(file.iter(*(f"{{*}}{tag}" for tag in _EXTRAS)), None) is not None:
+            return None
+        sources, targets = list(file.iter(self._source)), list(file.iter(self._target))
+        if not len(units) == len(sources) == len(targets):
+            return None
+        ids = [unit.get("id") or unit.get("resname") or "" for unit in units]
+        return list(zip(ids, sources, targets, repeat(None), repeat(None)))
 
     def _version_1(self, unit: Element) -> list[_Segment]:
         id = unit.get("id") or unit.get("resname") or ""
         source = target = marked_source = whole_mt = time = None
         proposals: dict[str | None, Element | None] = {}
-        for child in unit[:]:
+        for child in unit:
             if (tag := child.tag) == self._source:
                 source = child
             elif tag == self._target:
@@ -118,7 +130,7 @@ class _UnitReader:
         id = unit.get("id", "")
         segments: list[Element] = []
         proposals: dict[str, Element | None] = {}
-        for child in unit[:]:
+        for child in unit:
             if (tag := child.tag).endswith("}segment") or tag == "segment":
                 segments.append(child)
             elif tag.endswith("matches"):
@@ -127,7 +139,7 @@ class _UnitReader:
                     proposals.setdefault(about, match.find("{*}target"))
         found: list[_Segment] = []
         for number, segment in enumerate(segments, 1):
-            parts = {child.tag: child for child in segment[:]}
+            parts = {child.tag: child for child in segment}
             source, target = parts.get(self._source), parts.get(self._target)
             raw_mt = _proposal_for(segment, source, proposals) if proposals else None
             own = id if len(segments) == 1 else f"{id}:{segment.get('id', number)}"
@@ -167,10 +179,15 @@ def _editing_time(record: Element) -> float | None:
     return sum(times) if times else None
 
 
-def _phrase_text(element: Element) -> tuple[str, Tags]:
-    marked, ordinary = inline_text(element)
-    if ordinary:
-        return marked, ordinary
+def _without_phrase_tags(column: Column) -> Column:
+    parted = [
+        _phrase_text(text) if text and not tags and "{" in text else (text, tags)
+        for text, tags in zip(column.texts, column.tags or (), strict=True)
+    ]
+    return replace(column, texts=[text for text, _ in parted], tags=[tags for _, tags in parted])
+
+
+def _phrase_text(marked: str) -> tuple[str, Tags]:
     text, end = "", 0
     tags: list[Tag] = []
     for match in _PHRASE_TAG.finditer(marked):
