@@ -37,15 +37,15 @@ def _rows(count: int) -> Rows:
     ]
 
 
-def _measure(suffix: str, save: Callable[[Path, Rows], None], peer: str, parse: str) -> None:
+def _measure(what: str, save: Callable[[Path, Rows], None], peer: str, parse: str) -> None:
     theirs = _TIMED.format(f"import {peer}", parse)
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{size}{suffix}") for size in SIZES]
+        paths = [Path(folder, str(size)) for size in SIZES]
         for path, size in zip(paths, SIZES, strict=True):
             save(path, _rows(size))
         commands = [("python", "-c", _OURS, path) for path in paths]
         small, large, bare = median_runs([*commands, ("python", "-c", theirs, paths[1])], 3)
-    ours, work = float(large.output), f"Read {SIZES[1]:,} segments, {suffix}"
+    ours, work = float(large.output), f"Read {SIZES[1]:,} segments, {what}"
     ratio = ours / float(bare.output)
     shown = f"{peer} {duration(float(bare.output))}, {bare.megabytes:.0f} MB"
     report(
@@ -59,13 +59,21 @@ def _measure(suffix: str, save: Callable[[Path, Rows], None], peer: str, parse: 
 
 
 def xliff() -> None:
+    _measure_xliff("XLIFF", '<trans-unit id="{}">\n<source>{}</source>\n<target>{}</target>\n')
+
+
+def tagged_xliff() -> None:
+    texts = '<source><g id="1">{}</g></source>\n<target><g id="1">{}</g></target>\n'
+    _measure_xliff("XLIFF with a tag pair in every text", f'<trans-unit id="{{}}">\n{texts}')
+
+
+def _measure_xliff(what: str, unit: str) -> None:
     def save(path: Path, rows: Rows) -> None:
-        shape = '<trans-unit id="{}">\n<source>{}</source>\n<target>{}</target>\n</trans-unit>\n'
-        body = "".join(shape.format(*map(escape, row)) for row in rows)
+        body = "".join(unit.format(*map(escape, row)) + "</trans-unit>\n" for row in rows)
         root = '<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">'
         path.write_text(f"{root}<file><body>{body}</body></file></xliff>", encoding="utf-8")
 
-    _measure(".xlf", save, "lxml.etree", "lxml.etree.parse(sys.argv[1])")
+    _measure(what, save, "lxml.etree", "lxml.etree.parse(sys.argv[1])")
 
 
 def excel() -> None:
@@ -76,7 +84,7 @@ def excel() -> None:
                 sheet.write_row(number, 0, row)
 
     parse = "python_calamine.load_workbook(sys.argv[1]).get_sheet_by_index(0).to_python()"
-    _measure(".xlsx", save, "python_calamine", parse)
+    _measure("Excel", save, "python_calamine", parse)
 
 
 def comma_separated() -> None:
@@ -85,9 +93,9 @@ def comma_separated() -> None:
             csv.writer(file).writerows([("id", "source", "reference"), *rows])
 
     _measure(
-        ".csv", save, "csv", "list(csv.reader(open(sys.argv[1], encoding='utf-8', newline='')))"
+        "CSV", save, "csv", "list(csv.reader(open(sys.argv[1], encoding='utf-8', newline='')))"
     )
 
 
 if __name__ == "__main__":
-    main(xliff, excel, comma_separated)
+    main(xliff, tagged_xliff, excel, comma_separated)

@@ -139,6 +139,7 @@ def test_numbers_keep_their_spelling(write):
         ("en-US,de_DE,mt,google", {}, ("a", "b", "cd")),
         ("en,de,fr,mt", {"language": "fr-en"}, ("c", "a", "d")),
         ("English,id,mt,comment", {"language": "en-id"}, ("a", "b", "c")),
+        ("English (US),German (Germany),MT,comet-reranked", {}, ("a", "b", "cd")),
         ("w,x,y,z", {"source_column": "X", "reference_columns": ["4"]}, ("b", "d", "ac")),
         ("source,ref,one,two", {"system_columns": ["two"]}, ("a", "b", "d")),
         ("source,ref,one,two", {"reference_columns": ["one"]}, ("a", "c", "d")),
@@ -157,6 +158,20 @@ def test_what_was_assumed_is_said(write):
     assert "en as source; de as target; new as system; left out points" in warnings[0]
     assert (corpus.domains, corpus.documents) == (["news", "chat"], ["d", "d"])
     assert corpus.language == ("en", "de")
+
+
+@pytest.mark.parametrize("title", [[], ["Translation results", ""]])
+def test_text_is_not_taken_for_a_header(write, title):
+    write("t.csv", [*title, "Open source;Quelloffen", "Source;Quelle"])
+    assert roles("t.csv") == (["Open source", "Source"], {"2": ["Quelloffen", "Quelle"]}, {})
+
+
+def test_one_record_with_a_list(write):
+    write("t.jsonl", json.dumps({"references": ["a", "b"], "hypothesis": "c", "mt_quality": 3}))
+    assert roles("t.jsonl")[1:] == (
+        {"references.1": ["a"], "references.2": ["b"]},
+        {"hypothesis": ["c"]},
+    )
 
 
 def test_a_row_for_each_system(write):

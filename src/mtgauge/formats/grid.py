@@ -48,4 +48,8 @@ def find_header(rows: Sequence[Sequence[str]], is_name: IsName) -> tuple[int, in
         under_title = all(width < widths[at] for width in widths[:at])
         if known > most and (under_title or (known > 1 and at < 4)):
             best, most = at, known
+    if not most:  # a title is then a line without separators, above rows that are all alike
+        best = next((at for at, row in enumerate(top[:4]) if len(row) > 1), 0)
+        if len(top) - best < 2 or len(set(map(len, rows[best:]))) > 1:
+            best = 0
     return best, most

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import BinaryIO, Literal, TypeAlias
+from typing import BinaryIO, Literal, TypeAlias, cast
 
 from lxml import etree
 
@@ -124,6 +124,8 @@ def inline_text(element: Element) -> tuple[str, Tags]:
 
 
 def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
+    if text == text.strip():
+        return text, tuple(tags)
     cut, text = len(text) - len(text.lstrip()), text.strip()
     return text, tuple(t._replace(offset=min(max(t.offset - cut, 0), len(text))) for t in tags)
 
@@ -131,15 +133,15 @@ def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
 def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
     for child in element:
-        name, get = local_name(child), child.get
+        name, get = local_name(child), cast("dict[str, str]", dict(child.items())).get
         id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
         if name in _CODES:
-            code = _original(child, "dataRef") or "".join(map(str, child.itertext()))
+            code = _original(child, get("dataRef")) or _native_code(child)
             tags.append(Tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
         elif name in _PAIRS:
-            tags.append(Tag("open", id, _original(child, "dataRefStart"), len(text)))
+            tags.append(Tag("open", id, _original(child, get("dataRefStart")), len(text)))
             text = _gather(child, text, tags)
-            tags.append(Tag("close", id, _original(child, "dataRefEnd"), len(text)))
+            tags.append(Tag("close", id, _original(child, get("dataRefEnd")), len(text)))
         elif name == "cp":  # a character that XML cannot hold
             is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
             text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
@@ -149,9 +151,13 @@ def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     return text
 
 
-def _original(tag: Element, attribute: str) -> str:
+def _native_code(tag: Element) -> str:
+    return "".join(map(str, tag.itertext())) if len(tag) else tag.text or ""
+
+
+def _original(tag: Element, wanted: str | None) -> str:
     """The markup that a tag of XLIFF 2 refers to by id."""
-    if wanted := tag.get(attribute):
+    if wanted:
         for owner in tag.iterancestors("{*}match", "{*}unit"):
             for data in owner.iterfind("{*}originalData/{*}data"):
                 if data.get("id") == wanted:

@@ -84,7 +84,8 @@ def _read(stream: BinaryIO, path: str, kind: Kind, choices: Choices) -> Contents
 
         return read_po(stream, name, choices.encoding)
 
-    from mtgauge.formats.roles import is_usual_name, table_contents
+    from mtgauge.formats.column_names import is_usual_name
+    from mtgauge.formats.roles import table_contents
     from mtgauge.formats.table import table_in
 
     named = {title.casefold() for _, title in choices.named() if not title.isdecimal()}

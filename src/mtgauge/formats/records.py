@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 from mtgauge.exceptions import InputError, import_extra
+from mtgauge.formats.column_names import role_of
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import DEEPEST, most_unpacked, too_deep, too_packed
 from mtgauge.formats.grid import Grid
@@ -92,7 +93,8 @@ def _records(value: Any, name: str) -> list[Any]:
         return lists[tables[0]]
     if "columns" in lists and "data" in lists:  # pandas' "split"
         return [value["columns"], *value["data"]]
-    if lists and not any(isinstance(value.get(key), str) for key in ("source", "src")):
+    texts = {role_of(key) for key, item in value.items() if isinstance(item, str)}
+    if lists and not texts & {"source", "reference", "system", "target"}:
         if len({len(item) for item in lists.values()}) > 1:
             counts = listed(f"{len(item):,} in {key}" for key, item in lists.items())
             raise InputError(f"{name}: the lists differ in length: {counts}. Make them equal.")
@@ -102,7 +104,6 @@ def _records(value: Any, name: str) -> list[Any]:
 
 def _keyed_records(value: dict[str, Any]) -> list[Any]:
     """An object of columns by row number, of records by id, of texts by id, or a single record."""
-    from mtgauge.formats.roles import role_of
 
     def has_roles(fields: dict[str, Any]) -> bool:
         return len({role_of(key) for key in fields} & {"source", "reference", "system"}) > 1 or (

@@ -7,59 +7,17 @@ from collections.abc import Sequence
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
+from mtgauge.formats.column_names import language_of, role_of, words_of
 from mtgauge.formats.contents import Column, Contents, Role, labels_or_none
-from mtgauge.formats.languages import choose_pair, choose_target, language_named, matching
+from mtgauge.formats.languages import choose_pair, choose_target, matching
 from mtgauge.formats.table import TextTable
 from mtgauge.phrases import listed
 from mtgauge.text.language import parse_language
 
-# Whole titles, in lower case and without what separates their words.
-_TITLES = {
-    "id": "id ids key segid segmentid sentid sentenceid stringid unitid tuid uid resname",
-    "document": "doc docs docid document documents documentid docname file filename",
-    "domain": "domain domains genre",
-    "number": "n nr no num number index idx row line segment seg unnamed indexlevel",
-    "target": "text sentence",
-    "source": "original originaltext input msgid",
-    "reference": "human humantranslation postedit postedited pe groundtruth expected",
-    "system": "machinetranslation",
-}
-# Words that mark a title wherever they stand in it. The first entry that applies wins.
-_WORDS = {
-    "other": """id lang langs language languages locale lp pair origlang score scores rating comment
-    comments note notes status state date time timestamp count length len url path context author
-    remark remarks description type annotator rater reviewer category tags
-    bleu chrf ter comet""",
-    "source": "source sources src",
-    "reference": "reference references ref refs gold",
-    "system": """mt hyp hyps hypothesis hypotheses translation translations output outputs system
-    systems sys prediction predictions pred candidate candidates""",
-    "target": "target targets tgt trg msgstr",
-}
-_ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
 _TEXT_ROLES: tuple[Role, ...] = ("source", "reference", "target", "system")
+_CLEAR_NAMES = {*_TEXT_ROLES, "id", "document", "domain", "src", "ref", "tgt", "mt", "hyp"}
+_CLEAR_NAMES |= {"hypothesis", "translation"}
 _NAMES_OF_SYSTEMS = ("system", "sys", "system_id", "system_name", "system name", "engine", "model")
-
-
-def role_of(title: str) -> str | None:
-    """What a column of this name usually holds, if the name is a usual one."""
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower()
-    words = re.findall(r"[^\W\d_]+", spaced)
-    if (joined := "".join(words)) in _ROLE_OF_TITLE or title == "#":
-        return _ROLE_OF_TITLE.get(joined, "number")
-    if _language_of(title):
-        return "language"
-    if len(words) > 4:
-        return None
-    return next((role for role, marks in _WORDS.items() if set(marks.split()) & set(words)), None)
-
-
-def is_usual_name(title: str) -> bool:
-    """Whether a cell shows its row to be a header. A short sentence about a "source" does not."""
-    words = re.findall(r"[^\W\d_]{3,}", title)
-    is_prose = len(words) > 2 or title.endswith((".", "!", "?", ":"))
-    role = None if is_prose else role_of(title)
-    return role not in (None, "other", "number") and title not in ("No", "OK")
 
 
 def table_contents(table: TextTable, choices: Choices) -> Contents:
@@ -122,11 +80,6 @@ def _position(name: str, titles: Sequence[str], numbers: Sequence[str]) -> int |
     return None
 
 
-def _language_of(title: str) -> str | None:
-    code = re.sub(r"(?i)^(translations?|text|sentence)[._ ]", "", title)
-    return None if code.lower() == "mt" else language_named(code)
-
-
 def _usual_roles(table: TextTable, named: dict[int, str], choices: Choices) -> list[str]:
     """By title, and "" for an unknown one. A role that an option gives is no other column's."""
     header = table.header or ()
@@ -166,7 +119,7 @@ def _settle_languages(
 ) -> tuple[str | None, str | None]:
     """Make the columns that are named after languages the source and the target."""
     codes = {
-        at: _language_of(titles[at]) or titles[at]
+        at: language_of(titles[at]) or titles[at]
         for at, role in enumerate(roles)
         if role == "language"
     }
@@ -202,6 +155,8 @@ def _settle_texts(
             roles[at] = "system" if _has_words(cells) and not has_outputs else "other"
             if titles[at].lower() in ("segment", "seg", "line") and roles[at] == "other":
                 roles[at] = "other" if "id" in roles or _has_words(cells) else "id"
+        elif role == "system" and at not in named and len(words_of(titles[at])) > 1:
+            roles[at] = role if _has_words(cells) or not any(cells) else "other"  # as mt_quality
         elif role == "reference" and at not in named and not any(cells):
             roles[at] = "other"
     if "reference" in roles:
@@ -243,9 +198,8 @@ def _report(
     table: TextTable, titles: Sequence[str], roles: Sequence[str], named: dict[int, str]
 ) -> None:
     """Say how the columns were taken, unless their names or the options leave no doubt."""
-    plain = (*_TITLES, *_WORDS, "src", "ref", "mt", "hyp", "hypothesis", "translation", "tgt")
     if all(
-        at in named or (t.lower() in plain and role_of(t) == roles[at])
+        at in named or (t.lower() in _CLEAR_NAMES and role_of(t) == roles[at])
         for at, t in enumerate(titles)
     ):
         return

@@ -158,7 +158,7 @@ def _is_translatable(unit: Element) -> bool:
 
 
 def _is_machine(proposal: Element) -> bool:
-    return bool(_MACHINE.search(f"{proposal.get('origin')} {proposal.get('source')}"))
+    return bool(_MACHINE.search(proposal.get("origin") or proposal.get("source") or ""))
 
 
 def _proposal_for(

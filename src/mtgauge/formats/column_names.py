@@ -1,0 +1,62 @@
+"""The usual names of a table's columns."""
+
+import re
+
+from mtgauge.formats.languages import language_named
+
+# Whole titles, in lower case and without what separates their words.
+_TITLES = {
+    "id": "id ids key segid segmentid sentid sentenceid stringid unitid tuid uid resname",
+    "document": "doc docs docid document documents documentid docname file filename",
+    "domain": "domain domains genre",
+    "number": "n nr no num number index idx row line segment seg unnamed indexlevel",
+    "target": "text sentence",
+    "source": "original originaltext input msgid",
+    "reference": "human humantranslation postedit postedited pe groundtruth expected",
+    "system": "machinetranslation",
+}
+# Words that mark a title wherever they stand in it. The first entry that applies wins.
+_WORDS = {
+    "other": """id lang langs language languages locale lp pair origlang score scores rating comment
+    comments note notes status state date time timestamp count length len url path context author
+    remark remarks description type annotator rater reviewer category tags
+    bleu chrf ter comet""",
+    "source": "source sources src",
+    "reference": "reference references ref refs gold",
+    "system": """mt hyp hyps hypothesis hypotheses translation translations output outputs system
+    systems sys prediction predictions pred candidate candidates""",
+    "target": "target targets tgt trg msgstr",
+}
+_ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+
+
+def role_of(title: str) -> str | None:
+    """What a column of this name usually holds, if the name is a usual one."""
+    words = words_of(title)
+    if (joined := "".join(words)) in _ROLE_OF_TITLE or title == "#":
+        return _ROLE_OF_TITLE.get(joined, "number")
+    if language_of(title):
+        return "language"
+    roles = [role for role, marks in _WORDS.items() if set(marks.split()) & set(words)]
+    if len(words) > 4 or (roles == ["other"] and words[-1] not in _WORDS["other"].split()):
+        return None  # such as a system called comet-reranked
+    return next(iter(roles), None)
+
+
+def is_usual_name(title: str) -> bool:
+    """Whether a cell shows its row to be a header. "Open source" and "MT results" do not."""
+    if title in ("No", "OK") or title.endswith((".", "!", "?", ":")):
+        return False
+    words = words_of(title)
+    unknown = [w for w in words if len(w) > 3 and w != "text" and not role_of(w)]
+    is_plain = not unknown or "".join(words) in _ROLE_OF_TITLE or "_" in title or language_of(title)
+    return bool(is_plain) and role_of(title) not in (None, "other", "number")
+
+
+def words_of(title: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+
+
+def language_of(title: str) -> str | None:
+    code = re.sub(r"(?i)^(translations?|text|sentence)[._ ]|(?<=\w{4}) \([\w ]+\)$", "", title)
+    return None if code.lower() == "mt" else language_named(code)
