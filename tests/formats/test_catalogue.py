@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from urllib.error import URLError
 
 import pytest
 import sacrebleu
@@ -79,3 +80,11 @@ def test_unknown_names(cli, arguments, message):
 def test_the_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "sacrebleu.dataset", None)
     assert 'pip install "mtgauge[test-sets]"' in cli.error("score", "-t", "wmt22", "-l", "de-en")
+
+
+def test_a_failed_download(cli, monkeypatch):
+    def offline(_):
+        raise URLError("no route")
+
+    monkeypatch.setattr(sacrebleu.DATASETS["wmt22"], "fieldnames", offline)
+    assert "no route>. Check the network" in cli.error("score", "-t", "wmt22", "-l", "de-en")

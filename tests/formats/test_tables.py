@@ -61,6 +61,7 @@ SAVED = {
     "title.csv": delimited([["Our test, v2"], ["Source", "us"], [], HEADER, ["", "", ""], *ROWS]),
     "marked.csv": delimited([HEADER, *ROWS], quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "margin.csv": delimited([["", *row, ""] for row in (HEADER, *ROWS)]),
+    "all-columns.csv": delimited([row + [""] * 2000 for row in (HEADER, *ROWS)]),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "fenced.csv": f"```csv\n{delimited([HEADER, *ROWS])}```\n",
     "unicode-text.txt": delimited([HEADER, *ROWS], delimiter="\t").encode("utf-16"),
@@ -174,6 +175,17 @@ def test_one_record_with_a_list(write):
     )
 
 
+def test_doubtful_uses_are_said(write):
+    write("out.csv", ["mt", '"a', 'b"', "c", "", "d"])
+    with recorded_warnings() as warnings:
+        read_inputs([write("ref.csv", ["ref", *"abc"])], ["out.csv"])
+    assert [warning[:33] for warning in warnings] == [
+        "out.csv, line 4: the empty row be",
+        "out.csv has no reference, so mt, ",
+        "ref.csv has no system, so ref, it",
+    ]
+
+
 def test_a_row_for_each_system(write):
     write("t.csv", ["system,id,ref,output", "a,1,r1,a1", "b,2,r2,b2", "a,2,r2,a2", "b,1,r1,b1"])
     assert roles("t.csv")[1:] == ({"ref": ["r1", "r2"]}, {"a": ["a1", "a2"], "b": ["b1", "b2"]})
@@ -229,6 +241,7 @@ BAD = {
     "nested.json": ('{"a":' * 260 + "1" + "}" * 260, "limit of 256 levels"),
     "cut.xlsx": (SAVED["book.xlsx"][:900], "is damaged"),
     "cut.parquet": (SAVED["table.parquet"][:-9], "not whole Parquet"),
+    "wide.csv": ("source," * 2000 + "\na\n", "spans 1 row and 2,000 columns"),
     "far.xlsx": (with_sheet(f"<worksheet><sheetData>{FAR}</sheetData></worksheet>"), "spans"),
 }
 

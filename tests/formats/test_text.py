@@ -1,5 +1,7 @@
 import codecs
 import gzip
+import subprocess
+import sys
 from random import Random
 
 import pytest
@@ -146,3 +148,15 @@ def test_a_failed_write_keeps_the_old_file(write, tmp_path):
     with pytest.raises(InputError, match="No space left"):
         fail_midway()
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("result", "old")]
+
+
+def test_plain_text_loads_no_other_reader(write):
+    code = (
+        "import sys, mtgauge.formats.inputs as i; i.read_inputs(['a'], ['a']); print(*sys.modules)"
+    )
+    write("a", "x,y\tz\n")
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    readers = {name.split(".")[-1] for name in loaded.stdout.split() if "mtgauge.formats." in name}
+    assert readers == {"inputs", "detection", "files", "encodings", "text"}

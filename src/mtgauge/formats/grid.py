@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import counted
 
 IsName: TypeAlias = Callable[[str], bool]
 
+MOST_COLUMNS = 1000
+MOST_CELLS = 10_000_000  # in a table that is mostly empty
 _MOST_TITLE_ROWS = 20
 
 
@@ -37,13 +40,25 @@ def filled_rows(
     return rows, lines
 
 
+def check_extent(name: str, height: int, width: int, stored: int) -> None:
+    """Refuse a table that is too wide, or whose few `stored` cells lie too far apart."""
+    if width > MOST_COLUMNS or height * width > max(MOST_CELLS, 10 * stored):
+        raise InputError(
+            f"{name} spans {counted(height, 'row')} and {width:,} columns. The limits are "
+            f"{MOST_COLUMNS:,} columns, and {MOST_CELLS:,} cells if most are empty. Delete what is "
+            "not the table."
+        )
+
+
 def find_header(rows: Sequence[Sequence[str]], is_name: IsName) -> tuple[int, int]:
     """The row where the table begins, and the number of known names in it: 0 for no header."""
     top = rows[: _MOST_TITLE_ROWS + 1]
     widths = [sum(map(bool, row)) for row in top]
     best, most = 0, 0
     for at, row in enumerate(top):
-        known = len({cell.lower() for cell in row if 0 < len(cell) < 100 and is_name(cell)})
+        known = len(
+            {cell.lower() for cell in row[:MOST_COLUMNS] if 0 < len(cell) < 100 and is_name(cell)}
+        )
         # A text such as "Source" further down is no header if full rows stand above it.
         under_title = all(width < widths[at] for width in widths[:at])
         if known > most and (under_title or (known > 1 and at < 4)):

@@ -27,6 +27,9 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["close", "end"], "close"),
 }
 _PAIRS = ("g", "pc", "hi")
+_PROLOG_TOKEN = re.compile(
+    rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
+)
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
 
 
@@ -172,9 +175,7 @@ def _is_deleted(element: Element) -> bool:
 
 def _refuse_entities(data: bytes, name: str) -> None:
     """Look through what stands before the root element, the only place to declare one."""
-    for token in re.finditer(
-        rb"""(?s)<!--.*?-->|<\?.*?\?>|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]""", data
-    ):
+    for token in _PROLOG_TOKEN.finditer(data):
         if token[0] == b"<!ENTITY":
             line = data.count(b"\n", 0, token.start()) + 1
             raise InputError(

@@ -10,11 +10,10 @@ from mtgauge.exceptions import InputError, import_extra
 from mtgauge.formats.column_names import role_of
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import DEEPEST, most_unpacked, too_deep, too_packed
-from mtgauge.formats.grid import Grid
+from mtgauge.formats.grid import Grid, check_extent
 from mtgauge.phrases import listed
 
 _SPACE = re.compile(r"\s*")
-_MOST_FIELDS = 1000
 
 
 class NotJSONError(InputError):
@@ -131,11 +130,7 @@ def _grid(name: str, format: str, records: Sequence[Any]) -> Grid:
     except RecursionError:
         raise too_deep(name) from None
     header = list({key: None for record in flat for key in record})
-    if len(header) > _MOST_FIELDS:
-        raise InputError(
-            f"{name}: the records have {len(header):,} different fields, over the limit of "
-            f"{_MOST_FIELDS:,}. Give each segment a record with the same fields."
-        )
+    check_extent(name, len(flat), len(header), sum(map(len, flat)))
     rows = [[record.get(key, "") for key in header] for record in flat]
     return Grid(name, format, "record", rows, lines, header)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -61,6 +62,8 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
 
         contents = one_column_a_system(contents, table.columns[roles.index("system name")], table)
     _report(table, titles, roles, named)
+    if len(table.columns) == 1:
+        _report_empty_rows(table)
     return contents
 
 
@@ -192,6 +195,18 @@ def _ids(ids: Sequence[str] | None, documents: Sequence[str] | None) -> Sequence
     if documents and len(set(ids)) < len(ids):
         return [f"{document}:{id}" for document, id in zip(documents, ids, strict=True)]
     return ids
+
+
+def _report_empty_rows(table: TextTable) -> None:
+    """With only one column, an empty row may stand for a missing translation."""
+    for row, (line, following) in enumerate(pairwise(table.lines)):
+        breaks = table.columns[0][row].count("\n") if table.unit == "line" else 0
+        if following - line > 1 + breaks:
+            warn(
+                f"{table.place(row)}: the empty row below is left out, like any other. If it "
+                "stands for a segment, add a column of ids or sources."
+            )
+            return
 
 
 def _report(

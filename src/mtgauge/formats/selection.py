@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.contents import Column, Contents
 from mtgauge.phrases import listed, suggestion
@@ -31,15 +32,21 @@ def references_of(file: Contents, choices: Choices) -> list[Column]:
         return columns
     if len(outputs := file.of("system")) != 1:
         raise _lacks(file, "reference")
+    warn(
+        f"{file.name} has no reference, so {outputs[0].name}, its only translation, serves as one."
+    )
     return outputs
 
 
 def systems_of(file: Contents, choices: Choices) -> list[Column]:
     """For a file given as a system: its outputs, or else its only translation."""
     columns = named_columns(file, choices.system_columns) or file.of("system") or file.of("target")
-    if not columns and len(columns := file.of("reference")) != 1:
+    if columns:
+        return columns
+    if len(references := file.of("reference")) != 1:
         raise _lacks(file, "system")
-    return columns
+    warn(f"{file.name} has no system, so {references[0].name}, its only translation, is scored.")
+    return references
 
 
 def own_references(file: Contents, choices: Choices) -> list[Column]:

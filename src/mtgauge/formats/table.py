@@ -17,7 +17,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.detection import Kind, detect, extension
 from mtgauge.formats.files import display_name, open_bytes
-from mtgauge.formats.grid import Grid, IsName, find_header
+from mtgauge.formats.grid import MOST_COLUMNS, Grid, IsName, check_extent, find_header
 from mtgauge.phrases import counted, listed
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
@@ -137,6 +137,9 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
     if not rows:
         raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
     width = len(header or rows[0])
+    if width > MOST_COLUMNS:  # spreadsheets may save all their empty columns
+        width = max((n for n, cell in enumerate(header or rows[0], 1) if cell), default=1)
+    check_extent(grid.name, len(rows), width, sum(map(len, rows)))
     if set(map(len, rows)) != {width}:
         rows = _squared(grid, rows, lines, width, has_header=header is not None)
     columns = [[row[at] for row in rows] for at in range(width)]
@@ -150,7 +153,7 @@ def _squared(
 ) -> list[list[str]]:
     short = []
     for line, row in zip(lines, rows, strict=True):
-        if not has_header and len(row) != width:
+        if not has_header and (len(row) < width or any(row[width:])):
             raise InputError(
                 f"{grid.name}, {grid.unit} {line}: there is no header, and the rows differ in "
                 "length. Add a header such as source, reference, mt; if the file is plain text, "

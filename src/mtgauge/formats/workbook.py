@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks, through calamine."""
+"""Excel workbooks, through calamine."""
 
 import re
 import zipfile
@@ -18,10 +18,15 @@ from python_calamine import (
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import most_unpacked, too_packed
-from mtgauge.formats.grid import Grid, IsName, NoSuchSheetError, filled_rows, find_header
+from mtgauge.formats.grid import (
+    Grid,
+    IsName,
+    NoSuchSheetError,
+    check_extent,
+    filled_rows,
+    find_header,
+)
 from mtgauge.phrases import listed, suggestion
-
-MOST_CELLS = 10_000_000
 
 # Cells with content that lie beyond column Z or row 99,999, and the rows of all.
 _FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2,}\d|[A-Z]\d{6})\d*["'][^<>/]*>""")
@@ -41,8 +46,7 @@ def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | Non
         raise InputError(f"{name} has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
-            f"{name} is damaged, or is an archive but no workbook ({error}). Save it again as "
-            ".xlsx, or unpack it."
+            f"{name} is damaged, or no workbook ({error}). Save it again as .xlsx."
         ) from error
     filled = [title for title, grid in grids.items() if grid.rows] or list(grids)[:1]
     if len(filled) == 1:
@@ -85,6 +89,10 @@ def _check_size(stream: BinaryIO, name: str) -> None:
     """Refuse what would fill the memory: calamine unpacks all, and lays out even empty cells."""
     packed = stream.seek(0, 2)
     with zipfile.ZipFile(stream) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(
+                f"{name} is an archive, but no .xlsx workbook. Unpack it, or save it as .xlsx."
+            )
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > most_unpacked(packed):
             raise too_packed(name)
@@ -92,7 +100,7 @@ def _check_size(stream: BinaryIO, name: str) -> None:
             # Every part is read to its end, where zipfile finds out if it lied about its size.
             is_far = sum(bool(_FAR_CELL.search(chunk)) for chunk in _chunks(archive, part))
             if is_far and "worksheets/" in part.filename:
-                _check_extent(_chunks(archive, part), name)
+                _check_sheet(_chunks(archive, part), name)
         if _shared_text_exceeds(archive, most_unpacked(packed)):
             raise too_packed(name)
 
@@ -118,15 +126,12 @@ def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
             yield (chunk := chunk[-200:] + more)
 
 
-def _check_extent(chunks: Iterator[bytes], name: str) -> None:
-    width, height = 0, 0
+def _check_sheet(chunks: Iterator[bytes], name: str) -> None:
+    width, height, stored = 0, 0, 0
     for chunk in chunks:
         cells = _CELL.findall(chunk)
+        stored += len(cells)
         for letters in {letters for letters, _ in cells}:
             width = max(width, sum((c - 64) * 26**n for n, c in enumerate(letters[:9][::-1])))
         height = max([height, *(int(digits[:12]) for _, digits in cells)])
-    if width * height > MOST_CELLS:
-        raise InputError(
-            f"{name}: a sheet spans {height:,} rows and {width:,} columns, over the limit of "
-            f"{MOST_CELLS:,} cells. Delete the stray cells beyond the table, or save it as CSV."
-        )
+    check_extent(name, height, width, stored)
