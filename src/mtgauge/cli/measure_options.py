@@ -40,6 +40,7 @@ class Measures:
             self.score_tables,
             segments=inputs.segments,
             lower_is_better=self.lower_is_better,
+            sheet=files.sheet,
             encoding=files.encoding,
         )
 
