@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from random import Random
 
 import pytest
@@ -55,7 +56,8 @@ def test_ctrl_c_stops_a_long_kernel(write, short_lines):
     write("ref", [reference] * 60 + ["a"] * short_lines)
     # The warning about the tokeniser tells us that scoring is about to begin.
     command = [*MTGAUGE, "score", "out", "-r", "ref", "-m", "ter", "-m", "bleu", "-l", "zh"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         assert "tokenize=zh" in process.stderr.readline()
         time.sleep(1)
         process.send_signal(signal.SIGINT)

@@ -16,7 +16,10 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening
 
 # The modules of this package that define a `command`. One loads only when it is run.
-COMMANDS = ("score", "compare", "errors", "metrics")
+COMMANDS = (
+    *("score", "compare", "errors", "align", "metrics"),
+    *("extract", "sacrebleu", "networks", "wordnet"),
+)
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from mtgauge.text.columns import LazyColumn
 
 Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
 """A "target" is a reference or a system, whichever the file is given as."""
@@ -32,6 +35,13 @@ class Column:
     role: Role
     texts: Sequence[str | None]
     tags: Sequence[Tags] | None = None
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The positions of None. Lines that are still on the disk have none."""
+        if isinstance(self.texts, LazyColumn) or all(self.texts):
+            return []
+        return [at for at, text in enumerate(self.texts) if text is None]
 
 
 @dataclass(frozen=True)
@@ -77,21 +87,6 @@ class Contents:
             domains=take(self.domains, ""),
             editing_times=take(self.editing_times),
         )
-
-
-class ColumnBuilder:
-    """Collects a column whose segments may have tags."""
-
-    def __init__(self) -> None:
-        self.texts: list[str | None] = []
-        self.tags: list[Tags] = []
-
-    def add(self, text: str | None, tags: Tags = ()) -> None:
-        self.texts.append(text)
-        self.tags.append(tags)
-
-    def column(self, name: str, role: Role) -> Column:
-        return Column(name, role, self.texts, self.tags)
 
 
 def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:

@@ -1,12 +1,14 @@
 """Parsing XML safely, and parting a segment's text from its inline tags."""
 
 import re
-from typing import BinaryIO, Literal, TypeAlias
+from collections.abc import Sequence
+from functools import partial
+from typing import BinaryIO, Literal, TypeAlias, cast
 
 from lxml import etree
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.contents import Tag, Tags
+from mtgauge.formats.contents import Column, Role, Tag, Tags
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import DEEPEST, too_deep
 
@@ -25,6 +27,9 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["close", "end"], "close"),
 }
 _PAIRS = ("g", "pc", "hi")
+_PROLOG_TOKEN = re.compile(
+    rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
+)
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
 
 
@@ -41,36 +46,47 @@ def parse_xml(stream: BinaryIO, name: str, encoding: str | None) -> Element:
     """The root. Nothing but the file itself is read, and no entity of its own is expanded."""
     with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
         data = utf8.read()
-    # The declaration may no longer be true, and nothing may stand before it: keep only its lines.
-    if declaration := _DECLARATION.match(data):
+    # Nothing may stand before the declaration, but in pasted files something often does.
+    if data[:1].isspace() and (declaration := _DECLARATION.match(data)):
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
-        huge_tree=True,  # Trados embeds the whole original document in one text node
-    )
     _refuse_entities(data, name)
     try:
-        root = etree.fromstring(data, parser)
+        root = _parsed(data, name)
     except etree.XMLSyntaxError as error:
         place = f"{name}, line {error.lineno}"
-        if "depth" in error.msg:
+        if "Excessive depth" in error.msg:
             raise too_deep(place) from None
         cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
         raise InputError(
             f"{place}: the XML is broken ({cause}). Mend it there, or export the file again."
         ) from None
-    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
-        raise too_deep(name)
-    for entity in root.iter(etree.Entity):
+    for entity in root.iter(etree.Entity) if root.getroottree().docinfo.internalDTD else ():
         raise InputError(
             f"{name}, line {entity.sourceline}: {entity.text} is defined in a DTD, and DTDs are "
             "never loaded. Write the character itself."
         )
+    return root
+
+
+def _parsed(data: bytes, name: str) -> Element:
+    parser = partial(
+        etree.XMLParser,
+        encoding="utf-8",  # whatever the file declares
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(data, parser())
+    except etree.XMLSyntaxError as error:
+        if "huge" not in error.msg.lower() and "too big" not in error.msg:
+            raise
+    # Trados embeds the whole original in one text node. Lifting that limit lifts that on depth too.
+    root = etree.fromstring(data, parser(huge_tree=True))
+    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
+        raise too_deep(name)
     return root
 
 
@@ -83,38 +99,73 @@ def namespace(element: Element) -> str:
     return element.tag.removesuffix(local_name(element))
 
 
-def inline_text(element: Element, codes: dict[str, str] | None = None) -> tuple[str, Tags]:
-    """The trimmed text and its tags. `codes` is the markup that XLIFF 2's tags refer to by id."""
+def tagged_column(
+    name: str,
+    role: Role,
+    elements: Sequence[Element | None],
+) -> Column:
+    """An empty element counts as none: that is how tools write what is not yet translated."""
+    texts: list[str | None] = [None] * len(elements)
+    tags: list[Tags] = [()] * len(elements)
+    for at, element in enumerate(elements):
+        if element is None:
+            continue
+        if len(element):
+            text, tags[at] = inline_text(element)
+            texts[at] = text if text or tags[at] else None
+        elif plain := element.text:
+            texts[at] = plain.strip() or None
+    return Column(name, role, texts, tags)
+
+
+def inline_text(element: Element) -> tuple[str, Tags]:
+    """The trimmed text and its tags."""
     if not len(element):
         return (element.text or "").strip(), ()
     tags: list[Tag] = []
-    return trimmed(_gather(element, "", tags, codes or {}), tags)
+    return trimmed(_gather(element, "", tags), tags)
 
 
 def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
+    if text == text.strip():
+        return text, tuple(tags)
     cut, text = len(text) - len(text.lstrip()), text.strip()
     return text, tuple(t._replace(offset=min(max(t.offset - cut, 0), len(text))) for t in tags)
 
 
-def _gather(element: Element, text: str, tags: list[Tag], codes: dict[str, str]) -> str:
+def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
     for child in element:
-        name, get = local_name(child), child.get
+        name, get = local_name(child), cast("dict[str, str]", dict(child.items())).get
         id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
         if name in _CODES:
-            code = codes.get(get("dataRef", "")) or "".join(map(str, child.itertext()))
+            code = _original(child, get("dataRef")) or _native_code(child)
             tags.append(Tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
         elif name in _PAIRS:
-            tags.append(Tag("open", id, codes.get(get("dataRefStart", ""), ""), len(text)))
-            text = _gather(child, text, tags, codes)
-            tags.append(Tag("close", id, codes.get(get("dataRefEnd", ""), ""), len(text)))
+            tags.append(Tag("open", id, _original(child, get("dataRefStart")), len(text)))
+            text = _gather(child, text, tags)
+            tags.append(Tag("close", id, _original(child, get("dataRefEnd")), len(text)))
         elif name == "cp":  # a character that XML cannot hold
             is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
             text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
         elif not _is_deleted(child):
-            text = _gather(child, text, tags, codes)
+            text = _gather(child, text, tags)
         text += child.tail or ""
     return text
+
+
+def _native_code(tag: Element) -> str:
+    return "".join(map(str, tag.itertext())) if len(tag) else tag.text or ""
+
+
+def _original(tag: Element, wanted: str | None) -> str:
+    """The markup that a tag of XLIFF 2 refers to by id."""
+    if wanted:
+        for owner in tag.iterancestors("{*}match", "{*}unit"):
+            for data in owner.iterfind("{*}originalData/{*}data"):
+                if data.get("id") == wanted:
+                    return data.text or ""
+    return ""
 
 
 def _is_deleted(element: Element) -> bool:
@@ -124,9 +175,7 @@ def _is_deleted(element: Element) -> bool:
 
 def _refuse_entities(data: bytes, name: str) -> None:
     """Look through what stands before the root element, the only place to declare one."""
-    for token in re.finditer(
-        rb"""(?s)<!--.*?-->|<\?.*?\?>|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]""", data
-    ):
+    for token in _PROLOG_TOKEN.finditer(data):
         if token[0] == b"<!ENTITY":
             line = data.count(b"\n", 0, token.start()) + 1
             raise InputError(

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 from mtgauge.exceptions import InputError, import_extra
+from mtgauge.formats.column_names import role_of
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import DEEPEST, most_unpacked, too_deep, too_packed
-from mtgauge.formats.grid import Grid
+from mtgauge.formats.grid import Grid, check_extent
 from mtgauge.phrases import listed
 
 _SPACE = re.compile(r"\s*")
-_MOST_FIELDS = 1000
 
 
 class NotJSONError(InputError):
@@ -74,7 +74,8 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             raise NotJSONError(
                 f"{name}, line {error.lineno}: the JSON is broken at column {error.colno} "
-                f"({error.msg}). Mend it there, or write the file again."
+                f"({error.msg}), before {text[error.pos : error.pos + 20]!r}. "
+                "Mend it there; JSON allows no comments and no comma before a closing bracket."
             ) from None
         yield line, value
 
@@ -91,7 +92,8 @@ def _records(value: Any, name: str) -> list[Any]:
         return lists[tables[0]]
     if "columns" in lists and "data" in lists:  # pandas' "split"
         return [value["columns"], *value["data"]]
-    if lists and not any(isinstance(value.get(key), str) for key in ("source", "src")):
+    texts = {role_of(key) for key, item in value.items() if isinstance(item, str)}
+    if lists and not texts & {"source", "reference", "system", "target"}:
         if len({len(item) for item in lists.values()}) > 1:
             counts = listed(f"{len(item):,} in {key}" for key, item in lists.items())
             raise InputError(f"{name}: the lists differ in length: {counts}. Make them equal.")
@@ -101,7 +103,6 @@ def _records(value: Any, name: str) -> list[Any]:
 
 def _keyed_records(value: dict[str, Any]) -> list[Any]:
     """An object of columns by row number, of records by id, of texts by id, or a single record."""
-    from mtgauge.formats.roles import role_of
 
     def has_roles(fields: dict[str, Any]) -> bool:
         return len({role_of(key) for key in fields} & {"source", "reference", "system"}) > 1 or (
@@ -129,11 +130,7 @@ def _grid(name: str, format: str, records: Sequence[Any]) -> Grid:
     except RecursionError:
         raise too_deep(name) from None
     header = list({key: None for record in flat for key in record})
-    if len(header) > _MOST_FIELDS:
-        raise InputError(
-            f"{name}: the records have {len(header):,} different fields, over the limit of "
-            f"{_MOST_FIELDS:,}. Give each segment a record with the same fields."
-        )
+    check_extent(name, len(flat), len(header), sum(map(len, flat)))
     rows = [[record.get(key, "") for key in header] for record in flat]
     return Grid(name, format, "record", rows, lines, header)
 
