@@ -16,6 +16,7 @@
 #include "eed.hpp"
 #include "lattice.hpp"
 #include "levenshtein.hpp"
+#include "links.hpp"
 #include "meteor.hpp"
 #include "ter.hpp"
 #include "terp.hpp"
@@ -247,24 +248,46 @@ Matrix terp(nb::handle hypotheses, nb::handle reference, nb::handle hints_by_seg
                    });
 }
 
+nb::list tuples_of(const LinksBySegment& by_segment) {
+    nb::list result;
+    for (const std::vector<Link>& links : by_segment) {
+        nb::list tuples;
+        for (const auto& [goal, goal_length, output, output_length, stage] : links) {
+            tuples.append(nb::make_tuple(goal, goal_length, output, output_length, stage));
+        }
+        result.append(tuples);
+    }
+    return result;
+}
+
+nb::list links(nb::handle hypotheses, nb::handle reference, nb::dict keys_by_word, int stage) {
+    Texts texts, entries;
+    const Column outputs = texts.column(hypotheses), goals = texts.column(reference);
+    const Column words = entries.column(keys_by_word.keys()),
+                 keys = entries.column(keys_by_word.values());
+    return tuples_of(without_gil(
+        [&](auto& stop) { return word_links(outputs, goals, words, keys, stage, stop); }));
+}
+
+nb::object sorted_lines(nb::handle files, nb::handle prefix) {
+    Texts texts;
+    std::string found;
+    for (const nb::handle file : files) {
+        const auto bytes = nb::cast<nb::bytes>(file);
+        found += lines_beginning({bytes.c_str(), bytes.size()}, texts.view(prefix));
+    }
+    return checked(PyUnicode_DecodeLatin1(found.data(), std::ssize(found), nullptr));
+}
+
 nb::list meteor(nb::handle hypotheses, nb::handle reference, nb::handle links_by_segment) {
     Texts texts;
     const Column outputs = texts.column(hypotheses), goals = texts.column(reference);
-    std::vector<std::vector<Link>> inexact;
-    for (const nb::handle links : links_by_segment) {
-        inexact.push_back(structs<Link, int, int, int, int, int>(links));
+    LinksBySegment inexact;
+    for (const nb::handle tuples : links_by_segment) {
+        inexact.push_back(structs<Link, int, int, int, int, int>(tuples));
     }
-    const auto alignments =
-        without_gil([&](auto& stop) { return meteor_alignments(outputs, goals, inexact, stop); });
-    nb::list result;
-    for (const std::vector<Link>& alignment : alignments) {
-        nb::list links;
-        for (const auto& [goal, goals_long, output, outputs_long, stage] : alignment) {
-            links.append(nb::make_tuple(goal, goals_long, output, outputs_long, stage));
-        }
-        result.append(links);
-    }
-    return result;
+    return tuples_of(
+        without_gil([&](auto& stop) { return meteor_alignments(outputs, goals, inexact, stop); }));
 }
 
 auto lattice_paths(nb::handle hypotheses, nb::handle references) {
@@ -301,6 +324,8 @@ NB_MODULE(_core, module) {
     module.def("character", &character);
     module.def("eed", &eed);
     module.def("terp", &terp);
+    module.def("word_links", &links);
+    module.def("sorted_lines", &sorted_lines);
     module.def("meteor", &meteor);
     module.def("closest_paths", &lattice_paths);
 }

@@ -12,6 +12,15 @@ void Levenshtein::aim_at(SymbolView reference, size_t alphabet) {
 }
 
 size_t Levenshtein::distance(SymbolView hypothesis) {
+    if (blocks_ == 1) {  // most sentences; the row then stays in registers
+        Block block;
+        for (const Symbol symbol : hypothesis) {
+            Carry carry;
+            block = below(block, places_.window(symbol, 0), carry);
+        }
+        interrupt_.worked(hypothesis.size());
+        return cell(&block, hypothesis.size(), reference_.size());
+    }
     row_.assign(blocks_, {});
     for (const Symbol symbol : hypothesis) advance(row_.data(), row_.data(), symbol);
     return cell(row_.data(), hypothesis.size(), reference_.size());
@@ -55,18 +64,20 @@ void Levenshtein::trace_stretch(SymbolView hypothesis, size_t first, size_t& i, 
     }
 }
 
+inline Levenshtein::Block Levenshtein::below(Block above, uint64_t equal, Carry& carry) {
+    const auto [rises, falls] = above;
+    equal |= carry.shrank;
+    const uint64_t as_diagonal = (((equal & rises) + rises) ^ rises) | equal | falls;
+    const uint64_t grew = falls | ~(as_diagonal | rises), shrank = as_diagonal & rises;
+    const uint64_t grew_left = grew << 1 | carry.grew, shrank_left = shrank << 1 | carry.shrank;
+    carry = {grew >> 63, shrank >> 63};
+    return {shrank_left | ~(as_diagonal | grew_left), grew_left & as_diagonal};
+}
+
 void Levenshtein::advance(const Block* above, Block* row, Symbol symbol) {
-    uint64_t grew_before = 1, shrank_before = 0;  // against the row above, left of the block
-    for (size_t b = 0; b < blocks_; ++b) {
-        const auto [rises, falls] = above[b];
-        const uint64_t equal = places_.window(symbol, 64 * b) | shrank_before;
-        const uint64_t as_diagonal = (((equal & rises) + rises) ^ rises) | equal | falls;
-        const uint64_t grew = falls | ~(as_diagonal | rises), shrank = as_diagonal & rises;
-        const uint64_t grew_left = grew << 1 | grew_before;
-        row[b] = {shrank << 1 | shrank_before | ~(as_diagonal | grew_left),
-                  grew_left & as_diagonal};
-        grew_before = grew >> 63;
-        shrank_before = shrank >> 63;
+    Carry carry;
+    for (size_t b = 0, blocks = blocks_; b < blocks; ++b) {
+        row[b] = below(above[b], places_.window(symbol, 64 * b), carry);
     }
     interrupt_.worked(1 + blocks_ / 4);
 }

@@ -31,9 +31,15 @@ class Levenshtein {
         uint64_t rises = ~uint64_t{0}, falls = 0;
     };
 
+    // How the cell to the left of a block compares with the one above it.
+    struct Carry {
+        uint64_t grew = 1, shrank = 0;
+    };
+
     // Tracing back keeps every so many rows, and fills in those between again as it meets them.
     static constexpr size_t kStretch = 256;
 
+    static Block below(Block above, uint64_t equal, Carry& carry);
     void advance(const Block* above, Block* row, Symbol symbol);
     size_t cell(const Block* row, size_t i, size_t j) const;
     void trace_stretch(SymbolView hypothesis, size_t first, size_t& i, size_t& j);

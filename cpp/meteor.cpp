@@ -171,11 +171,10 @@ class Aligner {
 
 }  // namespace
 
-std::vector<std::vector<Link>> meteor_alignments(const Column& hypotheses, const Column& references,
-                                                 const std::vector<std::vector<Link>>& inexact,
-                                                 Interrupt& interrupt) {
+LinksBySegment meteor_alignments(const Column& hypotheses, const Column& references,
+                                 const LinksBySegment& inexact, Interrupt& interrupt) {
     Aligner aligner(interrupt);
-    std::vector<std::vector<Link>> alignments;
+    LinksBySegment alignments;
     for (size_t segment = 0; segment < hypotheses.size(); ++segment) {
         alignments.push_back(aligner.align(hypotheses[segment].value(), references[segment].value(),
                                            inexact.at(segment)));

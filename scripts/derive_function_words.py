@@ -12,8 +12,9 @@ from mtgauge.text.meteor_normalizer import Normalizer
 THRESHOLD = 0.001
 HEADER = f"""\
 # A language code, then its words of relative frequency above {THRESHOLD}, commonest first.
-# Derived from the data of wordfreq {version("wordfreq")} by Robyn Speer (github.com/rspeer/wordfreq), and
-# like it under CC BY-SA 4.0. Written by scripts/derive_function_words.py.
+# Derived from the data of wordfreq {version("wordfreq")} by Robyn Speer
+# (https://github.com/rspeer/wordfreq), and like it under CC BY-SA 4.0.
+# Written by scripts/derive_function_words.py.
 """
 
 

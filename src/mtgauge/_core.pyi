@@ -79,6 +79,14 @@ def terp(
 ) -> NDArray[np.float64]:
     """Rows of the edits' cost. A segment's hints are its priced links, and its stop words."""
 
+def word_links(
+    hypotheses: Sequence[str], reference: Sequence[str], keys: dict[str, str], stage: int, /
+) -> list[list[tuple[int, int, int, int, int]]]:
+    """For each segment, links between differing words that share one of their spaced `keys`."""
+
+def sorted_lines(files: Iterable[bytes], prefix: str, /) -> str:
+    """The lines that begin with `prefix`, from the contents of files whose lines are sorted."""
+
 def meteor(
     hypotheses: Sequence[str],
     reference: Sequence[str],

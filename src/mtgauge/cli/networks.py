@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from mtgauge.cli.output import Output
@@ -63,5 +65,5 @@ def openfst(files: tuple[str, ...], symbols: str | None, output: str | None) -> 
 
 
 def _write(networks: list[str], path: str | None) -> None:
-    on_terminal = path in (None, "-") and click.get_text_stream("stdout").isatty()
+    on_terminal = path in (None, "-") and sys.stdout.isatty()
     Output("table", path).write("\n".join(map(printable, networks) if on_terminal else networks))

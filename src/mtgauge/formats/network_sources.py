@@ -14,7 +14,7 @@ _FST_LAYOUT = "An arc is `source target word [word] [weight]`, a final state `st
 
 
 def network_of(references: Sequence[Sequence[str]], matcher: PhraseMatcher) -> str:
-    """Any of the references, as words, with any phrases replaced by their lower-case equivalents."""
+    """Any of the references, with any phrases replaced by their lower-case equivalents."""
     texts = []
     for number, words in enumerate(dict.fromkeys(map(tuple, references)), 1):
         ways = [{(escape(word), n + 1): None} for n, word in enumerate(words)]

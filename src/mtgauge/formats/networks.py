@@ -16,12 +16,13 @@ from mtgauge.exceptions import InputError
 from mtgauge.formats.resources import remembered
 from mtgauge.formats.text import read_lines
 
-MOST_STATES = 200_000
+MOST_STATES = 100_000
 
 _PIECE = re.compile(
     r"<\s*(?P<name>[\w.-]+)\s*(?P<sign>[=>])|(?P<mark>[][{}<>|])|(?P<text>(?:[^][{}<>|\\]|\\.?)+)",
     re.DOTALL,
 )
+_SIGN_OF_NETWORK = re.compile(r"\{[^{}]*\||\|[^{}|]*\}|\}\s*\|\s*\{|<[\w.-]+ ?=|\\[][{}<>|]")
 _CLOSERS = {"{": "}", "[": "]", "<": ">"}
 _ESCAPE_HINT = "Write \\ before it if it is part of the text."
 
@@ -52,8 +53,7 @@ def escape(text: str) -> str:
 
 def looks_like_network(text: str) -> bool:
     """Ordinary text has brackets of all kinds, but hardly alternatives, definitions or escapes."""
-    has_alternatives = "|" in text and ("{" in text or "}" in text)
-    return has_alternatives or bool(re.search(r"<[\w.-]+ ?=|\\[][{}<>|]", text))
+    return bool(_SIGN_OF_NETWORK.search(text))
 
 
 def parse_network(

@@ -1,4 +1,4 @@
-"""Paraphrase tables in Meteor's format: three lines an entry, of probability, phrase, paraphrase."""
+"""Paraphrase tables in Meteor's format: a line each for probability, phrase and paraphrase."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -64,7 +64,7 @@ read_paraphrases = remembered(ParaphraseTable)
 
 def _is_probability(text: str) -> bool:
     try:
-        return 0 < float(text) < 1.001  # sums of rounded terms may pass 1
+        return 0 < float(text) < float("inf")  # Meteor's own table has some above 1
     except ValueError:
         return False
 

@@ -34,8 +34,8 @@ class SynonymList:
             self.groups.append(group)
         self.name = f"list:{digest_of_lines(map(chr(9).join, self.groups))}"
 
-    def senses(self, word: str) -> list[int]:
-        return self._groups_of.get(word, [])
+    def senses(self, word: str) -> str:
+        return " ".join(map(str, self._groups_of.get(word, ())))
 
 
 class MeteorSynonyms:
@@ -51,17 +51,15 @@ class MeteorSynonyms:
                 f"{path}, line {line}: expected the numbers of synsets. Copy the file from "
                 "Meteor again."
             )
-        self._listed = dict(zip(lines[::2], numbers.encode().split(b"\n"), strict=True))
+        self._listed = dict(zip(lines[::2], lines[1::2], strict=True))
         self._irregular: dict[str, list[str]] = {}
         for base, forms in zip(pairs[::2], pairs[1::2], strict=True):
             for form in forms.split():
                 self._irregular.setdefault(form, []).append(base)
         self.name = f"meteor:{digest(chr(10).join(part).encode() for part in (lines, pairs))}"
 
-    def senses(self, word: str) -> list[bytes]:
-        return senses_with_base_form(
-            word, lambda form: self._listed.get(form, b"").split(), self._irregular
-        )
+    def senses(self, word: str) -> str:
+        return senses_with_base_form(word, lambda form: self._listed.get(form, ""), self._irregular)
 
 
 read_synonym_list = remembered(SynonymList)

@@ -4,17 +4,20 @@ Their lines are sorted, so a word is found by bisection and only its own lines a
 """
 
 import re
-from bisect import bisect_left
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
+from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.formats.resources import digest, remembered
 from mtgauge.text.synonyms import ENDINGS, senses_with_base_form
 
-_PARTS = {"noun": b"n", "verb": b"v", "adj": b"a", "adv": b"r"}
+_PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
 _NLTK_ENDINGS = ENDINGS | {"noun": [*ENDINGS["noun"], ("ves", "f")]}
-_NO_ENTRY = re.compile(rb"\n(?![!-~]+ [nvar] [0-9]|  |\Z)")  # the licence's lines are indented
+# The licence at the top of a file is indented.
+_SOUND_LINES = re.compile(rb"(?:  .*+\n)*+(?:[!-~]++ [nvar] [0-9]{1,4}+ .*+\n)*+")
+_NUMBERS = re.compile(r"(?: [0-9]{8})+")
 _LARGEST_FILE = 100_000_000
 _REMEDY = "Name a folder or zip file with WordNet's database, or run: mtgauge wordnet fetch"
 
@@ -22,19 +25,15 @@ _REMEDY = "Name a folder or zip file with WordNet's database, or run: mtgauge wo
 class WordNet:
     def __init__(self, place: str) -> None:
         self.place = place
-        indexes = [self._read_index(part) for part in _PARTS]
-        exceptions = {part: self._read(f"{part}.exc") for part in _PARTS}
-        self.name = f"wordnet:{digest([*indexes, *exceptions.values()])}"
-        self._index = sorted(b"".join(indexes).splitlines())
-        self._irregular: dict[str, list[str]] = {}
-        self._irregular_by_part: dict[str, dict[str, list[str]]] = {}
-        for part, content in exceptions.items():
-            rows = [row for line in content.decode("latin-1").splitlines() if (row := line.split())]
-            self._irregular_by_part[part] = {form: bases for form, *bases in rows}
-            for form, *bases in rows:
-                self._irregular.setdefault(form, []).extend(bases)
+        self._indexes = [self._read_index(part) for part in _PARTS]
+        exceptions = [self._read(f"{part}.exc") for part in _PARTS]
+        self.name = f"wordnet:{digest([*self._indexes, *exceptions])}"
+        self._exceptions = {
+            part: [row for row in map(str.split, content.decode("latin-1").splitlines()) if row]
+            for part, content in zip(_PARTS, exceptions, strict=True)
+        }
 
-    def senses(self, word: str) -> list[bytes]:
+    def senses(self, word: str) -> str:
         return senses_with_base_form(word, self._listed, self._irregular)
 
     def nltk_synonyms(self, word: str) -> set[str]:
@@ -47,50 +46,57 @@ class WordNet:
                 if word.endswith(suffix)
             ]
             for form in (word, *bases):
-                for sense in self._listed(form, letter):
+                for sense in self._listed(form, letter).split():
                     synonyms.update(self._members(part, sense[1:]))
         return {synonym for synonym in synonyms if "_" not in synonym}
 
-    def _listed(self, word: str, part: bytes = b"") -> list[bytes]:
+    def _listed(self, word: str, letter: str = "") -> str:
         """The word's synsets, each as the letter of its part of speech and its number."""
-        key, senses = b"%s %s" % (word.encode(errors="replace"), part), []
-        at = bisect_left(self._index, key)
-        while word and at < len(self._index) and (line := self._index[at]).startswith(key):
-            _, letter, count, *rest = line.split()
-            numbers = rest[-int(count) :] if count.isdigit() else []
-            if not numbers or len(b"".join(numbers)) != 8 * int(count):
+        senses = ""
+        lines = _core.sorted_lines(self._indexes, f"{word} {letter}") if word else ""
+        for line in lines.splitlines():
+            _, part, count, rest = line.split(" ", 3)
+            numbers = rest.rstrip()[-9 * int(count) :]
+            if not _NUMBERS.fullmatch(numbers):
                 raise InputError(f"{self.place}: the entry of {word!r} is damaged. {_REMEDY}")
-            senses += [letter + number for number in numbers]
-            at += 1
+            senses += numbers.replace(" ", f" {part}")
         return senses
 
-    def _members(self, part: str, number: bytes) -> list[str]:
-        lines = self._synsets[part]
+    def _members(self, part: str, number: str) -> list[str]:
         try:
-            found, _, _, count, rest = lines[bisect_left(lines, number)].split(b" ", 4)
-            words = rest.decode().split(" ", 2 * int(count, 16))[:-1:2]
-        except (IndexError, ValueError):
-            found = None
-        if found != number:
+            _, _, _, count, rest = _core.sorted_lines(self._synsets[part], number).split(" ", 4)
+            words = rest.split(" ", 2 * int(count, 16))[:-1:2]
+        except ValueError:
             raise InputError(
-                f"{self.place}: data.{part} lacks the synset {number.decode('latin-1')} that its "
-                f"index names. {_REMEDY}"
-            )
-        return [word.partition("(")[0] for word in words]
+                f"{self.place}: data.{part} lacks the synset {number} that its index names. "
+                f"{_REMEDY}"
+            ) from None
+        return [word.partition("(")[0] for word in words] if part == "adj" else words
+
+    @cached_property
+    def _irregular(self) -> dict[str, list[str]]:
+        irregular: dict[str, list[str]] = {}
+        for form, *bases in chain.from_iterable(self._exceptions.values()):
+            irregular.setdefault(form, []).extend(bases)
+        return irregular
+
+    @cached_property
+    def _irregular_by_part(self) -> dict[str, dict[str, list[str]]]:
+        return {p: {row[0]: row[1:] for row in rows} for p, rows in self._exceptions.items()}
 
     @cached_property
     def _synsets(self) -> dict[str, list[bytes]]:
-        return {part: sorted(self._read(f"data.{part}").splitlines()) for part in _PARTS}
+        return {part: [self._read(f"data.{part}")] for part in _PARTS}
 
     def _read_index(self, part: str) -> bytes:
         content = self._read(f"index.{part}")
-        if wrong := _NO_ENTRY.search(b"\n" + content):
-            line, cause = content.count(b"\n", 0, wrong.start()) + 1, "this is no index entry"
-        elif not content.endswith(b"\n"):
-            line, cause = content.count(b"\n") + 1, "the file is cut short"
-        else:
-            return content
-        raise InputError(f"{Path(self.place, f'index.{part}')}, line {line}: {cause}. {_REMEDY}")
+        sound = _SOUND_LINES.match(content)
+        if (end := sound.end() if sound else 0) < len(content) or not content:
+            cause = "this is no index entry" if b"\n" in content[end:] else "the file is cut short"
+            line = content.count(b"\n", 0, end) + 1
+            file = Path(self.place, f"index.{part}")
+            raise InputError(f"{file}, line {line}: {cause}. {_REMEDY}")
+        return content
 
     def _read(self, name: str) -> bytes:
         place = Path(self.place)

@@ -86,9 +86,9 @@ def _usual_places() -> Iterator[Path]:
     yield _own_place()
     yield from (Path(folder, "wordnet") for folder in SYSTEM_FOLDERS)
     named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
-    parents = [_home(), sys.prefix, Path(sys.prefix, "share"), Path(sys.prefix, "lib")]
+    parents = [str(_home()), *(sys.prefix + inner for inner in ("", "/share", "/lib"))]
     parents += filter(None, [os.environ.get("APPDATA"), *SYSTEM_FOLDERS])
-    for folder in [*named, *(Path(parent, "nltk_data") for parent in parents)]:
+    for folder in [*named, *(f"{parent}/nltk_data" for parent in parents)]:
         yield from (Path(folder, "corpora", name) for name in ("wordnet", "wordnet.zip"))
 
 

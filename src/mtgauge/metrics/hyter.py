@@ -96,9 +96,10 @@ class HyTER(WordMetric):
 
     def _syntax_of(self, corpus: Corpus) -> str:
         columns = corpus.references.values()
-        if self.definitions or any(
-            networks.looks_like_network(t or "") for c in columns for t in c
-        ):
+        if self.definitions:
+            return "network"
+        if any(networks.looks_like_network(text or "") for column in columns for text in column):
+            warn("hyter reads the references as networks. For ordinary text, set syntax=plain.")
             return "network"
         if any("[" in text or "<" in text for column in columns for text in column if text):
             warn(
@@ -140,7 +141,8 @@ def _reorderings(
     words: list[int], window: int
 ) -> tuple[list[tuple[int, int, int, int]], dict[int, Move]]:
     """The output as a lattice with a detour for each exchange, and the arcs that begin detours."""
-    arcs, moves = [], {}
+    arcs: list[tuple[int, int, int, int]] = []
+    moves = {}
     states = [0]  # after each number of words
     for end in range(1, len(words) + 1):
         state = states[-1]

@@ -1,13 +1,15 @@
 """The base of the metrics that match stems, synonyms and paraphrases as well as equal words."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Self
 
+from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -24,13 +26,14 @@ from mtgauge.scores import Array
 from mtgauge.text import links
 from mtgauge.text.function_words import function_words, guess_language
 from mtgauge.text.language import base_language, parse_language
-from mtgauge.text.links import STAGES, Link, PhraseMatcher, Relation
+from mtgauge.text.links import STAGES, Link, PhraseMatcher
 from mtgauge.text.stems import snowball_version, stemmer
 from mtgauge.text.synonyms import Thesaurus
 
 Words = list[str]
 
 _LANGUAGE_SAMPLE = 200  # segments
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _THREE_LETTERS = {"eng": "en", "deu": "de", "fra": "fr", "spa": "es", "ces": "cs", "rus": "ru"}
 # As Meteor's files are named.
 _FILE_NAMES = {
@@ -43,17 +46,15 @@ _FILE_NAMES = {
 
 @dataclass(frozen=True)
 class Matcher:
-    """What may match what, within the vocabulary of one batch. `relations` are by stage."""
+    """What may match what in one batch. `keys` holds, by stage, each word's stem or senses."""
 
-    relations: Mapping[int, Relation]
+    keys: Mapping[int, dict[str, str]]
     phrases: PhraseMatcher | None
 
-    def word_links(self, hypothesis: Words, reference: Words) -> list[Link]:
-        return [
-            link
-            for stage, relation in self.relations.items()
-            for link in links.word_links(hypothesis, reference, relation, stage)
-        ]
+    def word_links(self, outputs: Sequence[str], references: Sequence[str]) -> list[list[Link]]:
+        """For each segment, whose words are joined by spaces, the links of one stage after another."""
+        by_stage = [_core.word_links(outputs, references, k, s) for s, k in self.keys.items()]
+        return [list(chain(*found)) for _, *found in zip(outputs, *by_stage, strict=True)]
 
     def phrase_links(self, hypothesis: Words, reference: Words) -> Iterator[tuple[Link, float]]:
         return self.phrases.links(hypothesis, reference) if self.phrases else iter(())
@@ -113,14 +114,14 @@ class LexicalMetric(WordMetric):
 
     def matcher(self, texts: Sequence[Words]) -> Matcher:
         vocabulary = set(chain.from_iterable(texts))
-        relations, phrases = {}, None
+        keys, phrases = {}, None
         if self.uses("stem") and (stem := self._stemmer()):
-            relations[links.STEM] = links.sharing(vocabulary, lambda word: [stem(word)])
+            keys[links.STEM] = {word: stem(word) for word in vocabulary}
         if self.uses("synonym") and self._thesaurus:
-            relations[links.SYNONYM] = links.sharing(vocabulary, self._thesaurus.senses)
+            keys[links.SYNONYM] = {word: self._thesaurus.senses(word) for word in vocabulary}
         if self.uses("paraphrase") and self._paraphrase_path:
             phrases = PhraseMatcher(read_paraphrases(self._paraphrase_path).within(texts))
-        return Matcher(relations, phrases)
+        return Matcher(keys, phrases)
 
     @abstractmethod
     def split(self, texts: Sequence[str]) -> list[Words]:
@@ -161,9 +162,15 @@ class LexicalMetric(WordMetric):
         return _THREE_LETTERS.get(code, code)
 
     def _choose_stages(self) -> tuple[str, ...]:
-        """A stage that was asked for must be available. Any other may be left out, but not quietly."""
+        """A stage that was asked for must be available. Another may be left out, with a warning."""
         given = {"synonym": self.wordnet or self.synonyms, "paraphrase": self.paraphrases}
         asked = [stage for stage, resource in given.items() if resource]
+        for stage in asked if self.stages else ():
+            if not self.uses(stage):
+                raise InputError(
+                    f"{self.name} has a file for the {stage} stage, which stages= leaves out. "
+                    "Add the stage, or drop the file."
+                )
         wanted = {"exact", *(self.stages or [*self._usual_stages(), *asked])}
         lacking = {stage: why for stage in STAGES if stage in wanted and (why := self._lack(stage))}
         if self.stages and lacking:
@@ -219,9 +226,12 @@ class LexicalMetric(WordMetric):
         words = word_lists.read_function_words(path)
         return f"meteor:{digest_of_lines(sorted(words))}", words
 
-    def _is_function_word(self, word: str) -> bool:
-        is_punctuation = self.resources is None and not any(map(str.isalnum, word))
-        return is_punctuation or word in self._function_words[1]
+    def _function_words_among(self, texts: Iterable[Words]) -> set[str]:
+        if not self._uses_function_words():
+            return set()
+        vocabulary = set(chain.from_iterable(texts))
+        marks = filterfalse(_LETTER_OR_DIGIT.search, vocabulary) if self.resources is None else ()
+        return {*(vocabulary & self._function_words[1]), *marks}
 
     def _resource(self, kind: str) -> str | None:
         return self._find_resource(f"{_FILE_NAMES.get(self.language, self.language)}.{kind}")

@@ -3,9 +3,11 @@ import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Self
+from itertools import chain
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtgauge import _core
 from mtgauge.corpus import Corpus
@@ -24,6 +26,8 @@ from mtgauge.text.links import STAGES, Link
 from mtgauge.text.meteor_normalizer import Normalizer
 from mtgauge.text.porter import nltk_stem
 from mtgauge.text.stems import stemmer
+
+Positions = NDArray[np.int_]
 
 _MOST_WORDS = 2_000
 # Initials and common titles keep their full stop where the original's lists are not at hand.
@@ -119,42 +123,67 @@ class Meteor(LexicalMetric):
         self, outputs: list[Words], references: list[Words], matcher: Matcher
     ) -> list[list[Link]]:
         pairs = zip(outputs, references, strict=True)
-        if self.variant == "2005":
-            return [align_as_2005(*pair, matcher.relations) for pair in pairs]
         if self.variant == "nltk":
             stem = self._stemmer() if self.uses("stem") else None
             wordnet = self._thesaurus if self.uses("synonym") else None
             synonyms = cache(wordnet.nltk_synonyms) if isinstance(wordnet, WordNet) else None
             return [align_as_nltk(*pair, stem, synonyms) for pair in pairs]
-        inexact = (
-            matcher.word_links(*pair) + [link for link, _ in matcher.phrase_links(*pair)]
-            for pair in pairs
+        lines, goals = list(map(" ".join, outputs)), list(map(" ".join, references))
+        inexact = zip(pairs, matcher.word_links(lines, goals), strict=True)
+        if self.variant == "2005":
+            return [align_as_2005(*pair, links) for pair, links in inexact]
+        offered = (
+            links + [link for link, _ in matcher.phrase_links(*pair)] for pair, links in inexact
         )
-        return _core.meteor(list(map(" ".join, outputs)), list(map(" ".join, references)), inexact)
+        return _core.meteor(lines, goals, offered)
 
     def _rows(self, outputs: list[Words], references: list[Words], matcher: Matcher) -> Array:
         alignments = self._align(outputs, references, matcher)
-        rows = np.array(list(map(self._counts, outputs, references, alignments)))
+        rows = self._counts(outputs, references, alignments)
         return np.column_stack([rows, self._score(rows), np.ones(len(rows))])
 
     def _join(self, corpus: Corpus, by_reference: Sequence[Array]) -> Array:
         return best_rows(self, corpus, by_reference)
 
-    def _counts(self, hypothesis: Words, reference: Words, links: list[Link]) -> list[float]:
-        ours, theirs = list(map(self._weigh, hypothesis)), list(map(self._weigh, reference))
-        weights = self._stage_weights
-        credit = goal_credit = 0.0
-        matched = chunks = 0
-        end = None
-        for j, goals, i, words, stage in links:
-            credit += weights[stage] * sum(ours[i : i + words])
-            goal_credit += weights[stage] * sum(theirs[j : j + goals])
-            matched += words + goals
-            chunks += (i, j) != end
-            end = i + words, j + goals
-        if self.variant == "1.5" and chunks == 1 and matched == len(ours) + len(theirs):
-            chunks = 0
-        return [sum(ours), sum(theirs), credit, goal_credit, chunks, matched / 2]
+    def _counts(
+        self, outputs: list[Words], references: list[Words], alignments: list[list[Link]]
+    ) -> Array:
+        segments = np.repeat(np.arange(len(outputs)), list(map(len, alignments)))
+        fields = np.fromiter(chain.from_iterable(chain.from_iterable(alignments)), int)
+        j, goals, i, words, stages = fields.reshape(-1, 5).T
+
+        def summed(values: NDArray[Any]) -> NDArray[Any]:
+            return np.bincount(segments, values, minlength=len(outputs))
+
+        weight, linked = self._weights(outputs, segments, i, words)
+        goal_weight, goal_linked = self._weights(references, segments, j, goals)
+        credit = np.array([w or published.UNTUNED_WEIGHT for w in self._published.weights])[stages]
+        begins_chunk = np.ones(len(segments))
+        begins_chunk[1:] = np.any(
+            [np.diff(segments), np.diff(i) - words[:-1], np.diff(j) - goals[:-1]], axis=0
+        )
+        chunks, matched = summed(begins_chunk), summed(words + goals)
+        if self.variant == "1.5":
+            lengths = [len(a) + len(b) for a, b in zip(outputs, references, strict=True)]
+            chunks[(chunks == 1) & (matched == lengths)] = 0
+        credits = summed(credit * linked), summed(credit * goal_linked)
+        return np.column_stack([weight, goal_weight, *credits, chunks, matched / 2])
+
+    def _weights(
+        self, texts: list[Words], segments: Positions, starts: Positions, lengths: Positions
+    ) -> tuple[Array, Array]:
+        """The weight of all the words of each text, and of each span in one of them."""
+        is_function_word = self._function_words_among(texts).__contains__
+        before = np.cumsum([0, *map(is_function_word, chain.from_iterable(texts))])
+        edges, delta = np.cumsum([0, *map(len, texts)]), self.delta or 0
+
+        def weight(first: Positions, last: Positions) -> Array:
+            function_words = before[last] - before[first]
+            total: Array = (1.0 - delta) * function_words + delta * (last - first - function_words)
+            return total
+
+        firsts = edges[segments] + starts
+        return weight(edges[:-1], edges[1:]), weight(firsts, firsts + lengths)
 
     def _parts(self, totals: Array) -> tuple[Array, Array, Array]:
         """Precision, recall and the penalty, as fractions."""
@@ -179,17 +208,6 @@ class Meteor(LexicalMetric):
         if self.variant != "1.5":
             return published.OLDER_VARIANTS
         return published.parameters_of(self._task, self.language)
-
-    @cached_property
-    def _stage_weights(self) -> list[float]:
-        return [weight or published.UNTUNED_WEIGHT for weight in self._published.weights]
-
-    @cached_property
-    def _weigh(self) -> Callable[[str], float]:
-        delta = self.delta or 0
-        if not self._uses_function_words():
-            return lambda _: delta
-        return cache(lambda word: 1 - delta if self._is_function_word(word) else delta)
 
     @cached_property
     def _prefixes(self) -> Mapping[str, bool]:

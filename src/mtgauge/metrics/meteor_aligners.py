@@ -1,18 +1,20 @@
 """The aligners of METEOR's older variants. Both match single words, one stage after another."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+from itertools import groupby, product
 
 from mtgauge.metrics.limits import Budget
-from mtgauge.text.links import EXACT, STEM, SYNONYM, Link, Relation, places_of
+from mtgauge.text.links import EXACT, STEM, SYNONYM, Link, places_of
 
 Pair = tuple[int, int]
 """Positions in the hypothesis and in the reference."""
 
 _BEAM = 100
 _MOST_COMBINATIONS = 20_000
-_STEPS = 20_000_000
+_STEPS = 50_000_000
+_STEPS_A_CHOICE = 40  # making and sorting one takes as long as that many comparisons
 
 
 def align_as_nltk(
@@ -30,11 +32,12 @@ def align_as_nltk(
         for j, word in theirs.items():
             free.setdefault(word, []).append(j)
         for i, word in reversed(list(ours.items())):
-            others = free.keys() & fitting(word) if fitting else [word]
-            if choices := [free[other][-1] for other in others if free.get(other)]:
-                j = free[theirs.pop(max(choices))].pop()
+            if fitting and (others := [w for w in free.keys() & fitting(word) if free[w]]):
+                word = max(others, key=lambda other: free[other][-1])
+            if free.get(word):
+                j = free[word].pop()
                 links.append((j, 1, i, 1, stage))
-                del ours[i]
+                del ours[i], theirs[j]
 
     match(EXACT)
     if stem:  # The words stay stemmed, so the next stage misses many synonyms.
@@ -46,23 +49,21 @@ def align_as_nltk(
 
 
 def align_as_2005(
-    hypothesis: Sequence[str], reference: Sequence[str], relations: Mapping[int, Relation]
+    hypothesis: Sequence[str], reference: Sequence[str], inexact: Sequence[Link]
 ) -> list[Link]:
-    """Each stage takes a largest matching of the words left, and of those one with few crossings."""
+    """Each stage takes the largest matching of the words left that has the fewest crossings."""
     budget = Budget("meteor", hypothesis, _STEPS)
     places = places_of(reference)
-    stages: dict[Pair, int] = {}
-    for stage in (EXACT, *relations):
+    budget.spend(_STEPS_A_CHOICE * sum(len(places.get(word, ())) for word in hypothesis))
+    budget.spend(_STEPS_A_CHOICE * len(inexact))
+    edges = {i: set(places[word]) for i, word in enumerate(hypothesis) if word in places}
+    stages = dict.fromkeys(_least_crossed(edges, [], budget), EXACT)
+    for stage, links in groupby(inexact, key=lambda link: link[4]):
         used, taken = {i for i, _ in stages}, {j for _, j in stages}
         edges = {}
-        for i, word in enumerate(hypothesis):
-            if i not in used:
-                others = (
-                    [word] if stage == EXACT else places.keys() & relations[stage].get(word, ())
-                )
-                if free := {j for other in others for j in places.get(other, ())} - taken:
-                    edges[i] = free
-                    budget.spend(len(free))
+        for j, _, i, _, _ in links:
+            if i not in used and j not in taken:
+                edges.setdefault(i, set()).add(j)
         stages |= dict.fromkeys(_least_crossed(edges, list(stages), budget), stage)
     return sorted((j, 1, i, 1, stage) for (i, j), stage in stages.items())
 
@@ -77,15 +78,17 @@ def _least_crossed(edges: dict[int, set[int]], earlier: list[Pair], budget: Budg
         for pair in zip(ours, theirs, strict=True)
     ]
     fixed = earlier + certain
+    crossings_of_fixed = cache(lambda pair: _crossings([pair], fixed))
     beam: list[tuple[int, list[Pair]]] = [(0, [])]
 
     def advance(options_after: Callable[[list[Pair]], Sequence[list[Pair]]]) -> None:
         grown = []
         for crossings, chosen in beam:
             options = options_after(chosen)
-            budget.spend(sum(map(len, options)) * (len(fixed) + len(chosen) + 1))
+            budget.spend(sum(map(len, options)) * (len(chosen) + _STEPS_A_CHOICE))
             for pairs in options:
-                grown.append((crossings + _crossings(pairs, fixed + chosen), chosen + pairs))
+                added = sum(map(crossings_of_fixed, pairs)) + _crossings(pairs, chosen)
+                grown.append((crossings + added, chosen + pairs))
         beam[:] = sorted(grown)[:_BEAM]
 
     for ours, theirs in groups:
@@ -158,6 +161,6 @@ def _a_largest_matching(ours: list[int], edges: dict[int, set[int]]) -> list[Pai
 
 
 def _crossings(pairs: list[Pair], others: list[Pair]) -> int:
-    return sum(
-        (i < a) != (j < b) for n, (i, j) in enumerate(pairs) for a, b in (*others, *pairs[:n])
+    return len(
+        [a for n, (i, j) in enumerate(pairs) for a, b in others + pairs[:n] if (i < a) != (j < b)]
     )

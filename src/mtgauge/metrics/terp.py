@@ -14,7 +14,7 @@ from mtgauge.metrics.references import capped, edit_rate, fewest_edits
 from mtgauge.scores import Array
 from mtgauge.text import tercom
 from mtgauge.text.levenshtein import edit_script
-from mtgauge.text.links import STAGES, STEM
+from mtgauge.text.links import STAGES, STEM, Link
 from mtgauge.text.stems import stemmer
 
 _MOST_WORDS = 1_000
@@ -74,27 +74,28 @@ class TERp(LexicalMetric):
         return list(map(str.split, lines))
 
     def _rows(self, outputs: list[Words], references: list[Words], matcher: Matcher) -> Array:
-        vocabulary = {word for words in outputs for word in words} if self.stop_words else ()
-        stop_words = set(filter(self._is_function_word, vocabulary))
-        hints = (
-            (self._substitutes(words, goal, matcher), [word in stop_words for word in words])
-            for words, goal in zip(outputs, references, strict=True)
-        )
+        stop_words = self._function_words_among(outputs)
         lines, goals = list(map(" ".join, outputs)), list(map(" ".join, references))
+        hints = (
+            (self._priced(words, goal, links, matcher), [word in stop_words for word in words])
+            for words, goal, links in zip(
+                outputs, references, matcher.word_links(lines, goals), strict=True
+            )
+        )
         costs = _core.terp(lines, goals, hints, *_COSTS[self.costs][:4])
         return np.column_stack([costs, list(map(len, references))])
 
-    def _substitutes(
-        self, hypothesis: Words, reference: Words, matcher: Matcher
+    def _priced(
+        self, hypothesis: Words, reference: Words, word_links: list[Link], matcher: Matcher
     ) -> list[tuple[int, int, int, int, float]]:
         costs = _COSTS[self.costs]
         substitutes = [
             (j, 1, i, 1, costs.stem if stage == STEM else costs.synonym)
-            for j, _, i, _, stage in matcher.word_links(hypothesis, reference)
+            for j, _, i, _, stage in word_links
         ]
         for (j, goals, i, words, _), probability in matcher.phrase_links(hypothesis, reference):
             edits = edit_script(hypothesis[i : i + words], reference[j : j + goals]).edits
-            substitutes.append((j, goals, i, words, costs.of_phrase(probability, edits)))
+            substitutes.append((j, goals, i, words, costs.of_phrase(min(probability, 1), edits)))
         return substitutes
 
     def _join(self, corpus: Corpus, by_reference: Sequence[Array]) -> Array:

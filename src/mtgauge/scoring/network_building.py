@@ -19,7 +19,7 @@ def build_networks(
     least_probability: float = 0,
     tokenize: str = "auto",
 ) -> list[str]:
-    """For each segment, a network of its references and of what the two files may replace in them."""
+    """For each segment, a network of its references, with what the two files offer in places."""
     name = choose_tokenizer("hyter", tokenize, "none", corpus.target_language, corpus.script)
     split = get_tokenizer(name)
     segments = [list(map(split, references)) for references in corpus.segment_references()]

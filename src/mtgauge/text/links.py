@@ -1,7 +1,7 @@
 """Words and phrases of a hypothesis that may stand for different ones of a reference."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 STAGES = ("exact", "stem", "synonym", "paraphrase")
@@ -12,8 +12,6 @@ Link: TypeAlias = tuple[int, int, int, int, int]
 Phrase: TypeAlias = tuple[str, ...]
 Paraphrases: TypeAlias = Mapping[Phrase, Mapping[Phrase, float]]
 """For each phrase, its paraphrases with their probabilities."""
-Relation: TypeAlias = Mapping[str, set[str]]
-"""For each word that has any, the other words that it may match."""
 
 
 def places_of(words: Sequence[str]) -> dict[str, list[int]]:
@@ -21,36 +19,6 @@ def places_of(words: Sequence[str]) -> dict[str, list[int]]:
     for position, word in enumerate(words):
         places.setdefault(word, []).append(position)
     return places
-
-
-def sharing(vocabulary: Iterable[str], keys: Callable[[str], Iterable[Hashable]]) -> Relation:
-    """Relates the words that have a key in common, such as a stem or a sense."""
-    groups: dict[Hashable, list[str]] = defaultdict(list)
-    for word in vocabulary:
-        for key in keys(word):
-            groups[key].append(word)
-    related: dict[str, set[str]] = defaultdict(set)
-    for group in groups.values():
-        if len(group) > 1:
-            for word in group:
-                related[word].update(group)
-    for word, others in related.items():
-        others.discard(word)
-    return dict(related)
-
-
-def word_links(
-    hypothesis: Sequence[str], reference: Sequence[str], relation: Relation, stage: int
-) -> list[Link]:
-    """In the order of the reference, then of the hypothesis."""
-    present = set(hypothesis)
-    return [
-        (j, 1, i, 1, stage)
-        for j, word in enumerate(reference)
-        if word in relation and not present.isdisjoint(others := relation[word])
-        for i, other in enumerate(hypothesis)
-        if other in others
-    ]
 
 
 class PhraseMatcher:

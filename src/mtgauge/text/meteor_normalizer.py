@@ -39,23 +39,27 @@ class Normalizer:
         text = " ".join(self._symbol.split(f" {text} "))
         if ".." in text:
             text = " ".join(self._dots.split(text))
-        if "," in text:
+        if text.count(",") == text.count(", "):  # as is usual; the rules then come to this
+            text = text.replace(",", " ,")
+        else:
             for rule in self._commas:
                 text = rule.sub(_spaced_off, text)
-        for mark, uniform in _UNIFORM:
-            text = text.replace(mark, uniform)
+        if not text.isascii() or "`" in text or "''" in text:
+            for mark, uniform in _UNIFORM:
+                text = text.replace(mark, uniform)
         if "-" in text:
             text = self._hyphen.sub(_spaced_off, text.replace("--", "-"))
         if "'" in text:
             for rule in self._apostrophes:
                 text = rule.sub(_spaced_off, text)
-        words = text.split()
-        for position in [n for n, word in enumerate(words) if word[-1] == "."]:
-            words[position] = self._with_full_stop(*words[position : position + 2])
-        return " ".join(words).lower().split()
+        *pieces, _ = split = text.split(". ")
+        for n, piece in enumerate(pieces):
+            before, space, body = piece.rpartition(" ")
+            split[n] = before + space + self._with_full_stop(body, split[n + 1].lstrip())
+        return " ".join(split).lower().split()
 
-    def _with_full_stop(self, word: str, following: str = "") -> str:
-        body = word[:-1]
+    def _with_full_stop(self, body: str, following: str) -> str:
+        word = f"{body}."
         if not body.strip("."):
             return word
         if "." in body and self._letter.search(body):

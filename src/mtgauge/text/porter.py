@@ -3,7 +3,6 @@
 Snowball's "porter" lacks those changes, and NLTK takes longer to import than METEOR to run.
 """
 
-import re
 from functools import lru_cache
 
 
@@ -22,6 +21,7 @@ _DOUBLE_SUFFIXES = _table(
     "aliti>al iviti>ive biliti>ble fulli>ful"
 )
 _DERIVATIONS = _table("icate>ic ative alize>al iciti>ic ical>ic ful ness")
+_SHAPES = bytes(b"vvvvvyc"[b"aeiouy".find(byte)] for byte in range(256))
 _RESIDUES = _table("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
 
 
@@ -74,7 +74,7 @@ def _without_double_suffix(word: str) -> str:
 
 def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
     """Only the longest suffix that fits is tried."""
-    for length in range(7, 1, -1):
+    for length in range(7, 1, -1) if word.endswith(tuple(suffixes)) else ():
         if (suffix := word[-length:]) in suffixes:
             stem = word[: -len(suffix)]
             return stem + suffixes[suffix] if _measure(stem) >= least_measure else word
@@ -83,7 +83,7 @@ def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
 
 def _shape(word: str) -> str:
     """With "c" for each consonant and "v" for each vowel. A "y" is a vowel after a consonant."""
-    shape = re.sub("[aeiou]", "v", re.sub("[^aeiouy]", "c", word))
+    shape = word.encode("ascii", "replace").translate(_SHAPES).decode()
     while (at := shape.find("y")) >= 0:
         shape = shape.replace("y", "v" if at and shape[at - 1] == "c" else "c", 1)
     return shape

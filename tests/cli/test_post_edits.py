@@ -1,0 +1,60 @@
+import pytest
+
+from support import BANANAS, FERRY, TICKETS
+
+
+@pytest.fixture(autouse=True)
+def _files(write):
+    write("a.txt", [FERRY, TICKETS])
+    write("b.txt", [BANANAS, BANANAS])
+    write("first", [FERRY, "tickets are sold"])
+    write("second", [BANANAS, f"{TICKETS} only today", ""])
+
+
+def test_the_closest_editor_counts_in_each_segment(cli):
+    arguments = "a.txt", "--post-edit", "first", "--post-edit", "a=second", "--segments"
+    [row] = cli.json("score", *arguments)["scores"]
+    assert (row["metric"], row["label"], row["segments"]) == ("ter", "HTER", [0, 25])
+    assert row["score"] == pytest.approx(100 * 2 / 14)
+    assert row["signature"].endswith("|post_edits=2")
+    again = cli.json("score", *arguments, "-m", row["signature"])
+    assert (again["scores"][0]["score"], again["warnings"]) == (row["score"], [])
+
+
+def test_each_system_meets_only_its_own(cli):
+    arguments = "a.txt", "b.txt", "--post-edit", "b=first", "--post-edit", "a=a.txt"
+    rows = cli.json("score", *arguments, "-m", "bleu")["scores"]
+    assert [(row["system"], row["score"]) for row in rows] == [("a", 100), ("b", 0)]
+
+
+@pytest.mark.parametrize("form", ["table", "tsv", "markdown"])
+def test_labels(cli, form):
+    metrics = "-m", "ter", "-m", "bleu", "-m", "meteor"
+    shown = cli("score", "a.txt", "--post-edit", "first", *metrics, "--format", form).stdout
+    assert all(label in shown for label in ("HTER", "hBLEU", "hMETEOR"))
+
+
+@pytest.mark.parametrize("name", ["ter", "hter"])
+def test_a_gate_knows_both_names(cli, name):
+    result = cli("score", "a.txt", "--post-edit", "first", "--fail-under", f"{name}=5", status=1)
+    assert "a has HTER 33.3333" in result.stderr
+
+
+def test_unused_references_are_pointed_out(cli):
+    result = cli.json("score", "a.txt", "-r", "b.txt", "--post-edit", "a.txt")
+    assert result["scores"][0]["score"] == 0
+    assert "not used" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["b.txt", "--post-edit", "first"], "Say whose it is"),
+        (["b.txt", "--post-edit", "a=first"], "no post-edit for b"),
+        (["--post-edit", "c=first"], "'c', no system"),
+        (["--post-edit", "short"], "short: 1 line"),
+    ],
+)
+def test_refusals(cli, write, arguments, message):
+    write("short", [FERRY])
+    assert message in cli.error("score", "a.txt", *arguments)

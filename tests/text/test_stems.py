@@ -1,0 +1,36 @@
+from random import Random
+
+import pytest
+
+from mtgauge.text.porter import nltk_stem
+from mtgauge.text.stems import stemmer
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "stem"),
+    [
+        ("en-GB", "ferries", "ferri"),
+        ("de", "häuser", "haus"),
+        ("nb", "bilene", "bil"),
+        ("en", "\ud800", "\ud800"),
+    ],
+    ids=range(4),
+)
+def test_snowball(language, word, stem):
+    assert stemmer(language)(word) == stem
+
+
+def test_a_language_without_a_stemmer():
+    assert stemmer("zh") is None
+
+
+def test_porter_is_nltks():
+    from nltk.stem import PorterStemmer
+
+    pieces = """a e i o u y b l s t w x z é 1 ll ss ed eed ied ies ing sses at bl iz ational tional
+    enci anci izer bli alli entli eli ousli ization ation ator alism iveness fulness ousness aliti
+    iviti biliti fulli logi icate ative alize iciti ical ful ness al ance ence er ic able ible ant
+    ement ment ent sion tion ou ism ate iti ous ive ize con hop sky"""
+    random = Random(1)
+    words = ["".join(random.choices(pieces.split(), k=random.randint(1, 4))) for _ in range(8_000)]
+    assert list(map(nltk_stem, words)) == list(map(PorterStemmer().stem, words))
