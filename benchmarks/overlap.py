@@ -1,4 +1,4 @@
-"""The overlap metrics other than BLEU, chrF and TER, beside jiwer, werx, NLTK, cer and sacreBLEU."""
+"""The overlap metrics beyond BLEU, chrF and TER, beside jiwer, werx, NLTK, cer and sacreBLEU."""
 
 import json
 import os

@@ -65,8 +65,8 @@ def test_equals_brute_force(window):
 
 
 def test_a_single_path_gives_wer():
-    outputs = lines(EXAMPLE / "systems/paraphrasing.txt") + ["[sic] a > b"]
-    references = lines(EXAMPLE / "reference.txt") + ["[sic] <b> {0} | a"]
+    outputs = [*lines(EXAMPLE / "systems/paraphrasing.txt"), "[sic] a > b"]
+    references = [*lines(EXAMPLE / "reference.txt"), "[sic] <b> {0} | a"]
     ours, wer = (mtgauge.score(outputs, references, metric) for metric in ("hyter", "wer"))
     assert ours.segments == wer.segments
     assert any("plain text" in warning for warning in ours.warnings)

@@ -88,20 +88,9 @@ METEOR_RUNS = [
 
 
 @pytest.mark.parametrize(("system", "run"), METEOR_RUNS)
-def test_meteor_is_the_original_but_for_the_stemmer(data, score, monkeypatch, system, run):
-    resources = f",resources={data}/meteor/resources"
+def test_meteor_is_the_original(data, score, system, run):
     original = json.loads((data / "meteor/meteor15-system.json").read_text())[system][run]
-    result, _ = meteor_of(data, score, system, run, resources)
-    assert result.score == pytest.approx(100 * original["score"], abs=0.05)
-
-    from mtgauge.text.stems import stemmer
-
-    old_stems = dict(line.split("\t") for line in lines(data / "meteor/stems.tsv"))
-    monkeypatch.setattr(
-        "mtgauge.metrics.meteor.stemmer",
-        lambda _: lambda word: old_stems.get(word) or stemmer("en")(word),
-    )
-    result, expected = meteor_of(data, score, system, run, resources)
+    result, expected = meteor_of(data, score, system, run, f",resources={data}/meteor/resources")
     np.testing.assert_allclose(result.segments, expected, atol=1e-9)
     assert result.score == pytest.approx(100 * original["score"])
     assert result.reduction.details(result.totals)["chunks"] == original["chunks"]

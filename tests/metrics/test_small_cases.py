@@ -1,4 +1,4 @@
-"""Corners of the definitions that the real data does not reach, and what every option set must bear."""
+"""Corners of the definitions that the real data does not reach."""
 
 import math
 from random import Random
@@ -79,3 +79,9 @@ def test_chinese_is_split_into_words(metric):
 def test_a_search_that_would_not_end_meets_its_limit(metric):
     with pytest.raises(mtgauge.InputError, match="segment that begins 'a a a .* limit of"):
         mtgauge.score("a " * 1999, "a " * 1600 + "b", metric)
+
+
+@pytest.mark.parametrize("metric", ["meteor", "terp", "nist"])
+def test_a_metric_that_learns_from_the_corpus_must_be_fitted(metric):
+    with pytest.raises(mtgauge.InputError, match="fit"):
+        mtgauge.get_metric(f"{metric}:tokenize=none").statistics([FERRY], mtgauge.Corpus(FERRY))

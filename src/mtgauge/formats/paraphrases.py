@@ -1,14 +1,14 @@
 """Paraphrase tables in Meteor's format: a line each for probability, phrase and paraphrase."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, repeat
 
 from mtgauge.exceptions import InputError
 from mtgauge.formats.resources import digest, remembered
 from mtgauge.formats.text import read_lines
 from mtgauge.text.links import Paraphrases, Phrase
 
-_BATCH = 3 * 20_000
-_LONGEST_SOUGHT = 7  # words; Meteor's own tables have no longer phrases
+_BATCH = 3 * 5_000
 _LAYOUT = "Each entry is three lines: a probability, a phrase and its paraphrase."
 
 
@@ -21,6 +21,7 @@ class ParaphraseTable:
         self._length = len(self._lines)
         while self._length and not self._lines[self._length - 1]:
             self._length -= 1
+        self._longest = 0  # phrase, in words
         self.name = digest(self._checked(*batch) for batch in self._batches())
         if self._length % 3 or not self._length:
             raise InputError(f"{path}, line {self._length}: the entry is cut short. {_LAYOUT}")
@@ -31,24 +32,20 @@ class ParaphraseTable:
             " ".join(words[start:end])
             for words in texts
             for start in range(len(words))
-            for end in range(start + 1, min(len(words), start + _LONGEST_SOUGHT) + 1)
+            for end in range(start + 1, min(len(words), start + self._longest) + 1)
         }
-
-        def may_occur(phrase: str) -> bool:
-            return phrase in sought or phrase.count(" ") >= _LONGEST_SOUGHT
-
         table: dict[Phrase, dict[Phrase, float]] = {}
         for _, lines in self._batches():
-            phrases, others = _uniform(lines[1::3]), _uniform(lines[2::3])
-            for probability, phrase, other in zip(lines[::3], phrases, others, strict=True):
-                if may_occur(phrase) and (not both or may_occur(other)):
+            for n in compress(count(0, 3), map(sought.__contains__, lines[1::3])):
+                probability, phrase, other = lines[n : n + 3]
+                if other in sought or not both:
                     entries = table.setdefault(tuple(phrase.split()), {})
                     entries[tuple(other.split())] = float(probability)
         return table
 
     def _batches(self) -> Iterator[tuple[int, Sequence[str]]]:
         for start in range(0, self._length, _BATCH):
-            yield start, self._lines[start : min(start + _BATCH, self._length)]
+            yield start, _uniform(self._lines[start : min(start + _BATCH, self._length)])
 
     def _checked(self, start: int, lines: Sequence[str]) -> bytes:
         wrong = [3 * n for n, text in enumerate(lines[::3]) if not _is_probability(text)]
@@ -56,6 +53,7 @@ class ParaphraseTable:
             at = min([*wrong, *(n for n, line in enumerate(lines) if not line)])
             cause = f"{lines[at][:40]!r} is no probability" if lines[at] else "the line is empty"
             raise InputError(f"{self._path}, line {start + at + 1}: {cause}. {_LAYOUT}")
+        self._longest = max(self._longest, 1 + max(map(str.count, lines, repeat(" "))))
         return "\n".join(lines).encode()
 
 
@@ -69,8 +67,8 @@ def _is_probability(text: str) -> bool:
         return False
 
 
-def _uniform(phrases: Sequence[str]) -> list[str]:
+def _uniform(lines: Sequence[str]) -> list[str]:
     """In lower case, with single spaces."""
-    text = "\n".join(phrases).lower()
+    text = "\n".join(lines).lower()
     is_uneven = text.startswith(" ") or any(gap in text for gap in ("  ", "\t", "\n "))
     return [" ".join(p.split()) for p in text.split("\n")] if is_uneven else text.split("\n")

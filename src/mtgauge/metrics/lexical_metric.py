@@ -52,7 +52,7 @@ class Matcher:
     phrases: PhraseMatcher | None
 
     def word_links(self, outputs: Sequence[str], references: Sequence[str]) -> list[list[Link]]:
-        """For each segment, whose words are joined by spaces, the links of one stage after another."""
+        """For each segment, the links of one stage after another. Spaces separate the words."""
         by_stage = [_core.word_links(outputs, references, k, s) for s, k in self.keys.items()]
         return [list(chain(*found)) for _, *found in zip(outputs, *by_stage, strict=True)]
 
@@ -102,6 +102,8 @@ class LexicalMetric(WordMetric):
         return self.joint_statistics([hypotheses], corpus)[0]
 
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
+        if self.stages is None or self.language == "auto":
+            raise InputError(f"{self.name} chooses its stages for a corpus. Call its fit() first.")
         systems, references = list(map(self.split, outputs)), list(map(self.split, filled(corpus)))
         matcher = self.matcher([*chain(*systems, *references)])
         return [

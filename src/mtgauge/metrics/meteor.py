@@ -70,12 +70,11 @@ class Meteor(LexicalMetric):
 
     def fit(self, corpus: Corpus) -> Self:
         fitted = super().fit(corpus)
-        unset = [name for name in _NUMBERS if getattr(self, name) is None]
         return replace(
             fitted,
             task=fitted._task,
             normalized=self.variant != "nltk" if self.normalized is None else self.normalized,
-            **{name: getattr(fitted._published, name) for name in unset},
+            **{name: getattr(fitted._settings, name) for name in _NUMBERS},
         )
 
     def facts(self) -> Mapping[str, object]:
@@ -157,7 +156,7 @@ class Meteor(LexicalMetric):
 
         weight, linked = self._weights(outputs, segments, i, words)
         goal_weight, goal_linked = self._weights(references, segments, j, goals)
-        credit = np.array([w or published.UNTUNED_WEIGHT for w in self._published.weights])[stages]
+        credit = np.array([w or published.UNTUNED_WEIGHT for w in self._settings.weights])[stages]
         begins_chunk = np.ones(len(segments))
         begins_chunk[1:] = np.any(
             [np.diff(segments), np.diff(i) - words[:-1], np.diff(j) - goals[:-1]], axis=0
@@ -175,7 +174,7 @@ class Meteor(LexicalMetric):
         """The weight of all the words of each text, and of each span in one of them."""
         is_function_word = self._function_words_among(texts).__contains__
         before = np.cumsum([0, *map(is_function_word, chain.from_iterable(texts))])
-        edges, delta = np.cumsum([0, *map(len, texts)]), self.delta or 0
+        edges, delta = np.cumsum([0, *map(len, texts)]), self._settings.delta
 
         def weight(first: Positions, last: Positions) -> Array:
             function_words = before[last] - before[first]
@@ -189,12 +188,12 @@ class Meteor(LexicalMetric):
         """Precision, recall and the penalty, as fractions."""
         fragmentation = ratio(totals[..., 4], totals[..., 5])
         penalty = np.where(
-            fragmentation > 0, (self.gamma or 0) * fragmentation ** (self.beta or 0), 0
+            fragmentation > 0, self._settings.gamma * fragmentation**self._settings.beta, 0
         )
         return ratio(totals[..., 2], totals[..., 0]), ratio(totals[..., 3], totals[..., 1]), penalty
 
     def _score(self, totals: Array) -> Array:
-        (precision, recall, penalty), alpha = self._parts(totals), self.alpha or 0
+        (precision, recall, penalty), alpha = self._parts(totals), self._settings.alpha
         f_score = ratio(precision * recall, alpha * precision + (1 - alpha) * recall)
         return 100 * f_score * (1 - penalty)
 
@@ -203,11 +202,14 @@ class Meteor(LexicalMetric):
         is_open = self.variant == "1.5" and self.task == "auto"
         return published.usual_task(self.language) if is_open else self.task
 
-    @property
-    def _published(self) -> published.Parameters:
-        if self.variant != "1.5":
-            return published.OLDER_VARIANTS
-        return published.parameters_of(self._task, self.language)
+    @cached_property
+    def _settings(self) -> published.Parameters:
+        """The published parameters, but for those that are given as options."""
+        usual = published.OLDER_VARIANTS
+        if self.variant == "1.5":
+            usual = published.parameters_of(self._task, self.language)
+        given = {name: value for name in _NUMBERS if (value := getattr(self, name)) is not None}
+        return usual._replace(**given)
 
     @cached_property
     def _prefixes(self) -> Mapping[str, bool]:
@@ -219,11 +221,11 @@ class Meteor(LexicalMetric):
         return Normalizer(self.language, self._prefixes)
 
     def _usual_stages(self) -> Sequence[str]:
-        stages = [s for s, weight in zip(STAGES, self._published.weights, strict=True) if weight]
+        stages = [s for s, weight in zip(STAGES, self._settings.weights, strict=True) if weight]
         return [stage for stage in stages if stage != "synonym" or self.language == "en"]
 
     def _uses_function_words(self) -> bool:
-        return (self._published.delta if self.delta is None else self.delta) != 0.5
+        return self._settings.delta != 0.5
 
     def _stemmer(self) -> Callable[[str], str] | None:
         if self.variant == "nltk":  # whatever the language

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array, ratio
@@ -47,6 +48,8 @@ class NIST(WordMetric):
         return replace(fitted, counts=counts)
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
+        if not self.counts:
+            raise InputError("nist takes its weights from a corpus. Call its fit() first.")
         pairs = zip(self._split(hypotheses), corpus.segment_references(), strict=True)
         return np.array([self._row(words, self._split(references)) for words, references in pairs])
 

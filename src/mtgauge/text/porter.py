@@ -84,9 +84,12 @@ def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
 def _shape(word: str) -> str:
     """With "c" for each consonant and "v" for each vowel. A "y" is a vowel after a consonant."""
     shape = word.encode("ascii", "replace").translate(_SHAPES).decode()
-    while (at := shape.find("y")) >= 0:
-        shape = shape.replace("y", "v" if at and shape[at - 1] == "c" else "c", 1)
-    return shape
+    if "y" not in shape:
+        return shape
+    kinds = ["v"]
+    for kind in shape:
+        kinds.append(kind if kind != "y" else "v" if kinds[-1] == "c" else "c")
+    return "".join(kinds[1:])
 
 
 def _measure(stem: str) -> int:
