@@ -118,6 +118,14 @@ def test_own_lists_however_saved(write, save):
     assert result.score == pytest.approx(100 * expected)
 
 
+@pytest.mark.parametrize(
+    "line", ["ferry  boats", "ferry\tboats\t", '"ferry"; "boats"', "ferry,boats,,"]
+)
+def test_separators_of_a_synonym_list(write, line):
+    spec = f"meteor:synonyms={write('list', [line])}"
+    assert mtgauge.score(BOAT, FERRY, spec).score == pytest.approx(WITH_SYNONYM)
+
+
 def test_a_changed_list_is_read_again(write):
     spec = f"meteor:synonyms={write('list', ['ferry ship'])}"
     assert mtgauge.score(BOAT, FERRY, spec).score < 50

@@ -77,7 +77,7 @@ def test_chinese_is_split_into_words(metric):
 
 @pytest.mark.parametrize("metric", ["meteor:variant=2005", "ribes", "gtm", "character"])
 def test_a_search_that_would_not_end_meets_its_limit(metric):
-    with pytest.raises(mtgauge.InputError, match="segment that begins 'a a a .* limit of"):
+    with pytest.raises(mtgauge.InputError, match=r"segment that begins 'a a a .* limit of"):
         mtgauge.score("a " * 1999, "a " * 1600 + "b", metric)
 
 

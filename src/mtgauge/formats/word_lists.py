@@ -1,5 +1,6 @@
 """Lists of synonyms, function words and abbreviations: the user's own, and Meteor's."""
 
+import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from mtgauge.text.synonyms import senses_with_base_form
 class SynonymList:
     """One group of synonyms a line, in lower case here. `#` begins a line of comment.
 
-    Tabs separate the members, or else commas, or else spaces.
+    Tabs separate the members, or else semicolons, commas or spaces. They may be quoted.
     """
 
     def __init__(self, path: str) -> None:
@@ -22,8 +23,7 @@ class SynonymList:
         for number, line in enumerate(read_lines(path), 1):
             if not line or line.lstrip().startswith("#"):
                 continue
-            separator = next((mark for mark in "\t," if mark in line), None)
-            group = [" ".join(m.split()) for m in line.lower().split(separator) if m.strip()]
+            group = _members(line.lower(), f"{path}, line {number}")
             if len(group) < 2:
                 raise InputError(
                     f"{path}, line {number}: {line[:60]!r} has no synonym. Give two or more on "
@@ -74,6 +74,15 @@ def read_prefixes(path: str) -> dict[str, bool]:
     """Moses's non-breaking prefixes, each with whether it holds only before a number."""
     rows = [line.split() for line in read_lines(path)]
     return {row[0]: row[1:2] == ["#NUMERIC_ONLY#"] for row in rows if row and row[0][0] != "#"}
+
+
+def _members(line: str, place: str) -> list[str]:
+    separator = next((mark for mark in "\t;," if mark in line), " ")
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{place}: {error}. Give one group of synonyms a line.") from error
+    return [" ".join(cell.split()) for cell in cells if cell.strip()]
 
 
 def _paired_lines(path: str) -> Sequence[str]:
