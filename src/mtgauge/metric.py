@@ -86,6 +86,10 @@ class Metric(ABC):
         """Why a corpus score is not what it seems, if so."""
         return None
 
+    def details(self, totals: Array) -> Mapping[str, float | list[float]]:
+        """The figures behind a corpus score, by name. A list has one for each n-gram order."""
+        return {}
+
     def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
         """Segment scores [hypothesis, reference] of the candidates against each other."""
         count = len(candidates)

@@ -16,6 +16,18 @@ BUILT_IN = {
     "chrf++": "mtgauge.metrics.chrf:ChrFPlusPlus",
     "bleu": "mtgauge.metrics.bleu:BLEU",
     "ter": "mtgauge.metrics.ter:TER",
+    "ngram": "mtgauge.metrics.ngram:Ngram",
+    "wer": "mtgauge.metrics.error_rates:WER",
+    "cer": "mtgauge.metrics.error_rates:CER",
+    "per": "mtgauge.metrics.error_rates:PER",
+    "meteor": "mtgauge.metrics.meteor:Meteor",
+    "terp": "mtgauge.metrics.terp:TERp",
+    "hyter": "mtgauge.metrics.hyter:HyTER",
+    "nist": "mtgauge.metrics.nist:NIST",
+    "ribes": "mtgauge.metrics.ribes:RIBES",
+    "character": "mtgauge.metrics.character:CharacTER",
+    "eed": "mtgauge.metrics.eed:EED",
+    "gtm": "mtgauge.metrics.gtm:GTM",
 }
 DEFAULT_METRICS = ("chrf", "bleu")
 ENTRY_POINT_GROUP = "mtgauge.metrics"

@@ -16,7 +16,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening
 
 # The modules of this package that define a `command`. One loads only when it is run.
-COMMANDS = ("score", "compare", "metrics")
+COMMANDS = ("score", "compare", "align", "metrics", "networks", "wordnet")
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
