@@ -10,6 +10,9 @@ from click.testing import CliRunner
 
 from support import require
 
+# As on the command line: on small matrices, threads only get in each other's way.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # `make sanitize` tests another build of the core.
 if folder := os.environ.get("MTGAUGE_CORE"):
     spec = importlib.machinery.PathFinder.find_spec("mtgauge._core", [folder])

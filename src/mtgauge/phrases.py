@@ -35,6 +35,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"{guess}Choose from: {listed(by_lower_case.values(), most=40, last='or')}."
 
 
+def metric_title(name: str) -> str:
+    """A metric's name as papers write it."""
+    mixed_case = ["chrF", "chrF++", "TERp", "CharacTER", "HyTER", "BERTScore"]
+    return next((title for title in mixed_case if title.lower() == name.lower()), name.upper())
+
+
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 

@@ -58,3 +58,20 @@ def test_unused_references_are_pointed_out(cli):
 def test_refusals(cli, write, arguments, message):
     write("short", [FERRY])
     assert message in cli.error("score", "a.txt", *arguments)
+
+
+def test_a_post_edit_in_a_table_aligns_by_id(cli, write):
+    output = write("out.csv", "id,mt\na,one two\nb,three four\n")
+    edited = write("edited.csv", "id,translation\nb,three five\na,one two\n")
+    [scores] = cli.json("score", output, "--post-edit", edited, "--segments")["scores"]
+    assert scores["segments"] == [0, 50]
+    write(edited, "id,translation\nc,three five\na,one two\n")
+    assert "other ids" in cli.error("score", output, "--post-edit", edited)
+
+
+def test_compare_by_post_edits(cli, write):
+    files = [write("a", ["x y"] * 40), write("b", ["x z"] * 40), "--report", "report.html"]
+    edits = ["--post-edit", f"a={write('fixed', ['x y'] * 40)}", "--post-edit", "b=fixed"]
+    result = cli.json("compare", *files, *edits)
+    assert [standing["score"] for standing in result["comparisons"][0]["systems"]] == [0, 50]
+    assert result["verdict"].startswith("By HTER, a is significantly better than b")

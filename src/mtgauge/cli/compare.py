@@ -75,7 +75,10 @@ def command(
     inputs, outside = measures.read(files)
     metrics = list(measures.metrics) or None
     if post_edits:
-        metrics, outside = [], targeted_scores(post_edits, inputs, measures, files.encoding) | outside
+        metrics, outside = (
+            [],
+            targeted_scores(post_edits, inputs, measures, files.encoding) | outside,
+        )
     elif report is not None and not inputs.corpus.references and not fail_if_worse:
         metrics = metrics or []  # a report has checks to show even with nothing to score by
     result = compare(

@@ -8,8 +8,7 @@ import click
 from mtgauge.cli.measure_options import Measures
 from mtgauge.exceptions import InputError
 from mtgauge.formats.files import display_name
-from mtgauge.formats.inputs import Inputs, line_up
-from mtgauge.formats.text import read_lines
+from mtgauge.formats.inputs import Inputs, line_up, read_inputs
 from mtgauge.scores import ScoresByMetric
 
 post_edit_option = click.option(
@@ -28,7 +27,7 @@ def targeted_scores(
     post_edits: dict[str, list[Sequence[str]]] = {}
     for argument in arguments:
         system, path = _system_and_path(argument, list(inputs.systems))
-        lines = read_lines(path, encoding)
+        lines = _read(path, inputs, encoding)
         if system in inputs.systems:
             lines = _lined_up(lines, display_name(path), inputs.systems[system], system)
         post_edits.setdefault(system, []).append(lines)
@@ -40,6 +39,25 @@ def targeted_scores(
         normalize=measures.normalize,
         execution=measures.execution,
     )
+
+
+def _read(path: str, inputs: Inputs, encoding: str | None) -> Sequence[str]:
+    """The file's only translation, in any format; by id where both it and the outputs have ids."""
+    edited = read_inputs([f"the post-edit={path}"], encoding=encoding)
+    texts, *others = edited.systems.values()
+    if others:
+        raise InputError(
+            f"--post-edit {path} holds several translations. Write one out with mtgauge extract."
+        )
+    if not (inputs.ids and edited.ids) or list(inputs.ids) == list(edited.ids):
+        return texts
+    by_id = dict(zip(edited.ids, texts, strict=True))
+    if len(by_id) < len(texts) or set(inputs.ids) != set(by_id):
+        raise InputError(
+            f"--post-edit {path} has other ids than the output, or repeats some. Give a post-edit "
+            "for each of the output's ids."
+        )
+    return [by_id[id] for id in inputs.ids]
 
 
 def _system_and_path(argument: str, systems: Sequence[str]) -> tuple[str, str]:

@@ -6,33 +6,9 @@ from mtgauge.comparison import Comparison
 from mtgauge.comparison.method import TESTS
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import counted, listed, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import without_facts
-
-_SPELLINGS = {
-    name.lower(): name
-    for name in [
-        "chrF",
-        "chrF++",
-        "BLEU",
-        "TER",
-        "TERp",
-        "WER",
-        "CER",
-        "PER",
-        "METEOR",
-        "NIST",
-        "RIBES",
-        "CharacTER",
-        "EED",
-        "GTM",
-        "HyTER",
-        "BERTScore",
-        "COMET",
-        "BLEURT",
-    ]
-}
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
@@ -81,7 +57,8 @@ def material(comparison: Comparison) -> str:
 
 def _cited(scores: Scores) -> str:
     name, colon, options = without_facts(scores.metric).partition(":")
-    label = f"{_SPELLINGS.get(name.lower(), name)}{colon and ' with '}{options}"
     metric = scores.reduction
+    is_ours = isinstance(metric, Metric) and name.lower() == metric.name
+    label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

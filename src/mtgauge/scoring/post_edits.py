@@ -8,7 +8,7 @@ import numpy as np
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import listed, suggestion
+from mtgauge.phrases import listed, metric_title, suggestion
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring.execution import Execution
@@ -16,7 +16,6 @@ from mtgauge.scoring.run import score_systems
 from mtgauge.spec import format_signature, parse_spec, without_facts
 
 _FACT = "post_edits"
-_SPELLINGS = {"chrf": "chrF", "chrf++": "chrF++", "terp": "TERp", "character": "CharacTER"}
 
 
 def score_post_edits(
@@ -98,6 +97,5 @@ def _without_our_fact(typed: str) -> str:
 
 def _label(typed: str) -> str:
     name = get_metric(typed).name
-    spelling = _SPELLINGS.get(name, name.upper())
     _, colon, options = without_facts(typed).partition(":")
-    return f"{'H' if name in ('ter', 'terp') else 'h'}{spelling}{colon}{options}"
+    return f"{'H' if name in ('ter', 'terp') else 'h'}{metric_title(name)}{colon}{options}"
