@@ -1,10 +1,11 @@
 """The result of a comparison in plain words."""
 
+import math
 from collections.abc import Sequence
 
 from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import Pair, Ranking
-from mtgauge.phrases import counted, decimals_for, listed, p_value
+from mtgauge.phrases import counted, decimals_for, listed
 
 
 def verdict(rankings: Sequence[Ranking], method: Method) -> str:
@@ -77,6 +78,7 @@ def _rivals(ranking: Ranking) -> list[str]:
 
 def _difference(ranking: Ranking, pair: Pair) -> str:
     decimals = decimals_for(standing.score for standing in ranking.systems)
-    p = p_value(pair.p_adjusted)
-    relation = f"< {p[1:]}" if p.startswith("<") else f"= {p}"
+    # A small p-value is often only the smallest that so many resamples can give.
+    bound = math.ceil(1000 * pair.p_adjusted) / 1000
+    relation = f"≤ {bound:.3f}" if pair.winner else f"= {pair.p_adjusted:.3f}"
     return f"{abs(pair.delta):.{decimals}f} (adjusted p {relation})"
