@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.phrases import suggestion
+from mtgauge.feedback import warn
+from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array, Mean
 from mtgauge.spec import format_spec, format_value
 
@@ -26,6 +28,44 @@ def option(
 ) -> T:
     """A metric's field, with its help and the values that it may take (limits included)."""
     return field(default=default, metadata={"help": help, "choices": choices, "between": between})
+
+
+class Host:
+    """What runs a metric, as the metric sees it. This one serves a metric that is called directly.
+
+    `device`, `batch_tokens` and `cache` are as in `Execution`.
+    """
+
+    MOST_NAMED: ClassVar[int] = 100  # segments in one message
+
+    device: str = "auto"
+    batch_tokens: int | None = None
+    cache: str | bool = True
+
+    def compute(self, function: Callable[..., T], *arguments: object) -> T:
+        """Make a costly call, perhaps on another machine."""
+        return function(*arguments)
+
+    def flag(
+        self, problem: str, hypotheses: Sequence[str], positions: Sequence[int], *, refuse: bool
+    ) -> None:
+        """Warn of these segments, or `refuse` them. `problem` holds "{segments}" to name them."""
+        message = self.describe(problem, "the output", positions, len(positions))
+        if refuse:
+            raise InputError(message)
+        warn(message)
+
+    @classmethod
+    def describe(cls, problem: str, whose: str, first: Sequence[int], count: int) -> str:
+        numbers: list[object] = [position + 1 for position in first[: cls.MOST_NAMED]]
+        if count > len(numbers):
+            numbers.append(f"{count - len(numbers):,} more")
+        named = f"{'segment' if count == 1 else 'segments'} {listed(numbers, most=len(numbers))}"
+        return problem.replace("{segments}", f"{counted(count, 'segment')} of {whose} ({named})")
+
+
+_NO_HOST = Host()
+current_host: ContextVar[Host] = ContextVar("host", default=_NO_HOST)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +85,7 @@ class Metric(ABC):
     citation: ClassVar[str] = ""
     checked_against: ClassVar[str] = "nothing"
     releases_gil: ClassVar[bool] = False  # whether threads make `statistics` faster
+    default_model: ClassVar[Mapping[str, str] | None] = None  # if it runs one: name, size, licence
 
     def __post_init__(self) -> None:
         for declared in self.options():
@@ -57,6 +98,10 @@ class Metric(ABC):
     def __str__(self) -> str:
         """The spec with every option, which `get_metric` reads back."""
         return format_spec(self.name, {o.name: getattr(self, o.name) for o in self.options()})
+
+    def inputs(self) -> tuple[str, ...]:
+        """`needs`, for a metric whose options can change them."""
+        return self.needs
 
     def fit(self, corpus: Corpus) -> Self:
         """The metric with all settled that depends on the whole corpus, which is then sharded."""

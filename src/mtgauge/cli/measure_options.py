@@ -19,10 +19,21 @@ class Measures:
     lower_is_better: tuple[str, ...]
     normalize: str | None
     workers: int | None
+    cluster: str | None = None
+    device: str = "auto"
+    batch_tokens: int | None = None
+    cache: str | None = None
+    no_cache: bool = False
 
     @property
     def execution(self) -> Execution:
-        return Execution(workers=self.workers)
+        return Execution(
+            workers=self.workers,
+            cluster=self.cluster,
+            device=self.device,
+            batch_tokens=self.batch_tokens,
+            cache=not self.no_cache and (self.cache or True),
+        )
 
     def read(self, files: Files) -> tuple[Inputs, ScoresByMetric]:
         """The texts and the outside scores. A mistyped metric fails before any file is read."""
@@ -65,6 +76,24 @@ measure_options = family(
     ),
     click.option(
         "--workers", type=click.IntRange(1, 256), metavar="N",
-        help="Threads for large inputs. [default: one a core, up to 4]",
+        help="Threads for large inputs, or a local cluster's processes. "
+        "[default: one a core, up to 4]",
     ),
+    click.option(
+        "--cluster", metavar="local|ADDRESS",
+        help="Share the work among new processes, or the workers of a Dask scheduler.",
+    ),
+    click.option(
+        "--device", default="auto", metavar="NAME",
+        help="Where models run: cpu, mps, cuda or cuda:N. [default: auto, a GPU if there is one]",
+    ),
+    click.option(
+        "--batch-tokens", type=click.IntRange(min=1), metavar="N",
+        help="The size of a model's batches. [default: 1024 on a CPU, 16384 on a GPU]",
+    ),
+    click.option(
+        "--cache", metavar="FOLDER",
+        help="Where models' scores are kept. [default: $MTGAUGE_CACHE or ~/.cache/mtgauge]",
+    ),
+    click.option("--no-cache", is_flag=True, help="Neither read nor keep models' scores."),
 )  # fmt: skip

@@ -19,6 +19,7 @@ def describe(metric: type[Metric]) -> dict[str, Any]:
         "higher_is_better": metric.higher_is_better,
         "needs": list(metric.needs),
         "extra": metric.extra,
+        "default_model": None if metric.default_model is None else dict(metric.default_model),
         "citation": metric.citation,
         "checked_against": metric.checked_against,
         "options": [
@@ -37,11 +38,12 @@ def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
     blocks: list[Block] = []
     for metric in descriptions:
         extra = f" and the {metric['extra']!r} extra" if metric["extra"] else ""
+        model = f"Default model: {_model(metric)}.\n" if metric["default_model"] else ""
         blocks.append(
             f"{metric['name']}: {metric['summary']}\n"
             f"Range {_range(metric)}; {_direction(metric)} is better. "
             f"Needs: {' and '.join(metric['needs']) or 'only the output'}{extra}.\n"
-            f"Citation: {metric['citation']}. Checked against: {metric['checked_against']}."
+            f"{model}Citation: {metric['citation']}. Checked against: {metric['checked_against']}."
         )
         if rows := [[o["name"], o["default"] or "", _meaning(o)] for o in metric["options"]]:
             blocks.append(Table(["option", "default", "meaning"], rows))
@@ -53,12 +55,12 @@ def flat_metric_table(descriptions: Sequence[dict[str, Any]]) -> Table:
         [
             *(metric["name"], _range(metric), _direction(metric), metric["summary"]),
             ",".join(f"{option['name']}={option['default']}" for option in metric["options"]),
-            *(metric["citation"], metric["checked_against"]),
+            *(metric["citation"], metric["checked_against"], _model(metric)),
         ]
         for metric in descriptions
     ]
     columns = ["name", "range", "better", "summary", "options", "citation", "checked_against"]
-    return Table(columns, rows)
+    return Table([*columns, "default_model"], rows)
 
 
 def _range(metric: dict[str, Any]) -> str:
@@ -66,6 +68,11 @@ def _range(metric: dict[str, Any]) -> str:
     if low is None:
         return "unbounded" if high is None else f"up to {high:g}"
     return f"{low:g} and up" if high is None else f"{low:g} to {high:g}"
+
+
+def _model(metric: dict[str, Any]) -> str:
+    card = metric["default_model"]
+    return "{name}. Size: {size}. Licence: {licence}".format_map(card) if card else ""
 
 
 def _direction(metric: dict[str, Any]) -> str:

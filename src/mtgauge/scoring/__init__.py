@@ -11,6 +11,7 @@ from mtgauge.scores import Array, Scores
 from mtgauge.scoring.checks import check_needs
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
+from mtgauge.scoring.shards import RunHost
 
 __all__ = ["Execution", "as_corpus", "pairwise", "score", "score_systems"]
 
@@ -23,6 +24,7 @@ def score(
     language: str | None = None,
     *,
     normalize: str | None = None,
+    execution: Execution | None = None,
 ) -> Scores:
     """Score one system. The result has `.score`, `.segments`, `.signature` and `.warnings`.
 
@@ -32,7 +34,9 @@ def score(
     """
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
-        results = score_systems({"the output": hypotheses}, corpus, [metric], normalize=normalize)
+        results = score_systems(
+            {"the output": hypotheses}, corpus, [metric], normalize=normalize, execution=execution
+        )
     [[scores]] = [by_system.values() for by_system in results.values()]
     return replace(scores, warnings=warnings)
 
@@ -42,6 +46,8 @@ def pairwise(
     metric: str | Metric = "chrf",
     source: str | None = None,
     language: str | None = None,
+    *,
+    execution: Execution | None = None,
 ) -> Array:
     """The segment score of each candidate against each other, as [hypothesis, reference]."""
     texts = text_column(candidates, "the candidates")
@@ -49,7 +55,10 @@ def pairwise(
     corpus = Corpus(texts, sources=sources, language=language)
     chosen = get_metric(metric)
     check_needs(chosen, corpus)
-    return chosen.fit(corpus).pairwise(texts, source)
+    fitted = chosen.fit(corpus)
+    if execution is None:
+        return fitted.pairwise(texts, source)
+    return RunHost(execution).run(fitted.pairwise, texts, source)
 
 
 def as_corpus(

@@ -10,7 +10,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric
+from mtgauge.metric import Host, Metric
 from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.text.columns import LONGEST_SEGMENT, too_long
 from mtgauge.text.unicode_forms import forms_differ, is_composed
@@ -22,9 +22,9 @@ _FORM_CHECKS_A_SHARD = 200
 
 
 def check_needs(metric: Metric, corpus: Corpus) -> None:
-    if "reference" in metric.needs and not corpus.references:
+    if "reference" in metric.inputs() and not corpus.references:
         raise InputError(f"{metric.name} needs a reference. Give one with -r (or references=).")
-    if "source" in metric.needs and corpus.sources is None:
+    if "source" in metric.inputs() and corpus.sources is None:
         raise InputError(f"{metric.name} needs the source. Give it with -s (or sources=).")
 
 
@@ -56,6 +56,8 @@ class Findings:
     counts: Counter[tuple[_Kind, str]] = field(default_factory=Counter)
     places: dict[tuple[_Kind, str], list[int]] = field(default_factory=lambda: defaultdict(list))
     references_a_segment: set[int] = field(default_factory=set)
+    # What metrics have flagged, by problem and system: how often, and the first places.
+    flags: dict[tuple[str, str], tuple[int, tuple[int, ...]]] = field(default_factory=dict)
 
     @property
     def reference_count(self) -> int | str:
@@ -66,7 +68,14 @@ class Findings:
             self.counts[kind, name] += len(positions)
             self.places[kind, name] += [start + position for position in positions[:_EXAMPLES]]
 
+    def flag(self, problem: str, name: str, places: Sequence[int], count: int = 0) -> None:
+        so_far, first = self.flags.get((problem, name), (0, ()))
+        named = (*first, *places)[: Host.MOST_NAMED]
+        self.flags[problem, name] = so_far + (count or len(places)), named
+
     def merge(self, later: Self) -> None:
+        for (problem, name), (count, first) in later.flags.items():
+            self.flag(problem, name, first, count)
         self.counts += later.counts
         for key, places in later.places.items():
             self.places[key] = (self.places[key] + places)[:_EXAMPLES]
@@ -87,6 +96,11 @@ class Findings:
                     f"{counted(count, 'segment')} of {owner} {'is' if count == 1 else 'are'} "
                     f"empty, and scored as such: {segments_named(places, count)}."
                 )
+        alike: dict[tuple[str, int, tuple[int, ...]], list[str]] = {}
+        for (problem, name), (count, first) in self.flags.items():
+            alike.setdefault((problem, count, first), []).append(name)
+        for (problem, count, first), names in alike.items():
+            warn(Host.describe(problem, listed(names), first, count))
 
 
 def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: int) -> Findings:

@@ -1,28 +1,26 @@
-"""Running metrics over systems, shard by shard, so that memory need not grow with the corpus."""
+"""From metrics as they were asked for to signed scores."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-
-import numpy as np
 
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, text_column
-from mtgauge.feedback import progress, warn
+from mtgauge.feedback import warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import listed
 from mtgauge.registry import get_metric
-from mtgauge.scores import Array, Scores, ScoresByMetric
-from mtgauge.scoring.checks import Findings, check_lengths, check_needs, inspect_shard
+from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scoring.checks import check_lengths, check_needs
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.threads import map_in_threads
+from mtgauge.scoring.passes import Passes
+from mtgauge.scoring.shards import Systems
 from mtgauge.spec import format_signature, format_value, parse_spec
 from mtgauge.text.unicode_forms import check_form, normalized
 
 # Fixed, so that sums are added up alike however many workers there are.
 SHARD_SEGMENTS = 4096
 
-Systems = Mapping[str, Sequence[str]]
+_USUAL_EXECUTION = Execution()
 
 
 @dataclass(frozen=True)
@@ -77,11 +75,12 @@ def _score_in_form(
     systems = {name: normalized(column, form) for name, column in systems.items()}
     metrics = [request.metric.fit(corpus) for request in requests]
     facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
-    sums, findings = _run_shards(systems, corpus, metrics, segments, execution)
-    findings.report()
+    passes = Passes(systems, corpus, execution or _USUAL_EXECUTION, keep_rows=segments)
+    sums, findings = passes.run(metrics, SHARD_SEGMENTS)
     results: ScoresByMetric = {}
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
-        counted = {"references": findings.reference_count} if "reference" in metric.needs else {}
+        has_references = "reference" in metric.inputs()
+        counted = {"references": findings.reference_count} if has_references else {}
         run_facts = {**own_facts, **counted, "normalize": form, "version": __version__}
         _check_claims(request, run_facts)
         signature = format_signature(str(metric), run_facts)
@@ -91,58 +90,6 @@ def _score_in_form(
         }
         _pass_on_remarks(metric, results[request.typed])
     return results
-
-
-class _RunningSum:
-    """One system's statistics under one metric, as the shards come in."""
-
-    def __init__(self, segments: int, *, keep_rows: bool) -> None:
-        self._segments = segments
-        self._keep_rows = keep_rows
-        self.totals: Array = np.zeros(())
-        self.rows: Array | None = None
-
-    def add(self, start: int, rows: Array) -> None:
-        self.totals = self.totals + np.einsum("ij->j", rows)  # several times faster than sum()
-        if self._keep_rows and len(rows) == self._segments:
-            self.rows = rows
-        elif self._keep_rows:
-            if self.rows is None:
-                self.rows = np.empty((self._segments, rows.shape[1]))
-            self.rows[start : start + len(rows)] = rows
-
-
-def _run_shards(
-    systems: Systems,
-    corpus: Corpus,
-    metrics: Sequence[Metric],
-    segments: bool,
-    execution: Execution | None,
-) -> tuple[list[list[_RunningSum]], Findings]:
-    length = len(next(iter(systems.values())))
-    starts = range(0, length, SHARD_SEGMENTS)
-    workers = (execution or Execution()).workers if all(m.releases_gil for m in metrics) else 1
-    sums = [[_RunningSum(length, keep_rows=segments) for _ in systems] for _ in metrics]
-    findings = Findings()
-    shards = map_in_threads(partial(_score_shard, systems, corpus, metrics), starts, workers)
-    for start, (statistics, found) in zip(starts, shards, strict=True):
-        for by_system, rows_by_system in zip(sums, statistics, strict=True):
-            for running, rows in zip(by_system, rows_by_system, strict=True):
-                running.add(start, np.asarray(rows, dtype=float))
-        findings.merge(found)
-        progress("Scoring", min(start + SHARD_SEGMENTS, length), length)
-    return sums, findings
-
-
-def _score_shard(
-    systems: Systems, corpus: Corpus, metrics: Sequence[Metric], start: int
-) -> tuple[list[list[Array]], Findings]:
-    """The statistics by metric and system, and what is amiss, in the shard that begins there."""
-    part = slice(start, start + SHARD_SEGMENTS)
-    shard = corpus[part]
-    outputs = {name: column[part] for name, column in systems.items()}
-    findings = inspect_shard(outputs, shard, start)
-    return [metric.joint_statistics(list(outputs.values()), shard) for metric in metrics], findings
 
 
 def _check_claims(request: _Request, facts: Mapping[str, object]) -> None:

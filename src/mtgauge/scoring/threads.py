@@ -18,7 +18,7 @@ def map_in_threads(
     function: Callable[[T], R], items: Sequence[T], workers: int | None = None
 ) -> Iterator[R]:
     """Like `map`, in order, with only a few results waiting at a time."""
-    workers = min(workers or min(_cores(), _MOST_USEFUL), len(items))
+    workers = min(workers or usual_workers(), len(items))
     if workers <= 1:
         yield from map(function, items)
         return
@@ -38,5 +38,9 @@ def map_in_threads(
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a kernel
 
 
-def _cores() -> int:
+def usual_workers() -> int:
+    return min(cores(), _MOST_USEFUL)
+
+
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,118 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.metric import option
+from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card
+from mtgauge.neural.files import COMET_SETTINGS, CONFIG, ModelFiles
+from mtgauge.phrases import listed
+from mtgauge.scores import Array
+
+if TYPE_CHECKING:
+    from mtgauge.neural.runtime import Runtime
+
+_UNIFIED = "unified_metric"
+_SEGMENTS = {"source": "src", "reference": "ref"}
+_INPUTS = {
+    "regression_metric": ("source", "reference"),
+    "referenceless_regression_metric": ("source",),
+    _UNIFIED: ("source", "reference"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class COMET(NeuralMetric):
+    """A model's estimate of human judgment, from the source, the output and a reference.
+
+    It takes regression, reference-free and unified checkpoints, and gives each what it reads. An
+    empty output gets whatever the model gives it, which is not 0.
+    """
+
+    name = "comet"
+    needs: ClassVar[tuple[str, ...]] = ("reference", "source")
+    citation = "Rei et al. 2022"
+    checked_against = (
+        "unbabel-comet 2.2.7 on small random checkpoints, so only the architecture: "
+        "the published weights have not been run"
+    )
+    default_model = model_card(name="Unbabel/wmt22-comet-da", size="2.3 GB", licence="Apache-2.0")
+    landmark = COMET_SETTINGS
+
+    model: str = option(default_model["name"], "a checkpoint's Hugging Face name or folder")
+    encoder: str | None = option(
+        None, "where the tokeniser and config.json are, if not where the checkpoint says"
+    )
+    fitted_encoder: ModelFiles | None = field(default=None, repr=False)
+    fitted_inputs: tuple[str, ...] | None = field(default=None, repr=False)
+
+    def inputs(self) -> tuple[str, ...]:
+        if self.fitted_inputs is not None:
+            return self.fitted_inputs
+        return self.needs if self.model == type(self).model else ()  # `fit` reads what others need
+
+    def fit(self, corpus: Corpus) -> Self:
+        metric = self.with_files()
+        settings = metric.files.settings(COMET_SETTINGS)
+        inputs = self._choose_inputs(settings, corpus)
+        encoder = self.encoder or settings.get("pretrained_model")
+        if not isinstance(encoder, str):
+            raise InputError(f"{self.model} names no pretrained_model. Give it as encoder=NAME.")
+        try:
+            files = ModelFiles.find(encoder, None, CONFIG, has_weights=False)
+        except InputError as error:
+            raise InputError(
+                f"{self.model} takes its tokeniser from {encoder}; encoder=FOLDER names another "
+                f"place. {error}"
+            ) from error
+        return replace(metric, fitted_encoder=files, fitted_inputs=inputs)
+
+    def facts(self) -> Mapping[str, object]:
+        if self.fitted_encoder is None:
+            return super().facts()
+        fitted = {"encoder_version": self.fitted_encoder.version[:16], "inputs": self.inputs()}
+        return {**super().facts(), **fitted}
+
+    def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
+        from mtgauge.neural.comet import Estimator
+
+        return runtime.resident(Estimator, self.files, self.fitted_encoder).measure(cases)
+
+    def _choose_inputs(self, settings: Mapping[str, object], corpus: Corpus) -> tuple[str, ...]:
+        kind = str(settings.get("class_identifier"))
+        if kind not in _INPUTS:
+            raise InputError(
+                f"{self.model} is of the class {kind}, which {self.name} cannot run. Use a "
+                f"checkpoint of the class {listed(_INPUTS, last='or')}."
+            )
+        inputs = _INPUTS[kind]
+        has_reference = bool(corpus.references) and "reference" in self.needs
+        if kind == _UNIFIED:
+            segments = settings.get("input_segments", ["src", "ref"])
+            inputs = tuple(role for role in inputs if _SEGMENTS[role] in str(segments))
+            if len(inputs) == 2 and not has_reference:  # it was trained to do without
+                inputs = ("source",)
+        if "reference" in inputs and not has_reference:
+            remedy = (
+                "Give one with -r (or references=)" if "reference" in self.needs else "Use comet"
+            )
+            raise InputError(f"{self.model} needs a reference. {remedy}, or use another model.")
+        if "source" in inputs and corpus.sources is None:
+            raise InputError(f"{self.name} needs the source. Give it with -s (or sources=).")
+        return inputs
+
+
+@dataclass(frozen=True, kw_only=True)
+class COMETQE(COMET):
+    """COMET without a reference: quality estimated from the source and the output alone."""
+
+    name = "comet-qe"
+    needs = ("source",)
+    default_model = model_card(
+        name="Unbabel/wmt22-cometkiwi-da",
+        size="2.3 GB",
+        licence="CC-BY-NC-SA-4.0 (no commercial use), and gated",
+    )
+
+    model: str = option(default_model["name"], "a checkpoint's Hugging Face name or folder")

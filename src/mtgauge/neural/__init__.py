@@ -1,0 +1,1 @@
+"""Running published models. `files` and `cache` work without PyTorch; the rest imports it."""

@@ -1,0 +1,115 @@
+"""The scores that models have given, on disk. Its failures cost time, but never a result."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+
+from mtgauge.feedback import warn
+from mtgauge.scores import Array
+
+# Raise it when the layout or the meaning of a row changes. Each format has a file of its own.
+FORMAT = 1
+
+_PATIENCE = 60  # seconds to wait for another process's write
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_SCHEMA = """CREATE TABLE IF NOT EXISTS scores
+    (key BLOB PRIMARY KEY, numbers BLOB NOT NULL, checksum INTEGER NOT NULL) WITHOUT ROWID"""
+
+
+class _ChecksumError(sqlite3.DatabaseError):
+    """SQLite checks its own structure, but would hand back a changed number."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+def cache_key(signature: str, texts: Sequence[str]) -> bytes:
+    return hashlib.blake2b(json.dumps([signature, *texts]).encode(), digest_size=20).digest()
+
+
+def default_folder() -> Path:
+    if folder := os.environ.get("MTGAUGE_CACHE"):
+        return Path(folder)
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "mtgauge")
+
+
+class ScoreCache:
+    """Rows of numbers by key. `where` is a folder, true for the default one, or false for none.
+
+    Each call is a transaction on a connection of its own, so threads and processes may share it.
+    """
+
+    def __init__(self, where: str | bool) -> None:
+        folder = default_folder() if isinstance(where, bool) else Path(where)
+        name = f"scores-v{FORMAT}.sqlite"
+        self.path = None if where is False else Path(os.path.expanduser(folder), name)  # noqa: PTH111
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, Array]:
+        """The rows of those keys that have one."""
+        found: dict[bytes, Array] = {}
+
+        def read(database: sqlite3.Connection) -> None:
+            database.execute("BEGIN")
+            for key in keys:
+                query = "SELECT numbers, checksum FROM scores WHERE key = ?"
+                for numbers, checksum in database.execute(query, [key]):
+                    if not isinstance(numbers, bytes) or zlib.crc32(key + numbers) != checksum:
+                        raise _ChecksumError("a row fails its checksum")
+                    found[key] = np.frombuffer(numbers, "<f8")
+
+        self._transact(read)
+        return found
+
+    def put(self, rows: Mapping[bytes, Array]) -> None:
+        packed = {key: row.astype("<f8").tobytes() for key, row in rows.items()}
+        records = [(key, numbers, zlib.crc32(key + numbers)) for key, numbers in packed.items()]
+        statement = "INSERT OR REPLACE INTO scores VALUES (?, ?, ?)"
+        self._transact(lambda database: database.executemany(statement, records))
+
+    def _transact(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        if (path := self.path) is None:
+            return
+        opened = _identity(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            database = sqlite3.connect(path, _PATIENCE, isolation_level="IMMEDIATE")
+            with closing(database), database:
+                database.execute(_SCHEMA)
+                work(database)
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE or isinstance(error, UnicodeDecodeError):
+                _set_aside(path, opened, error)
+            else:
+                warn(
+                    f"Cannot use the score cache {path} ({error}), so scores are not kept. "
+                    "Name another folder with --cache, or use --no-cache."
+                )
+
+
+def _identity(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
+
+
+def _set_aside(path: Path, damaged: int | None, cause: Exception) -> None:
+    aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+    try:
+        if _identity(path) == damaged:  # or else another process has been quicker
+            path.rename(aside)
+            warn(
+                f"The score cache was damaged ({cause}), and has been set aside as {aside}, "
+                "which you may delete. Its scores are computed again."
+            )
+    except FileNotFoundError:
+        pass
+    except OSError:
+        warn(f"The score cache {path} is damaged ({cause}), and is not used. Delete it.")

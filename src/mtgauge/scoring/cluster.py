@@ -1,0 +1,139 @@
+"""Making calls on the workers of a Dask cluster, which repeats those that a dead worker leaves."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from mtgauge._version import __version__
+from mtgauge.exceptions import InputError, import_extra, install_line
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.scoring.threads import cores, usual_workers
+
+T = TypeVar("T")
+
+_LOOPBACK = "127.0.0.1"
+_PATIENCE = 30  # seconds, for the scheduler to answer and for its first worker
+
+
+class Cluster:
+    def __init__(self, client: Any, distributed: Any) -> None:
+        self._client = client
+        self._distributed = distributed
+        # Two calls for each worker's thread keep all of them busy, and little text on its way.
+        self.window = 2 * max(sum(client.nthreads().values()), 2)
+
+    def share(self, value: object) -> Any:
+        """What stands for `value` as the first argument of calls, so that it travels only once."""
+        # As a task's result it can be made again if its worker dies; scattered data cannot.
+        return self._client.submit(partial(_itself, value), pure=False)
+
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """The result of the call on some worker. Its warnings are issued here."""
+        distributed = self._distributed
+        shared = [a for a in arguments if isinstance(a, distributed.Future)]
+        call = _Call(function, arguments[len(shared) :])
+        try:
+            outcome, warnings = self._client.submit(call, *shared, pure=False).result()
+        except distributed.KilledWorker as error:
+            raise InputError(
+                "Several workers in turn died on the same segments, most likely for want of "
+                "memory. Give each worker more, or use fewer --workers."
+            ) from error
+        except (CancelledError, OSError, distributed.client.ClosedClientError) as error:
+            raise InputError(
+                f"The cluster failed in mid-run ({error}). Check it, and run again."
+            ) from error
+        for message in warnings:
+            warn(message)
+        if isinstance(outcome, InputError):
+            raise outcome
+        result: T = outcome
+        return result
+
+
+class _Call:
+    """A call whose arguments Dask does not search for keys of its own, segment by segment."""
+
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[object]) -> None:
+        self._function = function
+        self._arguments = arguments
+
+    def __call__(self, *shared: object) -> tuple[Any, list[str]]:
+        with recorded_warnings(pass_on=False) as warnings:
+            try:
+                return self._function(*shared, *self._arguments), warnings
+            except InputError as error:  # raised, it would be logged with a traceback
+                return error, warnings
+
+
+def _itself(value: T) -> T:
+    return value
+
+
+@contextmanager
+def connected(address: str, workers: int | None) -> Iterator[Cluster]:
+    """The cluster whose scheduler is at `address`, or for "local" a new one on this machine."""
+    distributed = import_extra("distributed", "cluster", "A cluster")
+    with ExitStack() as stack:
+        if address == "local":
+            stack.enter_context(_sparing_our_environment())
+            scheduler = stack.enter_context(_local(distributed, workers or usual_workers()))
+        else:
+            scheduler = address
+        try:
+            client = distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that "
+                "`dask scheduler` prints, such as tcp://HOST:8786, or local."
+            ) from error
+        stack.callback(client.close)
+        _check_workers(client, address)
+        yield Cluster(client, distributed)
+
+
+def _local(distributed: Any, workers: int) -> Any:
+    # Dask would give each worker one thread for its matrices, however many cores stand idle.
+    threads = os.environ.get("OMP_NUM_THREADS") or str(max(cores() // workers, 1))
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host=_LOOPBACK,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+        memory_limit=0,  # a model is no data that could be spilled, so a limit would only stall
+        silence_logs=logging.CRITICAL,
+        env={"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads},
+    )
+
+
+@contextmanager
+def _sparing_our_environment() -> Iterator[None]:
+    """Keep Dask from setting its workers' variables in our own environment."""
+    import dask.config
+
+    with dask.config.set({"distributed.nanny.pre-spawn-environ": {}}):
+        yield
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_PATIENCE)
+    except TimeoutError as error:
+        raise InputError(
+            f"The cluster at {address} has no workers. Start some with `dask worker {address}`."
+        ) from error
+    # An expression, for a function of ours could not be sent to a worker that lacks mtgauge.
+    versions = client.run(eval, "__import__('mtgauge').__version__", {}, on_error="return")
+    for worker, version in versions.items():
+        if version != __version__:
+            has = f"mtgauge {version}" if isinstance(version, str) else "no mtgauge"
+            raise InputError(
+                f"The worker {worker} has {has}, but this is {__version__}. Install the same "
+                f"on every worker and on the scheduler: {install_line('cluster')}"
+            )

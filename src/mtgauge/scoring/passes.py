@@ -1,0 +1,160 @@
+"""Going over the corpus shard by shard, so that memory need not grow with it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import Listener, listening, progress, warn, with_listener
+from mtgauge.metric import Metric
+from mtgauge.scores import Array
+from mtgauge.scoring.checks import Findings
+from mtgauge.scoring.execution import Execution
+from mtgauge.scoring.shards import Shard, ShardResult, Systems, score_shard
+from mtgauge.scoring.threads import map_in_threads
+
+if TYPE_CHECKING:
+    from mtgauge.scoring.cluster import Cluster
+
+# A model's shard is counted in outputs of all systems: enough to sort into even batches, and few
+# enough to keep a cluster busy on one test set.
+MODEL_SHARD_OUTPUTS = 512
+
+
+class RunningSum:
+    """One system's statistics under one metric, as the shards come in."""
+
+    def __init__(self, segments: int, *, keep_rows: bool) -> None:
+        self._segments = segments
+        self._keep_rows = keep_rows
+        self.totals: Array = np.zeros(())
+        self.rows: Array | None = None
+
+    def add(self, start: int, rows: Array) -> None:
+        self.totals = self.totals + np.einsum("ij->j", rows)  # several times faster than sum()
+        if self._keep_rows and len(rows) == self._segments:
+            self.rows = rows
+        elif self._keep_rows:
+            if self.rows is None:
+                self.rows = np.empty((self._segments, rows.shape[1]))
+            self.rows[start : start + len(rows)] = rows
+
+
+Outcome = tuple[list[list[RunningSum]], Findings]
+
+
+class Passes:
+    """One pass checks the texts and runs the quick metrics. Then each model has its own.
+
+    So bad input fails before hours are spent, and the models take turns in memory.
+    """
+
+    def __init__(
+        self, systems: Systems, corpus: Corpus, execution: Execution, *, keep_rows: bool
+    ) -> None:
+        self._systems = systems
+        self._corpus = corpus
+        self._execution = execution
+        self._keep_rows = keep_rows
+        self._length = len(next(iter(systems.values())))
+        self._cluster: Cluster | None = None
+
+    def run(self, metrics: Sequence[Metric], shard_segments: int) -> Outcome:
+        """The sums by metric and system, and the findings in the texts, which are reported."""
+        if self._execution.cluster is None:
+            return self._run(metrics, shard_segments)
+
+        from mtgauge.scoring.cluster import connected
+
+        with connected(self._execution.cluster, self._execution.workers) as self._cluster:
+            return self._run(metrics, shard_segments)
+
+    def _run(self, metrics: Sequence[Metric], size: int) -> Outcome:
+        quick, findings = self._quick([m for m in metrics if not m.default_model], size)
+        return [self._model(m) if m.default_model else quick.pop(0) for m in metrics], findings
+
+    def _quick(self, metrics: Sequence[Metric], size: int) -> Outcome:
+        execution, cluster = self._execution, self._cluster
+        score: Callable[[Shard], ShardResult]
+        if cluster and metrics:
+            shared = cluster.share((metrics, [metric.facts() for metric in metrics]))
+            score = partial(cluster.call, _score_there, shared, execution)
+            threads: int | None = cluster.window
+        else:
+            score = partial(score_shard, metrics, execution, inspects=True)
+            threads = execution.workers if all(m.releases_gil for m in metrics) else 1
+        return self._pass("Scoring", score, len(metrics), size, threads)
+
+    def _model(self, metric: Metric) -> list[RunningSum]:
+        """The cache is read here, so a cluster is given only what is new."""
+        size = max(MODEL_SHARD_OUTPUTS // len(self._systems), 1)
+        task = f"Scoring with {metric.name}"
+
+        def score(shard: Shard) -> ShardResult:
+            with listening(_PartOf(task, shard.start, len(shard.corpus), self._length)):
+                return score_shard([metric], self._execution, shard, cluster=self._cluster)
+
+        progress(task, 0, self._length)
+        [sums], _ = self._pass(task, score, 1, size, self._cluster.window if self._cluster else 1)
+        return sums
+
+    def _pass(
+        self,
+        task: str,
+        score: Callable[[Shard], ShardResult],
+        metrics: int,
+        size: int,
+        threads: int | None,
+    ) -> Outcome:
+        length = self._length
+        starts = range(0, length, size)
+        sums = [
+            [RunningSum(length, keep_rows=self._keep_rows) for _ in self._systems]
+            for _ in range(metrics)
+        ]
+        findings = Findings()
+        shards = map_in_threads(lambda start: score(self._shard(start, size)), starts, threads)
+        for start, (statistics, found) in zip(starts, shards, strict=True):
+            for by_system, rows_by_system in zip(sums, statistics, strict=True):
+                for running, rows in zip(by_system, rows_by_system, strict=True):
+                    running.add(start, np.asarray(rows, dtype=float))
+            findings.merge(found)
+            progress(task, min(start + size, length), length)
+        findings.report()
+        return sums, findings
+
+    def _shard(self, start: int, size: int) -> Shard:
+        part = slice(start, start + size)
+        outputs = {name: column[part] for name, column in self._systems.items()}
+        return Shard(start, outputs, self._corpus[part])
+
+
+class _PartOf(Listener):
+    """Shows the progress within a shard as part of the whole pass's."""
+
+    def __init__(self, task: str, start: int, size: int, length: int) -> None:
+        self._warn = with_listener(warn)
+        self._progress = partial(with_listener(progress), task)
+        self._start, self._size, self._length = start, size, length
+
+    def warn(self, message: str) -> None:
+        self._warn(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._progress(self._start + self._size * done // max(total, 1), self._length)
+
+
+def _score_there(
+    shared: tuple[Sequence[Metric], Sequence[Any]], execution: Execution, shard: Shard
+) -> ShardResult:
+    metrics, all_facts = shared
+    for metric, facts in zip(metrics, all_facts, strict=True):
+        if metric.facts() != facts:
+            raise InputError(
+                f"On a worker {metric.name} has {dict(metric.facts())}, but here {dict(facts)}. "
+                "Give every worker the same files and packages."
+            )
+    return score_shard(metrics, execution, shard, inspects=True)
