@@ -24,10 +24,10 @@ _AT_ONCE = 512  # segments, for token log-probabilities
 
 @dataclass(frozen=True, kw_only=True)
 class PRISM(NeuralMetric):
-    """Mean token log-probability under a translation model; the numbers depend on that model.
+    """Log-probability given the reference, or else the source; the numbers depend on the model.
 
-    Against a reference it is the mean of both directions, as paraphrases; against the source, that
-    of the output alone. Logarithms are natural. An empty output is its end-of-sentence token.
+    It is the mean natural logarithm for a token, under a translation model. Against a reference
+    both directions are averaged. An empty output is its end-of-sentence token.
     """
 
     name = "prism"

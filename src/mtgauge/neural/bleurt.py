@@ -79,8 +79,8 @@ class Regressor:
             for key, tensor in read_weights(path).items()
             if not key.endswith("position_ids")
         }
-        body = take(weights, "bleurt.")
-        self._encoder = load_network(transformers.AutoModel, config, files, runtime, weights=body)
+        stock, body = transformers.MODEL_MAPPING[type(config)], take(weights, "bleurt.")
+        self._encoder = load_network(stock, config, files, runtime, weights=body)
         self._line = torch.nn.Linear(config.hidden_size, 1)
         fill(self._line, take(weights, "classifier."), files.name)
         runtime.place(self._line)

@@ -80,11 +80,11 @@ class Estimator:
             )
         self._is_bert = settings["encoder_model"] == "BERT"
         is_xlmr = settings["encoder_model"] not in ("BERT", "RemBERT")
-        self._tokenizer = load_tokenizer(encoder, is_xlmr and transformers.XLMRobertaTokenizer)
+        self._tokenizer = _xlmr_tokenizer(encoder) if is_xlmr else load_tokenizer(encoder)
         self._separators = 2 if is_xlmr else 1
         self._longest = config.max_position_embeddings - 2
         self._encoder = load_network(
-            transformers.AutoModel, config, files, runtime,
+            transformers.MODEL_MAPPING[type(config)], config, files, runtime,
             weights=take(weights, "encoder.model."), optional=("pooler.",),
         )  # fmt: skip
         if self._layer == "mix":
@@ -138,6 +138,8 @@ class Estimator:
     def _join(self, parts: Sequence[Ids]) -> tuple[int, ...]:
         joined = list(parts[0])
         for part in parts[1:]:
+            if self._is_bert and len(part) == 2:  # BERT's tokeniser drops an empty part
+                continue
             joined += [*[self._tokenizer.sep_token_id] * (self._separators - 1), *part[1:]]
         padding = self._tokenizer.pad_token_id
         return tuple(token for token in joined if token != padding)
@@ -188,6 +190,13 @@ def _read_checkpoint(files: ModelFiles) -> tuple[dict[str, Any], dict[str, Tenso
         settings["layer_transformation"] = "softmax"
     weights = checkpoint["state_dict"]
     return settings, {k: v for k, v in weights.items() if not any(idle in k for idle in _IDLE)}
+
+
+def _xlmr_tokenizer(files: ModelFiles) -> Any:
+    if (files.folder() / "tokenizer.json").exists():  # XLM-R's own class takes seconds to copy it
+        kind = transformers.PreTrainedTokenizerFast
+        return load_tokenizer(files, kind, pad_token="<pad>", sep_token="</s>")
+    return load_tokenizer(files, transformers.XLMRobertaTokenizer)
 
 
 def _head(width: int, settings: Mapping[str, Any]) -> nn.Sequential:

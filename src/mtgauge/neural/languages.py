@@ -1,12 +1,14 @@
 """Matching the language codes that people write with those that a model knows."""
 
+import re
 from collections.abc import Iterable
 
 from mtgauge.exceptions import InputError, import_extra
 from mtgauge.phrases import listed
 from mtgauge.text.language import base_language
 
-_SAME_LANGUAGE = 5  # langcodes' distance between the regions of one language
+_SAME_SCRIPT = 5  # the most that langcodes puts between the regions of one language
+_SCRIPT = re.compile(r"_[A-Z][a-z]{3}")
 
 
 def short_code(tag: str) -> str:
@@ -20,18 +22,19 @@ def model_code(tag: str, known: Iterable[str], model: str) -> str:
     if tag in codes:
         return tag
     langcodes = import_extra("langcodes", "neural", "Reading language codes")
-    standards = {code: standard for code in codes if (standard := _standard(code))}
-    wanted = _standard(tag)
-    distances = {c: langcodes.tag_distance(wanted, s) for c, s in standards.items() if wanted}
+    wanted = _standard(tag) or tag
+    standards = {code: _standard(code) or code for code in codes}
     # A near language is not the language, however well its speakers would understand it.
-    same = [code for code in distances if standards[code][:3].strip("-") == short_code(tag)]
-    close = [code for code in same if distances[code] <= _SAME_LANGUAGE]
-    if not close and len(same) != 1:
+    same = [code for code in codes if standards[code].split("-")[0] == wanted.split("-")[0]]
+    distances = {code: langcodes.tag_distance(wanted, standards[code]) for code in same}
+    # A code that names no script stands for all of them.
+    fitting = [c for c in same if distances[c] <= _SAME_SCRIPT or not _SCRIPT.search(c)]
+    if not fitting:
         raise InputError(
             f"{model} does not know the language {tag!r}. Use another model, or give -l one of "
             f"its codes: {listed(same or codes, most=220, last='or')}."
         )
-    return min(close or same, key=distances.__getitem__)
+    return min(fitting, key=distances.__getitem__)
 
 
 def _standard(tag: str) -> str | None:

@@ -52,8 +52,10 @@ class Translator:
         prefix = self._choose_languages(source, target, prefix)
         distinct = list(dict.fromkeys(pairs))
         inputs = {text: n for n, text in enumerate(dict.fromkeys(text for text, _ in distinct))}
-        input_ids, input_cut = encode(self._tokenizer, [prefix + t for t in inputs], self._limit)
-        outputs = [output for _, output in distinct]
+        # SentencePiece ignores white space at the ends, but some ports of it do not.
+        prompts = [(prefix + text.strip()).strip() for text in inputs]
+        outputs = [output.strip() for _, output in distinct]
+        input_ids, input_cut = encode(self._tokenizer, prompts, self._limit)
         labels, cut = encode(self._tokenizer, outputs, self._limit, as_target=True)
         if self._tags_the_input:
             labels = [row[1:] for row in labels]

@@ -49,7 +49,10 @@ def pairwise(
     *,
     execution: Execution | None = None,
 ) -> Array:
-    """The segment score of each candidate against each other, as [hypothesis, reference]."""
+    """The segment score of each candidate against each other, as [hypothesis, reference].
+
+    It runs in this process: of `execution`, only the settings for models apply.
+    """
     texts = text_column(candidates, "the candidates")
     sources = None if source is None else [source] * len(texts)
     corpus = Corpus(texts, sources=sources, language=language)

@@ -80,8 +80,7 @@ def connected(address: str, workers: int | None) -> Iterator[Cluster]:
     distributed = import_extra("distributed", "cluster", "A cluster")
     with ExitStack() as stack:
         if address == "local":
-            stack.enter_context(_sparing_our_environment())
-            scheduler = stack.enter_context(_local(distributed, workers or usual_workers()))
+            scheduler = stack.enter_context(local_cluster(distributed, workers or usual_workers()))
         else:
             scheduler = address
         try:
@@ -96,29 +95,39 @@ def connected(address: str, workers: int | None) -> Iterator[Cluster]:
         yield Cluster(client, distributed)
 
 
-def _local(distributed: Any, workers: int) -> Any:
+@contextmanager
+def local_cluster(distributed: Any, workers: int) -> Iterator[Any]:
+    import dask.config
+
     # Dask would give each worker one thread for its matrices, however many cores stand idle.
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(cores() // workers, 1))
-    return distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        processes=True,
-        host=_LOOPBACK,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
-        memory_limit=0,  # a model is no data that could be spilled, so a limit would only stall
-        silence_logs=logging.CRITICAL,
-        env={"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads},
-    )
+    variables = {"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads}
+    with (
+        _environment_restored(),  # Dask sets its workers' variables in our own process
+        dask.config.set({"distributed.nanny.pre-spawn-environ": variables}),
+        distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            processes=True,
+            host=_LOOPBACK,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+            memory_limit=0,  # a model is no data that could be spilled, so a limit only stalls
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
 
 
 @contextmanager
-def _sparing_our_environment() -> Iterator[None]:
-    """Keep Dask from setting its workers' variables in our own environment."""
-    import dask.config
-
-    with dask.config.set({"distributed.nanny.pre-spawn-environ": {}}):
+def _environment_restored() -> Iterator[None]:
+    before = dict(os.environ)
+    try:
         yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _check_workers(client: Any, address: str) -> None:

@@ -14,7 +14,7 @@ from mtgauge.scoring.checks import check_lengths, check_needs
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.passes import Passes
 from mtgauge.scoring.shards import Systems
-from mtgauge.spec import format_signature, format_value, parse_spec
+from mtgauge.spec import format_signature, format_value, parse_spec, unquote
 from mtgauge.text.unicode_forms import check_form, normalized
 
 # Fixed, so that sums are added up alike however many workers there are.
@@ -96,7 +96,7 @@ def _check_claims(request: _Request, facts: Mapping[str, object]) -> None:
     differences = [
         f"{key}={claimed} (here {format_value(facts[key]) if key in facts else 'unknown'})"
         for key, claimed in request.claims.items()
-        if key not in facts or format_value(facts[key]) != format_value(claimed)
+        if key not in facts or unquote(format_value(facts[key])) != claimed
     ]
     if differences:
         warn(

@@ -1,0 +1,143 @@
+"""BERTScore and COMET on a CPU, beside bert-score and unbabel-comet, and a run from the cache.
+
+The peers run in the environment that `.ci/neural.sh` sets up. Both sides use one thread, and the
+CPU time leaves out loading the model. `agreement` takes an hour, so it runs only when named.
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import mtgauge
+from harness import DATA, duration, lines, main, report, report_speedup, require_equal, run
+from mtgauge.scoring import score_systems
+
+FOLDER = DATA / "wmt22" / "de-en"
+ORACLES = Path(os.environ.get("MTGAUGE_ORACLES", Path(__file__).parents[1] / ".venv-oracles"))
+BERTSCORE = "bertscore:model=FacebookAI/roberta-base"
+AFRESH = mtgauge.Execution(cache=False, device="cpu")
+
+
+def sample(count: int) -> dict[str, Any]:
+    """So many lines, spread evenly over the test set, of all nine systems."""
+
+    def column(path: Path) -> list[str]:
+        texts = lines(path)
+        return texts[:: len(texts) // count][:count]
+
+    return {
+        "systems": {path.stem: column(path) for path in sorted((FOLDER / "systems").iterdir())},
+        "references": column(FOLDER / "ref.A.txt"),
+        "sources": column(FOLDER / "source.txt"),
+    }
+
+
+def peer(name: str, texts: dict[str, Any], folder: str = "") -> dict[str, Any]:
+    """The CPU seconds and the segment scores of each way to call the peer."""
+    if not ORACLES.is_dir():
+        sys.exit(f"{ORACLES} is missing. Run .ci/neural.sh, which installs the peers.")
+    command = [ORACLES / "bin" / "python", Path(__file__).parent / "peers" / "neural.py", name]
+    done = subprocess.run(
+        [*command, folder], input=json.dumps(texts), capture_output=True, text=True, check=False
+    )
+    if done.returncode != 0:
+        sys.exit(f"The peer failed:\n{done.stderr}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def race(
+    work: str, spec: str, texts: dict[str, Any], peers: dict[str, Any], **goals: float
+) -> None:
+    corpus = mtgauge.Corpus(texts["references"], sources=texts["sources"])
+    mtgauge.score("Load", "the model", spec, "first", execution=AFRESH)
+    start = time.process_time()
+    results = score_systems(texts["systems"], corpus, [spec], execution=AFRESH)[spec]
+    seconds = time.process_time() - start
+    ours = np.concatenate([scores.segments for scores in results.values()])
+    for way, goal in goals.items():
+        require_equal(np.abs(ours - peers[way]["scores"]).max(), 0, 1e-5)
+        name, theirs = peers[way]["name"], peers[way]["seconds"]
+        report_speedup(f"{work}, 9 systems × {len(corpus)} lines", seconds, name, theirs, goal)
+
+
+def bertscore() -> None:
+    texts = sample(40)
+    peers = peer("bertscore", texts)
+    race("BERTScore, roberta-base", BERTSCORE, texts, peers, per_system=2.5, single_call=1.3)
+
+
+def comet() -> None:
+    texts = sample(12)
+    with tempfile.TemporaryDirectory() as folder:
+        peers = peer("comet", texts, folder)
+        race("COMET, XLM-R base", f"comet:model={folder}", texts, peers, per_system=2)
+
+
+def cache() -> None:
+    texts = sample(5)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "systems").mkdir()
+        files = {f"systems/{name}": column for name, column in texts["systems"].items()}
+        for name, column in {**files, "reference": texts["references"]}.items():
+            Path(folder, name).write_text("\n".join(column) + "\n", encoding="utf-8")
+        arguments = [f"{folder}/systems", "-r", f"{folder}/reference", "--cache", folder]
+        first, again = (run("mtgauge", "score", *arguments, "-m", BERTSCORE) for _ in range(2))
+    ours, theirs = (f"{duration(r.seconds)}, {r.megabytes:,.0f} MB" for r in (again, first))
+    met = again.output == first.output and again.megabytes < first.megabytes / 5
+    result = f"{first.seconds / again.seconds:.0f}×"
+    report("BERTScore again, whole process", ours, f"first run {theirs}", result, "no model", met)
+
+
+def agreement() -> None:
+    """Correlation with the human scores of WMT23 en-de, on the rated segments."""
+    from scipy.stats import kendalltau, pearsonr
+
+    folder = DATA / "meta" / "wmt23-en-de"
+    human, task = (
+        {(r["system"], int(r["segment"]) - 1): r for r in csv.DictReader(lines(p), delimiter="\t")}
+        for p in (folder / "human.tsv", folder / "metric-segment-scores.tsv")
+    )
+    rated = sorted({segment for _, segment in human})
+
+    def column(path: Path) -> list[str]:
+        texts = lines(path)
+        return [texts[segment].removeprefix("\ufeff").rstrip() for segment in rated]
+
+    systems = {path.stem: column(path) for path in sorted((folder / "systems").iterdir())}
+    references, sources = column(folder / "ref.A.txt"), column(folder / "source.txt")
+    corpus = mtgauge.Corpus(references, sources=sources, language="en-de")
+
+    def table(rows: dict[Any, Any], name: str) -> Any:
+        return np.array([[float(rows[system, n][name]) for n in rated] for system in systems])
+
+    specs = ["chrf", "bertscore", "prism:model=google-t5/t5-small,against=source"]
+    results = score_systems(systems, corpus, specs)
+    ours = {spec: np.array([s.segments for s in results[spec].values()]) for spec in specs}
+    theirs = {f"the task's {n}": table(task, n) for n in ("BERTscore", "COMET", "prismRef")}
+    people = table(human, "score")
+    for name, values in (ours | theirs).items():
+        pairs = values.ravel(), people.ravel()
+        system = pearsonr(values.mean(axis=1), people.mean(axis=1))[0]
+        print(
+            f"| {name} | {system:.3f} | {pearsonr(*pairs)[0]:.3f} | {kendalltau(*pairs)[0]:.3f} |"
+        )
+    gaps = np.abs(ours["bertscore"] - theirs["the task's BERTscore"])
+    print(f"BERTScore is within {gaps.max():.1e} of the task's; {(gaps > 1e-5).sum()} over 1e-5.")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", mtgauge.InputWarning)
+    if sys.argv[1:] == ["agreement"]:
+        agreement()
+    else:
+        os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+        main(bertscore, comet, cache)
