@@ -1,7 +1,7 @@
 """BERTScore and COMET on a CPU, beside bert-score and unbabel-comet, and a run from the cache.
 
 The peers run in the environment that `.ci/neural.sh` sets up. Both sides use one thread, and the
-CPU time leaves out loading the model. `agreement` takes an hour, so it runs only when named.
+CPU time leaves out loading the model. `agreement [SEGMENTS]` is slow, so it runs only when named.
 """
 
 import csv
@@ -13,6 +13,7 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -97,8 +98,8 @@ def cache() -> None:
     report("BERTScore again, whole process", ours, f"first run {theirs}", result, "no model", met)
 
 
-def agreement() -> None:
-    """Correlation with the human scores of WMT23 en-de, on the rated segments."""
+def agreement(count: int = 460) -> None:
+    """Correlation with the human scores of WMT23 en-de, on so many of the rated segments."""
     from scipy.stats import kendalltau, pearsonr
 
     folder = DATA / "meta" / "wmt23-en-de"
@@ -107,6 +108,8 @@ def agreement() -> None:
         for p in (folder / "human.tsv", folder / "metric-segment-scores.tsv")
     )
     rated = sorted({segment for _, segment in human})
+    Random(0).shuffle(rated)
+    del rated[count:]
 
     def column(path: Path) -> list[str]:
         texts = lines(path)
@@ -136,8 +139,8 @@ def agreement() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mtgauge.InputWarning)
-    if sys.argv[1:] == ["agreement"]:
-        agreement()
+    if sys.argv[1:2] == ["agreement"]:
+        agreement(*map(int, sys.argv[2:]))
     else:
         os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
         main(bertscore, comet, cache)

@@ -82,13 +82,14 @@ def test_idf_of_a_single_reference(spec):
 @pytest.mark.parametrize(
     ("tag", "expected"),
     [("zh", "zho_Hans"), ("zh-TW", "zho_Hant"), ("ar", "arb_Arab"), ("sr", "srp_Cyrl"),
-     ("pt-BR", "por_Latn"), ("yue", "yue_Hant"), ("gsw", None), ("sr-Latn", None), ("af", None)],
+     ("pt-BR", "por_Latn"), ("yue", "yue_Hant"), ("ko", "kor_Hang"),
+     ("gsw", None), ("sr-Latn", None), ("af", None)],
 )  # fmt: skip
 @pytest.mark.usefixtures("neural")
 def test_language_codes_match_only_the_same_language(tag, expected):
     known = "zho_Hans zho_Hant yue_Hant arb_Arab arz_Arab srp_Cyrl por_Latn deu_Latn nld_Latn"
     try:
-        found = model_code(tag, known.split(), "the model")
+        found = model_code(tag, [*known.split(), "kor_Hang"], "the model")
     except mtgauge.InputError:
         found = None
     assert found == expected

@@ -85,7 +85,8 @@ class BERTScore(NeuralMetric):
         metric = replace(metric, layer=metric._layer())
         if metric.rescale and metric.baseline is None:
             metric = replace(metric, baseline=metric._published_baseline(language))
-        return replace(metric, fitted_idf=metric._count(corpus) if self.idf else None)
+        with model_lock:
+            return replace(metric, fitted_idf=metric._count(corpus) if self.idf else None)
 
     def facts(self) -> Mapping[str, object]:
         fitted = {"idf_hash": self.fitted_idf.digest} if self.fitted_idf else {}
@@ -147,8 +148,7 @@ class BERTScore(NeuralMetric):
         """ln((N + 1) / (n + 1)) for a token that n of the N references hold."""
         from mtgauge.neural.bertscore import Reader
 
-        with model_lock:
-            reader = Reader(self.files)
+        reader = Reader(self.files)
         holders: Counter[int] = Counter()
         total = 0
         for start in range(0, len(corpus), _READ_AT_ONCE):

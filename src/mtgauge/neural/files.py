@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, Self
 
 from mtgauge.exceptions import InputError
@@ -105,7 +106,7 @@ class ModelFiles:
 
 def gist(error: BaseException) -> str:
     """The start of another library's message, which may run to pages."""
-    return " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+    return shorten(str(error), 200, placeholder=" …").rstrip(".") or type(error).__name__
 
 
 def _hub_file(name: str, revision: str | None, file: str) -> Path:

@@ -7,7 +7,6 @@ from mtgauge.exceptions import InputError, import_extra
 from mtgauge.phrases import listed
 from mtgauge.text.language import base_language
 
-_SAME_SCRIPT = 5  # the most that langcodes puts between the regions of one language
 _SCRIPT = re.compile(r"_[A-Z][a-z]{3}")
 
 
@@ -26,15 +25,16 @@ def model_code(tag: str, known: Iterable[str], model: str) -> str:
     standards = {code: _standard(code) or code for code in codes}
     # A near language is not the language, however well its speakers would understand it.
     same = [code for code in codes if standards[code].split("-")[0] == wanted.split("-")[0]]
-    distances = {code: langcodes.tag_distance(wanted, standards[code]) for code in same}
+    script = langcodes.Language.get(wanted).maximize().script if same else None
+    script = "Hang" if script == "Kore" else script  # as NLLB calls Korean's
     # A code that names no script stands for all of them.
-    fitting = [c for c in same if distances[c] <= _SAME_SCRIPT or not _SCRIPT.search(c)]
+    fitting = [code for code in same if code.endswith(f"_{script}") or not _SCRIPT.search(code)]
     if not fitting:
         raise InputError(
             f"{model} does not know the language {tag!r}. Use another model, or give -l one of "
             f"its codes: {listed(same or codes, most=220, last='or')}."
         )
-    return min(fitting, key=distances.__getitem__)
+    return min(fitting, key=lambda code: langcodes.tag_distance(wanted, standards[code]))
 
 
 def _standard(tag: str) -> str | None:

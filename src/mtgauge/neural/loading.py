@@ -4,6 +4,7 @@ import pickle
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,7 @@ def load_config(files: ModelFiles) -> Any:
         return transformers.AutoConfig.from_pretrained(files.folder(), trust_remote_code=False)
 
 
+@lru_cache(maxsize=4)  # a large vocabulary takes seconds, and checkpoints share them
 def load_tokenizer(files: ModelFiles, kind: Any = None, **options: object) -> Any:
     folder = files.folder()
     with loading(files.name):
