@@ -72,6 +72,18 @@ def test_bad_input_on_a_worker_is_named_by_its_place_in_the_corpus(workers):
         results(["bleu"], systems, cluster=workers.scheduler.address)
 
 
+def test_both_workers_get_shards(workers):
+    @dataclass(frozen=True, kw_only=True)
+    class Process(mtgauge.Metric):
+        name = "process"
+
+        def statistics(self, hypotheses, corpus):
+            return np.array([[os.getpid(), 1]] * len(hypotheses))
+
+    [(_, _, segments), *_], _ = results([Process()], cluster=workers.scheduler.address)
+    assert set(segments) == set(workers.run(os.getpid).values())
+
+
 def test_a_worker_with_other_files_is_refused(workers):
     @dataclass(frozen=True, kw_only=True)
     class Fickle(mtgauge.Metric):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import cycle
 from typing import Any, TypeVar
 
 from mtgauge._version import __version__
@@ -16,6 +17,7 @@ from mtgauge.scoring.threads import cores, usual_workers
 T = TypeVar("T")
 
 _LOOPBACK = "127.0.0.1"
+_LARGE_MESSAGE = "distributed.admin.large-graph-warning-threshold"
 _PATIENCE = 30  # seconds, for the scheduler to answer and for its first worker
 
 
@@ -23,8 +25,10 @@ class Cluster:
     def __init__(self, client: Any, distributed: Any) -> None:
         self._client = client
         self._distributed = distributed
+        threads = client.nthreads()
+        self._turns = cycle(threads)
         # Two calls for each worker's thread keep all of them busy, and little text on its way.
-        self.window = 2 * max(sum(client.nthreads().values()), 2)
+        self.window = 2 * max(sum(threads.values()), 2)
 
     def share(self, value: object) -> Any:
         """What stands for `value` as the first argument of calls, so that it travels only once."""
@@ -36,8 +40,10 @@ class Cluster:
         distributed = self._distributed
         shared = [a for a in arguments if isinstance(a, distributed.Future)]
         call = _Call(function, arguments[len(shared) :])
+        # Left to itself, Dask would heap the calls on the worker that has what they share.
+        place = {"workers": next(self._turns), "allow_other_workers": True} if shared else {}
         try:
-            outcome, warnings = self._client.submit(call, *shared, pure=False).result()
+            outcome, warnings = self._client.submit(call, *shared, pure=False, **place).result()
         except distributed.KilledWorker as error:
             raise InputError(
                 "Several workers in turn died on the same segments, most likely for want of "
@@ -78,7 +84,11 @@ def _itself(value: T) -> T:
 def connected(address: str, workers: int | None) -> Iterator[Cluster]:
     """The cluster whose scheduler is at `address`, or for "local" a new one on this machine."""
     distributed = import_extra("distributed", "cluster", "A cluster")
+    import dask.config
+
     with ExitStack() as stack:
+        # Dask warns of large messages, but a shard of many systems is one by design.
+        stack.enter_context(dask.config.set({_LARGE_MESSAGE: "1 TB"}))
         if address == "local":
             scheduler = stack.enter_context(local_cluster(distributed, workers or usual_workers()))
         else:
