@@ -16,9 +16,27 @@ install_oracles() {
     bleurt-pytorch==0.0.1 nmtscore==0.3.3 "setuptools<81"
 }
 
+# The requirements themselves, so that pip does not compile the core once more.
+extras() {
+  "$VENV/bin/python" -c 'import tomllib
+extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]
+print(*extras["neural"], *extras["cluster"])'
+}
+
+download() {
+  "$VENV/bin/python" -c 'import sys
+from mtgauge.neural.files import CONFIG, ModelFiles
+ModelFiles.find(sys.argv[1], None, CONFIG).folder(weights=True)' "$1"
+}
+
 install_oracles &
-oracles=$!
+jobs=($!)
 make VENV="$VENV" "$VENV/.has-test"
-"$VENV/bin/pip" install --quiet --no-compile "$TORCH"
-"$VENV/bin/pip" install --quiet --no-compile --editable ".[neural,cluster]"
-wait "$oracles"
+"$VENV/bin/pip" install --quiet "$TORCH"
+read -ra requirements <<<"$(extras)"
+"$VENV/bin/pip" install --quiet "${requirements[@]}"
+for model in google-bert/bert-base-multilingual-cased FacebookAI/roberta-base google-t5/t5-small; do
+  download "$model" &
+  jobs+=($!)
+done
+for job in "${jobs[@]}"; do wait "$job"; done
