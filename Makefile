@@ -37,7 +37,8 @@ sanitize: $(VENV)/.has-test
 # On an ordinary install, as users have it: an editable one starts more slowly.
 BENCHMARKS ?= $(filter-out benchmarks/harness.py,$(wildcard benchmarks/*.py))
 benchmark: .venv-benchmark/bin/python
-	.venv-benchmark/bin/pip install --quiet ".[benchmark]"
+	.venv-benchmark/bin/pip install --quiet torch==2.13.0
+	.venv-benchmark/bin/pip install --quiet ".[benchmark,neural]"
 	for script in $(BENCHMARKS); do .venv-benchmark/bin/python $$script $(ONLY) || exit; done
 
 $(BIN)/python .venv-benchmark/bin/python:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
     from mtgauge.scores import Scores as Scores
+    from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comparison": "comparison",
     "Corpus": "corpus",
+    "Execution": "scoring",
     "InputError": "exceptions",
     "InputWarning": "exceptions",
     "Metric": "metric",

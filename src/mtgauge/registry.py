@@ -16,6 +16,11 @@ BUILT_IN = {
     "chrf++": "mtgauge.metrics.chrf:ChrFPlusPlus",
     "bleu": "mtgauge.metrics.bleu:BLEU",
     "ter": "mtgauge.metrics.ter:TER",
+    "bertscore": "mtgauge.metrics.bertscore:BERTScore",
+    "comet": "mtgauge.metrics.comet:COMET",
+    "comet-qe": "mtgauge.metrics.comet:COMETQE",
+    "bleurt": "mtgauge.metrics.bleurt:BLEURT",
+    "prism": "mtgauge.metrics.prism:PRISM",
 }
 DEFAULT_METRICS = ("chrf", "bleu")
 ENTRY_POINT_GROUP = "mtgauge.metrics"
