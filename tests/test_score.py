@@ -151,7 +151,8 @@ def test_unicode_forms_are_reported_and_mended_only_on_request():
     assert raw.score == near(34.32)
     assert "--normalize nfc" in raw.warnings[0]
     assert "--normalize nfc" in mtgauge.score([composed], [decomposed]).warnings[0]
-    assert mtgauge.score([decomposed], [decomposed]).warnings == []
+    assert "--normalize nfc" in mtgauge.score([decomposed], ["Zoom"]).warnings[0]
+    assert mtgauge.score([decomposed, "a"], [decomposed, decomposed]).warnings == []
     mended = mtgauge.score([decomposed], [composed], normalize="nfc")
     assert (mended.score, mended.warnings) == (100, [])
     assert mtgauge.score([decomposed], [composed], mended.signature).score == 100

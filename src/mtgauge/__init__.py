@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mtgauge.registry import get_metric as get_metric
     from mtgauge.report.html import write_report as write_report
     from mtgauge.scores import Scores as Scores
+    from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comparison": "comparison",
     "Corpus": "corpus",
+    "Execution": "scoring",
     "InputError": "exceptions",
     "InputWarning": "exceptions",
     "Metric": "metric",

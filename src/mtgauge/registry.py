@@ -28,6 +28,11 @@ BUILT_IN = {
     "character": "mtgauge.metrics.character:CharacTER",
     "eed": "mtgauge.metrics.eed:EED",
     "gtm": "mtgauge.metrics.gtm:GTM",
+    "bertscore": "mtgauge.metrics.bertscore:BERTScore",
+    "comet": "mtgauge.metrics.comet:COMET",
+    "comet-qe": "mtgauge.metrics.comet:COMETQE",
+    "bleurt": "mtgauge.metrics.bleurt:BLEURT",
+    "prism": "mtgauge.metrics.prism:PRISM",
 }
 DEFAULT_METRICS = ("chrf", "bleu")
 ENTRY_POINT_GROUP = "mtgauge.metrics"

@@ -28,7 +28,7 @@ def check_references_agree(
     """Score again with each reference alone, leaving out references that lack segments."""
     model = next(iter(by_system.values()))
     metric = model.reduction
-    if not isinstance(metric, Metric) or "reference" not in metric.needs:
+    if not isinstance(metric, Metric) or "reference" not in metric.inputs():
         return
     if len(corpus.references) < 2 or len(systems) < 2:
         return

@@ -10,7 +10,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric
+from mtgauge.metric import Host, Metric
 from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.text.columns import LONGEST_SEGMENT, too_long
 from mtgauge.text.unicode_forms import forms_differ, is_composed
@@ -22,9 +22,9 @@ _FORM_CHECKS_A_SHARD = 200
 
 
 def check_needs(metric: Metric, corpus: Corpus) -> None:
-    if "reference" in metric.needs and not corpus.references:
+    if "reference" in metric.inputs() and not corpus.references:
         raise InputError(f"{metric.name} needs a reference. Give one with -r (or references=).")
-    if "source" in metric.needs and corpus.sources is None:
+    if "source" in metric.inputs() and corpus.sources is None:
         raise InputError(f"{metric.name} needs the source. Give it with -s (or sources=).")
 
 
@@ -56,6 +56,8 @@ class Findings:
     counts: Counter[tuple[_Kind, str]] = field(default_factory=Counter)
     places: dict[tuple[_Kind, str], list[int]] = field(default_factory=lambda: defaultdict(list))
     references_a_segment: set[int] = field(default_factory=set)
+    # What metrics have flagged, by problem and system: how often, and the first places.
+    flags: dict[tuple[str, str], tuple[int, tuple[int, ...]]] = field(default_factory=dict)
 
     @property
     def reference_count(self) -> int | str:
@@ -66,7 +68,14 @@ class Findings:
             self.counts[kind, name] += len(positions)
             self.places[kind, name] += [start + position for position in positions[:_EXAMPLES]]
 
+    def flag(self, problem: str, name: str, places: Sequence[int], count: int = 0) -> None:
+        so_far, first = self.flags.get((problem, name), (0, ()))
+        named = (*first, *places)[: Host.MOST_NAMED]
+        self.flags[problem, name] = so_far + (count or len(places)), named
+
     def merge(self, later: Self) -> None:
+        for (problem, name), (count, first) in later.flags.items():
+            self.flag(problem, name, first, count)
         self.counts += later.counts
         for key, places in later.places.items():
             self.places[key] = (self.places[key] + places)[:_EXAMPLES]
@@ -77,8 +86,8 @@ class Findings:
             places = self.places[kind, name]
             if kind == "unicode forms":
                 warn(
-                    f"In segment {places[0] + 1}, {name} and a reference write the same characters "
-                    "in different Unicode forms (composed and decomposed), which do not match. "
+                    f"In segment {places[0] + 1}, {name} and a reference are in different Unicode "
+                    "forms (composed and decomposed), whose characters do not match. "
                     'Use --normalize nfc (or normalize="nfc").'
                 )
             else:
@@ -87,6 +96,11 @@ class Findings:
                     f"{counted(count, 'segment')} of {owner} {'is' if count == 1 else 'are'} "
                     f"empty, and scored as such: {segments_named(places, count)}."
                 )
+        alike: dict[tuple[str, int, tuple[int, ...]], list[str]] = {}
+        for (problem, name), (count, first) in self.flags.items():
+            alike.setdefault((problem, count, first), []).append(name)
+        for (problem, count, first), names in alike.items():
+            warn(Host.describe(problem, listed(names), first, count))
 
 
 def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: int) -> Findings:
@@ -105,12 +119,14 @@ def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: in
     for name, outputs in systems.items():
         survey = _survey(outputs, name, start)
         findings.add("empty output", name, start, survey.blank)
-        suspects = sorted(decomposed | _decomposed(outputs, survey))[:_FORM_CHECKS_A_SHARD]
+        own = _decomposed(outputs, survey)
+        # Even where no match is lost, one side then has more characters than it seems to.
+        is_one_sided = not (own and decomposed)
         mismatches = (
             position
-            for position in suspects
+            for position in sorted(decomposed | own)[:_FORM_CHECKS_A_SHARD]
             for reference in shard.references.values()
-            if forms_differ(outputs[position], reference[position] or "")
+            if is_one_sided or forms_differ(outputs[position], reference[position] or "")
         )
         findings.add("unicode forms", name, start, list(islice(mismatches, 1)))
     return findings
