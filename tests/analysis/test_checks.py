@@ -1,10 +1,12 @@
 """Each check finds the faults planted here, and leaves right translations alone."""
 
+import os
 from random import Random
 
 import pytest
 
 import mtgauge
+from mtgauge.analysis.aside import aside
 from mtgauge.analysis.checks import CHECKS
 from support import EXAMPLE, awkward_text, lines
 
@@ -196,3 +198,9 @@ def test_inline_tags_of_xliff(cli, write):
     file = f'<file source-language="de" target-language="en"><body>{body}</body></file>'
     write("a.xlf", f'<xliff version="1.2">{file}</xliff>')
     assert cli.json("errors", "a.xlf", "-s", "a.xlf")["systems"][0]["checks"]["tags"] == [2]
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_work_on_another_core_gives_its_result_even_if_that_process_dies(dies):
+    parent = os.getpid()
+    assert aside(lambda: os._exit(1) if dies and os.getpid() != parent else [6 * 7])() == [42]

@@ -1,8 +1,10 @@
 """Error analysis: which kinds of error each system makes, and where."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 
-from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
+from mtgauge.analysis.aside import aside
+from mtgauge.analysis.checks import NO_TAGS, Checker, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.files import check_files
 from mtgauge.analysis.results import Analysis, SystemAnalysis
@@ -21,6 +23,8 @@ from mtgauge.text.tokenizers import check_tokenizer_name
 from mtgauge.text.unicode_forms import check_form, normalized
 
 __all__ = ["Analysis", "errors"]
+
+_FEW_OUTPUTS = 2000  # not worth a second process
 
 
 def errors(
@@ -51,18 +55,23 @@ def errors(
         outputs = {n: normalized(text_column(texts, n), form)[:] for n, texts in systems.items()}
         check_lengths(outputs, corpus)
         inspect_shard(outputs, corpus, 0).report()
-        check_files(outputs, corpus)
         setting = _setting(outputs, corpus, glossary)
         checker = Checker(setting)
-        findings = checker.run(outputs, corpus, inline_tags)
+        is_large = sum(map(len, outputs.values())) > _FEW_OUTPUTS
+        findings = (aside if is_large else cache)(lambda: checker.run(outputs, corpus, inline_tags))
+        check_files(outputs, corpus)
         words = NO_WORDS
         if corpus.references:
             given = (reference_lemmas, system_lemmas or {})
             words = split_all(outputs, corpus, tokenize, setting.target_language, *given)
     labels = classify_all(words.systems, words.references)
+
+    def findings_of(system: str) -> Findings:
+        return findings()[system]
+
     analysed = {
         name: SystemAnalysis(
-            texts, findings[name], words.systems.get(name, ()), labels.get(name, ())
+            texts, partial(findings_of, name), words.systems.get(name, ()), labels.get(name, ())
         )
         for name, texts in outputs.items()
     }

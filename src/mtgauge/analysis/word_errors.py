@@ -99,6 +99,8 @@ class _Side:
 
     def labels(self, other: "_Side", classes: dict[str, str]) -> Labels:
         letters = [CORRECT] * len(self.steps)
+        if not self.misaligned:
+            return Labels("".join(letters), "".join(letters), [])
         for at in self.unmatched:
             letters[at] = LETTERS["inflection"]
         spare_lemmas = [other.words.lemmas[at] for at in other.unmatched]

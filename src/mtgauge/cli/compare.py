@@ -96,9 +96,9 @@ def command(
         execution=measures.execution,
     )
     if report is not None:
-        from mtgauge.report.html import write_report
-
         found = analysis.run(inputs, files.encoding, measures.normalize) if inputs.systems else None
+        from mtgauge.report.html import write_report  # slow to import, while the checks still run
+
         write_report(result, report, found)
         say(f"Wrote the report to {report}")
     output.emit(

@@ -18,7 +18,7 @@
  * @typedef {[start: number, end: number]} Stretch
  */
 
-const PAGE_SIZE = 25;
+const PAGE_SIZE = 20;
 const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 const CONTROL = /[\0-\x08\x0b-\x1f]/g;
 /** @type {Record<string, Record<string, string>>} */
