@@ -44,7 +44,7 @@ def writing() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         peer = ["compare-mt", FOLDER / "ref.A.txt", *FIVE, "--output_directory", scratch / "peer"]
-        ours, theirs = median_runs([_command(FIVE, scratch / "r.html"), peer], 5)
+        ours, theirs = median_runs([_command(FIVE, scratch / "r.html"), peer], 3)
         report_speedup("The report, 5 systems", ours.seconds, "compare-mt", theirs.seconds, 4)
         for path in (*FIVE, FOLDER / "ref.A.txt", FOLDER / "source.txt"):
             (scratch / path.name).write_bytes(path.read_bytes() * 10)

@@ -54,7 +54,7 @@ def test_the_verdict_comes_first_and_all_parts_follow(open_page, demo):
     assert cell(page, "ranking", "forgetful", "score").inner_text() == f"{expected:.2f}"
     assert cell(page, "pairwise-tests", "paraphrasing", "forgetful").inner_text().endswith("*")
     assert "Holm's correction" in page.inner_text("#methods")
-    assert page.locator(".chart svg").count() == 3
+    assert page.locator(".chart svg").count() == 2 + 5
 
 
 def test_a_count_opens_its_segments_with_the_cause_highlighted(open_page, demo):

@@ -73,6 +73,9 @@ def command(
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
     inputs, outside = measures.read(files)
+    # First, so that a bad glossary shows before a long scoring, and the checks run beside it.
+    wants_analysis = report is not None and inputs.systems
+    found = analysis.run(inputs, files.encoding, measures.normalize) if wants_analysis else None
     metrics = list(measures.metrics) or None
     if post_edits:
         metrics, outside = (
@@ -96,8 +99,7 @@ def command(
         execution=measures.execution,
     )
     if report is not None:
-        found = analysis.run(inputs, files.encoding, measures.normalize) if inputs.systems else None
-        from mtgauge.report.html import write_report  # slow to import, while the checks still run
+        from mtgauge.report.html import write_report
 
         write_report(result, report, found)
         say(f"Wrote the report to {report}")

@@ -92,14 +92,16 @@ def error_profiles(study: Study) -> list[Part]:
     if study.analysis is None or not study.analysis.corpus.references:
         return []
     systems = study.analysis.systems
-    rates = {
-        kind: [found.classes[kind].rate or 0 for found in systems.values()] for kind in LETTERS
-    }
+    bars = [
+        charts.bar_chart(kind, {name: s.classes[kind].rate or 0 for name, s in systems.items()})
+        for kind in LETTERS
+    ]
     tables = analysis_tables.class_tables(study.analysis)
     return [
-        "Errors per 100 words, against the reference. A good paraphrase counts as errors too, so "
-        "compare the systems with each other. Select any underlined figure to see its segments.",
-        charts.profile_chart(list(systems), rates),
+        "Errors per 100 words, against the reference; each chart has its own scale. A good "
+        "paraphrase counts as errors too, so compare the systems with each other. Select any "
+        "underlined figure to see its segments.",
+        Columns(bars),
         Columns(
             [
                 Switch("Show", {table.title: [table] for table in tables}),
