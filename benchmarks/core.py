@@ -1,10 +1,12 @@
 """BLEU, chrF, TER and `compare`, beside sacreBLEU and bleuscore."""
 
 import json
+import re
 import sys
 import tempfile
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import bleuscore
@@ -78,12 +80,14 @@ def compare() -> None:
     systems = sorted((FOLDER / "systems").iterdir())
     command = ["mtgauge", "compare", *systems, "-r", REFERENCE, "--format", "json"]
     [ours] = median_runs([[*command, "-m", "bleu", "-m", "chrf", "-m", "ter"]], 7)
-    theirs = run("sacrebleu", REFERENCE, "-i", *systems, "-m", "bleu", "chrf", "ter", "--paired-bs")
+    # As text, because sacreBLEU fails to write these results as JSON.
+    options = ["-m", "bleu", "chrf", "ter", "--paired-bs", "--format", "text", "--width", "8"]
+    theirs = run("sacrebleu", REFERENCE, "-i", *systems, *options)
     rankings = json.loads(ours.output)["comparisons"]
-    for system, row in zip(systems, json.loads(theirs.output), strict=True):
-        for ranking, name in zip(rankings, ["BLEU", "chrF2", "TER"], strict=True):
-            [score] = [s["score"] for s in ranking["systems"] if s["system"] == system.stem]
-            require_equal(score, row[name]["score"])
+    scores = [{s["system"]: s["score"] for s in ranking["systems"]} for ranking in rankings]
+    printed = re.findall(r"([\d.]+) \([\d.]+ ±", theirs.output)
+    for (system, by_system), expected in zip(product(systems, scores), printed, strict=True):
+        require_equal(by_system[system.stem], float(expected), tolerance=1e-8)
     work = "`compare`, 9 systems, 3 metrics, all pairs"
     report_speedup(work, ours.seconds, "`sacrebleu --paired-bs`", theirs.seconds, 100)
 
