@@ -73,7 +73,9 @@ def paragraphs() -> None:
         (ours, rows), (theirs, expected) = cpu_times([our_rows, their_rows], 1)
     if rows != expected:
         sys.exit("TER's statistics differ from sacreBLEU's.")
-    report_speedup("TER, 8 systems of WMT24 paragraphs", ours, "sacreBLEU", theirs, 100)
+    report_speedup(
+        "`mtgauge.score`, ter, 8 systems of WMT24 paragraphs", ours, "sacreBLEU", theirs, 100
+    )
 
 
 def compare() -> None:
