@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from mtgauge.feedback import Listener, listening
+from mtgauge.scoring.threads import cores
 
 T = TypeVar("T")
 
@@ -50,7 +51,7 @@ def aside(work: Callable[[], T]) -> Callable[[], T]:
 def _can_fork() -> bool:
     return (
         sys.platform == "linux"
-        and len(os.sched_getaffinity(0)) > 1
+        and cores() > 1
         and threading.active_count() == 1
         and not multiprocessing.current_process().daemon
     )
