@@ -1,0 +1,121 @@
+"""What people said of translations: every raw rating, whichever tool collected it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self, TypeAlias
+
+from mtgauge.phrases import counted
+
+OVERALL = "overall"
+CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
+
+Segment: TypeAlias = int | str
+"""The segment's number in the test set, from 1; or its id, where a file gives no more."""
+
+Scale: TypeAlias = tuple[float, float]
+
+
+class ErrorSpan(NamedTuple):
+    """One marked error. `severity` is in lower case.
+
+    `start` and `end` count code points in the text of `side`, and `end` is exclusive. Both are
+    None for an error without a place. An omission is a gap in the target (`start == end`), the
+    words of the source that were left out, or has no place.
+    """
+
+    severity: str
+    start: int | None = None
+    end: int | None = None
+    side: Literal["target", "source"] = "target"
+    omission: bool = False
+    category: str = ""
+    cause: str = ""
+    comment: str = ""
+
+
+class Judgment(NamedTuple):
+    """One rater's answer about one output under one criterion. What was not asked is None.
+
+    - `rank` is 1 for the best of the outputs that share a `screen`; equal ranks are a tie.
+    - `errors` is empty where the rater looked for errors and found none.
+    - `same_output` names the other systems that gave this very text, and share the rating.
+    - `control` marks a deliberately degraded copy of the system's output. It tests the rater,
+      and says nothing about the system.
+    - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
+    """
+
+    system: str
+    segment: Segment
+    rater: str
+    criterion: str = OVERALL
+    score: float | None = None
+    rank: int | None = None
+    screen: str | None = None
+    errors: tuple[ErrorSpan, ...] | None = None
+    post_edit: str | None = None
+    seconds: float | None = None
+    source: str | None = None
+    target: str | None = None
+    document: str | None = None
+    domain: str | None = None
+    same_output: tuple[str, ...] = ()
+    control: bool = False
+
+    @property
+    def systems(self) -> tuple[str, ...]:
+        return (self.system, *self.same_output)
+
+
+@dataclass(frozen=True, repr=False)
+class Judgments:
+    """The judgments of one study, in one language pair.
+
+    A rater who judged an output twice has two `rows`; an answer that was corrected has one.
+    `scale` gives the lowest and highest possible score, `segments` the size of the test set, if
+    they are known. `left_out` counts, by reason, the rows of the files that are no judgments.
+    """
+
+    rows: Sequence[Judgment]
+    scale: Scale | None = None
+    language: str | None = None
+    segments: int | None = None
+    left_out: Mapping[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Judgment]:
+        return iter(self.rows)
+
+    def __repr__(self) -> str:
+        raters, systems = counted(len(self.raters), "rater"), counted(len(self.systems), "system")
+        return f"<{counted(len(self), 'judgment')} of {systems} by {raters}>"
+
+    @property
+    def systems(self) -> list[str]:
+        return _distinct(row.system for row in self.credited())
+
+    @property
+    def raters(self) -> list[str]:
+        return _distinct(row.rater for row in self.rows)
+
+    @property
+    def criteria(self) -> list[str]:
+        return _distinct(row.criterion for row in self.rows)
+
+    def where(self, keep: Callable[[Judgment], bool]) -> Self:
+        return replace(self, rows=[row for row in self.rows if keep(row)])
+
+    def credited(self) -> Iterator[Judgment]:
+        """The rows that count for a system: no controls, and one for each system that shares it."""
+        for row in self.rows:
+            if row.control:
+                continue
+            if row.same_output:
+                yield from (row._replace(system=name, same_output=()) for name in row.systems)
+            else:
+                yield row
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(names))
