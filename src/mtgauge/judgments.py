@@ -8,6 +8,10 @@ from mtgauge.phrases import counted
 
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
+PENALTIES = ("penalty", "mqm", "hter")  # criteria whose scores count faults, unless negated
+
+# `hotw-test` records a check of the rater's attention. Others need a weight from the user.
+SEVERITIES = ("major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
 
 Segment: TypeAlias = int | str
 """The segment's number in the test set, from 1; or its id, where a file gives no more."""
@@ -72,7 +76,8 @@ class Judgments:
 
     A rater who judged an output twice has two `rows`; an answer that was corrected has one.
     `scale` gives the lowest and highest possible score, `segments` the size of the test set, if
-    they are known. `left_out` counts, by reason, the rows of the files that are no judgments.
+    they are known. `left_out` counts, by reason, the rows of the files that count for no system.
+    With `ordered_pairs`, as in WMT's rankings, A beside B is another item than B beside A.
     """
 
     rows: Sequence[Judgment]
@@ -80,6 +85,7 @@ class Judgments:
     language: str | None = None
     segments: int | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)
+    ordered_pairs: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)

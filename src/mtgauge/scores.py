@@ -33,10 +33,14 @@ def ratio(numerator: Array, denominator: Array, otherwise: float = 0.0) -> Array
 
 @dataclass(frozen=True)
 class Mean:
-    """The reduction of rows `[value, 1]`. A missing value is `[0, 0]`, and so counts nowhere."""
+    """The reduction of rows `[value, 1]`. A missing value is `[0, 0]`, and so counts nowhere.
+
+    `sampled` says that gaps are by design: each system was judged on a sample of the segments.
+    """
 
     higher_is_better: bool = True
     range: tuple[float, float] = (-math.inf, math.inf)
+    sampled: bool = False
 
     def reduce(self, totals: Array) -> Array:
         return ratio(totals[..., 0], totals[..., 1], otherwise=math.nan)

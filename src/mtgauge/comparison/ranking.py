@@ -1,16 +1,17 @@
 """Ranking systems under one measure. It takes `Scores`, and does not know where they came from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtgauge.comparison.method import Method
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import counted, listed
-from mtgauge.scores import Array, Scores, sum_by_label
+from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.spec import without_facts
 from mtgauge.stats import significance
 from mtgauge.stats.ranks import clusters, holm, rank_ranges
@@ -23,6 +24,7 @@ _TESTS = {
     "randomisation": significance.randomisation_test,
     "bootstrap": significance.bootstrap_test,
 }
+_TESTS_WITH_GAPS = _TESTS | {"randomisation": significance.sign_flip_test}
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,12 @@ def rank(
     """Test the systems against each other, resampling `documents` if given and else segments."""
     model = next(iter(by_system.values()))
     sign = 1 if model.reduction.higher_is_better else -1
-    sample, is_whole = _paired_sample(by_system, documents)
+    is_sampled = isinstance(model.reduction, Mean) and model.reduction.sampled
+    sample, is_whole = (
+        (_sample_with_gaps(by_system, documents), True)
+        if is_sampled
+        else _paired_sample(by_system, documents)
+    )
     tested = sample.reduce(sample.totals)
     shown = np.array(
         [
@@ -93,7 +100,8 @@ def rank(
     _warn_of_little_data(sample, len(positions), method)
     p_values = np.zeros(0)
     if positions:
-        p_values = _TESTS[method.test](sample, positions, method.resamples, method.seed)
+        test = (_TESTS_WITH_GAPS if is_sampled else _TESTS)[method.test]
+        p_values = test(sample, positions, method.resamples, method.seed)
 
     beats = np.zeros((len(names), len(names)), dtype=bool)
     pairs = []
@@ -105,13 +113,41 @@ def rank(
         winner = names[better] if beats[better, worse] else None
         pairs.append(Pair(names[a], names[b], delta, float(p), float(adjusted), winner))
 
-    bounds = _intervals(sample, shown - tested, model.reduction.range, method.seed)
+    bounds = (
+        own_intervals(by_system, documents, method.seed)
+        if is_sampled
+        else _intervals(sample, shown - tested, model.reduction.range, method.seed)
+    )
     beats = beats[np.ix_(order, order)]
     standings = [
         Standing(names[n], float(shown[n]), bounds[n], ranks, cluster)
         for n, ranks, cluster in zip(order, rank_ranges(beats), clusters(beats), strict=True)
     ]
     return Ranking(model.metric, model.signature, sign > 0, sample.units, standings, pairs)
+
+
+def own_intervals(
+    by_system: Mapping[str, Scores], documents: Sequence[str] | None, seed: int
+) -> list[tuple[float, float] | None]:
+    """Each system's interval, from the segments that it has scores for."""
+    alike: dict[bytes, dict[str, Scores]] = {}
+    for name, scores in by_system.items():
+        alike.setdefault(scores.missing.tobytes(), {})[name] = scores
+    bounds: dict[str, tuple[float, float] | None] = {}
+    for group in alike.values():
+        model = next(iter(group.values()))
+        sample = _sample(group, ~model.missing, documents)
+        found = _intervals(sample, np.zeros(len(group)), model.reduction.range, seed)
+        bounds |= dict(zip(group, found, strict=True))
+    return [bounds[name] for name in by_system]
+
+
+def _sample_with_gaps(by_system: Mapping[str, Scores], documents: Sequence[str] | None) -> Sample:
+    """All that any system has a score for. It counts as large as its smallest system's part."""
+    present = np.array([scores.rows.any(axis=1) for scores in by_system.values()])
+    sample = _sample(by_system, np.asarray(present.any(axis=0)), documents)
+    sizes = sample.statistics.any(axis=2) * sample.sizes
+    return replace(sample, sizes=min(sizes, key=np.count_nonzero))
 
 
 def _paired_sample(
@@ -132,12 +168,18 @@ def _paired_sample(
             f"Some {model.metric} scores are missing, so its ranking rests on the "
             f"{counted(int(shared.sum()), 'segment')} that every system has a score for."
         )
-    rows = np.stack([scores.rows[shared] for scores in by_system.values()], axis=1)
+    return _sample(by_system, shared, documents), is_whole
+
+
+def _sample(
+    by_system: Mapping[str, Scores], kept: NDArray[np.bool_], documents: Sequence[str] | None
+) -> Sample:
+    rows = np.stack([scores.rows[kept] for scores in by_system.values()], axis=1)
     sizes = np.ones(len(rows))
     if documents is not None:
-        labels = [label for label, kept in zip(documents, shared.tolist(), strict=True) if kept]
+        labels = [label for label, keep in zip(documents, kept.tolist(), strict=True) if keep]
         rows, sizes = sum_by_label(rows, labels)[1], sum_by_label(sizes, labels)[1]
-    return Sample(rows.swapaxes(0, 1), sizes, model.reduction.reduce), is_whole
+    return Sample(rows.swapaxes(0, 1), sizes, next(iter(by_system.values())).reduction.reduce)
 
 
 def _positions_to_test(
@@ -163,12 +205,13 @@ def _intervals(
 
 
 def _warn_of_little_data(sample: Sample, pairs: int, method: Method) -> None:
-    amount = counted(sample.units, method.unit)
+    units = int(np.count_nonzero(sample.sizes))
+    amount = counted(units, method.unit)
     remedy = "Add test data" + (", or use --unit segment." if method.unit == "document" else ".")
-    if significance.smallest_p(sample.units) * pairs > method.alpha:
+    if significance.smallest_p(units) * pairs > method.alpha:
         warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
     elif sample.effective_units < _FEW_UNITS:
-        uneven = " of uneven size" if sample.units >= _FEW_UNITS else ""
+        uneven = " of uneven size" if units >= _FEW_UNITS else ""
         warn(
             f"Too little data to say much: with {amount}{uneven}, only large differences show, "
             f"and the intervals are rough. {remedy}"

@@ -26,6 +26,7 @@ def read_delimited(
     stream: BinaryIO, name: str, is_name: IsName, extension: str, encoding: str | None
 ) -> Grid:
     text = _decoded(stream.read(), name, encoding)
+    text = text.replace("\r\r\n", "\n")  # from a program that wrote CRLF in text mode
     text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
     if text.startswith("```"):  # the fence of a table that was copied from a chat
         text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)

@@ -1,10 +1,13 @@
 """A table of results, and the text formats that it is written in. Users' text stays text."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
+
+from mtgauge.text.formulas import spreadsheet_text
 
 
 class Number(NamedTuple):
@@ -76,11 +79,6 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
-def spreadsheet_text(text: str) -> str:
-    """With a leading apostrophe if a spreadsheet would take the text for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
 def as_plain(block: Block) -> str:
     if isinstance(block, str):
         return printable_lines(block)
@@ -101,6 +99,18 @@ def as_tsv(table: Table) -> str:
         return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
 
     return "\n".join("\t".join(map(field, row)) for row in (table.columns, *table.rows))
+
+
+def as_csv(table: Table) -> str:
+    """Numbers at full precision, and no text that a spreadsheet would take for a formula."""
+    import csv
+
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [c.value if isinstance(c, Number) else spreadsheet_text(printable(c)) for c in row]
+        for row in (table.columns, *table.rows)
+    )
+    return stream.getvalue().rstrip("\n")
 
 
 def as_markdown(block: Block) -> str:

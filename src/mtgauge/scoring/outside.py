@@ -9,7 +9,7 @@ from mtgauge.feedback import warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.registry import DEFAULT_METRICS
-from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scores import Mean, Scores, ScoresByMetric
 from mtgauge.scoring.checks import check_lengths
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
@@ -73,7 +73,9 @@ def _matched(
                 f"{metric} has {counted(len(scores.rows), 'score')} for {name}, but there are "
                 f"{counted(length, 'segment')}. Give one a segment, and None where it is missing."
             )
-    _report_gaps(metric, matched)
+    reduction = next(iter(matched.values())).reduction
+    if not (isinstance(reduction, Mean) and reduction.sampled):
+        _report_gaps(metric, matched)
     return matched
 
 

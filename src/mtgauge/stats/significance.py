@@ -57,6 +57,25 @@ def randomisation_test(sample: Sample, pairs: Pairs, trials: int, seed: int) -> 
     return _p_values(extreme, trials, sample)
 
 
+def sign_flip_test(sample: Sample, pairs: Pairs, trials: int, seed: int) -> Array:
+    """Approximate randomisation for rows `[sum, weight]` of systems that share only some units.
+
+    A pair's difference is the sum of what each unit adds to it around their common mean, and the
+    signs of those terms are flipped. Where all units are shared, that is `randomisation_test`.
+    """
+    sums, weights = sample.totals.T
+    scores = sums / weights
+    extreme = np.zeros(len(pairs))
+    for half in random_half_sums(sample, trials, seed):
+        flipped = (sample.totals[..., None] - 2 * half) / weights[:, None, None]
+        for n, (a, b) in enumerate(pairs):
+            mean = (sums[a] + sums[b]) / (weights[a] + weights[b])
+            of_sums, of_weights = flipped[a] - flipped[b]
+            observed = abs(scores[a] - scores[b]) - _rounding(scores)
+            extreme[n] += (np.abs(of_sums - mean * of_weights) >= observed).sum()
+    return _p_values(extreme, trials, sample)
+
+
 def bootstrap_test(sample: Sample, pairs: Pairs, resamples: int, seed: int) -> Array:
     """The paired bootstrap: how often does a resampled difference stray from the observed one by
     as much as that is from zero?"""
@@ -66,8 +85,10 @@ def bootstrap_test(sample: Sample, pairs: Pairs, resamples: int, seed: int) -> A
     for n, (a, b) in enumerate(pairs):
         difference = scores[a] - scores[b]
         strays = resampled[a] - resampled[b] - difference
-        threshold = _discounted(abs(difference), float(strays.std()), sample)
-        extreme[n] = (np.abs(strays) >= threshold - _rounding(scores)).sum()
+        # A resample that lacks one of the systems is no evidence, and so counts as extreme.
+        strays = strays[~np.isnan(strays)]
+        threshold = _discounted(abs(difference), float(strays.std()) if len(strays) else 0, sample)
+        extreme[n] = resamples - (np.abs(strays) < threshold - _rounding(scores)).sum()
     return _p_values(extreme, resamples, sample)
 
 

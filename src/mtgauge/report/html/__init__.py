@@ -1,7 +1,5 @@
 """The report: one HTML file that needs nothing else."""
 
-import csv
-import io
 import json
 from dataclasses import replace
 from importlib.resources import files
@@ -66,7 +64,7 @@ def _render(study: Study) -> str:
         "kind_of": lambda part: type(part).__name__,
         "number_of": lambda selection: numbers[id(selection)],
         "static": lambda name: Markup((files(__name__) / "static" / name).read_text("utf-8")),
-        "as_csv": _as_csv,
+        "as_csv": tables.as_csv,
         "as_latex": tables.as_latex,
         "data": data,
     }
@@ -78,21 +76,6 @@ def _render(study: Study) -> str:
         json=Markup(encoded),
         version=__version__,
     )
-
-
-def _as_csv(table: tables.Table) -> str:
-    """Numbers at full precision, and no text that a spreadsheet would take for a formula."""
-    stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(
-        [
-            c.value
-            if isinstance(c, tables.Number)
-            else tables.spreadsheet_text(tables.printable(c))
-            for c in row
-        ]
-        for row in (table.columns, *table.rows)
-    )
-    return stream.getvalue().rstrip("\n")
 
 
 def _as_text(value: object) -> object:

@@ -1,0 +1,57 @@
+"""The usual titles of the columns in a table of judgments, and what stands in for absent ones."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtgauge.formats.judgments.sheet import PER_CENT, Sheet, plain_title
+from mtgauge.judgments import CRITERIA, Scale
+
+SYSTEM = "system sys systemid sysid systemname engine model"
+SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentence itemid item
+line id index"""
+RATER = "rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user"
+DOCUMENT = "document doc documentid docname"
+DOMAIN = "domain"
+CRITERION = "criterion"
+SCORE = "score rating quality overallquality mqmavgscore"
+RANK = "rank ranking"
+SOURCE = "source src original sourcetext"
+TARGET = "target mt translation output hypothesis targettext"
+POST_EDIT = "postedit postedited pe"
+SECONDS = "seconds time duration"
+LANGUAGE = "language languagepair lp langpair"
+OTHERS = "screen control errors sameoutput severity category comment timestamp date docid"
+
+KNOWN = frozenset(
+    " ".join(
+        [SYSTEM, SEGMENT, RATER, DOCUMENT, DOMAIN, CRITERION, SCORE, RANK, SOURCE, TARGET,
+         POST_EDIT, SECONDS, LANGUAGE, OTHERS, *CRITERIA, "system1id system2id username itemtype"]
+    ).split()
+)  # fmt: skip
+
+UNNAMED_SYSTEM = "system"
+_FIVE_POINTS: Scale = (1, 5)
+
+
+def is_known_title(title: str) -> bool:
+    return plain_title(title) in KNOWN
+
+
+def systems(sheet: Sheet) -> Sequence[str]:
+    return sheet.required(SYSTEM) if sheet.column(SYSTEM) else [UNNAMED_SYSTEM] * len(sheet)
+
+
+def raters(sheet: Sheet) -> Sequence[str]:
+    """A table that names no raters is one rater's, who is named after the file."""
+    return sheet.required(RATER) if sheet.column(RATER) else [Path(sheet.name).stem] * len(sheet)
+
+
+def likely_scale(scores: Sequence[float | None]) -> Scale | None:
+    """1 to 5 or 0 to 100, if all scores fit it but a few, which are then taken for slips."""
+    given = [score for score in scores if score is not None]
+    slips = max(len(given) // 10, len(given) >= 3)
+    is_stepped = sum(not (2 * score).is_integer() for score in given) <= slips
+    if given and is_stepped and sum(not 1 <= score <= 5 for score in given) <= slips:
+        return _FIVE_POINTS
+    is_wide = any(10 < score <= 100 for score in given)
+    return PER_CENT if is_wide and sum(not 0 <= s <= 100 for s in given) <= slips else None

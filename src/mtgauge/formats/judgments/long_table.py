@@ -1,0 +1,185 @@
+"""Any table with a row for each judgment, among them the CSV that we write."""
+
+import csv
+import io
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.judgments import columns
+from mtgauge.formats.judgments.jsonl import as_record, parse_errors
+from mtgauge.formats.judgments.sheet import Reading, Sheet, plain_title, segments_of, whole_number
+from mtgauge.formats.table import is_text
+from mtgauge.judgments import CRITERIA, OVERALL, PENALTIES, Judgment, Judgments, Scale, Segment
+from mtgauge.phrases import listed
+from mtgauge.text.formulas import plain_text, spreadsheet_text
+
+_NAMED = (*CRITERIA, *PENALTIES)
+_YES = ("true", "yes", "1", "x", "bad", "wahr", "vrai")
+
+
+def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
+    scores, scale = _scores(sheet, reading)
+    if not scores and not sheet.column(f"{columns.RANK} {columns.POST_EDIT} errors"):
+        raise InputError(
+            f"{sheet.name} has no column of judgments. Name one score, rank, severity, post_edit, "
+            f"or after a criterion: {listed(CRITERIA, last='or')}."
+        )
+    rows, empty = [], 0
+    for number, row in enumerate(_rows(sheet, reading)):
+        given = [(name, v[number]) for name, v in scores.items() if v[number] is not None]
+        if given and given[0][0] is None:
+            row = row._replace(score=given.pop(0)[1])
+        if (row.score, row.rank, row.errors, row.post_edit) != (None,) * 4:
+            rows.append(row)
+        elif not given:
+            empty += 1
+        bare = row._replace(rank=None, screen=None, errors=None, post_edit=None) if given else row
+        rows += [bare._replace(criterion=str(name), score=score) for name, score in given]
+    reading.left_out["without an answer"] += empty
+    return Judgments(rows, scale)
+
+
+def _scores(
+    sheet: Sheet, reading: Reading
+) -> tuple[dict[str | None, list[float | None]], Scale | None]:
+    """The scores by criterion, under None for those whose row says which; and their scale."""
+    cells: dict[str | None, Sequence[str]] = {}
+    if (plain := sheet.column(columns.SCORE)) is not None:
+        cells[None] = plain
+    others = {}
+    for title, column in zip(sheet.table.header or (), sheet.table.columns, strict=True):
+        named = [name for name in _NAMED if plain_title(title) in (name, f"{name}score")]
+        if named or title.lower() == reading.criterion:
+            cells[named[0] if named else title.lower()] = column
+        elif not columns.is_known_title(title) and title and _is_numeric(column):
+            others[title.lower()] = column
+    if not cells and not sheet.column(f"{columns.RANK} {columns.POST_EDIT} errors"):
+        return {name: sheet.numbers(c, reading.scale) for name, c in others.items()}, reading.scale
+    if others and reading.criterion is None:
+        warn(f"{sheet.name}: the numbers in {listed(others)} are not read. --criterion names one.")
+    scores = {name: sheet.numbers(column) for name, column in cells.items()}
+    scales = set()
+    for name, column in cells.items():
+        if name not in PENALTIES and any(score is not None for score in scores[name]):
+            scales.add(scale := reading.scale or columns.likely_scale(scores[name]))
+            sheet.numbers(column, scale)
+    return scores, scales.pop() if len(scales) == 1 else None
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    starts = [cell.lstrip("+-−.,")[:1].isdigit() for cell in cells[:100] if cell]
+    return not is_text(cells[:100]) and sum(starts) > len(starts) / 2
+
+
+def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
+    """Each row as a judgment, but for its scores."""
+    systems, raters = _texts(columns.systems(sheet)), _texts(columns.raters(sheet))
+    documents = sheet.optional(columns.DOCUMENT)
+    segments = _segments(sheet, documents)
+    criteria = [name.lower() or OVERALL for name in sheet.optional(columns.CRITERION)]
+    ranks = _ranks(sheet)
+    screens = sheet.column("screen") or _screens(
+        sheet, ranks, systems, list(zip(segments, raters, criteria, strict=True))
+    )
+    times = sheet.optional(columns.SECONDS)
+    is_time = any(":" in cell for cell in times)  # of day
+    seconds = sheet.numbers([""] * len(sheet) if is_time else times)
+    texts = [
+        _texts(sheet.optional(titles))
+        for titles in (columns.POST_EDIT, columns.SOURCE, columns.TARGET, columns.DOCUMENT)
+    ]
+    errors, shared, controls, domains = map(
+        sheet.optional, ("errors", "sameoutput", "control", columns.DOMAIN)
+    )
+    for n, (post_edit, source, target, document) in enumerate(zip(*texts, strict=True)):
+        row = Judgment(
+            systems[n], segments[n], raters[n], criteria[n], None, ranks[n],
+            None if ranks[n] is None else screens[n], None, post_edit or None, seconds[n],
+            source or None, target or None, document or None, domains[n] or None,
+            tuple(map(str, _json(shared[n], sheet, n))) if shared[n] else (),
+            controls[n].lower() in _YES,
+        )  # fmt: skip
+        if errors[n]:
+            spans = parse_errors(_json(errors[n], sheet, n), row, reading, sheet.place(n))
+            row = row._replace(errors=spans)
+        yield row
+
+
+def _texts(cells: Sequence[str]) -> list[str]:
+    return [plain_text(cell) if cell[:1] == "'" else cell for cell in cells]
+
+
+def _segments(sheet: Sheet, documents: Sequence[str]) -> Sequence[Segment]:
+    cells = sheet.required(columns.SEGMENT)
+    if cells is sheet.column("index") and "0" in cells:  # as pandas counts
+        numbers = [whole_number(cell) for cell in cells]
+        return [cell if n is None else n + 1 for cell, n in zip(cells, numbers, strict=True)]
+    return segments_of(cells, documents)
+
+
+def _ranks(sheet: Sheet) -> list[int | None]:
+    ranks = sheet.numbers(sheet.optional(columns.RANK))
+    for row, rank in enumerate(ranks):
+        if rank is not None and (rank < 1 or not rank.is_integer()):
+            raise InputError(
+                f"{sheet.place(row)}: {rank:g} is no rank. Give 1 to the best output, 2 to the "
+                "next, and the same number to equal ones."
+            )
+    return [None if rank is None else int(rank) for rank in ranks]
+
+
+def _screens(
+    sheet: Sheet, ranks: Sequence[int | None], systems: Sequence[str], tasks: Sequence[object]
+) -> list[str]:
+    """What a rater ranked in a segment was one screen; the same systems again are another."""
+    seen: Counter[tuple[object, str]] = Counter()
+    members: dict[tuple[object, int], list[int]] = defaultdict(list)
+    for row, task in enumerate(tasks):
+        if ranks[row] is not None:
+            members[task, seen[task, systems[row]]].append(row)
+            seen[task, systems[row]] += 1
+    screens = [""] * len(sheet)
+    for number, ((task, _), rows) in enumerate(members.items(), 1):
+        if len(rows) != len(members[task, 0]):
+            raise InputError(
+                f"{sheet.place(rows[0])}: this rater has ranked {systems[rows[0]]} in this segment "
+                "before. Add a column 'screen' that says which rows were ranked together."
+            )
+        for row in rows:
+            screens[row] = str(number)
+    return screens
+
+
+def _json(cell: str, sheet: Sheet, row: int) -> list[Any]:
+    try:
+        value = json.loads(cell)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, list):
+        raise InputError(
+            f"{sheet.place(row)}: {cell[:40]!r} is not a JSON list. Write one, or if the column "
+            "holds a count, name it penalty."
+        )
+    return value
+
+
+def csv_text(judgments: Judgments) -> str:
+    """A column for each field that is used. Lists are JSON."""
+    records = [as_record(row) | {"criterion": row.criterion} for row in judgments]
+    used = {name for record in records for name in record}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [name for name in Judgment._fields if name in used])
+    writer.writeheader()
+    for record in records:
+        writer.writerow({name: _cell(value) for name, value in record.items()})
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return json.dumps(value, ensure_ascii=False)
+    return spreadsheet_text(value) if isinstance(value, str) else value

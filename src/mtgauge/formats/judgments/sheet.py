@@ -1,0 +1,133 @@
+"""What the readers of judgments share: a table with named columns, and checks of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.table import TextTable, parse_number
+from mtgauge.judgments import SEVERITIES, ErrorSpan, Scale, Segment
+from mtgauge.phrases import listed
+
+PER_CENT: Scale = (0, 100)
+CONTROLS = "degraded controls"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said of the files, and the count of what is left out of them all."""
+
+    scale: Scale | None = None
+    severities: Collection[str] = ()
+    criterion: str | None = None
+    items: TextTable | None = None
+    documents: Sequence[str] | None = None
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def severity(self, text: str, place: str) -> str:
+        name = text.strip().lower()
+        if name not in SEVERITIES and name not in self.severities:
+            remedy = f", or give it a weight, as in --weight {name}=10" if name else ""
+            raise InputError(
+                f"{place}: the severity {text[:40]!r} is unknown. Write major, minor or "
+                f"neutral{remedy}."
+            )
+        return name
+
+
+def plain_title(title: str) -> str:
+    """In lower case, without separators or a remark: "Seg. ID (new)" gives "segid"."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower())
+
+
+class Sheet:
+    """A table whose columns are found by any of several plain titles."""
+
+    def __init__(self, table: TextTable) -> None:
+        self.table = table
+        self.name = table.name
+        self.titles = [plain_title(title) for title in table.header or ()]
+
+    def __len__(self) -> int:
+        return len(self.table.lines)
+
+    def place(self, row: int) -> str:
+        return self.table.place(row)
+
+    def column(self, titles: str) -> Sequence[str] | None:
+        """The column with the first of these titles, which spaces separate, that is there."""
+        found = [self.titles.index(title) for title in titles.split() if title in self.titles]
+        return self.table.columns[found[0]] if found else None
+
+    def optional(self, titles: str) -> Sequence[str]:
+        return self.column(titles) or [""] * len(self)
+
+    def required(self, titles: str) -> Sequence[str]:
+        """A column that is there, and filled in every row."""
+        column, name = self.column(titles), titles.split()[0]
+        if column is None:
+            raise InputError(
+                f"{self.name} has no column {name!r}, only {listed(self.table.header or ())}. "
+                "Add it, or rename the one that is meant."
+            )
+        if "" in column:
+            raise InputError(
+                f"{self.place(column.index(''))}: the {name} is empty. Give it on every row."
+            )
+        return column
+
+    def numbers(self, cells: Sequence[str], scale: Scale | None = None) -> list[float | None]:
+        """Each cell's number; None where it is empty."""
+        parsed: dict[str, float | None] = {}
+        for row, cell in enumerate(cells):
+            if cell not in parsed:
+                parsed[cell] = parse_number(cell, self.place(row))
+                check_score(parsed[cell], scale, self.place(row))
+        return [parsed[cell] for cell in cells]
+
+    def only(self, rows: Sequence[int]) -> Self:
+        columns = [[column[row] for row in rows] for column in self.table.columns]
+        lines = [self.table.lines[row] for row in rows]
+        return type(self)(replace(self.table, columns=columns, lines=lines))
+
+
+def check_score(score: float | None, scale: Scale | None, place: str) -> None:
+    if score is not None and scale is not None and not scale[0] <= score <= scale[1]:
+        raise InputError(
+            f"{place}: the score {score:g} is off the scale of {scale[0]:g} to {scale[1]:g}. "
+            "Correct it, or name the scale with --scale LOW-HIGH."
+        )
+
+
+def check_span(span: ErrorSpan, source: str | None, target: str | None, place: str) -> None:
+    if span.start is None and span.end is None:
+        return
+    text = source if span.side == "source" else target
+    if span.start is None or span.end is None or not 0 <= span.start <= span.end:
+        cause = "has no start or end, or ends before it starts"
+    elif text is not None and span.end > len(text):
+        cause = f"lies outside its text of {len(text):,} characters"
+    else:
+        return
+    raise InputError(
+        f"{place}: the span from {span.start} to {span.end} {cause}. Count characters from 0, "
+        "up to but not including the end."
+    )
+
+
+def whole_number(cell: str) -> int | None:
+    digits = re.sub(r"[.,]0+$", "", cell)
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+
+
+def segments_of(cells: Sequence[str], documents: Iterable[str] = ()) -> Sequence[Segment]:
+    """Numbers if all cells are numbers from 1, and else ids; those of a document are its own."""
+    pairs = list(zip(documents, cells, strict=False))
+    distinct = {pair for pair in pairs if pair[0]}
+    if len(distinct) > len({cell for _, cell in distinct}):
+        ids = {pair: "{}:{}".format(*pair) for pair in set(pairs)}
+        return [ids[pair] for pair in pairs]
+    numbers = {cell: number for cell in set(cells) if (number := whole_number(cell))}
+    return [numbers[cell] for cell in cells] if numbers.keys() == set(cells) else cells

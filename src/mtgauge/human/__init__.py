@@ -1,0 +1,1 @@
+"""What people said of the systems: rankings, errors, effort and agreement."""

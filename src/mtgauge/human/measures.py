@@ -1,0 +1,204 @@
+"""From raw ratings to a figure for each system and segment."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.human.edit_counts import edit_counts
+from mtgauge.human.preferences import preferences
+from mtgauge.human.weights import Weights
+from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment
+from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.scores import Array, Mean, ratio
+
+T = TypeVar("T")
+Indices: TypeAlias = NDArray[np.intp]
+Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
+
+KINDS: dict[Kind, str] = {
+    "score": "score",
+    "errors": "errors",
+    "rank": "rank",
+    "post-edit": "post_edit",
+}
+"""Each kind of answer and its field. Of several that a judgment has, the first counts."""
+
+_MOST_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`rows` is [system, segment, 2]: a sum and its weight, both 0 where there is no judgment.
+
+    `judgments` are those that it rests on, and `name` says what the quotient is.
+    """
+
+    criterion: str
+    kind: Kind
+    name: str
+    reduction: Mean
+    systems: Sequence[str]
+    segments: Sequence[Segment]
+    rows: Array
+    judgments: Judgments
+    facts: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def values(self) -> Array:
+        """[system, segment], and NaN where there is none."""
+        return self.reduction.reduce(self.rows)
+
+    @property
+    def means(self) -> Array:
+        return self.reduction.reduce(self.rows.sum(axis=1))
+
+    def labels(self, name: Literal["document", "domain"]) -> list[str] | None:
+        """Each segment's document or domain, if all are known."""
+        known = {row.segment: getattr(row, name) for row in self.judgments}
+        labels = [known[segment] for segment in self.segments]
+        return None if None in labels else labels
+
+
+def parts(
+    judgments: Judgments, criterion: str | None = None, kind: str | None = None
+) -> dict[tuple[str, Kind], Judgments]:
+    """The judgments by criterion and kind of answer, the one that matters most first."""
+    if kind is not None and kind not in KINDS:
+        raise InputError(f"There is no measure {kind!r}. {suggestion(kind, KINDS)}")
+    criteria = sorted(judgments.criteria, key=lambda name: name != OVERALL)
+    if criterion is not None and criterion.lower() not in criteria:
+        raise InputError(f"Nothing was judged for {criterion!r}. {suggestion(criterion, criteria)}")
+    found = {}
+    for name in criteria if criterion is None else [criterion.lower()]:
+        own = [row for row in judgments if row.criterion == name]
+        for each in [each for each in KINDS if kind in (None, each)]:
+            rows = [row for row in own if getattr(row, KINDS[each]) is not None]
+            if not all(row.control for row in rows):
+                found[name, each] = replace(judgments, rows=rows)
+    if not found:
+        wanted = {"errors": "marked errors", None: "answers"}.get(kind, f"{kind}s")
+        raise InputError(f"The judgments hold no {wanted}. Give a file that does.")
+    return found
+
+
+def measure(
+    judgments: Judgments, criterion: str, kind: Kind, weights: Weights, *, standardize: bool = False
+) -> Measure:
+    """The measure of one of the `parts`."""
+    rows = list(judgments.credited())
+    if standardize and kind in ("rank", "post-edit"):
+        raise InputError(f"A {kind} cannot be standardised. Leave out --standardize.")
+    if kind == "rank":
+        return _share_of_wins(judgments, criterion)
+    if kind == "post-edit":
+        return _hter(judgments, rows, criterion)
+    values = np.array([value_of(row, kind, weights) for row in rows])
+    is_penalty = kind == "errors" or (criterion in PENALTIES and values.min() >= 0)
+    name, limits = (
+        ("mean penalty", (0, math.inf)) if is_penalty else ("mean score", judgments.scale)
+    )
+    facts: dict[str, object] = {}
+    if kind == "errors":
+        facts["weights"] = ";".join(f"{k}:{v:g}" for k, v in weights.changes.items()) or "default"
+    if standardize:
+        values = _z_scores(values, [row.rater for row in rows])
+        name, limits = f"{name.replace('score', 'z-score').replace('penalty', 'z-penalty')}", None
+    reduction = Mean(not is_penalty, limits or (-math.inf, math.inf), sampled=True)
+    systems, segments, sums = _summed(rows, np.column_stack([values, np.ones(len(rows))]))
+    means = ratio(sums, sums[..., 1:])  # each segment counts once, however many rated it
+    facts["standardize"] = "yes" if standardize else "no"
+    return Measure(criterion, kind, name, reduction, systems, segments, means, judgments, facts)
+
+
+def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
+    """The row's score or penalty."""
+    return weights.penalty(row) if kind == "errors" else float(row.score or 0)
+
+
+def numbered(labels: Iterable[T]) -> tuple[list[T], Indices]:
+    """The distinct labels in order of appearance, and each label's position among them."""
+    numbers: dict[T, int] = {}
+    indices = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), np.intp)
+    return list(numbers), indices
+
+
+def balanced(measure: Measure, domains: Sequence[str]) -> Measure:
+    """With weights that make a system's score the unweighted mean of its domains' scores."""
+    names, domain = numbered(domains)
+    totals = np.stack(
+        [np.bincount(domain, weights, len(names)) for weights in measure.rows[..., 1]]
+    )
+    if lacking := [
+        name for name, own in zip(measure.systems, totals, strict=True) if not own.all()
+    ]:
+        warn(f"Not every domain was judged for {listed(lacking)}, so the averages are not alike.")
+    rows = ratio(measure.rows, totals[:, domain, None] * 1.0)
+    name, facts = f"{measure.name} over domains", measure.facts | {"average": "domains"}
+    return replace(measure, name=name, rows=rows, facts=facts)
+
+
+def _z_scores(values: Array, raters: Sequence[str]) -> Array:
+    """By each rater's mean and sample deviation. Where there is no deviation, NaN."""
+    names, rater = numbered(raters)
+    counts = np.bincount(rater)
+    centred = values - (np.bincount(rater, values) / counts)[rater]
+    deviations = np.sqrt(np.bincount(rater, centred**2) / np.maximum(counts - 1, 1))
+    is_constant = deviations <= 1e-12 * np.abs(values).max()
+    if is_constant.any():
+        constant = [name for name, same in zip(names, is_constant, strict=True) if same]
+        warn(
+            f"The z-scores of {listed(constant, most=5)} are undefined, as each gave one score "
+            f"only. {counted(int(counts[is_constant].sum()), 'judgment')} thus do not count."
+        )
+    return centred / np.where(is_constant, np.nan, deviations)[rater]
+
+
+def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
+    """The systems, the segments, and the sums [system, segment, 2] of the terms that exist."""
+    systems, system = numbered(row.system for row in rows)
+    segments, segment = numbered(row.segment for row in rows)
+    if len(systems) * len(segments) > _MOST_CELLS:
+        raise InputError(
+            f"{counted(len(systems), 'system')} times {counted(len(segments), 'segment')} is over "
+            f"the limit of {_MOST_CELLS:,}. Check the column of systems, or split the study."
+        )
+    if all(isinstance(number, int) for number in segments):  # so the rows' order does not matter
+        order = np.argsort(segments)
+        segments, segment = [segments[n] for n in order], np.argsort(order)[segment]
+    sums = np.zeros((len(systems), len(segments), 2))
+    exists = ~np.isnan(terms[:, 0])
+    np.add.at(sums, (system[exists], segment[exists]), terms[exists])
+    return systems, segments, sums
+
+
+def _share_of_wins(judgments: Judgments, criterion: str) -> Measure:
+    rows: list[Judgment] = []
+    points: list[float] = []
+    for pair in preferences(judgments):
+        rows += [Judgment(name, pair.segment, "") for name in (pair.better, pair.worse)]
+        points += [0.5, 0.5] if pair.is_tie else [1, 0]
+    if not rows:
+        raise InputError("No two systems were ranked together. Rank at least two in a segment.")
+    systems, segments, sums = _summed(rows, np.column_stack([points, np.ones(len(rows))]))
+    reduction = Mean(True, (0, 1), sampled=True)
+    return Measure(
+        criterion, "rank", "share of wins", reduction, systems, segments, sums, judgments
+    )
+
+
+def _hter(judgments: Judgments, rows: Sequence[Judgment], criterion: str) -> Measure:
+    """Of several post-edits of one output, the closest counts."""
+    counts = edit_counts(rows, judgments.language)
+    closest: dict[tuple[str, Segment], int] = {}
+    for n in np.argsort(ratio(counts[:, 0], counts[:, 1], math.inf), kind="stable").tolist():
+        closest.setdefault((rows[n].system, rows[n].segment), n)
+    chosen = sorted(closest.values())
+    systems, segments, sums = _summed([rows[n] for n in chosen], counts[chosen] * (100, 1))
+    reduction = Mean(False, (0, math.inf), sampled=True)
+    return Measure(criterion, "post-edit", "HTER", reduction, systems, segments, sums, judgments)
