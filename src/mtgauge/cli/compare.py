@@ -3,7 +3,7 @@ import click
 from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
 from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.measure_options import Measures, measure_options
-from mtgauge.cli.options import seed_option
+from mtgauge.cli.options import alpha_option, seed_option
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.cli.session import say
@@ -23,9 +23,7 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
     metavar=f"[{'|'.join(TESTS)}]",
     help="The paired significance test. [default: randomisation]",
 )
-@click.option(
-    "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
-)
+@alpha_option
 @click.option(
     "--resamples", type=int, metavar="N", help="[default: 5,000, and more for many systems]"
 )

@@ -31,15 +31,20 @@ class Files:
         return read_inputs(**vars(self))
 
 
+language_option = click.option(
+    "-l", "--language", metavar="PAIR",
+    help="Such as de-en or en:fr-CA. It picks the pair in a mixed file, and the tokeniser.",
+)  # fmt: skip
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
+)
+sheet_option = click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook.")
+documents_option = click.option(
+    "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
+)
+
 _READING_OPTIONS = (
-    click.option(
-        "-l", "--language", metavar="PAIR",
-        help="Such as de-en or en:fr-CA. The target chooses the tokeniser.",
-    ),
-    click.option(
-        "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
-    ),
-    click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
+    *(language_option, encoding_option, sheet_option),
     click.option("--source-column", metavar="NAME", help="A table's source, by name or number."),
     click.option(
         "--reference-column", "reference_columns", multiple=True, metavar="NAME",
@@ -67,9 +72,7 @@ file_options = family(
         "-t", "--test-set", metavar="FILE|NAME",
         help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
     ),
-    click.option(
-        "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
-    ),
+    documents_option,
     *_READING_OPTIONS,
 )  # fmt: skip
 

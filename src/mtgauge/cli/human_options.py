@@ -9,7 +9,6 @@ import click
 
 from mtgauge.cli.file_options import Files
 from mtgauge.cli.options import family
-from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.formats.inputs import Inputs
 from mtgauge.phrases import suggestion
@@ -31,14 +30,21 @@ class Ratings:
     criterion: str | None
     excluded: tuple[str, ...]
 
-    def read(self, paths: Sequence[str], corpus: Corpus, **how: Any) -> "Judgments":
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The arguments that the functions of `mtgauge.human` share."""
+        return {"criterion": self.criterion, "weights": self.weights}
+
+    def read(
+        self, paths: Sequence[str], documents: Sequence[str] | None, **how: Any
+    ) -> "Judgments":
         """`how` holds the language, the sheet and the encoding."""
         from mtgauge.formats.judgments import read_judgments
 
         judgments = read_judgments(
             paths,
             items=self.items,
-            documents=corpus.documents,
+            documents=documents,
             scale=self.scale,
             severities=[rule.partition("/")[0].strip().lower() for rule in self.weights],
             criterion=self.criterion,
@@ -83,16 +89,13 @@ class Human:
         from mtgauge.human.placing import placed
 
         how = {"language": files.language, "sheet": files.sheet, "encoding": files.encoding}
-        judgments = self.ratings.read(self.paths, inputs.corpus, **how)
+        judgments = self.ratings.read(self.paths, inputs.corpus.documents, **how)
         return placed(judgments, inputs.corpus, inputs.systems, inputs.ids)
 
     def scores(self, judgments: "Judgments", segments: int) -> ScoresByMetric:
         from mtgauge.human.scores import human_scores
 
-        criterion, weights = self.ratings.criterion, self.ratings.weights
-        return human_scores(
-            judgments, segments, criterion=criterion, weights=weights, **vars(self.scoring)
-        )
+        return human_scores(judgments, segments, **self.ratings.chosen, **vars(self.scoring))
 
 
 def _parse_scale(ctx: click.Context, option: click.Parameter, text: str | None) -> "Scale | None":

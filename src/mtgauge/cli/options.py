@@ -34,3 +34,7 @@ seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=12345, show_default=True, metavar="N",
     help="The same seed gives the same result.",
 )  # fmt: skip
+
+alpha_option = click.option(
+    "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
+)

@@ -24,6 +24,22 @@ def targeted_scores(
     """The scores of the chosen metrics against the post-edits that `arguments` name."""
     from mtgauge.scoring.post_edits import score_post_edits
 
+    return score_post_edits(
+        inputs.systems,
+        read_post_edits(arguments, inputs, encoding),
+        inputs.corpus,
+        measures.metrics or ["ter"],
+        normalize=measures.normalize,
+        execution=measures.execution,
+    )
+
+
+def read_post_edits(
+    arguments: Sequence[str], inputs: Inputs, encoding: str | None
+) -> dict[str, list[Sequence[str]]]:
+    """For each system, a whole post-edit from each editor."""
+    from mtgauge.scoring.post_edits import check_owners
+
     post_edits: dict[str, list[Sequence[str]]] = {}
     for argument in arguments:
         system, path = _system_and_path(argument, list(inputs.systems))
@@ -31,14 +47,8 @@ def targeted_scores(
         if system in inputs.systems:
             lines = _lined_up(lines, display_name(path), inputs.systems[system], system)
         post_edits.setdefault(system, []).append(lines)
-    return score_post_edits(
-        inputs.systems,
-        post_edits,
-        inputs.corpus,
-        measures.metrics or ["ter"],
-        normalize=measures.normalize,
-        execution=measures.execution,
-    )
+    check_owners(inputs.systems, post_edits)
+    return post_edits
 
 
 def _read(path: str, inputs: Inputs, encoding: str | None) -> Sequence[str]:

@@ -52,7 +52,7 @@ class Measure:
     @property
     def values(self) -> Array:
         """[system, segment], and NaN where there is none."""
-        return self.reduction.reduce(self.rows)
+        return np.round(self.reduction.reduce(self.rows), 12)  # so that weights break no ties
 
     @property
     def means(self) -> Array:
@@ -87,13 +87,9 @@ def parts(
     return found
 
 
-def measure(
-    judgments: Judgments, criterion: str, kind: Kind, weights: Weights, *, standardize: bool = False
-) -> Measure:
+def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) -> Measure:
     """The measure of one of the `parts`."""
     rows = list(judgments.credited())
-    if standardize and kind in ("rank", "post-edit"):
-        raise InputError(f"A {kind} cannot be standardised. Leave out --standardize.")
     if kind == "rank":
         return _share_of_wins(judgments, criterion)
     if kind == "post-edit":
@@ -106,14 +102,34 @@ def measure(
     facts: dict[str, object] = {}
     if kind == "errors":
         facts["weights"] = ";".join(f"{k}:{v:g}" for k, v in weights.changes.items()) or "default"
-    if standardize:
-        values = _z_scores(values, [row.rater for row in rows])
-        name, limits = f"{name.replace('score', 'z-score').replace('penalty', 'z-penalty')}", None
     reduction = Mean(not is_penalty, limits or (-math.inf, math.inf), sampled=True)
-    systems, segments, sums = _summed(rows, np.column_stack([values, np.ones(len(rows))]))
-    means = ratio(sums, sums[..., 1:])  # each segment counts once, however many rated it
-    facts["standardize"] = "yes" if standardize else "no"
-    return Measure(criterion, kind, name, reduction, systems, segments, means, judgments, facts)
+    return Measure(criterion, kind, name, reduction, *_averaged(rows, values), judgments, facts)
+
+
+def standardized(raw: Measure, weights: Weights, constant_z: float = math.nan) -> Measure:
+    """In z-scores, by each rater's mean and sample deviation."""
+    if raw.kind in ("rank", "post-edit"):
+        raise InputError(f"A {raw.kind} cannot be standardised. Choose another procedure.")
+    rows = list(raw.judgments.credited())
+    values = np.array([value_of(row, raw.kind, weights) for row in rows])
+    names, rater = numbered(row.rater for row in rows)
+    counts = np.bincount(rater)
+    centred = values - (np.bincount(rater, values) / counts)[rater]
+    deviations = np.sqrt(np.bincount(rater, centred**2) / np.maximum(counts - 1, 1))
+    varies = deviations > 1e-12 * np.abs(values).max()
+    if constant := [name for name, does in zip(names, varies, strict=True) if not does]:
+        fate = "do not count" if math.isnan(constant_z) else "count as 0, as the procedure has it"
+        warn(
+            f"The z-scores of {listed(constant, most=5)} are undefined, as their scores never "
+            f"vary. Those judgments ({counts[~varies].sum():,}) {fate}."
+        )
+    return replace(
+        raw,
+        name=raw.name.replace(" ", " z-"),
+        reduction=replace(raw.reduction, range=(-math.inf, math.inf)),
+        rows=_averaged(rows, ratio(centred, (deviations * varies)[rater], constant_z))[2],
+        facts=raw.facts | {"standardize": "yes"},
+    )
 
 
 def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
@@ -138,25 +154,15 @@ def balanced(measure: Measure, domains: Sequence[str]) -> Measure:
         name for name, own in zip(measure.systems, totals, strict=True) if not own.all()
     ]:
         warn(f"Not every domain was judged for {listed(lacking)}, so the averages are not alike.")
-    rows = ratio(measure.rows, totals[:, domain, None] * 1.0)
+    rows = ratio(measure.rows, totals[:, domain, None].astype(float))
     name, facts = f"{measure.name} over domains", measure.facts | {"average": "domains"}
     return replace(measure, name=name, rows=rows, facts=facts)
 
 
-def _z_scores(values: Array, raters: Sequence[str]) -> Array:
-    """By each rater's mean and sample deviation. Where there is no deviation, NaN."""
-    names, rater = numbered(raters)
-    counts = np.bincount(rater)
-    centred = values - (np.bincount(rater, values) / counts)[rater]
-    deviations = np.sqrt(np.bincount(rater, centred**2) / np.maximum(counts - 1, 1))
-    is_constant = deviations <= 1e-12 * np.abs(values).max()
-    if is_constant.any():
-        constant = [name for name, same in zip(names, is_constant, strict=True) if same]
-        warn(
-            f"The z-scores of {listed(constant, most=5)} are undefined, as each gave one score "
-            f"only. {counted(int(counts[is_constant].sum()), 'judgment')} thus do not count."
-        )
-    return centred / np.where(is_constant, np.nan, deviations)[rater]
+def _averaged(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[Segment], Array]:
+    """Each segment counts once, however many rated it."""
+    systems, segments, sums = _summed(rows, np.column_stack([values, np.ones(len(rows))]))
+    return systems, segments, ratio(sums, sums[..., 1:])
 
 
 def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:

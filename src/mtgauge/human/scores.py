@@ -6,7 +6,7 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.measures import Kind, Measure, measure, parts
+from mtgauge.human.measures import Kind, Measure, measure, parts, standardized
 from mtgauge.human.purposes import PURPOSES, measure_for
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, Judgments
@@ -36,9 +36,9 @@ def human_scores(
     "errors", "rank" and "post-edit" where there are several.
     """
     length = _length(judgments, segments)
-    found = chosen_measures(
-        judgments, criterion, measure, Weights(weights), standardize, purpose, threshold
-    )
+    costs = Weights(weights)
+    found = chosen_measures(judgments, criterion, measure, costs, standardize, purpose, threshold)
+    found = [standardized(each, costs) if standardize else each for each in found]
     return {label_of(each): as_scores(each, length) for each in found}
 
 
@@ -51,6 +51,7 @@ def chosen_measures(
     purpose: str | None,
     threshold: float | None,
 ) -> list[Measure]:
+    """A measure for each criterion, or one for the purpose; none is standardised yet."""
     if threshold is not None and len(PURPOSES.get(purpose or "", ())) < 2:
         raise InputError("--threshold is for the purposes publishing and gisting. Name one.")
     if purpose is not None and (criterion or kind or standardize):
@@ -64,10 +65,7 @@ def chosen_measures(
         first: dict[str, tuple[Kind, Judgments]] = {}
         for (name, each), part in parts(judgments, criterion, kind).items():
             first.setdefault(name, (each, part))
-        found = [
-            measure(part, name, each, weights, standardize=standardize)
-            for name, (each, part) in first.items()
-        ]
+        found = [measure(part, name, each, weights) for name, (each, part) in first.items()]
     if weights.unused:
         remedy = "" if found[0].kind == "errors" else " --measure errors ranks by marked errors."
         warn(f"The weight of {listed(weights.unused)} applies to no error.{remedy}")

@@ -1,7 +1,9 @@
 """A comparison, laid out for people and for programs."""
 
+from collections.abc import Sequence
+
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.ranking import INTERVAL_LEVEL, Ranking, Standing
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, Pair, Ranking
 from mtgauge.phrases import decimals_for, p_value
 from mtgauge.report.score_tables import signatures
 from mtgauge.report.tables import Block, Cell, Number, Table, number
@@ -26,7 +28,11 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
     title = f"{ranking.label} ({'higher' if ranking.higher_is_better else 'lower'} is better)"
     columns = ["system", "score", f"{INTERVAL_LEVEL:.0%} interval"]
     rows: list[list[Cell]] = [
-        [standing.system, number(standing.score, decimals), _interval(standing, decimals)]
+        [
+            standing.system,
+            number(standing.score, decimals),
+            interval_text(standing.interval, decimals),
+        ]
         for standing in ranking.systems
     ]
     if baseline is not None:
@@ -34,25 +40,26 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
             row += _against_baseline(ranking, standing.system, baseline, decimals)
         return Table([*columns, "difference", "adjusted p", "result"], rows, title)
     for row, standing in zip(rows, ranking.systems, strict=True):
-        best, worst = standing.rank
-        row += [str(best) if best == worst else f"{best}–{worst}", number(standing.cluster, 0)]
-    clusters = [standing.cluster for standing in ranking.systems]
-    rules = [n for n in range(1, len(clusters)) if clusters[n] != clusters[n - 1]]
+        row += [rank_text(standing.rank), number(standing.cluster, 0)]
+    rules = cluster_rules([standing.cluster for standing in ranking.systems])
     return Table([*columns, "rank", "cluster"], rows, title, rules)
 
 
 def pairs_table(ranking: Ranking) -> Table:
-    decimals = decimals_for(standing.score for standing in ranking.systems)
-    rows: list[list[Cell]] = [
+    rows = pair_rows(ranking.pairs, decimals_for(standing.score for standing in ranking.systems))
+    return Table(
+        ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
+    )
+
+
+def pair_rows(pairs: Sequence[Pair], decimals: int) -> list[list[Cell]]:
+    return [
         [
             *(pair.a, pair.b, number(pair.delta, decimals, sign=True)),
             *(_p(pair.p), _p(pair.p_adjusted), pair.winner or ""),
         ]
-        for pair in ranking.pairs
+        for pair in pairs
     ]
-    return Table(
-        ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
-    )
 
 
 def matrix_table(ranking: Ranking) -> Table:
@@ -92,10 +99,19 @@ def _against_baseline(ranking: Ranking, system: str, baseline: str, decimals: in
     return [number(pair.delta, decimals, sign=True), _p(pair.p_adjusted), result]
 
 
-def _interval(standing: Standing, decimals: int) -> str:
-    if standing.interval is None:
+def interval_text(interval: tuple[float, float] | None, decimals: int) -> str:
+    if interval is None:
         return "n/a"
-    return " to ".join(number(bound, decimals).shown for bound in standing.interval)
+    return " to ".join(number(bound, decimals).shown for bound in interval)
+
+
+def rank_text(rank: tuple[int, int]) -> str:
+    best, worst = rank
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def cluster_rules(clusters: Sequence[int | None]) -> list[int]:
+    return [n for n in range(1, len(clusters)) if clusters[n] != clusters[n - 1]]
 
 
 def _p(p: float) -> Number:

@@ -32,7 +32,7 @@ def score_post_edits(
     `post_edits[system]` holds a whole post-edit from each editor, and in each segment the one that
     scores best counts. `corpus` gives the sources and the language; its references are not used.
     """
-    _check_owners(systems, post_edits)
+    check_owners(systems, post_edits)
     specs = {typed: _without_our_fact(typed) for typed in metrics}
     for metric in map(get_metric, specs):
         if "reference" not in metric.needs:
@@ -59,7 +59,7 @@ def score_post_edits(
     return results
 
 
-def _check_owners(systems: Mapping[str, object], post_edits: Mapping[str, Sequence[Texts]]) -> None:
+def check_owners(systems: Mapping[str, object], post_edits: Mapping[str, Sequence[Texts]]) -> None:
     for name in post_edits:
         if name not in systems:
             raise InputError(f"A post-edit is for {name!r}, no system. {suggestion(name, systems)}")

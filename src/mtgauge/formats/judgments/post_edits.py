@@ -9,7 +9,9 @@ from mtgauge.formats.inputs import Inputs, read_inputs
 from mtgauge.judgments import Judgment, Judgments
 
 
-def from_post_edits(inputs: Inputs, edits: Mapping[str, Sequence[Sequence[str]]]) -> Judgments:
+def from_post_edits(
+    inputs: Inputs, edits: Mapping[str, Sequence[Sequence[str]]], language: str | None
+) -> Judgments:
     """`edits[system]` has a whole post-edit from each editor."""
     sources = inputs.corpus.sources
     rows = [
@@ -21,7 +23,7 @@ def from_post_edits(inputs: Inputs, edits: Mapping[str, Sequence[Sequence[str]]]
         for editor, texts in enumerate(post_edits, 1)
         for n, (output, edited) in enumerate(zip(inputs.systems[system], texts, strict=True))
     ]  # fmt: skip
-    return Judgments(rows, segments=inputs.segments)
+    return Judgments(rows, language=language, segments=inputs.segments)
 
 
 def read_edited_xliff(path: str, encoding: str | None) -> Judgments:

@@ -1,0 +1,225 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtgauge import human
+from mtgauge.cli.file_options import (
+    documents_option,
+    encoding_option,
+    language_option,
+    sheet_option,
+)
+from mtgauge.cli.human_options import Ratings, Scoring, ratings_options, scoring_options
+from mtgauge.cli.options import alpha_option, family, seed_option
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.post_edit_options import read_post_edits
+from mtgauge.cli.session import say
+from mtgauge.comparison.method import TESTS, UNITS
+from mtgauge.feedback import warn
+from mtgauge.formats.inputs import read_inputs
+from mtgauge.formats.judgments import write_judgments
+from mtgauge.formats.judgments.post_edits import from_post_edits
+from mtgauge.human.placing import placed
+from mtgauge.human.procedures import RANK_TESTS
+from mtgauge.human.ranking import PROCEDURES
+from mtgauge.judgments import Judgments
+from mtgauge.phrases import counted, listed
+from mtgauge.report import human_tables
+
+
+@dataclass(frozen=True)
+class Study:
+    """The files of judgments, and what else is known of their segments."""
+
+    paths: tuple[str, ...]
+    systems: tuple[str, ...]
+    post_edits: tuple[str, ...]
+    documents: str | None
+    language: str | None
+    sheet: str | None
+    encoding: str | None
+    ratings: Ratings
+
+    def read(self) -> Judgments:
+        # With post-edits in files of their own, the arguments are the outputs that were edited.
+        systems = [*self.paths, *self.systems] if self.post_edits else self.systems
+        if not systems and not self.documents:
+            return self._judgments(None)
+        inputs = read_inputs(systems, documents=self.documents, encoding=self.encoding)
+        if self.post_edits:
+            edits = read_post_edits(self.post_edits, inputs, self.encoding)
+            judgments = self.ratings.without_excluded(from_post_edits(inputs, edits, self.language))
+        else:
+            judgments = self._judgments(inputs.corpus.documents)
+        return placed(judgments, inputs.corpus, inputs.systems, inputs.ids)
+
+    def _judgments(self, documents: Sequence[str] | None) -> Judgments:
+        how = {"language": self.language, "sheet": self.sheet, "encoding": self.encoding}
+        return self.ratings.read(self.paths, documents, **how)
+
+
+study_options = family(
+    "study",
+    Study,
+    click.argument("paths", nargs=-1, required=True, metavar="FILE..."),
+    click.option(
+        "--system", "systems", multiple=True, metavar="[NAME=]FILE",
+        help="Outputs, or a folder of them, where the judgments lack the texts; repeatable.",
+    ),
+    click.option(
+        "--post-edit", "post_edits", multiple=True, metavar="[SYSTEM=]FILE",
+        help="A post-edit; each FILE is then a system's output. Repeatable.",
+    ),
+    *(documents_option, language_option, sheet_option, encoding_option, ratings_options),
+)  # fmt: skip
+
+
+@click.group("human", short_help="Rankings, errors, effort and agreement from human judgments.")
+def command() -> None:
+    """Analyse human judgments: a campaign, MQM TSV, an Appraise export, WMT's files, or any table
+    with system, segment, rater and a score, a rank or criteria.
+
+    \b
+    Example:
+      mtgauge human rank ratings.csv
+    """
+
+
+@command.command(short_help="Rank the systems, and say which differences are real.")
+@study_options
+@click.option(
+    "--procedure", type=click.Choice(PROCEDURES), default="default", metavar="NAME",
+    help="The rules of a published table: wmt21-da, appraise, wmt24-esa or trueskill. For rankings "
+    "also expected-wins, share-of-wins or bradley-terry.",
+)  # fmt: skip
+@scoring_options
+@click.option(
+    "--average", type=click.Choice(["segments", "domains"]), default="segments",
+    help="What counts equally in a system's score. [default: segments]",
+)  # fmt: skip
+@click.option(
+    "--test", metavar=f"[{'|'.join([*TESTS, *RANK_TESTS])}]",
+    help="The significance test. [default: randomisation]",
+)  # fmt: skip
+@alpha_option
+@click.option("--resamples", type=int, metavar="N", help="[default: 5,000 or more; rankings 1,000]")
+@click.option(
+    "--unit",
+    type=click.Choice(UNITS),
+    help="What to resample. [default: documents, with --documents]",
+)
+@seed_option
+@click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
+@output_options
+def rank(
+    study: Study, scoring: Scoring, output: Output, unit: str | None, pairs: bool, **choices: Any
+) -> None:
+    """Rank the systems by scores, marked errors, rankings or post-edits.
+
+    \b
+    Examples:
+      mtgauge human rank ratings.csv
+      mtgauge human rank ratings.csv --purpose publishing
+      mtgauge human rank wave2.csv -l en-hi --documents documents.tsv --procedure wmt24-esa
+    """
+    judgments = study.read()
+    chosen = study.ratings.chosen
+    has_documents = study.documents and len({row.document for row in judgments.credited()}) > 1
+    unit = unit or ("document" if has_documents else "segment")
+    result = human.rank(judgments, unit=unit, **chosen, **vars(scoring), **choices)
+    if flagged := human.raters(judgments, **chosen).flagged:
+        names = listed((f"{own.rater} ({', '.join(own.flags)})" for own in flagged), most=3)
+        warn(f"Some raters may not have taken care: {names}. They count; see mtgauge human raters.")
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: human_tables.ranking_blocks(result, pairs=pairs),
+        flat=lambda: human_tables.flat_ranking_blocks(result, pairs=pairs),
+    )
+
+
+@command.command(short_help="Count the marked errors, by word, span, category and cause.")
+@study_options
+@output_options
+def errors(study: Study, output: Output) -> None:
+    """Count the errors that raters marked.
+
+    \b
+    Example:
+      mtgauge human errors mqm.tsv --weight major=1 --weight minor=0.1
+    """
+    result = human.errors(study.read(), **study.ratings.chosen)
+    output.emit(data=result.to_dict, blocks=lambda: human_tables.error_blocks(result))
+
+
+@command.command(short_help="HTER, time and kinds of edit, from post-edits.")
+@study_options
+@output_options
+def effort(study: Study, output: Output) -> None:
+    """Measure the work of post-editing.
+
+    \b
+    Examples:
+      mtgauge human effort job.mxliff
+      mtgauge human effort mt.txt --post-edit edited.txt
+    """
+    result = human.effort(study.read(), criterion=study.ratings.criterion)
+    output.emit(data=result.to_dict, blocks=lambda: human_tables.effort_blocks(result))
+
+
+@command.command(short_help="Agreement between raters, and within a rater.")
+@study_options
+@click.option("--by", type=click.Choice(["rater"]), help="Show each rater's agreement too.")
+@seed_option
+@output_options
+def agreement(study: Study, output: Output, by: str | None, seed: int) -> None:
+    """Measure how far the raters agree, on the items that several of them judged.
+
+    \b
+    Example:
+      mtgauge human agreement ratings.csv --by rater
+    """
+    result = human.agreement(study.read(), seed=seed, **study.ratings.chosen)
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: human_tables.agreement_blocks(result, by_rater=bool(by)),
+        flat=lambda: human_tables.flat_agreement_blocks(result, by_rater=bool(by)),
+    )
+
+
+@command.command(short_help="Test the raters on control items, and flag careless ones.")
+@study_options
+@output_options
+def raters(study: Study, output: Output) -> None:
+    """Check the raters: control items, and constant, rushed or outlying answers.
+
+    \b
+    Example:
+      mtgauge human raters ratings.csv
+    """
+    result = human.raters(study.read(), **study.ratings.chosen)
+    output.emit(data=result.to_dict, blocks=lambda: human_tables.rater_blocks(result))
+
+
+@command.command(short_help="Write judgments in our format, as CSV or as MQM TSV.")
+@study_options
+@click.option(
+    "-o", "--output", required=True, metavar="FILE",
+    help="Ending in .jsonl (our format), .csv or .tsv (MQM).",
+)  # fmt: skip
+def convert(study: Study, output: str) -> None:
+    """Write the judgments of any files into one.
+
+    \b
+    Example:
+      mtgauge human convert ratings.csv -o ratings.jsonl
+    """
+    if any(Path(output).resolve() == Path(path).resolve() for path in study.paths):
+        raise click.UsageError(f"{output} is one of the files to read. Name a new one with -o.")
+    judgments = study.read()
+    if criterion := study.ratings.criterion:
+        judgments = judgments.where(lambda row: row.criterion == criterion.lower())
+    write_judgments(judgments, output)
+    say(f"Wrote {counted(len(judgments), 'judgment')} to {output}")

@@ -1,0 +1,123 @@
+"""How many errors people marked, and of what kind."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.human.measures import parts
+from mtgauge.human.weights import Weights
+from mtgauge.human.words import Word, marked_words, word_count
+from mtgauge.judgments import Judgment, Judgments
+from mtgauge.phrases import listed
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Marked spans, and the sum of their weights."""
+
+    spans: int
+    weighted: float
+
+
+@dataclass(frozen=True)
+class ErrorCounts:
+    """One system under one criterion, summed over its `judgments`. Rates are per 100 `words`.
+
+    `words` counts each omission too. The figures on words are None where the texts are unknown.
+    """
+
+    system: str
+    criterion: str
+    judgments: int
+    spans: int
+    weighted_spans: float
+    words: int | None
+    marked_words: int | None
+    weighted_words: float | None
+    rate: float | None
+    weighted_rate: float | None
+    severities: Mapping[str, Tally]
+    categories: Mapping[str, Tally]
+    causes: Mapping[str, Tally]
+
+
+@dataclass(frozen=True)
+class MarkedErrors:
+    """`systems` come with the least weight of errors for each judgment first."""
+
+    systems: Sequence[ErrorCounts]
+    weights: str
+    warnings: Sequence[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def errors(
+    judgments: Judgments,
+    *,
+    criterion: str | None = None,
+    weights: Mapping[str, float] | None = None,
+) -> MarkedErrors:
+    """Count the marked errors by word and by span. What weighs nothing is not counted."""
+    costs, systems = Weights(weights), []
+    with recorded_warnings() as warnings:
+        for part in parts(judgments, criterion, "errors").values():
+            by_system = defaultdict(list)
+            for row in part.credited():
+                by_system[row.system].append(row)
+            counts = [_counts(rows, costs) for rows in by_system.values()]
+            systems += sorted(counts, key=lambda own: own.weighted_spans / own.judgments)
+        if textless := dict.fromkeys(own.system for own in systems if own.words is None):
+            warn(
+                f"The counts of words are undefined for {listed(textless, most=3)}, as the "
+                "judgments lack the texts. Give the outputs with --system."
+            )
+        if costs.unused:
+            warn(f"The weight of {listed(costs.unused)} applies to no error.")
+    return MarkedErrors(systems, str(costs), warnings)
+
+
+def _counts(rows: Sequence[Judgment], weights: Weights) -> ErrorCounts:
+    spans = [span for row in rows for span in weights.real_errors(row)]
+
+    def profile(labels: Sequence[str]) -> dict[str, Tally]:
+        found = defaultdict(list)
+        for label, span in zip(labels, spans, strict=True):
+            found[label or "not given"].append(weights(span))
+        tallies = {label: Tally(len(own), math.fsum(own)) for label, own in found.items()}
+        return dict(sorted(tallies.items(), key=lambda i: -i[1].weighted)) if any(labels) else {}
+
+    words, marked, weighted = _by_word(rows, weights) or (None, None, None)
+    return ErrorCounts(
+        system=rows[0].system,
+        criterion=rows[0].criterion,
+        judgments=len(rows),
+        spans=len(spans),
+        weighted_spans=math.fsum(map(weights, spans)),
+        words=words,
+        marked_words=marked,
+        weighted_words=weighted,
+        rate=100 * (marked or 0) / words if words else None,
+        weighted_rate=100 * (weighted or 0) / words if words else None,
+        severities=profile([span.severity for span in spans]),
+        categories=profile([span.category or "Omission" * span.omission for span in spans]),
+        causes=profile([span.cause for span in spans]),
+    )
+
+
+def _by_word(rows: Sequence[Judgment], weights: Weights) -> tuple[int, int, float] | None:
+    """All words, the marked ones, and their weight. A word in several spans has the greatest."""
+    if any(row.target is None for row in rows):
+        return None
+    words, marked = 0, list[float]()
+    for row in rows:
+        found: dict[Word, float] = {}
+        for span, touched in marked_words(row, weights.real_errors(row)):
+            found |= {word: max(found.get(word, 0), weights(span)) for word in touched}
+        words += word_count(row.target or "") + sum(side != "target" for side, _ in found)
+        marked += found.values()
+    return words, len(marked), math.fsum(marked)
