@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from mtgauge.corpus import Corpus as Corpus
     from mtgauge.exceptions import InputError as InputError
     from mtgauge.exceptions import InputWarning as InputWarning
+    from mtgauge.formats.judgments import read_judgments as read_judgments
+    from mtgauge.formats.judgments import write_judgments as write_judgments
+    from mtgauge.judgments import ErrorSpan as ErrorSpan
+    from mtgauge.judgments import Judgment as Judgment
+    from mtgauge.judgments import Judgments as Judgments
     from mtgauge.metric import Metric as Metric
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
@@ -25,9 +30,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comparison": "comparison",
     "Corpus": "corpus",
+    "ErrorSpan": "judgments",
     "Execution": "scoring",
     "InputError": "exceptions",
     "InputWarning": "exceptions",
+    "Judgment": "judgments",
+    "Judgments": "judgments",
     "Metric": "metric",
     "Scores": "scores",
     "compare": "comparison",
@@ -35,7 +43,9 @@ _HOMES = {
     "get_metric": "registry",
     "option": "metric",
     "pairwise": "scoring",
+    "read_judgments": "formats.judgments",
     "score": "scoring",
+    "write_judgments": "formats.judgments",
     "write_report": "report.html",
 }
 __all__ = list(_HOMES)

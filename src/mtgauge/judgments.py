@@ -93,9 +93,12 @@ class Judgments:
     def __iter__(self) -> Iterator[Judgment]:
         return iter(self.rows)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         raters, systems = counted(len(self.raters), "rater"), counted(len(self.systems), "system")
-        return f"<{counted(len(self), 'judgment')} of {systems} by {raters}>"
+        return f"{counted(len(self), 'judgment')} of {systems} by {raters}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
 
     @property
     def systems(self) -> list[str]:

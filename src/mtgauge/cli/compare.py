@@ -2,6 +2,7 @@ import click
 
 from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
 from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.human_options import Human, human_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import alpha_option, seed_option
 from mtgauge.cli.output import Output, fail_gate, output_options
@@ -16,6 +17,7 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
 @file_options
 @measure_options
 @post_edit_option
+@human_options
 @click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
 @click.option(
     "--test",
@@ -45,6 +47,7 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
 def command(
     files: Files,
     measures: Measures,
+    human: Human,
     output: Output,
     post_edits: tuple[str, ...],
     baseline: str | None,
@@ -66,11 +69,15 @@ def command(
     Examples:
       mtgauge compare systems/ -r reference.txt
       mtgauge compare systems/ -r reference.txt -s source.txt --report report.html
+      mtgauge compare systems/ -r reference.txt --human ratings.csv
       mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
-    inputs, outside = measures.read(files)
+    inputs, outside = measures.read(files, needs_systems=not human.paths)
+    judgments = human.read(files, inputs) if human.paths else None
+    if judgments is not None:
+        outside |= human.scores(judgments, inputs.segments)
     # First, so that a bad glossary shows before a long scoring, and the checks run beside it.
     wants_analysis = report is not None and inputs.systems
     found = analysis.run(inputs, files.encoding, measures.normalize) if wants_analysis else None
@@ -99,7 +106,7 @@ def command(
     if report is not None:
         from mtgauge.report.html import write_report
 
-        write_report(result, report, found)
+        write_report(result, report, found, judgments=judgments, weights=human.ratings.weights)
         say(f"Wrote the report to {report}")
     output.emit(
         data=result.to_dict,

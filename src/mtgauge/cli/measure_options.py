@@ -35,13 +35,13 @@ class Measures:
             cache=not self.no_cache and (self.cache or True),
         )
 
-    def read(self, files: Files) -> tuple[Inputs, ScoresByMetric]:
+    def read(self, files: Files, *, needs_systems: bool = True) -> tuple[Inputs, ScoresByMetric]:
         """The texts and the outside scores. A mistyped metric fails before any file is read."""
         for metric in self.metrics:
             get_metric(metric)
         inputs = files.read()
         if not self.score_tables and not self.lower_is_better:
-            if not inputs.systems:
+            if needs_systems and not inputs.systems:
                 raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
             return inputs, {}
 

@@ -32,6 +32,7 @@ class Comparison:
     scores: ScoresByMetric
     outputs: Mapping[str, Sequence[str]]
     corpus: Corpus
+    normalize: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge compare --format json` prints."""
@@ -102,5 +103,5 @@ def compare(
         for metric in [metric for metric in results if metric not in (scores or {})]:
             check_references_agree(results[metric], outputs, corpus, execution)
     return Comparison(
-        verdict(rankings, method), rankings, method, warnings, results, outputs, corpus
+        verdict(rankings, method), rankings, method, warnings, results, outputs, corpus, normalize
     )

@@ -10,8 +10,10 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human.measures import parts
 from mtgauge.human.weights import Weights
 from mtgauge.human.words import Word, marked_words, word_count
-from mtgauge.judgments import Judgment, Judgments
+from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import listed
+
+NOT_GIVEN = "not given"
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,23 @@ def errors(
     return MarkedErrors(systems, str(costs), warnings)
 
 
+def label_of(span: ErrorSpan, field: str) -> str:
+    """The span's severity, category or cause, as a profile lists it."""
+    return getattr(span, field) or (
+        "Omission" if field == "category" and span.omission else NOT_GIVEN
+    )
+
+
 def _counts(rows: Sequence[Judgment], weights: Weights) -> ErrorCounts:
     spans = [span for row in rows for span in weights.real_errors(row)]
 
-    def profile(labels: Sequence[str]) -> dict[str, Tally]:
+    def profile(field: str) -> dict[str, Tally]:
         found = defaultdict(list)
-        for label, span in zip(labels, spans, strict=True):
-            found[label or "not given"].append(weights(span))
+        for span in spans:
+            found[label_of(span, field)].append(weights(span))
         tallies = {label: Tally(len(own), math.fsum(own)) for label, own in found.items()}
-        return dict(sorted(tallies.items(), key=lambda i: -i[1].weighted)) if any(labels) else {}
+        heaviest_first = sorted(tallies.items(), key=lambda item: -item[1].weighted)
+        return dict(heaviest_first)
 
     words, marked, weighted = _by_word(rows, weights) or (None, None, None)
     return ErrorCounts(
@@ -103,9 +113,9 @@ def _counts(rows: Sequence[Judgment], weights: Weights) -> ErrorCounts:
         weighted_words=weighted,
         rate=100 * (marked or 0) / words if words else None,
         weighted_rate=100 * (weighted or 0) / words if words else None,
-        severities=profile([span.severity for span in spans]),
-        categories=profile([span.category or "Omission" * span.omission for span in spans]),
-        causes=profile([span.cause for span in spans]),
+        severities=profile("severity"),
+        categories=profile("category"),
+        causes=profile("cause"),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mtgauge.comparison.ranking import INTERVAL_LEVEL
-from mtgauge.human.error_rates import ErrorCounts, MarkedErrors
+from mtgauge.human.error_rates import NOT_GIVEN, ErrorCounts, MarkedErrors
 from mtgauge.human.post_editing import EDITS, Effort, Work
 from mtgauge.human.rater_quality import FLAGS, RaterQuality
 from mtgauge.human.reliability import Agreement, Figure, RaterFigure
@@ -89,8 +89,11 @@ def error_blocks(result: MarkedErrors) -> list[Block]:
     for criterion in dict.fromkeys(own.criterion for own in result.systems):
         systems = [own for own in result.systems if own.criterion == criterion]
         blocks += [*profile_tables(systems), error_rate_table(systems)]
-    key = "Rates are per 100 words, and an omission counts as a word."
-    return [*blocks, f"{key} Errors weigh: {result.weights}."]
+    return [*blocks, error_key(result)]
+
+
+def error_key(result: MarkedErrors) -> str:
+    return f"Rates are per 100 words; an omission counts as a word. Errors weigh: {result.weights}."
 
 
 def error_rate_table(systems: Sequence[ErrorCounts]) -> Table:
@@ -122,7 +125,8 @@ def profile_tables(systems: Sequence[ErrorCounts]) -> list[Table]:
             for label in sorted(totals, key=lambda label: -totals[label])
         ]
         title = _titled(f"spans by {name}", systems[0].criterion)
-        tables += [Table([name, "all", *(own.system for own in systems)], rows, title)] * bool(rows)
+        if set(totals) - {NOT_GIVEN}:
+            tables.append(Table([name, "all", *(own.system for own in systems)], rows, title))
     return tables
 
 

@@ -8,7 +8,7 @@ from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed, metric_title
 from mtgauge.scores import Scores
-from mtgauge.spec import without_facts
+from mtgauge.spec import parse_spec, without_facts
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
@@ -60,5 +60,10 @@ def _cited(scores: Scores) -> str:
     metric = scores.reduction
     is_ours = isinstance(metric, Metric) and name.lower() == metric.name
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"
+    facts = parse_spec(scores.signature).facts if "|origin=people" in scores.signature else {}
+    if facts:
+        return (
+            f"{label} judgments ({facts['measure']}, by {counted(int(facts['raters']), 'rater')})"
+        )
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

@@ -10,7 +10,8 @@ from mtgauge.report.tables import Number
 class Selection:
     """Segments by position from 0, with what to show first and highlight in them.
 
-    The cause is a class of error, a check, an n-gram, or `words` of the reference by segment.
+    The cause is a class of error, a check, an n-gram, `words` of the reference by segment, or the
+    label of errors that people `marked`.
     """
 
     label: str
@@ -21,6 +22,7 @@ class Selection:
     check: str | None = None
     ngram: Sequence[str] = ()
     words: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    marked: str | None = None
 
 
 class Linked(Number):

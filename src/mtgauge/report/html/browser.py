@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from mtgauge.analysis import Analysis
 from mtgauge.analysis.results import SystemAnalysis
 from mtgauge.analysis.word_errors import CORRECT, LETTERS, Words
 from mtgauge.phrases import decimals_for
+from mtgauge.report.html.people import answers_by_output
+from mtgauge.report.html.study import Study
 from mtgauge.report.selection import Selection
 from mtgauge.report.tables import printable
-from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scores import Scores
 from mtgauge.spec import without_facts
 
 # Of all texts together, each counted with its overhead. That makes a page of about 10 MB.
@@ -25,10 +27,10 @@ _OUTPUT_EDITS = str.maketrans({"=": ".", "S": "s", "I": "e", "D": None})
 _REFERENCE_EDITS = str.maketrans({"=": ".", "S": "s", "D": "m", "I": None})
 
 
-def browser_data(
-    analysis: Analysis, scores: ScoresByMetric, selections: Sequence[Selection]
-) -> dict[str, Any]:
+def browser_data(study: Study, selections: Sequence[Selection]) -> dict[str, Any]:
+    analysis, scores = cast(Analysis, study.analysis), study.comparison.scores
     corpus, systems = analysis.corpus, list(analysis.systems)
+    answers = answers_by_output(study)
     held = _segments_to_hold(analysis, selections)
     index = {at: n for n, at in enumerate(held)}
     return {
@@ -38,6 +40,12 @@ def browser_data(
         "languages": [analysis.setting.source_language, analysis.setting.target_language],
         "metrics": [_metric(by_system, systems, held) for by_system in scores.values()],
         "segments": [_segment(analysis, at) for at in held],
+        "answers": {
+            f"{systems.index(system)} {index[at]}": own
+            for (system, at), own in answers.items()
+            if at in index
+        },
+        "hasMarks": any(marks for own in answers.values() for *_, marks in own),
         "selections": [_selection(selection, systems, index) for selection in selections],
     }
 
@@ -157,6 +165,7 @@ def _selection(selection: Selection, systems: list[str], index: dict[int, int]) 
         "errorClass": LETTERS.get(selection.error_class or ""),
         "check": selection.check,
         "ngram": selection.ngram,
+        "marked": selection.marked,
         "words": [selection.words[at] for at in held] if selection.words else None,
     }
     return {

@@ -1,14 +1,11 @@
 """The report's sections. To add one, write its function and name it in `SECTIONS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from mtgauge.analysis import Analysis
 from mtgauge.analysis.breakdowns import groupings
 from mtgauge.analysis.ngrams import NgramMatches
 from mtgauge.analysis.word_errors import LETTERS
-from mtgauge.comparison import Comparison
 from mtgauge.report import analysis_tables, breakdown_tables, comparison_tables
 from mtgauge.report.html import charts
 from mtgauge.report.html.blocks import (
@@ -22,25 +19,13 @@ from mtgauge.report.html.blocks import (
     SegmentBrowser,
     Switch,
 )
+from mtgauge.report.html.people import people
+from mtgauge.report.html.study import Study
 from mtgauge.report.methods import methods_paragraph
 from mtgauge.report.score_tables import signatures
 from mtgauge.scores import Scores
 
 _MOST_SYSTEMS_FOR_ALL_PAIRS = 10
-
-
-@dataclass(frozen=True)
-class Study:
-    """All that the report tells of. Without the systems' texts there is no analysis."""
-
-    comparison: Comparison
-    analysis: Analysis | None
-
-    @property
-    def systems(self) -> list[str]:
-        """Best first, by the first metric."""
-        ranked = [s.system for ranking in self.comparison.comparisons for s in ranking.systems]
-        return list(dict.fromkeys([*ranked, *self.comparison.outputs]))
 
 
 def verdict(study: Study) -> list[Part]:
@@ -174,6 +159,7 @@ SECTIONS: dict[str, Callable[[Study], list[Part]]] = {
     "Verdict": verdict,
     "Ranking": ranking,
     "Pairwise tests": tests,
+    "People": people,
     "Error profiles": error_profiles,
     "Checks": checks,
     "Breakdowns": breakdowns,

@@ -8,13 +8,17 @@
  * @typedef {[text: string, lengths: number[], findings: Finding[], reference: number,
  *   classes: string, referenceClasses: string, counted: string,
  *   edits: string, referenceEdits: string]} Output
+ * @typedef {[side: string, start: number, end: number, labels: string[], words: string,
+ *   comment: string]} Mark
+ * @typedef {[rater: string, summary: string, marks: Mark[]]} Answer
  * @typedef {{number: number, labels: string[], source: string | null,
  *   references: ([text: string, lengths: number[]] | null)[], outputs: Output[]}} Segment
  * @typedef {{label: string, total: number, steps: number[], systems: number[], errorClass?: string,
- *   check?: string, ngram?: string[], words?: number[][]}} Subset
+ *   check?: string, ngram?: string[], words?: number[][], marked?: string}} Subset
  * @typedef {{name: string, sign: number, decimals: number, scores: (number | null)[][]}} Metric
  * @typedef {{total: number, systems: string[], references: string[], languages: (string | null)[],
- *   metrics: Metric[], segments: Segment[], selections: Subset[]}} Data
+ *   metrics: Metric[], segments: Segment[], selections: Subset[],
+ *   answers: Record<string, Answer[]>}} Data
  * @typedef {[start: number, end: number]} Stretch
  */
 
@@ -25,6 +29,7 @@ const CONTROL = /[\0-\x08\x0b-\x1f]/g;
 const MARKS = {
   classes: { i: "inflection", r: "reordering", m: "missing", e: "extra", l: "lexical" },
   edits: { s: "substituted", h: "shifted", m: "missing", e: "extra" },
+  people: { j: "major", n: "minor" },
   none: {},
 };
 
@@ -214,12 +219,13 @@ function labelled(name) {
 
 /**
  * An output, or with `side` 1 its reference, marked as the controls and the filter ask.
- * @param {Segment} segment
+ * @param {number} position
  * @param {number} system
  * @param {0 | 1} side
  * @param {number[]} missedWords
  */
-function compared(segment, system, side, missedWords = []) {
+function compared(position, system, side, missedWords = []) {
+  const segment = data.segments[position];
   const output = segment.outputs[system];
   const [, , findings, closest, classes, referenceClasses, counted, ...edits] = output;
   const [text, lengths] = (side && segment.references[closest]) || output;
@@ -237,8 +243,39 @@ function compared(segment, system, side, missedWords = []) {
   if (side === 0 && (system === controls.a.selectedIndex || !check)) {
     causes.push(...placesOfFindings(findings, "output"));
   }
+  if (controls.marks.value === "people") {
+    return markedByPeople(text, side ? [] : marksOf(position, system, "target"), 1, causes);
+  }
   const letters = controls.marks.value === "edits" ? edits[side] : shown;
   return marked(text, data.languages[1], words, letters, causes);
+}
+
+/**
+ * @param {number} position
+ * @param {number} system
+ * @param {string} side
+ */
+function marksOf(position, system, side) {
+  const answers = data.answers[`${system} ${position}`] ?? [];
+  return answers.flatMap(([, , marks]) => marks.filter(([on]) => on === side));
+}
+
+/**
+ * What any rater marked. A severity above minor shows as major, and wins where marks overlap.
+ * @param {string} text
+ * @param {Mark[]} marks
+ * @param {0 | 1} language
+ * @param {Stretch[]} causes
+ */
+function markedByPeople(text, marks, language, causes) {
+  const letters = [...text].map(() => ".");
+  for (const [, start, end, labels] of marks) {
+    const letter = labels[0] === "minor" ? "n" : "j";
+    for (let at = start; at < end; at++) if (letters[at] !== "j") letters[at] = letter;
+    if (labels.includes(subset()?.marked ?? "")) causes.push([start, end]);
+  }
+  const characters = letters.map((_, at) => /** @type {Stretch} */ ([at, at + 1]));
+  return marked(text, data.languages[language], characters, letters.join(""), causes);
 }
 
 /**
@@ -277,17 +314,19 @@ function card(position, missedWords) {
   item.dataset.segment = `${segment.number}`;
   if (segment.source !== null) {
     const causes = placesOfFindings(findings, "source");
-    item.append(row("Source", "", marked(segment.source, data.languages[0], [], "", causes)));
+    const marks = controls.marks.value === "people" ? marksOf(position, a, "source") : [];
+    item.append(row("Source", "", markedByPeople(segment.source, marks, 0, causes)));
   }
   for (const [n, reference] of segment.references.entries()) {
     if (!reference) continue;
     const name = segment.references.length > 1 ? data.references[n] : "Reference";
-    const isMarked = n === closest && controls.marks.value !== "none" && data.systems.length > 1;
+    const isAutomatic = ["classes", "edits"].includes(controls.marks.value);
+    const isMarked = n === closest && isAutomatic && data.systems.length > 1;
     const { ngram } = subset() ?? {};
     const causes = ngram ? placesOfNgram(reference[0], wordsOf(...reference), ngram) : [];
     const text =
       n === closest
-        ? compared(segment, a, 1, missedWords)
+        ? compared(position, a, 1, missedWords)
         : marked(reference[0], data.languages[1], [], "", causes);
     item.append(row(name, isMarked ? `against ${data.systems[a]}` : "", text));
   }
@@ -310,11 +349,24 @@ function outputRow(position, system) {
   const made = row(
     data.systems[system],
     detail,
-    compared(segment, system, 0),
+    compared(position, system, 0),
+    ...(data.answers[`${system} ${position}`] ?? []).map(answerLine),
     ...flags.slice(0, 12),
   );
   made.classList.add("output");
   return made;
+}
+
+/** @param {Answer} answer */
+function answerLine([rater, summary, marks]) {
+  const errors = marks.map(([, , , labels, words, comment]) => {
+    const given = labels.filter((label) => label !== "not given").join(" ");
+    const parts = [given, words && `“${words}”`, comment && `(${comment})`].filter(Boolean);
+    const isCause = labels.includes(subset()?.marked ?? "");
+    return element(isCause ? "mark" : "span", "", visible(parts.join(" ")));
+  });
+  const said = [summary ? [element("span", "", visible(summary))] : [], errors].flat();
+  return element("p", "answer", element("b", "", visible(rater)), ...said);
 }
 
 function render() {
@@ -336,7 +388,8 @@ function render() {
   byId("page").textContent = `Page ${page + 1} of ${pages}`;
   byId("previous").toggleAttribute("disabled", page === 0);
   byId("next").toggleAttribute("disabled", page === pages - 1);
-  const names = data.references.length ? Object.values(MARKS[controls.marks.value]) : [];
+  const hasMarks = data.references.length || controls.marks.value === "people";
+  const names = hasMarks ? Object.values(MARKS[controls.marks.value]) : [];
   byId("legend").replaceChildren(...names.map((name) => element("span", `error ${name}`, name)));
 }
 
@@ -366,12 +419,17 @@ form.addEventListener("input", ({ target }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement) || target.dataset.selection === undefined) return;
-  const { systems, errorClass } = data.selections[Number(target.dataset.selection)];
+  const {
+    systems,
+    errorClass,
+    marked: byPeople,
+  } = data.selections[Number(target.dataset.selection)];
   const [a = controls.a.selectedIndex, b = controls.b.selectedIndex] = systems;
   controls.b.selectedIndex = b === a ? controls.a.selectedIndex : b;
   controls.a.selectedIndex = a;
   controls.search.value = "";
   if (errorClass) controls.marks.value = "classes";
+  if (byPeople) controls.marks.value = "people";
   fillFilter(target.dataset.selection);
   [opener, page] = [target, 0];
   renderFromTheTop();
