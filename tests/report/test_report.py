@@ -206,3 +206,19 @@ def test_narrow_dark_and_printed(open_page, demo):
     assert brightness() == 3 * 255
     assert not page.locator("nav").is_visible()
     assert page.locator("#pairwise-tests table:visible").count() == 2
+
+
+def test_a_count_of_marked_errors_opens_their_spans(cli, open_page, tmp_path):
+    judgments, path = EXAMPLE.parent / "judgments/mqm.tsv", tmp_path / "report.html"
+    texts = [EXAMPLE / "systems", "-r", EXAMPLE / "reference.txt", "-s", EXAMPLE / "source.txt"]
+    cli("compare", *texts, "--human", judgments, "--report", path)
+    page = open_page(path)
+    assert "human (lower is better)" in page.inner_text("#ranking")
+    assert cell(page, "people", "word-for-word", "spans").inner_text() == "6"
+    row = page.locator("#people .switch tr:visible").filter(has_text="minor")
+    row.get_by_role("button", name="3").click()
+    assert shown(page) == [1, 4]
+    first = page.locator(".segment .output").first
+    assert first.locator(".text .minor mark").all_inner_texts() == ["nine clock"]
+    assert first.locator(".text .major").all_inner_texts() == ["puts"]
+    assert "major Accuracy/Mistranslation “puts”" in first.locator(".answer").inner_text()
