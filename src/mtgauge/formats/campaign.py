@@ -1,0 +1,72 @@
+"""The answers in a campaign's file, as judgments."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from mtgauge.formats.campaign_store import reading, settings_of
+from mtgauge.judgments import ErrorSpan, Judgment, Judgments
+
+_ANSWERED = """
+SELECT items.id, items.stage, items.segment, items.outputs, answers.body, raters.name AS rater
+FROM items JOIN answers ON answers.id = items.answer JOIN raters ON raters.id = items.rater
+ORDER BY items.rater, items.stage, items.number
+"""
+
+
+def read_campaign(path: str) -> Judgments:
+    """The latest answer to each item. The file is not changed, and its server may be running."""
+    with reading(path) as db:
+        return judgments_in(db)
+
+
+def judgments_in(db: sqlite3.Connection) -> Judgments:
+    settings = settings_of(db)
+    superseded = db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0]
+    return Judgments(
+        list(_rows(db, settings["stages"])),
+        scale=tuple(settings["scale"]) if settings["scale"] else None,
+        language=settings["language"],
+        segments=settings["segments"],
+        left_out={"superseded": superseded} if superseded else {},
+    )
+
+
+def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[Judgment]:
+    @cache  # so that all the rows of a segment share its texts
+    def texts(number: int) -> tuple[dict[str, Any], dict[str, str]]:
+        facts = "SELECT source, document, domain FROM segments WHERE number = ?"
+        outputs = db.execute("SELECT system, text FROM outputs WHERE segment = ?", [number])
+        return dict(db.execute(facts, [number]).fetchone()), dict(outputs.fetchall())
+
+    for item in db.execute(_ANSWERED):
+        answer, outputs = json.loads(item["body"]), json.loads(item["outputs"])
+        criteria = stages[item["stage"]]
+        facts, targets = texts(item["segment"])
+        ranks = answer.get("ranks")
+        for position, output in enumerate(outputs):
+            system, *others = output["systems"]
+            for criterion in criteria:
+                yield Judgment(
+                    system,
+                    item["segment"],
+                    item["rater"],
+                    criterion,
+                    score=answer.get("scores", {}).get(criterion),
+                    rank=1 + sum(rank < ranks[position] for rank in ranks) if ranks else None,
+                    screen=str(item["id"]) if ranks else None,
+                    errors=_errors(answer),
+                    post_edit=answer.get("text"),
+                    # Shared out, so that the rows add up to the time spent.
+                    seconds=answer["seconds"] / (len(outputs) * len(criteria)),
+                    target=output["degraded"]["text"] if "degraded" in output else targets[system],
+                    same_output=tuple(others),
+                    control="degraded" in output,
+                    **facts,
+                )
+
+
+def _errors(answer: Mapping[str, Any]) -> tuple[ErrorSpan, ...] | None:
+    return tuple(ErrorSpan(**error) for error in answer["errors"]) if "errors" in answer else None
