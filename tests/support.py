@@ -96,3 +96,16 @@ def awkward_corpus(random, segments, references):
             row[random.randrange(references)] = None
         rows.append(row)
     return hypotheses, rows
+
+
+def all_commands():
+    """Every command and subcommand, by the words that name it."""
+    from mtgauge.cli import COMMANDS, cli
+
+    found = {}
+    with cli.make_context("mtgauge", ["metrics"]) as context:
+        for name in COMMANDS:
+            found[name] = command = cli.get_command(context, name)
+            for word, subcommand in getattr(command, "commands", {}).items():
+                found[f"{name} {word}"] = subcommand
+    return found

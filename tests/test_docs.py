@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 
 import pytest
 
@@ -42,3 +43,20 @@ def test_python(code):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_plug_in_takes_one_file_and_one_line(cli, write, tmp_path, monkeypatch):
+    """The manual's metric and its entry point, laid out as pip installs a package."""
+    [code] = [block for block in blocks("python") if "class ExactMatch" in block]
+    [table] = [tomllib.loads(block) for block in blocks("toml") if "entry-points" in block]
+    [(group, entries)] = table["project"]["entry-points"].items()
+    [(name, home)] = entries.items()
+    write(f"site/{home.partition(':')[0]}.py", code)
+    write("site/plug_in-1.dist-info/METADATA", ["Name: plug-in", "Version: 1"])
+    write("site/plug_in-1.dist-info/entry_points.txt", [f"[{group}]", f"{name} = {home}"])
+    monkeypatch.syspath_prepend(tmp_path / "site")
+
+    texts = [write("a", ["Yes", "no"]), write("b", ["yes", "maybe"]), "-r", "b"]
+    [ranking] = cli.json("compare", *texts, "-m", f"{name}:lowercase=true")["comparisons"]
+    assert [standing["score"] for standing in ranking["systems"]] == [100, 50]
+    assert "ignore case" in cli("metrics", name).stdout

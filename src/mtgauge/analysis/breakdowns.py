@@ -9,6 +9,7 @@ import numpy as np
 
 from mtgauge.analysis.results import Analysis
 from mtgauge.scores import Scores
+from mtgauge.text.scripts import WITHOUT_SPACES
 
 _LENGTH_EDGES = [1, 10, 20, 30, 50, 80]
 _FREQUENCY_EDGES = [1, 2, 5, 10, 100, 1000]
@@ -42,7 +43,7 @@ def groupings(analysis: Analysis) -> dict[str, Grouping]:
     labelled = {"domain": corpus.domains, "document": corpus.documents}
     result = {kind: _grouped(labels, labels) for kind, labels in labelled.items() if labels}
     if corpus.sources is not None:
-        unspaced = analysis.setting.source_language in ("zh", "ja", "th", "lo", "km", "my")
+        unspaced = analysis.setting.source_language in WITHOUT_SPACES
         lengths = [len(text if unspaced else text.split()) for text in corpus.sources]
         kind = f"source length in {'characters' if unspaced else 'words'}"
     elif corpus.references:

@@ -10,12 +10,13 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import counted, listed
 from mtgauge.text.lemmas import lemmatizer
+from mtgauge.text.scripts import WITHOUT_SPACES
 from mtgauge.text.stems import stemmer
 from mtgauge.text.tokenizer_choice import choose_tokenizer
 from mtgauge.text.tokenizers import Tokenizer, get_tokenizer
 
 LONGEST_SEGMENT = 25_000  # words; the alignment grows with the square
-_UNINFLECTED = ("zh", "ja", "th", "lo", "km", "my", "bo", "dz", "vi")
+_UNINFLECTED = WITHOUT_SPACES | {"vi"}
 
 
 class SplitTexts(NamedTuple):

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,11 +16,15 @@ from mtgauge.cli.session import Session, say
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening
 
-# The modules of this package that define a `command`. One loads only when it is run.
-COMMANDS = (
-    *("score", "compare", "errors", "align", "metrics", "human"),
-    *("extract", "sacrebleu", "networks", "wordnet"),
-)
+# By job, the modules of this package that define a `command`. One loads only when it is run.
+COMMANDS_BY_JOB = {
+    "Which system is best": ("compare", "score", "metrics"),
+    "What goes wrong": ("errors", "align"),
+    "What people say": ("human",),
+    "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),
+}
+COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
+STUDY_FILE = "mtgauge.toml"
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130
@@ -34,14 +39,33 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"mtgauge.cli.{cmd_name}").command
+        if ctx.resilient_parsing:
+            from mtgauge.cli.completion import prepare_for_completion
+
+            prepare_for_completion(command)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                commands = filter(None, (self.get_command(ctx, name) for name in names))
+                width = max(map(len, COMMANDS))
+                formatter.write_dl(
+                    [(f"{c.name:{width}}", c.get_short_help_str()) for c in commands]
+                )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from mtgauge.phrases import suggestion
 
             ctx.fail(f"There is no command {args[0]!r}. {suggestion(args[0], COMMANDS)}")
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        only_asks = ctx.resilient_parsing or not set(rest).isdisjoint(ctx.help_option_names)
+        if command and Path(STUDY_FILE).exists() and not (only_asks or ctx.params["no_study"]):
+            from mtgauge.cli.study_file import apply_study
+
+            apply_study(ctx, STUDY_FILE, command, rest, COMMANDS)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         """Run the command, and turn what it raises into a message and an exit status."""
@@ -61,12 +85,16 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="mtgauge")
-def cli() -> None:
+@click.option("--no-study", is_flag=True, help=f"Ignore the folder's {STUDY_FILE}.")
+def cli(no_study: bool) -> None:
     """Evaluate machine translation: which system is best, and how sure is that?
 
     \b
     Start with:
       mtgauge compare systems/ -r reference.txt
+
+    Each command's --help has an example. In a folder with a study file, mtgauge.toml, they take
+    their inputs from it.
     """
 
 

@@ -74,8 +74,8 @@ def command(
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
-    inputs, outside = measures.read(files, needs_systems=not human.paths)
-    judgments = human.read(files, inputs) if human.paths else None
+    inputs, outside = measures.read(files, needs_systems=not human.judgments)
+    judgments = human.read(files, inputs) if human.judgments else None
     if judgments is not None:
         outside |= human.scores(judgments, inputs.segments)
     # First, so that a bad glossary shows before a long scoring, and the checks run beside it.

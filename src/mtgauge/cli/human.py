@@ -31,10 +31,10 @@ from mtgauge.report import human_tables
 
 
 @dataclass(frozen=True)
-class Study:
+class Judged:
     """The files of judgments, and what else is known of their segments."""
 
-    paths: tuple[str, ...]
+    judgments: tuple[str, ...]
     systems: tuple[str, ...]
     post_edits: tuple[str, ...]
     documents: str | None
@@ -45,7 +45,7 @@ class Study:
 
     def read(self) -> Judgments:
         # With post-edits in files of their own, the arguments are the outputs that were edited.
-        systems = [*self.paths, *self.systems] if self.post_edits else self.systems
+        systems = [*self.judgments, *self.systems] if self.post_edits else self.systems
         if not systems and not self.documents:
             return self._judgments(None)
         inputs = read_inputs(systems, documents=self.documents, encoding=self.encoding)
@@ -58,13 +58,13 @@ class Study:
 
     def _judgments(self, documents: Sequence[str] | None) -> Judgments:
         how = {"language": self.language, "sheet": self.sheet, "encoding": self.encoding}
-        return self.ratings.read(self.paths, documents, **how)
+        return self.ratings.read(self.judgments, documents, **how)
 
 
-study_options = family(
-    "study",
-    Study,
-    click.argument("paths", nargs=-1, required=True, metavar="FILE..."),
+judged_options = family(
+    "judged",
+    Judged,
+    click.argument("judgments", nargs=-1, required=True, metavar="FILE..."),
     click.option(
         "--system", "systems", multiple=True, metavar="[NAME=]FILE",
         help="Outputs, or a folder of them, where the judgments lack the texts; repeatable.",
@@ -89,7 +89,7 @@ def command() -> None:
 
 
 @command.command(short_help="Rank the systems, and say which differences are real.")
-@study_options
+@judged_options
 @click.option(
     "--procedure", type=click.Choice(PROCEDURES), default="default", metavar="NAME",
     help="The rules of a published table: wmt21-da, appraise, wmt24-esa or trueskill. For rankings "
@@ -115,7 +115,7 @@ def command() -> None:
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @output_options
 def rank(
-    study: Study, scoring: Scoring, output: Output, unit: str | None, pairs: bool, **choices: Any
+    judged: Judged, scoring: Scoring, output: Output, unit: str | None, pairs: bool, **choices: Any
 ) -> None:
     """Rank the systems by scores, marked errors, rankings or post-edits.
 
@@ -125,9 +125,9 @@ def rank(
       mtgauge human rank ratings.csv --purpose publishing
       mtgauge human rank wave2.csv -l en-hi --documents documents.tsv --procedure wmt24-esa
     """
-    judgments = study.read()
-    chosen = study.ratings.chosen
-    has_documents = study.documents and len({row.document for row in judgments.credited()}) > 1
+    judgments = judged.read()
+    chosen = judged.ratings.chosen
+    has_documents = judged.documents and len({row.document for row in judgments.credited()}) > 1
     unit = unit or ("document" if has_documents else "segment")
     result = human.rank(judgments, unit=unit, **chosen, **vars(scoring), **choices)
     if flagged := human.raters(judgments, **chosen).flagged:
@@ -141,23 +141,23 @@ def rank(
 
 
 @command.command(short_help="Count the marked errors, by word, span, category and cause.")
-@study_options
+@judged_options
 @output_options
-def errors(study: Study, output: Output) -> None:
+def errors(judged: Judged, output: Output) -> None:
     """Count the errors that raters marked.
 
     \b
     Example:
       mtgauge human errors mqm.tsv --weight major=1 --weight minor=0.1
     """
-    result = human.errors(study.read(), **study.ratings.chosen)
+    result = human.errors(judged.read(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: human_tables.error_blocks(result))
 
 
 @command.command(short_help="HTER, time and kinds of edit, from post-edits.")
-@study_options
+@judged_options
 @output_options
-def effort(study: Study, output: Output) -> None:
+def effort(judged: Judged, output: Output) -> None:
     """Measure the work of post-editing.
 
     \b
@@ -165,23 +165,23 @@ def effort(study: Study, output: Output) -> None:
       mtgauge human effort job.mxliff
       mtgauge human effort mt.txt --post-edit edited.txt
     """
-    result = human.effort(study.read(), criterion=study.ratings.criterion)
+    result = human.effort(judged.read(), criterion=judged.ratings.criterion)
     output.emit(data=result.to_dict, blocks=lambda: human_tables.effort_blocks(result))
 
 
 @command.command(short_help="Agreement between raters, and within a rater.")
-@study_options
+@judged_options
 @click.option("--by", type=click.Choice(["rater"]), help="Show each rater's agreement too.")
 @seed_option
 @output_options
-def agreement(study: Study, output: Output, by: str | None, seed: int) -> None:
+def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None:
     """Measure how far the raters agree, on the items that several of them judged.
 
     \b
     Example:
       mtgauge human agreement ratings.csv --by rater
     """
-    result = human.agreement(study.read(), seed=seed, **study.ratings.chosen)
+    result = human.agreement(judged.read(), seed=seed, **judged.ratings.chosen)
     output.emit(
         data=result.to_dict,
         blocks=lambda: human_tables.agreement_blocks(result, by_rater=bool(by)),
@@ -190,36 +190,36 @@ def agreement(study: Study, output: Output, by: str | None, seed: int) -> None:
 
 
 @command.command(short_help="Test the raters on control items, and flag careless ones.")
-@study_options
+@judged_options
 @output_options
-def raters(study: Study, output: Output) -> None:
+def raters(judged: Judged, output: Output) -> None:
     """Check the raters: control items, and constant, rushed or outlying answers.
 
     \b
     Example:
       mtgauge human raters ratings.csv
     """
-    result = human.raters(study.read(), **study.ratings.chosen)
+    result = human.raters(judged.read(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: human_tables.rater_blocks(result))
 
 
 @command.command(short_help="Write judgments in our format, as CSV or as MQM TSV.")
-@study_options
+@judged_options
 @click.option(
     "-o", "--output", required=True, metavar="FILE",
     help="Ending in .jsonl (our format), .csv or .tsv (MQM).",
 )  # fmt: skip
-def convert(study: Study, output: str) -> None:
+def convert(judged: Judged, output: str) -> None:
     """Write the judgments of any files into one.
 
     \b
     Example:
       mtgauge human convert ratings.csv -o ratings.jsonl
     """
-    if any(Path(output).resolve() == Path(path).resolve() for path in study.paths):
+    if any(Path(output).resolve() == Path(path).resolve() for path in judged.judgments):
         raise click.UsageError(f"{output} is one of the files to read. Name a new one with -o.")
-    judgments = study.read()
-    if criterion := study.ratings.criterion:
+    judgments = judged.read()
+    if criterion := judged.ratings.criterion:
         judgments = judgments.where(lambda row: row.criterion == criterion.lower())
     write_judgments(judgments, output)
     say(f"Wrote {counted(len(judgments), 'judgment')} to {output}")

@@ -80,7 +80,7 @@ class Scoring:
 class Human:
     """`--human` and its companions, for the commands that set people beside metrics."""
 
-    paths: tuple[str, ...]
+    judgments: tuple[str, ...]
     ratings: Ratings
     scoring: Scoring
 
@@ -89,7 +89,7 @@ class Human:
         from mtgauge.human.placing import placed
 
         how = {"language": files.language, "sheet": files.sheet, "encoding": files.encoding}
-        judgments = self.ratings.read(self.paths, inputs.corpus.documents, **how)
+        judgments = self.ratings.read(self.judgments, inputs.corpus.documents, **how)
         return placed(judgments, inputs.corpus, inputs.systems, inputs.ids)
 
     def scores(self, judgments: "Judgments", segments: int) -> ScoresByMetric:
@@ -163,7 +163,7 @@ human_options = family(
     "human",
     Human,
     click.option(
-        "--human", "paths", multiple=True, metavar="FILE",
+        "--human", "judgments", multiple=True, metavar="FILE",
         help="Human judgments, in any format that `mtgauge human` reads; repeatable.",
     ),
     ratings_options,

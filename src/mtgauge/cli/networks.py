@@ -13,7 +13,12 @@ _output_option = click.option("-o", "--output", metavar="FILE", help="Write them
 
 @click.group("networks", short_help="Make networks of equivalent translations, for hyter.")
 def command() -> None:
-    """Make a file with one network a line, to be the reference of -m hyter."""
+    """Make a file with one network a line, to be the reference of -m hyter.
+
+    \b
+    Example:
+      mtgauge networks build -r first.txt -r second.txt -o networks.txt
+    """
 
 
 @command.command()
@@ -41,7 +46,12 @@ def build(
     language: str | None,
     output: str | None,
 ) -> None:
-    """Join references into networks, with synonyms and paraphrases as alternatives."""
+    """Join references into networks, with synonyms and paraphrases as alternatives.
+
+    \b
+    Example:
+      mtgauge networks build -r first.txt -r second.txt -o networks.txt
+    """
     networks = build_networks(
         read_inputs([], references, language=language).corpus,
         synonyms=synonyms,
@@ -60,6 +70,10 @@ def openfst(files: tuple[str, ...], symbols: str | None, output: str | None) -> 
     """Convert acceptors in OpenFst's text format, one for each segment in turn.
 
     A FILE may hold several, with blank lines between them.
+
+    \b
+    Example:
+      mtgauge networks openfst lattices.fst.txt -o networks.txt
     """
     _write([network for path in files for network in read_fst(path, symbols)], output)
 

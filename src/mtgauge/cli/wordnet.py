@@ -8,7 +8,12 @@ from mtgauge.report.tables import printable
 
 @click.group("wordnet", short_help="Fetch WordNet, the synonyms of METEOR and TERp.")
 def command() -> None:
-    """WordNet gives METEOR and TERp their English synonyms."""
+    """WordNet gives METEOR and TERp their English synonyms.
+
+    \b
+    Example:
+      mtgauge wordnet fetch
+    """
 
 
 @command.command()
@@ -17,13 +22,23 @@ def command() -> None:
     help="A zip archive of WordNet's database. [default: NLTK's copy of WordNet 3.0]",
 )  # fmt: skip
 def fetch(source: str) -> None:
-    """Download WordNet to where the metrics will find it. It is under Princeton's licence."""
+    """Download WordNet to where the metrics will find it. It is under Princeton's licence.
+
+    \b
+    Example:
+      mtgauge wordnet fetch --from wordnet.zip
+    """
     click.echo(printable(f"WordNet is now in {fetch_wordnet(source)}"))
 
 
 @command.command()
 def where() -> None:
-    """Show which WordNet the metrics use, and its name in signatures."""
+    """Show which WordNet the metrics use, and its name in signatures.
+
+    \b
+    Example:
+      mtgauge wordnet where
+    """
     if (place := find_wordnet()) is None:
         raise InputError("There is no WordNet in the usual places. Run: mtgauge wordnet fetch")
     click.echo(printable(f"{place} ({read_wordnet(place).name})"))

@@ -11,7 +11,7 @@ IsName: TypeAlias = Callable[[str], bool]
 MOST_COLUMNS = 1000
 MOST_CELLS = 10_000_000  # in a table that is mostly empty
 _MOST_TITLE_ROWS = 20
-_LONG = 50_000  # rows
+_LONG = 100_000  # rows
 
 
 class NoSuchSheetError(InputError):
@@ -38,7 +38,7 @@ def filled_rows(
     for line, cells in numbered:
         if any(row := list(map(str.strip, cells))):
             # In a long table most cells repeat, and would take most of the memory.
-            rows.append(row if line < _LONG else list(map(shared.setdefault, row, row)))
+            rows.append(row if len(rows) <= _LONG else list(map(shared.setdefault, row, row)))
             lines.append(line)
     return rows, lines
 

@@ -16,6 +16,7 @@ LANGUAGE_NAMES = {
     "my": "Burmese",
     "km": "Khmer",
 }
+WITHOUT_SPACES = frozenset(LANGUAGE_NAMES) - {"ko"}  # Korean spaces its phrases
 
 # In code point order. Han characters count as Chinese, kana as Japanese.
 _BLOCKS = [

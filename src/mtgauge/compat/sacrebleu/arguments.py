@@ -1,7 +1,7 @@
 """sacreBLEU's flags. They are parsed with argparse, as there, so that abbreviations work alike."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from typing import Any
 
@@ -91,6 +91,8 @@ def parse(arguments: Sequence[str]) -> Namespace:
         "mtgauge sacrebleu",
         usage="%(prog)s [REFERENCE... | -t NAME -l PAIR] [-i OUTPUT...] [OPTIONS]",
         description="sacreBLEU 2.6's command line, with its numbers and layouts.",
+        epilog="Example:\n  mtgauge sacrebleu reference.txt -i output.txt -m bleu chrf",
+        formatter_class=RawDescriptionHelpFormatter,
     )
     for title, entries in _FLAGS.items():
         group = parser.add_argument_group(title)

@@ -31,10 +31,13 @@ _TRUE, _FALSE = ("true", "wahr", "vrai"), ("false", "falsch", "faux")
 
 def is_appraise(sheet: Sheet) -> bool:
     columns = sheet.table.columns
-    return len(columns) >= len(_FIRST_TITLES) and columns[3][0] in _TYPES
+    return len(columns) >= len(_FIRST_TITLES) and not {*columns[3][:5]}.isdisjoint(_TYPES)
 
 
 def with_titles(sheet: Sheet) -> Sheet:
+    if start := next(n for n, kind in enumerate(sheet.table.columns[3]) if kind in _TYPES):
+        warn(f"{sheet.place(start)}: what is above is taken for a title.")
+        sheet = sheet.only(range(start, len(sheet)))
     first = [column[0] for column in sheet.table.columns]
     titles = list(_FIRST_TITLES)
     if len(first) > 8 and first[8].lower() in _TRUE + _FALSE:
@@ -117,7 +120,7 @@ def _placed(
     sheet: Sheet, documents: Sequence[str], reading: Reading
 ) -> tuple[Sequence[str], Sequence[Segment]]:
     """Each row's system and segment. What the item's number counts differs between campaigns."""
-    systems, items = sheet.required("system"), sheet.required("item")
+    systems, items = sheet.required("system"), _items(sheet)
     if reading.items is not None:
         return _from_items(sheet, Sheet(reading.items), documents)
     if not sheet.column("document"):
@@ -133,6 +136,11 @@ def _placed(
     if reading.documents is not None:
         return systems, _lines(sheet, documents, reading.documents)
     return systems, _each(":".join, list(zip(documents, items, strict=True)))
+
+
+def _items(sheet: Sheet) -> list[str]:
+    """As whole numbers, which a spreadsheet may have saved as 7.0."""
+    return _each(lambda cell: re.sub(r"[.,]0+$", "", cell), sheet.required("item"))
 
 
 def _lines(sheet: Sheet, documents: Sequence[str], of_test_set: Sequence[str]) -> list[int]:
@@ -162,12 +170,13 @@ def _from_items(
 ) -> tuple[list[str], list[Segment]]:
     keys = zip(
         _each(whole_number, items.required("batch")),
-        *map(items.required, ("item", "document")),
+        _items(items),
+        items.required("document"),
         strict=True,
     )
     values = zip(items.required("system"), segments_of(items.required("segment")), strict=True)
     known = dict(zip(keys, values, strict=True))
-    cells = zip(*map(sheet.required, ("login", "item", "document")), strict=True)
+    cells = zip(sheet.required("login"), _items(sheet), sheet.required("document"), strict=True)
     found = [known.get((_batch(login), item, document)) for login, item, document in cells]
     exported, types = sheet.required("system"), sheet.required("type")
     names = {system: entry[0] for system, entry in zip(exported, found, strict=True) if entry}

@@ -24,11 +24,7 @@ def is_wanted(pair: str | None, language: str | None) -> bool:
     """Whether `language`, as the user gave it, names `pair`: en-de names eng-deu."""
     if not pair or language is None or pair == language:
         return True
-    wanted = parse_language(language)
-    source, _, target = pair.partition(":") if ":" in pair else pair.partition("-")
-    if not target:
-        return _same(wanted.target, source)
-    return _same(wanted.target, target) and (not wanted.source or _same(wanted.source, source))
+    return _is_pair(pair, *parse_language(language))
 
 
 def the_only_pair(found: Collection[str], language: str | None, name: str) -> str | None:
@@ -38,7 +34,7 @@ def the_only_pair(found: Collection[str], language: str | None, name: str) -> st
             f"{name}: there are no judgments of {language}. Choose from "
             f"{listed(found, most=40, last='or')} with -l."
         )
-    if not all(is_wanted(pair, wanted[0]) for pair in wanted):
+    if not all(_is_pair(pair, *_sides(wanted[0])) for pair in wanted):
         raise InputError(
             f"{name}: the judgments are of several language pairs, {listed(wanted, most=40)}. "
             f"Choose one, as in -l {wanted[0]}."
@@ -46,8 +42,22 @@ def the_only_pair(found: Collection[str], language: str | None, name: str) -> st
     return next(iter(wanted), None)
 
 
+def _sides(pair: str) -> tuple[str | None, str]:
+    source, _, target = pair.partition(":") if ":" in pair else pair.partition("-")
+    return (source, target) if target else (None, source)
+
+
+def _is_pair(pair: str, source: str | None, target: str) -> bool:
+    own_source, own_target = _sides(pair)
+    return _same(target, own_target) and not (
+        source and own_source and not _same(source, own_source)
+    )
+
+
 @cache
 def _joined(source: str, target: str) -> str:
+    if not (source and target):
+        return target
     source, target = (
         code if len(code) < 4 else language_named(code) or code for code in (source, target)
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
+from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.formats.table import TextTable, parse_number
@@ -27,7 +28,7 @@ class Reading:
     left_out: Counter[str] = field(default_factory=Counter)
 
     def severity(self, text: str, place: str) -> str:
-        name = text.strip().lower()
+        name = normalize("NFKC", text).strip().rstrip(".").lower()
         if name not in SEVERITIES and name not in self.severities:
             remedy = f", or give it a weight, as in --weight {name}=10" if name else ""
             raise InputError(

@@ -1,0 +1,192 @@
+"""The study file, whose values become the defaults of a command's arguments and options."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from mtgauge.cli.session import say
+from mtgauge.exceptions import InputError
+from mtgauge.formats.toml import read_toml
+from mtgauge.phrases import listed, suggestion
+
+FORMAT = 1
+
+# The keys at the top of the file. Each is the name of a parameter in the commands that take it.
+_TEXTS = """systems references source test_set documents language encoding sheet source_column
+reference_columns system_columns id_column document_column domain_column""".split()  # noqa: SIM905
+_MEASURES = """metrics score_tables lower_is_better normalize workers cluster device batch_tokens
+cache no_cache glossary""".split()  # noqa: SIM905
+_PEOPLE = "judgments items scale weights criterion excluded".split()  # noqa: SIM905
+_SHARED = [*_TEXTS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
+_FLAGS = {
+    "reference": "references",
+    "metric": "metrics",
+    "scores": "score_tables",
+    "human": "judgments",
+    "weight": "weights",
+    "exclude_rater": "excluded",
+    "suite": "suites",
+    "reference_column": "reference_columns",
+    "system_column": "system_columns",
+}
+
+# The commands that work on the study's test set. In others, as in tune, -r is another text.
+_KEYS_BY_COMMAND = {
+    **dict.fromkeys(["score", "compare", "errors", "human", "meta"], _SHARED),
+    "align": [*_TEXTS, "normalize"],
+    "confidence": [*_TEXTS, *_PEOPLE, "seed"],
+    "campaign create": [*_TEXTS, "seed"],
+    "suite extract": _TEXTS,
+}
+
+
+class _Setting(NamedTuple):
+    """`key` is as the file has it, for messages."""
+
+    key: str
+    value: Any
+
+
+def apply_study(
+    ctx: click.Context,
+    file: str,
+    named: click.Command,
+    rest: Sequence[str],
+    commands: Sequence[str],
+) -> None:
+    """Set the defaults of the `named` command, or of its subcommand that begins the `rest` of the
+    arguments. At the end, say which were used."""
+    siblings = named.commands if isinstance(named, click.Group) else {}
+    command = siblings.get(rest[0], named) if rest else named
+    words = [str(each.name) for each in dict.fromkeys([named, command])]
+    table = read_toml(file, FORMAT)
+    tables = {key: v for key, v in table.items() if key in commands and isinstance(v, dict)}
+    shared = _shared({key: v for key, v in table.items() if key not in tables}, file, commands)
+    settings = _from_shared(shared, tables.get("campaign", {}), words)
+    settings |= _from_tables(tables.get(words[0], {}), words, command, siblings, file)
+    used: dict[str, None] = {}
+    defaults: dict[str, Any] = {
+        str(param.name): partial(_value, param, settings[str(param.name)], file, used)
+        for param in command.params
+        if param.name in settings
+    }
+    for word in reversed(words):
+        defaults = {word: defaults}
+    ctx.default_map = defaults
+    ctx.call_on_close(lambda: say(f"Taken from {file}: {listed(used)}.") if used else None)
+
+
+def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dict[str, _Setting]:
+    settings = {}
+    for key, value in table.items():
+        name = _FLAGS.get(key.replace("-", "_"), key.replace("-", "_"))
+        if name not in _SHARED:
+            spelled = {"score_tables": "scores", "excluded": "exclude_rater"}
+            known = [*(spelled.get(each, each) for each in _SHARED), *map("[{}]".format, commands)]
+            raise InputError(f"{file}: there is no key {key!r}. {suggestion(key, known)}")
+        settings[name] = _Setting(key, value)
+    return settings
+
+
+def _from_shared(
+    shared: Mapping[str, _Setting], campaign: Mapping[str, Any], words: Sequence[str]
+) -> dict[str, _Setting]:
+    keys = _KEYS_BY_COMMAND.get(" ".join(words)) or _KEYS_BY_COMMAND.get(words[0], [])
+    settings = {name: setting for name, setting in shared.items() if name in keys}
+    if "judgments" in keys and "judgments" not in shared and _has_answers(campaign.get("file")):
+        settings["judgments"] = _Setting("campaign.file", campaign["file"])
+    if "references" in settings and (references := _entries(settings["references"].value)):
+        settings["reference"] = settings["references"]._replace(value=references[0])
+    if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
+        settings |= _of_suite(shared["suites"])
+    return settings
+
+
+def _has_answers(campaign: object) -> bool:
+    """A campaign counts as the study's judgments once it has some."""
+    if not isinstance(campaign, str) or not Path(campaign).is_file():
+        return False
+    from mtgauge.formats.campaign_store import reading
+
+    with reading(campaign) as db:
+        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+
+
+def _of_suite(suites: _Setting) -> dict[str, _Setting]:
+    """The first suite; and the outputs of that one, or of the one that the command line names."""
+    pairs = [str(entry).partition("=") for entry in _entries(suites.value)]
+
+    def outputs() -> list[str] | None:
+        chosen = click.get_current_context().params.get("suite")
+        return [systems for suite, _, systems in pairs if suite == chosen and systems] or None
+
+    first = {"suite": suites._replace(value=pairs[0][0])} if pairs else {}
+    return first | {"systems": suites._replace(value=outputs)}
+
+
+def _from_tables(
+    table: Mapping[str, Any],
+    words: Sequence[str],
+    command: click.Command,
+    siblings: Mapping[str, click.Command],
+    file: str,
+) -> dict[str, _Setting]:
+    """A group's table is for each subcommand that has the option, and a subcommand's beats it."""
+    own = table.get(words[-1]) if siblings else None
+    entries = [
+        (words[:1], k, v) for k, v in table.items() if not (k in siblings and isinstance(v, dict))
+    ]
+    entries += [(words, key, value) for key, value in own.items()] if isinstance(own, dict) else []
+    names, settings = dict(_names(command)), {}
+    if list(words) == ["campaign", "create"]:
+        names["file"] = "output"
+    for place, key, value in entries:
+        others = [] if len(place) > 1 else siblings.values()
+        known = {*names, *(name for other in others for name, _ in _names(other))}
+        if (plain := key.replace("-", "_")) not in known:
+            remedy = suggestion(key, sorted(known))
+            raise InputError(f"{file}: [{'.'.join(place)}] has no key {key!r}. {remedy}")
+        if plain in names:
+            settings[names[plain]] = _Setting(".".join([*place, key]), value)
+    return settings
+
+
+def _names(command: click.Command) -> Iterator[tuple[str, str]]:
+    """What a parameter may be called in the file, and what the command calls it."""
+    for param in command.params:
+        flags = [flag[2:].replace("-", "_") for flag in param.opts if flag.startswith("--")]
+        names = [*flags, *(_FLAGS[flag] for flag in flags if flag in _FLAGS)] or [str(param.name)]
+        yield from ((name, str(param.name)) for name in names)
+
+
+def _entries(value: Any) -> list[Any]:
+    """A list; one value alone; or a table, as NAME=VALUE for each entry."""
+    if isinstance(value, dict):
+        return [f"{name}={each}" for name, own in value.items() for each in _entries(own)]
+    return value if isinstance(value, list) else [value]
+
+
+def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str, None]) -> Any:
+    """Called only if the command line leaves the parameter out."""
+    value = setting.value() if callable(setting.value) else setting.value
+    entries = [] if value is None else _entries(value)
+    is_flag = isinstance(param, click.Option) and param.is_flag
+    takes_list = param.multiple or param.nargs == -1
+    place = f"{file}: {setting.key} is {value!r:.60}."
+    if any(
+        isinstance(entry, bool) != is_flag or isinstance(entry, list | dict) for entry in entries
+    ):
+        raise InputError(f"{place} Give {'true or false' if is_flag else 'a text or a number'}.")
+    if not takes_list and len(entries) != 1:
+        raise InputError(f"{place} Give one value, as on the command line.")
+    texts = [entry if is_flag else str(entry) for entry in entries]
+    try:
+        for text in texts:
+            param.type.convert(text, None, None)
+    except click.BadParameter as error:
+        raise InputError(f"{place} {error.message}") from None
+    used[setting.key] = None
+    return texts if takes_list else texts[0]
