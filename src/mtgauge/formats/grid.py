@@ -33,7 +33,7 @@ def filled_rows(
     numbered: Iterable[tuple[int, Iterable[str]]],
 ) -> tuple[list[list[str]], list[int]]:
     """The rows that hold anything, trimmed, and their numbers."""
-    rows, lines = [], []
+    rows, lines = list[list[str]](), list[int]()
     shared: dict[str, str] = {}
     for line, cells in numbered:
         if any(row := list(map(str.strip, cells))):
