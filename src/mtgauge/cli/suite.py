@@ -1,0 +1,335 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtgauge import suites
+from mtgauge.cli.file_options import reading_options
+from mtgauge.cli.options import family
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.session import say
+from mtgauge.exceptions import InputError
+from mtgauge.formats.inputs import read_inputs
+from mtgauge.formats.suites import native
+from mtgauge.formats.suites.items import Suite
+from mtgauge.formats.suites.outputs import read_lemmas, read_outputs, read_scores
+from mtgauge.formats.text import read_lines
+from mtgauge.phrases import counted
+from mtgauge.report import suite_files, suite_tables
+from mtgauge.report.tables import Table
+from mtgauge.scoring import Execution
+from mtgauge.suites.extracting import KINDS
+from mtgauge.suites.results import SuiteResult
+from mtgauge.suites.texts import ROLES
+from mtgauge.suites.winomt import GENDER_FROM
+
+
+@dataclass(frozen=True)
+class SuiteFile:
+    path: str
+    language: str | None
+    sheet: str | None
+    encoding: str | None
+
+    def read(self) -> Suite:
+        return suites.read_suite(**vars(self))
+
+
+suite_options = family(
+    "file",
+    SuiteFile,
+    click.argument("path", metavar="SUITE"),
+    click.option("-l", "--language", metavar="PAIR", help="Such as de-en. [default: the suite's]"),
+    click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
+    click.option(
+        "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Showing:
+    alpha: float
+    items: bool
+    pairs: bool
+    report: str | None
+
+    def show(self, result: SuiteResult, output: Output) -> None:
+        if self.report is not None:
+            from mtgauge.report.html.suite_section import write_suite_report
+
+            write_suite_report(result, self.report)
+            say(f"Wrote the report to {self.report}")
+        output.emit(
+            data=lambda: result.to_dict(items=self.items),
+            blocks=lambda: suite_tables.suite_blocks(result, items=self.items, pairs=self.pairs),
+            flat=lambda: [self._flat(result), suite_tables.verdict(result)],
+        )
+
+    def _flat(self, result: SuiteResult) -> Table:
+        if self.items:
+            return suite_tables.verdict_table(result)
+        if self.pairs:
+            return suite_tables.pairs_table(result, result.pairs)
+        return suite_tables.flat_table(result)
+
+
+showing_options = family(
+    "showing",
+    Showing,
+    click.option(
+        "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
+    ),
+    click.option("--items", is_flag=True, help="Show each item's verdict too."),
+    click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
+    click.option("--report", metavar="FILE.html", help="Write a page with the failed items too."),
+)
+
+
+@click.group("suite", short_help="Test one linguistic phenomenon at a time.")
+def command() -> None:
+    """Test suites: accuracy on negation, pronouns, ambiguous words and the like.
+
+    SUITE is a spreadsheet or JSON Lines of your own; a published file of DFKI, MuCoW, WinoMT,
+    LingEval97, ContraPro, DiscEvalMT or ACES; or the name mtgauge-en-de or mtgauge-de-en.
+
+    \b
+    Example:
+      mtgauge suite sources mtgauge-en-de -o source.txt
+      mtgauge suite run mtgauge-en-de translation.txt
+    """
+
+
+@command.command(short_help="Write the text to translate or to score.")
+@suite_options
+@click.option(
+    "--role", type=click.Choice(ROLES), default="source",
+    help="target is the translations that a model is to score. [default: source]",
+)  # fmt: skip
+@click.option("--contrastive", is_flag=True, help="Write a line for each translation to score.")
+@click.option("--separator", metavar="TEXT", help="Put the context first, with this after it.")
+@click.option("-o", "--output", metavar="FILE", help="Write the result to a file.")
+def sources(
+    file: SuiteFile, role: str, contrastive: bool, separator: str | None, output: str | None
+) -> None:
+    """Write the sentences of SUITE, one a line.
+
+    \b
+    Examples:
+      mtgauge suite sources suite.xlsx -o source.txt
+      mtgauge suite sources contrapro.json --role target -o to-score.txt
+    """
+    _refuse_to_replace(file, output)
+    lines = suites.lines(file.read(), role, contrastive=contrastive, separator=separator)
+    Output("table", output).write_text(lines)
+
+
+@command.command(short_help="Judge systems' translations by the suite's rules.")
+@suite_options
+@click.argument("systems", nargs=-1, required=True, metavar="SYSTEM...")
+@click.option(
+    "--undecided", metavar="FILE", help="Write what is undecided to a table, for a person."
+)
+@click.option(
+    "--decisions", multiple=True, metavar="FILE",
+    help="Such a table, filled in, for this run only; repeatable.",
+)  # fmt: skip
+@click.option(
+    "--system-lemmas", multiple=True, metavar="[SYSTEM=]FILE",
+    help="A system's translations as lemmas; repeatable.",
+)  # fmt: skip
+@click.option("--separator", metavar="TEXT", help="What `suite sources` put after the context.")
+@click.option(
+    "--gender-from", type=click.Choice(GENDER_FROM), default="noun",
+    help="What shows a person's gender in WinoMT. [default: noun, as published]",
+)  # fmt: skip
+@showing_options
+@output_options
+def run(
+    file: SuiteFile,
+    systems: tuple[str, ...],
+    undecided: str | None,
+    decisions: tuple[str, ...],
+    system_lemmas: tuple[str, ...],
+    showing: Showing,
+    output: Output,
+    **options: Any,
+) -> None:
+    """Give pass, fail or undecided to each translation of each SYSTEM.
+
+    A SYSTEM is a file with one line an item, NAME=FILE, a folder of files, or -.
+
+    \b
+    Examples:
+      mtgauge suite run suite.xlsx old.txt new.txt --report suite.html
+      mtgauge suite run suite.xlsx systems/ --undecided to-decide.xlsx
+    """
+    _refuse_to_replace(file, undecided, output.output, showing.report)
+    suite = _with_decisions(file, decisions)
+    paths, outputs = read_outputs(systems, suite, file.encoding)
+    lemmas = read_lemmas(system_lemmas, paths, file.encoding)
+    result = suites.run(suite, outputs, lemmas=lemmas, alpha=showing.alpha, **options)
+    if undecided is not None:
+        rows = suite_files.write_undecided(result, undecided)
+        say(f"Wrote {counted(rows, 'undecided translation')} to {undecided}")
+    showing.show(result, output)
+
+
+@command.command(short_help="Add a person's decisions to a suite.")
+@suite_options
+@click.argument("decisions", nargs=-1, required=True, metavar="DECISIONS...")
+@click.option(
+    "-o", "--output", required=True, metavar="FILE",
+    help="The new suite: .xlsx, .csv, .tsv or .jsonl. It may be SUITE, unless that is a workbook.",
+)  # fmt: skip
+def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
+    """Merge DECISIONS, the filled-in tables of `suite run --undecided`, into SUITE.
+
+    \b
+    Example:
+      mtgauge suite merge suite.csv to-decide.xlsx -o suite.csv
+    """
+    suite = _with_decisions(file, decisions)
+    if suite.format != "mtgauge" or suite_files.kind_of(output) == ".xlsx":
+        _refuse_to_replace(file, output)  # its other sheets and its styles would be lost
+    suite_files.write_suite(suite, output)
+    say(f"Wrote the suite with the decisions to {output}")
+
+
+@command.command(short_help="Test whether a model or metric prefers the right translation.")
+@suite_options
+@click.argument("scores", nargs=-1, metavar="[SCORES]...")
+@click.option(
+    "--better", type=click.Choice(["lower", "higher"]),
+    help="Which SCORES are better. [default: lower, as with costs; higher for ACES]",
+)  # fmt: skip
+@click.option(
+    "--model", "models", multiple=True, metavar="NAME",
+    help="A translation model's Hugging Face name or folder; repeatable.",
+)  # fmt: skip
+@click.option("--prefix", metavar="TEXT", help="Put before a model's input. [default: T5's own]")
+@click.option("--context", is_flag=True, help="Let a model read the sentences before.")
+@click.option("--total", is_flag=True, help="Add up a model's log-probabilities, not average them.")
+@click.option(
+    "-m", "--metric", "metrics", multiple=True, metavar="SPEC", help="A metric to test; repeatable."
+)
+@click.option(
+    "--device", default="auto", metavar="NAME",
+    help="Where models run: cpu, mps, cuda or cuda:N. [default: auto, a GPU if there is one]",
+)  # fmt: skip
+@click.option(
+    "--batch-tokens", type=click.IntRange(min=1), metavar="N", help="The size of a model's batches."
+)
+@showing_options
+@output_options
+def contrast(
+    file: SuiteFile,
+    scores: tuple[str, ...],
+    better: str | None,
+    models: tuple[str, ...],
+    metrics: tuple[str, ...],
+    device: str,
+    batch_tokens: int | None,
+    showing: Showing,
+    output: Output,
+    **model_options: Any,
+) -> None:
+    """An item passes if its good translation scores strictly better than all its bad ones.
+
+    SCORES are files with a number for each line of `suite sources --role target`.
+
+    \b
+    Examples:
+      mtgauge suite contrast contrapro.json scores.txt
+      mtgauge suite contrast mtgauge-en-de --model google-t5/t5-small
+      mtgauge suite contrast aces.tsv -m chrf
+    """
+    if any(model_options.values()) and not models:
+        raise click.UsageError("--prefix, --context and --total are for a model: add --model NAME.")
+    _refuse_to_replace(file, output.output, showing.report)
+    result = suites.contrast(
+        file.read(),
+        read_scores(scores, file.path, file.encoding),
+        higher_is_better=None if better is None else better == "higher",
+        models=[suites.Model(name, **model_options) for name in models],
+        metrics=metrics,
+        alpha=showing.alpha,
+        execution=Execution(device=device, batch_tokens=batch_tokens),
+    )
+    showing.show(result, output)
+
+
+@command.command(short_help="Find candidate items in an ordinary test set.")
+@click.option("-s", "--source", metavar="FILE", help="The source text.")
+@click.option("-r", "--reference", metavar="FILE", help="A reference translation.")
+@click.option(
+    "-t", "--test-set", metavar="FILE|NAME",
+    help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
+)  # fmt: skip
+@click.option(
+    "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
+)
+@click.option(
+    "--find", type=click.Choice(KINDS), multiple=True,
+    help="What to look for; repeatable. [default: all, unless --words or --pattern is given]",
+)  # fmt: skip
+@click.option("--words", metavar="FILE", help="Look for these words or phrases, one a line.")
+@click.option("--pattern", metavar="REGEX", help="Look for this regular expression.")
+@click.option(
+    "--context", type=click.IntRange(0, 100), default=1, metavar="N",
+    help="How many sentences before an item to keep. [default: 1]",
+)  # fmt: skip
+@reading_options
+@output_options
+def extract(
+    reference: str | None,
+    find: tuple[str, ...],
+    words: str | None,
+    pattern: str | None,
+    context: int,
+    output: Output,
+    **files: Any,
+) -> None:
+    """Find sentences with a pronoun, negation, a number, a name, a word or a pattern.
+
+    With -o and a name that ends in .xlsx, .csv, .tsv or .jsonl, they are written as a suite whose
+    rules are yours to fill in.
+
+    \b
+    Example:
+      mtgauge suite extract -s source.txt -r reference.txt -l en-de --find pronoun -o suite.xlsx
+    """
+    corpus = read_inputs([], [reference] if reference else [], **files).corpus
+    wanted = read_lines(words, files["encoding"]) if words else ()
+    suite = suites.extract(corpus, find, words=wanted, pattern=pattern, context=context)
+    if output.output not in (None, "-") and output.format in ("table", "xlsx"):
+        suite_files.write_suite(suite, str(output.output))
+        say(f"Wrote {counted(len(suite.items), 'item')} to {output.output}")
+        return
+    header, *rows = native.as_rows(suite)
+    output.emit(
+        data=lambda: {"items": list(native.as_records(suite))},
+        blocks=lambda: [
+            Table(
+                ["id", "found", "source"], [[i.id, i.notes["found"], i.source] for i in suite.items]
+            )
+        ],
+        flat=lambda: [Table(header, rows)],
+    )
+
+
+def _with_decisions(file: SuiteFile, paths: Sequence[str]) -> Suite:
+    suite = file.read()
+    if not paths:
+        return suite
+    decisions = [d for path in paths for d in suites.read_decisions(path, file.encoding)]
+    say(f"Read {counted(len(decisions), 'decision')}")
+    return suites.merge(suite, decisions)
+
+
+def _refuse_to_replace(file: SuiteFile, *outputs: str | None) -> None:
+    for output in outputs:
+        if output not in (None, "-") and Path(str(output)).resolve() == Path(file.path).resolve():
+            raise InputError(f"Writing {output} would replace the suite. Choose another name.")

@@ -1,0 +1,71 @@
+"""Test suites: our own format and the published ones, told apart by their content."""
+
+from typing import Any, BinaryIO
+
+from mtgauge.formats.detection import detect
+from mtgauge.formats.encodings import as_utf8
+from mtgauge.formats.files import display_name, open_bytes, too_deep
+from mtgauge.formats.records import _values as json_values
+from mtgauge.formats.suites import aces, dfki, discevalmt, error_lists, mucow, native, winomt
+from mtgauge.formats.suites.fields import Record, numbered_records
+from mtgauge.formats.suites.items import Suite
+from mtgauge.formats.table import table_in
+from mtgauge.formats.text import lines_of
+
+# By a key that its items have. The first that fits is taken.
+_JSON_READERS = {
+    "source_sentence": dfki.read_dfki,
+    "src segment": error_lists.read_contrapro,
+    "ambig word": error_lists.read_mucow_scoring,
+    "errors": error_lists.read_lingeval,
+}
+
+
+def read_suite(path: str, *, sheet: str | None = None, encoding: str | None = None) -> Suite:
+    name = display_name(path)
+    with open_bytes(path) as stream:
+        kind = detect(stream, path)
+        if kind == "json":
+            return _read_json(stream, name, encoding)
+        if kind in ("text", "delimited"):
+            first = _first_line(stream)
+            if winomt.is_winomt(first):
+                return winomt.read_winomt(lines_of(stream, name, encoding), name, encoding)
+            if mucow.is_mucow_key(first):
+                return mucow.read_mucow_key(lines_of(stream, name, encoding), name, encoding)
+        table = table_in(stream, path, kind, _is_column, sheet, encoding)
+    if table.find(["good-translation", "incorrect-translation"]) is not None:
+        return aces.read_aces(table)
+    return native.read_native_table(table)
+
+
+def _is_column(title: str) -> bool:
+    return native.field_of(title) is not None or aces.is_aces_column(title)
+
+
+def _first_line(stream: BinaryIO) -> str:
+    """Its ASCII characters, which are the same in every encoding but for the NULs."""
+    line = stream.readline(1 << 16).replace(b"\0", b"").decode("ascii", "ignore")
+    stream.seek(0)
+    return line.split("\r")[0].strip()
+
+
+def _read_json(stream: BinaryIO, name: str, encoding: str | None) -> Suite:
+    with as_utf8(stream, name, encoding) as utf8:
+        text = utf8.read().decode()
+    try:
+        values = list(json_values(text, name))
+    except RecursionError:
+        raise too_deep(name) from None
+    whole: Any = values[0][1] if len(values) == 1 else None
+    if isinstance(whole, dict):
+        if discevalmt.is_discevalmt(whole):
+            return discevalmt.read_discevalmt(whole, name)
+        whole = whole.get("items")
+    if isinstance(whole, list):
+        records = numbered_records(whole, name)
+    else:
+        records = [Record(value, f"{name}, line {line}") for line, value in values]
+    keys = records[0].fields if records else {}
+    readers = (reader for key, reader in _JSON_READERS.items() if key in keys)
+    return next(readers, native.read_native_records)(records, name)

@@ -1,0 +1,82 @@
+"""The JSON layout that three suites share: a list of references, each with its `errors`.
+
+They are LingEval97 (Sennrich 2017), ContraPro (Müller et al. 2018) and MuCoW's scoring suite
+(Raganato et al. 2019). The groups are those of their own scripts.
+"""
+
+from collections.abc import Sequence
+
+from mtgauge.formats.suites.fields import Record, language_in_name
+from mtgauge.formats.suites.items import Item, Suite
+
+# The lowest frequency in each bin. The published script puts 5 into ">2".
+_FREQUENCY_BINS = {
+    ">10k": 10001, ">5k": 5001, ">2k": 2001, ">1k": 1001, ">500": 501, ">200": 201,
+    ">100": 101, ">50": 51, ">20": 21, ">10": 11, ">5": 6, ">2": 3,
+}  # fmt: skip
+
+
+def read_mucow_scoring(records: Sequence[Record], name: str) -> Suite:
+    language = language_in_name(name)
+    items = [
+        Item(
+            str(number), record.text("source"), "word sense",
+            f"{record.text('ambig word')}:{record.text('sense')}",
+            good=record.text("reference"), bad=_contrastive(record), language=language,
+            groups={"origin": record.text("origin")},
+        )
+        for number, record in enumerate(records, 1)
+    ]  # fmt: skip
+    return Suite(name, items, "MuCoW scoring")
+
+
+def read_contrapro(records: Sequence[Record], name: str) -> Suite:
+    items = []
+    for number, record in enumerate(records, 1):
+        pronouns = f"{record.text('src pronoun')}:{record.text('ref pronoun')}".lower()
+        inside = record.fields.get("intrasegmental")
+        groups = _capped("antecedent distance", record.count("ante distance"), 3)
+        groups["intrasegmental"] = "unknown" if inside is None else str(inside).lower()
+        items.append(
+            Item(
+                str(number), record.text("src segment"), "pronoun", pronouns,
+                good=record.text("ref segment"), bad=_contrastive(record), language="en-de",
+                groups=groups,
+            )
+        )  # fmt: skip
+    return Suite(name, items, "ContraPro")
+
+
+def read_lingeval(records: Sequence[Record], name: str) -> Suite:
+    """Each error is an item of its own."""
+    items = []
+    for number, record in enumerate(records, 1):
+        source, good = record.text("source"), record.text("reference")
+        notes = {"sentence": str(number)}
+        for n, error in enumerate(record.records("errors"), 1):
+            kind = error.text("type")
+            groups = _capped("distance", error.count("distance"), 15)
+            if (frequency := error.count("frequency")) is not None:
+                bins = (label for label, lowest in _FREQUENCY_BINS.items() if frequency >= lowest)
+                groups["frequency"] = next(bins, str(frequency))
+            items.append(
+                Item(
+                    f"{number}.{n}", source, _lingeval_category(kind), kind,
+                    good=good, bad=[error.text("contrastive")], language="en-de",
+                    groups=groups, notes=notes,
+                )
+            )  # fmt: skip
+    return Suite(name, items, "LingEval97", shares_good=True)
+
+
+def _lingeval_category(kind: str) -> str:
+    """The paper's table joins the kinds of negation."""
+    return f"polarity_{kind[-3:]}" if kind.startswith("polarity_") else kind
+
+
+def _contrastive(record: Record) -> list[str]:
+    return [error.text("contrastive") for error in record.records("errors")]
+
+
+def _capped(group: str, value: int | None, most: int) -> dict[str, str]:
+    return {} if value is None else {group: f">{most}" if value > most else str(value)}

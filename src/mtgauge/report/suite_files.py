@@ -1,0 +1,94 @@
+"""Writing suites and undecided translations, as the kind of file that their name asks for."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from os import PathLike, fspath
+from pathlib import Path
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.files import atomic_write
+from mtgauge.formats.suites import native
+from mtgauge.formats.suites.cells import guarded
+from mtgauge.formats.suites.decisions import read_decisions
+from mtgauge.formats.suites.items import Suite
+from mtgauge.phrases import counted, listed
+from mtgauge.report.tables import Table
+from mtgauge.suites.deciding import undecided_rows
+from mtgauge.suites.results import SuiteResult
+
+__all__ = ["write_suite", "write_undecided"]
+
+_KINDS = (".xlsx", ".csv", ".tsv", ".jsonl")
+_TO_FILL_IN = ("pass_words", "fail_words")
+
+
+def write_suite(suite: Suite, path: str | PathLike[str]) -> None:
+    """In our own format, as .xlsx, .csv, .tsv or .jsonl."""
+    if suite.format not in ("mtgauge", "DFKI"):
+        raise InputError(
+            f"{suite.name} is {suite.format}, whose rules our own format cannot hold. Keep the "
+            "decisions in their file, and give it to `mtgauge suite run --decisions`."
+        )
+    if kind_of(path) == ".jsonl":
+        _save(_as_json_lines(list(native.as_records(suite))), path)
+    else:
+        _save_rows(native.as_rows(suite, with_columns=_TO_FILL_IN), path)
+
+
+def write_undecided(result: SuiteResult, path: str | PathLike[str]) -> int:
+    """The table in which a person decides. Returns the number of translations in it."""
+    _spare_decisions(path)
+    rows = undecided_rows(result)
+    _save_rows(rows, path)
+    return len(rows) - 1
+
+
+def _spare_decisions(path: str | PathLike[str]) -> None:
+    """Refuse to write over a person's work."""
+    try:
+        decisions = read_decisions(fspath(path)) if Path(path).is_file() else []
+    except InputError:  # nothing that could be merged
+        decisions = []
+    if decisions:
+        raise InputError(
+            f"{path} holds {counted(len(decisions), 'decision')}, which would be lost. Choose "
+            "another name, or delete the file once they are merged."
+        )
+
+
+def kind_of(path: str | PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in _KINDS:
+        raise InputError(f"Cannot tell how to write {path}. End it in {listed(_KINDS, last='or')}.")
+    return suffix
+
+
+def _save_rows(rows: Sequence[Sequence[str]], path: str | PathLike[str]) -> None:
+    kind = kind_of(path)
+    # In a workbook only an apostrophe needs the guard, as reading takes one off.
+    needs_guard = "'=+-@" if kind in (".csv", ".tsv") else "'"
+    header, *body = ([guarded(c) if c[:1] in needs_guard else c for c in row] for row in rows)
+    if kind == ".xlsx":
+        from mtgauge.report.workbook import as_workbook
+
+        _save(as_workbook([Table(header, body)]), path)
+    elif kind == ".jsonl":
+        _save(_as_json_lines([dict(zip(header, row, strict=True)) for row in body]), path)
+    else:
+        stream = io.StringIO()
+        separator = "," if kind == ".csv" else "\t"
+        # With every cell quoted, a reader need not guess whose quotes they are.
+        csv.writer(stream, delimiter=separator, quoting=csv.QUOTE_ALL).writerows([header, *body])
+        # The mark tells Excel that this is UTF-8.
+        _save(stream.getvalue().encode("utf-8-sig", "backslashreplace"), path)
+
+
+def _as_json_lines(records: Sequence[object]) -> bytes:
+    text = "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records)
+    return text.encode(errors="backslashreplace")
+
+
+def _save(content: bytes, path: str | PathLike[str]) -> None:
+    with atomic_write(fspath(path)) as stream:
+        stream.write(content)

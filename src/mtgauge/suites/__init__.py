@@ -1,0 +1,41 @@
+"""Test suites: accuracy on one linguistic phenomenon at a time."""
+
+from dataclasses import replace
+from importlib.resources import as_file, files
+from os import PathLike, fspath
+from pathlib import Path
+
+from mtgauge.formats import suites as formats
+from mtgauge.formats.suites.decisions import read_decisions
+from mtgauge.formats.suites.items import Suite
+from mtgauge.suites.contrasting import contrast
+from mtgauge.suites.deciding import merge
+from mtgauge.suites.extracting import extract
+from mtgauge.suites.running import run
+from mtgauge.suites.scorers import Model
+from mtgauge.suites.texts import lines
+from mtgauge.text.language import parse_language
+
+__all__ = ["Model", "contrast", "extract", "lines", "merge", "read_decisions", "read_suite", "run"]
+
+OWN_SUITES = ("mtgauge-en-de", "mtgauge-de-en")
+
+
+def read_suite(
+    path: str | PathLike[str],
+    *,
+    language: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Suite:
+    """A suite in any known format, or one of our own by name. `language` overrules the file's."""
+    name = fspath(path)
+    if name in OWN_SUITES and not Path(name).is_file():
+        with as_file(files(__name__) / "data" / f"{name}.tsv") as own:
+            suite = replace(formats.read_suite(str(own)), name=name)
+    else:
+        suite = formats.read_suite(name, sheet=sheet, encoding=encoding)
+    if language is None:
+        return suite
+    parse_language(language)
+    return replace(suite, items=[item._replace(language=language) for item in suite.items])

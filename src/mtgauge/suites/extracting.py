@@ -1,0 +1,123 @@
+"""Finding candidates for a suite among the sentences of an ordinary test set."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from importlib.resources import files
+from typing import TypeAlias
+
+from mtgauge.analysis.checks.numerals import find_numerals
+from mtgauge.analysis.checks.patterns import prose, word_list
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import progress, warn
+from mtgauge.formats.suites.items import Item, Rules, Suite
+from mtgauge.phrases import listed, suggestion
+from mtgauge.suites.names import name_finder
+from mtgauge.suites.patterns import find_patterns
+from mtgauge.suites.verdicts import composed
+from mtgauge.suites.words import folded, phrase, stands_in
+from mtgauge.text.function_words import guess_language
+from mtgauge.text.language import base_language
+
+KINDS = ("pronoun", "negation", "number", "entity")
+_COPIED = ("number", "entity")  # where the reference has them as they are, so should a system
+_SAMPLE = 2000  # segments, from which the language is told
+
+Finder: TypeAlias = Callable[[str], Sequence[str]]
+
+
+def extract(
+    corpus: Corpus,
+    find: Sequence[str] = (),
+    *,
+    words: Sequence[str] = (),
+    pattern: str | None = None,
+    context: int = 1,
+) -> Suite:
+    """An item for each thing found in a source sentence, with `context` sentences before it.
+
+    `find` takes "pronoun", "negation", "number" and "entity"; with nothing to look for, all four.
+    Context stays within a document. The items still need their rules.
+    """
+    if corpus.sources is None:
+        raise InputError("Items are found in the source. Give it with -s, or a test set with -t.")
+    sources = composed(list(corpus.sources))
+    kinds = list(dict.fromkeys(find)) or ([] if words or pattern else list(KINDS))
+    finders = {kind: _finder(kind, sources, corpus) for kind in kinds}
+    if words:
+        finders["word"] = _word_finder(words)
+    if pattern:
+        rows = [[source] for source in sources]
+        matches = find_patterns([pattern] * len(rows), rows, lambda _: "--pattern")
+        by_text = dict(zip(sources, matches, strict=True))
+        finders["pattern"] = lambda text: [] if (m := by_text[text]) is None else [m or pattern]
+    items = list(_items(corpus, sources, finders, context))
+    if not items:
+        raise InputError(
+            f"No sentence has any {listed(finders, last='or')}. Check the source and its language, "
+            "or look for something else."
+        )
+    return Suite("the extracted suite", items)
+
+
+def _items(
+    corpus: Corpus, sources: Sequence[str], finders: dict[str, Finder], context: int
+) -> Iterator[Item]:
+    references = [text or "" for text in next(iter(corpus.references.values()), ())]
+    documents = corpus.documents or [""] * len(sources)
+    language = ":".join(filter(None, corpus.language or ()))
+    for at, source in enumerate(sources):
+        before = [n for n in range(max(at - context, 0), at) if documents[n] == documents[at]]
+        reference = references[at] if references else ""
+        for kind, finder in finders.items():
+            for n, found in enumerate(dict.fromkeys(finder(source)), 1):
+                is_copied = kind in _COPIED and stands_in(phrase(found), folded(reference))
+                yield Item(
+                    f"{at + 1}-{kind}-{n}", source, kind,
+                    kind if kind in (*_COPIED, "pattern") else found.lower(),
+                    Rules(words=[found] * is_copied), reference=reference,
+                    context=[sources[n] for n in before if sources[n]],
+                    target_context=[references[n] for n in before if references and references[n]],
+                    language=language, notes={"found": found},
+                )  # fmt: skip
+        progress("Looking for items", at + 1, len(sources))
+
+
+def _finder(kind: str, sources: Sequence[str], corpus: Corpus) -> Finder:
+    if kind not in KINDS:
+        raise InputError(f"Cannot look for {kind!r}. {suggestion(kind, KINDS)}")
+    if kind == "number":
+        return lambda text: [numeral.match[0] for numeral in find_numerals(prose(text), None)]
+    language = _source_language(sources, corpus)
+    if kind == "entity":
+        return name_finder(sources, language)
+    if kind == "negation":
+        patterns = {code: kinds["plain"] for code, kinds in word_list("negation").items()}
+    else:
+        patterns = tomllib.loads((files(__package__) / "data" / "pronouns.toml").read_text("utf-8"))
+    if language not in patterns:
+        raise InputError(
+            f"There is no list for {kind} in {language!r}, only in {listed(patterns)}. Give your "
+            "own with --words or --pattern, and name the other kinds with --find."
+        )
+    compiled = re.compile(patterns[language], re.IGNORECASE)
+    return lambda text: [match[0].lower() for match in compiled.finditer(prose(text))]
+
+
+def _word_finder(words: Sequence[str]) -> Finder:
+    phrases = [phrase(word.strip()) for word in words if word.strip()]
+
+    def find(text: str) -> list[str]:
+        text = folded(text)
+        return [p.typed for p in phrases if p.text in text and stands_in(p, text)]
+
+    return find
+
+
+def _source_language(sources: Sequence[str], corpus: Corpus) -> str:
+    if corpus.language and corpus.language.source:
+        return base_language(corpus.language.source)
+    language = guess_language(sources[:_SAMPLE])
+    warn(f"The source is taken to be in {language!r}. If it is not, give the pair with -l.")
+    return language
