@@ -1,6 +1,7 @@
 """A suite's result, laid out for people and for programs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from mtgauge.formats.suites.items import Suite
 from mtgauge.phrases import counted, listed, p_value
@@ -109,7 +110,7 @@ def flat_table(result: SuiteResult) -> Table:
 
 def material(suite: Suite) -> str:
     kind = "" if suite.format == "mtgauge" else f" ({suite.format})"
-    return f"{counted(len(suite.items), 'item')} of {suite.name}{kind}"
+    return f"{counted(len(suite.items), 'item')} of {Path(suite.name).name}{kind}"
 
 
 def method(result: SuiteResult) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -12,7 +13,7 @@ from mtgauge.formats.suites.aces import CATEGORIES
 from mtgauge.formats.suites.items import Candidates, Suite, candidates
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed
-from mtgauge.scores import Scores
+from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution
 from mtgauge.suites.counting import check_alpha, count, phenomenon_labels
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult, tau
@@ -105,7 +106,7 @@ def _names(scorers: Sequence[Scores]) -> list[str]:
     return names
 
 
-def _verdicts(found: Candidates, merits: np.ndarray, names: Sequence[str]) -> np.ndarray:
+def _verdicts(found: Candidates, merits: Array, names: Sequence[str]) -> NDArray[np.int8]:
     """[item, scorer], from merits [candidate, scorer]. With a score missing, it is undecided."""
     good = merits[[positions[0] for positions in found.positions]]
     bad = merits[[at for positions in found.positions for at in positions[1:]]]

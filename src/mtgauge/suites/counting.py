@@ -31,13 +31,13 @@ class Grouping(NamedTuple):
         positions = {label: n for n, label in enumerate(dict.fromkeys(labels))}
         return cls(list(positions), np.fromiter(map(positions.get, labels), np.intp, len(labels)))
 
-    def count(self, codes: NDArray[np.int8], kinds: int) -> NDArray[np.intp]:
+    def table(self, codes: NDArray[np.int8], kinds: int) -> NDArray[np.intp]:
         """How often each code below `kinds` occurs under each label: [label, code]."""
         cells = np.bincount(self.members * kinds + codes, minlength=len(self.labels) * kinds)
         return cells.reshape(-1, kinds)
 
     def tallies(self, codes: NDArray[np.int8]) -> dict[str, Tally]:
-        rows = self.count(codes, len(Verdict)).tolist()
+        rows = self.table(codes, len(Verdict)).tolist()
         return {label: _tally(*row) for label, row in zip(self.labels, rows, strict=True) if label}
 
 
@@ -71,7 +71,7 @@ def count(
     _warn_of_undecided(systems)
     # For each pair: [category, a's verdict, b's verdict].
     tables = {
-        (a, b): categories.count(columns[a] * 4 + columns[b], 16).reshape(-1, 4, 4)
+        (a, b): categories.table(columns[a] * 4 + columns[b], 16).reshape(-1, 4, 4)
         for a, b in combinations([system.system for system in systems], 2)
     }
     tests = _tests([(*pair, None, table.sum(axis=0)) for pair, table in tables.items()], alpha)

@@ -43,8 +43,14 @@ def extract(
     if corpus.sources is None:
         raise InputError("Items are found in the source. Give it with -s, or a test set with -t.")
     sources = composed(list(corpus.sources))
-    kinds = list(dict.fromkeys(find)) or ([] if words or pattern else list(KINDS))
-    finders = {kind: _finder(kind, sources, corpus) for kind in kinds}
+    finders: dict[str, Finder] = {}
+    for kind in find or (() if words or pattern else KINDS):
+        try:
+            finders[kind] = _finder(kind, sources, corpus)
+        except InputError as error:
+            if find:
+                raise
+            warn(str(error))
     if words:
         finders["word"] = _word_finder(words)
     if pattern:
@@ -99,7 +105,7 @@ def _finder(kind: str, sources: Sequence[str], corpus: Corpus) -> Finder:
     if language not in patterns:
         raise InputError(
             f"There is no list for {kind} in {language!r}, only in {listed(patterns)}. Give your "
-            "own with --words or --pattern, and name the other kinds with --find."
+            "own with --words or --pattern."
         )
     compiled = re.compile(patterns[language], re.IGNORECASE)
     return lambda text: [match[0].lower() for match in compiled.finditer(prose(text))]

@@ -1,7 +1,12 @@
 """Testing systems' own translations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mtgauge.corpus import Texts, text_column
 from mtgauge.exceptions import InputError
@@ -11,8 +16,11 @@ from mtgauge.formats.suites.winomt import without_source
 from mtgauge.phrases import counted, listed
 from mtgauge.suites import mucow, rules, winomt
 from mtgauge.suites.counting import check_alpha, count
-from mtgauge.suites.results import SuiteResult, SystemResult
+from mtgauge.suites.results import Figures, SuiteResult, SystemResult
 from mtgauge.suites.verdicts import Evidence, Rows, composed, decide
+
+_OwnFigures: TypeAlias = Callable[[SystemResult, int, NDArray[np.int8]], Figures]
+"""A published suite's measures, from a system's result, its position and its verdicts."""
 
 
 def run(
@@ -42,32 +50,31 @@ def run(
         columns = [_translations(suite, name, systems[name], separator) for name in names]
         rows = list(zip(*columns, strict=True))
         lemma_rows = _lemma_rows(suite, names, lemmas) if lemmas else None
-        readings = winomt.read_genders(suite, rows, gender_from) if suite.format == "WinoMT" else []
-        if readings:
-            evidence = winomt.as_evidence(suite, readings)
-        else:
-            judge = mucow if suite.format == "MuCoW translation" else rules
-            evidence = judge.find_evidence(suite, rows, lemma_rows)
+        evidence, figures = _examine(suite, rows, lemma_rows, gender_from)
         _mind_empty_lines(suite, names, columns, evidence)
         verdicts = decide(suite.items, rows, evidence)
         results, pairs = count(suite.items, names, verdicts.codes, alpha)
-
-        def with_figures(result: SystemResult) -> SystemResult:
-            if suite.format == "WinoMT":
-                at = names.index(result.system)
-                own = [row[at] for row in readings]
-                return replace(
-                    result, figures=winomt.figures(suite, result, own, verdicts.codes[:, at])
-                )
-            is_mucow = suite.format == "MuCoW translation"
-            return replace(result, figures=mucow.figures(result)) if is_mucow else result
-
-        results = list(map(with_figures, results))
+        for n, result in enumerate(results):
+            at = names.index(result.system)
+            results[n] = replace(result, figures=figures(result, at, verdicts.codes[:, at]))
 
     def explain(item: int, system: int) -> tuple[str, str]:
         return columns[system][item], verdicts.reason(item, system)
 
     return SuiteResult(suite, results, pairs, alpha, names, verdicts.codes, explain, {}, warnings)
+
+
+def _examine(
+    suite: Suite, rows: Rows, lemma_rows: Rows | None, gender_from: str
+) -> tuple[Evidence, _OwnFigures]:
+    """By the rules of the suite's format."""
+    if suite.format == "WinoMT":
+        readings = winomt.read_genders(suite, rows, gender_from)
+        return winomt.as_evidence(suite, readings), partial(winomt.figures, suite, readings)
+    if suite.format == "MuCoW translation":
+        evidence = mucow.find_evidence(suite, rows, lemma_rows)
+        return evidence, lambda result, *_: mucow.figures(result)
+    return rules.find_evidence(suite, rows, lemma_rows), lambda *_: {}
 
 
 def _lined_up(suite: Suite, what: str, texts: Texts) -> Sequence[str]:

@@ -1,7 +1,8 @@
 """Scores for the translations of a contrastive suite, from a metric or a translation model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -69,6 +70,8 @@ def model_scores(found: Candidates, model: str | Model, execution: Execution | N
 
     model = Model(model) if isinstance(model, str) else model
     has_context = any(item.context for item in found.items)
+    if model.context and any(item.context and not item.target_context for item in found.items):
+        warn("Some items have a context but no target_context, so theirs goes untranslated.")
     if has_context != model.context:
         warn(
             "Items have context, which the model does not see. Add --context to show it."
@@ -76,31 +79,44 @@ def model_scores(found: Candidates, model: str | Model, execution: Execution | N
             else "No item has context, so the model sees single sentences."
         )
     prism = PRISM(model=model.name, against="source", prefix=model.prefix).with_files()
-    host = RunHost(execution or Execution())
+    force = partial(RunHost(execution or Execution()).run, prism.token_log_probabilities)
     values = np.zeros(len(found.texts))
     for language, positions in _by_language(found.items).items():
-
-        def force(
-            targets: list[str], sources: list[str], pair: str | None = language
-        ) -> list[list[float]]:
-            rows = host.run(prism.token_log_probabilities, targets, sources, pair)
-            return [[value for _, value in row] for row in rows]
-
-        items = [found.items[at] for at in positions]
-        before = [" ".join(item.target_context) if model.context else "" for item in items]
-        sources = [" ".join([*(i.context if model.context else ()), i.source]) for i in items]
-        targets = [f"{b} {found.texts[at]}" for b, at in zip(before, positions, strict=True)]
-        # The tokens of the context alone, less the one that ends it, are those to skip.
-        contexts = list(filter(None, dict.fromkeys(before)))
-        lengths = dict(zip(contexts, map(len, force(contexts, contexts)), strict=True))
-        for at, context, row in zip(positions, before, force(targets, sources), strict=True):
-            own = row[lengths.get(context, 1) - 1 :]
-            values[at] = sum(own) if model.total else fmean(own)
+        cases = [(found.items[at], found.texts[at]) for at in positions]
+        rows = _log_probabilities(force, cases, language, with_context=model.context)
+        values[positions] = [sum(row) if model.total else fmean(row) for row in rows]
     settings = {"model": model.name, "revision": prism.revision, "prefix": model.prefix}
     facts = {"context": model.context, "total": model.total, **prism.facts()}
     spec = format_spec("model", {key: value for key, value in settings.items() if value})
     signature = format_signature(spec, {**facts, "version": __version__})
     return Scores.from_values(model.name, values, signature=signature)
+
+
+def _log_probabilities(
+    force: Callable[..., list[list[tuple[str, float]]]],
+    cases: Sequence[tuple[Item, str]],
+    language: str | None,
+    *,
+    with_context: bool,
+) -> list[list[float]]:
+    """Of each translation's own tokens, the one that ends it too."""
+    sources, contexts = [item.source for item, _ in cases], [""] * len(cases)
+    if with_context:
+        sources = [" ".join([*item.context, item.source]) for item, _ in cases]
+        contexts = [" ".join(item.target_context) for item, _ in cases]
+    # A context's own tokens are counted by forcing it alone, less the token that ends it.
+    distinct = list(filter(None, dict.fromkeys(contexts)))
+    alone = force(distinct, [""] * len(distinct), language)
+    skipped = {context: len(row) - 1 for context, row in zip(distinct, alone, strict=True)}
+    targets = [f"{context} {text}" for context, (_, text) in zip(contexts, cases, strict=True)]
+    kept = [
+        row[skipped.get(context, 0) :]
+        for context, row in zip(contexts, force(targets, sources, language), strict=True)
+    ]
+    if not all(kept):
+        item, _ = cases[kept.index([])]
+        raise InputError(f"Item {item.id}: its context alone fills the model's limit. Shorten it.")
+    return [[value for _, value in row] for row in kept]
 
 
 def _by_language(items: Sequence[Item]) -> dict[str | None, list[int]]:

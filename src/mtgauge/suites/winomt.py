@@ -53,11 +53,15 @@ def as_evidence(suite: Suite, readings: Sequence[Readings]) -> Evidence:
 
 
 def figures(
-    suite: Suite, result: SystemResult, readings: Readings, codes: NDArray[np.int8]
+    suite: Suite,
+    readings: Sequence[Readings],
+    result: SystemResult,
+    system: int,
+    codes: NDArray[np.int8],
 ) -> Figures:
     """As in the paper, these are over all items, so that an undecided one counts as wrong."""
     gold = np.array([item.category for item in suite.items])
-    read = np.array([reading.gender if reading else "" for reading in readings])
+    read = np.array([reading.gender if (reading := row[system]) else "" for row in readings])
     passed = codes == Verdict.PASS  # a person's decision may have overruled the reading
     f1 = {}
     for gender in ("male", "female"):

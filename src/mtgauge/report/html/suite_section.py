@@ -1,12 +1,22 @@
 """A test suite's result: as one section of a comparison's report, or as a page of its own."""
 
+from dataclasses import replace
 from os import PathLike
 
 import numpy as np
 
 from mtgauge.report import suite_tables
 from mtgauge.report.html import charts
-from mtgauge.report.html.blocks import Columns, Copyable, Fold, Lead, Notes, Part, Switch
+from mtgauge.report.html.blocks import (
+    Columns,
+    Copyable,
+    Fold,
+    Lead,
+    Notes,
+    Part,
+    ProseTable,
+    Switch,
+)
 from mtgauge.report.tables import Table
 from mtgauge.suites.counting import Grouping, phenomenon_labels
 from mtgauge.suites.results import SuiteResult
@@ -57,10 +67,16 @@ def _breakdowns(result: SuiteResult) -> list[Part]:
             s.system: {c: t.accuracy for c, t in s.categories.items() if t.accuracy is not None}
             for s in result.systems[:_MOST_CHARTS]
         }
-        bars = [charts.bar_chart(name, by, top=100) for name, by in accuracies.items() if by]
+        bars = [charts.bar_chart(name, by, per_cent=True) for name, by in accuracies.items() if by]
         parts.append(Columns(bars))
     for table in suite_tables.breakdown_tables(result):
         parts.append(table if len(table.rows) <= _MOST_OPEN_ROWS else Fold(table.title, [table]))
+    if len(result.systems) > 1:
+        in_full: dict[str, list[Part]] = {
+            system.system: list(suite_tables.breakdown_tables(replace(result, systems=[system])))
+            for system in result.systems
+        }
+        parts.append(Fold("One system's counts and intervals", [Switch("System", in_full)]))
     return parts
 
 
@@ -106,4 +122,4 @@ def _item_table(result: SuiteResult, label: str, cases: list[tuple[int, int]], m
     cut = f": the first {most:,} of {len(cases):,}" if len(cases) > most else ""
     rules = [n for n in range(1, len(rows)) if rows[n][0] != rows[n - 1][0]]
     columns = ["item", "source", "system", "translation", "verdict", "reason"]
-    return Table(columns, rows, label + cut, rules)
+    return ProseTable(columns, rows, label + cut, rules)
