@@ -44,7 +44,9 @@ def test_what_is_written_is_a_suite(cli, extract):
 
 
 def test_german_nouns_are_not_names():
-    corpus = Corpus(sources=["Die Fähre bringt Anna Berg nach Brzozowo."], language="de-en")
+    corpus = Corpus(
+        sources=["Die Fähre bringt die Lüfterpumpe mit Anna Berg nach Brzozowo."], language="de-en"
+    )
     found = [item.notes["found"] for item in suites.extract(corpus, ["entity"]).items]
     assert found == ["Anna Berg", "Brzozowo"]
 

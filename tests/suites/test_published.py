@@ -91,7 +91,7 @@ def test_aces_score_weighs_the_means_of_phenomena(cli, folder, write):
     header = "source\tgood-translation\tincorrect-translation\treference\tphenomena\tm-good\tm-bad"
     rows = [f"s\tg\tb\tr\t{phenomenon}\t2\t1" for phenomenon in homes]
     rows += ["s\tg\tb\tr\taddition\t1\t1", *["s\tg\tb\tr\tsimilar-language-low\t0\t1"] * 3]
-    write("aces.tsv", [header, *rows])
+    write("aces.tsv", [header.upper(), *rows])
     [system] = cli.json("suite", "contrast", "aces.tsv")["systems"]
     # All of 29.1, but addition (weight 5) has 0 and wrong language (1) the mean of 1 and -0.5.
     assert system["figures"]["aces_score"] == pytest.approx(29.1 - 5 - 0.75)

@@ -232,6 +232,14 @@ def test_likely_slips_in_a_spreadsheet_are_pointed_out(cli, write):
     assert "Put | between" in warnings
 
 
+def test_labels_that_differ_by_a_slip_are_one(cli, write):
+    write("s.csv", ["source,category", "s,IDIOM", "s,idiom", "s,idiom", "s,idiom.", "s,idioms"])
+    result = cli.json("suite", "run", "s.csv", write("a", list("abcde")))
+    categories = result["systems"][0]["categories"]
+    assert {name: t["undecided"] for name, t in categories.items()} == {"idiom": 4, "idioms": 1}
+    assert "'IDIOM' is taken for 'idiom'" in result["warnings"][0]
+
+
 def test_the_suite_is_never_written_over(cli, write):
     write("s.jsonl", json_lines({})), write("a", ["x"])
     assert "would replace" in cli.error("suite", "sources", "s.jsonl", "-o", "./s.jsonl")

@@ -11,12 +11,13 @@ _CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*"
 _RUN = regex.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: {_CAPITALISED})*(?!\w)")
 _OPENS_SENTENCE = regex.compile(r"(?<=(?:^|[.!?:…\"“„«])\W{0,9})")
 _ALL_NOUNS_CAPITALISED = ("de", "lb")
+_SHORTEST_PART = 4  # letters, in a compound
 
 
 def name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str]]:
     """Runs of capitalised words, but for a first word that only opens its sentence.
 
-    Where all nouns have capitals, a word that stands alone must be unknown to the dictionary.
+    Where all nouns have capitals, a word that stands alone must not be a common noun.
     """
     is_known = vocabulary(language) or (lambda _: False)
     inside = {
@@ -35,9 +36,15 @@ def name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str
                 first = words[0]
                 if first.lower() in lower_case or (first not in inside and is_known(first.lower())):
                     del words[0]
-            is_noun = language in _ALL_NOUNS_CAPITALISED and len(words) == 1 and is_known(words[0])
-            if words and not is_noun:
+            may_be_noun = language in _ALL_NOUNS_CAPITALISED and len(words) == 1
+            if words and not (may_be_noun and _is_common_noun(words[0], is_known)):
                 names.append(" ".join(words))
         return names
 
     return find
+
+
+def _is_common_noun(word: str, is_known: Callable[[str], bool]) -> bool:
+    """A word of the dictionary, or a compound that ends in one."""
+    starts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART) if len(word) < 50 else ()
+    return is_known(word) or any(is_known(word[at:].capitalize()) for at in starts)

@@ -1,5 +1,7 @@
 """Test suites: our own format and the published ones, told apart by their content."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from mtgauge.formats.detection import detect
@@ -7,7 +9,7 @@ from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import display_name, open_bytes, too_deep
 from mtgauge.formats.records import _values as json_values
 from mtgauge.formats.suites import aces, dfki, discevalmt, error_lists, mucow, native, winomt
-from mtgauge.formats.suites.fields import Record, numbered_records
+from mtgauge.formats.suites.fields import Record
 from mtgauge.formats.suites.items import Suite
 from mtgauge.formats.table import table_in
 from mtgauge.formats.text import lines_of
@@ -54,18 +56,23 @@ def _read_json(stream: BinaryIO, name: str, encoding: str | None) -> Suite:
     with as_utf8(stream, name, encoding) as utf8:
         text = utf8.read().decode()
     try:
-        values = list(json_values(text, name))
+        return _suite_in(json_values(text, name), name)
     except RecursionError:
         raise too_deep(name) from None
-    whole: Any = values[0][1] if len(values) == 1 else None
+
+
+def _suite_in(values: Iterator[tuple[int, Any]], name: str) -> Suite:
+    """From a file's values after their lines: one that holds all the items, or one for each."""
+    head = list(islice(values, 2))
+    whole = head[0][1] if len(head) == 1 else None
     if isinstance(whole, dict):
         if discevalmt.is_discevalmt(whole):
             return discevalmt.read_discevalmt(whole, name)
         whole = whole.get("items")
     if isinstance(whole, list):
-        records = numbered_records(whole, name)
+        records = (Record(value, f"{name}, item {n}") for n, value in enumerate(whole, 1))
     else:
-        records = [Record(value, f"{name}, line {line}") for line, value in values]
-    keys = records[0].fields if records else {}
-    readers = (reader for key, reader in _JSON_READERS.items() if key in keys)
-    return next(readers, native.read_native_records)(records, name)
+        records = (Record(value, f"{name}, line {line}") for line, value in chain(head, values))
+    first = list(islice(records, 1))
+    readers = (reader for key, reader in _JSON_READERS.items() if first and key in first[0].fields)
+    return next(readers, native.read_native_records)(chain(first, records), name)

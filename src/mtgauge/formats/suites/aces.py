@@ -30,7 +30,7 @@ CATEGORIES = {
 
 
 def is_aces_column(title: str) -> bool:
-    return title.lower() in (*COLUMNS, "langpair") or title.endswith(("-good", "-bad"))
+    return title.lower() in (*COLUMNS, "langpair") or _holds_scores(title)
 
 
 def read_aces(table: TextTable) -> Suite:
@@ -56,7 +56,7 @@ def category_of(phenomenon: str) -> str:
 
 def _metric_scores(table: TextTable) -> dict[str, list[float | None]]:
     """From each pair of columns METRIC-good and METRIC-bad."""
-    titles = [title for title in table.header or () if title.endswith(("-good", "-bad"))]
+    titles = [title for title in table.header or () if _holds_scores(title)]
     scores = {}
     for metric in dict.fromkeys(title.rpartition("-")[0] for title in titles):
         rows = zip(_column(table, f"{metric}-good"), _column(table, f"{metric}-bad"), strict=True)
@@ -64,6 +64,10 @@ def _metric_scores(table: TextTable) -> dict[str, list[float | None]]:
             parse_number(cell, table.place(n)) for n, row in enumerate(rows) for cell in row
         ]
     return scores
+
+
+def _holds_scores(title: str) -> bool:
+    return title.lower().endswith(("-good", "-bad"))
 
 
 def _column(table: TextTable, title: str) -> Sequence[str]:

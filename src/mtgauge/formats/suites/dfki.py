@@ -1,12 +1,12 @@
 """DFKI's linguistic test suite (Macketanz et al. 2022): regular expressions and judged outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from mtgauge.formats.suites.fields import Record
 from mtgauge.formats.suites.items import Item, Rules, Suite
 
 
-def read_dfki(records: Sequence[Record], name: str) -> Suite:
+def read_dfki(records: Iterable[Record], name: str) -> Suite:
     return Suite(name, [_item(record) for record in records], "DFKI")
 
 

@@ -4,7 +4,7 @@ They are LingEval97 (Sennrich 2017), ContraPro (Müller et al. 2018) and MuCoW's
 (Raganato et al. 2019). The groups are those of their own scripts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from mtgauge.formats.suites.fields import Record, language_in_name
 from mtgauge.formats.suites.items import Item, Suite
@@ -16,7 +16,7 @@ _FREQUENCY_BINS = {
 }  # fmt: skip
 
 
-def read_mucow_scoring(records: Sequence[Record], name: str) -> Suite:
+def read_mucow_scoring(records: Iterable[Record], name: str) -> Suite:
     language = language_in_name(name)
     items = [
         Item(
@@ -30,7 +30,7 @@ def read_mucow_scoring(records: Sequence[Record], name: str) -> Suite:
     return Suite(name, items, "MuCoW scoring")
 
 
-def read_contrapro(records: Sequence[Record], name: str) -> Suite:
+def read_contrapro(records: Iterable[Record], name: str) -> Suite:
     items = []
     for number, record in enumerate(records, 1):
         pronouns = f"{record.text('src pronoun')}:{record.text('ref pronoun')}".lower()
@@ -47,7 +47,7 @@ def read_contrapro(records: Sequence[Record], name: str) -> Suite:
     return Suite(name, items, "ContraPro")
 
 
-def read_lingeval(records: Sequence[Record], name: str) -> Suite:
+def read_lingeval(records: Iterable[Record], name: str) -> Suite:
     """Each error is an item of its own."""
     items = []
     for number, record in enumerate(records, 1):

@@ -51,10 +51,6 @@ class Record:
         return InputError(f"{self.place}: {key!r} is {found}. Make it {wanted}.")
 
 
-def numbered_records(values: Sequence[Any], name: str) -> list[Record]:
-    return [Record(value, f"{name}, item {n}") for n, value in enumerate(values, 1)]
-
-
 def tab_rows(lines: Sequence[str], name: str, columns: Sequence[str]) -> list[list[str]]:
     """The lines of a file that has no header and no quoting. Blank ones may only end it."""
     rows = [[cell.strip() for cell in line.split("\t")] for line in lines]

@@ -1,10 +1,13 @@
 """Our own suite format: a row of a table, or a JSON object, for each item. See docs/suites.md."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -101,7 +104,20 @@ def _suite(name: str, rows: Iterable[tuple[str, Iterable[tuple[str, Any]]]]) -> 
             f"{name}, item {listed(dict.fromkeys(joined), most=5)}: words with a comma or a "
             "semicolon between them are one phrase. Put | between alternatives."
         )
-    return Suite(name, items)
+    return Suite(name, _respelt(_respelt(items, "category", name), "phenomenon", name))
+
+
+def _respelt(items: list[Item], field: str, name: str) -> list[Item]:
+    """Labels that differ only in case, width or a last full stop are one, under the commonest."""
+    usual: dict[str, str] = {}
+    changes: dict[str, Any] = {}
+    for label, _ in Counter(map(attrgetter(field), items)).most_common():
+        if usual.setdefault(key := normalize("NFKC", label).lower().rstrip("."), label) != label:
+            changes[label] = {field: usual[key]}
+            warn(f"{name}: the {field} {label!r} is taken for {usual[key]!r}.")
+    if not changes:
+        return items
+    return [item._replace(**changes.get(getattr(item, field), {})) for item in items]
 
 
 def _sorted(place: str, cells: Iterable[tuple[str, Any]]) -> tuple[Fields, Fields]:

@@ -56,7 +56,7 @@ def read_scores(
         lines = list(read_lines(path, encoding))
         found = (
             read_suite(path, encoding=encoding).scores
-            if "good-translation" in lines[0]
+            if "good-translation" in lines[0].lower()
             else {name: _numbers(lines, display_name(path))}
         )
         scores |= _unless_twice(found, scores, path)
