@@ -14,7 +14,9 @@ REFERENCES = [
 
 @pytest.fixture
 def extract(cli, write):
-    write("src", SOURCES), write("ref", REFERENCES), write("docs", ["n\ta", "n\ta", "n\tb"])
+    write("src", SOURCES)
+    write("ref", REFERENCES)
+    write("docs", ["n\ta", "n\ta", "n\tb"])
     return ["suite", "extract", "-s", "src", "-r", "ref", "--documents", "docs", "-l", "en-de"]
 
 

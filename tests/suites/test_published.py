@@ -171,7 +171,9 @@ def test_winomt_figures_by_hand(cli, write):
         ("male", "nurse", "Das Ding kam."),
     ]
     rows = [f"{gender}\t1\tThe {entity} came.\t{entity}" for gender, entity, _ in cases]
-    write("en.txt", rows), write("en_pro.txt", rows[:2]), write("en_anti.txt", rows[2:])
+    write("en.txt", [*rows[:2], "", *rows[2:]])
+    write("en_pro.txt", rows[:2])
+    write("en_anti.txt", rows[2:])
     write("a.txt", [text for *_, text in cases])
     [system] = cli.json("suite", "run", "en.txt", "a.txt")["systems"]
     assert counts(system) == (2, 1, 1)

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from mtgauge import suites
 from mtgauge.formats.suites.items import Item, Rules, Suite
-from mtgauge.report.html import write_page
+from mtgauge.report.html.page import write_page
 from mtgauge.report.html.suite_section import suite_section
 from mtgauge.suites.proportions import mean_interval, sign_test, wilson_interval
 
@@ -78,7 +78,8 @@ def test_the_flat_table(cli, write):
 
 def test_the_report_shows_failures_as_text(cli, write):
     write("s.csv", ["source,category,pass_words,fail_words", "s,<i>A,p,f", "s,B,p,f"])
-    write("a", ["<script>f</script>", "p"]), write("b", ["p", "?"])
+    write("a", ["<script>f</script>", "p"])
+    write("b", ["p", "?"])
     cli("suite", "run", "s.csv", "a", "b", "--report", "r.html")
     page = html.fromstring(Path("r.html").read_bytes())
     rows = [[c.text_content() for c in row] for row in page.xpath("//*[@id='items']//tbody/tr")]

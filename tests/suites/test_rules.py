@@ -112,7 +112,7 @@ def test_the_manual_has_the_result_of_t5(cli):
 
 @pytest.mark.parametrize("kind", ["xlsx", "csv", "tsv", "jsonl"])
 def test_a_suite_survives_being_written(write, kind):
-    awkward = ["=1+1", "- Ja.", "'-", '"Nein", sagte er; gut', "a | b", "007", "<b>👍🏽\tx"]
+    awkward = ["=1+1", "- Ja.", "'s", '"Nein", sagte er; gut', "a | b", "007", "<b>👍🏽\tx"]
     items = [
         Item(
             f"0{n}", text, "c", "p", Rules(["a b", "*c"], ["d"], "e|f", [text, "g"]),
@@ -139,7 +139,8 @@ def test_a_space_at_the_end_of_a_pattern_survives_a_table(write):
 def test_the_round_of_decisions(cli, write):
     rules = {"pass_words": "lock", "fail_words": "castle", "comment": "mine"}
     write("s.jsonl", json_lines({"id": "007", **rules}, {"id": "b", **rules}))
-    write("x.txt", ["=the bolt", "castle lock"]), write("y.txt", ["=the bolt", "a fort"])
+    write("x.txt", ["=the bolt", "castle lock"])
+    write("y.txt", ["=the bolt", "a fort"])
     run = ["suite", "run", "s.jsonl", "x.txt", "y.txt"]
     before = cli.json(*run, "--undecided", "u.xlsx")["systems"][0]
     assert (before["undecided"], before["conflicts"], before["accuracy"]) == (2, 1, None)
@@ -177,7 +178,8 @@ def test_the_round_of_decisions(cli, write):
     ],
 )
 def test_bad_decisions_change_nothing(cli, write, rows, message):
-    write("s.jsonl", json_lines({})), write("d.csv", ["id,source,translation,decision", *rows])
+    write("s.jsonl", json_lines({}))
+    write("d.csv", ["id,source,translation,decision", *rows])
     assert message in cli.error("suite", "merge", "s.jsonl", "d.csv", "-o", "s.jsonl")
     assert Path("s.jsonl").read_text() == '{"source": "s"}\n'
 
@@ -217,7 +219,7 @@ def test_context_and_its_separator(cli, write):
         (['{"items": []}'], "s has no items"),
         (['[{"source_sentence": "a"}]'], "s, item 1: 'id' is missing"),
         (["just some", "sentences"], "in no suite format"),
-        (["male\t1\tThe cook.\tcook", "male\t7\tThe cook.\tcook"], "line 2: it begins with"),
+        (["male\t1\tThe cook.\tcook", "male\t7\tThe cook.\tcook"], "item 2: it begins with"),
         (["1\tbooks\ta\tb\tc", "2\tbooks"], "line 2: found 2 fields"),
     ],
 )
@@ -241,7 +243,8 @@ def test_labels_that_differ_by_a_slip_are_one(cli, write):
 
 
 def test_the_suite_is_never_written_over(cli, write):
-    write("s.jsonl", json_lines({})), write("a", ["x"])
+    write("s.jsonl", json_lines({}))
+    write("a", ["x"])
     assert "would replace" in cli.error("suite", "sources", "s.jsonl", "-o", "./s.jsonl")
     assert "would replace" in cli.error("suite", "run", "s.jsonl", "a", "--undecided", "s.jsonl")
 

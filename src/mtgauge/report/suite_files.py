@@ -10,13 +10,13 @@ from pathlib import Path
 from mtgauge.exceptions import InputError
 from mtgauge.formats.files import atomic_write
 from mtgauge.formats.suites import native
-from mtgauge.formats.suites.cells import guarded
 from mtgauge.formats.suites.decisions import read_decisions
 from mtgauge.formats.suites.items import Suite
 from mtgauge.phrases import counted, listed
 from mtgauge.report.tables import Table
 from mtgauge.suites.deciding import undecided_rows
 from mtgauge.suites.results import SuiteResult
+from mtgauge.text.formulas import spreadsheet_text
 
 __all__ = ["write_suite", "write_undecided"]
 
@@ -66,9 +66,7 @@ def kind_of(path: str | PathLike[str]) -> str:
 
 def _save_rows(rows: Sequence[Sequence[str]], path: str | PathLike[str]) -> None:
     kind = kind_of(path)
-    # In a workbook only an apostrophe needs the guard, as reading takes one off.
-    needs_guard = "'=+-@" if kind in (".csv", ".tsv") else "'"
-    header, *body = ([guarded(c) if c[:1] in needs_guard else c for c in row] for row in rows)
+    header, *body = rows
     if kind == ".xlsx":
         from mtgauge.report.workbook import as_workbook
 
@@ -79,7 +77,8 @@ def _save_rows(rows: Sequence[Sequence[str]], path: str | PathLike[str]) -> None
         stream = io.StringIO()
         separator = "," if kind == ".csv" else "\t"
         # With every cell quoted, a reader need not guess whose quotes they are.
-        csv.writer(stream, delimiter=separator, quoting=csv.QUOTE_ALL).writerows([header, *body])
+        writer = csv.writer(stream, delimiter=separator, quoting=csv.QUOTE_ALL)
+        writer.writerows(map(spreadsheet_text, row) for row in rows)
         # The mark tells Excel that this is UTF-8.
         _save(stream.getvalue().encode("utf-8-sig", "backslashreplace"), path)
 

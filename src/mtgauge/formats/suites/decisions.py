@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.suites.cells import unguarded_columns
 from mtgauge.formats.table import read_table
+from mtgauge.text.formulas import plain_text
 
 VERSION = 1
 COLUMNS = (
@@ -34,7 +34,7 @@ def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
             "--undecided` wrote, with pass or fail under decision."
         )
     decisions = []
-    for n, cells in enumerate(zip(*unguarded_columns(table), strict=True)):
+    for n, cells in enumerate(map(plain_text, row) for row in table.rows):
         row, place = dict(zip(titles, cells, strict=True)), table.place(n)
         if row.get("format", "") not in ("", "1", "1.0"):
             raise InputError(

@@ -36,9 +36,9 @@ class Record:
     def count(self, key: str) -> int | None:
         if self.fields.get(key) is None:
             return None
-        if not re.fullmatch(r"-?[0-9]{1,18}", text := self.text(key)):
+        if not (match := re.fullmatch(r"(-?[0-9]{1,18})(\.0)?", self.text(key))):
             raise self._wrong(key, "a whole number")
-        return int(text)
+        return int(match[1])
 
     def records(self, key: str) -> list["Record"]:
         values = self.fields.get(key)
@@ -52,11 +52,12 @@ class Record:
 
 
 def tab_rows(lines: Sequence[str], name: str, columns: Sequence[str]) -> list[list[str]]:
-    """The lines of a file that has no header and no quoting. Blank ones may only end it."""
-    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
-    while rows and rows[-1] == [""]:
-        rows.pop()
-    for number, row in enumerate(rows, 1):
+    """The lines of a file that has no header and no quoting, but for the blank ones."""
+    rows = []
+    for number, line in enumerate(lines, 1):
+        if not line:
+            continue
+        rows.append(row := [cell.strip() for cell in line.split("\t")])
         if len(row) != len(columns):
             raise InputError(
                 f"{name}, line {number}: found {counted(len(row), 'field')}. Give "

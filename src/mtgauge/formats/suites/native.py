@@ -11,11 +11,11 @@ from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.suites.cells import unguarded_columns
 from mtgauge.formats.suites.fields import Record
 from mtgauge.formats.suites.items import UNCATEGORISED, Item, Rules, Suite
 from mtgauge.formats.table import TextTable
 from mtgauge.phrases import listed
+from mtgauge.text.formulas import plain_text
 
 VERSION = 1
 FIELDS = (
@@ -45,7 +45,7 @@ def read_native_table(table: TextTable) -> Suite:
             f"{table.name} is in no suite format that mtgauge knows. A suite of your own needs a "
             "header with source, and columns such as phenomenon, pass_words and fail_words."
         )
-    rows = zip(*unguarded_columns(table), strict=True)
+    rows = (map(plain_text, row) for row in table.rows)
     return _suite(
         table.name, ((table.place(n), zip(titles, row, strict=True)) for n, row in enumerate(rows))
     )

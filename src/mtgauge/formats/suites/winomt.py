@@ -30,7 +30,7 @@ def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
         gender, index, sentence, profession = row
         if gender not in GENDERS or index not in map(str, range(len(sentence.split()))):
             raise InputError(
-                f"{path}, line {number}: it begins with {gender[:20]!r} and {index[:20]!r}. Give "
+                f"{path}, item {number}: it begins with {gender[:20]!r} and {index[:20]!r}. Give "
                 "male, female or neutral, and then the index of a word of the sentence, from 0."
             )
         groups = stereotypes.get(tuple(row), {})

@@ -17,6 +17,7 @@ from mtgauge.report.html.blocks import (
     ProseTable,
     Switch,
 )
+from mtgauge.report.html.page import write_page
 from mtgauge.report.tables import Table
 from mtgauge.suites.counting import Grouping, phenomenon_labels
 from mtgauge.suites.results import SuiteResult
@@ -36,15 +37,13 @@ def suite_section(result: SuiteResult) -> list[Part]:
 
 
 def write_suite_report(result: SuiteResult, path: str | PathLike[str]) -> None:
-    from mtgauge.report.html import write_page
-
     write_page(_sections(result), suite_tables.material(result.suite), path)
 
 
 def _sections(result: SuiteResult) -> dict[str, list[Part]]:
     cautions = [Notes("Bear in mind", result.warnings)] if result.warnings else []
     signatures = "\n".join(result.signatures.values())
-    sections: dict[str, list[Part]] = {
+    return {
         "Verdict": [Lead(suite_tables.verdict(result)), *cautions],
         "Accuracy": [suite_tables.overall_table(result), *suite_tables.figure_tables(result)],
         "Breakdowns": _breakdowns(result),
@@ -55,7 +54,6 @@ def _sections(result: SuiteResult) -> dict[str, list[Part]]:
             *([Copyable(signatures, is_code=True)] if signatures else []),
         ],
     }
-    return {title: parts for title, parts in sections.items() if parts}
 
 
 def _breakdowns(result: SuiteResult) -> list[Part]:
