@@ -75,6 +75,12 @@ def test_mucow_prefers_tokens_to_lemmas_and_wrong_words_to_right(cli, write):
     assert "not comparable" in without["warnings"][0]
 
 
+def test_mucow_finds_a_word_whose_accent_is_decomposed(cli, write):
+    write("en-de.key.txt", ["1\tbooks\tbat\tschla\u0308ger\tfledermaus"])
+    run = ["suite", "run", "en-de.key.txt", write("a", ["Der Schläger."])]
+    assert cli.json(*run, "--system-lemmas", write("l", ["x"]))["systems"][0]["passed"] == 1
+
+
 def test_aces_tau_from_the_file_and_from_our_chrf(cli, folder):
     result = cli.json("suite", "contrast", folder / "aces/sample.tsv", "-m", "chrf", "--items")
     stored, computed = result["systems"]

@@ -7,7 +7,7 @@ from mtgauge.feedback import progress, warn
 from mtgauge.formats.suites.items import Suite
 from mtgauge.suites.results import Figures, SystemResult, Tally, f_score, per_cent
 from mtgauge.suites.rules import target_language
-from mtgauge.suites.verdicts import Evidence, Rows
+from mtgauge.suites.verdicts import Evidence, Rows, composed
 from mtgauge.text.lemmas import lemmatizer
 
 
@@ -70,4 +70,4 @@ def _figures(tally: Tally) -> Figures:
 
 
 def _first(wanted: Sequence[str], words: Sequence[str]) -> str | None:
-    return next((word for word in wanted if word in words), None)
+    return next((word for word in composed(wanted) if word in words), None)
