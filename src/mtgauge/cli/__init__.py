@@ -17,7 +17,7 @@ from mtgauge.feedback import listening
 
 # The modules of this package that define a `command`. One loads only when it is run.
 COMMANDS = (
-    *("score", "compare", "errors", "align", "metrics", "human"),
+    *("score", "compare", "errors", "align", "metrics", "human", "suite"),
     *("extract", "sacrebleu", "networks", "wordnet"),
 )
 

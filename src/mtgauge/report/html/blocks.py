@@ -14,6 +14,10 @@ class Lead:
     text: str
 
 
+class ProseTable(Table):
+    """A table of sentences, whose cells wrap."""
+
+
 @dataclass(frozen=True)
 class Notes:
     title: str

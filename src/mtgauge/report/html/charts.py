@@ -27,9 +27,10 @@ def ranking_chart(ranking: Ranking) -> Chart:
     return Chart(_svg(chart, 540, len(standings) * _ROW + 76), description)
 
 
-def bar_chart(title: str, values: Mapping[str, float]) -> Chart:
+def bar_chart(title: str, values: Mapping[str, float], *, per_cent: bool = False) -> Chart:
     chart = _rows(list(values), title)
-    _set_range(chart, 0, max(1, *values.values()))
+    # The range ends at the next round number above its limit.
+    _set_range(chart, 0, 99.9 if per_cent else max(1, *values.values()))
     chart.add_bars([(value, str(row)) for row, value in enumerate(values.values())])
     return Chart(_svg(chart, 360, len(values) * 20 + 84), f"{title}: the table's column, as bars.")
 
