@@ -19,7 +19,7 @@ from mtgauge.feedback import listening
 # By job, the modules of this package that define a `command`. One loads only when it is run.
 COMMANDS_BY_JOB = {
     "Which system is best": ("compare", "score", "metrics"),
-    "What goes wrong": ("errors", "align"),
+    "What goes wrong": ("errors", "align", "suite"),
     "What people say": ("human",),
     "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),
 }
