@@ -32,7 +32,9 @@ def suite(write):
     ],
 )
 def test_scores_from_a_file(cli, write, suite, scores, options, verdicts):
-    result = cli.json("suite", "contrast", suite, write("m", scores.split()), "--items", *options)
+    result = cli.json(
+        "suite", "contrast", suite, write("m", scores.split()), "--verdicts", *options
+    )
     assert result["systems"][0]["verdicts"] == verdicts
 
 
@@ -42,7 +44,7 @@ def test_log_probabilities_taken_for_costs_are_pointed_out(cli, write, suite):
 
 
 def test_metrics_keep_their_own_direction(cli, suite):
-    result = cli.json("suite", "contrast", suite, "-m", "chrf", "-m", "ter", "--items")
+    result = cli.json("suite", "contrast", suite, "-m", "chrf", "-m", "ter", "--verdicts")
     assert [system["verdicts"] for system in result["systems"]] == [["pass", "fail"]] * 2
 
 
@@ -106,4 +108,4 @@ def test_a_model_blind_to_context_gets_half_of_discevalmt(cli, write, data, t5):
     write("some.json", json.dumps({key: blocks[key] for key in "123"}))
     result = cli.json("suite", "contrast", "some.json", "--model", t5)
     assert (result["systems"][0]["passed"], result["systems"][0]["failed"]) == (6, 6)
-    assert "--context" in result["warnings"][0]
+    assert "--with-context" in result["warnings"][0]

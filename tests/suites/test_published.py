@@ -26,7 +26,9 @@ def counts(tally):
 def test_dfki_gives_the_recorded_verdicts(cli, folder):
     expected = lines(folder / "dfki/verdicts.tsv")
     systems = [f"{name}={folder}/dfki/hyp.{name}.txt" for name in expected[0].split("\t")[1:]]
-    result = cli("suite", "run", folder / "dfki/items.json", *systems, "--items", "--format", "tsv")
+    result = cli(
+        "suite", "run", folder / "dfki/items.json", *systems, "--verdicts", "--format", "tsv"
+    )
     assert result.stdout.splitlines() == expected
 
 
@@ -34,7 +36,7 @@ def test_dfki_gives_the_recorded_verdicts(cli, folder):
 def test_dfki_keeps_its_verdicts_in_our_format(cli, folder, write, name):
     write("none.csv", ["id,translation,decision", "00001001,x,"])
     cli("suite", "merge", folder / "dfki/items.json", "none.csv", "-o", name)
-    [system] = cli.json("suite", "run", name, folder / "dfki/hyp.LT22.txt", "--items")["systems"]
+    [system] = cli.json("suite", "run", name, folder / "dfki/hyp.LT22.txt", "--verdicts")["systems"]
     assert system["verdicts"] == [r.split("\t")[2] for r in lines(folder / "dfki/verdicts.tsv")[1:]]
 
 
@@ -67,7 +69,7 @@ def test_mucow_prefers_tokens_to_lemmas_and_wrong_words_to_right(cli, write):
     write("de-en.key.txt", [f"{n}\tbooks\tSchloss\tlock\tcastle palace" for n in range(4)])
     write("a.txt", ["A Lock, a castle.", "The lock of castles.", "Two castles.", "Some castles."])
     write("l", ["a lock , a castle", "the lock of castle", "two castle", "some thing"])
-    run = ["suite", "run", "de-en.key.txt", "a.txt", "--items"]
+    run = ["suite", "run", "de-en.key.txt", "a.txt", "--verdicts"]
     verdicts = cli.json(*run, "--system-lemmas", "l")["systems"][0]["verdicts"]
     assert verdicts == ["fail", "pass", "fail", "undecided"]
     without = cli.json(*run)
@@ -82,7 +84,7 @@ def test_mucow_finds_a_word_whose_accent_is_decomposed(cli, write):
 
 
 def test_aces_tau_from_the_file_and_from_our_chrf(cli, folder):
-    result = cli.json("suite", "contrast", folder / "aces/sample.tsv", "-m", "chrf", "--items")
+    result = cli.json("suite", "contrast", folder / "aces/sample.tsv", "-m", "chrf", "--verdicts")
     stored, computed = result["systems"]
     assert stored["verdicts"] == computed["verdicts"]
     tau = stored["phenomena"]["coreference-based-on-commonsense"]["tau"]
@@ -110,7 +112,7 @@ def test_lingeval_counts_each_pair_and_scores_the_reference_once(cli, folder, wr
     write("model", ["2", "3", "2", "1", "0.5", "1", "1", "1"])
     texts = [item["reference"], *(error["contrastive"] for error in item["errors"])]
     assert cli("suite", "sources", "two.json", "--role", "target").stdout.splitlines() == texts * 2
-    [system] = cli.json("suite", "contrast", "two.json", "model", "--items")["systems"]
+    [system] = cli.json("suite", "contrast", "two.json", "model", "--verdicts")["systems"]
     assert system["verdicts"] == ["pass", "fail", "fail", "pass", "pass", "pass"]
     groups = {k: {n: t["passed"] for n, t in by.items()} for k, by in system["groups"].items()}
     assert groups == {"distance": {"1": 1, "2": 2}, "frequency": {">200": 1, ">2k": 2}}

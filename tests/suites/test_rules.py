@@ -154,7 +154,9 @@ def test_the_round_of_decisions(cli, write):
     expected = {"x": ["pass", "fail"], "y": ["pass", "undecided"]}
 
     def verdicts(*options):
-        return {s["system"]: s["verdicts"] for s in cli.json(*run, "--items", *options)["systems"]}
+        return {
+            s["system"]: s["verdicts"] for s in cli.json(*run, "--verdicts", *options)["systems"]
+        }
 
     assert verdicts("--decisions", "u.xlsx") == expected
     cli("suite", "merge", "s.jsonl", "u.xlsx", "-o", "s.jsonl")

@@ -6,8 +6,13 @@ from typing import Any
 import click
 
 from mtgauge import suites
-from mtgauge.cli.file_options import reading_options
-from mtgauge.cli.options import family
+from mtgauge.cli.file_options import (
+    documents_option,
+    encoding_option,
+    reading_options,
+    sheet_option,
+)
+from mtgauge.cli.options import alpha_option, family
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
@@ -28,24 +33,24 @@ from mtgauge.suites.winomt import GENDER_FROM
 
 @dataclass(frozen=True)
 class SuiteFile:
-    path: str
+    suite: str
     language: str | None
     sheet: str | None
     encoding: str | None
 
     def read(self) -> Suite:
-        return suites.read_suite(**vars(self))
+        return suites.read_suite(
+            self.suite, language=self.language, sheet=self.sheet, encoding=self.encoding
+        )
 
 
 suite_options = family(
     "file",
     SuiteFile,
-    click.argument("path", metavar="SUITE"),
+    click.argument("suite", metavar="SUITE"),
     click.option("-l", "--language", metavar="PAIR", help="Such as de-en. [default: the suite's]"),
-    click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
-    click.option(
-        "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
-    ),
+    sheet_option,
+    encoding_option,
 )
 
 
@@ -79,10 +84,8 @@ class Showing:
 showing_options = family(
     "showing",
     Showing,
-    click.option(
-        "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
-    ),
-    click.option("--items", is_flag=True, help="Show each item's verdict too."),
+    alpha_option,
+    click.option("--verdicts", "items", is_flag=True, help="Show each item's verdict too."),
     click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
     click.option("--report", metavar="FILE.html", help="Write a page with the failed items too."),
 )
@@ -210,7 +213,9 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
     help="A translation model's Hugging Face name or folder; repeatable.",
 )  # fmt: skip
 @click.option("--prefix", metavar="TEXT", help="Put before a model's input. [default: T5's own]")
-@click.option("--context", is_flag=True, help="Let a model read the sentences before.")
+@click.option(
+    "--with-context", "context", is_flag=True, help="Let a model read the sentences before."
+)
 @click.option("--total", is_flag=True, help="Add up a model's log-probabilities, not average them.")
 @click.option(
     "-m", "--metric", "metrics", multiple=True, metavar="SPEC", help="A metric to test; repeatable."
@@ -247,11 +252,11 @@ def contrast(
       mtgauge suite contrast aces.tsv -m chrf
     """
     if any(model_options.values()) and not models:
-        raise click.UsageError("--prefix, --context and --total are for a model: add --model NAME.")
+        raise click.UsageError("--prefix, --with-context and --total need --model NAME.")
     _refuse_to_replace(file, output.output, showing.report)
     result = suites.contrast(
         file.read(),
-        read_scores(scores, file.path, file.encoding),
+        read_scores(scores, file.suite, file.encoding),
         higher_is_better=None if better is None else better == "higher",
         models=[suites.Model(name, **model_options) for name in models],
         metrics=metrics,
@@ -268,9 +273,7 @@ def contrast(
     "-t", "--test-set", metavar="FILE|NAME",
     help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
 )  # fmt: skip
-@click.option(
-    "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
-)
+@documents_option
 @click.option(
     "--find", type=click.Choice(KINDS), multiple=True,
     help="What to look for; repeatable. [default: all, unless --words or --pattern is given]",
@@ -331,5 +334,5 @@ def _with_decisions(file: SuiteFile, paths: Sequence[str]) -> Suite:
 
 def _refuse_to_replace(file: SuiteFile, *outputs: str | None) -> None:
     for output in outputs:
-        if output not in (None, "-") and Path(str(output)).resolve() == Path(file.path).resolve():
+        if output not in (None, "-") and Path(str(output)).resolve() == Path(file.suite).resolve():
             raise InputError(f"Writing {output} would replace the suite. Choose another name.")

@@ -24,7 +24,7 @@ def read_json(stream: BinaryIO, name: str, encoding: str | None) -> Grid:
     with as_utf8(stream, name, encoding) as utf8:
         text = utf8.read().decode()
     try:
-        numbered = list(_values(text, name))
+        numbered = list(json_values(text, name))
         if len(numbered) == 1:
             return _grid(name, "JSON", _records(numbered[0][1], name))
         values, lines = [value for _, value in numbered], [line for line, _ in numbered]
@@ -54,7 +54,7 @@ def read_parquet(stream: BinaryIO, name: str) -> Grid:
     return _grid(name, "Parquet", records)
 
 
-def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """Each value at the top level, after its line. Numbers keep their spelling."""
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from mtgauge.formats.detection import detect
 from mtgauge.formats.encodings import as_utf8
 from mtgauge.formats.files import display_name, open_bytes, too_deep
-from mtgauge.formats.records import _values as json_values
+from mtgauge.formats.records import json_values
 from mtgauge.formats.suites import aces, dfki, discevalmt, error_lists, mucow, native, winomt
 from mtgauge.formats.suites.fields import Record
 from mtgauge.formats.suites.items import Suite

@@ -108,7 +108,7 @@ def _items(result: SuiteResult) -> list[Part]:
     }
     key = "The translations that fail or are undecided, with the reason."
     if total > _MOST_ITEM_ROWS or len(shown) < len(cases):
-        key += " Not all fit this page; the option --items gives every verdict."
+        key += " Not all fit this page; the option --verdicts gives every verdict."
     return [key, Switch("Phenomenon", tables)]
 
 
