@@ -74,7 +74,7 @@ def model_scores(found: Candidates, model: str | Model, execution: Execution | N
         warn("Some items have a context but no target_context, so theirs goes untranslated.")
     if has_context != model.context:
         warn(
-            "Items have context, which the model does not see. Add --context to show it."
+            "Items have context, which the model does not see. Add --with-context to show it."
             if has_context
             else "No item has context, so the model sees single sentences."
         )
