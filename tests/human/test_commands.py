@@ -260,7 +260,7 @@ def test_compare_sets_people_beside_metrics(cli):
 def test_judgments_of_other_texts_are_refused(cli, write):
     outputs = lines(EXAMPLE / "systems/forgetful.txt")
     shifted = write("forgetful.txt", outputs[1:])
-    assert "quote another text" in cli.error("compare", shifted, "--human", MQM)
+    assert "about another text" in cli.error("compare", shifted, "--human", MQM)
     short = write("forgetful.txt", outputs[:5])
     assert "Segment 20 was judged, but there are only 5" in cli.error(
         "compare", short, "--human", RATINGS

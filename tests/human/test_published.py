@@ -3,6 +3,8 @@
 import csv
 import json
 import re
+import tarfile
+from itertools import islice
 
 import pytest
 
@@ -40,6 +42,15 @@ def test_mqm_of_ted_talks(cli, data):
     for name, scores in theirs.items():
         negated = [score and -score for score in scores.segments]
         assert ours[name.replace("ref-A", "ref")].segments == pytest.approx(negated)
+
+
+def test_the_release_of_mqm_as_it_is_published(cli, data, tmp_path):
+    [archive] = (data / "mqm/sxs23-en-de").glob("*.tar.gz")
+    assert "is a tar archive. Unpack it" in cli.error("human", "rank", archive)
+    with tarfile.open(archive) as packed:
+        (tmp_path / "all.tsv").write_bytes(b"".join(islice(packed.extractfile(packed.next()), 100)))
+    warnings = rank(cli, tmp_path / "all.tsv")["warnings"]
+    assert not any("fewer than" in warning for warning in warnings)
 
 
 def test_mqm_with_three_raters(cli, data):

@@ -110,6 +110,8 @@ def _unzipped(stream: BinaryIO, path: str) -> BinaryIO:
     stream.seek(0)
     try:
         with stream, gzip.GzipFile(fileobj=stream, mode="rb") as unzipped:
+            if unzipped.peek(512)[257:263] in (b"ustar\0", b"ustar "):
+                raise InputError(f"{display_name(path)} is a tar archive. Unpack it first.")
             return _spooled(cast(BinaryIO, unzipped), display_name(path), most)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(

@@ -136,6 +136,8 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
         rows = [row for row in rows if row != header]
     if not rows:
         raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
+    if header and header[-1].startswith("# ") and len(rows[0]) < len(header):
+        header = header[:-1]  # a remark, as in Google's MQM files
     width = len(header or rows[0])
     if width > MOST_COLUMNS:  # spreadsheets may save all their empty columns
         width = max((n for n, cell in enumerate(header or rows[0], 1) if cell), default=1)

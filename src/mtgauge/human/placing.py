@@ -26,20 +26,18 @@ def placed(
     length = len(corpus) or next(map(len, outputs.values()), 0)
     numbers = _numbers_by_id(judgments, ids or ())
     only = next(iter(outputs)) if len(outputs) == 1 else UNNAMED_SYSTEM
-    rows, quoted, different = [], 0, []
-    for row in judgments:
-        segment = numbers.get(row.segment, row.segment)
-        system = only if row.system == UNNAMED_SYSTEM else row.system
-        row = row._replace(system=system, segment=segment)
-        if isinstance(segment, int) and segment <= length:
-            output = outputs[system][segment - 1] if system in outputs and not row.control else None
-            if output is not None and row.target is not None:
-                quoted += 1
-                different += [row] * (_letters(output) != _letters(row.target))
-            row = _completed(row, segment - 1, corpus, output)
-        rows.append(row)
-    _report(different, quoted)
-    return replace(judgments, rows=rows)
+    rows = [
+        row._replace(
+            system=only if row.system == UNNAMED_SYSTEM else row.system,
+            segment=numbers.get(row.segment, row.segment),
+        )
+        for row in judgments
+    ]
+    if not length:
+        return replace(judgments, rows=rows)
+    _check_segments(rows, length)
+    _check_quotations(rows, outputs)
+    return replace(judgments, rows=[_completed(row, corpus, outputs) for row in rows])
 
 
 def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, int]:
@@ -54,9 +52,33 @@ def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, in
     return numbers
 
 
-def _completed(row: Judgment, at: int, corpus: Corpus, output: str | None) -> Judgment:
+def _check_segments(rows: Sequence[Judgment], length: int) -> None:
+    highest = max((row.segment for row in rows if isinstance(row.segment, int)), default=0)
+    if highest > length:
+        raise InputError(
+            f"Segment {highest:,} was judged, but there are only {length:,}. Give the files of the "
+            "test set that was judged, whole."
+        )
+    if unknown := next(
+        (r.segment for r in rows if isinstance(r.segment, str) and not r.control), None
+    ):
+        raise InputError(
+            f"The judgments name a segment {unknown!r}, whose line in the test set is unknown. "
+            "Number the segments from 1, or for Appraise give --documents or --items."
+        )
+
+
+def _output(row: Judgment, outputs: Mapping[str, Sequence[str]]) -> str | None:
+    is_known = row.system in outputs and not row.control
+    return outputs[row.system][int(row.segment) - 1] if is_known else None
+
+
+def _completed(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str]]) -> Judgment:
+    if isinstance(row.segment, str):
+        return row
+    at = row.segment - 1
     return row._replace(
-        target=output if row.target is None else row.target,
+        target=_output(row, outputs) if row.target is None else row.target,
         source=corpus.sources[at] if row.source is None and corpus.sources else row.source,
         document=corpus.documents[at] if corpus.documents else row.document,
         domain=corpus.domains[at] if corpus.domains else row.domain,
@@ -68,13 +90,24 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKC", text).casefold()))
 
 
-def _report(different: Sequence[Judgment], quoted: int) -> None:
+def _check_quotations(rows: Sequence[Judgment], outputs: Mapping[str, Sequence[str]]) -> None:
+    """A judgment shows its text by quoting it, or at least by how far into it a span begins."""
+    telling, different = 0, []
+    for row in rows:
+        if (output := _output(row, outputs)) is None:
+            continue
+        starts = [span.start or 0 for span in row.errors or () if span.side == "target"]
+        telling += row.target is not None or any(starts)
+        if row.target is None:
+            different += [row] * (max(starts, default=0) > len(output))
+        elif row.target != output and _letters(row.target) != _letters(output):
+            different.append(row)
     if not different:
         return
     message = (
-        f"{counted(len(different), 'judgment')} of {quoted:,} quote another text than the "
+        f"{len(different):,} of {counted(telling, 'judgment')} are about another text than the "
         f"system's output, the first for {different[0].system}, segment {different[0].segment}."
     )
-    if len(different) > quoted / 2:
+    if len(different) > telling / 2:
         raise InputError(f"{message} Give the outputs that were judged, line for line.")
     warn(message)
