@@ -1,9 +1,9 @@
 """Parsing XML safely, and parting a segment's text from its inline tags."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
-from typing import BinaryIO, Literal, TypeAlias, cast
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, BinaryIO, Literal, TypeAlias, cast
 
 from lxml import etree
 
@@ -26,7 +26,7 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["open", "begin"], "open"),
     **dict.fromkeys(["close", "end"], "close"),
 }
-_PAIRS = ("g", "pc", "hi")
+_BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
 _PROLOG_TOKEN = re.compile(
     rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
 )
@@ -135,16 +135,19 @@ def trimmed(text: str, tags: list[Tag]) -> tuple[str, Tags]:
 
 def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
-    for child in element:
-        name, get = local_name(child), cast("dict[str, str]", dict(child.items())).get
-        id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
+    for child in cast("list[Element]", element)[:]:  # a slice is quicker than lxml's iterator
+        name, id, get = _described(child.tag, *child.items())
         if name in _CODES:
             code = _original(child, get("dataRef")) or _native_code(child)
-            tags.append(Tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
-        elif name in _PAIRS:
-            tags.append(Tag("open", id, _original(child, get("dataRefStart")), len(text)))
+            tags.append(_tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
+        elif name == "pc":
+            tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))
             text = _gather(child, text, tags)
-            tags.append(Tag("close", id, _original(child, get("dataRefEnd")), len(text)))
+            tags.append(_tag("close", id, _original(child, get("dataRefEnd")), len(text)))
+        elif name in _BARE_PAIRS:
+            tags.append(_tag("open", id, "", len(text)))
+            text = _gather(child, text, tags) if len(child) else text + (child.text or "")
+            tags.append(_tag("close", id, "", len(text)))
         elif name == "cp":  # a character that XML cannot hold
             is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
             text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
@@ -152,6 +155,18 @@ def _gather(element: Element, text: str, tags: list[Tag]) -> str:
             text = _gather(child, text, tags)
         text += child.tail or ""
     return text
+
+
+# A file has the same few tags over and over.
+_tag = lru_cache(1 << 12)(Tag)
+
+
+@lru_cache(1 << 12)
+def _described(tag: str, *attributes: tuple[Any, Any]) -> tuple[str, str, Callable[..., Any]]:
+    """An inline element's local name, its id, and a way to get its attributes."""
+    get = dict(attributes).get
+    id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
+    return tag.rpartition("}")[2], id, get
 
 
 def _native_code(tag: Element) -> str:
