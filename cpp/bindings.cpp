@@ -1,6 +1,7 @@
 // The only file that knows Python. src/mtgauge/_core.pyi documents what it exports.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -13,11 +14,14 @@
 #include "bleu.hpp"
 #include "character.hpp"
 #include "chrf.hpp"
+#include "decoder.hpp"
 #include "eed.hpp"
+#include "envelope.hpp"
 #include "lattice.hpp"
 #include "levenshtein.hpp"
 #include "links.hpp"
 #include "meteor.hpp"
+#include "shared_ngrams.hpp"
 #include "ter.hpp"
 #include "terp.hpp"
 #include "tokenizer.hpp"
@@ -298,6 +302,74 @@ auto lattice_paths(nb::handle hypotheses, nb::handle references) {
     return std::tuple(paths.edits, paths.hypothesis, paths.reference);
 }
 
+template <typename T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+// An array that takes over the values.
+template <typename T>
+auto array_of(std::vector<T>&& values) {
+    auto* owned = new std::vector<T>(std::move(values));
+    const nb::capsule owner(owned,
+                            [](void* data) noexcept { delete static_cast<std::vector<T>*>(data); });
+    return nb::ndarray<nb::numpy, T>(owned->data(), {owned->size()}, owner).cast();
+}
+
+auto all_shared_ngrams(nb::handle all_texts, size_t hypotheses, size_t references,
+                       std::optional<Splitting> splitting, bool whitespace, size_t orders) {
+    Texts texts;
+    const Column column = texts.column(all_texts);
+    const bool is_symmetric = hypotheses == column.size() && references == column.size();
+    if (!is_symmetric && hypotheses + references != column.size()) {
+        throw nb::value_error("the counts do not fit the texts");
+    }
+    std::vector<int32_t> matches(orders * hypotheses * references);
+    auto lengths = without_gil([&](auto& stop) {
+        const NgramKind kind{splitting, whitespace, orders};
+        return shared_ngrams(column, hypotheses, references, kind, matches.data(), stop);
+    });
+    return std::tuple(array_of(std::move(matches)), array_of(std::move(lengths)));
+}
+
+auto envelopes(Vector<double> intercepts, Vector<double> slopes, Vector<int64_t> all_bounds) {
+    const std::span bounds(all_bounds.data(), all_bounds.size());
+    if (bounds.empty() || bounds[0] != 0 || slopes.size() != intercepts.size() ||
+        bounds.back() != std::ssize(slopes) ||
+        std::ranges::adjacent_find(bounds, std::greater_equal()) != bounds.end()) {
+        throw nb::value_error("the bounds do not fit the lines");
+    }
+    Envelopes found = without_gil([&](auto&) {
+        return upper_envelopes({intercepts.data(), slopes.size()}, {slopes.data(), slopes.size()},
+                               bounds);
+    });
+    return std::tuple(array_of(std::move(found.first)), array_of(std::move(found.steps)),
+                      array_of(std::move(found.losers)), array_of(std::move(found.winners)));
+}
+
+double phrase_score(const LanguageModel& model, const Words& words) {
+    LanguageModel::State state = LanguageModel::kNoContext;
+    double score = 0;
+    for (const std::string& word : words) score += model.advance(state, model.token(word));
+    return score;
+}
+
+auto best_derivations(int length, nb::handle option_tuples, nb::handle setting_tuple) {
+    const auto options =
+        structs<PhraseOption, int, int, Words, double, double, std::array<double, 6>>(
+            option_tuples);
+    const auto settings =
+        structs<SearchSettings, std::vector<const LanguageModel*>, ContextFeatures, int, bool,
+                size_t, double, size_t, bool>(nb::make_tuple(setting_tuple))[0];
+    if (length > kMostSourceWords || settings.language_models.size() > kMostLanguageModels) {
+        throw nb::value_error("too many words or language models");
+    }
+    std::vector<std::tuple<std::vector<int>, ContextFeatures>> result;
+    for (auto& [path, features] :
+         without_gil([&](auto& stop) { return decode(length, options, settings, stop); })) {
+        result.emplace_back(std::move(path), features);
+    }
+    return result;
+}
+
 }  // namespace
 
 NB_MODULE(_core, module) {
@@ -305,7 +377,8 @@ NB_MODULE(_core, module) {
         .value("SPACES", Splitting::kSpaces)
         .value("MTEVAL", Splitting::kMteval)
         .value("CHINESE", Splitting::kChinese)
-        .value("CHARACTERS", Splitting::kCharacters);
+        .value("CHARACTERS", Splitting::kCharacters)
+        .value("CHRF_WORDS", Splitting::kChrfWords);
     nb::class_<Survey>(module, "Survey")
         .def_ro("missing", &Survey::missing)
         .def_ro("not_text", &Survey::not_text)
@@ -328,4 +401,17 @@ NB_MODULE(_core, module) {
     module.def("sorted_lines", &sorted_lines);
     module.def("meteor", &meteor);
     module.def("closest_paths", &lattice_paths);
+    module.def("shared_ngrams", &all_shared_ngrams, nb::arg(), nb::arg(), nb::arg(),
+               nb::arg().none(), nb::arg(), nb::arg());
+    module.def("upper_envelopes", &envelopes);
+    nb::class_<LanguageModel>(module, "LanguageModel")
+        .def("__init__",
+             [](LanguageModel* self, nb::handle ngrams) {
+                 new (self)
+                     LanguageModel(structs<LanguageModel::Ngram, Words, double, double>(ngrams));
+             })
+        .def("phrase_score", &phrase_score);
+    module.def("decode", &best_derivations);
+    module.attr("MOST_SOURCE_WORDS") = kMostSourceWords;
+    module.attr("MOST_LANGUAGE_MODELS") = kMostLanguageModels;
 }

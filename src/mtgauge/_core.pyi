@@ -11,6 +11,7 @@ class Splitting(Enum):
     MTEVAL = 1
     CHINESE = 2
     CHARACTERS = 3
+    CHRF_WORDS = 4
 
 class Survey:
     """Positions in a column, by what stands there."""
@@ -103,4 +104,46 @@ def closest_paths(
     """The fewest edits between paths of two lattices, and the numbers of each path's arcs.
 
     An arc is (source, higher target, word or -1, edits). Paths run from state 0 to the highest.
+    """
+
+def shared_ngrams(
+    texts: Sequence[str],
+    hypotheses: int,
+    references: int,
+    splitting: Splitting | None,
+    whitespace: bool,
+    orders: int,
+    /,
+) -> tuple[NDArray[np.int32], NDArray[np.uint64]]:
+    """The clipped matches [order, hypothesis, reference], flat, and the length of each text.
+
+    The first texts are the hypotheses, and the last the references: the rest, or all again. None
+    means characters, with or without `whitespace`.
+    """
+
+def upper_envelopes(
+    intercepts: NDArray[np.float64], slopes: NDArray[np.float64], bounds: NDArray[np.int64], /
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
+    """Each pool's top line far to the left; then the rising steps at which a pool's top line
+    changes, with the lines that lose and win there. Pool i is `bounds[i]` to `bounds[i + 1]`."""
+
+MOST_SOURCE_WORDS: int
+MOST_LANGUAGE_MODELS: int
+
+class LanguageModel:
+    """A back-off model of (words, log-probability, back-off weight), with <unk> among them."""
+
+    def __init__(self, ngrams: Iterable[tuple[Sequence[str], float, float]], /) -> None: ...
+    def phrase_score(self, words: Sequence[str], /) -> float:
+        """The log-probability of the words with nothing before or after them."""
+
+def decode(
+    length: int,
+    options: Iterable[tuple[int, int, Sequence[str], float, float, Sequence[float]]],
+    settings: tuple[Sequence[LanguageModel], Sequence[float], int, bool, int, float, int, bool],
+    /,
+) -> list[tuple[list[int], list[float]]]:
+    """The best derivations, as their options' numbers and the features that depend on context.
+
+    The tuples hold the fields of `PhraseOption` and `SearchSettings` in `decoder.hpp`.
     """

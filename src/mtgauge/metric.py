@@ -137,11 +137,17 @@ class Metric(ABC):
 
     def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
         """Segment scores [hypothesis, reference] of the candidates against each other."""
-        count = len(candidates)
+        return self.matrix(candidates, candidates, source)
+
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        """Segment scores [hypothesis, reference]. Override it where the pairs can share work."""
+        count = len(hypotheses)
         sources = None if source is None else [source] * count
-        matrix = np.empty((count, count))
-        for column, reference in enumerate(candidates):
-            rows = self.statistics(candidates, Corpus([reference] * count, sources=sources))
+        matrix = np.empty((count, len(references)))
+        for column, reference in enumerate(references):
+            rows = self.statistics(hypotheses, Corpus([reference] * count, sources=sources))
             matrix[:, column] = self.segment_scores(rows)
         return matrix
 

@@ -60,6 +60,18 @@ class BLEU(WordMetric):
     def segment_scores(self, statistics: Array) -> Array:
         return self._score(statistics, effective_order=True)
 
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs
+
+        def score(ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
+            columns = np.broadcast_arrays(ngrams[0], reference_ngrams[0], *matches, *ngrams)
+            return self.segment_scores(np.moveaxis(np.stack(columns), 0, -1))
+
+        kinds = [Kind(self.order, self.tokenizer.splitting)]
+        return score_all_pairs(hypotheses, references, self._prepare, kinds, score)
+
     def remark(self, totals: Array) -> str | None:
         matches, ngrams = totals[2 : 2 + self.order], totals[2 + self.order :]
         if ngrams[-1] > 0 or not matches.any() or self.reduce(totals) > 0:

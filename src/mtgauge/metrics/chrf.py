@@ -55,17 +55,35 @@ class ChrF(Metric):
         )
 
     def reduce(self, totals: Array) -> Array:
+        by_order = np.moveaxis(totals, -1, 0)
+        return self._score(by_order[0::3], by_order[1::3], by_order[2::3])
+
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs
+
+        def score(ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
+            if self.eps_smoothing:  # only here does it show which n-grams `statistics` leaves out
+                ngrams = np.where(reference_ngrams > 0, ngrams, 0)
+            return self._score(ngrams, reference_ngrams, matches)
+
+        kinds = [
+            Kind(self.char_order, None, self.whitespace),
+            Kind(self.word_order, _core.Splitting.CHRF_WORDS),
+        ]
+        return score_all_pairs(hypotheses, references, self._prepare, kinds, score)
+
+    def _score(self, ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
         # Orders come first and are added one by one, in sacreBLEU's sequence of operations: the
         # last bit decides between references that tie.
-        by_order = np.moveaxis(totals, -1, 0)
-        ngrams, reference_ngrams, matches = by_order[0::3], by_order[1::3], by_order[2::3]
         if self.eps_smoothing:
             precisions = ratio(matches, ngrams, _EPSILON)
             recalls = ratio(matches, reference_ngrams, _EPSILON)
             return 100 * _in_turn(self._f_score(precisions, recalls, _EPSILON)) / len(matches)
         orders = np.maximum(((ngrams > 0) & (reference_ngrams > 0)).sum(axis=0), 1)
-        precision = _in_turn(ratio(matches, ngrams)) / orders
-        recall = _in_turn(ratio(matches, reference_ngrams)) / orders
+        precision = _in_turn(matches / np.maximum(ngrams, 1)) / orders
+        recall = _in_turn(matches / np.maximum(reference_ngrams, 1)) / orders
         return 100 * self._f_score(precision, recall, 0)
 
     def _f_score(self, precision: Array, recall: Array, otherwise: float) -> Array:

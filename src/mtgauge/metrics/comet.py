@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from mtgauge.corpus import Corpus
@@ -78,6 +79,26 @@ class COMET(NeuralMetric):
         from mtgauge.neural.comet import Estimator
 
         return runtime.resident(Estimator, self.files, self.fitted_encoder).measure(cases)
+
+    def all_pairs(self, hypotheses: Sequence[str], contexts: Sequence[Case]) -> tuple[Array, Array]:
+        is_unified = self.files.settings(COMET_SETTINGS).get("class_identifier") == _UNIFIED
+        if is_unified or "reference" not in self.inputs() or not (hypotheses and contexts):
+            return super().all_pairs(hypotheses, contexts)
+        # A hypothesis's whole row is one case, so that each text is encoded once.
+        rows = self.cached_rows(
+            [(hypothesis,) for hypothesis in hypotheses],
+            partial(self._measure_rows, contexts),
+            context=[text for context in contexts for text in context],
+        )
+        return rows[:, 0::2], rows[:, 1::2]
+
+    def _measure_rows(
+        self, contexts: Sequence[Case], cases: Sequence[Case], runtime: "Runtime"
+    ) -> Array:
+        from mtgauge.neural.comet import Estimator
+
+        estimator = runtime.resident(Estimator, self.files, self.fitted_encoder)
+        return estimator.measure_all([text for [text] in cases], contexts).reshape(len(cases), -1)
 
     def _choose_inputs(self, settings: Mapping[str, object], corpus: Corpus) -> tuple[str, ...]:
         kind = str(settings.get("class_identifier"))

@@ -3,7 +3,7 @@
 import math
 import threading
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Case: TypeAlias = tuple[str, ...]
 """What a model scores: a hypothesis, then its source and one reference where those are inputs."""
+
+_Measure: TypeAlias = Callable[[Sequence[Case], "Runtime"], Array]
 
 # What a model is given at a time. This bounds the memory, and the work that an interruption loses.
 _MOST_TEXTS, _MOST_CASES = 2048, 16384
@@ -96,17 +98,43 @@ class NeuralMetric(Metric):
             self.flag_cut(hypotheses, limits[n::step])
         return [np.column_stack([scores[n::step], np.ones(len(corpus))]) for n in range(step)]
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        count = len(candidates)
-        corpus = Corpus(candidates, sources=None if source is None else [source] * count)
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        corpus = Corpus(references, sources=None if source is None else [source] * len(references))
         metric = self if self.fitted_files else self.fit(corpus)
         contexts = [context for [context] in metric._contexts(corpus)]
-        scores, limits = metric._best_of([[(h, *c)] for h in candidates for c in contexts])
+        scores, limits = metric.all_pairs(hypotheses, contexts)
         # A long candidate is cut in every pair that it is in, so those that always are get named.
-        limits = limits.reshape(count, count)
         always = limits.min(axis=1, initial=math.inf)
-        self.flag_cut(candidates, always if always.any() else limits.max(axis=1, initial=0))
-        return scores.reshape(count, count)
+        self.flag_cut(hypotheses, always if always.any() else limits.max(axis=1, initial=0))
+        return scores
+
+    def all_pairs(self, hypotheses: Sequence[str], contexts: Sequence[Case]) -> tuple[Array, Array]:
+        """The scores [hypothesis, context], and the limits at which a text of each pair was cut."""
+        scores, limits = self._best_of([[(h, *c)] for h in hypotheses for c in contexts])
+        shape = len(hypotheses), len(contexts)
+        return scores.reshape(shape), limits.reshape(shape)
+
+    def cached_rows(
+        self, cases: Sequence[Case], measure: _Measure, *, context: Sequence[str] = ()
+    ) -> Array:
+        """`measure`, for the cases that the cache does not know.
+
+        `context` is any text beyond the case that its row depends on.
+        """
+        host = current_host.get()
+        cache, signature = ScoreCache(host.cache), self._cache_signature()
+        if context:
+            signature = cache_key(signature, context).hex()
+        keys = {case: cache_key(signature, case) for case in dict.fromkeys(cases)}
+        rows = cache.get(keys.values())
+        for chunk in _chunks([case for case, key in keys.items() if key not in rows]):
+            measured = host.compute(self._measure_here, measure, chunk)
+            new = {keys[case]: row for case, row in zip(chunk, measured, strict=True)}
+            cache.put(new)
+            rows |= new
+        return np.array([rows[keys[case]] for case in cases])
 
     def runtime(self) -> "Runtime":
         for library in ("torch", "transformers"):
@@ -146,27 +174,14 @@ class NeuralMetric(Metric):
         """The best score in each group, and the limit at which any of its texts was cut."""
         if not groups:
             return np.empty(0), np.empty(0)
-        rows = self._rows([case for group in groups for case in group])
+        rows = self.cached_rows([case for group in groups for case in group], self.measure)
         starts = np.cumsum([0, *map(len, groups[:-1])])
         best = np.maximum.reduceat(rows, starts)
         return self.value(best[:, :-1]), best[:, -1]
 
-    def _rows(self, cases: Sequence[Case]) -> Array:
-        """`measure`, for the cases that the cache does not know."""
-        host = current_host.get()
-        cache, signature = ScoreCache(host.cache), self._cache_signature()
-        keys = {case: cache_key(signature, case) for case in dict.fromkeys(cases)}
-        rows = cache.get(keys.values())
-        for chunk in _chunks([case for case, key in keys.items() if key not in rows]):
-            measured = host.compute(self._measure_here, chunk)
-            new = {keys[case]: row for case, row in zip(chunk, measured, strict=True)}
-            cache.put(new)
-            rows |= new
-        return np.array([rows[keys[case]] for case in cases])
-
-    def _measure_here(self, cases: Sequence[Case]) -> Array:
+    def _measure_here(self, measure: _Measure, cases: Sequence[Case]) -> Array:
         with model_lock:
-            rows = self.measure(cases, self.runtime())
+            rows = measure(cases, self.runtime())
         if not np.isfinite(rows).all():
             remedy = "Fetch it again." if self.precision == "fp32" else "Use precision=fp32."
             raise InputError(f"{self.model} gives scores that are not numbers. {remedy}")

@@ -56,6 +56,18 @@ class Ngram(WordMetric):
     def reduce(self, totals: Array) -> Array:
         return self._means(totals)[self.measure]
 
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs
+
+        def score(ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
+            columns = np.broadcast_arrays(*matches, *ngrams, *reference_ngrams)
+            return self.segment_scores(np.moveaxis(np.stack(columns), 0, -1))
+
+        kinds = [Kind(self.order, self.tokenizer.splitting)]
+        return score_all_pairs(hypotheses, references, self._prepare, kinds, score)
+
     def details(self, totals: Array) -> Mapping[str, float | list[float]]:
         matches, ngrams, reference_ngrams = np.split(totals, 3)
         by_order = self._measures(ratio(matches, ngrams), ratio(matches, reference_ngrams))

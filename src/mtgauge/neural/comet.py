@@ -1,7 +1,7 @@
 """COMET's estimators: an encoder, a mix of its layers, and a feed-forward head."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -100,10 +100,18 @@ class Estimator:
 
     def measure(self, cases: Sequence[Sequence[str]]) -> Array:
         """Rows [score, limit if cut] of (hypothesis, source, reference), or of the first two."""
-        texts = list(dict.fromkeys(text for case in cases for text in case))
-        number = {text: n for n, text in enumerate(texts)}
+        number = _numbers(text for case in cases for text in case)
+        return self._measure(list(number), np.array([[number[text] for text in c] for c in cases]))
+
+    def measure_all(self, hypotheses: Sequence[str], contexts: Sequence[Sequence[str]]) -> Array:
+        """`measure` for each hypothesis in turn with each (source, reference)."""
+        number = _numbers(chain(hypotheses, *contexts))
+        firsts = np.repeat([number[text] for text in hypotheses], len(contexts))
+        others = np.tile([[number[text] for text in c] for c in contexts], (len(hypotheses), 1))
+        return self._measure(list(number), np.column_stack([firsts, others]))
+
+    def _measure(self, texts: Sequence[str], numbered: Any) -> Array:
         rows, cut = encode(self._tokenizer, texts, self._longest - 2)
-        numbered = np.array([[number[text] for text in case] for case in cases])
         limits = (self._longest - 2) * np.array(cut)[numbered].any(axis=1)
         if not self._is_unified:
             return np.column_stack([self._score_apart(rows, numbered), limits])
@@ -169,6 +177,10 @@ class Estimator:
         if self._pool == "max":
             return states.float().masked_fill(is_padding, -torch.inf).amax(dim=1)
         return states.float().masked_fill(is_padding, 0).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+
+
+def _numbers(texts: Iterable[str]) -> dict[str, int]:
+    return {text: n for n, text in enumerate(dict.fromkeys(texts))}
 
 
 def _read_checkpoint(files: ModelFiles) -> tuple[dict[str, Any], dict[str, Tensor]]:

@@ -6,12 +6,9 @@ from mtgauge.corpus import Corpus, References, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.metric import Metric
-from mtgauge.registry import get_metric
 from mtgauge.scores import Array, Scores
-from mtgauge.scoring.checks import check_needs
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
-from mtgauge.scoring.shards import RunHost
 
 __all__ = ["Execution", "as_corpus", "pairwise", "score", "score_systems"]
 
@@ -47,21 +44,21 @@ def pairwise(
     source: str | None = None,
     language: str | None = None,
     *,
+    references: Texts | None = None,
     execution: Execution | None = None,
 ) -> Array:
     """The segment score of each candidate against each other, as [hypothesis, reference].
 
-    It runs in this process: of `execution`, only the settings for models apply.
+    With `references`, it is against each of those instead.
     """
+    from mtgauge.scoring.pools import PoolScorer
+
     texts = text_column(candidates, "the candidates")
-    sources = None if source is None else [source] * len(texts)
-    corpus = Corpus(texts, sources=sources, language=language)
-    chosen = get_metric(metric)
-    check_needs(chosen, corpus)
-    fitted = chosen.fit(corpus)
-    if execution is None:
-        return fitted.pairwise(texts, source)
-    return RunHost(execution).run(fitted.pairwise, texts, source)
+    others = texts if references is None else text_column(references, "the references")
+    sources = None if source is None else [source] * len(others)
+    corpus = Corpus(others, sources=sources, language=language)
+    with PoolScorer(metric, corpus, execution=execution) as scorer:
+        return scorer.matrix(texts, others, source)
 
 
 def as_corpus(

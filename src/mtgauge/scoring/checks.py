@@ -28,6 +28,15 @@ def check_needs(metric: Metric, corpus: Corpus) -> None:
         raise InputError(f"{metric.name} needs the source. Give it with -s (or sources=).")
 
 
+def check_same_facts(metric: Metric, facts: Mapping[str, object]) -> None:
+    """On a cluster's worker: `facts` are the metric's where the run began."""
+    if metric.facts() != facts:
+        raise InputError(
+            f"On a worker {metric.name} has {dict(metric.facts())}, but here {dict(facts)}. "
+            "Give every worker the same files and packages."
+        )
+
+
 def check_lengths(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
     if not systems:
         raise InputError("There is no system to score. Give the output of at least one.")

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
 from mtgauge.feedback import Listener, listening, progress, warn, with_listener
 from mtgauge.metric import Metric
 from mtgauge.scores import Array
-from mtgauge.scoring.checks import Findings
+from mtgauge.scoring.checks import Findings, check_same_facts
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.shards import Shard, ShardResult, Systems, score_shard
 from mtgauge.scoring.threads import map_in_threads
@@ -94,7 +93,7 @@ class Passes:
         task = f"Scoring with {metric.name}"
 
         def score(shard: Shard) -> ShardResult:
-            with listening(_PartOf(task, shard.start, len(shard.corpus), self._length)):
+            with listening(PartOf(task, shard.start, len(shard.corpus), self._length)):
                 return score_shard([metric], self._execution, shard, cluster=self._cluster)
 
         progress(task, 0, self._length)
@@ -132,7 +131,7 @@ class Passes:
         return Shard(start, outputs, self._corpus[part])
 
 
-class _PartOf(Listener):
+class PartOf(Listener):
     """Shows the progress within a shard as part of the whole pass's."""
 
     def __init__(self, task: str, start: int, size: int, length: int) -> None:
@@ -152,9 +151,5 @@ def _score_there(
 ) -> ShardResult:
     metrics, all_facts = shared
     for metric, facts in zip(metrics, all_facts, strict=True):
-        if metric.facts() != facts:
-            raise InputError(
-                f"On a worker {metric.name} has {dict(metric.facts())}, but here {dict(facts)}. "
-                "Give every worker the same files and packages."
-            )
+        check_same_facts(metric, facts)
     return score_shard(metrics, execution, shard, inspects=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, text_column
@@ -24,12 +25,26 @@ _USUAL_EXECUTION = Execution()
 
 
 @dataclass(frozen=True)
-class _Request:
+class Request:
     """A metric as it was asked for. A signature claims facts about the run."""
 
     typed: str
     metric: Metric
     claims: Mapping[str, str]
+
+    @classmethod
+    def of(cls, spec: str | Metric) -> Self:
+        return cls(str(spec), get_metric(spec), parse_spec(str(spec)).facts)
+
+    def form(self, normalize: str | None) -> str:
+        """The Unicode form to score in: the one that is asked for, or else the signature's."""
+        return check_form(normalize or self.claims.get("normalize", "none"))
+
+    def sign(self, fitted: Metric, facts: Mapping[str, object], form: str) -> str:
+        """The signature of a run. Warns where it belies the claims."""
+        run_facts = {**facts, "normalize": form, "version": __version__}
+        _check_claims(self, run_facts)
+        return format_signature(str(fitted), run_facts)
 
 
 def score_systems(
@@ -46,17 +61,14 @@ def score_systems(
     Without `normalize`, a signature's own normalisation applies. Without `segments` only the
     corpus scores are kept.
     """
-    requests = [
-        _Request(str(spec), get_metric(spec), parse_spec(str(spec)).facts) for spec in metrics
-    ]
+    requests = [Request.of(spec) for spec in metrics]
     outputs = {name: text_column(texts, name) for name, texts in systems.items()}
     for request in requests:
         check_needs(request.metric, corpus)
     check_lengths(outputs, corpus)
-    by_form: dict[str, list[_Request]] = {}
+    by_form: dict[str, list[Request]] = {}
     for request in requests:
-        form = check_form(normalize or request.claims.get("normalize", "none"))
-        by_form.setdefault(form, []).append(request)
+        by_form.setdefault(request.form(normalize), []).append(request)
     results: ScoresByMetric = {}
     for form, group in by_form.items():
         results |= _score_in_form(outputs, corpus, group, form, segments, execution)
@@ -66,7 +78,7 @@ def score_systems(
 def _score_in_form(
     systems: Systems,
     corpus: Corpus,
-    requests: Sequence[_Request],
+    requests: Sequence[Request],
     form: str,
     segments: bool,
     execution: Execution | None,
@@ -81,9 +93,7 @@ def _score_in_form(
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
         has_references = "reference" in metric.inputs()
         counted = {"references": findings.reference_count} if has_references else {}
-        run_facts = {**own_facts, **counted, "normalize": form, "version": __version__}
-        _check_claims(request, run_facts)
-        signature = format_signature(str(metric), run_facts)
+        signature = request.sign(metric, {**own_facts, **counted}, form)
         results[request.typed] = {
             name: Scores(request.typed, signature, metric, total.totals, total.rows)
             for name, total in zip(systems, by_system, strict=True)
@@ -92,7 +102,7 @@ def _score_in_form(
     return results
 
 
-def _check_claims(request: _Request, facts: Mapping[str, object]) -> None:
+def _check_claims(request: Request, facts: Mapping[str, object]) -> None:
     differences = [
         f"{key}={claimed} (here {format_value(facts[key]) if key in facts else 'unknown'})"
         for key, claimed in request.claims.items()

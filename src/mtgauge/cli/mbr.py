@@ -1,0 +1,59 @@
+import click
+
+from mtgauge.cli.borrowed_options import Running
+from mtgauge.cli.nbest_options import Lists, emit_selection, is_given, list_options, metric_options
+from mtgauge.cli.output import Output, output_options
+from mtgauge.formats.candidates import check_one_standard_input, read_nbest
+from mtgauge.tuning import mbr
+
+
+@click.command("mbr", short_help="Choose the candidate that agrees most with the others.")
+@list_options
+@click.option(
+    "--pseudo-references", multiple=True, metavar="NBEST",
+    help="Other translations to judge the candidates by; repeatable. [default: the candidates]",
+)  # fmt: skip
+@click.option(
+    "--model-weights", is_flag=True,
+    help="Weigh each pseudo-reference by exp(scale × its score in the list), not all alike.",
+)  # fmt: skip
+@click.option(
+    "--scale", type=float, default=1.0, metavar="X",
+    help="Implies --model-weights; more trusts the model more. [default: 1]",
+)  # fmt: skip
+@metric_options("chrf", "What agreement is measured by.")
+@output_options
+def command(
+    lists: Lists,
+    pseudo_references: tuple[str, ...],
+    model_weights: bool,
+    scale: float,
+    metric: str,
+    running: Running,
+    output: Output,
+) -> None:
+    """Print each segment's candidate with the best expected score: minimum Bayes risk selection.
+
+    NBEST is a list in Moses's format, JSON Lines, or plain text with N lines a source. The outputs
+    of several systems, or a folder of them, are combined into one.
+
+    \b
+    Examples:
+      mtgauge mbr samples.txt -n 64 -o chosen.txt
+      mtgauge mbr systems/ -m comet -s source.txt
+    """
+    check_one_standard_input(*lists.files, *pseudo_references, lists.source)
+    nbest, corpus = lists.read()
+    voters = None
+    if pseudo_references:
+        voters = read_nbest(*pseudo_references, segments=len(nbest), encoding=lists.encoding)
+    selection = mbr(
+        nbest,
+        metric,
+        corpus.sources,
+        lists.language,
+        pseudo_references=voters,
+        scale=scale if model_weights or is_given("scale") else None,
+        **running.keywords,
+    )
+    emit_selection(output, selection, nbest, metric=metric)

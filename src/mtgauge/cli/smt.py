@@ -1,0 +1,137 @@
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from mtgauge import smt
+from mtgauge.cli import nbest_options as options
+from mtgauge.cli.borrowed_options import borrowed
+from mtgauge.cli.file_options import file_options
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.search_options import Search, search_options
+from mtgauge.formats.candidates import check_one_standard_input
+from mtgauge.formats.nbest import moses_line
+from mtgauge.formats.text import read_lines
+from mtgauge.phrases import counted
+from mtgauge.report.tuning_tables import decoded_table
+
+_encoding_option = borrowed(file_options, "encoding")
+
+
+@click.group("smt", short_help="Train and run a small phrase-based translator, for teaching.")
+def command() -> None:
+    """Phrase-based translation with Moses's formats, to teach and study: no production translator.
+
+    \b
+    Example:
+      mtgauge smt train train.de train.en train.links model
+      mtgauge tune --decoder model/moses.ini -s dev.de -r dev.en --save model/tuned.ini
+      mtgauge smt decode model/tuned.ini test.de
+    """
+
+
+@command.command(short_help="Estimate the models from word-aligned text.")
+@click.argument("source")
+@click.argument("target")
+@click.argument("alignment")
+@click.argument("folder")
+@click.option(
+    "--max-phrase-length", type=click.IntRange(1, 20), default=7, metavar="N",
+    help="The most words on either side of a phrase pair. [default: 7]",
+)  # fmt: skip
+@click.option(
+    "--order", type=click.IntRange(1, 9), default=3, metavar="N",
+    help="The language model's longest n-gram. [default: 3]",
+)  # fmt: skip
+@click.option(
+    "--more-text", multiple=True, metavar="FILE",
+    help="Target-language text for the language model alone; repeatable.",
+)  # fmt: skip
+@_encoding_option
+@output_options
+def train(
+    source: str, target: str, alignment: str, folder: str, output: Output, **settings: Any
+) -> None:
+    """Write a phrase table, a reordering table, a language model and a moses.ini to FOLDER.
+
+    SOURCE and TARGET are tokenised, one sentence a line. ALIGNMENT has each line's word links, as
+    fast_align writes them: 0-0 1-2, from 0 and with the source first.
+
+    \b
+    Example:
+      mtgauge smt train train.de train.en train.links model
+    """
+    check_one_standard_input(source, target, alignment, *settings["more_text"])
+    trained = smt.train(source, target, alignment, folder, **settings)
+    summary = (
+        f"From {counted(trained.sentences, 'sentence pair')}: "
+        f"{counted(trained.phrase_pairs, 'phrase pair')} and {counted(trained.ngrams, 'n-gram')}.\n"
+        f"Translate with: mtgauge smt decode {trained.configuration} SOURCE"
+    )
+    output.emit(data=trained._asdict, blocks=lambda: [summary])
+
+
+@command.command(short_help="Translate with a moses.ini.")
+@click.argument("ini", metavar="MOSES.INI")
+@click.argument("source")
+@click.option(
+    "--nbest", type=click.IntRange(min=1), metavar="N",
+    help="Print an n-best list in Moses's format, with features and segmentation.",
+)  # fmt: skip
+@click.option("--distinct", is_flag=True, help="With --nbest: only each text's best derivation.")
+@options.weight_options
+@search_options
+@click.option(
+    "--workers", type=click.IntRange(1, 256), metavar="N",
+    help="Threads. [default: one a core, up to 4]",
+)  # fmt: skip
+@_encoding_option
+@output_options
+def decode(
+    ini: str,
+    source: str,
+    nbest: int | None,
+    distinct: bool,
+    weights: options.Weights,
+    search: Search,
+    workers: int | None,
+    encoding: str | None,
+    output: Output,
+) -> None:
+    """Print the translation of each line of SOURCE, tokenised as the training text was.
+
+    \b
+    Examples:
+      mtgauge smt decode model/moses.ini test.de
+      mtgauge smt decode model/moses.ini test.de -w LM0=0 --nbest 100 -o nbest.txt
+    """
+    check_one_standard_input(ini, source, weights.weights_file)
+    sentences, given = read_lines(source, encoding), weights.read(encoding)
+    decoder = smt.Decoder(ini, only_for=sentences, encoding=encoding)
+    decoder = decoder.with_weights(given).with_search(**vars(search))
+    lists = decoder.decode(sentences, nbest or 1, distinct=distinct, workers=workers)
+    if not options.wants_plain_text(output):
+        output.emit(
+            data=lambda: {"translations": [_record(found, bool(nbest)) for found in lists]},
+            blocks=lambda: [
+                decoded_table(
+                    [(n, t.score, t.text) for n, found in enumerate(lists, 1) for t in found]
+                )
+            ],
+        )
+    elif nbest:
+        output.write_text(
+            moses_line(n, t.text, t.features, t.score, t.segmentation)
+            for n, found in enumerate(lists)
+            for t in found
+        )
+    else:
+        output.write_text(best.text for [best] in lists)
+
+
+def _record(translations: Sequence[smt.Translation], with_list: bool) -> dict[str, Any]:
+    records = [
+        {"text": t.text, "score": t.score, "features": t.features, "segmentation": t.segmentation}
+        for t in translations
+    ]
+    return {**records[0], "nbest": records} if with_list else records[0]

@@ -1,0 +1,144 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtgauge.cli import nbest_options as options
+from mtgauge.cli.borrowed_options import Running
+from mtgauge.cli.options import family, seed_option
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.search_options import Search, search_options
+from mtgauge.exceptions import InputError
+from mtgauge.formats.moses_ini import write_ini
+from mtgauge.formats.weights import write_weights
+from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
+from mtgauge.smt import Decoder
+from mtgauge.tuning import tune, tune_decoder
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    fixed: Sequence[str]
+    held_out: float
+    restarts: int
+    directions: int | None
+    seed: int
+
+
+_optimizer_options = family(
+    "optimizer",
+    Optimizer,
+    click.option(
+        "--fix", "fixed", multiple=True, metavar="NAME",
+        help="A feature that keeps its weights; repeatable.",
+    ),
+    click.option(
+        "--held-out", type=float, default=0, metavar="SHARE",
+        help="Tune without this random share of the segments, such as 0.2, and score it apart.",
+    ),
+    click.option(
+        "--restarts", type=click.IntRange(0, 10_000), default=20, metavar="N",
+        help="Further climbs, from random weights. [default: 20]",
+    ),
+    click.option(
+        "--directions", type=click.IntRange(0, 10_000), metavar="N",
+        help="Random directions in each round, beside the features' own. [default: as many]",
+    ),
+    seed_option,
+)  # fmt: skip
+
+_FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
+
+
+@click.command("tune", short_help="Tune the weights of features against a metric.")
+@options.list_options
+@options.reference_option
+@options.weight_options
+@options.feature_option
+@_optimizer_options
+@click.option(
+    "--save", metavar="FILE", help="Write the weights as JSON; with --decoder, as a new moses.ini."
+)
+@click.option(
+    "--decoder", "ini", metavar="MOSES.INI",
+    help="In place of NBEST: decode, merge the lists and optimise, until nothing changes.",
+)  # fmt: skip
+@click.option(
+    "--nbest", type=click.IntRange(min=1), default=100, metavar="N",
+    help="The decoder's distinct translations for each sentence. [default: 100]",
+)  # fmt: skip
+@click.option(
+    "--iterations", type=click.IntRange(min=1), default=15, metavar="N",
+    help="The most turns with the decoder. [default: 15]",
+)  # fmt: skip
+@search_options
+@options.metric_options("bleu", "What to tune against.")
+@output_options
+def command(
+    lists: options.Lists,
+    references: tuple[str, ...],
+    weights: options.Weights,
+    features: tuple[str, ...],
+    optimizer: Optimizer,
+    save: str | None,
+    ini: str | None,
+    nbest: int,
+    iterations: int,
+    search: Search,
+    metric: str,
+    running: Running,
+    output: Output,
+) -> None:
+    """Find the weights whose choices from NBEST score best: minimum error rate training.
+
+    NBEST is a list with features, in Moses's format or JSON Lines; several are merged. The search
+    starts from the weights that are given, or else from those that the list's scores imply.
+
+    \b
+    Examples:
+      mtgauge tune nbest.txt -r reference.txt --held-out 0.2 --save tuned.json
+      mtgauge tune --decoder model/moses.ini -s dev.de -r dev.en --save model/tuned.ini
+    """
+    _check_usage(lists, features, ini)
+    for path in filter(None, [save, output.output]):
+        _check_place(path)
+    given = weights.read(lists.encoding)
+    settings: dict[str, Any] = {**vars(optimizer), **running.keywords}
+    if ini is None:
+        tuned = tune(*lists.read(references), metric, weights=given, features=features, **settings)
+        if save:
+            write_weights(save, tuned.weights)
+    else:
+        corpus = lists.read_corpus(references)
+        decoder = Decoder(ini, only_for=corpus.sources, encoding=lists.encoding)
+        decoder = decoder.with_weights(given).with_search(**vars(search))
+        tuned = tune_decoder(
+            decoder, corpus, metric, nbest=nbest, iterations=iterations, **settings
+        )
+        if save:
+            write_ini(save, decoder.with_weights(tuned.weights).configuration)
+    output.emit(
+        data=lambda: {"metric": metric, **tuned_record(tuned)}, blocks=lambda: tuned_blocks(tuned)
+    )
+
+
+def _check_place(path: str) -> None:
+    """Before the work, which a mistyped folder would waste."""
+    if not os.path.isdir(Path(path).parent) or os.path.isdir(path):  # noqa: PTH112
+        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+
+
+def _check_usage(lists: options.Lists, features: Sequence[str], ini: str | None) -> None:
+    if ini is None:
+        for name in filter(options.is_given, _FOR_THE_DECODER):
+            raise click.UsageError(f"--{name.replace('_', '-')} is for --decoder. Leave it out.")
+    elif lists.files or lists.candidates or features:
+        raise click.UsageError(
+            "--decoder makes its own lists and features. Leave out NBEST, --candidates and "
+            "--feature, and give the source with -s."
+        )
+    elif lists.source is None:
+        raise click.UsageError("--decoder needs the text to translate. Give it with -s.")

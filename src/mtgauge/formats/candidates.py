@@ -1,0 +1,75 @@
+"""Candidates from the files of one command: n-best lists, or the outputs of several systems."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.formats.detection import detect
+from mtgauge.formats.features import Layout
+from mtgauge.formats.files import STANDARD_INPUT, display_name, open_bytes
+from mtgauge.formats.inputs import line_up, name_files, read_inputs
+from mtgauge.formats.nbest import NBest, Pool, joined, labelled_format, nbest_of_lines
+from mtgauge.formats.text import lines_of
+
+
+def read_nbest(
+    *files: str | os.PathLike[str],
+    size: int | None = None,
+    segments: int | None = None,
+    encoding: str | None = None,
+) -> NBest:
+    """Each segment's candidates from all the files, which may be `NAME=FILE`, folders or `-`.
+
+    Plain text has `size` lines a source. Without that, one file's lines are shared evenly among
+    the `segments`, and several files are systems' outputs.
+    """
+    arguments = [os.fspath(file) for file in files]
+    paths = name_files(arguments)
+    if not paths or (size is not None and size < 1):
+        raise InputError("There are no candidates. Name a file, with one or more for each source.")
+    texts = {path: _lines(path, size, encoding) for path in dict.fromkeys(paths.values())}
+    plain = {path: lines for path, lines in texts.items() if lines is not None}
+    if len(plain) < len(texts):
+        return _of_systems(read_inputs(arguments, encoding=encoding).systems)
+    if size is None and not any(map(labelled_format, plain.values())):
+        if len(paths) > 1:
+            lined_up = line_up(plain)
+            return _of_systems({name: lined_up[path] for name, path in paths.items()})
+        [lines] = plain.values()
+        size = len(lines) // segments if segments and len(lines) % segments == 0 else None
+    lists = [nbest_of_lines(plain[path], display_name(path), size) for path in paths.values()]
+    return lists[0] if len(lists) == 1 else joined(lists)
+
+
+def check_one_standard_input(*paths: str | None) -> None:
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input (-) is named twice. Only one file can be read from it.")
+
+
+def without_blank_end(corpus: Corpus, segments: int) -> Corpus:
+    """Without the segments past a list's last, if they are only blank lines."""
+    surplus = corpus[segments:]
+    if not len(surplus) or any(map(any, [*surplus.references.values(), surplus.sources or ()])):
+        return corpus
+    return corpus[:segments]
+
+
+def _lines(path: str, size: int | None, encoding: str | None) -> Sequence[str] | None:
+    """None for a format that is not read by lines."""
+    stream = open_bytes(path)
+    if size is not None or detect(stream, path) in ("text", "json"):
+        return lines_of(stream, display_name(path), encoding)
+    stream.close()
+    return None
+
+
+def _of_systems(systems: Mapping[str, Sequence[str]]) -> NBest:
+    if not systems:
+        raise InputError("The files hold no translations. Name each system's output.")
+    columns = list(systems.values())
+
+    def pool(segment: int) -> Pool:
+        return Pool.of([column[segment] for column in columns])
+
+    return NBest("the systems' output", len(columns[0]), pool, Layout({}), list(systems))

@@ -1,0 +1,85 @@
+"""Moses's tables of phrase pairs, `source ||| target ||| probabilities ||| ...`, and word links."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import progress
+from mtgauge.formats.files import display_name
+from mtgauge.formats.text import read_lines
+from mtgauge.phrases import counted
+
+Phrase: TypeAlias = tuple[str, ...]
+Links: TypeAlias = tuple[tuple[int, int], ...]
+
+LOWEST = -100.0  # Moses's floor for a logarithm, and so the cost of what cannot happen
+
+_LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+
+
+def words_of(text: str) -> Phrase:
+    """As in Moses and the aligners, only spaces and tabs separate words."""
+    return tuple(filter(None, text.replace("\t", " ").split(" ")))
+
+
+def read_phrase_pairs(
+    path: str, size: int, encoding: str | None = None
+) -> Iterator[tuple[Phrase, Phrase, list[float]]]:
+    """The source, the target and the logarithms of the `size` probabilities of each line."""
+    lines, name = read_lines(path, encoding), display_name(path)
+    for number, line in enumerate(lines, 1):
+        if number % 4096 == 0 or number == len(lines):
+            progress(f"Reading {name}", number, len(lines))
+        if not line:
+            continue
+        fields = line.split("|||", 3)
+        if len(fields) < 3 or not (source := words_of(fields[0])):
+            raise InputError(
+                f"{name}, line {number}: {line[:40]!r} is no phrase pair. Write source ||| target "
+                "||| probabilities."
+            )
+        if len(values := fields[2].split()) != size:
+            raise InputError(
+                f"{name}, line {number}: the pair has {counted(len(values), 'score')}, but the "
+                f"configuration says {size}. Correct the line, or num-features."
+            )
+        try:
+            logarithms = [_logarithm(float(value)) for value in values]
+        except ValueError:
+            raise InputError(
+                f"{name}, line {number}: {fields[2].strip()[:60]!r} are not all probabilities. "
+                "Give finite numbers of 0 or more, not logarithms."
+            ) from None
+        yield source, words_of(fields[1]), logarithms
+
+
+def phrase_line(source: Phrase, target: Phrase, values: Iterable[float], *more: str) -> str:
+    numbers = " ".join(f"{value:.6g}" for value in values)
+    return " ||| ".join([" ".join(source), " ".join(target), numbers, *more])
+
+
+def parse_links(line: str, source: Sequence[str], target: Sequence[str], place: str) -> Links:
+    """From `0-0 1-2`: positions from 0, the source's first."""
+    links = set()
+    for token in line.split():
+        if not (match := _LINK.fullmatch(token)):
+            raise InputError(
+                f"{place}: {token[:40]!r} is no link. Write pairs of positions: 0-0 1-2."
+            )
+        link = int(match[1]), int(match[2])
+        if link[0] >= len(source) or link[1] >= len(target):
+            raise InputError(
+                f"{place}: the link {token} lies outside its sentences, of {len(source)} and "
+                f"{len(target)} words. Count from 0, put the source first, and give the text as "
+                "it was aligned."
+            )
+        links.add(link)
+    return tuple(sorted(links))
+
+
+def _logarithm(probability: float) -> float:
+    if not 0 <= probability < math.inf:
+        raise ValueError
+    return max(math.log(probability), LOWEST) if probability else LOWEST

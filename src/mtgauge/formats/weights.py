@@ -1,0 +1,67 @@
+"""The weights of a log-linear model: a moses.ini, the lines of its [weight] section, or JSON."""
+
+import json
+from collections.abc import Iterable
+
+from mtgauge.exceptions import InputError
+from mtgauge.formats.features import Features, features_from_json, parse_features
+from mtgauge.formats.files import atomic_write, display_name
+from mtgauge.formats.text import read_lines
+
+_FORMAT = 1
+
+
+def read_weights(path: str, encoding: str | None = None) -> dict[str, list[float]]:
+    """The weights by feature. Bare numbers, as Moses's `mert` writes them, are `UNNAMED`."""
+    lines, name = read_lines(path, encoding), display_name(path)
+    content = [(n, line.strip()) for n, line in enumerate(lines, 1) if line.strip()[:1] not in "#"]
+    if content and content[0][1].startswith("{"):
+        return _from_json("\n".join(lines), name)
+    if any(line.startswith("[") for _, line in content):
+        from mtgauge.formats.moses_ini import ini_weights
+
+        return ini_weights(lines, name)
+    if not content:
+        raise InputError(f"{name} holds no weights. Write a line for each feature: NAME= WEIGHT.")
+    return parse_weights(content, name)
+
+
+def parse_weights(lines: Iterable[tuple[int, str]], name: str) -> dict[str, list[float]]:
+    weights: dict[str, list[float]] = {}
+    for number, line in lines:
+        try:
+            found = parse_features(line)
+            if twice := found.keys() & weights.keys():
+                raise InputError(
+                    f"{min(twice)} has its weights already. Give them once, on one line."
+                )
+        except InputError as error:
+            raise InputError(f"{name}, line {number}: {error}") from None
+        weights |= found
+    return weights
+
+
+def weight_lines(weights: Features) -> list[str]:
+    return [f"{name}= {' '.join(map(repr, values))}" for name, values in weights.items()]
+
+
+def write_weights(path: str, weights: Features) -> None:
+    """As JSON, in which a feature may have any name."""
+    text = json.dumps({"format": _FORMAT, "weights": weights}, indent=2)
+    with atomic_write(path) as stream:
+        stream.write(f"{text}\n".encode())
+
+
+def _from_json(text: str, name: str) -> dict[str, list[float]]:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not JSON ({error}). Write the weights again.") from None
+    if isinstance(content.get("weights"), dict):
+        if content.get("format", _FORMAT) != _FORMAT:
+            raise InputError(f"{name} is in format {content['format']}. Update mtgauge to read it.")
+        content = content["weights"]
+    try:
+        return features_from_json(content)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None

@@ -1,0 +1,164 @@
+"""From word-aligned parallel text to a folder of models, with a moses.ini that names them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import progress, warn
+from mtgauge.formats import moses_ini as ini
+from mtgauge.formats.arpa import END, START, arpa_lines
+from mtgauge.formats.files import atomic_write, display_name
+from mtgauge.formats.inputs import line_up
+from mtgauge.formats.phrase_table import Phrase, parse_links, words_of
+from mtgauge.formats.text import read_lines
+from mtgauge.phrases import counted, listed
+from mtgauge.smt import kneser_ney
+from mtgauge.smt.estimation import Counts
+from mtgauge.smt.extraction import SentencePair
+
+LONGEST_SENTENCE = 1000  # words
+
+_Path = str | os.PathLike[str]
+_TABLE, _REORDERING, _LANGUAGE_MODEL = "phrase-table", "reordering-table", "lm.arpa"
+
+
+class Trained(NamedTuple):
+    """The path of the moses.ini, and how much went into the models."""
+
+    configuration: str
+    sentences: int
+    phrase_pairs: int
+    ngrams: int
+
+
+def train(
+    source: _Path,
+    target: _Path,
+    alignment: _Path,
+    folder: _Path,
+    *,
+    max_phrase_length: int = 7,
+    order: int = 3,
+    more_text: Iterable[_Path] = (),
+    encoding: str | None = None,
+) -> Trained:
+    """Estimate the models from three files that are parallel by line, and write them to `folder`.
+
+    The language model, of this `order`, also learns from the files of `more_text`.
+    """
+    if min(max_phrase_length, order) < 1:
+        raise InputError("The phrase length and the order must be 1 or more. Try 7 and 3.")
+    paths = [os.fspath(path) for path in (source, target, alignment)]
+    sentences = [
+        _words(line, f"{display_name(path)}, line {number}")
+        for path in map(str, more_text)
+        for number, line in enumerate(read_lines(path, encoding), 1)
+        if line
+    ]
+    counts, pairs = Counts(max_phrase_length), 0
+    for pair in _sentence_pairs(paths, encoding):
+        counts.add(pair)
+        sentences.append(pair.target)
+        pairs += 1
+    if not len(counts):
+        raise InputError(
+            f"The links in {display_name(paths[2])} give no phrase pair. Check that it is the "
+            "word alignment of this text."
+        )
+    ngrams = kneser_ney.estimate(sentences, order)
+    place = Path(folder)
+    configuration = _configuration(place, max(map(len, ngrams)), max_phrase_length)
+    files = {
+        "moses.ini": ini.ini_text(configuration, place).splitlines(),
+        _TABLE: counts.phrase_lines(),
+        _REORDERING: counts.reordering_lines(),
+        "lex.f2e": counts.direct.lines(),
+        "lex.e2f": counts.inverse.lines(),
+        _LANGUAGE_MODEL: arpa_lines(ngrams),
+    }
+    _write_all(place, files)
+    return Trained(str(place / "moses.ini"), pairs, len(counts), len(ngrams))
+
+
+def _sentence_pairs(paths: list[str], encoding: str | None) -> Iterator[SentencePair]:
+    files = line_up({path: read_lines(path, encoding) for path in dict.fromkeys(paths)})
+    names, total = [display_name(path) for path in paths], len(files[paths[0]])
+    unlinked = []
+    for number, lines in enumerate(zip(*(files[path] for path in paths), strict=True), 1):
+        places = [f"{name}, line {number}" for name in names]
+        source, target = _words(lines[0], places[0]), _words(lines[1], places[1])
+        if links := parse_links(lines[2], source, target, places[2]):
+            yield SentencePair(source, target, links)
+        elif source or target:
+            unlinked.append(number)
+        progress("Extracting phrases", number, total)
+    if unlinked:
+        warn(
+            f"{names[2]} has no links on {counted(len(unlinked), 'line')} "
+            f"({listed(unlinked, most=5)}), whose sentences are left out."
+        )
+
+
+def _words(line: str, place: str) -> Phrase:
+    words = words_of(line)
+    if len(words) > LONGEST_SENTENCE:
+        raise InputError(
+            f"{place}: {len(words):,} words are over the limit of {LONGEST_SENTENCE:,}. Split the "
+            "text into sentences, one a line."
+        )
+    for word in words:
+        if "|||" in word or word in (START, END) or word[-1].isspace():
+            raise InputError(
+                f"{place}: Moses's formats cannot hold the word {word[:40]!r}. Write | as &#124; "
+                "and < as &lt;, and separate words by plain spaces."
+            )
+    return words
+
+
+def _configuration(folder: Path, order: int, longest: int) -> ini.Configuration:
+    """With the weights that Moses starts from."""
+    table = {"num-features": "4", "input-factor": "0", "output-factor": "0", "table-limit": "20"}
+    reordering = {"num-features": "6", "input-factor": "0", "output-factor": "0"}
+    reordering["type"] = "wbe-msd-bidirectional-fe-allff"
+    rows: list[tuple[str, str, Mapping[str, str], float]] = [
+        (ini.TABLE, "TranslationModel0", {**table, "path": str(folder / _TABLE)}, 0.2),
+        (
+            ini.LANGUAGE_MODEL,
+            "LM0",
+            {"factor": "0", "order": str(order), "path": str(folder / _LANGUAGE_MODEL)},
+            0.5,
+        ),
+        (
+            ini.REORDERING,
+            "LexicalReordering0",
+            {**reordering, "path": str(folder / _REORDERING)},
+            0.3,
+        ),
+        (ini.DISTORTION, "Distortion0", {}, 0.3),
+        (ini.WORDS, "WordPenalty0", {}, -1.0),
+        (ini.PHRASES, "PhrasePenalty0", {}, 0.2),
+        (ini.UNKNOWN_WORDS, "UnknownWordPenalty0", {}, 1.0),
+    ]
+    features = [ini.Feature(*row[:3]) for row in rows]
+    weights = {f.name: [row[3]] * f.size for f, row in zip(features, rows, strict=True)}
+    settings = {"input-factors": "0", "mapping": "0 T 0", "distortion-limit": "6"}
+    return ini.Configuration(features, weights, {**settings, "max-phrase-length": str(longest)})
+
+
+def _write_all(folder: Path, files: Mapping[str, Iterable[str]]) -> None:
+    """No file replaces an older one until all are written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make {folder}: {error.strerror}. Choose another place."
+        ) from error
+    with ExitStack() as drafts:
+        for done, (name, lines) in enumerate(files.items(), 1):
+            stream = drafts.enter_context(atomic_write(str(folder / name)))
+            stream.writelines(f"{line}\n".encode() for line in lines)
+            stream.flush()
+            progress("Writing the models", done, len(files))

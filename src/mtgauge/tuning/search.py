@@ -1,0 +1,120 @@
+"""What both ways of tuning share: the held-out part, the optimiser's settings and the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.features import Layout
+from mtgauge.phrases import counted, suggestion
+from mtgauge.scores import Array
+from mtgauge.scoring import Execution
+from mtgauge.scoring.pools import PoolScorer
+from mtgauge.tuning.mert import Mask, Problem, optimize
+
+
+class Change(NamedTuple):
+    """The corpus score of some segments, before and after tuning."""
+
+    segments: int
+    before: float
+    after: float
+
+
+class Iteration(NamedTuple):
+    """The score of what the decoder gave, and how many candidates were then known."""
+
+    score: float
+    candidates: int
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """`before` and `after` are the scores of the segments that were tuned on."""
+
+    before: float
+    after: float
+    weights: dict[str, list[float]]
+    signature: str
+    segments: int
+    held_out: Change | None = None
+    iterations: Sequence[Iteration] = ()
+
+
+class Search:
+    """Splits the segments into `tuned_on` and a `held_out` share, at random but for the seed."""
+
+    def __init__(
+        self,
+        scorer: PoolScorer,
+        segments: int,
+        held_out: float,
+        restarts: int,
+        directions: int | None,
+        seed: int,
+        execution: Execution | None,
+    ) -> None:
+        count = round(held_out * segments) if 0 < held_out < 1 else 0
+        if held_out and not 0 < count < segments:
+            raise InputError(
+                f"Cannot hold out {held_out:g} of {counted(segments, 'segment')}. Give a share "
+                "between 0 and 1, such as 0.2, that leaves segments in both parts."
+            )
+        if min(restarts, directions or 0, seed) < 0:
+            raise InputError(
+                "The restarts, directions and seed cannot be negative. Give 0 or more."
+            )
+        order = np.random.default_rng(seed).permutation(segments).tolist()
+        self.held_out: list[int] = sorted(order[:count])
+        self.tuned_on: list[int] = sorted(order[count:])
+        self.workers = execution.workers if execution else None
+        self._scorer = scorer
+        self._restarts, self._directions, self._seed = restarts, directions, seed
+
+    def score(self, rows: Array) -> float:
+        return float(self._scorer.metric.reduce(rows.sum(axis=0)))
+
+    def optimized(
+        self, pools: Sequence[tuple[Array, Array]], start: Array, fixed: Mask, iteration: int = 0
+    ) -> Array:
+        """The best weights for pools of features and statistics."""
+        metric, sign = self._scorer.metric, self._scorer.sign
+        features, statistics = zip(*pools, strict=True)
+        problem = Problem(features, statistics, lambda totals: sign * metric.reduce(totals))
+        if not problem.spreads[~fixed].any():
+            warn("No feature that may be tuned differs between a segment's candidates.")
+        return optimize(
+            problem,
+            start,
+            fixed=fixed,
+            restarts=self._restarts,
+            directions=len(start) if self._directions is None else self._directions,
+            seed=[self._seed, iteration],
+            workers=self.workers,
+        ).weights
+
+    def result(
+        self, before: Array, after: Array, layout: Layout, weights: Array, signature: str
+    ) -> Tuned:
+        """From the statistics of every segment's choice, before and after."""
+
+        def change(part: list[int]) -> Change:
+            return Change(len(part), self.score(before[part]), self.score(after[part]))
+
+        if remark := self._scorer.metric.remark(after[self.tuned_on].sum(axis=0)):
+            warn(f"After tuning, {remark}")
+        segments, was, now = change(self.tuned_on)
+        held_out = change(self.held_out) if self.held_out else None
+        return Tuned(was, now, layout.grouped(weights.tolist()), signature, segments, held_out)
+
+
+def fixed_mask(names: Sequence[str], layout: Layout) -> Mask:
+    for name in names:
+        if name not in layout.sizes:
+            raise InputError(
+                f"There is no feature {name!r} to fix. {suggestion(name, layout.sizes)}"
+            )
+    return np.isin(layout.names, names)
