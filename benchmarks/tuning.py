@@ -31,7 +31,7 @@ def pools(count: int, size: int) -> list[list[str]]:
     random, result = Random(1), []
     for outputs in zip(*systems, strict=True):
         texts = [output.split() for output in outputs]
-        if min(map(len, texts)) < 10:
+        if min(len(set(words)) for words in texts) < 14:  # too short to vary this much
             continue
         vocabulary = [word for words in texts for word in words]
         pool: dict[str, None] = {}
@@ -66,7 +66,7 @@ def pairwise() -> None:
 
 
 def memory() -> None:
-    for count, size in ((4, 1024), (1000, 128)):
+    for count, size in ((4, 1024), (500, 128)):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "samples.txt")
             path.write_text("".join(f"{t}\n" for pool in pools(count, size) for t in pool), "utf-8")
@@ -77,8 +77,8 @@ def memory() -> None:
 
 def tune() -> None:
     """Each feature is a little of the candidate's quality, and much noise."""
-    texts, random = pools(1000, 100), np.random.default_rng(1)
-    references = [pool.pop() for pool in pools(1000, 101)]
+    texts, random = pools(500, 101) * 2, np.random.default_rng(1)
+    references, texts = [pool[0] for pool in texts], [pool[1:] for pool in texts]
     loadings, scales = random.normal(size=14), np.exp(random.normal(size=14))
     with tempfile.TemporaryDirectory() as folder:
         nbest, reference = Path(folder, "nbest.txt"), Path(folder, "reference.txt")

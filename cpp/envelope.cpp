@@ -24,23 +24,36 @@ bool is_hidden(const Line& line, const Line& flatter, const Line& steeper) {
            (steeper.intercept - flatter.intercept) * (line.slope - flatter.slope);
 }
 
-// Sorting is most of the work, and three lines that are on the envelope hide most of the others.
-void drop_hidden(std::vector<Line>& lines) {
-    const auto [flattest, steepest] = std::ranges::minmax(lines, {}, &Line::slope);
-    const Line top = std::ranges::max(lines, {}, &Line::intercept);
+// Sorting is most of the work, and the flattest, the steepest and the highest line hide most
+// others.
+void gather_contenders(const double* intercepts, const double* slopes, int64_t begin, int64_t end,
+                       std::vector<Line>& lines) {
+    const auto line_at = [&](int64_t n) { return Line{slopes[n], intercepts[n], n}; };
+    int64_t flat = begin, steep = begin, high = begin;
+    double least = slopes[begin], most = slopes[begin], highest = intercepts[begin];
+    for (int64_t n = begin + 1; n < end; ++n) {
+        flat = slopes[n] < least ? n : flat;
+        steep = slopes[n] > most ? n : steep;
+        high = intercepts[n] > highest ? n : high;
+        least = std::min(least, slopes[n]);
+        most = std::max(most, slopes[n]);
+        highest = std::max(highest, intercepts[n]);
+    }
+    const Line flattest = line_at(flat), steepest = line_at(steep), top = line_at(high);
+    lines.resize(end - begin);
     size_t kept = 0;
-    for (const Line& line : lines) {
-        // Each chord, extended past `top`, runs above all lines, so no branch need pick the side.
-        const bool hidden = is_hidden(line, flattest, top) & is_hidden(line, top, steepest);
-        lines[kept] = line;
-        kept += !hidden;
+    for (int64_t n = begin; n < end; ++n) {
+        const Line line = lines[kept] = line_at(n);
+        // On the far side of `top` each test holds anyway, so no branch need pick the side.
+        kept += !(is_hidden(line, flattest, top) & is_hidden(line, top, steepest));
     }
     lines.resize(kept);
 }
 
 void keep_envelope(std::vector<Line>& lines) {
     std::ranges::sort(lines, [](const Line& a, const Line& b) {
-        return std::tie(a.slope, b.intercept, a.number) < std::tie(b.slope, a.intercept, b.number);
+        if (a.slope != b.slope) return a.slope < b.slope;
+        return std::tie(b.intercept, a.number) < std::tie(a.intercept, b.number);
     });
     size_t kept = 1;
     for (Line line : std::span(lines).subspan(1)) {
@@ -64,20 +77,14 @@ Envelopes upper_envelopes(std::span<const double> intercepts, std::span<const do
     std::vector<Change> changes;
     std::vector<Line> lines;
     for (size_t pool = 0; pool + 1 < bounds.size(); ++pool) {
-        lines.resize(bounds[pool + 1] - bounds[pool]);
-        int64_t number = bounds[pool];
-        for (Line& line : lines) {
-            line = {slopes[number], intercepts[number], number};
-            ++number;
-        }
-        drop_hidden(lines);
+        gather_contenders(intercepts.data(), slopes.data(), bounds[pool], bounds[pool + 1], lines);
         keep_envelope(lines);
         result.first.push_back(lines[0].number);
         for (size_t i = 1; i < lines.size(); ++i) {
             changes.push_back({lines[i].from, lines[i - 1].number, lines[i].number});
         }
     }
-    std::ranges::stable_sort(changes, {}, &Change::step);
+    std::ranges::sort(changes, {}, &Change::step);
     for (const auto& [step, loser, winner] : changes) {
         result.steps.push_back(step);
         result.losers.push_back(loser);

@@ -17,6 +17,7 @@ from mtgauge.formats.weights import write_weights
 from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
 from mtgauge.smt import Decoder
 from mtgauge.tuning import tune, tune_decoder
+from mtgauge.tuning.search import DIRECTIONS, RESTARTS
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Optimizer:
     fixed: Sequence[str]
     held_out: float
     restarts: int
-    directions: int | None
+    directions: int
     seed: int
 
 
@@ -40,12 +41,12 @@ _optimizer_options = family(
         help="Tune without this random share of the segments, such as 0.2, and score it apart.",
     ),
     click.option(
-        "--restarts", type=click.IntRange(0, 10_000), default=20, metavar="N",
-        help="Further climbs, from random weights. [default: 20]",
+        "--restarts", type=click.IntRange(0, 10_000), default=RESTARTS, show_default=True, metavar="N",
+        help="Further climbs, from random weights.",
     ),
     click.option(
-        "--directions", type=click.IntRange(0, 10_000), metavar="N",
-        help="Random directions in each round, beside the features' own. [default: as many]",
+        "--directions", type=click.IntRange(0, 10_000), default=DIRECTIONS, show_default=True,
+        metavar="N", help="Random directions in each round, beside the features' own.",
     ),
     seed_option,
 )  # fmt: skip

@@ -16,7 +16,7 @@ from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
 from mtgauge.tuning.lists import signed
-from mtgauge.tuning.search import Iteration, Search, Tuned, fixed_mask
+from mtgauge.tuning.search import DIRECTIONS, RESTARTS, Iteration, Search, Tuned, fixed_mask
 
 
 def tune_decoder(
@@ -30,8 +30,8 @@ def tune_decoder(
     iterations: int = 15,
     fixed: Sequence[str] = (),
     held_out: float = 0,
-    restarts: int = 20,
-    directions: int | None = None,
+    restarts: int = RESTARTS,
+    directions: int = DIRECTIONS,
     seed: int = 12345,
     normalize: str | None = None,
     execution: Execution | None = None,

@@ -19,7 +19,7 @@ from mtgauge.scoring.threads import map_in_threads
 Mask: TypeAlias = NDArray[np.bool_]
 
 _NARROWEST = 1e-9  # relative; a narrower interval may be only the rounding of one crossing
-_LEAST_GAIN = 1e-4  # relative, in a whole round of directions
+_LEAST_GAIN = 3e-4  # relative, in a whole round of directions
 _MOST_ROUNDS = 100
 
 
@@ -53,9 +53,10 @@ class Problem:
         self.spreads: Array = np.abs(self._features).mean(axis=1)
 
     def model_scores(self, weights: Array) -> Array:
-        if len(used := weights.nonzero()[0]) == 1:  # an axis, as half of all directions are
-            return np.multiply(weights[used], self._features[used[0]])
-        return np.matmul(weights, self._features)
+        used = weights.nonzero()[0]
+        rows = slice(used[0], used[0] + 1) if len(used) == 1 else slice(None)  # most are axes
+        scores: Array = np.dot(weights[rows], self._features[rows])
+        return scores
 
     def merit(self, model_scores: Array) -> float:
         """Of each segment's highest candidate, the first on ties."""

@@ -15,6 +15,8 @@ from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.tuning.mert import Mask, Problem, optimize
 
+RESTARTS, DIRECTIONS = 20, 5
+
 
 class Change(NamedTuple):
     """The corpus score of some segments, before and after tuning."""
@@ -53,7 +55,7 @@ class Search:
         segments: int,
         held_out: float,
         restarts: int,
-        directions: int | None,
+        directions: int,
         seed: int,
         execution: Execution | None,
     ) -> None:
@@ -63,7 +65,7 @@ class Search:
                 f"Cannot hold out {held_out:g} of {counted(segments, 'segment')}. Give a share "
                 "between 0 and 1, such as 0.2, that leaves segments in both parts."
             )
-        if min(restarts, directions or 0, seed) < 0:
+        if min(restarts, directions, seed) < 0:
             raise InputError(
                 "The restarts, directions and seed cannot be negative. Give 0 or more."
             )
@@ -91,7 +93,7 @@ class Search:
             start,
             fixed=fixed,
             restarts=self._restarts,
-            directions=len(start) if self._directions is None else self._directions,
+            directions=self._directions,
             seed=[self._seed, iteration],
             workers=self.workers,
         ).weights

@@ -15,7 +15,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.tuning import linear
 from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, signed
-from mtgauge.tuning.search import Search, Tuned, fixed_mask
+from mtgauge.tuning.search import DIRECTIONS, RESTARTS, Search, Tuned, fixed_mask
 
 
 def tune(
@@ -29,8 +29,8 @@ def tune(
     features: Sequence[str | Metric] = (),
     fixed: Sequence[str] = (),
     held_out: float = 0,
-    restarts: int = 20,
-    directions: int | None = None,
+    restarts: int = RESTARTS,
+    directions: int = DIRECTIONS,
     seed: int = 12345,
     normalize: str | None = None,
     execution: Execution | None = None,
@@ -39,7 +39,7 @@ def tune(
 
     `before` is the score under `weights`, or without them that of the list's own best. `features`
     are reference-free metrics to add, and `fixed` names features that keep their weights. A share
-    of the segments may be `held_out`. There are as many random `directions` as features by default.
+    of the segments may be `held_out`.
     """
     nbest, corpus = as_nbest(candidates), as_corpus(references, sources=sources, language=language)
     check_segments(nbest, corpus)
