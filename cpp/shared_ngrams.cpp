@@ -15,7 +15,7 @@ namespace mtgauge {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
-constexpr size_t kPairsPerBit = 128;  // a bit costs as much as adding to one pair in this many
+constexpr size_t kPairsPerBit = 256;  // a bit costs as much as adding to one pair in this many
 
 std::vector<Symbols> encoded(const Column& texts, auto&& encoder) {
     std::vector<Symbols> symbols(texts.size());
@@ -99,6 +99,8 @@ struct Table {
     int32_t* cells;
 
     size_t first_reference() const { return texts - references; }
+    // Then only the upper half is counted, and the lower copied from it.
+    bool is_symmetric() const { return hypotheses == texts && references == texts; }
 
     // Adds the rare traits, and gives the others.
     std::vector<size_t> add_rare(const Traits& traits, Interrupt& interrupt) const {
@@ -111,9 +113,11 @@ struct Table {
                 common.push_back(trait);
                 continue;
             }
-            for (const size_t row : rows) {
-                for (const size_t text : columns)
-                    ++cells[row * references + text - first_reference()];
+            for (size_t n = 0; n < rows.size(); ++n) {
+                int32_t* counts = cells + rows[n] * references;
+                for (const size_t text : columns.subspan(is_symmetric() ? n : 0)) {
+                    ++counts[text - first_reference()];
+                }
             }
             interrupt.worked(rows.size() * columns.size() / 8);
         }
@@ -130,9 +134,8 @@ struct Table {
             }
         }
         const auto add = fastest_bit_counter();
-        const bool is_symmetric = first_reference() == 0;
         for (size_t row = 0; row < hypotheses; ++row) {
-            const size_t known = is_symmetric ? row : 0;
+            const size_t known = is_symmetric() ? row : 0;
             int32_t* counts = cells + row * references;
             for (size_t column = 0; column < known; ++column) {
                 counts[column] = cells[column * references + row];

@@ -51,7 +51,9 @@ def test_the_optimiser_reaches_the_bleu_that_moses_recorded(data):
 
     moses = blocks("SCORESTAT.txt")  # matches and n-grams by order, then the reference's length
     bleu = mtgauge.get_metric("bleu")
-    problem = Problem(blocks("FEATSTAT.txt"), moses[..., [1, 8, 0, 2, 4, 6, 1, 3, 5, 7]], bleu.reduce)
+    problem = Problem(
+        blocks("FEATSTAT.txt"), moses[..., [1, 8, 0, 2, 4, 6, 1, 3, 5, 7]], bleu.reduce
+    )
     start, recorded = (
         np.array(lines(data / "moses/mert" / name)[0].split(), dtype=float)
         for name in ("INIT", "weights.txt")
@@ -69,7 +71,12 @@ def test_tuning_raises_bleu_on_moses_list_and_rerank_repeats_it(cli, data, write
     tuned = cli.json("tune", *common, "--restarts", 3, "--save", "weights.json")
     assert tuned["before"] == pytest.approx(10.66, abs=0.005)
     assert tuned["after"] > tuned["before"] + 2
-    assert {name: len(w) for name, w in tuned["weights"].items()} == {"d": 7, "lm": 2, "tm": 5, "w": 1}
+    assert {name: len(w) for name, w in tuned["weights"].items()} == {
+        "d": 7,
+        "lm": 2,
+        "tm": 5,
+        "w": 1,
+    }
     assert cli.json("rerank", *common, "--weights", "weights.json")["score"] == tuned["after"]
 
 
@@ -97,7 +104,12 @@ def test_the_held_out_part_has_no_say():
     """The two segments want opposite weights, so whichever is tuned on, the other loses."""
     pools = [pool(("a", 1, 0), ("x", 0, 0)), pool(("y", 1, 0), ("b", 0, 0))]
     tuned = tune(pools, ["a", "b"], "chrf", held_out=0.5)
-    assert (tuned.segments, tuned.after, tuned.held_out.segments, tuned.held_out.after) == (1, 100, 1, 0)
+    assert (tuned.segments, tuned.after, tuned.held_out.segments, tuned.held_out.after) == (
+        1,
+        100,
+        1,
+        0,
+    )
 
 
 @pytest.mark.parametrize(

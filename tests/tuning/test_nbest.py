@@ -27,7 +27,10 @@ BLEU = "bleu:lowercase=true,tokenize=none"
     "content",
     [
         NEW,
-        [line.replace("lm=", "lm:").replace("tm=", "tm:").replace(" |||", "|||", 1) for line in NEW],
+        [
+            line.replace("lm=", "lm:").replace("tm=", "tm:").replace(" |||", "|||", 1)
+            for line in NEW
+        ],
         [line.replace("= ", "=") for line in NEW],
         [json.dumps(record) for record in RECORDS],
         [json.dumps({"candidates": RECORDS[:2]}), json.dumps({"id": 1, "candidates": RECORDS[2:]})],
@@ -51,7 +54,9 @@ def test_plain_text_has_n_lines_a_source(cli, write):
     assert cli("mbr", "-", "-n", 6, stdin="x\na\nb\na\nb\nb\n").stdout == "b\n"
     assert "6 lines, which is no multiple of 4" in cli.error("mbr", "list.txt", "-n", 4)
     assert "--candidates N" in cli.error("mbr", "list.txt")
-    assert "3 segments in list.txt, but 2" in cli.error("mbr", "list.txt", "-n", 2, "-s", "source.txt")
+    assert "3 segments in list.txt, but 2" in cli.error(
+        "mbr", "list.txt", "-n", 2, "-s", "source.txt"
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,6 +77,8 @@ def test_plain_text_has_n_lines_a_source(cli, write):
         (['{"id": 0, "text": "a"}', '{"id": 0, "text'], "line 2: this is not JSON"),
         (['{"id": 0, "text": "a", "score": NaN}'], "line 1: the score has the value 'nan'"),
         (['{"id": 0, "text": 7}'], "line 1: a candidate has no text"),
+        (['[["a", "b"]]'], "line 1: this is no JSON object"),
+        (["[", '{"id": 0, "text": "a"}', "]"], "line 1: this is not JSON"),
         (['{"text": "a"}'], 'line 1: "id" is missing'),
         (['{"candidates": []}'], "line 1: there is no list of candidates"),
     ],
@@ -104,12 +111,16 @@ def test_rerank_applies_weights_of_any_format(cli, write, weights):
 
 def test_weights_must_fit_the_features(cli, write):
     write("list", NEW)
-    assert cli("rerank", "list").stdout == cli("rerank", "list", "-w", "score=1").stdout == "b a\n\n"
+    assert (
+        cli("rerank", "list").stdout == cli("rerank", "list", "-w", "score=1").stdout == "b a\n\n"
+    )
     assert "No weight is given for tm" in cli("rerank", "list", "-w", "lm=1").stderr
     assert "ml is no feature" in cli.error("rerank", "list", "-w", "ml=1")
     assert "tm has 2 values, but was given 1" in cli.error("rerank", "list", "-w", "tm=1")
     assert "'nan'" in cli.error("rerank", "list", "-w", "lm=nan")
-    assert "w, line 2: lm has its" in cli.error("rerank", "list", "--weights", write("w", ["lm= 1"] * 2))
+    assert "w, line 2: lm has its" in cli.error(
+        "rerank", "list", "--weights", write("w", ["lm= 1"] * 2)
+    )
     assert "cannot be a feature" in cli.error("rerank", "list", "--feature", "chrf")
     assert "needs a reference" in cli.error("rerank", "list", "--oracle")
 

@@ -21,7 +21,9 @@ OVERLAP = [
     for name in BUILT_IN
     if metric_class(name).__module__.startswith("mtgauge.metrics")
     and not metric_class(name).extra
-    and not any(option.default is None and option.name == "model" for option in metric_class(name).options())
+    and not any(
+        option.default is None and option.name == "model" for option in metric_class(name).options()
+    )
 ]
 
 
@@ -91,7 +93,9 @@ def test_mbr_equals_the_double_loop(name):
 
 def test_model_weights_and_pseudo_references():
     voters = [[{"text": "aa", "score": -1001}] * 2 + [{"text": "bb", "score": -1000}]]
-    assert mbr([["bb", "aa"]], pseudo_references=voters).choices == [("aa", 1, pytest.approx(200 / 3))]
+    assert mbr([["bb", "aa"]], pseudo_references=voters).choices == [
+        ("aa", 1, pytest.approx(200 / 3))
+    ]
     [weighted] = mbr([["bb", "aa"]], pseudo_references=voters, scale=2).choices
     assert weighted == ("bb", 0, pytest.approx(100 / (1 + 2 * math.exp(-2))))
     with pytest.raises(mtgauge.InputError, match="no model scores"):
@@ -133,4 +137,6 @@ def test_a_cluster_of_local_workers_gives_the_same(monkeypatch):
         there = mtgauge.Execution(cluster=local.scheduler_address)
         monkeypatch.setattr(type(mtgauge.get_metric("ter")), "statistics", None)  # but not there
         assert mbr(POOLS, "ter", execution=there) == expected[0]
-        np.testing.assert_array_equal(mtgauge.pairwise(POOLS[0], "ter", execution=there), expected[1])
+        np.testing.assert_array_equal(
+            mtgauge.pairwise(POOLS[0], "ter", execution=there), expected[1]
+        )

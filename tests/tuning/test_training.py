@@ -18,9 +18,15 @@ TOY = ROOT / "examples" / "tuning"
 def test_extraction_equals_the_definition():
     random = Random(1)
     for _ in range(200):
-        source, target = tuple("abcdef"[: random.randint(1, 6)]), tuple("uvwxyz"[: random.randint(1, 6)])
+        source, target = (
+            tuple("abcdef"[: random.randint(1, 6)]),
+            tuple("uvwxyz"[: random.randint(1, 6)]),
+        )
         cells = product(range(len(source)), range(len(target)))
-        links, longest = tuple(cell for cell in cells if random.random() < 0.2), random.randint(1, 6)
+        links, longest = (
+            tuple(cell for cell in cells if random.random() < 0.2),
+            random.randint(1, 6),
+        )
         spans = (combinations(range(len(side) + 1), 2) for side in (source, target))
         expected = [
             (source[a:b], target[c:d])
@@ -114,7 +120,7 @@ def test_bad_text_writes_nothing(cli, write, target, links, message):
 def test_the_loop_ends_and_its_weights_give_its_score(cli, write):
     tuned = cli.json(
         "tune", "--decoder", TOY / "model/moses.ini", "-s", TOY / "dev.fr", "-r", TOY / "dev.en",
-        "--restarts", 2, "--save", "tuned.ini",
+        "--save", "tuned.ini",
     )  # fmt: skip
     assert (tuned["warnings"], tuned["weights"]["UnknownWordPenalty0"]) == ([], [1])
     for ini, key in ((TOY / "model/moses.ini", "before"), ("tuned.ini", "after")):
@@ -128,10 +134,19 @@ def test_the_whole_cycle_improves_a_held_out_part(cli, data, write):
         text = lines(data / "post-edits" / f"dev.{name}")
         write(f"train.{name}", text[:700])
         write(f"dev.{name}", text[700:])
-    cli("smt", "train", "train.src", "train.mt", "train.src-mt.alignments", "model", "--max-phrase-length", 3)
+    cli(
+        "smt",
+        "train",
+        "train.src",
+        "train.mt",
+        "train.src-mt.alignments",
+        "model",
+        "--max-phrase-length",
+        3,
+    )
     tuned = cli.json(
-        "tune", "--decoder", "model/moses.ini", "-s", "dev.src", "-r", "dev.mt", "--held-out", 0.5,
-        "--stack", 10, "--nbest", 30, "--iterations", 5, "--restarts", 4,
+        "tune", "--decoder", "model/moses.ini", "-s", "dev.src", "-r", "dev.mt", "--held-out", 1 / 3,
+        "--stack", 10, "--nbest", 30, "--iterations", 6,
     )  # fmt: skip
     assert tuned["after"] > tuned["before"]
     assert tuned["held_out"]["after"] > tuned["held_out"]["before"]

@@ -24,7 +24,7 @@ from mtgauge.tuning.search import DIRECTIONS, RESTARTS
 class Optimizer:
     fixed: Sequence[str]
     held_out: float
-    restarts: int
+    restarts: int | None
     directions: int
     seed: int
 
@@ -41,8 +41,8 @@ _optimizer_options = family(
         help="Tune without this random share of the segments, such as 0.2, and score it apart.",
     ),
     click.option(
-        "--restarts", type=click.IntRange(0, 10_000), default=RESTARTS, show_default=True, metavar="N",
-        help="Further climbs, from random weights.",
+        "--restarts", type=click.IntRange(0, 10_000), metavar="N",
+        help=f"Further climbs, from random weights. [default: {RESTARTS}; with --decoder 0]",
     ),
     click.option(
         "--directions", type=click.IntRange(0, 10_000), default=DIRECTIONS, show_default=True,
@@ -107,7 +107,8 @@ def command(
     for path in filter(None, [save, output.output]):
         _check_place(path)
     given = weights.read(lists.encoding)
-    settings: dict[str, Any] = {**vars(optimizer), **running.keywords}
+    settings: dict[str, Any] = running.keywords
+    settings |= {name: value for name, value in vars(optimizer).items() if value is not None}
     if ini is None:
         tuned = tune(*lists.read(references), metric, weights=given, features=features, **settings)
         if save:

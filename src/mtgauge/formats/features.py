@@ -76,7 +76,7 @@ def parse_features(text: str) -> dict[str, list[float]]:
 
 def features_from_json(value: Any) -> dict[str, list[float]]:
     """From an object of numbers or lists of them, or a bare list."""
-    groups = {UNNAMED: value} if isinstance(value, list) else value
+    groups = {UNNAMED: value} if value and isinstance(value, list) else value or {}
     if not isinstance(groups, Mapping):
         raise InputError('the features are no object. Write them as {"lm": -9.2, "tm": [-1, -2]}.')
     lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in groups.items()}

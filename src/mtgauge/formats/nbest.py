@@ -16,7 +16,7 @@ from mtgauge.phrases import counted, listed
 from mtgauge.scores import Array
 
 _MOSES = re.compile(r"\s*-?\d+\s*\|\|\|")
-_JSON = re.compile(r"""\s*\{\s*["']""")
+_JSON = re.compile(r"""\s*(\[\s*)*(\{\s*["']|\[\s*"|[\[{]$)""")
 _TEXT_KEYS = ("text", "translation", "hypothesis")
 _LIST_KEYS = ("candidates", "translations", "hypotheses")
 _KNOWN_KEYS = {"id", "features", "score", *_TEXT_KEYS, *_LIST_KEYS}
@@ -259,8 +259,8 @@ class _JsonIds:
             warn(f"{self._name}: no use is made of {listed(map(repr, new))}.")
         if "id" not in record and candidates[0] is not record:
             return None
-        if re.fullmatch(r"-?[0-9]{1,18}", label := str(record.get("id"))):
-            return int(label)
+        if label := re.fullmatch(r"(-?[0-9]{1,18})(\.0)?", str(record.get("id"))):
+            return int(label[1])
         raise InputError('"id" is missing or no whole number. Number the sources from 0.')
 
 
@@ -271,7 +271,7 @@ def _record(line: str) -> dict[str, Any]:
         cause = getattr(error, "msg", "it is too large")
         raise InputError(f"this is not JSON ({cause}). Write one whole object a line.") from None
     if not isinstance(record, dict):
-        raise InputError('this is no JSON object. Write {"id": 0, "text": "..."}.')
+        raise InputError('this is no JSON object. Write one a line: {"candidates": ["..."]}.')
     return record
 
 

@@ -81,7 +81,7 @@ class ChrF(Metric):
             precisions = ratio(matches, ngrams, _EPSILON)
             recalls = ratio(matches, reference_ngrams, _EPSILON)
             return 100 * _in_turn(self._f_score(precisions, recalls, _EPSILON)) / len(matches)
-        orders = np.maximum(((ngrams > 0) & (reference_ngrams > 0)).sum(axis=0), 1)
+        orders = np.maximum(((ngrams > 0) & (reference_ngrams > 0)).sum(axis=0, dtype=np.uint8), 1)
         precision = _in_turn(matches / np.maximum(ngrams, 1)) / orders
         recall = _in_turn(matches / np.maximum(reference_ngrams, 1)) / orders
         return 100 * self._f_score(precision, recall, 0)

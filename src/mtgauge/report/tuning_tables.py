@@ -77,7 +77,7 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
     ]
     if tuned.held_out is None:
         blocks.append(
-            f"The weights were fitted to these {counted(tuned.segments, 'segment')}, so expect "
+            f"The weights were fitted to {counted(tuned.segments, 'segment')}, so expect "
             "less on others. --held-out 0.2 measures that."
         )
     return [*blocks, tuned.signature]

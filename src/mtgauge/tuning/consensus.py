@@ -62,7 +62,9 @@ def mbr(
 
     sample = _sample(voters, corpus, language)
     with PoolScorer(metric, sample, normalize=normalize, execution=execution) as scorer:
-        size = len(nbest.pool(0).texts)
+        # Before a model takes hours, the whole list is read for faults.
+        checked = range(len(nbest) if scorer.metric.default_model else 1)
+        size = max(len(each.pool(n).texts) for each in (nbest, voters) for n in checked)
         winners = scorer.map("Choosing", _winner, ballot, len(nbest), size)
         choices = [Choice(texts.pop(n)[at], at, score) for n, (at, score) in enumerate(winners)]
         return Selection(choices, scorer.signature(references="pseudo"))

@@ -16,7 +16,8 @@ from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
 from mtgauge.tuning.lists import signed
-from mtgauge.tuning.search import DIRECTIONS, RESTARTS, Iteration, Search, Tuned, fixed_mask
+from mtgauge.tuning.mert import Mask
+from mtgauge.tuning.search import DIRECTIONS, Iteration, Search, Tuned, fixed_mask
 
 
 def tune_decoder(
@@ -30,7 +31,7 @@ def tune_decoder(
     iterations: int = 15,
     fixed: Sequence[str] = (),
     held_out: float = 0,
-    restarts: int = RESTARTS,
+    restarts: int = 0,
     directions: int = DIRECTIONS,
     seed: int = 12345,
     normalize: str | None = None,
@@ -39,6 +40,7 @@ def tune_decoder(
     """Decode, merge the `nbest` lists and optimise, until the lists or the weights stay the same.
 
     The weights are those that decoded best, and all scores are of the decoder's own output.
+    There are no `restarts` by default, as the lists say little about weights far from their own.
     """
     corpus = as_corpus(references, sources=sources, language=language)
     if not corpus.sources:
@@ -51,29 +53,37 @@ def tune_decoder(
     mask = fixed_mask(
         [*fixed, *(f.name for f in configuration.features if not f.is_tuneable)], layout
     )
-    start = weights = np.array(layout.row(configuration.weights))
-    history: list[tuple[Iteration, Array]] = []
+    start = np.array(layout.row(configuration.weights))
     with scorer:
         lists = _MergedLists(decoder, corpus.sources, scorer, search)
-        for iteration in range(iterations + 1):
-            known = lists.size
-            rows = lists.extend(weights, search.tuned_on, nbest)
-            history.append((Iteration(search.score(rows), lists.size), weights))
-            if lists.size == known:
-                break
-            if iteration == iterations:
-                warn(
-                    f"The lists still grew after {counted(iterations, 'iteration')}. More may help."
-                )
-                break
-            weights = search.optimized(lists.pools(), weights, mask, iteration)
-            if np.array_equal(weights, history[-1][1]):
-                break
-        _, best = max(history, key=lambda entry: scorer.sign * entry[0].score)
+        best, history = _take_turns(lists, search, start, mask, nbest, iterations)
         texts, before = lists.best_of_all(start)
         _, after = lists.best_of_all(best)
     result = search.result(before, after, layout, best, signed(scorer, texts))
-    return replace(result, iterations=[iteration for iteration, _ in history])
+    return replace(result, iterations=history)
+
+
+def _take_turns(
+    lists: "_MergedLists", search: Search, start: Array, fixed: Mask, nbest: int, iterations: int
+) -> tuple[Array, list[Iteration]]:
+    """A climb starts from the weights that decoded best, so a bad turn only adds candidates."""
+    best = weights = start
+    history: list[Iteration] = []
+    while True:
+        known = lists.size
+        score = search.score(lists.extend(weights, search.tuned_on, nbest))
+        if all(search.sign * score > search.sign * earlier.score for earlier in history):
+            best = weights
+        history.append(Iteration(score, lists.size))
+        if lists.size == known:
+            break
+        if len(history) > iterations:
+            warn(f"The lists still grew after {counted(iterations, 'iteration')}. More may help.")
+            break
+        weights = search.optimized(lists.pools(), best, fixed, len(history))
+        if np.array_equal(weights, best):
+            break
+    return best, history
 
 
 class _MergedLists:

@@ -73,19 +73,20 @@ class Search:
         self.held_out: list[int] = sorted(order[:count])
         self.tuned_on: list[int] = sorted(order[count:])
         self.workers = execution.workers if execution else None
-        self._scorer = scorer
+        self.sign, self._metric = scorer.sign, scorer.metric
         self._restarts, self._directions, self._seed = restarts, directions, seed
 
     def score(self, rows: Array) -> float:
-        return float(self._scorer.metric.reduce(rows.sum(axis=0)))
+        return float(self._metric.reduce(rows.sum(axis=0)))
 
     def optimized(
         self, pools: Sequence[tuple[Array, Array]], start: Array, fixed: Mask, iteration: int = 0
     ) -> Array:
         """The best weights for pools of features and statistics."""
-        metric, sign = self._scorer.metric, self._scorer.sign
         features, statistics = zip(*pools, strict=True)
-        problem = Problem(features, statistics, lambda totals: sign * metric.reduce(totals))
+        problem = Problem(
+            features, statistics, lambda totals: self.sign * self._metric.reduce(totals)
+        )
         if not problem.spreads[~fixed].any():
             warn("No feature that may be tuned differs between a segment's candidates.")
         return optimize(
@@ -106,10 +107,15 @@ class Search:
         def change(part: list[int]) -> Change:
             return Change(len(part), self.score(before[part]), self.score(after[part]))
 
-        if remark := self._scorer.metric.remark(after[self.tuned_on].sum(axis=0)):
+        if remark := self._metric.remark(after[self.tuned_on].sum(axis=0)):
             warn(f"After tuning, {remark}")
         segments, was, now = change(self.tuned_on)
         held_out = change(self.held_out) if self.held_out else None
+        if held_out and self.sign * (held_out.after - held_out.before) < 0:
+            warn(
+                "The held-out part scores worse after tuning, so the weights may only fit the "
+                "segments that they were tuned on. Tune on more segments, or fewer features."
+            )
         return Tuned(was, now, layout.grouped(weights.tolist()), signature, segments, held_out)
 
 
