@@ -145,8 +145,8 @@ def test_the_whole_cycle_improves_a_held_out_part(cli, data, write):
         3,
     )
     tuned = cli.json(
-        "tune", "--decoder", "model/moses.ini", "-s", "dev.src", "-r", "dev.mt", "--held-out", 1 / 3,
-        "--stack", 10, "--nbest", 30, "--iterations", 6,
+        "tune", "--decoder", "model/moses.ini", "-s", "dev.src", "-r", "dev.mt",
+        "--held-out", 1 / 3, "--stack", 10, "--nbest", 30, "--iterations", 6,
     )  # fmt: skip
     assert tuned["after"] > tuned["before"]
     assert tuned["held_out"]["after"] > tuned["held_out"]["before"]
