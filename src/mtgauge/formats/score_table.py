@@ -1,17 +1,22 @@
 """Scores from other tools: a table of system, segment (from 1), and a column for each metric.
 
-A table without a segment column holds system scores, which replace the means.
+A table without a segment column holds system scores, which replace the means. The files
+NAME.seg.score and NAME.sys.score of mt-metrics-eval are read too.
 """
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import display_name
 from mtgauge.formats.grid import NoSuchSheetError
 from mtgauge.formats.table import TextTable, is_text, parse_number, read_table
-from mtgauge.phrases import listed, suggestion
+from mtgauge.formats.text import read_lines
+from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
@@ -20,6 +25,7 @@ _SEGMENT_COLUMNS = ("segment", "seg", "seg_id", "segment_id", "segment id", "lin
 _SUMMARIES = ("total", "sum", "average", "mean", "overall")
 _ERROR_RATES = ("ter", "hter", "wer", "cer", "per")
 _MOST_SEGMENTS = 50_000_000
+_SCORE_FILE = re.compile(r"(.+)\.(seg|sys)\.score(?:\.gz)?")
 
 
 @dataclass
@@ -41,6 +47,9 @@ def read_score_tables(
     """The scores in all the tables, for a corpus of `segments` (0 if that is not known)."""
     collected = _Collected(segments)
     for path in paths:
+        if named := _SCORE_FILE.fullmatch(Path(path).name):
+            _read_score_file(path, named[1], named[2] == "seg", collected, encoding)
+            continue
         names = _SYSTEM_COLUMNS + _SEGMENT_COLUMNS
         try:
             table = read_table(path, names, sheet=sheet, encoding=encoding)
@@ -127,6 +136,33 @@ def _read_table(table: TextTable, collected: _Collected) -> None:
                 what = system if segment is None else f"segment {segment} of {system}"
                 raise InputError(f"{place}: a second {metric} score for {what}. Keep one.")
             values[segment] = value
+
+
+def _read_score_file(
+    path: str, metric: str, by_segment: bool, collected: _Collected, encoding: str | None
+) -> None:
+    """Each line has a system and its next score."""
+    counts: Counter[str] = Counter()
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not (cells := line.strip().rsplit(maxsplit=1)):
+            continue
+        place, system = f"{path}, line {number}", cells[0]
+        if len(cells) != 2:
+            raise InputError(f"{place}: {line[:60]!r} is not a system, a tab and a score.")
+        counts[system] += 1
+        values = collected.values.setdefault(metric, {}).setdefault(system, {})
+        segment = counts[system] if by_segment else None
+        if segment in values:
+            raise InputError(f"{place}: {system} has this {metric} score already. Keep one.")
+        if (value := parse_number(cells[1], place)) is not None:
+            values[segment] = value
+    expected = collected.segments or max(counts.values(), default=0)
+    for system, count in counts.items():
+        if by_segment and count != expected:
+            raise InputError(
+                f"{path} has {counted(count, 'line')} for {system}, but there are "
+                f"{counted(expected, 'segment')}. Give one for each, with None for no score."
+            )
 
 
 def _leave_out_remarks(table: TextTable, metrics: dict[int, str]) -> None:

@@ -88,6 +88,10 @@ class Meteor(LexicalMetric):
             return ratio(totals[..., 6], totals[..., 7])
         return self._score(totals)
 
+    def rescored(self, statistics: Array) -> Array:
+        """The segment scores of rows that were counted under another alpha, beta or gamma."""
+        return self._score(statistics)
+
     def details(self, totals: Array) -> Mapping[str, float]:
         precision, recall, penalty = (100 * float(part) for part in self._parts(totals))
         counts = {"matches": float(totals[5]), "chunks": float(totals[4])}

@@ -1,0 +1,188 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtgauge import meta
+from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.human_options import Human, human_options
+from mtgauge.cli.measure_options import Measures, measure_options
+from mtgauge.cli.options import alpha_option, seed_option
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.session import say
+from mtgauge.cli.training_options import Training, encoder_option, training_options
+from mtgauge.comparison.method import UNITS
+from mtgauge.formats.inputs import Inputs
+from mtgauge.formats.metrics_eval import EvalSet
+from mtgauge.formats.score_table import read_score_tables
+from mtgauge.meta.fitting import OBJECTIVES
+from mtgauge.meta.gathering import gold_of
+from mtgauge.meta.segment_level import MEASURES
+from mtgauge.report import learning_tables, meta_tables
+from mtgauge.scores import ScoresByMetric
+from mtgauge.spec import format_spec
+
+
+@click.group("meta", short_help="Judge metrics against people, and learn better ones.")
+def command() -> None:
+    """Set metrics against human judgments of the same outputs.
+
+    -t also takes a test set's folder in the layout of mt-metrics-eval. SYSTEM, -r and --human are
+    then names in it.
+
+    \b
+    Example:
+      mtgauge meta correlate systems/ -r reference.txt --human ratings.csv
+    """
+
+
+@command.command(short_help="Measure how well metrics agree with people.")
+@file_options
+@measure_options
+@human_options
+@click.option(
+    "--rank-by", type=click.Choice(MEASURES), metavar="MEASURE",
+    help=f"What the metrics are tested by: {', '.join(MEASURES)}. "
+    "[default: calibrated_accuracy; with one output a segment, pearson]",
+)  # fmt: skip
+@click.option(
+    "--least-difference", type=click.FloatRange(min=0), default=0, metavar="N",
+    help="Tau-like counts only the pairs whose human scores differ by this much; WMT took 25.",
+)  # fmt: skip
+@alpha_option
+@click.option("--resamples", type=int, metavar="N", help="[default: 5,000; more for many metrics]")
+@click.option(
+    "--unit", type=click.Choice(UNITS), help="What to resample. [default: documents, if known]"
+)
+@seed_option
+@click.option("--pairs", is_flag=True, help="Show the tests of every pair of metrics too.")
+@click.option("--report", metavar="FILE.html", help="Write a page with scatter plots too.")
+@output_options
+def correlate(
+    files: Files,
+    measures: Measures,
+    human: Human,
+    output: Output,
+    pairs: bool,
+    report: str | None,
+    **choices: Any,
+) -> None:
+    """Measure how well metrics agree with people, on single outputs and on whole SYSTEMs.
+
+    \b
+    Examples:
+      mtgauge meta correlate systems/ -r reference.txt --human ratings.csv -m chrf -m ter
+      mtgauge meta correlate --scores comet.tsv --human mqm.tsv -s source.txt
+      mtgauge meta correlate -t mt-metrics-eval-v2/wmt23 -l en-de --report report.html
+    """
+    result = meta.correlate(**_arguments(files, measures, human), **choices)
+    if report is not None:
+        from mtgauge.report.html.correlations import write_correlation_report
+
+        write_correlation_report(result, report)
+        say(f"Wrote the report to {report}")
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: meta_tables.correlation_blocks(result, pairs=pairs),
+        flat=lambda: [meta_tables.flat_correlation_table(result, pairs=pairs), result.verdict],
+    )
+
+
+@command.command(short_help="Learn the sum of metrics that agrees best with people.")
+@file_options
+@measure_options
+@human_options
+@click.option(
+    "--objective", type=click.Choice(OBJECTIVES),
+    help="What to fit. [default: differences between outputs of a segment, if it has several]",
+)  # fmt: skip
+@click.option("--tune-meteor", is_flag=True, help="Tune METEOR's alpha, beta and gamma too.")
+@encoder_option
+@training_options
+def fit(files: Files, measures: Measures, human: Human, training: Training, **choices: Any) -> None:
+    """Learn a metric from human scores or rankings, for use as -m learned:model=MODEL.json.
+
+    Its features are the metrics of -m and --scores; by default chrf, bleu and ter. With --encoder
+    a small network on that frozen model is trained too. All figures are cross-validated.
+
+    \b
+    Examples:
+      mtgauge meta fit systems/ -r reference.txt --human ratings.csv -o model.json
+      mtgauge meta fit systems/ -r reference.txt --human ratings.csv --tune-meteor
+    """
+    arguments = _arguments(files, measures, human)
+    result = meta.fit(**arguments, **choices, folds=training.folds, seed=training.seed)
+    if training.path is not None:
+        result.save(training.path)
+        say(f"Wrote the model. Use it with -m {format_spec('learned', {'model': training.path})}")
+    training.output.emit(
+        data=result.to_dict,
+        blocks=lambda: learning_tables.fit_blocks(result),
+        flat=lambda: [meta_tables.flat_figures_table({"segment": result.validation})],
+    )
+
+
+@command.command(short_help="Estimate human scores from a small sample and metrics.")
+@file_options
+@measure_options
+@human_options
+@output_options
+def estimate(files: Files, measures: Measures, human: Human, output: Output) -> None:
+    """Estimate each SYSTEM's human score on the whole test set, without bias.
+
+    People rate a random sample of the segments, and the metrics score them all.
+
+    \b
+    Example:
+      mtgauge meta estimate systems/ -r reference.txt --human sample.csv -m chrf
+    """
+    result = meta.estimate(**_arguments(files, measures, human))
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: learning_tables.estimation_blocks(result),
+        flat=lambda: [learning_tables.flat_estimation_table(result)],
+    )
+
+
+def _arguments(files: Files, measures: Measures, human: Human) -> dict[str, Any]:
+    """What the three functions of `mtgauge.meta` all take."""
+    metrics = list(measures.metrics) or None
+    if folder := EvalSet.find(files.test_set, files.language):
+        inputs, outside = _read_folder(folder, files, measures)
+        names = human.paths or [None]
+        paths = [n if n and Path(n).is_file() else folder.human_file(n) for n in names]
+        human, metrics = replace(human, paths=tuple(paths)), metrics or ([] if outside else None)
+    elif not human.paths:
+        raise click.UsageError("Give the human judgments with --human FILE.")
+    else:
+        inputs, outside = measures.read(files)
+    judgments = human.read(files, inputs)
+    return {
+        "systems": inputs.systems,
+        "references": inputs.corpus,
+        "metrics": metrics,
+        "human": gold_of(judgments, human.scores(judgments, inputs.segments)),
+        "scores": outside,
+        "normalize": measures.normalize,
+        "execution": measures.execution,
+    }
+
+
+def _read_folder(
+    folder: EvalSet, files: Files, measures: Measures
+) -> tuple[Inputs, ScoresByMetric]:
+    """With the folder's own metrics, unless --scores names some."""
+    if files.source or files.documents:
+        raise click.UsageError(f"{files.test_set} has its own source and documents. Give neither.")
+    inputs = folder.read(files.systems, files.references, files.encoding)
+    outside = read_score_tables(
+        measures.score_tables or folder.score_files(list(inputs.corpus.references)),
+        segments=inputs.segments,
+        lower_is_better=measures.lower_is_better,
+        encoding=files.encoding,
+    )
+    return inputs, {
+        metric: {name: by_system[name] for name in inputs.systems if name in by_system}
+        for metric, by_system in outside.items()
+    }

@@ -1,0 +1,51 @@
+"""The options of the commands that train a model."""
+
+from dataclasses import dataclass
+
+import click
+
+from mtgauge.cli.options import family, seed_option
+from mtgauge.cli.output import Output
+from mtgauge.formats.model_files import check_place
+
+
+@dataclass(frozen=True)
+class Training:
+    """Here -o names the model, so the figures always go to standard output."""
+
+    path: str | None
+    folds: int
+    seed: int
+    format: str
+
+    def __post_init__(self) -> None:
+        if self.path is not None:
+            check_place(self.path)
+
+    @property
+    def output(self) -> Output:
+        return Output(self.format, None)
+
+
+training_options = family(
+    "training",
+    Training,
+    click.option(
+        "-o", "--output", "path", metavar="MODEL.json",
+        help="Write the model to this file. Without it there are only the figures.",
+    ),
+    click.option(
+        "--folds", type=click.IntRange(2, 100), default=5, show_default=True, metavar="N",
+        help="The folds of the cross-validation. A document is never split.",
+    ),
+    seed_option,
+    click.option(
+        "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex"]),
+        default="table", help="JSON and TSV keep full precision. [default: table]",
+    ),
+)  # fmt: skip
+
+encoder_option = click.option(
+    "--encoder", metavar="NAME",
+    help="A multilingual encoder: default, a Hugging Face name or a folder.",
+)  # fmt: skip

@@ -1,0 +1,205 @@
+"""Judging metrics by their agreement with people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from mtgauge.comparison import Comparison
+from mtgauge.comparison.method import DEFAULT_SEED, Method, plan
+from mtgauge.corpus import Corpus, References, Texts
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.judgments import Judgments
+from mtgauge.meta.figures import TOO_LITTLE, Level
+from mtgauge.meta.gathering import Human, Metrics, gather, gold_of, is_human
+from mtgauge.meta.panel import Panel, direction
+from mtgauge.meta.segment_level import MEASURES, segment_level
+from mtgauge.meta.system_level import system_level
+from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.scores import Array
+from mtgauge.scoring import Execution, as_corpus
+from mtgauge.scoring.outside import OutsideScores
+from mtgauge.spec import without_facts
+from mtgauge.stats.correlation import pearson
+from mtgauge.stats.pair_agreement import tie_threshold
+
+BASELINE = "(length only)"
+
+_FEW_UNITS = 30
+_FEW_SYSTEMS = 8
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """The agreement of each metric with people, by segment and by system.
+
+    Both levels hold `BASELINE` beside the metrics, if the segments' lengths are known.
+    """
+
+    segment: Level
+    system: Level
+    method: Method
+    panel: Panel
+    warnings: Sequence[str]
+
+    @property
+    def verdict(self) -> str:
+        return _verdict(self.segment)
+
+    @property
+    def signatures(self) -> dict[str, str]:
+        return {name: next(iter(by.values())).signature for name, by in self.panel.scores.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtgauge meta correlate --format json` prints."""
+        panel, levels = self.panel, {"system": self.system, "segment": self.segment}
+
+        def record(metric: str) -> dict[str, Any]:
+            return {key: level.record(metric) for key, level in levels.items()}
+
+        metrics = []
+        for name, values in panel.metrics.items():
+            is_turned = direction(panel.scores[name][panel.systems[0]]) < 0
+            about = {"signature": self.signatures[name], "higher_is_better": not is_turned}
+            metrics.append({"metric": name, **about, **record(name)})
+            threshold = tie_threshold(panel.pairs, panel.pairs.differences(values))
+            metrics[-1]["segment"]["tie_threshold"] = threshold if len(panel.pairs.lead) else None
+        return {
+            "verdict": self.verdict,
+            "metrics": metrics,
+            "baseline": record(BASELINE) if BASELINE in self.segment.figures else None,
+            "tests": {key: level.tests_record() for key, level in levels.items()},
+            "data": data_record(panel),
+            "method": asdict(self.method),
+            "warnings": list(self.warnings),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Correlation: {self.verdict}>"
+
+
+def correlate(
+    systems: Mapping[str, Texts],
+    references: References | Corpus | None = None,
+    metrics: Metrics = None,
+    sources: Texts | None = None,
+    language: str | None = None,
+    *,
+    human: Human,
+    scores: OutsideScores | None = None,
+    rank_by: str | None = None,
+    least_difference: float = 0,
+    alpha: float = 0.05,
+    resamples: int | None = None,
+    unit: str | None = None,
+    seed: int = DEFAULT_SEED,
+    normalize: str | None = None,
+    execution: Execution | None = None,
+) -> Correlation:
+    """How well `metrics`, and `scores` from elsewhere, agree with people.
+
+    `human` holds segment scores by system, with None where there is none, or `Judgments`. The
+    metrics are ranked by the segment-level measure `rank_by`. `least_difference` is the gap in
+    human scores from which tau-like counts a pair. The rest is as for `compare`.
+    """
+    if rank_by is not None and rank_by not in MEASURES:
+        raise InputError(f"There is no measure {rank_by!r}. {suggestion(rank_by, MEASURES)}")
+    with recorded_warnings() as warnings:
+        corpus = as_corpus(references, sources=sources, language=language)
+        with recorded_warnings(pass_on=False):  # bad choices fail before a long scoring
+            unit = plan(1, corpus, None, "randomisation", alpha, resamples, unit, seed).unit
+        panel = gather(systems, corpus, metrics, human, scores, unit, normalize, execution)
+        panel.warn_of_unrated()
+        contenders = {**panel.metrics, **_baseline(panel)}
+        method = plan(len(contenders), corpus, None, "randomisation", alpha, resamples, unit, seed)
+        _warn_of_little_data(panel, method)
+        by_segment = segment_level(panel, contenders, method, rank_by, least_difference)
+        by_system = system_level(panel, contenders, method)
+        _warn_of_wrong_directions(by_segment, panel.metrics)
+    return Correlation(by_segment, by_system, method, panel, warnings)
+
+
+def correlation_of(comparison: Comparison, judgments: Judgments) -> Correlation | None:
+    """For a comparison that has metrics beside people's scores of these judgments; else None."""
+    people = {name: by for name, by in comparison.scores.items() if is_human(by)}
+    metrics = {name: by for name, by in comparison.scores.items() if name not in people}
+    if not (people and metrics):
+        return None
+    first, method = next(iter(people)), comparison.method
+    return correlate(
+        comparison.outputs,
+        comparison.corpus,
+        [],
+        human=gold_of(judgments, {first: people[first]}),
+        scores=metrics,
+        alpha=method.alpha,
+        unit=method.unit,
+        seed=method.seed,
+    )
+
+
+def data_record(panel: Panel) -> dict[str, Any]:
+    return {
+        "human": panel.gold.example.signature,
+        "systems": list(panel.systems),
+        "segments": panel.segments,
+        "outputs": panel.outputs,
+    }
+
+
+def _baseline(panel: Panel) -> dict[str, Array]:
+    if panel.lengths is None:
+        warn(
+            "No text was given, so there is no baseline that knows only the length, and pooled "
+            "correlations may flatter. Add the source with -s."
+        )
+        return {}
+    lengths = np.broadcast_to(panel.lengths, panel.human.shape)
+    longer_is_better = pearson(lengths[panel.rated], panel.human[panel.rated]) > 0
+    return {BASELINE: lengths if longer_is_better else -lengths}
+
+
+def _warn_of_little_data(panel: Panel, method: Method) -> None:
+    if (units := len(panel.sizes)) < _FEW_UNITS:
+        warn(
+            f"People rated only {counted(units, method.unit)}: {TOO_LITTLE} to tell metrics apart "
+            f"with confidence. Have at least {_FEW_UNITS} rated, and better some hundreds."
+        )
+    if 1 < len(panel.systems) < _FEW_SYSTEMS:
+        warn(
+            f"There are only {len(panel.systems)} systems: {TOO_LITTLE} for the figures by system "
+            "to mean much. Go by those for segments."
+        )
+
+
+def _warn_of_wrong_directions(level: Level, metrics: Iterable[str]) -> None:
+    def opposes(name: str) -> bool:
+        figures = level.figures[name]
+        interval = figures["pearson_by_segment"].interval or figures["pearson"].interval
+        return interval is not None and interval[1] < 0
+
+    if opposed := list(filter(opposes, metrics)):
+        warn(
+            f"People rate outputs lower where {listed(opposed)} rates them higher. If one side "
+            "counts errors, say so with --lower-is-better."
+        )
+
+
+def _verdict(level: Level) -> str:
+    title = level.measure.replace("_", " ")
+    if not (ranked := [name for name in level.places if name != BASELINE]):
+        reason = next(iter(level.figures.values()))[level.measure].reason
+        return f"The {title} of every metric is undefined: {reason}."
+    best = ranked[0]
+    value = level.figures[best][level.measure].value
+    how = "agrees best with people" if len(ranked) > 1 else "agrees with people"
+    sentences = [f"By {title}, {without_facts(best)} {how} at {value:.3f}."]
+    if peers := [name for name in ranked[1:] if level.test(best, name).winner is None]:
+        sentences.append(f"These data cannot tell it from {listed(map(without_facts, peers))}.")
+    elif len(ranked) > 1:
+        sentences.append("It is significantly ahead of every other metric.")
+    if BASELINE in level.places and level.test(best, BASELINE).winner != best:
+        sentences.append("It is not significantly better than knowing only the segment's length.")
+    return " ".join(sentences)

@@ -1,0 +1,210 @@
+"""Lining up people's and metrics' scores of the same outputs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.phrases import counted, listed, segments_named
+from mtgauge.scores import Array, Scores, ScoresByMetric
+from mtgauge.stats.pair_agreement import Pairs
+
+_MOST_PAIRS = 50_000_000
+
+
+class Gold(NamedTuple):
+    """People's scores by system. Where they ranked outputs, `preferences` has each comparison:
+    the segment (from 1), two systems, and 1, 0 or -1 as the first was better, equal or worse."""
+
+    scores: Mapping[str, Scores]
+    preferences: Iterable[tuple[int, str, str, int]] | None = None
+
+    @property
+    def example(self) -> Scores:
+        """Any system's scores, for what all have in common."""
+        return next(iter(self.scores.values()))
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Scores as arrays [system, segment], turned so that higher is better. NaN is missing.
+
+    `human` keeps only the outputs that every metric has scored. `lengths` count the words of each
+    segment, and `units` number what is resampled: its document, or the segment itself.
+    """
+
+    systems: Sequence[str]
+    human: Array
+    metrics: Mapping[str, Array]
+    lengths: Array | None
+    units: NDArray[np.intp]
+    gold: Gold
+    scores: ScoresByMetric
+
+    @cached_property
+    def rated(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.human)
+
+    @property
+    def outputs(self) -> int:
+        return int(self.rated.sum())
+
+    @property
+    def segments(self) -> int:
+        return int(self.rated.any(axis=0).sum())
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """The comparisons that people made, or else those that their scores imply."""
+        systems, segments = self.human.shape
+        if systems * (systems - 1) // 2 * segments > _MOST_PAIRS:
+            raise InputError(
+                f"{systems:,} systems and {segments:,} segments give more pairs of outputs than "
+                f"the limit of {_MOST_PAIRS:,}. Leave some systems out."
+            )
+        if self.gold.preferences is None:
+            return Pairs.among(self.human)
+        row = {name: n for n, name in enumerate(self.systems)}
+        found = [
+            (segment - 1, row[a], row[b], lead)
+            for segment, a, b, lead in self.gold.preferences
+            if a in row and b in row and a != b
+        ]
+        segment, first, second, lead = np.array(found, dtype=np.intp).reshape(-1, 4).T
+        pairs = Pairs(segment, first, second, lead.astype(float))
+        return pairs.where(~np.isnan(pairs.differences(self.human)))
+
+    @cached_property
+    def system_scores(self) -> dict[str, Array]:
+        """Each metric's own: over all the segments that it has, rated or not."""
+        return {name: self._totals(by_system) for name, by_system in self.scores.items()}
+
+    @cached_property
+    def human_system_scores(self) -> Array:
+        return self._totals(self.gold.scores)
+
+    @property
+    def sizes(self) -> Array:
+        """The rated segments in each unit that has any."""
+        return self.by_unit(np.ones(len(self.units)))
+
+    def by_unit(self, rows: Array) -> Array:
+        """The sums of rows [segment, ...] in each unit that has a rated output."""
+        kept = self.rated.any(axis=0)
+        distinct, units = np.unique(self.units[kept], return_inverse=True)
+        sums = np.zeros((len(distinct), *rows.shape[1:]))
+        np.add.at(sums, units, rows[kept])
+        return sums
+
+    def warn_of_unrated(self) -> None:
+        unrated = ~self.rated & ~np.isnan(list(self.metrics.values())).any(axis=0)
+        if unrated.any():
+            warn(f"There is no human score for {_named(unrated, self.systems)}.")
+
+    def _totals(self, by_system: Mapping[str, Scores]) -> Array:
+        return np.array([direction(by_system[s]) * by_system[s].score for s in self.systems])
+
+
+def direction(scores: Scores) -> int:
+    return 1 if scores.reduction.higher_is_better else -1
+
+
+def line_up(
+    scores: ScoresByMetric,
+    gold: Gold,
+    outputs: Mapping[str, Sequence[str]],
+    corpus: Corpus,
+    *,
+    by_document: bool,
+) -> Panel:
+    """The systems and outputs that both sides have. The others are named and counted."""
+    if not scores:
+        raise InputError("There is no metric to set against people. Give -m or --scores.")
+    systems = _shared_systems(scores, gold.scores)
+    tables = [gold.scores, *scores.values()]
+    longest = max(len(table[name].rows) for table in tables for name in systems)
+    segments = len(corpus) or next(map(len, outputs.values()), longest)
+    human, *values = (_matrix(table, systems, segments) for table in tables)
+    metrics = dict(zip(scores, values, strict=True))
+    human = _scored_by_all(human, metrics, systems)
+    units = np.arange(segments)
+    if by_document and corpus.documents is not None:
+        units = np.unique(corpus.documents, return_inverse=True)[1]
+    return Panel(systems, human, metrics, _lengths(outputs, corpus), units, gold, scores)
+
+
+def _shared_systems(scores: ScoresByMetric, human: Mapping[str, Scores]) -> list[str]:
+    rated = [name for name, ratings in human.items() if not ratings.missing.all()]
+    scored = list(dict.fromkeys(name for by_system in scores.values() for name in by_system))
+    shared = [n for n in scored if n in rated and all(n in by for by in scores.values())]
+    if not shared:
+        raise InputError(
+            f"No system has scores from people and from every metric. People rated "
+            f"{listed(rated) or 'none'}; the metrics scored {listed(scored)}. Use the same names "
+            "for both; NAME=FILE names a file."
+        )
+    reasons = {"no human scores": [name for name in scored if name not in rated]}
+    for name in rated:
+        if lacking := [metric for metric, by_system in scores.items() if name not in by_system]:
+            whose = "the metrics" if len(lacking) == len(scores) else listed(lacking)
+            reasons.setdefault(f"no scores from {whose}", []).append(name)
+    for reason, names in reasons.items():
+        if names:
+            warn(f"Left out {counted(len(names), 'system')} with {reason}: {listed(names)}.")
+    return sorted(shared)  # so that the seed alone decides the resamples
+
+
+def _matrix(by_system: Mapping[str, Scores], systems: Sequence[str], segments: int) -> Array:
+    matrix = np.full((len(systems), segments), np.nan)
+    for row, name in zip(matrix, systems, strict=True):
+        scores = by_system[name]
+        if len(scores.rows) > segments:
+            raise InputError(
+                f"{scores.metric} has {counted(len(scores.rows), 'score')} for {name}, but there "
+                f"are {counted(segments, 'segment')}. Check that both are of the same test set."
+            )
+        row[: len(scores.rows)] = direction(scores) * scores.reduction.segment_scores(scores.rows)
+    return matrix
+
+
+def _scored_by_all(human: Array, metrics: Mapping[str, Array], systems: Sequence[str]) -> Array:
+    rated = ~np.isnan(human)
+    gaps = {name: rated & np.isnan(values) for name, values in metrics.items()}
+    lost = np.any(list(gaps.values()), axis=0)
+    if (lost == rated).all():
+        raise InputError(
+            "No rated output has a score from every metric. Check that both number the segments "
+            "alike, from 1."
+        )
+    if lost.any():
+        whose = listed((name for name, gap in gaps.items() if gap.any()), last="or")
+        warn(f"Left out {_named(lost, systems)} that people rated, but {whose} did not score.")
+    return np.where(lost, np.nan, human)
+
+
+def _named(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
+    owners = [name for name, row in zip(systems, outputs, strict=True) if row.any()]
+    whose = "" if len(owners) == len(systems) else f" of {listed(owners)}"
+    places = segments_named(np.flatnonzero(outputs.any(axis=0)).tolist())
+    return f"{counted(int(outputs.sum()), 'output')}{whose} ({places})"
+
+
+def _lengths(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | None:
+    """Of the source, or else the mean of the references, or else of the outputs.
+
+    Where spaces do not separate the words, characters are counted.
+    """
+    texts = {"source": corpus.sources} if corpus.sources is not None else corpus.references
+    side = Corpus(texts or outputs)
+    has_words = not (side.script and side.script.dominant)
+    lengths = [
+        sum(len(text.split() if has_words else text) for text in row) / max(len(row), 1)
+        for row in side.segment_references()
+    ]
+    return np.array(lengths) if lengths else None

@@ -1,0 +1,144 @@
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.learned_model import Feature, LearnedModel, read_head, read_learned
+from mtgauge.formats.model_files import model_hash
+from mtgauge.metric import Metric, option
+from mtgauge.phrases import listed
+from mtgauge.registry import get_metric
+from mtgauge.scores import Array
+from mtgauge.spec import format_value, parse_spec, unquote
+
+if TYPE_CHECKING:
+    from mtgauge.metrics.encoder import Encoder
+
+
+class _Parts(NamedTuple):
+    model: LearnedModel
+    metrics: Sequence[tuple[Metric, float]]
+    head: "tuple[Encoder, Sequence[str], Mapping[str, Array]] | None"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learned(Metric):
+    """A weighted sum of other metrics, fitted to human judgments by `mtgauge meta fit`.
+
+    A row is `[score, 1]`. Features from a table of scores are added by whoever has the table, and
+    says so with `leaves_outside`.
+    """
+
+    name = "learned"
+    range = (-math.inf, math.inf)
+    citation = "Stanojević and Sima'an 2014; for the head, Rei et al. 2020"
+    checked_against = "nothing: a model is judged by its cross-validation"
+
+    model: str = option("", "the file that meta fit wrote")
+    leaves_outside: bool = field(default=False, repr=False)
+    fitted_parts: _Parts | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def content(self) -> LearnedModel:
+        if not self.model:
+            raise InputError("learned needs a model. Make one with meta fit, and give model=FILE.")
+        return self.fitted_parts.model if self.fitted_parts else read_learned(self.model)
+
+    @property
+    def outside_features(self) -> list[Feature]:
+        return [feature for feature in self.content.features if feature.outside]
+
+    def inputs(self) -> tuple[str, ...]:
+        head = self.content.head
+        roles = [role for _, metric in self._metrics() for role in metric.inputs()]
+        return tuple(dict.fromkeys([*roles, *(head.inputs if head else ())]))
+
+    def fit(self, corpus: Corpus) -> Self:
+        model = self.content
+        if self.outside_features and not self.leaves_outside:
+            names = listed(feature.name for feature in self.outside_features)
+            raise InputError(
+                f"{self.model} was fitted on scores from another tool: {names}. Give them with "
+                "--scores, or fit the model on metrics that mtgauge computes."
+            )
+        warn_of_other_language(self.model, model.language, corpus)
+        metrics = []
+        for feature, metric in self._metrics():
+            with self._blaming(feature.name):
+                metrics.append((metric.fit(corpus), feature.weight))
+                self._check_facts(feature, metrics[-1][0])
+        head = None
+        if model.head is not None:
+            from mtgauge.metrics.encoder import Encoder
+
+            with self._blaming("an encoder"):
+                encoder = Encoder.named(model.head.encoder)
+            head = encoder, model.head.inputs, read_head(self.model, model.head)
+        return replace(self, fitted_parts=_Parts(model, metrics, head))
+
+    def facts(self) -> Mapping[str, object]:
+        return {"hash": model_hash(self.content)}
+
+    def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
+        return self.joint_statistics([hypotheses], corpus)[0]
+
+    def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
+        if self.fitted_parts is None:
+            return self.fit(corpus).joint_statistics(outputs, corpus)
+        model, metrics, head = self.fitted_parts
+        scores = np.full((len(outputs), len(outputs[0])), model.intercept)
+        for metric, weight in metrics:
+            rows = metric.joint_statistics(outputs, corpus)
+            scores += weight * metric.segment_scores(np.array(rows, dtype=float))
+        if head is not None:
+            from mtgauge.metrics.encoder import run_head
+
+            encoder, inputs, weights = head
+            scores += [run_head(weights, encoder.head_inputs(o, corpus, inputs)) for o in outputs]
+        return [np.column_stack([row, np.ones(len(row))]) for row in scores]
+
+    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
+        if self.fitted_parts is None or self.fitted_parts.head is not None:
+            return super().pairwise(candidates, source)
+        matrix = np.full((len(candidates),) * 2, self.content.intercept)
+        for metric, weight in self.fitted_parts.metrics:
+            matrix += weight * metric.pairwise(candidates, source)
+        return matrix
+
+    def _metrics(self) -> Iterator[tuple[Feature, Metric]]:
+        for feature in self.content.features:
+            if not feature.outside:
+                with self._blaming(feature.name):
+                    if isinstance(metric := get_metric(feature.signature), Learned):
+                        raise InputError("One learned metric cannot be part of another.")
+                yield feature, metric
+
+    def _check_facts(self, feature: Feature, metric: Metric) -> None:
+        then = parse_spec(feature.signature).facts
+        for key, value in metric.facts().items():
+            if then.get(key) != (now := unquote(format_value(value))):
+                warn(
+                    f"{self.model} was fitted on {metric.name} with {key}={then.get(key, 'none')}, "
+                    f"but here it is {now}. The scores may differ."
+                )
+
+    @contextmanager
+    def _blaming(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.model} needs {part}, which cannot run here. {error}") from None
+
+
+def warn_of_other_language(path: str, trained_on: str | None, corpus: Corpus) -> None:
+    if trained_on and corpus.target_language not in (None, trained_on):
+        warn(
+            f"{path} was trained on translations into {trained_on}, not {corpus.target_language}, "
+            "so its scores may mislead."
+        )

@@ -1,0 +1,170 @@
+"""The results of `meta correlate`, laid out for people and for programs."""
+
+from collections.abc import Mapping
+
+from mtgauge.meta.correlation import Correlation
+from mtgauge.meta.figures import LEVEL, Figure, Level
+from mtgauge.meta.panel import Panel, direction
+from mtgauge.phrases import counted, listed, p_value
+from mtgauge.report.comparison_tables import cluster_rules, interval_text, rank_text
+from mtgauge.report.tables import Block, Cell, Number, Table, number
+from mtgauge.spec import without_facts
+
+WITHIN = {
+    "calibrated_accuracy": "accuracy",
+    "tau_like": "tau-like",
+    "pearson_by_segment": "Pearson",
+    "spearman_by_segment": "Spearman",
+    "kendall_b_by_segment": "Kendall",
+}
+POOLED = {"pearson": "Pearson", "spearman": "Spearman", "kendall_b": "Kendall"}
+_BY_SYSTEM = {f"{measure}_by_system": title for measure, title in POOLED.items()}
+_SYSTEMS = {
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "kendall": "Kendall",
+    "pairwise_accuracy": "accuracy",
+    "soft_pairwise_accuracy": "soft accuracy",
+}
+
+
+def correlation_blocks(result: Correlation, *, pairs: bool = False) -> list[Block]:
+    """The figures that compare outputs of one segment first, and the verdict last."""
+    blocks: list[Block] = [*level_tables(result)]
+    if pairs:
+        blocks += tests_tables(result)
+    signatures = "\n".join(result.signatures.values())
+    return [*blocks, *undefined(result), method_paragraph(result), signatures, result.verdict]
+
+
+def level_tables(result: Correlation) -> list[Table]:
+    """Those of which the data allow any figure."""
+    segment, has_several = result.segment, len(result.panel.systems) > 1
+    within = WITHIN | {"tau_like_wmt14": "WMT14 tau"} if "wmt14" in segment.measure else WITHIN
+    tables = []
+    if len(result.panel.pairs.lead):
+        tables.append(figures_table(segment, within, "Among the outputs of one segment"))
+    tables.append(figures_table(segment, POOLED, "All outputs pooled"))
+    if has_several:
+        tables.append(figures_table(segment, _BY_SYSTEM, "Among the outputs of one system"))
+        tables.append(figures_table(result.system, _SYSTEMS, "Whole systems"))
+    return tables
+
+
+def figures_table(level: Level, titles: Mapping[str, str], title: str) -> Table:
+    """The first measure has its interval. If the metrics were tested by it, their ranks too."""
+    is_ranked = level.measure in titles
+    first = level.measure if is_ranked else next(iter(titles))
+    others = [measure for measure in titles if measure != first]
+    names, rows = level.best_first, []
+    for name in names:
+        figures = level.figures[name]
+        row = [
+            without_facts(name),
+            _value(figures[first]),
+            interval_text(figures[first].interval, 3),
+        ]
+        row += _place(level, name) if is_ranked else []
+        rows.append([*row, *(_value(figures[measure]) for measure in others)])
+    columns = ["metric", titles[first], f"{LEVEL:.0%} interval", *["rank", "cluster"] * is_ranked]
+    clusters = [place.cluster for place in level.places.values()] if is_ranked else []
+    rules = cluster_rules(clusters)
+    return Table([*columns, *(titles[measure] for measure in others)], rows, title, rules)
+
+
+def tests_tables(result: Correlation) -> list[Table]:
+    columns = ["a", "b", "difference", "p", "adjusted p", "winner", "Williams' p"]
+    return [
+        Table(
+            columns,
+            [
+                [
+                    *(without_facts(t.a), without_facts(t.b), number(t.delta, 3, sign=True)),
+                    *(_p(t.p), _p(t.p_adjusted), without_facts(t.winner or ""), _p(t.williams_p)),
+                ]
+                for t in level.tests
+            ],
+            f"Tests by {kind}, of {level.measure.replace('_', ' ')}",
+        )
+        for kind, level in _levels(result).items()
+        if level.tests
+    ]
+
+
+def flat_correlation_table(result: Correlation, *, pairs: bool = False) -> Table:
+    """One value a cell: of the tests, or else of the figures."""
+    if not pairs:
+        return flat_figures_table(_levels(result))
+    rows: list[list[Cell]] = [
+        [
+            *(kind, level.measure, t.a, t.b),
+            *map(number, (t.delta, t.p, t.p_adjusted)),
+            *(t.winner or "", number(t.williams_p)),
+        ]
+        for kind, level in _levels(result).items()
+        for t in level.tests
+    ]
+    columns = ["level", "measure", "a", "b", "delta", "p", "p_adjusted", "winner", "williams_p"]
+    return Table(columns, rows)
+
+
+def flat_figures_table(levels: Mapping[str, Level]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, kind, measure, *map(number, (value, *(bounds or (None, None)))), reason or ""]
+        for kind, level in levels.items()
+        for name, figures in level.figures.items()
+        for measure, (value, bounds, reason) in figures.items()
+    ]
+    return Table(["metric", "level", "measure", "value", "low", "high", "undefined"], rows)
+
+
+def undefined(result: Correlation) -> list[str]:
+    """Why figures of the metrics are missing from the tables."""
+    names_by_reason: dict[str, dict[str, None]] = {}
+    for level in _levels(result).values():
+        for name in result.panel.metrics:
+            for figure in level.figures[name].values():
+                if figure.reason:
+                    names_by_reason.setdefault(figure.reason, {})[without_facts(name)] = None
+    lines = [f"Undefined for {listed(names)}: {why}." for why, names in names_by_reason.items()]
+    return ["\n".join(lines)] if lines else []
+
+
+def method_paragraph(result: Correlation) -> str:
+    method = result.method
+    return (
+        f"{material(result.panel)} Accuracy is the share of pairs that a metric orders as people "
+        "do; within a segment, with the best threshold for ties. Each cluster is significantly "
+        f"better than all below it, by a permutation test over {method.unit}s or systems "
+        f"({method.resamples:,} resamples, seed {method.seed}), with Holm's correction at "
+        f"alpha = {method.alpha:g}."
+    )
+
+
+def material(panel: Panel) -> str:
+    measures = {"the human scores": panel.gold.example}
+    measures |= {without_facts(name): by[panel.systems[0]] for name, by in panel.scores.items()}
+    turned = listed(name for name, scores in measures.items() if direction(scores) < 0)
+    return (
+        f"People rated {counted(panel.outputs, 'output')} of "
+        f"{counted(len(panel.systems), 'system')} in {counted(panel.segments, 'segment')}."
+    ) + (f" Lower is better for {turned}, so the sign is turned." if turned else "")
+
+
+def _levels(result: Correlation) -> dict[str, Level]:
+    return {"segment": result.segment, "system": result.system}
+
+
+def _value(figure: Figure) -> Cell:
+    return Number(None, "undefined") if figure.value is None else number(figure.value, 3)
+
+
+def _place(level: Level, name: str) -> list[Cell]:
+    if name not in level.places:
+        return ["", ""]
+    rank, cluster = level.places[name]
+    return [rank_text(rank), number(cluster, 0)]
+
+
+def _p(p: float | None) -> Number:
+    return number(None) if p is None else Number(p, p_value(p))
