@@ -154,13 +154,16 @@ def _check_sample(
     systems: Sequence[str], values: Array, predictors: Array, units: Positions, unit: str
 ) -> None:
     few, odd = [], []
-    for name, rated, columns in zip(systems, ~np.isnan(values), predictors, strict=True):
+    for name, row, columns in zip(systems, values, predictors, strict=True):
+        rated = ~np.isnan(row)
         count = len(set(units[rated].tolist()))
         if count < _FEWEST_UNITS:
             raise InputError(
                 f"People rated {counted(count, unit)} of {name}: too little data for an estimate. "
                 f"Have at least {_FEWEST_UNITS} rated, and better {_FEW_UNITS}."
             )
+        if np.ptp(row[rated]) == 0 and not rated.all():
+            warn(f"The ratings of {name} are all the same, so its interval is far too narrow.")
         few += [name] * (count < _FEW_UNITS and not rated.all())
         odd += [name] * bool(np.abs(columns[rated].mean(axis=0)).max() * count**0.5 > _UNLIKELY)
     if not np.isnan(values).any():

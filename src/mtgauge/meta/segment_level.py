@@ -64,8 +64,7 @@ def segment_level(
         found_figures = zip(sample.reduce(sample.totals), _bounds(sample, key, method), strict=True)
         for name, (value, bounds) in zip(scores, found_figures, strict=True):
             figure = Figure.of(value, bounds, _why_undefined(key, panel, scores[name]))
-            is_too_little = key in CORRELATIONS and panel.outputs < _FEWEST_OUTPUTS
-            figures[name][key] = Figure(None, None, TOO_LITTLE) if is_too_little else figure
+            figures[name][key] = _meaningless(key, panel) or figure
     points = np.array([values[panel.rated] for values in scores.values()])
     return tested(figures, measure, samples[measure], (points, panel.human[panel.rated]), method)
 
@@ -124,6 +123,15 @@ def _mean_over(systems: int, reduce: Callable[[Array], Array]) -> Callable[[Arra
         return correlation.mean_of_defined(reduce(totals.reshape(*totals.shape[:-1], systems, -1)))
 
     return mean
+
+
+def _meaningless(measure: str, panel: Panel) -> Figure | None:
+    """Where a formula has a value, but the data give it no meaning."""
+    if measure in CORRELATIONS and panel.outputs < _FEWEST_OUTPUTS:
+        return Figure(None, None, TOO_LITTLE)
+    if measure == "calibrated_accuracy" and len(panel.pairs.lead) and not panel.pairs.lead.any():
+        return Figure(None, None, "the human scores are constant within each segment")
+    return None
 
 
 def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:

@@ -1,0 +1,109 @@
+"""Choosing the signals from what is given, and holding later runs to that choice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from mtgauge.confidence.signals import LOG_PROBABILITIES, POSTERIORS, SIMILARITY, SOURCE, Signals
+from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.formats.confidence_model import Setup
+from mtgauge.phrases import listed
+from mtgauge.registry import get_metric
+from mtgauge.scoring.checks import check_lengths
+from mtgauge.spec import format_signature
+from mtgauge.text.identify import identify_column
+from mtgauge.text.language import base_language
+from mtgauge.text.tokenizer_choice import choose_tokenizer
+from mtgauge.text.tokenizers import check_tokenizer_name
+
+Outputs = Mapping[str, Sequence[str]]
+
+_REMEDIES = {
+    SOURCE: "the source. Give it with -s",
+    LOG_PROBABILITIES: "the MT model's log-probabilities. Give them with --log-probs",
+    POSTERIORS: "other translations. Give them with --nbest or --others",
+}
+
+
+def checked_outputs(systems: Mapping[str, Texts], corpus: Corpus) -> dict[str, Sequence[str]]:
+    if not isinstance(systems, Mapping):
+        raise InputError('Give the systems by name, as in {"mine": outputs}.')
+    outputs = {name: text_column(texts, name)[:] for name, texts in systems.items()}
+    check_lengths(outputs, corpus)
+    return outputs
+
+
+def word_splitting(tokenize: str, outputs: Outputs, corpus: Corpus) -> str:
+    """At spaces, unless the language has none."""
+    check_tokenizer_name(tokenize)
+    script = Corpus(outputs).script
+    return choose_tokenizer("confidence", tokenize, "none", corpus.target_language, script)
+
+
+def new_setup(outputs: Outputs, corpus: Corpus, signals: Signals, tokenize: str) -> Setup:
+    """With every signal that is given."""
+    if corpus.sources is None and (signals.prism or signals.encoder):
+        raise InputError(f"A model that reads the output needs {_REMEDIES[SOURCE]}.")
+    if signals.prism and signals.log_probabilities:
+        raise InputError("There are two kinds of log-probabilities. Give --log-probs or --prism.")
+    source = corpus.language.source if corpus.language else None
+    present = {
+        SOURCE: corpus.sources is not None,
+        LOG_PROBABILITIES: signals.prism or signals.log_probabilities,
+        POSTERIORS: signals.nbest or signals.others,
+        SIMILARITY: signals.encoder,
+    }
+    setup = Setup(
+        tuple(name for name, given in present.items() if given),
+        word_splitting(tokenize, outputs, corpus),
+        base_language(source) if source else identify_column(corpus.sources or ()),
+        corpus.target_language or identify_column(next(iter(outputs.values()))),
+        signals.prism and _prism_signature(signals.prism, corpus),
+        signals.encoder and _encoder_signature(signals.encoder),
+    )
+    check_signals(setup, outputs, corpus, signals)
+    return setup
+
+
+def check_signals(setup: Setup, outputs: Outputs, corpus: Corpus, signals: Signals) -> None:
+    """That each system has all that the setup needs."""
+    if unknown := set(setup.signals) - {*_REMEDIES, SIMILARITY}:
+        raise InputError(f"The model needs {listed(sorted(unknown))}. Upgrade mtgauge for that.")
+    if strays := (signals.log_probabilities.keys() | signals.nbest.keys()) - outputs.keys():
+        raise InputError(
+            f"There are signals for {listed(sorted(strays))}, but the systems are "
+            f"{listed(outputs)}. Use the same names for both."
+        )
+    for name in outputs:
+        present = {
+            SOURCE: corpus.sources is not None,
+            LOG_PROBABILITIES: setup.prism or name in signals.log_probabilities,
+            POSTERIORS: name in signals.nbest or signals.others.keys() - {name},
+        }
+        for signal in setup.signals:
+            if not present.get(signal, True):
+                raise InputError(f"For {name}, the confidence model needs {_REMEDIES[signal]}.")
+    unused = {
+        "log-probabilities": signals.log_probabilities
+        and (setup.prism or LOG_PROBABILITIES not in setup.signals),
+        "other translations": (signals.nbest or signals.others) and POSTERIORS not in setup.signals,
+    }
+    if names := [name for name, is_unused in unused.items() if is_unused]:
+        warn(f"The model was trained without given {listed(names, last='or')}, and ignores them.")
+
+
+def _prism_signature(spec: str, corpus: Corpus) -> str:
+    """From "default", a model's name or folder, or a spec."""
+    prism: Any = get_metric(spec if spec.startswith("prism:") else "prism")
+    if spec != "default" and not spec.startswith("prism:"):
+        prism = replace(prism, model=spec)
+    prism = replace(prism, against="source").fit(corpus)
+    return format_signature(str(prism), prism.facts())
+
+
+def _encoder_signature(name: str) -> str:
+    from mtgauge.metrics.encoder import Encoder
+
+    return Encoder.named(name).signature

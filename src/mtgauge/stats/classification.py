@@ -1,0 +1,64 @@
+"""Judging yes-or-no predictions, and choosing the thresholds that make them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtgauge.stats.correlation import quotient
+from mtgauge.stats.resampling import Array
+
+Mask = NDArray[np.bool_]
+
+
+class Cut(NamedTuple):
+    """The scores from `threshold` up are a `share` of all. `precision` of them are positive."""
+
+    threshold: float
+    share: float
+    precision: float
+
+
+def confusion(predicted: Mask, actual: Mask) -> Array:
+    """True positives, false positives, false negatives and true negatives."""
+    return np.bincount(2 * ~predicted + ~actual, minlength=4).astype(float)
+
+
+def matthews(counts: Array) -> Array:
+    """Of `confusion` counts [4, ...]. NaN where a side has only one class."""
+    hits, alarms, misses, passes = counts
+    margins = (hits + alarms) * (hits + misses) * (passes + alarms) * (passes + misses)
+    return quotient(hits * passes - alarms * misses, np.sqrt(margins))
+
+
+def f1(counts: Array) -> Array:
+    """Of the positive class. Reversed counts give that of the negative."""
+    return quotient(2 * counts[0], 2 * counts[0] + counts[1] + counts[2])
+
+
+def best_threshold(scores: Array, actual: Mask) -> float:
+    """The one with the highest Matthews correlation; 0.5 if there is only one class."""
+    thresholds, taken, hits = _from_the_top(scores, actual)
+    misses = hits[-1] - hits
+    values = matthews(np.array([hits, taken - hits, misses, taken[-1] - taken - misses]))
+    return 0.5 if np.isnan(values).all() else float(thresholds[np.nanargmax(values)])
+
+
+def cut_at_precision(scores: Array, actual: Mask, precision: float, level: float) -> Cut | None:
+    """The lowest threshold whose precision is at least the given one by Clopper and Pearson's
+    one-sided bound at that `level`, if any is."""
+    from scipy.special import betaincinv
+
+    thresholds, taken, hits = _from_the_top(scores, actual)
+    bounds = np.where(hits > 0, betaincinv(np.maximum(hits, 1), taken - hits + 1, 1 - level), 0)
+    if not (bounds >= precision).any():
+        return None
+    at = np.flatnonzero(bounds >= precision)[-1]
+    return Cut(float(thresholds[at]), float(taken[at] / taken[-1]), float(hits[at] / taken[at]))
+
+
+def _from_the_top(scores: Array, actual: Mask) -> tuple[Array, Array, Array]:
+    """Each distinct score, highest first; how many reach it; and how many of those are positive."""
+    distinct, group = np.unique(-scores, return_inverse=True)
+    taken, hits = (np.cumsum(np.bincount(group, w), dtype=float) for w in (None, actual))
+    return -distinct, taken, hits
