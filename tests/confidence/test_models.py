@@ -135,6 +135,23 @@ def test_triage(cli, invented):
     assert "tells no output from another" in cli.error(*PREDICT, "--precision", 0.9, "--good", 10)
 
 
+@pytest.mark.usefixtures("invented")
+def test_predictions_do_not_depend_on_the_batch(cli, monkeypatch):
+    others = "--others", "pe.txt"
+    cli(*TRAIN, *others, "--post-edit", "pe.txt", "-o", "model.json")
+
+    def figures():
+        segments = cli.json(*PREDICT, *others, "--level", "word")["systems"][0]["segments"]
+        return [[s["score"], *s["word_confidence"], *s["gap_confidence"]] for s in segments]
+
+    whole = figures()
+    monkeypatch.setattr("mtgauge.confidence.prediction._AT_ONCE", 7)
+    np.testing.assert_allclose(figures(), whole)
+    assert "which -m cannot take" in cli.error(
+        "score", "mt.txt", "-m", "confidence:model=model.json"
+    )
+
+
 def test_the_cut_is_the_last_that_an_exact_binomial_test_allows():
     scores = np.linspace(1, 0, 200)
     is_good = np.random.default_rng(0).random(200) < scores**0.3
@@ -163,7 +180,7 @@ def test_it_trains_on_judgments_with_gaps_and_penalties(cli, write, invented):
 @pytest.mark.usefixtures("model")
 def test_empty_outputs_get_scores_and_one_gap(cli, write):
     write("mt.txt", ["", "w1", ""])
-    write("lp", ["-1", "-1 -1", "-1"])
+    write("lp", ["-1", "-1 -1", ""])
     segments = cli.json(*PREDICT, "--level", "word")["systems"][0]["segments"]
     assert [len(segment["tags"]) for segment in segments] == [1, 3, 1]
     assert all(0 <= segment["score"] <= 1 for segment in segments)

@@ -196,6 +196,13 @@ def test_too_little_data_is_said_plainly(cli, write_scores, shape):
     assert "nan" not in cli(*FILES, "--pairs").stdout
 
 
+def test_systems_rated_on_different_segments_are_judged_pooled(cli, write_scores):
+    is_rated = (np.arange(40) % 3 == np.arange(3)[:, None]) | (np.arange(40) == 0)
+    write_scores("human.tsv", score=np.where(is_rated, HUMAN, np.nan))
+    write_scores("scores.tsv", m=HUMAN + NOISE)
+    assert cli.json(*FILES)["verdict"].startswith("By Pearson, m agrees")
+
+
 def test_a_metric_that_knows_only_length_is_exposed():
     lengths = np.arange(1, 41)
     result = meta.correlate(

@@ -61,7 +61,9 @@ def test_a_perfect_metric_gives_the_mean_and_a_useless_one_saves_nothing(cli, wr
     write_scores("scores.tsv", m=-5 * HUMAN)
     result = cli.json(*FILES)
     [better, worse], [pair] = result["systems"], result["pairs"]
-    assert [better["score"], worse["score"]] == pytest.approx(HUMAN.mean(1) + [10, 20], abs=0.003)
+    assert [better["score"], worse["score"]] == pytest.approx(
+        np.add(HUMAN.mean(1), [10, 20]), abs=0.003
+    )
     assert better["sample_score"] == pytest.approx(HUMAN[0, :100].mean() + 10)
     assert (pair["a"], pair["delta"]) == ("a", pytest.approx(better["score"] - worse["score"]))
     assert (result["judgments"], result["saved"]) == (200, pytest.approx(600, abs=1))

@@ -180,6 +180,7 @@ def evaluate(
       mtgauge confidence evaluate mt.txt --tags gold.tags --predicted-tags mine.tags
     """
     inputs, encoding = read_outputs(files), files.encoding
+    how = inputs.segments, encoding
     of_scores = paths_by_system("--predicted-scores", scores, inputs)
     of_tags = paths_by_system("--predicted-tags", predicted, inputs)
     result = confidence.evaluate(
@@ -188,8 +189,8 @@ def evaluate(
         labels=labels.read(files, inputs),
         model=model,
         signals=signals.read(inputs, encoding),
-        scores={n: read_segment_numbers(path, None, encoding) for n, path in of_scores.items()},
-        tags={name: read_tags(path, encoding) for name, path in of_tags.items()},
+        scores={n: read_segment_numbers(path, None, *how) for n, path in of_scores.items()},
+        tags={name: read_tags(path, *how) for name, path in of_tags.items()},
         tokenize=tokenize,
         execution=signals.execution,
     )

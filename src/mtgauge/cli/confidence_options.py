@@ -70,7 +70,7 @@ class SignalOptions:
         lists = paths_by_system("--nbest", self.nbest, inputs)
         return Signals(
             log_probabilities={
-                name: read_log_probabilities(path, tokens.get(name), encoding)
+                name: read_log_probabilities(path, tokens.get(name), inputs.segments, encoding)
                 for name, path in values.items()
             },
             nbest={
@@ -95,8 +95,9 @@ class LabelOptions:
 
     def read(self, files: Files, inputs: Inputs) -> Labels:
         encoding = files.encoding
+        how = inputs.segments, encoding
         edits = {} if not self.post_edits else only_post_edits(self.post_edits, inputs, encoding)
-        if self.human.paths and self.rating_files:
+        if self.human.judgments and self.rating_files:
             raise click.UsageError("Give the ratings with --human or with --ratings, not both.")
         if self.rating_column and not self.rating_files:
             raise click.UsageError("--rating-column names a column of --ratings FILE. Add that.")
@@ -105,13 +106,13 @@ class LabelOptions:
         ratings = paths_by_system("--ratings", self.rating_files, inputs)
         labels = Labels(
             post_edits=edits,
-            tags={name: read_tags(path, encoding) for name, path in tags.items()},
-            hter={name: read_segment_numbers(path, None, encoding) for name, path in hter.items()},
+            tags={name: read_tags(path, *how) for name, path in tags.items()},
+            hter={name: read_segment_numbers(path, None, *how) for name, path in hter.items()},
             ratings={
-                n: read_segment_numbers(p, self.rating_column, encoding) for n, p in ratings.items()
+                n: read_segment_numbers(p, self.rating_column, *how) for n, p in ratings.items()
             },
         )
-        if not self.human.paths:
+        if not self.human.judgments:
             return labels
         judgments = self.human.read(files, inputs)
         scores = gold_of(judgments, self.human.scores(judgments, inputs.segments)).scores

@@ -150,10 +150,13 @@ def _arguments(files: Files, measures: Measures, human: Human) -> dict[str, Any]
     metrics = list(measures.metrics) or None
     if folder := EvalSet.find(files.test_set, files.language):
         inputs, outside = _read_folder(folder, files, measures)
-        names = human.paths or [None]
+        names = human.judgments or [None]
         paths = [n if n and Path(n).is_file() else folder.human_file(n) for n in names]
-        human, metrics = replace(human, paths=tuple(paths)), metrics or ([] if outside else None)
-    elif not human.paths:
+        human, metrics = (
+            replace(human, judgments=tuple(paths)),
+            metrics or ([] if outside else None),
+        )
+    elif not human.judgments:
         raise click.UsageError("Give the human judgments with --human FILE.")
     else:
         inputs, outside = measures.read(files)

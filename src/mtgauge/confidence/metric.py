@@ -101,7 +101,7 @@ class Confidence(Metric):
     def _log_probabilities(self, corpus: Corpus) -> dict[str, list[TokenScores]]:
         by_source: dict[str, list[TokenScores]] = {}
         if self.log_probs is not None:
-            rows = read_log_probabilities(self.log_probs, self.tokens)
+            rows = read_log_probabilities(self.log_probs, self.tokens, len(corpus))
             one_each(rows, len(corpus), "The source", "log-probability line")
             for source, row in zip(corpus.sources or (), rows, strict=True):
                 by_source.setdefault(source, []).append(row)

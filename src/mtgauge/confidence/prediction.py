@@ -31,6 +31,7 @@ Model: TypeAlias = ConfidenceModel | str | PathLike[str]
 
 _PROBABILITIES = ("probability", "posterior", "similarity")
 _LEVEL = 0.95
+_AT_ONCE = 2048  # sentences, each word of which has about a hundred features
 
 
 class Ngram(NamedTuple):
@@ -164,6 +165,10 @@ def untrained_setup(
 
 
 def sentences_of(evidence: Evidence, model: ConfidenceModel | None) -> list[Sentence]:
+    return [found for part in evidence.parts(_AT_ONCE) for found in _sentences(part, model)]
+
+
+def _sentences(evidence: Evidence, model: ConfidenceModel | None) -> list[Sentence]:
     features, nothing = Features(evidence), [None] * len(evidence.words)
     signals = [evidence.of_words[name] for name in _PROBABILITIES if name in evidence.of_words]
     of_words = np.clip(signals, 0, 1).prod(axis=0) ** (1 / len(signals)) if signals else None

@@ -1,7 +1,7 @@
 """What can be known of an output without a reference, as numbers for words, gaps and sentences."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -71,6 +71,23 @@ class Evidence:
             columns([part.of_sentences for part in parts]),
             [found for part in parts for found in part.posteriors],
         )
+
+    def parts(self, size: int) -> Iterator["Evidence"]:
+        """Of `size` sentences each."""
+        edges = np.cumsum([0, *map(len, self.words)]).tolist()
+        for start in range(0, len(self.words), size):
+            stop = min(start + size, len(self.words))
+            first, last = edges[start], edges[stop]
+            yield Evidence(
+                self.words[start:stop],
+                {name: values[first:last] for name, values in self.of_words.items()},
+                {
+                    name: values[first + start : last + stop]
+                    for name, values in self.of_gaps.items()
+                },
+                {name: values[start:stop] for name, values in self.of_sentences.items()},
+                self.posteriors[start:stop],
+            )
 
 
 def collect(

@@ -33,7 +33,7 @@ def write_model(path: str, kind: str, model: Any, validation: object) -> None:
 
 def check_place(path: str) -> None:
     """Fail before the training if its model could not be written."""
-    if Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
+    if path == "-" or Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
         raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
 
 

@@ -27,16 +27,16 @@ class TokenScores(NamedTuple):
 
 
 def read_log_probabilities(
-    path: str, tokens: str | None = None, encoding: str | None = None
+    path: str, tokens: str | None = None, segments: int = 0, encoding: str | None = None
 ) -> list[TokenScores]:
     """From numbers with spaces between them and the file of their `tokens`, or from JSON Lines."""
-    lines, name = _lines(path, encoding), display_name(path)
+    lines, name = _lines(path, segments, encoding), display_name(path)
     places = [f"{name}, line {number}" for number in range(1, len(lines) + 1)]
     if lines and lines[0].lstrip().startswith("{"):
         if tokens is not None:
             raise InputError(f"{name} holds its own tokens. Leave out --tokens.")
         return list(map(_from_json, lines, places))
-    pieces = None if tokens is None else _lines(tokens, encoding)
+    pieces = None if tokens is None else _lines(tokens, 0, encoding)
     if pieces is not None and len(pieces) > len(lines):
         raise InputError(
             f"{name} has {counted(len(lines), 'line')}, but {tokens} has {len(pieces):,}. Give "
@@ -49,10 +49,10 @@ def read_log_probabilities(
     ]
 
 
-def read_tags(path: str, encoding: str | None = None) -> list[list[bool]]:
+def read_tags(path: str, segments: int = 0, encoding: str | None = None) -> list[list[bool]]:
     """True for BAD."""
     rows = []
-    for number, line in enumerate(_lines(path, encoding), 1):
+    for number, line in enumerate(_lines(path, segments, encoding), 1):
         if wrong := [tag for tag in line.upper().split() if tag not in _TAGS]:
             raise InputError(
                 f"{display_name(path)}, line {number}: {wrong[0][:40]!r} is no tag. Write OK or "
@@ -67,11 +67,11 @@ def tag_line(tags: Sequence[bool]) -> str:
 
 
 def read_segment_numbers(
-    path: str, column: str | None = None, encoding: str | None = None
+    path: str, column: str | None = None, segments: int = 0, encoding: str | None = None
 ) -> list[float | None]:
     """A number a line, or the `column` of a table that has a row for each segment."""
     if column is None:
-        lines = enumerate(_lines(path, encoding), 1)
+        lines = enumerate(_lines(path, segments, encoding), 1)
         return [parse_number(line.strip(), f"{display_name(path)}, line {n}") for n, line in lines]
     table = read_table(path, [column.lower()], encoding=encoding)
     if (at := table.find([column.lower()])) is None:
@@ -80,10 +80,10 @@ def read_segment_numbers(
     return [parse_number(cell, table.place(row)) for row, cell in enumerate(table.columns[at])]
 
 
-def _lines(path: str, encoding: str | None) -> list[str]:
-    """Without the blank ones at the end."""
+def _lines(path: str, segments: int, encoding: str | None) -> list[str]:
+    """Without the blank ones at the end that are beyond the `segments`."""
     lines = list(read_lines(path, encoding))
-    while lines and not lines[-1]:
+    while len(lines) > segments and not lines[-1]:
         lines.pop()
     return lines
 

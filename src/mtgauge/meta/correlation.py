@@ -188,7 +188,7 @@ def _warn_of_wrong_directions(level: Level, metrics: Iterable[str]) -> None:
 
 
 def _verdict(level: Level) -> str:
-    title = level.measure.replace("_", " ")
+    title = level.title
     if not (ranked := [name for name in level.places if name != BASELINE]):
         reason = next(iter(level.figures.values()))[level.measure].reason
         return f"The {title} of every metric is undefined: {reason}."

@@ -66,6 +66,13 @@ class Level:
     tests: Sequence[Test]
 
     @property
+    def title(self) -> str:
+        """The measure, for use in a sentence."""
+        title = self.measure.replace("kendall_b", "kendall").replace("tau_like", "tau-like")
+        is_a_name = title.startswith(("pearson", "spearman", "kendall"))
+        return (title.capitalize() if is_a_name else title).replace("_", " ")
+
+    @property
     def best_first(self) -> list[str]:
         return list(dict.fromkeys([*self.places, *self.figures]))
 

@@ -65,7 +65,7 @@ class Fit:
     @property
     def verdict(self) -> str:
         level, single = self.validation, self.best_single
-        title, own = level.measure.replace("_", " "), level.figures[LEARNED][level.measure]
+        title, own = level.title, level.figures[LEARNED][level.measure]
         if own.value is None:
             return f"The learned metric's {title} is undefined: {own.reason}."
         start = f"On held-out {self.unit}s the learned metric has a {title} of {own.value:.3f}"
@@ -135,7 +135,7 @@ def fit(
         method = plan(2, corpus, None, "randomisation", 0.05, None, None, seed)
         panel = gather(systems, corpus, own, human, scores, method.unit, normalize, execution)
         panel.warn_of_unrated()
-        objective = objective or ("differences" if len(panel.pairs.lead) else "scores")
+        objective = objective or ("differences" if panel.has_rivals else "scores")
         examples = _examples(panel, objective, tune_meteor)
         _check_enough(examples, panel, folds, method.unit, needs_head=reader is not None)
         if reader is not None:

@@ -16,6 +16,7 @@ from mtgauge.scores import Array, Scores, ScoresByMetric
 from mtgauge.stats.pair_agreement import Pairs
 
 _MOST_PAIRS = 50_000_000
+_ENOUGH_SEGMENTS = 100
 
 
 class Gold(NamedTuple):
@@ -79,6 +80,11 @@ class Panel:
         segment, first, second, lead = np.array(found, dtype=np.intp).reshape(-1, 4).T
         pairs = Pairs(segment, first, second, lead.astype(float))
         return pairs.where(~np.isnan(pairs.differences(self.human)))
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether enough segments have two rated outputs to go by the differences between them."""
+        return len(np.unique(self.pairs.segment)) >= min(self.segments / 2, _ENOUGH_SEGMENTS)
 
     @cached_property
     def system_scores(self) -> dict[str, Array]:

@@ -46,7 +46,7 @@ def segment_level(
     least_difference: float = 0,
 ) -> Level:
     """The figures of `metrics`, which are scores [system, segment] of the panel's outputs."""
-    measure = measure or ("calibrated_accuracy" if len(panel.pairs.lead) else "pearson")
+    measure = measure or ("calibrated_accuracy" if panel.has_rivals else "pearson")
     scores = {name: np.where(panel.rated, values, np.nan) for name, values in metrics.items()}
     by_metric = []
     for values in scores.values():

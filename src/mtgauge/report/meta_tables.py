@@ -84,7 +84,7 @@ def tests_tables(result: Correlation) -> list[Table]:
                 ]
                 for t in level.tests
             ],
-            f"Tests by {kind}, of {level.measure.replace('_', ' ')}",
+            f"Tests by {kind}, of {level.title}",
         )
         for kind, level in _levels(result).items()
         if level.tests
