@@ -218,6 +218,13 @@ def test_a_metric_that_knows_only_length_is_exposed():
     )
 
 
+def test_the_baseline_takes_the_sources_that_the_judgments_quote(cli, write, write_scores):
+    rows = [f"a\t{n}\t{100 - 3 * n}\t{'Wort ' * n}" for n in range(1, 21)]
+    write("human.tsv", ["system\tsegment\tscore\tsource", *rows])
+    write_scores("scores.tsv", m=NOISE[:1])
+    assert cli.json(*FILES)["baseline"]["segment"]["pearson"] == pytest.approx(1)
+
+
 def test_a_comparison_gives_its_correlation(write_scores):
     judgments = read_judgments(write_scores("human.tsv", score=HUMAN))
     scores = {"m": dict(zip("abc", HUMAN + NOISE, strict=True))}

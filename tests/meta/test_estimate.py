@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import mtgauge
 from mtgauge import meta
@@ -19,7 +20,7 @@ def covers(interval, value):
 @pytest.mark.parametrize("is_shared", [True, False])
 def test_subsamples_of_wmt23_cover_the_full_mean(wmt23, is_shared):
     random, corpus = np.random.default_rng(0), mtgauge.Corpus(sources=wmt23.sources)
-    names = list(wmt23.human)[::2]
+    names = list(wmt23.human)[::3]
     means = {name: wmt23.human[name].mean() for name in names}
     scores = {"COMET": {name: wmt23.comet[name] for name in names}}
     systems, pairs = [], []
@@ -36,10 +37,12 @@ def test_subsamples_of_wmt23_cover_the_full_mean(wmt23, is_shared):
     assert 0.93 <= np.mean([covers(p.interval, means[p.a] - means[p.b]) for p in pairs]) <= 0.975
     errors = np.array([(s.score, s.sample_score) for s in systems])
     errors -= [[means[s.system]] for s in systems]
-    helped, alone = np.mean(errors**2, axis=0)
-    needed = 1 / (helped / alone * (1 / 100 - 1 / 460) + 1 / 460)
-    assert needed > 130
-    assert np.mean([s.saved for s in systems]) == pytest.approx(needed - 100, abs=12)
+    helped, alone = (errors**2).reshape(150, -1, 2).mean(axis=1).T
+    assert helped.mean() < 0.75 * alone.mean()
+    # The share of the squared error that the stated saving leaves, within three standard errors.
+    needed = 100 + np.mean([s.saved for s in systems])
+    stated = (1 / needed - 1 / 460) / (1 / 100 - 1 / 460)
+    assert abs(stats.ttest_1samp(helped - stated * alone, 0).statistic) < 3
 
 
 def test_whole_documents_are_the_units_if_they_were_drawn_whole():

@@ -8,6 +8,7 @@ import pytest
 
 import mtgauge
 from mtgauge import confidence, meta
+from mtgauge.metrics.encoder import Encoder
 from support import EXAMPLE, lines
 
 SYSTEMS = {path.stem: lines(path) for path in sorted(EXAMPLE.glob("systems/*"))}
@@ -40,11 +41,21 @@ def test_a_words_similarity_is_its_best_cosine_with_the_source(bert):
     assert score == pytest.approx(cosines.max(axis=1).mean(), abs=1e-5)
 
 
+@pytest.fixture
+def one_thread(neural):
+    """On small matrices, threads only get in each other's way."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.usefixtures("one_thread")
 @pytest.mark.parametrize("objective", ["differences", "scores"])
 def test_a_head_learns_what_the_encoder_sees(bert, write, objective):
     direction = np.random.default_rng(0).normal(size=32)
-    from mtgauge.metrics.encoder import Encoder
-
     encoder, corpus = Encoder.named(str(bert)), mtgauge.Corpus(sources=SOURCES)
     human = {n: encoder.head_inputs(texts, corpus, ()) @ direction for n, texts in SYSTEMS.items()}
     fit = meta.fit(

@@ -14,7 +14,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.judgments import Judgments
 from mtgauge.meta.figures import TOO_LITTLE, Level
 from mtgauge.meta.gathering import Human, Metrics, gather, gold_of, is_human
-from mtgauge.meta.panel import Panel, direction
+from mtgauge.meta.panel import Panel, direction, lengths_of
 from mtgauge.meta.segment_level import MEASURES, segment_level
 from mtgauge.meta.system_level import system_level
 from mtgauge.phrases import counted, listed, suggestion
@@ -150,13 +150,17 @@ def data_record(panel: Panel) -> dict[str, Any]:
 
 
 def _baseline(panel: Panel) -> dict[str, Array]:
-    if panel.lengths is None:
+    lengths, quoted = panel.lengths, panel.gold.sources or {}
+    if lengths is None and all(at + 1 in quoted for at in np.nonzero(panel.rated)[1].tolist()):
+        sources = [quoted.get(at + 1, "") for at in range(len(panel.units))]
+        lengths = lengths_of({}, Corpus(sources=sources))
+    if lengths is None:
         warn(
             "No text was given, so there is no baseline that knows only the length, and pooled "
             "correlations may flatter. Add the source with -s."
         )
         return {}
-    lengths = np.broadcast_to(panel.lengths, panel.human.shape)
+    lengths = np.broadcast_to(lengths, panel.human.shape)
     longer_is_better = pearson(lengths[panel.rated], panel.human[panel.rated]) > 0
     return {BASELINE: lengths if longer_is_better else -lengths}
 

@@ -46,14 +46,17 @@ def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
     first, *others = by_criterion
     if others:
         warn(f"Of {listed(by_criterion)}, {first} is used. Choose another with --criterion.")
-    gold = Gold(by_criterion[first])
+    quoted = {int(r.segment): r.source for r in judgments.credited() if r.source is not None}
+    gold = Gold(by_criterion[first], sources=quoted)
     if not gold.scores:
         raise InputError("The judgments give no system a score. Check what was left out of them.")
     facts = parse_spec(gold.example.signature).facts
     if facts["measure"] != "rank":
         return gold
     pairs = preferences(judgments.where(lambda row: row.criterion == facts["criterion"]))
-    return Gold(gold.scores, [(int(p.segment), p.better, p.worse, not p.is_tie) for p in pairs])
+    return gold._replace(
+        preferences=[(int(p.segment), p.better, p.worse, not p.is_tie) for p in pairs]
+    )
 
 
 def is_human(by_system: Mapping[str, Scores]) -> bool:

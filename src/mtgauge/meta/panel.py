@@ -21,10 +21,14 @@ _ENOUGH_SEGMENTS = 100
 
 class Gold(NamedTuple):
     """People's scores by system. Where they ranked outputs, `preferences` has each comparison:
-    the segment (from 1), two systems, and 1, 0 or -1 as the first was better, equal or worse."""
+    the segment (from 1), two systems, and 1, 0 or -1 as the first was better, equal or worse.
+
+    `sources` are those that the judgments quote, by segment.
+    """
 
     scores: Mapping[str, Scores]
     preferences: Iterable[tuple[int, str, str, int]] | None = None
+    sources: Mapping[int, str] | None = None
 
     @property
     def example(self) -> Scores:
@@ -142,7 +146,7 @@ def line_up(
     units = np.arange(segments)
     if by_document and corpus.documents is not None:
         units = np.unique(corpus.documents, return_inverse=True)[1]
-    return Panel(systems, human, metrics, _lengths(outputs, corpus), units, gold, scores)
+    return Panel(systems, human, metrics, lengths_of(outputs, corpus), units, gold, scores)
 
 
 def _shared_systems(scores: ScoresByMetric, human: Mapping[str, Scores]) -> list[str]:
@@ -201,7 +205,7 @@ def _named(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
     return f"{counted(int(outputs.sum()), 'output')}{whose} ({places})"
 
 
-def _lengths(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | None:
+def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | None:
     """Of the source, or else the mean of the references, or else of the outputs.
 
     Where spaces do not separate the words, characters are counted.
