@@ -105,7 +105,7 @@ def test_log_probabilities_that_do_not_fit(cli, write, numbers, tokens, message)
 def test_posteriors_from_an_nbest_list(cli, write):
     weights = {"a b c": 0.5, "a x c": 0.3, "c a b b": 0.2}
     write("nbest", [f"0 ||| {t} ||| f= 0 ||| {math.log(w) - 9}" for t, w in weights.items()])
-    command = "confidence", "predict", write("mt.txt", ["a b c"]), "--nbest", "nbest"
+    command = "confidence", "predict", write("mt.txt", ["a b c"]), "--nbest-list", "nbest"
 
     def segment(*options):
         return cli.json(*command, *options)["systems"][0]["segments"][0]

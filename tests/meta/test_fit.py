@@ -55,6 +55,8 @@ def test_a_model_is_a_metric_on_peoples_scale(cli, model):
     texts = [outputs[0] for outputs in SYSTEMS.values()]
     expected = [[mtgauge.score(h, r, spec).score for r in texts] for h in texts]
     np.testing.assert_allclose(mtgauge.pairwise(texts, spec), expected)
+    judged = meta.correlate(SYSTEMS, REFERENCES, spec, human=model, resamples=100)
+    assert any("its figures flatter" in warning for warning in judged.warnings)
     assert "into en, not fr" in cli("score", *TEXTS, "-m", spec, "-l", "de-fr").stderr
 
 

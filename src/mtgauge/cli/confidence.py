@@ -119,7 +119,7 @@ def predict(
     \b
     Examples:
       mtgauge confidence predict mt.txt -s source.txt --model model.json --precision 0.9
-      mtgauge confidence predict mt.txt --nbest nbest.txt --level word
+      mtgauge confidence predict mt.txt --nbest-list nbest.txt --level word
     """
     inputs = read_outputs(files)
     result = confidence.predict(

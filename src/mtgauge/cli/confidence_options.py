@@ -67,7 +67,7 @@ class SignalOptions:
         tokens = paths_by_system("--tokens", self.tokens, inputs)
         if tokens.keys() - values.keys():
             raise click.UsageError("--tokens says what the numbers of --log-probs are for. Add it.")
-        lists = paths_by_system("--nbest", self.nbest, inputs)
+        lists = paths_by_system("--nbest-list", self.nbest, inputs)
         return Signals(
             log_probabilities={
                 name: read_log_probabilities(path, tokens.get(name), inputs.segments, encoding)
@@ -144,7 +144,7 @@ signal_options = family(
     SignalOptions,
     _per_system("--log-probs", "log_probs", "The MT model's log-probabilities, a line a segment."),
     _per_system("--tokens", "tokens", "The subwords that they belong to, if not to words."),
-    _per_system("--nbest", "nbest", "An n-best list, for word and n-gram posteriors."),
+    _per_system("--nbest-list", "nbest", "An n-best list, for word and n-gram posteriors."),
     click.option(
         "-n", "--candidates", type=click.IntRange(min=1), metavar="N",
         help="The lines for each source, in an n-best list of plain text.",

@@ -159,7 +159,7 @@ def untrained_setup(
     if not set(setup.signals) - {SOURCE}:
         raise InputError(
             "There is nothing to base confidence on. Give a trained --model, or one of "
-            "--log-probs, --nbest, --others, --prism and --encoder."
+            "--log-probs, --nbest-list, --others, --prism and --encoder."
         )
     return setup
 

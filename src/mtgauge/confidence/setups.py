@@ -23,7 +23,7 @@ Outputs = Mapping[str, Sequence[str]]
 _REMEDIES = {
     SOURCE: "the source. Give it with -s",
     LOG_PROBABILITIES: "the MT model's log-probabilities. Give them with --log-probs",
-    POSTERIORS: "other translations. Give them with --nbest or --others",
+    POSTERIORS: "other translations. Give them with --nbest-list or --others",
 }
 
 

@@ -27,6 +27,7 @@ from mtgauge.stats.pair_agreement import tie_threshold
 
 BASELINE = "(length only)"
 
+_TRAINED = ("learned:model=", "confidence:model=", "confidence|hash=")
 _FEW_UNITS = 30
 _FEW_SYSTEMS = 8
 
@@ -115,6 +116,7 @@ def correlate(
         contenders = {**panel.metrics, **_baseline(panel)}
         method = plan(len(contenders), corpus, None, "randomisation", alpha, resamples, unit, seed)
         _warn_of_little_data(panel, method)
+        _warn_of_trained_metrics(panel)
         by_segment = segment_level(panel, contenders, method, rank_by, least_difference)
         by_system = system_level(panel, contenders, method)
         _warn_of_wrong_directions(by_segment, panel.metrics)
@@ -176,6 +178,16 @@ def _warn_of_little_data(panel: Panel, method: Method) -> None:
             f"There are only {len(panel.systems)} systems: {TOO_LITTLE} for the figures by system "
             "to mean much. Go by those for segments."
         )
+
+
+def _warn_of_trained_metrics(panel: Panel) -> None:
+    for name, by_system in panel.scores.items():
+        signature = by_system[panel.systems[0]].signature
+        if signature.startswith(_TRAINED) and not signature.startswith("confidence:model=none,"):
+            warn(
+                f"If {without_facts(name)} was trained on these judgments, its figures flatter. "
+                "Then go by the cross-validated ones of its training."
+            )
 
 
 def _warn_of_wrong_directions(level: Level, metrics: Iterable[str]) -> None:

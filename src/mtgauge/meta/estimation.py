@@ -193,12 +193,12 @@ def _mean(
     segments: int, of: Estimate, minus: Estimate | None = None
 ) -> tuple[float, tuple[float, float]]:
     total = of.total - (minus.total if minus else 0)
-    low, high = uncertainty(of.errors, minus.errors if minus else None).interval(total, LEVEL)
+    low, high = uncertainty(of, minus).interval(total, LEVEL)
     return total / segments, (low / segments, high / segments)
 
 
 def _standing(name: str, found: _Both, judgments: int, segments: int) -> SystemEstimate:
-    helped, alone = (uncertainty(side.errors).variance for side in found)
+    helped, alone = (uncertainty(side).variance for side in found)
     # The variance of a sample's mean goes with 1/n - 1/N.
     kept = helped / alone if alone else 1
     needed = 1 / (kept * (1 / judgments - 1 / segments) + 1 / segments)

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 LEARNED = "(learned)"
 OBJECTIVES = ("differences", "scores")
 
+_ALPHA = 0.05
 _FEWEST_EXAMPLES = 20
 _EXAMPLES_A_WEIGHT = 5
 _FEWEST_FOR_A_HEAD = 100
@@ -72,12 +73,14 @@ class Fit:
         if single is None:
             return f"{start}."
         test = level.test(LEARNED, single)
-        how = "better" if test.a == LEARNED and test.delta else "no better"
-        sure = "significantly" if test.p <= 0.05 else "but not significantly"
+        outcome = "no better"
+        if test.a == LEARNED and test.delta:
+            how = "significantly better" if test.p <= _ALPHA else "better, but not significantly"
+            outcome = f"{how} (p {'<' if test.p < 0.001 else '='} {max(test.p, 0.001):.3f})"
+        value = level.figures[single][level.measure].value
         return (
-            f"{start}, against {level.figures[single][level.measure].value:.3f} for "
-            f"{without_facts(single)}, the best single metric. It is {how}"
-            + (f", {sure} (p = {test.p:.3f})." if how == "better" else ".")
+            f"{start}, against {value:.3f} for {without_facts(single)}, the best single metric. "
+            f"It is {outcome}."
         )
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -132,7 +135,7 @@ def fit(
         corpus = as_corpus(references, sources=sources, language=language)
         own = _own_metrics(metrics, bool(scores), tune_meteor)
         reader = _encoder(encoder, systems, corpus)
-        method = plan(2, corpus, None, "randomisation", 0.05, None, None, seed)
+        method = plan(2, corpus, None, "randomisation", _ALPHA, None, None, seed)
         panel = gather(systems, corpus, own, human, scores, method.unit, normalize, execution)
         panel.warn_of_unrated()
         objective = objective or ("differences" if panel.has_rivals else "scores")

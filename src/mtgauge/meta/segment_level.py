@@ -136,11 +136,11 @@ def _meaningless(measure: str, panel: Panel) -> Figure | None:
 
 def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:
     if measure in WITHIN_SEGMENTS and not len(panel.pairs.lead):
-        return f"{TOO_LITTLE}: no segment has two rated outputs"
+        return f"{TOO_LITTLE}, as no segment has two rated outputs"
     if measure.startswith("tau_like"):
         return "people preferred no output to another"
     if measure.endswith("_by_system") and panel.rated.sum(axis=1).max() < _FEWEST_OUTPUTS:
-        return f"{TOO_LITTLE}: no system has {_FEWEST_OUTPUTS} rated outputs"
+        return f"{TOO_LITTLE}, as no system has {_FEWEST_OUTPUTS} rated outputs"
     _, _, group = measure.partition("_by_")
     axis, within = {"segment": 0, "system": 1}.get(group), f" within each {group}" * bool(group)
     for whose, values in (("the human", panel.human), ("its", scores)):

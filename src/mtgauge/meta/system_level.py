@@ -48,7 +48,7 @@ def _correlations(scores: Array, human: Array) -> dict[str, Figure]:
         "kendall": correlation.kendall_of(correlation.concordances(scores, human).sum(axis=0)),
     }
     if len(human) < _FEWEST_SYSTEMS:
-        reason = f"{TOO_LITTLE}: fewer than {_FEWEST_SYSTEMS} systems"
+        reason = f"{TOO_LITTLE}, with fewer than {_FEWEST_SYSTEMS} systems"
         return dict.fromkeys(values, Figure(None, None, reason))
     reason = f"{'its' if np.ptp(human) else 'the human'} system scores are constant"
     return {
@@ -69,5 +69,5 @@ def _mean_of_pairs(values: Array, systems: int) -> Figure:
         others = [np.where((first == n) | (second == n), np.nan, values) for n in range(systems)]
         spread = correlation.mean_of_defined(np.array(others)).std() * np.sqrt(systems - 1)
         reach = stdtrit(systems - 1, (1 + LEVEL) / 2) * spread
-    reason = f"{TOO_LITTLE}: no two systems have a rated segment in common"
+    reason = f"{TOO_LITTLE}, as no two systems have a rated segment in common"
     return Figure.of(mean, np.clip([mean - reach, mean + reach], 0, 1), reason)

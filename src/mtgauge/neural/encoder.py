@@ -1,6 +1,6 @@
 """A frozen multilingual encoder: vectors of texts, and the likeness of words across languages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,12 @@ class Likeness(NamedTuple):
     of_output: Array
     of_source: Array
     cut_at: int  # the limit, if a side is over it, else 0
+
+
+class _Text(NamedTuple):
+    mean: Tensor
+    words: Tensor
+    is_cut: bool
 
 
 class TextEncoder:
@@ -47,32 +53,26 @@ class TextEncoder:
     def likenesses(self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[Likeness]:
         """For pairs of the output's words and the source's. A word beyond the limit gets NaN."""
         texts = list(dict.fromkeys(tuple(words) for pair in pairs for words in pair))
-        batch = self._tokenizer(
-            [list(words) or [""] for words in texts],
-            is_split_into_words=True,
-            truncation=True,
-            max_length=self._limit,
-        )
-        read = {
-            words: (
-                states.mean(dim=0),
-                _by_word(states, batch.word_ids(n), len(words)),
-                len(states),
-            )
-            for n, (words, states) in enumerate(
-                zip(texts, self._states(batch["input_ids"]), strict=True)
-            )
-        }
+        read = dict(zip(texts, self._read(texts), strict=True))
         found = []
         for output, source in pairs:
-            (one, ours, length), (other, theirs, other_length) = read[*output,], read[*source,]
-            cosines = (ours @ theirs.T).double().numpy()
-            best = [np.fmax.reduce(cosines, axis, initial=np.nan) for axis in (1, 0)]
-            cut_at = self._limit * (max(length, other_length) >= self._limit)
-            found.append(
-                Likeness(float(torch.cosine_similarity(one, other, 0)), best[0], best[1], cut_at)
-            )
+            ours, theirs = read[tuple(output)], read[tuple(source)]
+            cosines = (ours.words @ theirs.words.T).double().numpy()
+            of_output, of_source = (np.fmax.reduce(cosines, n, initial=np.nan) for n in (1, 0))
+            sentence = float(torch.cosine_similarity(ours.mean, theirs.mean, 0))
+            cut_at = self._limit * (ours.is_cut or theirs.is_cut)
+            found.append(Likeness(sentence, of_output, of_source, cut_at))
         return found
+
+    def _read(self, texts: Sequence[Sequence[str]]) -> Iterator[_Text]:
+        split = [list(words) or [""] for words in texts]
+        batch, longer = (
+            self._tokenizer(split, is_split_into_words=True, truncation=True, max_length=most)
+            for most in (self._limit, self._limit + 1)
+        )
+        for n, states in enumerate(self._states(batch["input_ids"])):
+            words = _by_word(states, batch.word_ids(n), len(texts[n]))
+            yield _Text(states.mean(dim=0), words, len(longer["input_ids"][n]) > self._limit)
 
     def _states(self, rows: Sequence[Ids]) -> list[Tensor]:
         padding = self._tokenizer.pad_token_id or 0

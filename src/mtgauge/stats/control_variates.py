@@ -12,11 +12,20 @@ _FEWEST = 3
 
 
 class Estimate(NamedTuple):
-    """`errors` has a number for each unit, or NaN outside the sample: how far the prediction of
-    its value was off. Their spread makes the uncertainty of `total`."""
+    """`errors` say how far the prediction of each `sampled` unit was off, around their mean, and
+    are 0 for the others. Their spread makes the uncertainty of `total`."""
 
     total: float
+    sampled: NDArray[np.bool_]
     errors: Array
+
+    @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.sampled))
+
+    @property
+    def spread(self) -> float:
+        return math.sqrt(self.errors @ self.errors / (self.size - 1))
 
 
 class Uncertainty(NamedTuple):
@@ -54,34 +63,32 @@ def estimate_total(values: Array, sizes: Array, predictors: Array) -> Estimate:
     inverse = np.linalg.inv(known.T @ known + np.diag([0, *[penalty] * count]))
     weights = inverse @ known.T @ values[sampled]
     leverages = np.einsum("ij,jk,ik->i", known, inverse, known)
-    errors = np.full(len(values), np.nan)
-    errors[sampled] = (values[sampled] - known @ weights) / (1 - leverages)
-    weights_without = weights - inverse @ (known.T @ errors[sampled]) / len(known)
-    predicted = rest.sum(axis=0) @ weights_without + len(rest) * errors[sampled].mean()
-    return Estimate(float(values[sampled].sum() + predicted), errors)
+    misses = (values[sampled] - known @ weights) / (1 - leverages)
+    weights_without = weights - inverse @ (known.T @ misses) / len(known)
+    predicted = rest.sum(axis=0) @ weights_without + len(rest) * misses.mean()
+    errors = np.zeros(len(values))
+    errors[sampled] = misses - misses.mean()
+    return Estimate(float(values[sampled].sum() + predicted), sampled, errors)
 
 
-def uncertainty(errors: Array, minus: Array | None = None) -> Uncertainty:
+def uncertainty(of: Estimate, minus: Estimate | None = None) -> Uncertainty:
     """Of one estimate, or of its difference from another, whose sample may overlap with its own."""
-    sides = [errors] if minus is None else [errors, -minus]
-    samples = [~np.isnan(side) for side in sides]
-    units, counts = len(errors), [int(sample.sum()) for sample in samples]
-    centred = [side - np.nanmean(side) for side in sides]
-    variance = sum(
-        units * (units / n - 1) * float(np.nansum(side**2)) / (n - 1)
-        for side, n in zip(centred, counts, strict=True)
-    )
-    if minus is not None and (both := int(np.sum(samples[0] & samples[1]))) >= _FEWEST:
-        covariance = _covariance(centred[0], centred[1], samples[0] & samples[1])
-        variance += 2 * units * (units * both / math.prod(counts) - 1) * covariance
-    shares = sum(np.nan_to_num(side) * units / n for side, n in zip(centred, counts, strict=True))
-    skew = float(np.sum(shares**3)) * (1 - min(counts) / units) ** 1.5
-    return Uncertainty(max(variance, 0), skew, min(counts) - 1)
+    units, size = len(of.errors), of.size
+    variance, shares = _covariance(of, of), of.errors * units / size
+    if minus is not None:
+        variance += _covariance(minus, minus) - 2 * _covariance(of, minus)
+        shares, size = shares - minus.errors * units / minus.size, min(size, minus.size)
+    skew = float(shares**2 @ shares) * (1 - size / units) ** 1.5
+    return Uncertainty(max(variance, 0), skew, size - 1)
 
 
-def _covariance(a: Array, b: Array, both: NDArray[np.bool_]) -> float:
-    """Their correlation where both are known, times their spreads in their whole samples."""
-    [[of_a, shared], [_, of_b]] = np.cov(a[both], b[both])
-    if of_a == 0 or of_b == 0:
+def _covariance(a: Estimate, b: Estimate) -> float:
+    """Of the totals. The errors' correlation is taken from the units that both samples have."""
+    units, both = len(a.errors), a.sampled & b.sampled
+    x, y = a.errors[both], b.errors[both]
+    if len(x) < _FEWEST:
         return 0
-    return float(shared * np.sqrt(np.nanvar(a, ddof=1) * np.nanvar(b, ddof=1) / (of_a * of_b)))
+    x, y = x - x.mean(), y - y.mean()
+    correlation = x @ y / (math.sqrt((x @ x) * (y @ y)) or 1)
+    overlap = units * len(x) / (a.size * b.size) - 1
+    return float(units * overlap * correlation * a.spread * b.spread)
