@@ -1,14 +1,17 @@
 """Finds metrics by name, and builds them from specs."""
 
 import math
+from collections.abc import Mapping
 from importlib import import_module
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.spec import parse_spec, split_list, unquote
+
+M = TypeVar("M", bound=Metric)
 
 # Import strings, so that a metric loads only when used, and may live in any layer.
 BUILT_IN = {
@@ -33,6 +36,8 @@ BUILT_IN = {
     "comet-qe": "mtgauge.metrics.comet:COMETQE",
     "bleurt": "mtgauge.metrics.bleurt:BLEURT",
     "prism": "mtgauge.metrics.prism:PRISM",
+    "learned": "mtgauge.metrics.learned:Learned",
+    "confidence": "mtgauge.confidence.metric:Confidence",
 }
 DEFAULT_METRICS = ("chrf", "bleu")
 ENTRY_POINT_GROUP = "mtgauge.metrics"
@@ -47,7 +52,11 @@ def get_metric(spec: str | Metric) -> Metric:
     if not isinstance(spec, str):
         raise InputError(f'{spec!r:.60} is not a metric. Give a name such as "chrf".')
     name, written, _ = parse_spec(spec)
-    kind = metric_class(name)
+    return build_metric(metric_class(name), written)
+
+
+def build_metric(kind: type[M], written: Mapping[str, str]) -> M:
+    """From its options as a spec writes them."""
     known = [declared.name for declared in kind.options()]
     types = get_type_hints(kind) if written else {}
     values = {}

@@ -12,7 +12,9 @@ from mtgauge.report.metric_tables import describe
 from support import EXAMPLE, lines
 
 # A metric that needs a model is held to the contract by its own tests, on a small one.
-pytestmark = pytest.mark.parametrize("name", [n for n in BUILT_IN if not metric_class(n).extra])
+pytestmark = pytest.mark.parametrize(
+    "name", [n for n in BUILT_IN if not hasattr(metric_class(n), "model")]
+)
 
 SOURCES = lines(EXAMPLE / "source.txt")
 REFERENCES = lines(EXAMPLE / "reference.txt")

@@ -1,6 +1,7 @@
 """Putting scores computed elsewhere beside our own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from mtgauge.corpus import Corpus
@@ -26,6 +27,7 @@ def all_scores(
     normalize: str | None = None,
     segments: bool = True,
     execution: Execution | None = None,
+    tell_gaps: bool = True,
 ) -> ScoresByMetric:
     """The scores of our `metrics`, then the `outside` ones.
 
@@ -36,16 +38,21 @@ def all_scores(
     wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
     if not wanted and not outside:
         check_lengths(systems, corpus)
-    results: ScoresByMetric = {}
-    if wanted:
-        results = score_systems(
-            systems, corpus, wanted, normalize=normalize, segments=segments, execution=execution
-        )
+    run = partial(score_systems, systems, corpus, normalize=normalize, execution=execution)
+    learned = {}
+    if outside:
+        from mtgauge.scoring import combining
+
+        learned = combining.reading_outside(wanted)
+    own = [metric for metric in wanted if str(metric) not in learned]
+    results = run(own, segments=segments) if own else {}
     length = len(corpus) or next(map(len, systems.values()), 0)
     for metric, by_system in (outside or {}).items():
         label = f"{metric} (outside)" if metric in results else metric
-        results[label] = _matched(label, by_system, list(systems), length)
-    return results
+        results[label] = _matched(label, by_system, list(systems), length, tell_gaps)
+    for typed, model in learned.items():
+        results[typed] = combining.combined(typed, model, results, run)
+    return {typed: results[typed] for typed in map(str, wanted)} | results
 
 
 def _matched(
@@ -53,6 +60,7 @@ def _matched(
     by_system: Mapping[str, Scores | Iterable[float | None]],
     names: list[str],
     length: int,
+    tell_gaps: bool,
 ) -> dict[str, Scores]:
     """The scores of the named systems (all, if none is named), checked against the corpus."""
     names = names or list(by_system)
@@ -74,7 +82,7 @@ def _matched(
                 f"{counted(length, 'segment')}. Give one a segment, and None where it is missing."
             )
     reduction = next(iter(matched.values())).reduction
-    if not (isinstance(reduction, Mean) and reduction.sampled):
+    if tell_gaps and not (isinstance(reduction, Mean) and reduction.sampled):
         _report_gaps(metric, matched)
     return matched
 
