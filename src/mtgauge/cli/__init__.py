@@ -22,6 +22,7 @@ COMMANDS_BY_JOB = {
     "What goes wrong": ("errors", "align", "suite"),
     "What people say": ("human",),
     "How far to trust a metric or an output": ("meta", "confidence"),
+    "Putting metrics to work": ("mbr", "rerank", "tune", "smt"),
     "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),
 }
 COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)

@@ -1,4 +1,8 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
+from click.core import ParameterSource
 
 from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
 from mtgauge.cli.file_options import Files, file_options
@@ -11,6 +15,9 @@ from mtgauge.cli.session import say
 from mtgauge.comparison import compare
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_table
+
+if TYPE_CHECKING:
+    from mtgauge.suites.results import SuiteResult
 
 
 @click.command("compare", short_help="Rank systems, and say which differences are real.")
@@ -37,6 +44,10 @@ from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_
 @click.option(
     "--report", metavar="FILE.html", help="Write a page with the errors and the segments too."
 )
+@click.option(
+    "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
+    help="For the report: a test suite, and a file or folder of its translations; repeatable.",
+)  # fmt: skip
 @analysis_options
 @click.option(
     "--fail-if-worse",
@@ -58,6 +69,7 @@ def command(
     seed: int,
     pairs: bool,
     report: str | None,
+    suites: tuple[str, ...],
     analysis: AnalysisOptions,
     fail_if_worse: bool,
 ) -> None:
@@ -74,6 +86,7 @@ def command(
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
+    results = _run_suites(suites, report, files.encoding, alpha)
     inputs, outside = measures.read(files, needs_systems=not human.judgments)
     judgments = human.read(files, inputs) if human.judgments else None
     if judgments is not None:
@@ -106,7 +119,14 @@ def command(
     if report is not None:
         from mtgauge.report.html import write_report
 
-        write_report(result, report, found, judgments=judgments, weights=human.ratings.weights)
+        write_report(
+            result,
+            report,
+            found,
+            judgments=judgments,
+            weights=human.ratings.weights,
+            suites=results,
+        )
         say(f"Wrote the report to {report}")
     output.emit(
         data=result.to_dict,
@@ -116,3 +136,27 @@ def command(
     if fail_if_worse:
         worse = result.worse_than_baseline()
         fail_gate([f"{name} is significantly worse than {baseline} by {by}." for name, by in worse])
+
+
+def _run_suites(
+    arguments: Sequence[str], report: str | None, encoding: str | None, alpha: float
+) -> "list[SuiteResult]":
+    source = click.get_current_context().get_parameter_source("suites")
+    if report is None and source is ParameterSource.COMMANDLINE:
+        raise click.UsageError("--suite is for the report. Add --report, or use mtgauge suite run.")
+    if report is None or not arguments:
+        return []
+    from mtgauge import suites
+    from mtgauge.formats.suites.outputs import read_outputs
+
+    systems: dict[str, list[str]] = {}
+    for argument in arguments:
+        name, _, system = argument.partition("=")
+        if not system:
+            raise click.UsageError(f"--suite {argument} needs its translations: {name}=FOLDER.")
+        systems.setdefault(name, []).append(system)
+    read = {name: suites.read_suite(name, encoding=encoding) for name in systems}
+    return [
+        suites.run(suite, read_outputs(systems[name], suite, encoding)[1], alpha=alpha)
+        for name, suite in read.items()
+    ]

@@ -1,6 +1,6 @@
 """The study file, whose values become the defaults of a command's arguments and options."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -140,12 +140,12 @@ def _from_tables(
         (words[:1], k, v) for k, v in table.items() if not (k in siblings and isinstance(v, dict))
     ]
     entries += [(words, key, value) for key, value in own.items()] if isinstance(own, dict) else []
-    names, settings = dict(_names(command)), {}
+    names, settings = _names(command), {}
     if list(words) == ["campaign", "create"]:
         names["file"] = "output"
     for place, key, value in entries:
         others = [] if len(place) > 1 else siblings.values()
-        known = {*names, *(name for other in others for name, _ in _names(other))}
+        known = {*names, *(name for other in others for name in _names(other))}
         if (plain := key.replace("-", "_")) not in known:
             remedy = suggestion(key, sorted(known))
             raise InputError(f"{file}: [{'.'.join(place)}] has no key {key!r}. {remedy}")
@@ -154,12 +154,13 @@ def _from_tables(
     return settings
 
 
-def _names(command: click.Command) -> Iterator[tuple[str, str]]:
+def _names(command: click.Command) -> dict[str, str]:
     """What a parameter may be called in the file, and what the command calls it."""
+    names = {}
     for param in command.params:
         flags = [flag[2:].replace("-", "_") for flag in param.opts if flag.startswith("--")]
-        names = [*flags, *(_FLAGS[flag] for flag in flags if flag in _FLAGS)] or [str(param.name)]
-        yield from ((name, str(param.name)) for name in names)
+        names |= dict.fromkeys(flags or [str(param.name)], str(param.name))
+    return {_FLAGS[flag]: name for flag, name in names.items() if flag in _FLAGS} | names
 
 
 def _entries(value: Any) -> list[Any]:

@@ -83,7 +83,7 @@ class Encoder(NeuralMetric):
         return found
 
     def _vectors(self, groups: Sequence[Sequence[str]]) -> tuple[Array, Array]:
-        rows = self._rows([(text,) for group in groups for text in group])
+        rows = self.cached_rows([(text,) for group in groups for text in group], self.measure)
         sizes = np.array(list(map(len, groups)))
         starts = np.cumsum(sizes) - sizes
         means = np.add.reduceat(rows[:, :-1], starts) / sizes[:, None]

@@ -1,9 +1,10 @@
 """The report: one HTML file that needs nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from mtgauge.analysis import Analysis, errors
 from mtgauge.comparison import Comparison
@@ -13,6 +14,9 @@ from mtgauge.report.html.page import write_page
 from mtgauge.report.html.sections import SECTIONS
 from mtgauge.report.html.study import Study
 from mtgauge.report.methods import material
+
+if TYPE_CHECKING:
+    from mtgauge.suites.results import SuiteResult
 
 __all__ = ["write_report"]
 
@@ -24,15 +28,17 @@ def write_report(
     *,
     judgments: Judgments | None = None,
     weights: Mapping[str, float] | None = None,
+    suites: "Iterable[SuiteResult]" = (),
 ) -> None:
     """Write the report of a comparison.
 
     `analysis` is `errors` of the same texts, by default with its default options. `judgments` add
-    what people said of them, with errors that cost these `weights`.
+    what people said of them, with errors that cost these `weights`, and `suites` the results of
+    `mtgauge.suites.run`.
     """
     if analysis is None and comparison.outputs:
         analysis = errors(comparison.outputs, comparison.corpus, normalize=comparison.normalize)
-    study = Study(comparison, analysis, judgments, weights or {})
+    study = Study(comparison, analysis, judgments, weights or {}, list(suites))
     if analysis is not None:
         best_first = {name: analysis.systems[name] for name in study.systems}
         study = replace(study, analysis=replace(analysis, systems=best_first))

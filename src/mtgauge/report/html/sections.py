@@ -6,6 +6,8 @@ from itertools import combinations, pairwise
 from mtgauge.analysis.breakdowns import groupings
 from mtgauge.analysis.ngrams import NgramMatches
 from mtgauge.analysis.word_errors import LETTERS
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings
 from mtgauge.report import analysis_tables, breakdown_tables, comparison_tables
 from mtgauge.report.html import charts
 from mtgauge.report.html.blocks import (
@@ -71,6 +73,31 @@ def tests(study: Study) -> list[Part]:
     }
     key = f"A star marks a significant difference. {study.comparison.method}"
     return [key, Switch("Metric", by_metric)] if by_metric else []
+
+
+def correlations(study: Study) -> list[Part]:
+    if study.judgments is None:
+        return []
+    from mtgauge.meta.correlation import correlation_of
+    from mtgauge.report.html.correlations import correlation_section
+
+    try:
+        with recorded_warnings(pass_on=False):  # they are shown in the section
+            result = correlation_of(study.comparison, study.judgments)
+    except InputError as error:
+        return [f"They cannot be compared. {error}"]
+    if result is None:
+        return []
+    notes = [Notes("Bear in mind", result.warnings)] if result.warnings else []
+    return [*correlation_section(result), *notes]
+
+
+def suites(study: Study) -> list[Part]:
+    if not study.suites:
+        return []
+    from mtgauge.report.html.suite_section import suite_section
+
+    return [Switch("Suite", {result.suite.name: suite_section(result) for result in study.suites})]
 
 
 def error_profiles(study: Study) -> list[Part]:
@@ -160,10 +187,12 @@ SECTIONS: dict[str, Callable[[Study], list[Part]]] = {
     "Ranking": ranking,
     "Pairwise tests": tests,
     "People": people,
+    "Metrics and people": correlations,
     "Error profiles": error_profiles,
     "Checks": checks,
     "Breakdowns": breakdowns,
     "Head to head": head_to_head,
+    "Test suites": suites,
     "Methods": methods,
     "Segments": segments,
 }

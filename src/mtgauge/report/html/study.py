@@ -1,11 +1,15 @@
 """All that a report tells of."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mtgauge.analysis import Analysis
 from mtgauge.comparison import Comparison
 from mtgauge.judgments import Judgments
+
+if TYPE_CHECKING:
+    from mtgauge.suites.results import SuiteResult
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Study:
     analysis: Analysis | None
     judgments: Judgments | None
     weights: Mapping[str, float]
+    suites: "Sequence[SuiteResult]"
 
     @property
     def systems(self) -> list[str]:
