@@ -156,7 +156,7 @@ def _from_tables(
 
 def _names(command: click.Command) -> dict[str, str]:
     """What a parameter may be called in the file, and what the command calls it."""
-    names = {}
+    names: dict[str, str] = {}
     for param in command.params:
         flags = [flag[2:].replace("-", "_") for flag in param.opts if flag.startswith("--")]
         names |= dict.fromkeys(flags or [str(param.name)], str(param.name))
