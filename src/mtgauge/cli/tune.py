@@ -17,7 +17,7 @@ from mtgauge.formats.weights import write_weights
 from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
 from mtgauge.smt import Decoder
 from mtgauge.tuning import tune, tune_decoder
-from mtgauge.tuning.search import DIRECTIONS, RESTARTS
+from mtgauge.tuning.search import DIRECTIONS, LOOP_DIRECTIONS, LOOP_RESTARTS, RESTARTS
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Optimizer:
     fixed: Sequence[str]
     held_out: float
     restarts: int | None
-    directions: int
+    directions: int | None
     seed: int
 
 
@@ -42,11 +42,13 @@ _optimizer_options = family(
     ),
     click.option(
         "--restarts", type=click.IntRange(0, 10_000), metavar="N",
-        help=f"Further climbs, from random weights. [default: {RESTARTS}; with --decoder 0]",
+        help="Further climbs, from random weights. "
+        f"[default: {RESTARTS}; with --decoder {LOOP_RESTARTS}]",
     ),
     click.option(
-        "--directions", type=click.IntRange(0, 10_000), default=DIRECTIONS, show_default=True,
-        metavar="N", help="Random directions in each round, beside the features' own.",
+        "--directions", type=click.IntRange(0, 10_000), metavar="N",
+        help="Random directions in each round, beside the features' own. "
+        f"[default: {DIRECTIONS}; with --decoder {LOOP_DIRECTIONS}]",
     ),
     seed_option,
 )  # fmt: skip

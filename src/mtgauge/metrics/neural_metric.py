@@ -117,9 +117,9 @@ class NeuralMetric(Metric):
         return scores.reshape(shape), limits.reshape(shape)
 
     def cached_rows(
-        self, cases: Sequence[Case], measure: _Measure, *, context: Sequence[str] = ()
+        self, cases: Sequence[Case], measure: _Measure | None = None, context: Sequence[str] = ()
     ) -> Array:
-        """`measure`, for the cases that the cache does not know.
+        """`measure`, by default the method, for the cases that the cache does not know.
 
         `context` is any text beyond the case that its row depends on.
         """
@@ -174,14 +174,14 @@ class NeuralMetric(Metric):
         """The best score in each group, and the limit at which any of its texts was cut."""
         if not groups:
             return np.empty(0), np.empty(0)
-        rows = self.cached_rows([case for group in groups for case in group], self.measure)
+        rows = self.cached_rows([case for group in groups for case in group])
         starts = np.cumsum([0, *map(len, groups[:-1])])
         best = np.maximum.reduceat(rows, starts)
         return self.value(best[:, :-1]), best[:, -1]
 
-    def _measure_here(self, measure: _Measure, cases: Sequence[Case]) -> Array:
+    def _measure_here(self, measure: _Measure | None, cases: Sequence[Case]) -> Array:
         with model_lock:
-            rows = measure(cases, self.runtime())
+            rows = (measure or self.measure)(cases, self.runtime())
         if not np.isfinite(rows).all():
             remedy = "Fetch it again." if self.precision == "fp32" else "Use precision=fp32."
             raise InputError(f"{self.model} gives scores that are not numbers. {remedy}")

@@ -17,7 +17,14 @@ from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
 from mtgauge.tuning.lists import signed
 from mtgauge.tuning.mert import Mask
-from mtgauge.tuning.search import DIRECTIONS, Iteration, Search, Tuned, fixed_mask
+from mtgauge.tuning.search import (
+    LOOP_DIRECTIONS,
+    LOOP_RESTARTS,
+    Iteration,
+    Search,
+    Tuned,
+    fixed_mask,
+)
 
 
 def tune_decoder(
@@ -31,8 +38,8 @@ def tune_decoder(
     iterations: int = 15,
     fixed: Sequence[str] = (),
     held_out: float = 0,
-    restarts: int = 0,
-    directions: int = DIRECTIONS,
+    restarts: int = LOOP_RESTARTS,
+    directions: int = LOOP_DIRECTIONS,
     seed: int = 12345,
     normalize: str | None = None,
     execution: Execution | None = None,

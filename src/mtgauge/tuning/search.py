@@ -15,7 +15,8 @@ from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.tuning.mert import Mask, Problem, optimize
 
-RESTARTS, DIRECTIONS = 20, 5
+RESTARTS, DIRECTIONS = 20, 10  # on a fixed list
+LOOP_RESTARTS, LOOP_DIRECTIONS = 0, 5  # with the decoder, which climbs anew in every turn
 
 
 class Change(NamedTuple):
