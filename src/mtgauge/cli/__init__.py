@@ -21,6 +21,7 @@ COMMANDS_BY_JOB = {
     "Which system is best": ("compare", "score", "metrics"),
     "What goes wrong": ("errors", "align", "suite"),
     "What people say": ("human",),
+    "Which candidate, which weights": ("mbr", "rerank", "tune", "smt"),
     "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),
 }
 COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
