@@ -1,0 +1,268 @@
+"""From texts and a design to a campaign's file."""
+
+import math
+import secrets
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike, fspath
+from random import Random
+from typing import Any, NamedTuple
+
+from mtgauge.campaign import links
+from mtgauge.campaign.design import OWNER, SCALES, Design
+from mtgauge.campaign.forms import form_for
+from mtgauge.campaign.material import (
+    Document,
+    Material,
+    Segment,
+    check_texts,
+    from_inputs,
+    from_post_edits,
+)
+from mtgauge.campaign.plan import Output, Page, Planner, expected_seconds, seconds_of
+from mtgauge.campaign.power import Detectable, detectable
+from mtgauge.campaign.sampling import sample
+from mtgauge.campaign.tutorial import lessons_for
+from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import progress, recorded_warnings, warn
+from mtgauge.formats.campaign_store import as_json, creating, require_free
+from mtgauge.formats.inputs import Inputs
+from mtgauge.phrases import counted
+from mtgauge.text.identify import identify_column
+from mtgauge.text.language import parse_language
+
+MOST_ITEMS = 2_000_000
+
+
+class Assignment(NamedTuple):
+    rater: str
+    items: int
+    hours: float
+    link: str
+
+
+@dataclass(frozen=True)
+class Created:
+    """The links are here and nowhere else. `items` counts each kind: main, repeat and control."""
+
+    raters: Sequence[Assignment]
+    owner_link: str
+    systems: int
+    segments: int
+    documents: int | None
+    items: Mapping[str, int]
+    identical_outputs: int
+    detectable: Detectable
+
+    @property
+    def hours(self) -> float:
+        return sum(rater.hours for rater in self.raters)
+
+    def to_dict(self) -> dict[str, Any]:
+        raters = [rater._asdict() for rater in self.raters]
+        derived = {"hours": self.hours, "detectable": self.detectable._asdict()}
+        return {**vars(self), "raters": raters, **derived}
+
+
+def create(
+    systems: Mapping[str, Texts],
+    corpus: Corpus,
+    path: str | PathLike[str],
+    *,
+    url: str = links.DEFAULT_URL,
+    **design: Any,
+) -> Created:
+    """Write a new campaign to `path`. The keywords are the fields of `Design`."""
+    columns = {name: text_column(texts, f"system {name}") for name, texts in systems.items()}
+    inputs = Inputs(columns, corpus)
+    for name, column in columns.items():
+        if len(column) != inputs.segments:
+            raise InputError(
+                f"System {name} has {counted(len(column), 'segment')}, and the test set "
+                f"{inputs.segments:,}. Give one output for each."
+            )
+    return create_from(inputs, Design(**design), fspath(path), url)
+
+
+def create_from(texts: Inputs | str, design: Design, path: str, url: str) -> Created:
+    """`texts` may be the path of an earlier campaign, whose post-edits are then the outputs."""
+    require_free(path)
+    links.check_url(url)
+    material = from_post_edits(texts) if isinstance(texts, str) else from_inputs(texts)
+    design = design.settled(
+        has_source=material.segments[0].source is not None,
+        has_reference=any(segment.reference is not None for segment in material.segments),
+    )
+    settings = {**_settings(design, material), "url": url}
+    documents, queues = _planned(design, material)
+    segments = [segment for document in documents for segment in document]
+    check_texts(segments)
+    _check_queues(design, queues)
+    tokens = {name: links.new_token() for name in (OWNER, *design.rater_names)}
+    with creating(path) as db:
+        owner = links.digest(tokens[OWNER])
+        db.execute("INSERT INTO campaign VALUES (?, ?)", [as_json(settings), owner])
+        _store_texts(db, segments)
+        for done, (name, queue) in enumerate(zip(design.rater_names, queues, strict=True), 1):
+            _store_queue(db, name, tokens[name], queue)
+            progress("Writing", done, len(queues))
+    addresses = {name: links.link(url, name, token) for name, token in tokens.items()}
+    return _summary(design, documents, queues, addresses)
+
+
+def _planned(design: Design, material: Material) -> tuple[list[Document], list[list[Page]]]:
+    """Hours are known only once the work is dealt out, so the sample shrinks until they fit."""
+    copies = min(design.raters_per_item + design.overlap, len(design.rater_names))
+    passes = len(design.stages) * copies * (1 + (design.repeats or 0) + (design.controls or 0))
+    budget = allowed = 3600 * (design.hours or math.inf)
+    candidates = material.documents()
+
+    def share(document: Document) -> float:
+        seconds = sum(len(s.sharers) * expected_seconds(design, s) for s in document)
+        return max(len(document) / (design.segments or math.inf), passes * seconds / allowed)
+
+    while True:
+        with recorded_warnings(pass_on=False) as warnings:
+            documents = sample(candidates, share, Random(design.seed))
+        if not documents:
+            raise InputError(f"Not one segment can be rated in {design.hours} hours. Allow more.")
+        if (items := passes * sum(len(s.sharers) for d in documents for s in d)) > MOST_ITEMS:
+            raise InputError(
+                f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
+                "Take a sample with --segments or --hours."
+            )
+        documents.sort(key=lambda document: document[0].number)
+        queues = Planner(design, documents).queues()
+        if (needed := sum(map(seconds_of, queues))) <= budget:
+            for warning in warnings:
+                warn(warning)
+            return documents, queues
+        allowed *= min(budget / needed, 0.99)
+
+
+def _check_queues(design: Design, queues: Sequence[Sequence[Page]]) -> None:
+    if not any(queues):
+        raise InputError(
+            "There is nothing to rank: no segment has two different outputs. Name more systems."
+        )
+    if idle := sum(not queue for queue in queues):
+        raise InputError(
+            f"The sample leaves {idle} of the {len(queues)} raters without work. Take fewer "
+            "raters, a larger budget, or more --raters-per-item."
+        )
+    for stage, criteria in enumerate(design.stages):
+        readings = Counter(
+            (rater, item.segment.number)
+            for rater, queue in enumerate(queues)
+            for page in queue
+            for item in page.items
+            if page.stage == stage and item.kind == "main"
+        )
+        if design.needs_fresh_eyes(criteria) and (most := max(readings.values())) > 1:
+            warn(
+                f"A rater meets the same segment in up to {most} translations, and the first "
+                "helps with the others. The order is random, so no system gains; to avoid it, "
+                "take as many raters as systems, and twice as many with overlap."
+            )
+
+
+def _settings(design: Design, material: Material) -> dict[str, Any]:
+    forms = [form_for(design, criteria) for criteria in design.stages]
+    return {
+        "id": secrets.token_hex(8),
+        "design": asdict(design),
+        "stages": design.stages,
+        "scale": SCALES.get(design.scale or 0),
+        "language": material.language,
+        "languages": _languages(material),
+        "segments": material.size,
+        "forms": forms,
+        "lessons": lessons_for(design, forms),
+    }
+
+
+def _languages(material: Material) -> dict[str, str]:
+    """For the browser, which chooses fonts and a screen reader's voice by them."""
+    source, target = parse_language(material.language) if material.language else (None, None)
+    sources = [segment.source and segment.source.text for segment in material.segments]
+    outputs = [segment.outputs[material.systems[0]].text for segment in material.segments]
+    codes = {
+        "source": source or identify_column(sources),
+        "target": target or identify_column(outputs),
+    }
+    return {side: (code or "").replace("_", "-") for side, code in codes.items()}
+
+
+def _store_texts(db: sqlite3.Connection, segments: Sequence[Segment]) -> None:
+    for segment in segments:
+        labels = [segment.number, segment.document, segment.domain]
+        source, tags = segment.source or (None, ())
+        texts = [source, as_json(tags), segment.reference]
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", [*labels, *texts])
+        db.executemany(
+            "INSERT INTO outputs VALUES (?, ?, ?, ?)",
+            [
+                (segment.number, name, o.text, as_json(o.tags))
+                for name, o in segment.outputs.items()
+            ],
+        )
+
+
+def _store_queue(db: sqlite3.Connection, name: str, token: str, queue: Sequence[Page]) -> None:
+    total = sum(len(page.items) for page in queue)
+    rater = db.execute(
+        "INSERT INTO raters (name, digest, total, last_number) VALUES (?, ?, ?, ?)",
+        [name, links.digest(token), total, total],
+    ).lastrowid
+    number = 0
+    for page in queue:
+        page_id = db.execute(
+            "INSERT INTO pages (passage, system, first, last) VALUES (?, ?, ?, ?)",
+            [page.passage, page.system, page.first, page.last],
+        ).lastrowid
+        for item in page.items:
+            number += 1
+            place = [rater, page.stage, number, page_id, item.segment.number]
+            outputs = as_json([_as_stored(output) for output in item.outputs])
+            db.execute(
+                "INSERT INTO items (rater, stage, number, page, segment, question, kind, outputs, "
+                "expected_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [*place, item.question, item.kind, outputs, item.seconds],
+            )
+
+
+def _as_stored(output: Output) -> dict[str, Any]:
+    degraded = {"degraded": output.degraded._asdict()} if output.degraded else {}
+    return {"systems": output.systems, **degraded}
+
+
+def _summary(
+    design: Design,
+    documents: Sequence[Document],
+    queues: Sequence[Sequence[Page]],
+    addresses: Mapping[str, str],
+) -> Created:
+    segments = [segment for document in documents for segment in document]
+    systems = len(segments[0].outputs)
+    # Passages of one document are one unit to the test.
+    sizes = Counter(s.number if s.document is None else s.document for s in segments)
+    on_screen = min(design.outputs or 5, systems) if design.task == "rank" else systems
+    meetings = (on_screen - 1) / max(systems - 1, 1)
+    return Created(
+        raters=[
+            Assignment(
+                name, sum(len(p.items) for p in pages), seconds_of(pages) / 3600, addresses[name]
+            )
+            for name, pages in zip(design.rater_names, queues, strict=True)
+        ],
+        owner_link=addresses[OWNER],
+        systems=systems,
+        segments=len(segments),
+        documents=None if segments[0].document is None else len(sizes),
+        items=Counter(item.kind for queue in queues for page in queue for item in page.items),
+        identical_outputs=sum(systems - len(segment.sharers) for segment in segments),
+        detectable=detectable(design, systems, list(sizes.values()), meetings),
+    )

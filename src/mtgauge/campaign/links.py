@@ -1,0 +1,48 @@
+"""Private links. The file keeps only a digest of each, so it can be shared without them."""
+
+import hashlib
+import secrets
+import sqlite3
+from urllib.parse import urlsplit
+
+from mtgauge.campaign.design import OWNER
+from mtgauge.exceptions import InputError
+from mtgauge.formats.campaign_store import settings_of
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
+
+
+def new_token() -> str:
+    # In hexadecimal, because chat and mail programs drop a "-" or "_" at the end of a link.
+    return secrets.token_hex(16)
+
+
+def digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
+
+
+def link(url: str, name: str, token: str) -> str:
+    """The token follows "#", which browsers never send: no proxy or server can log it."""
+    return f"{url.rstrip('/')}/{OWNER if name == OWNER else ''}#{token}"
+
+
+def base_url(db: sqlite3.Connection, url: str | None) -> str:
+    """By default, the one that the campaign was created with."""
+    url = url or str(settings_of(db)["url"])
+    check_url(url)
+    return url
+
+
+def check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_sound = False
+    if not is_sound or "#" in url or "?" in url:
+        raise InputError(
+            f"Cannot make links from {url!r}. Give the address that raters will open, such as "
+            "https://example.org/study."
+        )

@@ -1,0 +1,185 @@
+"""Who rates what, and in which order.
+
+One rater gets every system's translation of a passage, so that a harsh rater is harsh to all of
+them. Where the first translation would help with the next, each goes to another rater instead.
+"""
+
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from mtgauge.campaign.controls import degraded
+from mtgauge.campaign.design import PROTOCOLS, Design
+from mtgauge.campaign.material import Document, Segment, Text
+from mtgauge.campaign.sampling import LONGEST_PASSAGE, passages
+from mtgauge.feedback import progress
+
+_CONTEXT = 8  # segments shown before and after a passage
+_PASSAGES_PER_RATER = 6  # with fewer, the loads cannot be evened out
+_SECONDS_PER_ITEM = 4
+_MOST_OUTPUTS = 5
+
+
+class Output(NamedTuple):
+    """One text on the screen: that of `systems`, or a `degraded` copy of it."""
+
+    systems: Sequence[str]
+    degraded: Text | None = None
+
+
+class Item(NamedTuple):
+    segment: Segment
+    outputs: Sequence[Output]
+    question: int
+    seconds: float
+    kind: str = "main"
+
+
+class Page(NamedTuple):
+    """A passage as one `system` translated it, amid the segments from `first` to `last`."""
+
+    stage: int
+    passage: int
+    system: str | None
+    first: int
+    last: int
+    items: Sequence[Item]
+
+
+def seconds_of(pages: Sequence[Page]) -> float:
+    return sum(item.seconds for page in pages for item in page.items)
+
+
+def expected_seconds(design: Design, segment: Segment, outputs: int = 1) -> float:
+    pace = PROTOCOLS[design.protocol].seconds_per_word
+    return _SECONDS_PER_ITEM + pace * segment.words * outputs
+
+
+class Planner:
+    def __init__(self, design: Design, documents: Sequence[Document]) -> None:
+        self._design = design
+        self._random = Random(design.seed)
+        self._segments = [segment for document in documents for segment in document]
+        self._questions = count()
+        self._raters = range(len(design.rater_names))
+        self._load = [0.0 for _ in self._raters]
+        share = len(self._segments) * design.raters_per_item / len(self._raters)
+        longest = min(max(int(share / _PASSAGES_PER_RATER), 1), LONGEST_PASSAGE)
+        if design.raters_per_item == len(self._raters):  # all get everything
+            longest = LONGEST_PASSAGE
+        self._passages = [(d, passage) for d in documents for passage in passages(d, longest)]
+
+    def queues(self) -> list[list[Page]]:
+        """The pages of each rater, in the order of work."""
+        queues: list[list[Page]] = [[] for _ in self._raters]
+        for stage in range(len(self._design.stages)):
+            for queue, pages in zip(queues, self._assigned(stage), strict=True):
+                pages += self._checks(pages)
+                self._random.shuffle(pages)
+                queue += pages
+        return queues
+
+    def _assigned(self, stage: int) -> list[list[Page]]:
+        """The longest passages go first, each to the rater with the least work."""
+        design = self._design
+        apart = design.needs_fresh_eyes(design.stages[stage])
+        bundles = [self._pages(stage, number) for number in range(len(self._passages))]
+        copies = zip(bundles, self._copies(bundles), strict=True)
+        assigned: list[list[Page]] = [[] for _ in self._raters]
+        by_system: dict[str | None, list[float]] = defaultdict(lambda: [0.0 for _ in self._raters])
+        for done, (pages, wanted) in enumerate(sorted(copies, key=lambda c: -seconds_of(c[0])), 1):
+            seen: Counter[int] = Counter()
+            for part in [[page] for page in pages] if apart else filter(None, [pages]):
+                # Apart, raters are also to get equal parts of each system.
+                own, weight = by_system[part[0].system], len(pages) if apart else 0
+                keys = [(seen[r], self._load[r] + weight * own[r], r) for r in self._raters]
+                for *_, rater in sorted(keys)[:wanted]:
+                    assigned[rater] += part
+                    seen[rater] += 1
+                    self._load[rater] += seconds_of(part)
+                    own[rater] += seconds_of(part)
+            progress("Assigning", done, len(bundles))
+        return assigned
+
+    def _copies(self, bundles: Sequence[Sequence[Page]]) -> list[int]:
+        """How many raters get each passage."""
+        copies = [self._design.raters_per_item] * len(bundles)
+        if self._design.raters_per_item < len(self._raters):
+            sizes = [sum(len(page.items) for page in pages) for pages in bundles]
+            for at in self._drawn(sizes, self._design.overlap):
+                copies[at] += 1
+        return copies
+
+    def _drawn(self, sizes: Sequence[int], share: float) -> Iterator[int]:
+        """Random positions, until their sizes make up `share` of all."""
+        wanted = share * sum(sizes) - 1e-9
+        for at in self._random.sample(range(len(sizes)), len(sizes)):
+            if wanted <= 0:
+                return
+            wanted -= sizes[at]
+            yield at
+
+    def _pages(self, stage: int, number: int) -> list[Page]:
+        document, passage = self._passages[number]
+        start = bisect_left(document, passage[0].number, key=lambda segment: segment.number)
+        context = document[max(start - _CONTEXT, 0) : start + len(passage) + _CONTEXT]
+        lots = self._rankings(passage) if self._design.task == "rank" else self._singles(passage)
+        first, last = context[0].number, context[-1].number
+        return [Page(stage, number, system, first, last, items) for system, items in lots if items]
+
+    def _singles(self, passage: Document) -> list[tuple[str | None, list[Item]]]:
+        """For each system, the outputs that no system before it shares."""
+        systems = list(passage[0].outputs)
+        self._random.shuffle(systems)
+        items: dict[str | None, list[Item]] = {system: [] for system in systems}
+        for segment in passage:
+            for sharers in segment.sharers.values():
+                output = Output(sorted(sharers, key=systems.index))
+                items[output.systems[0]].append(self._item(segment, [output]))
+        return list(items.items())
+
+    def _rankings(self, passage: Document) -> list[tuple[str | None, list[Item]]]:
+        """Each segment's distinct outputs, dealt at random into as few screens as hold them."""
+        rounds = defaultdict(list)
+        for segment in passage:
+            outputs = [Output(sharers) for sharers in segment.sharers.values()]
+            self._random.shuffle(outputs)
+            screens = math.ceil(len(outputs) / (self._design.outputs or _MOST_OUTPUTS))
+            for turn in range(screens if len(outputs) > 1 else 0):
+                dealt = outputs[turn::screens]
+                dealt = dealt if len(dealt) > 1 else self._random.sample([*dealt, outputs[0]], 2)
+                rounds[turn].append(self._item(segment, dealt))
+        return [(None, items) for items in rounds.values()]
+
+    def _item(self, segment: Segment, outputs: Sequence[Output]) -> Item:
+        seconds = expected_seconds(self._design, segment, len(outputs))
+        return Item(segment, outputs, next(self._questions), seconds)
+
+    def _checks(self, pages: Sequence[Page]) -> list[Page]:
+        """Second copies of some pages, whose items are controls or plain repeats.
+
+        They are whole pages, because one with a few items picked out would be recognised.
+        """
+        controls, repeats = self._design.controls or 0, self._design.repeats or 0
+        drawn = self._drawn([len(page.items) for page in pages], controls + repeats)
+        chosen = [pages[at] for at in drawn]
+        items = [item for page in chosen for item in page.items]
+        wanted = round(len(items) * controls / (controls + repeats)) if items else 0
+        copies = {}
+        for item in self._random.sample(items, len(items)):
+            outputs = self._with_degraded(item) if wanted else None
+            wanted -= outputs is not None
+            shown = self._random.sample(outputs or item.outputs, len(item.outputs))
+            kind = "control" if outputs else "repeat"
+            copies[item.question] = item._replace(outputs=shown, kind=kind)
+        return [page._replace(items=[copies[i.question] for i in page.items]) for page in chosen]
+
+    def _with_degraded(self, item: Item) -> list[Output] | None:
+        """In a ranking, the copy stands beside its original, in place of another output."""
+        systems = item.outputs[0].systems[:1]
+        text = degraded(item.segment, systems[0], self._segments, self._random)
+        return [*item.outputs[:-1], Output(systems, text)] if text else None

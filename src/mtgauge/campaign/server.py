@@ -1,0 +1,259 @@
+"""The HTTP interface: the two pages, and what their scripts ask for."""
+
+import logging
+import secrets
+import sqlite3
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, FastAPI, Path, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from mtgauge.campaign import links, roster
+from mtgauge.campaign.answers import Answer, Message, RefusalError, Submission
+from mtgauge.campaign.desk import Desk
+from mtgauge.campaign.overview import Overview
+from mtgauge.campaign.writer import Writer
+from mtgauge.exceptions import InputError
+from mtgauge.formats.campaign_store import connect, settings_of
+
+LARGEST_BODY = 1_000_000  # bytes
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+# Not from `mimetypes`: on Windows that reads the registry, where scripts are often plain text.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Message)
+Number = Annotated[int, Path(ge=0, lt=2**31)]
+
+log = logging.getLogger("uvicorn.error")
+routes = APIRouter()
+
+
+class NewRater(Message):
+    name: str
+    share: bool = True
+
+
+class NewLink(Message):
+    name: str
+
+
+class Handing(Message):
+    giver: str
+    receiver: str
+
+
+class Service:
+    """The open campaign. Reads are quick enough for the event loop; writes wait for the disk."""
+
+    def __init__(self, path: str) -> None:
+        self.writer = Writer(connect(path))
+        self.reader = connect(path)
+        self.settings = settings_of(self.reader)
+        self.overview = Overview(path)
+        self.files = {
+            file.name: (file.read_bytes(), _TYPES[suffix])
+            for file in (files(__package__) / "static").iterdir()
+            if (suffix := PurePath(file.name).suffix) in _TYPES
+        }
+
+    def read(self, request: Request, look: Callable[[Desk], T]) -> T:
+        self.reader.execute("BEGIN")
+        try:
+            return look(Desk(self.reader, self.settings, _digest(request)))
+        finally:
+            self.reader.rollback()
+
+    async def write(self, request: Request, change: Callable[[Desk], T]) -> T:
+        digest = _digest(request)
+        return await self.writer.apply(lambda db: change(Desk(db, self.settings, digest)))
+
+    def require_rater(self, request: Request) -> None:
+        Desk(self.reader, self.settings, _digest(request))
+
+    def require_owner(self, request: Request) -> None:
+        owner = self.reader.execute("SELECT owner_digest FROM campaign").fetchall()[0][0]
+        if not secrets.compare_digest(owner, _digest(request)):
+            raise RefusalError(
+                401,
+                "This is not the owner's link. `mtgauge campaign replace-link` makes a new one.",
+            )
+
+
+def application(path: str) -> FastAPI:
+    service = Service(path)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.reader.close()
+        await service.writer.close()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
+    app.state.service = service
+    app.include_router(routes)
+    for kind in (RefusalError, InputError, HTTPException, RequestValidationError, ValidationError):
+        app.add_exception_handler(kind, _refuse)
+    app.add_exception_handler(sqlite3.Error, _fail)
+    return app
+
+
+@routes.post("/api/items/{number}")
+async def save(request: Request, number: Number) -> Response:
+    _service(request).require_rater(request)
+    submission = await _body(request, Submission)
+    return _json(await _service(request).write(request, lambda desk: desk.save(number, submission)))
+
+
+@routes.get("/api/pages/next")
+async def next_page(request: Request) -> Response:
+    return await _page(request, None)
+
+
+@routes.get("/api/pages/{number}")
+async def page_with_item(request: Request, number: Number) -> Response:
+    return await _page(request, number)
+
+
+@routes.get("/api/session")
+async def session(request: Request) -> Response:
+    return _json(_service(request).read(request, Desk.session))
+
+
+@routes.post("/api/lessons/{number}")
+async def try_lesson(request: Request, number: Number) -> Response:
+    _service(request).require_rater(request)
+    answer = await _body(request, Answer)
+    return _json(await _service(request).write(request, lambda d: d.try_lesson(number, answer)))
+
+
+@routes.get("/api/owner/progress")
+async def progress(request: Request) -> Response:
+    return _json(await _owners(request).overview.progress())
+
+
+@routes.get("/api/owner/results")
+async def results(request: Request) -> Response:
+    service = _owners(request)
+    version = service.reader.execute("PRAGMA data_version").fetchall()[0][0]
+    return _json(await service.overview.results(version))
+
+
+@routes.post("/api/owner/raters")
+async def add_rater(request: Request) -> Response:
+    writer, new = _owners(request).writer, await _body(request, NewRater)
+    token, items = await writer.apply(lambda db: roster.add_rater(db, new.name, share=new.share))
+    return _json({"token": token, "items": items})
+
+
+@routes.post("/api/owner/links")
+async def replace_link(request: Request) -> Response:
+    writer, new = _owners(request).writer, await _body(request, NewLink)
+    return _json({"token": await writer.apply(lambda db: roster.replace_link(db, new.name))})
+
+
+@routes.post("/api/owner/handovers")
+async def hand_on(request: Request) -> Response:
+    writer, asked = _owners(request).writer, await _body(request, Handing)
+    handover = await writer.apply(lambda db: roster.hand_on(db, asked.giver, asked.receiver))
+    return _json({"message": str(handover)})
+
+
+@routes.get("/")
+async def rater_page(request: Request) -> Response:
+    return await static(request, "rater.html")
+
+
+@routes.get("/owner")
+async def owner_page(request: Request) -> Response:
+    return await static(request, "owner.html")
+
+
+@routes.get("/static/{name}")
+async def static(request: Request, name: str) -> Response:
+    if name not in _service(request).files:
+        raise HTTPException(404)
+    content, kind = _service(request).files[name]
+    return Response(content, headers=HEADERS, media_type=kind)
+
+
+async def _page(request: Request, number: int | None) -> Response:
+    def look(desk: Desk) -> dict[str, Any] | None:
+        page = desk.page(number)
+        return None if desk.would_unblind(page) else page
+
+    service = _service(request)
+    page = service.read(request, look)
+    return _json(page or await service.write(request, lambda desk: desk.unblinding_page(number)))
+
+
+def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def _owners(request: Request) -> Service:
+    _service(request).require_owner(request)
+    return _service(request)
+
+
+def _digest(request: Request) -> bytes:
+    return links.digest(request.headers.get("authorization", "").removeprefix("Bearer "))
+
+
+async def _body(request: Request, model: type[M]) -> M:
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > LARGEST_BODY:
+                raise RefusalError(413, f"The request is over the limit of {LARGEST_BODY:,} bytes.")
+    except ClientDisconnect:
+        raise RefusalError(400, "The request was cut short. Send it again.") from None
+    return model.model_validate_json(body)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    return JSONResponse(content, status, HEADERS)
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _json({"error": f"{error.detail}."}, error.status_code)
+    if isinstance(error, RequestValidationError | ValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:100] or "its body"
+        return _json({"error": f"The request is not valid at {place}: {first['msg']}."}, 422)
+    return _json({"error": str(error)}, error.status if isinstance(error, RefusalError) else 422)
+
+
+async def _fail(_: Request, error: Exception) -> Response:
+    log.error("Cannot use the campaign's file: %s. Check the disk's free space.", error)
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+        return _json({"error": "The campaign's file is busy."}, 503)
+    return _json(
+        {"error": "The server cannot save: its disk may be full. Tell the organiser."}, 507
+    )

@@ -1,0 +1,135 @@
+"""How far a campaign has come, and what its answers say so far."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.formats.campaign import judgments_in
+from mtgauge.formats.campaign_store import reading, settings_of
+from mtgauge.judgments import Judgments
+from mtgauge.phrases import counted
+
+if TYPE_CHECKING:
+    from mtgauge.human.error_rates import MarkedErrors
+    from mtgauge.human.post_editing import Effort
+    from mtgauge.human.rater_quality import RaterQuality
+    from mtgauge.human.reliability import Agreement
+    from mtgauge.human.standings import HumanRanking
+
+T = TypeVar("T")
+
+_CRITICAL = {"critical": 25}  # the usual weights have none for it
+_FEWEST_FOR_PACE = 10
+_PROGRESS = """
+SELECT name, done, total, total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
+    total(expected_seconds) FILTER (WHERE answer IS NOT NULL) AS behind,
+    total(json_extract(body, '$.seconds')) AS spent, max(received) AS last_answer
+FROM raters LEFT JOIN items ON items.rater = raters.id LEFT JOIN answers ON answers.id = answer
+GROUP BY raters.id
+"""
+
+
+class RaterProgress(NamedTuple):
+    """`hours_left` is at the rater's own pace, once that is known. `last_answer` is in UTC."""
+
+    rater: str
+    done: int
+    total: int
+    hours_left: float
+    last_answer: str | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    title: str
+    protocol: str
+    raters: Sequence[RaterProgress]
+
+    @property
+    def done(self) -> int:
+        return sum(rater.done for rater in self.raters)
+
+    @property
+    def total(self) -> int:
+        return sum(rater.total for rater in self.raters)
+
+    def __str__(self) -> str:
+        if self.done == self.total:
+            return f"All {counted(self.total, 'item')} are answered."
+        left = duration(sum(rater.hours_left for rater in self.raters))
+        return f"{self.done:,} of {counted(self.total, 'item')} answered; about {left} to go."
+
+    def to_dict(self) -> dict[str, Any]:
+        raters = [rater._asdict() for rater in self.raters]
+        return {**vars(self), "done": self.done, "total": self.total, "raters": raters}
+
+
+@dataclass(frozen=True)
+class Status:
+    """A part is None where the protocol has none, or the answers so far do not give it."""
+
+    progress: Progress
+    ranking: "HumanRanking | None" = None
+    agreement: "Agreement | None" = None
+    errors: "MarkedErrors | None" = None
+    effort: "Effort | None" = None
+    quality: "RaterQuality | None" = None
+    warnings: Sequence[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {name: part for name, part in vars(self).items() if name != "warnings"}
+        results = {name: part and part.to_dict() for name, part in parts.items()}
+        return results.pop("progress") | results
+
+
+def duration(hours: float) -> str:
+    return f"{hours:,.1f} hours" if hours >= 1 else counted(max(round(60 * hours), 1), "minute")
+
+
+def status(path: str | PathLike[str]) -> Status:
+    """The file is not changed, and its server may be running."""
+    with reading(fspath(path)) as db:
+        progress, judgments = progress_in(db), judgments_in(db)
+        form = settings_of(db)["forms"][0]
+    if all(row.control for row in judgments):
+        return Status(progress)
+    from mtgauge import human
+
+    has_critical = any(severity["name"] == "critical" for severity in form["severities"])
+    weighed: dict[str, Any] = {"weights": _CRITICAL} if has_critical else {}
+    edits, marks = form["task"] == "edit", form["task"] == "mark"
+    with recorded_warnings() as warnings:
+        return Status(
+            progress,
+            _so_far(human.rank, judgments, **weighed),
+            None if edits else _so_far(human.agreement, judgments, **weighed),
+            _so_far(human.errors, judgments, **weighed) if marks else None,
+            _so_far(human.effort, judgments) if edits else None,
+            _so_far(human.raters, judgments, **weighed),
+            warnings,
+        )
+
+
+def progress_in(db: sqlite3.Connection) -> Progress:
+    raters = []
+    for row in db.execute(_PROGRESS):
+        pace = row["spent"] / row["behind"] if row["done"] >= _FEWEST_FOR_PACE else 1
+        left = pace * row["ahead"] / 3600
+        raters.append(
+            RaterProgress(row["name"], row["done"], row["total"], left, row["last_answer"])
+        )
+    design = settings_of(db)["design"]
+    return Progress(design["title"], design["protocol"], raters)
+
+
+def _so_far(analysis: Callable[..., T], judgments: Judgments, **options: Any) -> T | None:
+    """Too few answers for one analysis are no reason to withhold the others."""
+    try:
+        return analysis(judgments, **options)
+    except InputError as error:
+        warn(str(error))
+        return None

@@ -1,0 +1,61 @@
+/** Building the page. Texts only ever become text nodes, so none can turn into markup. */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | boolean>} attributes
+ * @param {(Node | string | false | null | undefined)[]} children
+ */
+export function make(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} action
+ * @param {{ key?: string, class?: string, name?: string }} options `name` is for screen readers.
+ */
+export function button(label, action, options = {}) {
+  const attributes = { class: options.class ?? false, "aria-label": options.name ?? false };
+  const key = options.key && make("kbd", { "aria-hidden": "true" }, options.key);
+  const element = make("button", { type: "button", ...attributes }, label, key);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+let lastId = 0;
+export const newId = () => `part-${++lastId}`;
+
+/** Tell a screen reader. @param {string} text */
+export function announce(text) {
+  byId("spoken").replaceChildren(make("p", {}, text));
+}
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} word */
+export const capitalized = (word) => word.charAt(0).toUpperCase() + word.slice(1);
+
+/**
+ * The key in lower case. Where the layout has no Latin letter or digit there, as in Arabic or on
+ * the French number row, it is what an English keyboard has in that place.
+ * @param {KeyboardEvent} event
+ */
+export function keyOf(event) {
+  const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
+  return (place && !/^[a-z0-9?]$/i.test(event.key) ? place : event.key).toLowerCase();
+}
+
+/** @param {Event} event */
+export const isTyping = ({ target }) =>
+  target instanceof Element && target.matches("textarea, select, input[type=text]");

@@ -1,0 +1,287 @@
+/** The row that is being answered: its controls, its keys, and undo. */
+
+import { announce, button, isTyping, keyOf, make } from "./dom.js";
+import { Marking } from "./marking.js";
+import { Choice, Slider } from "./scales.js";
+import { Stopwatch } from "./stopwatch.js";
+import { differences, directionOf, paint } from "./text.js";
+
+const GROUP_PAUSE = 1000;
+const LONGEST_EDIT = 40_000;
+
+/**
+ * @typedef {object} Actions
+ * @property {() => void} changed
+ * @property {() => void} submit Called only with a complete answer.
+ * @property {(() => void) | null} back
+ */
+
+export class Editor {
+  /** @type {Answer[]} */
+  #past = [];
+  /** @type {Answer[]} */
+  #future = [];
+  #lastChange = { group: "", at: 0 };
+  #abort = new AbortController();
+
+  /** @param {import("./row.js").RowView} view @param {Actions} actions */
+  constructor(view, actions) {
+    const { form, row } = view;
+    this.view = view;
+    this.actions = actions;
+    this.state = view.draft ?? view.answer ?? blankAnswer(form, row);
+    this.stopwatch = new Stopwatch(this.state.seconds, this.#abort.signal);
+    this.marking = form.task === "mark" ? this.#marking() : null;
+    this.field = form.task === "edit" ? this.#field() : null;
+    this.ranks = form.task === "rank" ? row.outputs.map((_, at) => this.#rank(at)) : [];
+    this.scales = form.scales.map((scale) => this.#scale(scale));
+    this.numbers = [...this.ranks, ...this.scales];
+    this.undo = button("Undo", () => this.#travel(this.#past, this.#future));
+    this.redo = button("Redo", () => this.#travel(this.#future, this.#past));
+    this.next = button("Next", () => this.submit(), { key: "Enter", class: "primary" });
+    this.note = make("p", { class: "note", role: "alert" });
+    this.panel = this.#panel();
+    view.element.append(this.panel);
+    view.element.classList.add("current");
+    this.#describe();
+    this.#show();
+  }
+
+  get answer() {
+    return { ...this.state, seconds: this.stopwatch.seconds };
+  }
+
+  get isComplete() {
+    return this.numbers.every((control) => control.value !== null);
+  }
+
+  close() {
+    this.#abort.abort();
+    for (const part of [this.panel, this.field, ...this.ranks.map((r) => r.element)])
+      part?.remove();
+    this.view.element.classList.remove("current");
+    this.view.rest();
+  }
+
+  focus() {
+    if (this.marking) this.marking.focus();
+    else if (this.field) this.field.focus({ preventScroll: true });
+    else (this.#firstUnset() ?? this.numbers[0]).focus();
+  }
+
+  submit() {
+    const unset = this.#firstUnset();
+    if (this.marking?.isUndecided) {
+      this.note.textContent = "Say how severe the selected error is, or press Esc.";
+    } else if (unset) {
+      // Enter also leads from one scale to the next, which is no mistake.
+      const wasThere = this.numbers.length === 1 || unset === this.#focused() || !this.#focused();
+      if (wasThere)
+        this.note.textContent = this.ranks.length ? "Rank each translation." : "Give a score.";
+      unset.focus();
+    } else this.actions.submit();
+  }
+
+  /** Whether the key was used. @param {KeyboardEvent} event */
+  key(event) {
+    const key = keyOf(event);
+    if (event.ctrlKey || event.metaKey) {
+      if (event.altKey || event.target === this.marking?.menu.search) return false;
+      if (key === "z" && !event.shiftKey) this.#travel(this.#past, this.#future);
+      else if (key === "z" || key === "y") this.#travel(this.#future, this.#past);
+      else if (key === "enter") this.submit();
+      else return false;
+      return true;
+    }
+    if (event.altKey) return false;
+    if (this.marking?.key(key, event)) return true;
+    if (key === "enter") return this.#enter(event);
+    if (!/^\d$/.test(key) || isTyping(event) || !this.numbers.length) return false;
+    const control = this.#focused() ?? this.#firstUnset() ?? this.numbers[0];
+    const following = control.type(key) && this.numbers[this.numbers.indexOf(control) + 1];
+    (following || control).focus();
+    return true;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #enter(event) {
+    const isOwn = event.target instanceof Element && event.target.matches("button, summary, a");
+    if (isOwn || event.shiftKey) return false;
+    if (!event.repeat) this.submit(); // a key held down would pass item after item
+    return true;
+  }
+
+  #focused() {
+    return this.numbers.find(({ element }) => element.contains(document.activeElement));
+  }
+
+  #firstUnset() {
+    return this.numbers.find((control) => control.value === null);
+  }
+
+  /** @type {Change} */
+  #change = (patch, group = "") => {
+    const last = this.#lastChange;
+    if (!group || group !== last.group || Date.now() - last.at > GROUP_PAUSE)
+      this.#past.push(this.state);
+    this.#lastChange = { group, at: Date.now() };
+    this.#future.length = 0;
+    this.#become({ ...this.state, ...patch });
+  };
+
+  /** @param {Answer[]} from @param {Answer[]} to */
+  #travel(from, to) {
+    const state = from.pop();
+    if (!state) return;
+    to.push(this.state);
+    this.#lastChange.group = "";
+    const hadFocus = document.activeElement;
+    this.#become(state);
+    if (!hadFocus?.isConnected || hadFocus.matches(":disabled")) this.focus();
+    announce(from === this.#past ? "Undone" : "Redone");
+  }
+
+  /** @param {Answer} state */
+  #become(state) {
+    this.state = state;
+    this.#show();
+    this.actions.changed();
+  }
+
+  #show() {
+    const { scores = {}, ranks = [], errors = [], text = "" } = this.state;
+    const { form, row } = this.view;
+    this.marking?.show(errors);
+    for (const [at, control] of this.ranks.entries()) control.show(ranks[at]);
+    for (const [at, { criterion }] of form.scales.entries())
+      this.scales[at].show(scores[criterion] ?? null);
+    if (this.field) this.#showEdit(this.field, text);
+    this.undo.disabled = !this.#past.length;
+    this.redo.disabled = !this.#future.length;
+    this.note.textContent = "";
+    const isClean = this.marking
+      ? !errors.length && !this.scales.length
+      : text === row.outputs[0].text;
+    const verdict = this.marking ? "No errors" : this.field ? "No changes" : "Next";
+    /** @type {Text} */ (this.next.firstChild).data = isClean ? verdict : "Next";
+  }
+
+  /**
+   * The original stands below, with the words that were changed.
+   * @param {HTMLTextAreaElement} field
+   * @param {string} text
+   */
+  #showEdit(field, text) {
+    const { row, element, outputs } = this.view;
+    const [changed] = differences([row.outputs[0], { text, chips: [] }]);
+    paint(outputs[0], row.outputs[0], changed);
+    element.classList.toggle("untouched", text === row.outputs[0].text);
+    if (field.value !== text) field.value = text;
+    field.style.height = "auto";
+    field.style.height = `${field.scrollHeight + 4}px`;
+  }
+
+  #panel() {
+    const { back } = this.actions;
+    return make(
+      "div",
+      { class: "panel" },
+      this.marking?.element,
+      this.scales.length > 0 &&
+        make("div", { class: "scales" }, ...this.scales.map((s) => s.element)),
+      make(
+        "div",
+        { class: "actions" },
+        ...(this.marking?.tools ?? []),
+        this.undo,
+        this.redo,
+        this.note,
+        back && button("Back", back),
+        this.next,
+      ),
+    );
+  }
+
+  /** So that a screen reader gives the texts with the control that has the focus. */
+  #describe() {
+    const { original, outputs } = this.view;
+    /** @param {Element | null | undefined} control @param {(HTMLElement | null)[]} texts */
+    const tie = (control, texts) => {
+      const ids = texts.flatMap((text) => text?.id ?? []);
+      control?.setAttribute("aria-describedby", ids.join(" "));
+    };
+    tie(this.field, [original]);
+    if (this.marking) tie(outputs[0], [original, outputs[0]]);
+    else tie(this.scales[0]?.element, [original, outputs[0]]);
+    for (const [at, rank] of this.ranks.entries())
+      tie(rank.element, [at ? null : original, outputs[at]]);
+  }
+
+  #marking() {
+    const { form, row, original, outputs } = this.view;
+    /** @type {[Side, HTMLElement, Shown][]} */
+    const texts = [["target", outputs[0], row.outputs[0]]];
+    if (form.shows === "source" && original && row.original)
+      texts.push(["source", original, row.original]);
+    return new Marking(form, texts, this.#change, this.#abort.signal);
+  }
+
+  #field() {
+    const { row, language, cells } = this.view;
+    const [shown] = row.outputs;
+    const field = make("textarea", {
+      class: "text",
+      rows: 1,
+      lang: language,
+      dir: directionOf(shown.text),
+      maxlength: LONGEST_EDIT,
+      autocapitalize: "off",
+      autocorrect: "off",
+      "aria-label": "Your version",
+    });
+    field.addEventListener("input", () => {
+      // A text field rewrites line ends, which is no edit.
+      const isSame = field.value === shown.text.replace(/\r\n?/g, "\n");
+      this.#change({ text: isSame ? shown.text : field.value }, "text");
+    });
+    field.value = this.state.text ?? "";
+    field.setSelectionRange(0, 0);
+    cells[0].append(field);
+    return field;
+  }
+
+  /** @param {number} at */
+  #rank(at) {
+    const { row, cells } = this.view;
+    const options = row.outputs.map((_, rank) => ({ value: rank + 1 }));
+    const control = new Choice(`Rank of translation ${at + 1}`, options, (value) => {
+      this.#change({
+        ranks: this.state.ranks?.map((rank, other) => (other === at ? value : rank)),
+      });
+    });
+    cells[at].append(control.element);
+    return control;
+  }
+
+  /** @param {Scale} scale */
+  #scale(scale) {
+    const isShort = scale.high - scale.low < scale.anchors.length;
+    /** @param {number} value */
+    const set = (value) => {
+      const scores = { ...this.state.scores, [scale.criterion]: value };
+      this.#change({ scores }, isShort ? "" : scale.criterion);
+    };
+    return isShort ? new Choice(scale.title, scale.anchors, set) : new Slider(scale, set);
+  }
+}
+
+/** @param {Form} form @param {Row} row @returns {Answer} */
+function blankAnswer({ task, scales }, { outputs }) {
+  return {
+    seconds: 0,
+    scores: scales.length ? {} : undefined,
+    ranks: task === "rank" ? outputs.map(() => null) : undefined,
+    errors: task === "mark" ? [] : undefined,
+    text: task === "edit" ? outputs[0].text : undefined,
+  };
+}

@@ -1,0 +1,105 @@
+/** What surrounds the rows: the progress, the state of saving, the instructions and messages. */
+
+import { byId, capitalized, make } from "./dom.js";
+
+/** @param {Form} form @returns {[string, string][]} */
+function keysFor({ task, scales, severities, categories, shows }) {
+  /** @type {[boolean, string, string][]} */
+  const keys = [
+    [task === "mark", "← → ↑ ↓", "Choose a word; with Shift, several"],
+    [task === "mark", severities.map((_, at) => at + 1).join(" "), "Severity of the selection"],
+    [categories.length > 0, "a–z Enter", "Category: its two letters, or any search"],
+    [task === "mark", "M", "Something is missing, before the selected word"],
+    [task === "mark" && shows === "source", "S", "Switch between source and translation"],
+    [task === "mark", "L", "Select letters in place of words"],
+    [task === "mark", "Del Esc", "Remove a mark; drop the selection"],
+    [scales[0]?.high === 5, "1–5", "Score"],
+    [scales[0]?.high === 100, "0–100", "Type the score"],
+    [task === "rank", "1–5", "Rank each translation in turn"],
+    [true, "Enter", "Confirm, and go to the next segment"],
+    [true, "Alt+↑ Alt+↓", "Previous or next segment"],
+    [true, "Ctrl+Z Ctrl+Y", "Undo, redo"],
+    [true, task === "edit" ? "F1" : "? F1", "Show or hide these instructions"],
+  ];
+  return keys.filter(([applies]) => applies).map(([, key, meaning]) => [key, meaning]);
+}
+
+export const help = /** @type {HTMLDetailsElement} */ (byId("help"));
+
+// The header changes its height, and nothing is to be scrolled to a place behind it.
+const measureHeader = () =>
+  document.documentElement.style.setProperty("--top", `${byId("top").offsetHeight}px`);
+new ResizeObserver(measureHeader).observe(byId("top"));
+
+/** Bring a row into sight, with the one before it if there is room. @param {HTMLElement} row */
+export function reveal(row) {
+  measureHeader();
+  const fits = row.offsetHeight < innerHeight - byId("top").offsetHeight - 40;
+  row.scrollIntoView({ block: fits ? "center" : "start" });
+}
+
+/** @param {Form} form */
+export function showInstructions(form) {
+  const severities = form.severities.map(({ name, description }) =>
+    make("li", {}, make("span", { class: name }, capitalized(name)), ` ${description}.`),
+  );
+  const keys = keysFor(form).flatMap(([names, meaning]) => [
+    make("dt", {}, ...names.split(" ").map((name) => make("kbd", {}, name))),
+    make("dd", {}, meaning),
+  ]);
+  byId("question").textContent = form.question;
+  byId("instructions").replaceChildren(
+    ...form.instructions.map((text) => make("li", { dir: "auto" }, text)),
+    ...severities,
+  );
+  byId("keys").replaceChildren(...keys);
+  help.hidden = false;
+}
+
+/** @param {Form} form @param {HTMLElement[]} rows @param {HTMLElement | null} lead */
+export function showRows({ task, shows }, rows, lead = null) {
+  const columns = make(
+    "div",
+    { class: "columns", "aria-hidden": "true" },
+    shows && make("span", {}, capitalized(shows)),
+    make("span", {}, task === "rank" ? "Translations: 1 is the best" : "Translation"),
+  );
+  const page = make("div", { class: `page ${task} ${shows ? "paired" : "alone"}` }, lead, columns);
+  page.append(...rows);
+  byId("work").replaceChildren(page);
+}
+
+/** @param {string} title @param {string} text @param {HTMLElement[]} buttons */
+export function showMessage(title, text, ...buttons) {
+  const heading = make("h2", { tabindex: -1 }, title);
+  const actions = make("div", { class: "actions" }, ...buttons);
+  help.hidden = true;
+  byId("work").replaceChildren(
+    make("div", { class: "message" }, heading, make("p", {}, text), actions),
+  );
+  heading.focus();
+}
+
+/** @param {Progress} progress @param {string} label */
+export function showProgress({ done, total }, label = `${done} of ${total} done`) {
+  const bar = /** @type {HTMLProgressElement} */ (byId("bar"));
+  bar.max = total || 1;
+  bar.value = done;
+  bar.hidden = false;
+  byId("count").textContent = label;
+}
+
+/** @param {string} text */
+export function showSaving(text) {
+  byId("saving").textContent = text;
+}
+
+/** @type {Map<string, string>} */
+const troubles = new Map();
+
+/** Each `topic` has one message at most; "" withdraws it. @param {string} topic @param {string} text */
+export function showTrouble(topic, text) {
+  if ((troubles.get(topic) ?? "") === text) return;
+  troubles.set(topic, text);
+  byId("trouble").textContent = [...troubles.values()].find(Boolean) ?? "";
+}

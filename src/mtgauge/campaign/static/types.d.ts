@@ -1,0 +1,82 @@
+// What the server and the scripts exchange. Offsets count code points.
+
+/** A chip is a tag or placeholder: its start, its end and its label. */
+type Shown = { text: string; chips: [number, number, string][] };
+
+type Label = { name: string; description: string };
+type Category = Label & { code: string };
+type Anchor = { value: number; label: string; description: string };
+type Scale = { criterion: string; title: string; low: number; high: number; anchors: Anchor[] };
+
+type Form = {
+  task: "score" | "rank" | "mark" | "edit";
+  question: string;
+  instructions: string[];
+  shows: "source" | "reference" | null;
+  scales: Scale[];
+  severities: Label[];
+  categories: Category[];
+  causes: string[];
+};
+
+type Side = "source" | "target";
+type Languages = Record<Side, string>;
+type Span = { start: number; end: number };
+type Place = { side: Side; start: number | null; end: number | null };
+type Mark = Place & {
+  severity: string;
+  omission: boolean;
+  category: string;
+  cause: string;
+  comment: string;
+};
+
+type Answer = {
+  seconds: number;
+  scores?: Record<string, number>;
+  ranks?: (number | null)[];
+  errors?: Mark[];
+  text?: string;
+};
+
+/** A row without an `item` is context. */
+type Row = {
+  original: Shown | null;
+  outputs: Shown[];
+  item?: number;
+  answer?: Answer | null;
+  draft?: Answer | null;
+};
+type Progress = { done: number; total: number };
+type Page = {
+  stage: number;
+  rows: Row[];
+  previous: number | null;
+  next: number | null;
+  progress: Progress;
+};
+type Lesson = Row & { stage: number; advice: string; inEnglish: boolean };
+type Session = {
+  campaign: string;
+  title: string;
+  rater: string;
+  languages: Languages;
+  forms: Form[];
+  lessons: Lesson[];
+  passed: number;
+};
+
+/** Changes of one `group` that follow each other closely are undone together. */
+type Change = (patch: Partial<Answer>, group?: string) => void;
+
+/** `intervals` has for each row its low end, its score and its high end. */
+type Table = {
+  title: string;
+  columns: string[];
+  rows: (string | Node)[][];
+  rules: number[];
+  numeric: boolean[];
+  intervals?: ([number, number, number] | null)[];
+};
+type RaterProgress = Progress & { rater: string; hours_left: number; last_answer: string | null };
+type Overview = Progress & { title: string; summary: string; raters: RaterProgress[] };

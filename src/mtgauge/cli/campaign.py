@@ -1,0 +1,195 @@
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mtgauge import campaign
+from mtgauge.campaign import layout
+from mtgauge.campaign.creation import create_from
+from mtgauge.campaign.design import Design
+from mtgauge.campaign.design_file import read_design_file, read_labels
+from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
+from mtgauge.cli.campaign_options import design_options
+from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.session import say
+from mtgauge.exceptions import InputError
+from mtgauge.formats.campaign import read_campaign
+from mtgauge.formats.inputs import read_inputs
+from mtgauge.phrases import counted
+
+_file_argument = click.argument("file", metavar="FILE")
+_url_option = click.option(
+    "--url", metavar="ADDRESS", help="Where raters reach the server. [default: as at create]"
+)
+
+
+@click.group("campaign", short_help="Run a human evaluation in the raters' browsers.")
+def command() -> None:
+    """Run a human evaluation: one file holds the texts, the plan and the answers.
+
+    \b
+    Example:
+      mtgauge campaign create systems/ -s source.txt --raters 3 --hours 6 -o study.db
+      mtgauge campaign serve study.db
+    """
+
+
+@command.command(short_help="Plan a campaign, and print a private link for each rater.")
+@click.option("-o", "--output", required=True, metavar="FILE", help="The campaign's new file.")
+@design_options
+@click.option(
+    "--url", default=DEFAULT_URL, show_default=True, metavar="ADDRESS",
+    help="Where raters will reach the server.",
+)  # fmt: skip
+@click.option(
+    "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex"]), default="table",
+    help="Of the links and the estimates. [default: table]",
+)  # fmt: skip
+@file_options
+def create(files: Files, output: str, url: str, format: str, **options: Any) -> None:
+    """Plan the evaluation of SYSTEMs, which are named as for compare, or in one FILE.toml.
+
+    Options beat what the TOML file says.
+
+    \b
+    Examples:
+      mtgauge campaign create systems/ -s source.txt --protocol esa --raters 3 -o study.db
+      mtgauge campaign create study.toml -o study.db
+    """
+    texts, design = _given(vars(files)), _given(options)
+    if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):
+        texts_in_file, design_in_file = read_design_file(texts.pop("systems")[0])
+        texts, design = texts_in_file | texts, design_in_file | design
+    for labels in {"categories", "causes"} & _given(options).keys():
+        design[labels] = read_labels(options[labels], files.encoding)
+    after = design.pop("after", texts.pop("after", None))
+    if after is not None and texts:
+        raise click.UsageError("--after brings its own texts. Leave out the other files.")
+    checked = Design(**design)
+    created = create_from(after or read_inputs(**{"systems": (), **texts}), checked, output, url)
+    Output(format, None).emit(
+        data=created.to_dict,
+        blocks=lambda: layout.created_blocks(created),
+        flat=lambda: [layout.link_table(created), *layout.created_blocks(created)[:2]],
+    )
+    say("\nKeep the links: the file does not hold them. To begin, run:")
+    say(f"  mtgauge campaign serve {shlex.quote(output)}")
+
+
+@command.command(short_help="Serve a campaign to its raters.")
+@_file_argument
+@click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+def serve(file: str, host: str, port: int) -> None:
+    """Serve FILE until Ctrl-C. It can be stopped and started again at any time.
+
+    \b
+    Example:
+      mtgauge campaign serve study.db
+    """
+    if not host:
+        raise click.UsageError("--host is empty. Give an address; 0.0.0.0 stands for all.")
+    campaign.serve(file, host=host, port=port, ready=lambda url: say(f"Serving {file} at {url}"))
+
+
+@command.command(short_help="Show the progress and the results so far.")
+@_file_argument
+@output_options
+def status(file: str, output: Output) -> None:
+    """Show each rater's progress, the ranking, errors, agreement and warnings about raters.
+
+    \b
+    Example:
+      mtgauge campaign status study.db
+    """
+    _protect(file, output.output)
+    found = campaign.status(file)
+    output.emit(data=found.to_dict, blocks=lambda: layout.status_blocks(found))
+
+
+@command.command(short_help="Write the answers as JSON Lines, CSV or MQM TSV.")
+@_file_argument
+@click.option("-o", "--output", metavar="FILE", help="Write them to a file.")
+@click.option(
+    "--format", type=click.Choice(["jsonl", "csv", "mqm"]),
+    help="[default: by the file's ending, .jsonl, .csv or .tsv; without a file, jsonl]",
+)  # fmt: skip
+def export(file: str, output: str | None, format: str | None) -> None:
+    """Write the latest answer to each item. The human commands also read FILE itself.
+
+    \b
+    Example:
+      mtgauge campaign export study.db -o judgments.csv
+    """
+    from mtgauge.formats.judgments import WRITERS, write_judgments
+
+    _protect(file, output)
+    judgments = read_campaign(file)
+    if not judgments.rows:
+        raise InputError(f"{file} has no answers yet. Export it once the raters have begun.")
+    if output in (None, "-"):
+        text = WRITERS[format or "jsonl"](judgments).removeprefix("\ufeff")
+        Output("table", None).write_text(text.removesuffix("\n").split("\n"))
+    else:
+        write_judgments(judgments, str(output), format)
+        say(f"Wrote {counted(len(judgments), 'judgment')} to {output}")
+
+
+@command.command("add-rater", short_help="Add a rater, and print the link.")
+@_file_argument
+@click.argument("name")
+@click.option(
+    "--share/--no-share", default=True,
+    help="Take over a fair share of the others' open work. [default: --share]",
+)  # fmt: skip
+@_url_option
+def add_rater(file: str, name: str, share: bool, url: str | None) -> None:
+    """Add the rater NAME, also while the server runs.
+
+    \b
+    Example:
+      mtgauge campaign add-rater study.db rater4
+    """
+    link, items = campaign.add_rater(file, name, share=share, url=url)
+    say(f"{name} has {counted(items, 'item')}.")
+    Output("table", None).write(link)
+
+
+@command.command("replace-link", short_help="Revoke a link, and print a new one.")
+@_file_argument
+@click.argument("name")
+@_url_option
+def replace_link(file: str, name: str, url: str | None) -> None:
+    """Replace the link of the rater NAME, or of "owner". The work done stays.
+
+    \b
+    Example:
+      mtgauge campaign replace-link study.db owner
+    """
+    Output("table", None).write(campaign.replace_link(file, name, url=url))
+
+
+@command.command("hand-on", short_help="Give one rater's unfinished work to another.")
+@_file_argument
+@click.argument("giver")
+@click.argument("receiver")
+def hand_on(file: str, giver: str, receiver: str) -> None:
+    """Give GIVER's unanswered items to RECEIVER.
+
+    \b
+    Example:
+      mtgauge campaign hand-on study.db rater2 rater4
+    """
+    Output("table", None).write(str(campaign.hand_on(file, giver, receiver)))
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def _protect(file: str, output: str | None) -> None:
+    if output is not None and Path(output).resolve() == Path(file).resolve():
+        raise InputError(f"-o {output} would overwrite the campaign. Choose another name.")
