@@ -121,7 +121,10 @@ def _planned(design: Design, material: Material) -> tuple[list[Document], list[l
     candidates = material.documents()
 
     def share(document: Document) -> float:
-        seconds = sum(len(s.sharers) * expected_seconds(design, s) for s in document)
+        if design.task == "rank":
+            seconds = sum(expected_seconds(design, s, len(s.sharers)) for s in document)
+        else:
+            seconds = sum(len(s.sharers) * expected_seconds(design, s) for s in document)
         return max(len(document) / (design.segments or math.inf), passes * seconds / allowed)
 
     while True:

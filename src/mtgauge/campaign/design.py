@@ -69,6 +69,9 @@ class Design:
     seed: int = 12345
 
     def __post_init__(self) -> None:
+        for field in ("criteria", "severities", "categories", "causes", "raters"):
+            if isinstance(one := getattr(self, field), str):
+                object.__setattr__(self, field, [one])
         _require_among("protocol", [self.protocol], PROTOCOLS)
         _require_among("criterion", self.criteria, CRITERIA)
         _require_among("severity", self.severities, SEVERITIES)

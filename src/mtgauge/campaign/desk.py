@@ -85,10 +85,11 @@ class Desk:
     def save(self, number: int, submission: Submission) -> dict[str, Any]:
         item = self._item(number)
         form = self._settings["forms"][item["stage"]]
-        source = self._original(item["segment"], "source") if form["shows"] == "source" else None
+        shows_source = form["shows"] == "source"
+        source = self._original(item["segment"], "source")["text"] if shows_source else None
         outputs = [output["text"] for output in self._outputs(item)]
         answer, draft = submission.answer, submission.draft
-        body = as_json(checked(answer, form, source and source["text"], outputs, draft=draft))
+        body = as_json(checked(answer, form, source, outputs, draft=draft))
         query = "SELECT body FROM answers WHERE item = ? AND key = ?"
         earlier = self._db.execute(query, [item["id"], submission.key]).fetchone()
         if earlier and earlier["body"] != body:

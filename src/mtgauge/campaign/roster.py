@@ -101,17 +101,16 @@ def _fair_share(db: sqlite3.Connection) -> list[sqlite3.Row]:
     """Passages of those with the most work left, the least begun first."""
     bundles: dict[int, dict[tuple[int, int], list[sqlite3.Row]]] = defaultdict(dict)
     load: dict[int, float] = defaultdict(float)
-    begun: Counter[tuple[int, int, int]] = Counter()
+    begun: Counter[tuple[int, tuple[int, int]]] = Counter()
     for item in db.execute(f"{_ITEMS} WHERE rater IS NOT NULL"):
         rater, place = item["rater"], (item["stage"], item["passage"])
         if item["answer"] is None:
             bundles[rater].setdefault(place, []).append(item)
             load[rater] += item["expected_seconds"]
         else:
-            begun[rater, *place] += 1
+            begun[rater, place] += 1
     offers = {
-        rater: sorted(own, key=lambda place: -begun[rater, *place])
-        for rater, own in bundles.items()
+        rater: sorted(own, key=lambda place: -begun[rater, place]) for rater, own in bundles.items()
     }
     taken: dict[tuple[int, int], list[sqlite3.Row]] = {}
     own_load = 0.0

@@ -37,6 +37,7 @@ def serve(
             log_level="warning",
             server_header=False,
             ws="none",
+            http="h11",  # httptools is a little faster, but takes headers of any size
             timeout_keep_alive=75,  # longer than a proxy's, and than most items take
             timeout_graceful_shutdown=5,
         )

@@ -83,7 +83,7 @@ class Status:
     def to_dict(self) -> dict[str, Any]:
         parts = {name: part for name, part in vars(self).items() if name != "warnings"}
         results = {name: part and part.to_dict() for name, part in parts.items()}
-        return results.pop("progress") | results
+        return {**results.pop("progress"), **results}
 
 
 def duration(hours: float) -> str:

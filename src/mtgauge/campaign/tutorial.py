@@ -16,7 +16,7 @@ def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
     """The owner's lessons or ours, each with its stage and with the answer that it expects."""
     if not design.tutorial:
         return []
-    lessons = []
+    lessons: list[Lesson] = []
     for stage, (criteria, form) in enumerate(zip(design.stages, forms, strict=True)):
         for number, given in enumerate(design.lessons or wording()["lessons"][design.task], 1):
             if set(criteria) <= set(given.get("criteria", criteria)):
@@ -28,7 +28,7 @@ def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
 
 def mistakes(lesson: Lesson, answer: Mapping[str, Any]) -> list[str]:
     """What to tell the rater. An answer passes if there is nothing."""
-    found = []
+    found: list[str] = []
     if lesson["errors"] is not None:
         found += _marking_mistakes(lesson["errors"], answer["errors"])
     for criterion, (low, high) in lesson["scores"].items():

@@ -3,9 +3,8 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
-
-from mtgauge.formats.campaign_store import transaction
 
 T = TypeVar("T")
 Change: TypeAlias = Callable[[sqlite3.Connection], Any]
@@ -38,16 +37,21 @@ class Writer:
     async def _drain(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting, []
-            outcomes = await asyncio.to_thread(self._commit, [change for change, _ in batch])
+            outcomes = await self._commit([change for change, _ in batch])
             for (_, future), outcome in zip(batch, outcomes, strict=True):
                 future.set_result(outcome)
 
-    def _commit(self, changes: Sequence[Change]) -> list[Outcome]:
+    async def _commit(self, changes: Sequence[Change]) -> list[Outcome]:
+        """Only the flush leaves this thread: elsewhere each query would queue for Python's lock."""
         try:
-            with transaction(self._db):
-                return [self._attempt(change) for change in changes]
+            self._db.execute("BEGIN IMMEDIATE")
+            outcomes = [self._attempt(change) for change in changes]
+            await asyncio.to_thread(self._db.commit)
         except sqlite3.Error as error:  # such as a full disk, which takes the whole batch
-            return [(None, error)] * len(changes)
+            outcomes = [(None, error)] * len(changes)
+            with suppress(sqlite3.Error):  # SQLite may have rolled back itself
+                self._db.execute("ROLLBACK")
+        return outcomes
 
     def _attempt(self, change: Change) -> Outcome:
         self._db.execute("SAVEPOINT change")

@@ -125,6 +125,9 @@ def creating(path: str) -> Iterator[sqlite3.Connection]:
     except (OSError, sqlite3.OperationalError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from error
+    except UnicodeEncodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise InputError(f"A name or title is not valid Unicode: {near!r}. Rename it.") from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()

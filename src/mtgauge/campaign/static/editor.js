@@ -1,6 +1,6 @@
 /** The row that is being answered: its controls, its keys, and undo. */
 
-import { announce, button, isTyping, keyOf, make } from "./dom.js";
+import { announce, button, isTyping, keyOf, make, newId } from "./dom.js";
 import { Marking } from "./marking.js";
 import { Choice, Slider } from "./scales.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -207,14 +207,19 @@ export class Editor {
     const { original, outputs } = this.view;
     /** @param {Element | null | undefined} control @param {(HTMLElement | null)[]} texts */
     const tie = (control, texts) => {
-      const ids = texts.flatMap((text) => text?.id ?? []);
-      control?.setAttribute("aria-describedby", ids.join(" "));
+      // A copy, because a text that can be marked would be described by its label.
+      const copies = texts.map((text) => text && make("p", { lang: text.lang }, text.textContent));
+      const description = make("div", { id: newId(), hidden: true }, ...copies);
+      this.panel.append(description);
+      control?.setAttribute("aria-describedby", description.id);
     };
-    tie(this.field, [original]);
-    if (this.marking) tie(outputs[0], [original, outputs[0]]);
-    else tie(this.scales[0]?.element, [original, outputs[0]]);
-    for (const [at, rank] of this.ranks.entries())
+    if (this.marking) {
+      tie(outputs[0], [original, outputs[0]]);
+      tie(original, [original]);
+    } else tie(this.field ?? this.scales[0]?.element, [original, this.field ? null : outputs[0]]);
+    for (const [at, rank] of this.ranks.entries()) {
       tie(rank.element, [at ? null : original, outputs[at]]);
+    }
   }
 
   #marking() {

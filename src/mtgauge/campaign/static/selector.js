@@ -34,7 +34,6 @@ export class Selector {
       tabindex: "0",
       role: "application",
       "aria-label": `${name}. Arrow keys choose words to mark.`,
-      "aria-describedby": element.id,
     };
     for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
     signal.addEventListener("abort", () => {

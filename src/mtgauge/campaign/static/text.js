@@ -1,6 +1,6 @@
 /** Showing a text with its chips and marks, and dividing it into what can be selected. */
 
-import { make, newId } from "./dom.js";
+import { make } from "./dom.js";
 
 /** @typedef {Span & { element: HTMLElement }} Piece */
 
@@ -40,7 +40,6 @@ export function unitsOf({ text, chips }, granularity) {
 /** @param {Shown} shown @param {string} language */
 export function textElement(shown, language) {
   const element = make("div", { class: "text", lang: language, dir: directionOf(shown.text) });
-  element.id = newId();
   element.translate = false; // a browser's own translation would replace what is to be judged
   paint(element, shown);
   return element;

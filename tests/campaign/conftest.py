@@ -1,0 +1,119 @@
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+import uvicorn
+from playwright.sync_api import sync_playwright
+
+from campaign.studies import Client, texts
+from mtgauge import campaign
+from mtgauge.campaign.server import application
+from support import require
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PLAIN = {"protocol": "score", "overlap": 0, "repeats": 0, "controls": 0, "tutorial": False}
+
+
+@pytest.fixture
+def create(tmp_path):
+    """Creates a campaign of so many segments, or of given texts. It is plain unless told."""
+    numbers = count()
+
+    def create(material=4, **design):
+        path = str(tmp_path / f"{next(numbers)}.db")
+        material = texts(material) if isinstance(material, int) else material
+        return path, campaign.create(*material, path, **PLAIN | design)
+
+    return create
+
+
+def _study(path, created, url, **more):
+    printed = created if isinstance(created, dict) else created.to_dict()
+    raters = [Client(url, rater["link"]) for rater in printed["raters"]]
+    owner = Client(url, printed["owner_link"])
+    return SimpleNamespace(path=path, url=url, raters=raters, owner=owner, **more)
+
+
+@pytest.fixture
+def serve():
+    """Serves a campaign from a thread."""
+    running = []
+
+    def serve(path, created):
+        listener = socket.create_server(("127.0.0.1", 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = uvicorn.Server(uvicorn.Config(application(path), log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        running.append((server, thread))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        return _study(path, created, url)
+
+    yield serve
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def study(create, serve):
+    return lambda *material, **design: serve(*create(*material, **design))
+
+
+@pytest.fixture
+def serve_apart():
+    """Serves a campaign as users do, in a process of its own."""
+    processes = []
+
+    def serve_apart(path, created):
+        command = [sys.executable, "-m", "mtgauge", "campaign", "serve", path, "--port", "0"]
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        processes.append(process)
+        greeting = process.stdout.readline()
+        return _study(path, created, greeting.split()[-1], process=process, greeting=greeting)
+
+    yield serve_apart
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "install Chromium to test the annotation screen")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a client's link. The test fails on a script's error or a breach of the policy."""
+    problems, contexts = [], []
+
+    def note(message):
+        if "Failed to load resource" not in message.text:  # tests refuse and drop on purpose
+            problems.append(message.text)
+
+    def visit(client, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
+        page.on("console", note)
+        page.on("pageerror", problems.append)
+        page.goto(client.link)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert problems == []

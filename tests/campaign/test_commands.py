@@ -1,0 +1,170 @@
+"""The commands, the TOML file and the stored format."""
+
+import socket
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from campaign.studies import FAULT, FAULTS, items_of, query, score
+from mtgauge.formats import campaign_store
+from mtgauge.formats.campaign import read_campaign
+from mtgauge.formats.judgments import read_judgments
+from support import EXAMPLE, ROOT
+
+TEXTS = [EXAMPLE / "systems", "-s", EXAMPLE / "source.txt"]
+
+
+def marked(row, _stage):
+    text = row["outputs"][0]["text"]
+    starts = [at for at in range(len(text)) if text.startswith(FAULT, at)]
+    labels = {"severity": "major", "category": "Other", "cause": "Name", "comment": "=1+1"}
+    return {"seconds": 4, "errors": [{**labels, "start": at, "end": at + 3} for at in starts]}
+
+
+@pytest.mark.usefixtures("write")
+def test_create_prints_links_hours_and_power(cli):
+    url = "https://example.org/study/"
+    text = cli(
+        "campaign", "create", *TEXTS, "--raters", "a, b,c", "--url", url, "-o", "s.db"
+    ).stdout
+    assert text.count(f"\n{url}#") == 3
+    assert f"\n{url}owner#" in text
+    assert "of work" in text
+    assert "can detect a difference of about" in text
+    assert [r["rater"] for r in cli.json("campaign", "status", "s.db")["raters"]] == list("abc")
+    assert cli("campaign", "add-rater", "s.db", "d").stdout.startswith(f"{url}#")
+    assert "Handed on" in cli("campaign", "hand-on", "s.db", "a", "d").stdout
+    assert "no rater 'e'" in cli.error("campaign", "replace-link", "s.db", "e")
+    assert "no answers yet" in cli.error("campaign", "export", "s.db")
+    assert [path.name for path in Path().iterdir()] == ["s.db"]
+
+
+def test_nothing_overwrites_a_campaign(cli, create, write):
+    path, _ = create()
+    before = Path(path).read_bytes()
+    assert "never overwritten" in cli.error("campaign", "create", *TEXTS, "-o", path)
+    for command in ("status", "export"):
+        assert "would overwrite" in cli.error("campaign", command, path, "-o", Path(path).name)
+    assert Path(path).read_bytes() == before
+    write("gone.db-wal", "answers")
+    assert "earlier campaign" in cli.error("campaign", "create", *TEXTS, "-o", "gone.db")
+    assert "Cannot write no/s.db" in cli.error("campaign", "create", *TEXTS, "-o", "no/s.db")
+
+
+@pytest.mark.usefixtures("write")
+def test_a_toml_file_and_options_that_beat_it(cli):
+    study = ROOT / "examples" / "campaign" / "study.toml"
+    created = cli.json("campaign", "create", study, "--segments", 12, "--raters", 1, "-o", "s.db")
+    assert (created["systems"], created["segments"], len(created["raters"])) == (4, 12, 1)
+    with campaign_store.reading("s.db") as db:
+        settings = campaign_store.settings_of(db)
+    assert [c["code"] for c in settings["forms"][0]["categories"]] == ["wr", "om", "gr", "wo"]
+    [error] = settings["lessons"][0]["errors"]
+    assert (error["start"], error["end"]) == (20, 23)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("protocol = esa", "line 1"),
+        ("protocl = 'esa'", "Did you mean 'protocol'"),
+        ("hours = '2'", "hours is '2'. Give a number"),
+        ("raters = true", "a list of names"),
+        ("format = 2", "has format 2"),
+        ("[[lessons]]\nscore = 3", "lesson 1: score is 3"),
+        ("title = 'x'", "nothing to rate"),
+    ],
+)
+def test_a_bad_toml_file(cli, write, content, message):
+    assert message in cli.error("campaign", "create", write("s.toml", content), "-o", "s.db")
+
+
+def test_labels_from_a_file_saved_on_windows(cli, write):
+    labels = write("labels.txt", "Größe\r\n\r\n Stil/Ton \r\n".encode("utf-16"))
+    cli("campaign", "create", *TEXTS, "--protocol", "mqm", "--categories", labels, "-o", "s.db")
+    with campaign_store.reading("s.db") as db:
+        [form] = campaign_store.settings_of(db)["forms"]
+    assert [category["name"] for category in form["categories"]] == ["Größe", "Stil/Ton"]
+
+
+@pytest.mark.usefixtures("write")
+def test_exports_and_the_human_commands_agree_while_the_server_runs(cli, study):
+    own = study(6, protocol="mqm", raters=1)
+    own.raters[0].work(marked)
+    expected = {name: 5 * faults for name, faults in FAULTS.items()}
+    for name in ("a.jsonl", "a.csv", "a.tsv"):
+        cli("campaign", "export", own.path, "-o", name)
+    for name in (own.path, "a.jsonl", "a.csv", "a.tsv"):
+        ranked = cli.json("human", "rank", name)["systems"]
+        assert {place["system"]: place["score"] for place in ranked} == expected
+    assert read_judgments("a.jsonl").rows == read_campaign(own.path).rows
+    assert cli("campaign", "export", own.path).stdout == Path("a.jsonl").read_text("utf-8")
+    shown = cli("campaign", "status", own.path).stdout
+    assert all(part in shown for part in ("All 18 items", "Mean penalty", "Spans by cause"))
+
+
+@pytest.mark.usefixtures("write")
+def test_a_second_round_edits_the_first_rounds_edits(cli, study):
+    first = study(4, protocol="post-edit", raters=1)
+    assert "no segment" in cli.error("campaign", "create", "--after", first.path, "-o", "2.db")
+    first.raters[0].work(lambda row, _: {"seconds": 2, "text": row["outputs"][0]["text"] + "!"})
+    cli("campaign", "create", "--after", first.path, "--protocol", "post-edit", "-o", "2.db")
+    outputs = "SELECT segment, system, text || ? AS text FROM outputs ORDER BY 1, 2"
+    assert query("2.db", outputs, "") == query(first.path, outputs, "!")
+
+
+def test_inline_tags_become_chips(cli, serve, write):
+    unit = '<trans-unit id="1"><source>a <x id="7"/>b</source><target><g id="1">c</g> %s</target>'
+    body = (
+        f'<file source-language="de" target-language="en"><body>{unit}</trans-unit></body></file>'
+    )
+    write("mt.xlf", f'<xliff version="1.2">{body}</xliff>')
+    created = cli.json("campaign", "create", "mt.xlf", "--raters", 1, "--no-tutorial", "-o", "s.db")
+    [row] = serve("s.db", created).raters[0].get("pages/1")["rows"]
+    assert row["original"] == {"text": "a b", "chips": [[2, 2, "<7/>"]]}
+    assert row["outputs"][0]["chips"] == [[0, 0, "<1>"], [1, 1, "</1>"], [2, 4, "%s"]]
+
+
+def test_an_older_file_is_migrated_by_writers_and_left_alone_by_readers(study, monkeypatch):
+    own = study()
+    own.raters[0].answer(1, score(42))
+    later = [*campaign_store.MIGRATIONS, "ALTER TABLE raters ADD COLUMN note TEXT"]
+    monkeypatch.setattr(campaign_store, "MIGRATIONS", later)
+    with campaign_store.reading(own.path) as db:
+        assert db.execute("SELECT note FROM raters").fetchone()[0] is None
+    assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later) - 1}]
+    campaign_store.connect(own.path).close()
+    assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later)}]
+    assert [row.score for row in read_campaign(own.path)] == [42]
+    assert len(items_of(own.path)) == 12
+
+
+@pytest.mark.parametrize("command", ["status", "serve", "export"])
+def test_files_that_are_no_sound_campaign(cli, create, write, command):
+    path, _ = create(200)
+    write("cut.db", Path(path).read_bytes()[:5000])
+    query(path, "PRAGMA user_version = 99")
+    with closing(sqlite3.connect("other.db")) as other:
+        other.execute("CREATE TABLE t (x)")
+    messages = {
+        path: "version 99",
+        "cut.db": "damaged or cut short",
+        "other.db": "not a campaign",
+        write("text.db", "words " * 100): "not a campaign",
+        "missing.db": "No such file",
+    }
+    options = ["--port", 0] if command == "serve" else []
+    for name, message in messages.items():
+        assert message in cli.error("campaign", command, name, *options)
+
+
+def test_serve_names_a_busy_port_and_a_missing_extra(cli, create, monkeypatch):
+    path, _ = create()
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert "another --port" in cli.error("campaign", "serve", path, "--port", port)
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    assert 'pip install "mtgauge[campaign]"' in cli.error("campaign", "serve", path)
