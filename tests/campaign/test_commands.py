@@ -84,7 +84,7 @@ def test_a_bad_toml_file(cli, write, content, message):
 
 def test_labels_from_a_file_saved_on_windows(cli, write):
     labels = write("labels.txt", "Größe\r\n\r\n Stil/Ton \r\n".encode("utf-16"))
-    cli("campaign", "create", *TEXTS, "--protocol", "mqm", "--categories", labels, "-o", "s.db")
+    cli("campaign", "create", *TEXTS, "--protocol", "MQM", "--categories", labels, "-o", "s.db")
     with campaign_store.reading("s.db") as db:
         [form] = campaign_store.settings_of(db)["forms"]
     assert [category["name"] for category in form["categories"]] == ["Größe", "Stil/Ton"]

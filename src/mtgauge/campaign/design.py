@@ -69,6 +69,7 @@ class Design:
     seed: int = 12345
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "protocol", self.protocol.lower())  # as in ESA and MQM
         for field in ("criteria", "severities", "categories", "causes", "raters"):
             if isinstance(one := getattr(self, field), str):
                 object.__setattr__(self, field, [one])

@@ -60,7 +60,7 @@ def read_design_file(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: the TOML is broken: {error}. Mend it there.") from None
     if (version := table.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path} has format {version!r}. This mtgauge reads format {FORMAT}.")
+        raise InputError(f"{path} has format {version!r}. This mtgauge reads `format = {FORMAT}`.")
     table = _checked(table, _FILE_KEYS | _DESIGN_KEYS, path)
     for number, lesson in enumerate(table.get("lessons", ()), 1):
         lesson |= _checked(lesson, _LESSON_KEYS, f"{path}, lesson {number}")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ipaddress import ip_address
 from os import PathLike, fspath
 
-from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT
+from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.exceptions import InputError, import_extra
 from mtgauge.feedback import warn
 
@@ -30,7 +30,10 @@ def serve(
                 "Other machines can reach the server, and without HTTPS anyone on the way can "
                 "read the links. Keep to a network that you trust, or put a proxy in front."
             )
-        ready(f"http://{f'[{address}]' if ':' in address else address}:{port}")
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
+        ready(url)
+        if app.state.service.settings["url"] == DEFAULT_URL != url:
+            warn(f"The links begin with {DEFAULT_URL}. Put this server's address in its place.")
         config = uvicorn.Config(
             app,
             access_log=False,

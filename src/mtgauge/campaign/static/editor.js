@@ -78,7 +78,7 @@ export class Editor {
       const wasThere = this.numbers.length === 1 || unset === this.#focused() || !this.#focused();
       if (wasThere)
         this.note.textContent = this.ranks.length ? "Rank each translation." : "Give a score.";
-      unset.focus();
+      goTo(unset);
     } else this.actions.submit();
   }
 
@@ -99,7 +99,7 @@ export class Editor {
     if (!/^\d$/.test(key) || isTyping(event) || !this.numbers.length) return false;
     const control = this.#focused() ?? this.#firstUnset() ?? this.numbers[0];
     const following = control.type(key) && this.numbers[this.numbers.indexOf(control) + 1];
-    (following || control).focus();
+    goTo(following || control);
     return true;
   }
 
@@ -278,6 +278,12 @@ export class Editor {
     };
     return isShort ? new Choice(scale.title, scale.anchors, set) : new Slider(scale, set);
   }
+}
+
+/** A rank comes into sight with its text. @param {Choice | Slider} control */
+function goTo(control) {
+  control.focus();
+  (control.element.closest(".output") ?? control.element).scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Form} form @param {Row} row @returns {Answer} */
