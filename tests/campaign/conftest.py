@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from campaign.studies import Client, texts
 from mtgauge import campaign
+from mtgauge.campaign.connection import Connection
 from mtgauge.campaign.server import application
 from support import require
 
@@ -47,7 +48,8 @@ def serve():
     def serve(path, created):
         listener = socket.create_server(("127.0.0.1", 0))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(application(path), log_config=None, ws="none"))
+        config = uvicorn.Config(application(path), log_config=None, ws="none", http=Connection)
+        server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],))
         running.append((server, thread))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

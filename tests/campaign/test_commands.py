@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from campaign.studies import FAULT, FAULTS, items_of, query, score
+from campaign.studies import FAULT, FAULTS, items_of, query, score, texts
 from mtgauge.formats import campaign_store
 from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.judgments import read_judgments
@@ -54,8 +54,8 @@ def test_nothing_overwrites_a_campaign(cli, create, write):
     assert "Cannot write no/s.db" in cli.error("campaign", "create", *TEXTS, "-o", "no/s.db")
 
 
-@pytest.mark.usefixtures("write")
-def test_a_toml_file_and_options_that_beat_it(cli):
+def test_a_toml_file_beats_the_study_file_and_options_beat_both(cli, write):
+    write("mtgauge.toml", "source = 'other.txt'\n[campaign]\nprotocol = 'rank'")
     study = ROOT / "examples" / "campaign" / "study.toml"
     created = cli.json("campaign", "create", study, "--segments", 12, "--raters", 1, "-o", "s.db")
     assert (created["systems"], created["segments"], len(created["raters"])) == (4, 12, 1)
@@ -73,7 +73,7 @@ def test_a_toml_file_and_options_that_beat_it(cli):
         ("protocl = 'esa'", "Did you mean 'protocol'"),
         ("hours = '2'", "hours is '2'. Give a number"),
         ("raters = true", "a list of names"),
-        ("format = 2", "has format 2"),
+        ("format = 2", "has format = 2"),
         ("[[lessons]]\nscore = 3", "lesson 1: score is 3"),
         ("title = 'x'", "nothing to rate"),
     ],
@@ -90,8 +90,7 @@ def test_labels_from_a_file_saved_on_windows(cli, write):
     assert [category["name"] for category in form["categories"]] == ["Größe", "Stil/Ton"]
 
 
-@pytest.mark.usefixtures("write")
-def test_exports_and_the_human_commands_agree_while_the_server_runs(cli, study):
+def test_exports_and_the_human_commands_agree_while_the_server_runs(cli, study, write):
     own = study(6, protocol="mqm", raters=1)
     own.raters[0].work(marked)
     expected = {name: 5 * faults for name, faults in FAULTS.items()}
@@ -102,12 +101,16 @@ def test_exports_and_the_human_commands_agree_while_the_server_runs(cli, study):
         assert {place["system"]: place["score"] for place in ranked} == expected
     assert read_judgments("a.jsonl").rows == read_campaign(own.path).rows
     assert cli("campaign", "export", own.path).stdout == Path("a.jsonl").read_text("utf-8")
+    systems, _ = texts(6)
+    files = [write(f"{name}.txt", lines) for name, lines in systems.items()]
+    compared = cli.json("compare", *files, "-r", files[0], "--human", own.path)["comparisons"]
+    assert expected in [{s["system"]: s["score"] for s in each["systems"]} for each in compared]
     shown = cli("campaign", "status", own.path).stdout
     assert all(part in shown for part in ("All 18 items", "Mean penalty", "Spans by cause"))
 
 
-@pytest.mark.usefixtures("write")
-def test_a_second_round_edits_the_first_rounds_edits(cli, study):
+def test_a_second_round_edits_the_first_rounds_edits(cli, study, write):
+    write("mtgauge.toml", "systems = 'unused/'")
     first = study(4, protocol="post-edit", raters=1)
     assert "no segment" in cli.error("campaign", "create", "--after", first.path, "-o", "2.db")
     first.raters[0].work(lambda row, _: {"seconds": 2, "text": row["outputs"][0]["text"] + "!"})

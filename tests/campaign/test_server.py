@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import sqlite3
 import threading
 import uuid
@@ -103,9 +104,6 @@ def test_links_are_long_revocable_and_in_neither_the_log_nor_the_file(create, se
     assert study.owner.send("/api/owner/progress")[0] == 401
     assert owner.get("owner/progress")["done"] == 1
 
-    with suppress(ConnectionError):  # it may hang up before all is sent
-        assert Client(study.url, "/#" + "f" * 1_000_000).send("/api/session")[0] in (400, 431)
-
     study.process.send_signal(signal.SIGINT)
     log = study.greeting + study.process.stdout.read()
     assert "Traceback" not in log
@@ -114,6 +112,14 @@ def test_links_are_long_revocable_and_in_neither_the_log_nor_the_file(create, se
         assert re.fullmatch("[0-9a-f]{32}", client.token)
         assert client.token not in log
         assert client.token.encode() not in Path(study.path).read_bytes()
+
+
+def test_endless_headers_are_cut_off(study):
+    host, port = study().raters[0].address.split(":")
+    with socket.create_connection((host, int(port)), timeout=30) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nCookie: ".ljust(65_537, b"x"))
+        with connection.makefile("rb") as reply:
+            assert re.match(rb"(?s)HTTP/1.1 400 .*over the limit", reply.read())
 
 
 def test_a_rater_reaches_only_own_work(study):

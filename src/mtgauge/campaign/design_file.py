@@ -1,13 +1,13 @@
 """A campaign described in TOML: the files to read, and the design."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from mtgauge.exceptions import InputError
 from mtgauge.formats.text import read_lines
+from mtgauge.formats.toml import read_toml
 from mtgauge.phrases import suggestion
 
 FORMAT = 1
@@ -55,13 +55,7 @@ _TESTS: dict[str, Any] = {
 
 def read_design_file(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The arguments that name the texts, and those of `Design`. Paths start at the file's own."""
-    try:
-        table = tomllib.loads("\n".join(read_lines(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: the TOML is broken: {error}. Mend it there.") from None
-    if (version := table.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path} has format {version!r}. This mtgauge reads `format = {FORMAT}`.")
-    table = _checked(table, _FILE_KEYS | _DESIGN_KEYS, path)
+    table = _checked(read_toml(path, FORMAT), _FILE_KEYS | _DESIGN_KEYS, path)
     for number, lesson in enumerate(table.get("lessons", ()), 1):
         lesson |= _checked(lesson, _LESSON_KEYS, f"{path}, lesson {number}")
         for error_table in lesson.get("errors", ()):

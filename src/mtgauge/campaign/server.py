@@ -1,16 +1,16 @@
 """The HTTP interface: the two pages, and what their scripts ask for."""
 
 import logging
+import re
 import secrets
 import sqlite3
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
-from fastapi import APIRouter, FastAPI, Path, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
@@ -46,10 +46,20 @@ _TYPES = {
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
-Number = Annotated[int, Path(ge=0, lt=2**31)]
+Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 log = logging.getLogger("uvicorn.error")
-routes = APIRouter()
+_routes: list[tuple[str, Endpoint, list[str]]] = []
+
+
+def route(method: str, path: str) -> Callable[[Endpoint], Endpoint]:
+    """A plain route. FastAPI's own resolve dependencies, which costs more than our work does."""
+
+    def register(endpoint: Endpoint) -> Endpoint:
+        _routes.append((path, endpoint, [method]))
+        return endpoint
+
+    return register
 
 
 class NewRater(Message):
@@ -114,86 +124,95 @@ def application(path: str) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.service = service
-    app.include_router(routes)
-    for kind in (RefusalError, InputError, HTTPException, RequestValidationError, ValidationError):
+    for each in _routes:
+        app.add_route(*each)
+    for kind in (RefusalError, InputError, HTTPException, ValidationError):
         app.add_exception_handler(kind, _refuse)
     app.add_exception_handler(sqlite3.Error, _fail)
     return app
 
 
-@routes.post("/api/items/{number}")
-async def save(request: Request, number: Number) -> Response:
+@route("POST", "/api/items/{number}")
+async def save(request: Request) -> Response:
     _service(request).require_rater(request)
     submission = await _body(request, Submission)
-    return _json(await _service(request).write(request, lambda desk: desk.save(number, submission)))
+    return _json(
+        await _service(request).write(request, lambda desk: desk.save(_number(request), submission))
+    )
 
 
-@routes.get("/api/pages/next")
+@route("GET", "/api/pages/next")
 async def next_page(request: Request) -> Response:
     return await _page(request, None)
 
 
-@routes.get("/api/pages/{number}")
-async def page_with_item(request: Request, number: Number) -> Response:
-    return await _page(request, number)
+@route("GET", "/api/pages/{number}")
+async def page_with_item(request: Request) -> Response:
+    return await _page(request, _number(request))
 
 
-@routes.get("/api/session")
+@route("GET", "/api/session")
 async def session(request: Request) -> Response:
     return _json(_service(request).read(request, Desk.session))
 
 
-@routes.post("/api/lessons/{number}")
-async def try_lesson(request: Request, number: Number) -> Response:
+@route("POST", "/api/lessons/{number}")
+async def try_lesson(request: Request) -> Response:
     _service(request).require_rater(request)
     answer = await _body(request, Answer)
-    return _json(await _service(request).write(request, lambda d: d.try_lesson(number, answer)))
+    return _json(
+        await _service(request).write(request, lambda d: d.try_lesson(_number(request), answer))
+    )
 
 
-@routes.get("/api/owner/progress")
+@route("GET", "/api/owner/progress")
 async def progress(request: Request) -> Response:
     return _json(await _owners(request).overview.progress())
 
 
-@routes.get("/api/owner/results")
+@route("GET", "/api/owner/results")
 async def results(request: Request) -> Response:
     service = _owners(request)
     version = service.reader.execute("PRAGMA data_version").fetchall()[0][0]
     return _json(await service.overview.results(version))
 
 
-@routes.post("/api/owner/raters")
+@route("POST", "/api/owner/raters")
 async def add_rater(request: Request) -> Response:
     writer, new = _owners(request).writer, await _body(request, NewRater)
     token, items = await writer.apply(lambda db: roster.add_rater(db, new.name, share=new.share))
     return _json({"token": token, "items": items})
 
 
-@routes.post("/api/owner/links")
+@route("POST", "/api/owner/links")
 async def replace_link(request: Request) -> Response:
     writer, new = _owners(request).writer, await _body(request, NewLink)
     return _json({"token": await writer.apply(lambda db: roster.replace_link(db, new.name))})
 
 
-@routes.post("/api/owner/handovers")
+@route("POST", "/api/owner/handovers")
 async def hand_on(request: Request) -> Response:
     writer, asked = _owners(request).writer, await _body(request, Handing)
     handover = await writer.apply(lambda db: roster.hand_on(db, asked.giver, asked.receiver))
     return _json({"message": str(handover)})
 
 
-@routes.get("/")
+@route("GET", "/")
 async def rater_page(request: Request) -> Response:
-    return await static(request, "rater.html")
+    return _file(request, "rater.html")
 
 
-@routes.get("/owner")
+@route("GET", "/owner")
 async def owner_page(request: Request) -> Response:
-    return await static(request, "owner.html")
+    return _file(request, "owner.html")
 
 
-@routes.get("/static/{name}")
-async def static(request: Request, name: str) -> Response:
+@route("GET", "/static/{name}")
+async def static(request: Request) -> Response:
+    return _file(request, request.path_params["name"])
+
+
+def _file(request: Request, name: str) -> Response:
     if name not in _service(request).files:
         raise HTTPException(404)
     content, kind = _service(request).files[name]
@@ -220,6 +239,12 @@ def _owners(request: Request) -> Service:
     return _service(request)
 
 
+def _number(request: Request) -> int:
+    if not re.fullmatch("[0-9]{1,9}", number := request.path_params["number"]):
+        raise RefusalError(422, "The address does not end in the number of an item or lesson.")
+    return int(number)
+
+
 def _digest(request: Request) -> bytes:
     return links.digest(request.headers.get("authorization", "").removeprefix("Bearer "))
 
@@ -243,7 +268,7 @@ def _json(content: Any, status: int = 200) -> Response:
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": f"{error.detail}."}, error.status_code)
-    if isinstance(error, RequestValidationError | ValidationError):
+    if isinstance(error, ValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))[:100] or "its body"
         return _json({"error": f"The request is not valid at {place}: {first['msg']}."}, 422)

@@ -18,8 +18,11 @@ def serve(
     ready: Callable[[str], None] = lambda url: None,
 ) -> None:
     """Serve until interrupted. `ready` gets the address once it listens; port 0 is any free."""
-    import_extra("fastapi", "campaign", "Serving a campaign")
-    uvicorn = import_extra("uvicorn", "campaign", "Serving a campaign")
+    uvicorn, *_ = [
+        import_extra(name, "campaign", "Serving a campaign")
+        for name in ("uvicorn", "fastapi", "httptools")
+    ]
+    from mtgauge.campaign.connection import Connection
     from mtgauge.campaign.server import application
 
     with _listen(host, port) as listener:
@@ -40,7 +43,7 @@ def serve(
             log_level="warning",
             server_header=False,
             ws="none",
-            http="h11",  # httptools is a little faster, but takes headers of any size
+            http=Connection,
             timeout_keep_alive=75,  # longer than a proxy's, and than most items take
             timeout_graceful_shutdown=5,
         )

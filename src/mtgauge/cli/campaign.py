@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mtgauge import campaign
 from mtgauge.campaign import layout
@@ -60,13 +61,13 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
       mtgauge campaign create study.toml -o study.db
     """
     texts, design = _given(vars(files)), _given(options)
+    for labels in {"categories", "causes"} & design.keys():
+        design[labels] = read_labels(design[labels], files.encoding)
     if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):
         texts_in_file, design_in_file = read_design_file(texts.pop("systems")[0])
-        texts, design = texts_in_file | texts, design_in_file | design
-    for labels in {"categories", "causes"} & _given(options).keys():
-        design[labels] = read_labels(options[labels], files.encoding)
+        texts, design = texts_in_file | _typed(texts), design | design_in_file | _typed(design)
     after = design.pop("after", texts.pop("after", None))
-    if after is not None and texts:
+    if after is not None and _typed(texts):
         raise click.UsageError("--after brings its own texts. Leave out the other files.")
     checked = Design(**design)
     created = create_from(after or read_inputs(**{"systems": (), **texts}), checked, output, url)
@@ -188,6 +189,15 @@ def hand_on(file: str, giver: str, receiver: str) -> None:
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def _typed(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that only the folder's study file gave."""
+    origin, from_study = (
+        click.get_current_context().get_parameter_source,
+        ParameterSource.DEFAULT_MAP,
+    )
+    return {name: value for name, value in options.items() if origin(name) != from_study}
 
 
 def _protect(file: str, output: str | None) -> None:
