@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
-WEB := src/mtgauge/report/html/static
+WEB := src/mtgauge/report/html/static src/mtgauge/campaign/static
 
 .PHONY: demo test lint lint-web format sanitize benchmark
 
@@ -22,11 +22,11 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror cpp/*
 
-# The report's scripts and styles. This needs Node.js, which nothing else does.
+# The pages' scripts and styles. This needs Node.js, which nothing else does.
 lint-web:
 	npx --yes @biomejs/biome@2.3 ci $(WEB)
 	npx --yes --package typescript@5.9 tsc --noEmit --allowJs --checkJs --strict \
-		--target es2022 --moduleDetection force $(WEB)/*.js
+		--target es2022 --module es2022 --moduleDetection force $(wildcard $(WEB:=/*.js) $(WEB:=/*.d.ts))
 
 format: $(VENV)/.has-lint
 	$(BIN)/ruff check --fix-only

@@ -20,7 +20,7 @@ from mtgauge.feedback import listening
 COMMANDS_BY_JOB = {
     "Which system is best": ("compare", "score", "metrics"),
     "What goes wrong": ("errors", "align", "suite"),
-    "What people say": ("human",),
+    "What people say": ("campaign", "human"),
     "How far to trust a metric or an output": ("meta", "confidence"),
     "Putting metrics to work": ("mbr", "rerank", "tune", "smt"),
     "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),

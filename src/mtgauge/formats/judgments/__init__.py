@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.detection import detect, extension
 from mtgauge.formats.files import atomic_write, display_name, open_bytes
 from mtgauge.formats.grid import NoSuchSheetError
@@ -129,7 +130,7 @@ def _open(
         start = beginning.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").lstrip()
         titles = start.partition(b"\n")[0].split()
         if beginning.startswith(b"SQLite format 3\0"):
-            raise InputError(f"{name}: campaigns cannot be read yet.")
+            return read_campaign(path)
         if start.startswith(b"{") and jsonl.KIND.encode() in start:
             return jsonl.read_jsonl(lines_of(stream, name, encoding), name, reading)
         if _APPRAISE_HEADER.fullmatch(start):  # published in a file of its own, beside the data
