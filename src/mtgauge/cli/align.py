@@ -6,6 +6,7 @@ import click
 
 from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import normalize_option
 from mtgauge.registry import get_metric
 
 _MOST_LISTED = 10_000
@@ -32,10 +33,7 @@ _COLOURS = {
     "--list", "listed", type=click.IntRange(1, _MOST_LISTED), default=1, metavar="N",
     help="Show up to N of each segment's optimal alignments, under wer or cer.",
 )  # fmt: skip
-@click.option(
-    "--normalize", type=click.Choice(["nfc", "nfkc", "none"], case_sensitive=False),
-    help="Bring all text to one Unicode form first.",
-)  # fmt: skip
+@normalize_option
 @output_options
 def command(
     files: Files,

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import click
 
-from mtgauge.cli.borrowed_options import borrowed
 from mtgauge.cli.file_options import Files
 from mtgauge.cli.human_options import Human, human_options
-from mtgauge.cli.measure_options import measure_options
 from mtgauge.cli.options import Decorator, family
 from mtgauge.cli.post_edit_options import read_post_edits
+from mtgauge.cli.running_options import batch_tokens_option, device_option
 from mtgauge.cli.training_options import encoder_option
 from mtgauge.confidence import Labels, Signals
 from mtgauge.exceptions import InputError
@@ -162,7 +161,7 @@ signal_options = family(
         help="A translation model for the log-probabilities: default, a name, folder or spec.",
     ),
     encoder_option,
-    borrowed(measure_options, "device", "batch_tokens"),
+    *(device_option, batch_tokens_option),
 )  # fmt: skip
 
 label_options = family(

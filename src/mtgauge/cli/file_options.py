@@ -31,6 +31,15 @@ class Files:
         return read_inputs(**vars(self))
 
 
+reference_option = click.option(
+    "-r", "--reference", "references", multiple=True, metavar="FILE",
+    help="A reference translation. Repeat for several.",
+)  # fmt: skip
+source_option = click.option("-s", "--source", metavar="FILE", help="The source text.")
+test_set_option = click.option(
+    "-t", "--test-set", metavar="FILE|NAME",
+    help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
+)  # fmt: skip
 language_option = click.option(
     "-l", "--language", metavar="PAIR",
     help="Such as de-en or en:fr-CA. It picks the pair in a mixed file, and the tokeniser.",
@@ -63,15 +72,7 @@ file_options = family(
     "files",
     Files,
     click.argument("systems", nargs=-1, metavar="SYSTEM..."),
-    click.option(
-        "-r", "--reference", "references", multiple=True, metavar="FILE",
-        help="A reference translation. Repeat for several.",
-    ),
-    click.option("-s", "--source", metavar="FILE", help="The source text."),
-    click.option(
-        "-t", "--test-set", metavar="FILE|NAME",
-        help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
-    ),
+    *(reference_option, source_option, test_set_option),
     documents_option,
     *_READING_OPTIONS,
 )  # fmt: skip

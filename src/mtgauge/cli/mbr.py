@@ -1,8 +1,8 @@
 import click
 
-from mtgauge.cli.borrowed_options import Running
 from mtgauge.cli.nbest_options import Lists, emit_selection, is_given, list_options, metric_options
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import Running
 from mtgauge.formats.candidates import check_one_standard_input, read_nbest
 from mtgauge.tuning import mbr
 
@@ -18,7 +18,7 @@ from mtgauge.tuning import mbr
     help="Weigh each pseudo-reference by exp(scale × its score in the list), not all alike.",
 )  # fmt: skip
 @click.option(
-    "--scale", type=float, default=1.0, metavar="X",
+    "--model-scale", "scale", type=float, default=1.0, metavar="X",
     help="Implies --model-weights; more trusts the model more. [default: 1]",
 )  # fmt: skip
 @metric_options("chrf", "What agreement is measured by.")

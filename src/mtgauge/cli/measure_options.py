@@ -6,34 +6,17 @@ import click
 
 from mtgauge.cli.file_options import Files
 from mtgauge.cli.options import family
+from mtgauge.cli.running_options import RUNNING_OPTIONS, Running
 from mtgauge.formats.inputs import Inputs
 from mtgauge.registry import get_metric
 from mtgauge.scores import ScoresByMetric
-from mtgauge.scoring import Execution
 
 
 @dataclass(frozen=True)
-class Measures:
+class Measures(Running):
     metrics: tuple[str, ...]
     score_tables: tuple[str, ...]
     lower_is_better: tuple[str, ...]
-    normalize: str | None
-    workers: int | None
-    cluster: str | None = None
-    device: str = "auto"
-    batch_tokens: int | None = None
-    cache: str | None = None
-    no_cache: bool = False
-
-    @property
-    def execution(self) -> Execution:
-        return Execution(
-            workers=self.workers,
-            cluster=self.cluster,
-            device=self.device,
-            batch_tokens=self.batch_tokens,
-            cache=not self.no_cache and (self.cache or True),
-        )
 
     def read(self, files: Files, *, needs_systems: bool = True) -> tuple[Inputs, ScoresByMetric]:
         """The texts and the outside scores. A mistyped metric fails before any file is read."""
@@ -71,30 +54,5 @@ measure_options = family(
         "--lower-is-better", multiple=True, metavar="COLUMN",
         help="A column of --scores that counts errors.",
     ),
-    click.option(
-        "--normalize", type=click.Choice(["nfc", "nfkc", "none"], case_sensitive=False),
-        help="Bring all text to one Unicode form first.",
-    ),
-    click.option(
-        "--workers", type=click.IntRange(1, 256), metavar="N",
-        help="Threads for large inputs, or a local cluster's processes. "
-        "[default: one a core, up to 4]",
-    ),
-    click.option(
-        "--cluster", metavar="local|ADDRESS",
-        help="Share the work among new processes, or the workers of a Dask scheduler.",
-    ),
-    click.option(
-        "--device", default="auto", metavar="NAME",
-        help="Where models run: cpu, mps, cuda or cuda:N. [default: auto, a GPU if there is one]",
-    ),
-    click.option(
-        "--batch-tokens", type=click.IntRange(min=1), metavar="N",
-        help="The size of a model's batches. [default: 1024 on a CPU, 16384 on a GPU]",
-    ),
-    click.option(
-        "--cache", metavar="FOLDER",
-        help="Where models' scores are kept. [default: $MTGAUGE_CACHE or ~/.cache/mtgauge]",
-    ),
-    click.option("--no-cache", is_flag=True, help="Neither read nor keep models' scores."),
+    *RUNNING_OPTIONS,
 )  # fmt: skip

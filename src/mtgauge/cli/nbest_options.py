@@ -7,10 +7,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from mtgauge.cli.borrowed_options import borrowed, running_options
-from mtgauge.cli.file_options import file_options
+from mtgauge.cli.file_options import encoding_option, language_option, source_option
 from mtgauge.cli.options import Decorator, family
 from mtgauge.cli.output import Output
+from mtgauge.cli.running_options import running_options
 from mtgauge.cli.session import Session, say
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -57,10 +57,8 @@ list_options = family(
         "-n", "--candidates", type=click.IntRange(min=1), metavar="N",
         help="The lines for each source, in plain text.",
     ),
-    borrowed(file_options, "source", "language", "encoding"),
+    *(source_option, language_option, encoding_option),
 )  # fmt: skip
-
-reference_option = borrowed(file_options, "references")
 
 feature_option = click.option(
     "--feature", "features", multiple=True, metavar="SPEC",

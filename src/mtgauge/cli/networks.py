@@ -2,6 +2,7 @@ import sys
 
 import click
 
+from mtgauge.cli.file_options import language_option, reference_option
 from mtgauge.cli.output import Output
 from mtgauge.formats.inputs import read_inputs
 from mtgauge.formats.network_sources import read_fst
@@ -22,10 +23,7 @@ def command() -> None:
 
 
 @command.command()
-@click.option(
-    "-r", "--reference", "references", multiple=True, required=True, metavar="FILE",
-    help="A reference translation. Repeat for several.",
-)  # fmt: skip
+@reference_option
 @click.option("--synonyms", metavar="FILE", help="A group of equivalent words or phrases a line.")
 @click.option("--paraphrases", metavar="FILE", help="A paraphrase table in Meteor's format.")
 @click.option(
@@ -35,7 +33,7 @@ def command() -> None:
 @click.option(
     "--tokenize", default="auto", metavar="NAME", help="A tokeniser; give hyter the same one."
 )
-@click.option("-l", "--language", metavar="PAIR", help="The target chooses the tokeniser.")
+@language_option
 @_output_option
 def build(
     references: tuple[str, ...],
@@ -52,6 +50,8 @@ def build(
     Example:
       mtgauge networks build -r first.txt -r second.txt -o networks.txt
     """
+    if not references:
+        raise click.UsageError("Name the references to join, with -r FILE.")
     networks = build_networks(
         read_inputs([], references, language=language).corpus,
         synonyms=synonyms,

@@ -1,8 +1,9 @@
 import click
 
 from mtgauge.cli import nbest_options as options
-from mtgauge.cli.borrowed_options import Running
+from mtgauge.cli.file_options import reference_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import Running
 from mtgauge.tuning import oracle, rerank
 
 
@@ -10,7 +11,7 @@ from mtgauge.tuning import oracle, rerank
 @options.list_options
 @options.weight_options
 @options.feature_option
-@options.reference_option
+@reference_option
 @click.option(
     "--oracle", "is_oracle", is_flag=True,
     help="Take the candidate that scores best against the references instead.",

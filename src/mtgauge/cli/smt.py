@@ -5,8 +5,7 @@ import click
 
 from mtgauge import smt
 from mtgauge.cli import nbest_options as options
-from mtgauge.cli.borrowed_options import borrowed
-from mtgauge.cli.file_options import file_options
+from mtgauge.cli.file_options import encoding_option
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.search_options import Search, search_options
 from mtgauge.formats.candidates import check_one_standard_input
@@ -14,8 +13,6 @@ from mtgauge.formats.nbest import moses_line
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import counted
 from mtgauge.report.tuning_tables import decoded_table
-
-_encoding_option = borrowed(file_options, "encoding")
 
 
 @click.group("smt", short_help="Train and run a small phrase-based translator, for teaching.")
@@ -47,7 +44,7 @@ def command() -> None:
     "--more-text", multiple=True, metavar="FILE",
     help="Target-language text for the language model alone; repeatable.",
 )  # fmt: skip
-@_encoding_option
+@encoding_option
 @output_options
 def train(
     source: str, target: str, alignment: str, folder: str, output: Output, **settings: Any
@@ -85,7 +82,7 @@ def train(
     "--workers", type=click.IntRange(1, 256), metavar="N",
     help="Threads. [default: one a core, up to 4]",
 )  # fmt: skip
-@_encoding_option
+@encoding_option
 @output_options
 def decode(
     ini: str,

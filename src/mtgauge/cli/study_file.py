@@ -98,8 +98,6 @@ def _from_shared(
     settings = {name: setting for name, setting in shared.items() if name in keys}
     if "judgments" in keys and "judgments" not in shared and _has_answers(campaign.get("file")):
         settings["judgments"] = _Setting("campaign.file", campaign["file"])
-    if "references" in settings and (references := _entries(settings["references"].value)):
-        settings["reference"] = settings["references"]._replace(value=references[0])
     if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
         settings |= _of_suite(shared["suites"])
     return settings

@@ -10,10 +10,14 @@ from mtgauge.cli.file_options import (
     documents_option,
     encoding_option,
     reading_options,
+    reference_option,
     sheet_option,
+    source_option,
+    test_set_option,
 )
 from mtgauge.cli.options import alpha_option, family
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import batch_tokens_option, device_option
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
 from mtgauge.formats.inputs import read_inputs
@@ -220,13 +224,8 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
 @click.option(
     "-m", "--metric", "metrics", multiple=True, metavar="SPEC", help="A metric to test; repeatable."
 )
-@click.option(
-    "--device", default="auto", metavar="NAME",
-    help="Where models run: cpu, mps, cuda or cuda:N. [default: auto, a GPU if there is one]",
-)  # fmt: skip
-@click.option(
-    "--batch-tokens", type=click.IntRange(min=1), metavar="N", help="The size of a model's batches."
-)
+@device_option
+@batch_tokens_option
 @showing_options
 @output_options
 def contrast(
@@ -267,12 +266,9 @@ def contrast(
 
 
 @command.command(short_help="Find candidate items in an ordinary test set.")
-@click.option("-s", "--source", metavar="FILE", help="The source text.")
-@click.option("-r", "--reference", metavar="FILE", help="A reference translation.")
-@click.option(
-    "-t", "--test-set", metavar="FILE|NAME",
-    help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
-)  # fmt: skip
+@source_option
+@reference_option
+@test_set_option
 @documents_option
 @click.option(
     "--find", type=click.Choice(KINDS), multiple=True,
@@ -287,7 +283,7 @@ def contrast(
 @reading_options
 @output_options
 def extract(
-    reference: str | None,
+    references: tuple[str, ...],
     find: tuple[str, ...],
     words: str | None,
     pattern: str | None,
@@ -304,7 +300,7 @@ def extract(
     Example:
       mtgauge suite extract -s source.txt -r reference.txt -l en-de --find pronoun -o suite.xlsx
     """
-    corpus = read_inputs([], [reference] if reference else [], **files).corpus
+    corpus = read_inputs([], references, **files).corpus
     wanted = read_lines(words, files["encoding"]) if words else ()
     suite = suites.extract(corpus, find, words=wanted, pattern=pattern, context=context)
     if output.output not in (None, "-") and output.format in ("table", "xlsx"):

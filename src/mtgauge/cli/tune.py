@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from mtgauge.cli import nbest_options as options
-from mtgauge.cli.borrowed_options import Running
+from mtgauge.cli.file_options import reference_option
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import Running
 from mtgauge.cli.search_options import Search, search_options
 from mtgauge.exceptions import InputError
 from mtgauge.formats.moses_ini import write_ini
@@ -58,7 +59,7 @@ _FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
 
 @click.command("tune", short_help="Tune the weights of features against a metric.")
 @options.list_options
-@options.reference_option
+@reference_option
 @options.weight_options
 @options.feature_option
 @_optimizer_options
