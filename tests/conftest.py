@@ -2,6 +2,7 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -26,6 +27,24 @@ def data():
     folder = Path(os.environ.get("MTGAUGE_DATA", Path(__file__).parents[2] / "shared" / "data"))
     require(folder.is_dir(), "set MTGAUGE_DATA to the folder of evaluation data")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def neural():
+    require(all(map(importlib.util.find_spec, ["torch", "transformers"])), "run .ci/neural.sh")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "install Chromium to test the pages")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=quiet)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@ import json
 import os
 import shutil
 import subprocess
-from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -25,11 +24,6 @@ def cache_folder(tmp_path, monkeypatch):
     """Each test begins with no scores at hand, and leaves the user's own alone."""
     monkeypatch.setenv("MTGAUGE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
-
-
-@pytest.fixture(scope="session")
-def neural():
-    require(find_spec("torch") and find_spec("transformers"), "run .ci/neural.sh")
 
 
 @pytest.fixture(scope="session")
