@@ -1,0 +1,122 @@
+"""All that a user's program may rely on. Run this file to add what is new to `surface.txt`."""
+
+import dataclasses
+import inspect
+import json
+import shlex
+import sys
+import tempfile
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from mtgauge.campaign.server import routes
+from mtgauge.cli import cli
+from mtgauge.registry import BUILT_IN, metric_class
+from support import ROOT, all_commands
+
+RECORD = Path(__file__).with_name("surface.txt")
+MODULES = ["", ".human", ".campaign", ".meta", ".confidence", ".suites", ".tuning", ".smt"]
+
+_ONE = "invented/systems/forgetful.txt -r invented/reference.txt"
+_ALL = "invented/systems -r invented/reference.txt -s invented/source.txt -l de-en"
+_RATED = f"{_ALL} --human judgments/ratings.csv --criterion adequacy"
+_EDITED = "invented/systems/word-for-word.txt --post-edit invented/reference.txt"
+RUNS = {
+    "score": f"{_ONE} --segments",
+    "compare": _ALL,
+    "metrics": "bleu",
+    "extract": "formats/post-edited.xlf",
+    "align": f"{_ONE} --segment 1",
+    "errors": _ALL,
+    "human rank": "judgments/ratings.csv",
+    "human agreement": "judgments/ratings.csv",
+    "human errors": "judgments/mqm.tsv",
+    "human effort": _EDITED,
+    "human raters": "judgments/ratings.csv",
+    "campaign create": f"{_ALL} -o new.db",
+    "campaign status": "new.db",
+    "meta correlate": f"{_RATED} --resamples 100",
+    "meta fit": _RATED,
+    "meta estimate": _RATED,
+    "confidence train": f"{_EDITED} -o model.json",
+    "confidence evaluate": f"{_EDITED} --model model.json",
+    "confidence predict": "invented/systems/forgetful.txt --model model.json --level word",
+    "confidence tags": _EDITED,
+    "suite run": "suites/suite.csv suites/old.txt suites/new.txt",
+    "suite contrast": "mtgauge-en-de -m confidence:model=model.json",
+    "mbr": "tuning/nbest.txt",
+    "rerank": "tuning/nbest.txt -r tuning/dev.en",
+    "tune": "tuning/nbest.txt -r tuning/dev.en --restarts 1",
+    "smt decode": "tuning/model/moses.ini tuning/dev.fr",
+}
+# Objects whose keys are the user's own names.
+_BY_NAME = {"categories", "causes", "groups", "phenomena", "severities", "weights", "features"}
+
+
+def current():
+    """For each public thing, the set of its parts."""
+    found = {f"route {' '.join(route.methods)} {route.path}": set() for route in routes.routes}
+    for name, command in all_commands().items():
+        found[f"command {name}"] = {part for param in command.params for part in _spellings(param)}
+    for name in BUILT_IN:
+        found[f"metric {name}"] = {option.name for option in metric_class(name).options()}
+    for module in (import_module(f"mtgauge{suffix}") for suffix in MODULES):
+        for name in module.__all__:
+            found[f"python {module.__name__}.{name}"] = _parts(getattr(module, name))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for example in (ROOT / "examples").iterdir():
+            Path(example.name).symlink_to(example)
+        for name, arguments in RUNS.items():
+            result = CliRunner().invoke(cli, shlex.split(f"{name} {arguments} --format json"))
+            assert result.exit_code == 0, result.output
+            found[f"json {name}"] = set(_fields(json.loads(result.stdout)))
+    return found
+
+
+def recorded():
+    entries = (line.partition(":") for line in RECORD.read_text(encoding="utf-8").splitlines())
+    return {name: set(parts.split()) for name, _, parts in entries}
+
+
+def _spellings(param):
+    flags = [*param.opts, *param.secondary_opts] if isinstance(param, click.Option) else []
+    choices = param.type.choices if isinstance(param.type, click.Choice) else ()
+    return [*flags, *(f"{flags[-1]}={choice}" for choice in choices)]
+
+
+def _parts(thing):
+    """Arguments, with the position of those that have one, and for a class its attributes."""
+    if inspect.isclass(thing) and issubclass(thing, BaseException):
+        return set()
+    arguments = enumerate(inspect.signature(thing).parameters.values(), 1)
+    parts = {
+        f"{n}={p.name}" if p.kind is p.POSITIONAL_OR_KEYWORD else p.name for n, p in arguments
+    }
+    if inspect.isclass(thing):
+        fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
+        names = [*vars(thing), *(field.name for field in fields)]
+        parts |= {f".{name}" for name in names if not name.startswith("_")}
+    return parts
+
+
+def _fields(value, path=""):
+    if isinstance(value, list):
+        for item in value:
+            yield from _fields(item, path)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path}{key}".replace(" ", "_")
+            yield from () if key in _BY_NAME else _fields(item, f"{path}{key}.")
+
+
+if __name__ == "__main__":
+    old, new = recorded(), current()
+    merged = {name: old.get(name, set()) | new.get(name, set()) for name in old | new}
+    lines = (" ".join([f"{name}:", *sorted(merged[name])]) for name in sorted(merged))
+    RECORD.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

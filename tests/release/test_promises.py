@@ -1,0 +1,80 @@
+"""What users wrote against a release, and what they stored with it, keeps working."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import sacrebleu
+
+import mtgauge
+from mtgauge import ErrorSpan, Judgment
+from release import surface
+from support import EXAMPLE, FERRY, lines
+
+STORED = Path(__file__).with_name("stored")
+
+
+def lacking(wanted, had):
+    missing = {name: parts - had.get(name, set()) for name, parts in wanted.items()}
+    return {name: parts for name, parts in missing.items() if parts or name not in had}
+
+
+def test_nothing_public_goes_and_all_is_on_record():
+    recorded, current = surface.recorded(), surface.current()
+    assert lacking(recorded, current) == {}, "users rely on these"
+    assert lacking(current, recorded) == {}, "to promise these, run tests/release/surface.py"
+
+
+@pytest.fixture
+def stored(write, tmp_path):
+    """Works on a copy, as opening a file may upgrade it."""
+    shutil.copytree(STORED / "0.1", tmp_path, dirs_exist_ok=True)
+
+
+ERROR = ErrorSpan("major", 4, 8, category="Accuracy/Mistranslation", comment="a ferry")
+TEXTS = {"source": "Die Fähre fährt um neun.", "document": "d", "domain": "travel", "seconds": 12}
+ANSWERS = [
+    Judgment("new", 1, "A", score=95, errors=(), target="The ferry leaves at nine.", **TEXTS),
+    Judgment("old", 1, "A", score=40, errors=(ERROR,), target="The ship leaves at nine.", **TEXTS),
+]
+
+
+@pytest.mark.parametrize("name", ["campaign.db", "judgments.jsonl"])
+def test_judgments(stored, name):
+    judgments = mtgauge.read_judgments(name)
+    assert (sorted(judgments), judgments.scale, judgments.language) == (ANSWERS, (0, 100), "de-en")
+
+
+def test_a_campaign_can_go_on(cli, stored):
+    cli("campaign", "add-rater", "campaign.db", "C")
+    assert cli.json("human", "rank", "campaign.db")["systems"][0]["score"] == 95
+    assert "C" in cli("campaign", "status", "campaign.db").stdout
+
+
+def test_a_learned_metric(stored):
+    """It was fitted to scores that are 10 plus half of chrF."""
+    output = "the ferry departs at nine today"
+    expected = 10 + sacrebleu.sentence_chrf(output, [FERRY]).score / 2
+    ours = mtgauge.score(output, FERRY, "learned:model=learned.json").score
+    assert ours == pytest.approx(expected, abs=0.2)
+
+
+def test_a_confidence_model(cli, stored):
+    """It was trained on outputs whose German words were edited."""
+    texts = [EXAMPLE / "systems/untranslated.txt", EXAMPLE / "reference.txt"]
+    arguments = ["-s", EXAMPLE / "source.txt", "-l", "de-en", "-m", "confidence:model=confidence.json"]
+    untranslated, reference = cli.json("score", *texts, *arguments)["scores"]
+    assert untranslated["score"] < reference["score"] <= 1
+
+
+@pytest.mark.parametrize("name", ["suite.jsonl", "suite.csv"])
+def test_a_suite(cli, stored, write, name):
+    outputs = write("a.txt", ["The key is in the lock.", "She does come."])
+    [system] = cli.json("suite", "run", name, outputs, "--verdicts")["systems"]
+    assert (system["verdicts"], list(system["categories"])) == (["pass", "fail"], ["ambiguity", "negation"])
+
+
+def test_a_study_file(cli, stored, write):
+    write("systems/copy.txt", lines(Path(write("reference.txt", [FERRY]))))
+    assert [(s["metric"], s["score"]) for s in cli.json("score")["scores"]] == [("ter", 0)]
+    assert [place["score"] for place in cli.json("human", "rank")["systems"]] == [0, 10]
