@@ -13,7 +13,7 @@ demo: $(VENV)/.has-core
 		-s examples/invented/source.txt -l de-en --report build/demo.html
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check

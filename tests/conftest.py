@@ -13,6 +13,8 @@ from support import require
 
 # As on the command line: on small matrices, threads only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests run side by side, so PyTorch's threads would too.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # `make sanitize` tests another build of the core.
 if folder := os.environ.get("MTGAUGE_CORE"):

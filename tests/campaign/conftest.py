@@ -1,4 +1,3 @@
-import shutil
 import socket
 import subprocess
 import sys
@@ -8,15 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
-from playwright.sync_api import sync_playwright
 
 from campaign.studies import Client, texts
 from mtgauge import campaign
 from mtgauge.campaign.connection import Connection
 from mtgauge.campaign.server import application
-from support import require
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PLAIN = {"protocol": "score", "overlap": 0, "repeats": 0, "controls": 0, "tutorial": False}
 
 
@@ -85,16 +81,6 @@ def serve_apart():
     for process in processes:
         with process:
             process.kill()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    require(path, "install Chromium to test the annotation screen")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture

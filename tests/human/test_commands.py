@@ -269,7 +269,7 @@ def test_judgments_of_other_texts_are_refused(cli, write):
 
 def test_judgments_may_name_segments_by_their_ids(cli, write):
     write("set.csv", ["id,reference,mt", "menu.open,Open,Open", "menu.quit,Quit,Leave"])
-    write("ratings.csv", ["id,score", "menu.quit,2"])
+    write("ratings.csv", ["String ID,score", "menu.quit,2"])
     result = cli.json("compare", "-t", "set.csv", "--human", "ratings.csv", "-m", "chrf")
     assert [(s["system"], s["score"]) for s in result["comparisons"][1]["systems"]] == [("mt", 2)]
 

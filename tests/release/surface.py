@@ -61,7 +61,7 @@ _BY_NAME = {"categories", "causes", "groups", "phenomena", "severities", "weight
 
 def current():
     """For each public thing, the set of its parts."""
-    found = {f"route {' '.join(route.methods)} {route.path}": set() for route in routes.routes}
+    found = {f"route {method} {path}": set() for path, _, [method] in routes}
     for name, command in all_commands().items():
         found[f"command {name}"] = {part for param in command.params for part in _spellings(param)}
     for name in BUILT_IN:
@@ -95,9 +95,7 @@ def _parts(thing):
     if inspect.isclass(thing) and issubclass(thing, BaseException):
         return set()
     arguments = enumerate(inspect.signature(thing).parameters.values(), 1)
-    parts = {
-        f"{n}={p.name}" if p.kind is p.POSITIONAL_OR_KEYWORD else p.name for n, p in arguments
-    }
+    parts = {f"{n}={p.name}" if p.kind is p.POSITIONAL_OR_KEYWORD else p.name for n, p in arguments}
     if inspect.isclass(thing):
         fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
         names = [*vars(thing), *(field.name for field in fields)]

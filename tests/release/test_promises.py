@@ -29,6 +29,7 @@ def test_nothing_public_goes_and_all_is_on_record():
 def stored(write, tmp_path):
     """Works on a copy, as opening a file may upgrade it."""
     shutil.copytree(STORED / "0.1", tmp_path, dirs_exist_ok=True)
+    Path("mtgauge.toml").rename("unused.toml")
 
 
 ERROR = ErrorSpan("major", 4, 8, category="Accuracy/Mistranslation", comment="a ferry")
@@ -42,7 +43,7 @@ ANSWERS = [
 @pytest.mark.parametrize("name", ["campaign.db", "judgments.jsonl"])
 def test_judgments(stored, name):
     judgments = mtgauge.read_judgments(name)
-    assert (sorted(judgments), judgments.scale, judgments.language) == (ANSWERS, (0, 100), "de-en")
+    assert (sorted(judgments), judgments.scale, judgments.language) == (ANSWERS, (0, 100), "de:en")
 
 
 def test_a_campaign_can_go_on(cli, stored):
@@ -62,7 +63,14 @@ def test_a_learned_metric(stored):
 def test_a_confidence_model(cli, stored):
     """It was trained on outputs whose German words were edited."""
     texts = [EXAMPLE / "systems/untranslated.txt", EXAMPLE / "reference.txt"]
-    arguments = ["-s", EXAMPLE / "source.txt", "-l", "de-en", "-m", "confidence:model=confidence.json"]
+    arguments = [
+        "-s",
+        EXAMPLE / "source.txt",
+        "-l",
+        "de-en",
+        "-m",
+        "confidence:model=confidence.json",
+    ]
     untranslated, reference = cli.json("score", *texts, *arguments)["scores"]
     assert untranslated["score"] < reference["score"] <= 1
 
@@ -71,10 +79,15 @@ def test_a_confidence_model(cli, stored):
 def test_a_suite(cli, stored, write, name):
     outputs = write("a.txt", ["The key is in the lock.", "She does come."])
     [system] = cli.json("suite", "run", name, outputs, "--verdicts")["systems"]
-    assert (system["verdicts"], list(system["categories"])) == (["pass", "fail"], ["ambiguity", "negation"])
+    assert (system["verdicts"], list(system["categories"])) == (
+        ["pass", "fail"],
+        ["ambiguity", "negation"],
+    )
 
 
 def test_a_study_file(cli, stored, write):
-    write("systems/copy.txt", lines(Path(write("reference.txt", [FERRY]))))
+    Path("unused.toml").rename("mtgauge.toml")
+    write("systems/copy.txt", [FERRY])
+    write("reference.txt", [FERRY])
     assert [(s["metric"], s["score"]) for s in cli.json("score")["scores"]] == [("ter", 0)]
     assert [place["score"] for place in cli.json("human", "rank")["systems"]] == [0, 10]

@@ -29,7 +29,7 @@ mtgauge-en-de = "t5-small.txt"
 
 [campaign]
 file = "campaign.db"
-segments = 4
+max_segments = 4
 raters-per-item = 2
 tutorial = false
 port = 0

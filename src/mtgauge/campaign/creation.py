@@ -135,7 +135,7 @@ def _planned(design: Design, material: Material) -> tuple[list[Document], list[l
         if (items := passes * sum(len(s.sharers) for d in documents for s in d)) > MOST_ITEMS:
             raise InputError(
                 f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
-                "Take a sample with --segments or --hours."
+                "Take a sample with --max-segments or --hours."
             )
         documents.sort(key=lambda document: document[0].number)
         queues = Planner(design, documents).queues()

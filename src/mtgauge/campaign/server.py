@@ -49,14 +49,14 @@ M = TypeVar("M", bound=Message)
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 log = logging.getLogger("uvicorn.error")
-_routes: list[tuple[str, Endpoint, list[str]]] = []
+routes: list[tuple[str, Endpoint, list[str]]] = []
 
 
 def route(method: str, path: str) -> Callable[[Endpoint], Endpoint]:
     """A plain route. FastAPI's own resolve dependencies, which costs more than our work does."""
 
     def register(endpoint: Endpoint) -> Endpoint:
-        _routes.append((path, endpoint, [method]))
+        routes.append((path, endpoint, [method]))
         return endpoint
 
     return register
@@ -124,7 +124,7 @@ def application(path: str) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.service = service
-    for each in _routes:
+    for each in routes:
         app.add_route(*each)
     for kind in (RefusalError, InputError, HTTPException, ValidationError):
         app.add_exception_handler(kind, _refuse)

@@ -18,6 +18,13 @@ def _raters(_: click.Context, __: click.Parameter, text: str | None) -> int | li
         return [name.strip() for name in text.split(",")]
 
 
+def _scale(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    tops = {None: None, "1-5": 5, "5": 5, "0-100": 100, "100": 100}
+    if text not in tops:
+        raise click.BadParameter(f"{text!r} is no scale of a campaign. Give 1-5 or 0-100.")
+    return tops[text]
+
+
 _OPTIONS = (
     click.option(
         "--protocol", metavar=f"[{'|'.join(PROTOCOLS)}]",
@@ -29,8 +36,8 @@ _OPTIONS = (
         help=f"What to judge: {', '.join(CRITERIA)} (the default). Repeat for several.",
     ),
     click.option(
-        "--scale", type=int, metavar="[5|100]",
-        help="Scores of 1-5 or 0-100. With mark or mqm, it adds a score. [default: 100]",
+        "--scale", metavar="[1-5|0-100]", callback=_scale,
+        help="The scale of the scores. With mark or mqm, it adds a score. [default: 0-100]",
     ),
     click.option(
         "--show", metavar=f"[{'|'.join(SHOWN)}]",
@@ -47,7 +54,7 @@ _OPTIONS = (
         "--after", metavar="CAMPAIGN",
         help="In place of SYSTEMs, take the post-edits of this campaign: a second round.",
     ),
-    click.option("--segments", type=int, metavar="N", help="Sample at most this many segments."),
+    click.option("--max-segments", type=int, metavar="N", help="Sample at most this many."),
     click.option("--hours", type=float, help="Sample for this much work, of all raters together."),
     click.option(
         "--raters", metavar="N|NAMES", callback=_raters,

@@ -107,10 +107,9 @@ def _has_answers(campaign: object) -> bool:
     """A campaign counts as the study's judgments once it has some."""
     if not isinstance(campaign, str) or not Path(campaign).is_file():
         return False
-    from mtgauge.formats.campaign_store import reading
+    from mtgauge.formats.campaign import has_answers
 
-    with reading(campaign) as db:
-        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+    return has_answers(campaign)
 
 
 def _of_suite(suites: _Setting) -> dict[str, _Setting]:

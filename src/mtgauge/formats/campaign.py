@@ -22,6 +22,11 @@ def read_campaign(path: str) -> Judgments:
         return judgments_in(db)
 
 
+def has_answers(path: str) -> bool:
+    with reading(path) as db:
+        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+
+
 def judgments_in(db: sqlite3.Connection) -> Judgments:
     settings = settings_of(db)
     superseded = db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0]

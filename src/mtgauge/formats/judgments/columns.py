@@ -7,8 +7,8 @@ from mtgauge.formats.judgments.sheet import PER_CENT, Sheet, plain_title
 from mtgauge.judgments import CRITERIA, Scale
 
 SYSTEM = "system sys systemid sysid systemname engine model"
-SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentence itemid item
-line id index"""
+SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentid sentence itemid
+item stringid unitid tuid line id key index"""
 RATER = "rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user"
 DOCUMENT = "document doc documentid docname"
 DOMAIN = "domain"
