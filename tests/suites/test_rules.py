@@ -151,6 +151,8 @@ def test_the_round_of_decisions(cli, write):
     rows[0][0].value, rows[0][5].value, rows[1][5].value = 7, "Pass", "fail"
     book.save("u.xlsx")
     assert "2 decisions, which would be lost" in cli.error(*run, "--undecided", "u.xlsx")
+    Path("slip.csv").write_text("id,translation,decision\n7,x,pass\n7,y,ok\n7,z,\n")
+    assert "2 decisions, which would be lost" in cli.error(*run, "--undecided", "slip.csv")
     expected = {"x": ["pass", "fail"], "y": ["pass", "undecided"]}
 
     def verdicts(*options):

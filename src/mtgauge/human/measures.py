@@ -96,6 +96,11 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
         return _hter(judgments, rows, criterion)
     values = np.array([value_of(row, kind, weights) for row in rows])
     is_penalty = kind == "errors" or (criterion in PENALTIES and values.min() >= 0)
+    if kind == "score" and criterion == "mqm" and np.median(values) > 50 and values.max() <= 100:
+        warn(
+            "The mqm scores count as penalties, of which less is better, but look like marks out "
+            "of 100. If more is better, call their column score."
+        )
     name, limits = (
         ("mean penalty", (0, math.inf)) if is_penalty else ("mean score", judgments.scale)
     )
@@ -178,8 +183,9 @@ def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Seg
         order = np.argsort(segments)
         segments, segment = [segments[n] for n in order], np.argsort(order)[segment]
     sums = np.zeros((len(systems), len(segments), 2))
-    exists = ~np.isnan(terms[:, 0])
-    np.add.at(sums, (system[exists], segment[exists]), terms[exists])
+    # By size, with NaN last: equal ratings in another order must round alike, and so tie.
+    kept = np.argsort(terms[:, 0])[: np.count_nonzero(~np.isnan(terms[:, 0]))]
+    np.add.at(sums, (system[kept], segment[kept]), terms[kept])
     return systems, segments, sums
 
 

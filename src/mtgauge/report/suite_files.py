@@ -10,7 +10,7 @@ from pathlib import Path
 from mtgauge.exceptions import InputError
 from mtgauge.formats.files import atomic_write
 from mtgauge.formats.suites import native
-from mtgauge.formats.suites.decisions import read_decisions
+from mtgauge.formats.suites.decisions import count_decisions
 from mtgauge.formats.suites.items import Suite
 from mtgauge.phrases import counted, listed
 from mtgauge.report.tables import Table
@@ -47,13 +47,9 @@ def write_undecided(result: SuiteResult, path: str | PathLike[str]) -> int:
 
 def _spare_decisions(path: str | PathLike[str]) -> None:
     """Refuse to write over a person's work."""
-    try:
-        decisions = read_decisions(fspath(path)) if Path(path).is_file() else []
-    except InputError:  # nothing that could be merged
-        decisions = []
-    if decisions:
+    if decisions := count_decisions(fspath(path)) if Path(path).is_file() else 0:
         raise InputError(
-            f"{path} holds {counted(len(decisions), 'decision')}, which would be lost. Choose "
+            f"{path} holds {counted(decisions, 'decision')}, which would be lost. Choose "
             "another name, or delete the file once they are merged."
         )
 

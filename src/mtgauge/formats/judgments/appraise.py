@@ -12,6 +12,7 @@ from typing import Any
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.formats.judgments.columns import KNOWN
 from mtgauge.formats.judgments.sheet import (
     CONTROLS,
     PER_CENT,
@@ -31,7 +32,10 @@ _TRUE, _FALSE = ("true", "wahr", "vrai"), ("false", "falsch", "faux")
 
 def is_appraise(sheet: Sheet) -> bool:
     columns = sheet.table.columns
-    return len(columns) >= len(_FIRST_TITLES) and not {*columns[3][:5]}.isdisjoint(_TYPES)
+    if len(columns) < len(_FIRST_TITLES) or {*columns[3][:5]}.isdisjoint(_TYPES):
+        return False
+    # In an ordinary table, REF may be a system and BAD a label.
+    return not sheet.titles or sheet.titles[3] not in KNOWN - {"itemtype"}
 
 
 def with_titles(sheet: Sheet) -> Sheet:

@@ -6,10 +6,11 @@ from pathlib import Path
 from mtgauge.formats.judgments.sheet import PER_CENT, Sheet, plain_title
 from mtgauge.judgments import CRITERIA, Scale
 
-SYSTEM = "system sys systemid sysid systemname engine model"
+SYSTEM = "system sys systemid sysid systemname engine model mtsystem mtengine provider"
 SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentence itemid item
 line id index"""
-RATER = "rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user"
+RATER = """rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user
+linguist"""
 DOCUMENT = "document doc documentid docname"
 DOMAIN = "domain"
 CRITERION = "criterion"

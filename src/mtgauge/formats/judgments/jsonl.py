@@ -110,6 +110,8 @@ def _records(lines: Sequence[str], name: str) -> Iterator[tuple[str, Any]]:
 def _judgment(record: Any, reading: Reading, place: str) -> Judgment:
     fields = _fields(record, _JUDGMENT_TYPES, ["system", "segment", "rater"], place)
     errors, same = fields.pop("errors", None), tuple(map(str, fields.pop("same_output", ())))
+    if "criterion" in fields:
+        fields["criterion"] = sys.intern(fields["criterion"].lower())
     row = Judgment(**fields, same_output=same)
     if row.rank is not None and (row.screen is None or row.rank < 1):
         raise InputError(f"{place}: a rank counts from 1, and needs the screen that it is from.")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,6 +20,11 @@ from mtgauge.text.formulas import plain_text, spreadsheet_text
 
 _NAMED = (*CRITERIA, *PENALTIES)
 _YES = ("true", "yes", "1", "x", "bad", "wahr", "vrai")
+_UNITS = {  # in seconds
+    **dict.fromkeys(["ms", "msec", "milliseconds"], 0.001),
+    **dict.fromkeys(["min", "mins", "minutes"], 60),
+    **dict.fromkeys(["h", "hours"], 3600),
+}
 
 
 def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
@@ -40,7 +46,18 @@ def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
         bare = row._replace(rank=None, screen=None, errors=None, post_edit=None) if given else row
         rows += [bare._replace(criterion=str(name), score=score) for name, score in given]
     reading.left_out["without an answer"] += empty
+    if not sheet.column(columns.SYSTEM):
+        _warn_of_pooled_systems(sheet, rows)
     return Judgments(rows, scale)
+
+
+def _warn_of_pooled_systems(sheet: Sheet, rows: Sequence[Judgment]) -> None:
+    """Where most answers are repeats, the systems are likely in a column with another title."""
+    if 2 * len({(row.segment, row.rater, row.criterion) for row in rows}) <= len(rows) > 0:
+        warn(
+            f"{sheet.name} has several rows for a segment but no column 'system', so all count for "
+            "one system. If a column names the systems or the raters, call it system or rater."
+        )
 
 
 def _scores(
@@ -48,6 +65,10 @@ def _scores(
 ) -> tuple[dict[str | None, list[float | None]], Scale | None]:
     """The scores by criterion, under None for those whose row says which; and their scale."""
     cells: dict[str | None, Sequence[str]] = {}
+    synonyms = columns.SCORE.split()
+    for role in (synonyms, *([name, f"{name}score"] for name in _NAMED)):
+        places = [at for at, title in enumerate(sheet.titles) if title in role]
+        sheet.check_alike([at for at in places if _is_numeric(sheet.table.columns[at])], role[0])
     if (plain := sheet.column(columns.SCORE)) is not None:
         cells[None] = plain
     others = {}
@@ -85,9 +106,7 @@ def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
     screens = sheet.column("screen") or _screens(
         sheet, ranks, systems, list(zip(segments, raters, criteria, strict=True))
     )
-    times = sheet.optional(columns.SECONDS)
-    is_time = any(":" in cell for cell in times)  # of day
-    seconds = sheet.numbers([""] * len(sheet) if is_time else times)
+    seconds = _seconds(sheet)
     texts = [
         _texts(sheet.optional(titles))
         for titles in (columns.POST_EDIT, columns.SOURCE, columns.TARGET, columns.DOCUMENT)
@@ -119,6 +138,16 @@ def _segments(sheet: Sheet, documents: Sequence[str]) -> Sequence[Segment]:
         numbers = [whole_number(cell) for cell in cells]
         return [cell if n is None else n + 1 for cell, n in zip(cells, numbers, strict=True)]
     return segments_of(cells, documents)
+
+
+def _seconds(sheet: Sheet) -> list[float | None]:
+    """A title such as "Time (ms)" may name another unit."""
+    times, title = sheet.optional(columns.SECONDS), sheet.heading(columns.SECONDS)
+    if any(":" in cell for cell in times):  # 1:30 may be minutes, hours or the time of day
+        warn(f"{sheet.name}: the column {title!r} is not read. Give the time spent in seconds.")
+        return [None] * len(sheet)
+    unit = next((_UNITS[w] for w in re.findall("[a-z]+", title.lower()) if w in _UNITS), 1)
+    return [None if time is None else time * unit for time in sheet.numbers(times)]
 
 
 def _ranks(sheet: Sheet) -> list[int | None]:

@@ -8,7 +8,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.judgments import columns
 from mtgauge.formats.judgments.sheet import Reading, Sheet, check_span, plain_title, segments_of
-from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments, Segment
+from mtgauge.judgments import CRITERIA, OVERALL, ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import counted, listed
 
 _HEADER = "system doc doc_id seg_id rater source target category severity comment cause"
@@ -36,10 +36,23 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
             *key, score=numbers[row], source=source, target=target,
             document=documents[row] or None, domain=domains[row] or None,
         )  # fmt: skip
+        if numbers[row] not in (None, judgment.score):
+            if judgment.score is not None:
+                raise InputError(
+                    f"{sheet.place(row)}: this output has the score {judgment.score:g} in an "
+                    "earlier row. Give it one score. If the column holds each error's points, "
+                    "rename it, and set them with --weight."
+                )
+            judgment = judgment._replace(score=numbers[row])
         if span is not None and span.start is not None and span.severity != "hotw-test":
             check_span(span, judgment.source, judgment.target, sheet.place(row))
             changed += [sheet.table.lines[row]] * (target != judgment.target)
         found[key] = judgment._replace(errors=(*(judgment.errors or ()), *filter(None, [span])))
+    if unread := [name for name in CRITERIA if sheet.heading(f"{name} {name}score")]:
+        warn(
+            f"{sheet.name} lists errors, so its scores for {listed(unread)} are not read. Give "
+            "them in a file of their own."
+        )
     if changed:
         warn(
             f"{sheet.name}, {sheet.table.unit} {listed(changed, most=5)}: the target differs from "

@@ -15,9 +15,16 @@ def pairs_by_row(sheet: Sheet) -> list[str]:
     """Such as "eng-deu" for each row; empty if the table names no languages."""
     sources = sheet.column("srclang inputsrc sourcelanguage")
     targets = sheet.column("trglang tgtlang inputtrg targetlanguage")
-    if not (sources and targets):
-        return list(sheet.column(columns.LANGUAGE) or ())
-    return list(map(_joined, sources, targets))
+    if sources and targets:
+        pairs = list(map(_joined, sources, targets))
+    else:
+        pairs = list(sheet.column(columns.LANGUAGE) or ())
+    if "" in pairs and len(set(pairs)) > 2:  # as under merged cells
+        raise InputError(
+            f"{sheet.place(pairs.index(''))}: the language is empty, and the table has several. "
+            "Give it on every row."
+        )
+    return pairs
 
 
 def is_wanted(pair: str | None, language: str | None) -> bool:

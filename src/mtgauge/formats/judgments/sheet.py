@@ -8,8 +8,9 @@ from typing import Self
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.formats.table import TextTable, parse_number
-from mtgauge.judgments import SEVERITIES, ErrorSpan, Scale, Segment
+from mtgauge.judgments import SEVERITIES, ErrorSpan, Judgment, Scale, Segment
 from mtgauge.phrases import listed
 
 PER_CENT: Scale = (0, 100)
@@ -59,8 +60,28 @@ class Sheet:
 
     def column(self, titles: str) -> Sequence[str] | None:
         """The column with the first of these titles, which spaces separate, that is there."""
-        found = [self.titles.index(title) for title in titles.split() if title in self.titles]
-        return self.table.columns[found[0]] if found else None
+        at = self._position(titles)
+        return None if at is None else self.table.columns[at]
+
+    def heading(self, titles: str) -> str:
+        """The title of that column as it was written, or nothing."""
+        at = self._position(titles)
+        return "" if at is None or self.table.header is None else self.table.header[at]
+
+    def _position(self, titles: str) -> int | None:
+        title = next((title for title in titles.split() if title in self.titles), None)
+        places = [at for at, own in enumerate(self.titles) if own == title]
+        self.check_alike(places, str(title))
+        return places[0] if places else None
+
+    def check_alike(self, places: Sequence[int], role: str) -> None:
+        """Of columns that have one role, only one would be read."""
+        columns, header = self.table.columns, self.table.header or ()
+        if any(columns[at] != columns[places[0]] for at in places[1:]):
+            raise InputError(
+                f"{self.name}: the columns {listed(repr(header[at]) for at in places)} each give "
+                f"the {role}. Keep one. Give each rater and system rows of their own."
+            )
 
     def optional(self, titles: str) -> Sequence[str]:
         return self.column(titles) or [""] * len(self)
@@ -132,3 +153,20 @@ def segments_of(cells: Sequence[str], documents: Iterable[str] = ()) -> Sequence
         return [ids[pair] for pair in pairs]
     numbers = {cell: number for cell in set(cells) if (number := whole_number(cell))}
     return [numbers[cell] for cell in cells] if numbers.keys() == set(cells) else cells
+
+
+def with_shared_segments(rows: list[Judgment]) -> list[Judgment]:
+    """For the rows of several files, of which `segments_of` has seen one at a time."""
+    documents: dict[Segment, str] = {}
+    for row in rows:
+        if row.document and documents.setdefault(row.segment, row.document) != row.document:
+            warn(
+                f"Segment {row.segment} is in the documents {documents[row.segment]!r} and "
+                f"{row.document!r}, and is taken for one segment. If each document counts its own, "
+                "put all rows into one file."
+            )
+            break
+    if all(row.segment != "0" for row in rows):
+        return rows
+    # One file counts from 0, so its numbers are ids. Those of the others must match them.
+    return [row._replace(segment=str(row.segment)) for row in rows]

@@ -53,3 +53,13 @@ def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
         source = row.get("source", "")
         decisions.append(Decision(row["id"], row["translation"], passes, source, place))
     return decisions
+
+
+def count_decisions(path: str) -> int:
+    """The rows in which anything is written under `decision`, even what cannot be merged."""
+    try:
+        table = read_table(path, COLUMNS)
+    except InputError:  # no table, or one without rows
+        return 0
+    at = table.find(["decision"])
+    return 0 if at is None else sum(map(bool, table.columns[at]))
