@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtgauge.confidence.signals import Evidence
 from mtgauge.scores import Array, ratio
+from mtgauge.stats.positions import Positions, numbered
 
 Columns = dict[str, Array]
-Positions = NDArray[np.intp]
 
 _WINDOW = 4  # words on either side
 _PRIOR = 5.0  # sightings that a word needs before its own record counts half
@@ -31,10 +30,8 @@ class Features:
     @cached_property
     def vocabulary(self) -> tuple[list[str], Positions]:
         """The distinct words, and the number of the one after each gap. "" ends a sentence."""
-        numbers: dict[str, int] = {}
         words = (word.lower() for sentence in self.evidence.words for word in (*sentence, ""))
-        ids = [numbers.setdefault(word, len(numbers)) for word in words]
-        return list(numbers), np.array(ids, dtype=np.intp)
+        return numbered(words)
 
     def of_words(self, record: Columns) -> Columns:
         """`record` is from `lexical`."""

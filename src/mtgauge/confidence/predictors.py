@@ -3,18 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtgauge.confidence.features import Columns, Features, Positions, lexical, looked_up
+from mtgauge.confidence.features import Columns, Features, lexical, looked_up
 from mtgauge.confidence.labels import Truth
 from mtgauge.exceptions import InputError
 from mtgauge.formats.confidence_model import Tagger, Weights
 from mtgauge.phrases import listed
 from mtgauge.scores import Array
-from mtgauge.stats.classification import best_threshold
+from mtgauge.stats.classification import Mask, best_threshold
+from mtgauge.stats.positions import Positions
 from mtgauge.stats.regression import Linear, fit_linear, fit_logistic, sigmoid
-
-Mask = NDArray[np.bool_]
 
 _WORD_PENALTY, _GAP_PENALTY, _SENTENCE_PENALTY = 100.0, 100.0, 30.0
 

@@ -21,6 +21,7 @@ from mtgauge.formats.word_scores import TokenScores
 from mtgauge.phrases import segments_named
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
+from mtgauge.text.scripts import WITHOUT_SPACES
 from mtgauge.text.tokenizers import get_tokenizer
 
 if TYPE_CHECKING:
@@ -160,8 +161,7 @@ def _add_checks(
 
 
 def _source_words(sources: Sequence[str], language: str | None) -> list[Words]:
-    has_no_spaces = language in ("zh", "ja", "th", "lo", "km", "my", "bo", "dz")
-    return list(map(get_tokenizer("char" if has_no_spaces else "13a"), sources))
+    return list(map(get_tokenizer("char" if language in WITHOUT_SPACES else "13a"), sources))
 
 
 def _add_overlap(evidence: Evidence, source_words: Sequence[Words], sources: Sequence[str]) -> None:

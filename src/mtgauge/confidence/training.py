@@ -9,7 +9,7 @@ import numpy as np
 
 from mtgauge.comparison.method import DEFAULT_SEED
 from mtgauge.confidence.evaluation import Evaluation, judged
-from mtgauge.confidence.features import Features, Positions
+from mtgauge.confidence.features import Features
 from mtgauge.confidence.labels import Labels, Truth, truth_of
 from mtgauge.confidence.predictors import fit_predictors, run_predictors
 from mtgauge.confidence.setups import checked_outputs, new_setup
@@ -23,6 +23,7 @@ from mtgauge.scores import Array
 from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
 from mtgauge.stats.correlation import pearson
+from mtgauge.stats.positions import Positions, numbered
 from mtgauge.stats.regression import folds_of
 from mtgauge.text.tokenizers import get_tokenizer
 
@@ -111,9 +112,7 @@ def _units(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> tuple[Positi
     """What stays together in a fold: a document, or else all translations of one source."""
     has_documents = len(set(corpus.documents or ())) > 1
     labels = (corpus.documents if has_documents else corpus.sources) or next(iter(outputs.values()))
-    numbers: dict[str, int] = {}
-    units = [numbers.setdefault(label, len(numbers)) for label in labels]
-    return np.tile(units, len(outputs)), "document" if has_documents else "segment"
+    return np.tile(numbered(labels)[1], len(outputs)), "document" if has_documents else "segment"
 
 
 def _check_enough(truth: Truth, units: Positions, unit: str, folds: int) -> None:

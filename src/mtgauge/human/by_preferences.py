@@ -7,13 +7,13 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.measures import numbered
 from mtgauge.human.preferences import preferences
 from mtgauge.human.standings import Place
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import counted, listed
 from mtgauge.scores import Array
 from mtgauge.stats import preferences as models
+from mtgauge.stats.positions import numbered
 from mtgauge.stats.significance import smallest_p
 
 RESAMPLES = 1000

@@ -1,12 +1,11 @@
 """From raw ratings to a figure for each system and segment."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -16,9 +15,8 @@ from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment
 from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array, Mean, ratio
+from mtgauge.stats.positions import numbered
 
-T = TypeVar("T")
-Indices: TypeAlias = NDArray[np.intp]
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
 KINDS: dict[Kind, str] = {
@@ -140,13 +138,6 @@ def standardized(raw: Measure, weights: Weights, constant_z: float = math.nan) -
 def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
     """The row's score or penalty."""
     return weights.penalty(row) if kind == "errors" else float(row.score or 0)
-
-
-def numbered(labels: Iterable[T]) -> tuple[list[T], Indices]:
-    """The distinct labels in order of appearance, and each label's position among them."""
-    numbers: dict[T, int] = {}
-    indices = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), np.intp)
-    return list(numbers), indices
 
 
 def balanced(measure: Measure, domains: Sequence[str]) -> Measure:

@@ -19,7 +19,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.outside import OutsideScores
 from mtgauge.stats.control_variates import Estimate, estimate_total, uncertainty
 from mtgauge.stats.correlation import standardised
-from mtgauge.stats.pair_agreement import Positions
+from mtgauge.stats.positions import Positions
 
 _FEWEST_UNITS = 5
 _FEW_UNITS = 30

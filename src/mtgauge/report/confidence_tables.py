@@ -102,7 +102,7 @@ def _systems_table(prediction: Prediction) -> Table:
         rows.append([name, number(scores.score, 4)])
         if prediction.triage:
             published = _published(prediction, name)
-            rows[-1] += [_whole(published), _whole(len(scores.rows) - published)]
+            rows[-1] += [number(published, 0), number(len(scores.rows) - published, 0)]
     return Table(["system", "confidence", *["publish", "review"] * bool(prediction.triage)], rows)
 
 
@@ -110,7 +110,7 @@ def _sentences_table(prediction: Prediction, flat: bool) -> Table:
     triage, target = prediction.triage, None if flat else prediction.target
     rows: list[list[Cell]] = [
         [
-            *(name, _whole(at), number(sentence.score, 4)),
+            *(name, number(at, 0), number(sentence.score, 4)),
             *([number(sentence.predicted, 4)] if target else []),
             *([triage.decision(sentence.score)] if triage else []),
         ]
@@ -129,14 +129,14 @@ def _words_table(prediction: Prediction) -> Table:
             tags = tags[1::2] if len(tags) > len(sentence.words) else tags
             for n, word in enumerate(sentence.ngrams(1)):
                 after = number(None if gaps is None else gaps.item(n + 1), 3)
-                place: list[Cell] = [name, _whole(at), _whole(word.start), word.text]
+                place: list[Cell] = [name, number(at, 0), number(word.start, 0), word.text]
                 rows.append([*place, number(word.confidence, 3), tags[n] if tags else "", after])
     return Table(["system", "segment", "position", "word", "confidence", "tag", "gap after"], rows)
 
 
 def _ngrams_table(prediction: Prediction, order: int) -> Table:
     rows: list[list[Cell]] = [
-        [name, _whole(at), _whole(start), text, number(confidence, 3), number(posterior, 3)]
+        [name, number(at, 0), number(start, 0), text, number(confidence, 3), number(posterior, 3)]
         for name, sentences in prediction.systems.items()
         for at, sentence in enumerate(sentences, 1)
         for start, text, confidence, posterior in sentence.ngrams(order)
@@ -168,10 +168,6 @@ def _figure(figures: Any, name: str) -> Cell:
     if figures[name] is None:
         return Number(None, "undefined")
     return number(figures[name], 0 if name == "count" else 3)
-
-
-def _whole(count: int) -> Number:
-    return number(count, 0)
 
 
 def _part(name: str) -> str:

@@ -11,6 +11,7 @@ from mtgauge.human.standings import HumanRanking, Standings
 from mtgauge.judgments import OVERALL
 from mtgauge.phrases import decimals_for, p_value
 from mtgauge.report.comparison_tables import cluster_rules, interval_text, pair_rows, rank_text
+from mtgauge.report.selection import count
 from mtgauge.report.tables import Block, Cell, Number, Table, number
 
 _INTERVAL = f"{INTERVAL_LEVEL:.0%} interval"
@@ -240,5 +241,5 @@ def _number(value: float | None, decimals: int) -> Number:
     return Number(None, "undefined") if value is None else number(value, decimals)
 
 
-def _count(count: int | None) -> Number:
-    return number(None) if count is None else Number(count, f"{count:,}")
+def _count(value: int | None) -> Number:
+    return number(None) if value is None else count(value)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtgauge.formats.suites.items import Suite
 from mtgauge.phrases import counted, listed, p_value
+from mtgauge.report.comparison_tables import interval_text
 from mtgauge.report.selection import count
 from mtgauge.report.tables import Block, Cell, Number, Table, number
 from mtgauge.suites.results import Interval, PairedTest, SuiteResult, SystemResult, Tally, tau
@@ -179,7 +180,7 @@ def _breakdown(
 
 
 def _tally_cells(tally: Tally) -> list[Cell]:
-    return [*map(count, tally), number(tally.accuracy, 1), _interval(tally.interval)]
+    return [*map(count, tally), number(tally.accuracy, 1), interval_text(tally.interval, 1)]
 
 
 def _brief(tally: Tally) -> Number:
@@ -188,8 +189,8 @@ def _brief(tally: Tally) -> Number:
 
 
 def _with_interval(value: float | None, interval: Interval | None) -> Number:
-    return number(None) if value is None else Number(value, f"{value:.1f} ({_interval(interval)})")
-
-
-def _interval(interval: Interval | None) -> str:
-    return "n/a" if interval is None else f"{interval[0]:.1f} to {interval[1]:.1f}"
+    return (
+        number(None)
+        if value is None
+        else Number(value, f"{value:.1f} ({interval_text(interval, 1)})")
+    )

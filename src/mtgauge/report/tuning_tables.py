@@ -31,7 +31,12 @@ def selection_record(selection: "Selection", systems: Sequence[str]) -> dict[str
 def selection_blocks(selection: "Selection", systems: Sequence[str]) -> list[Block]:
     decimals = decimals_for(choice.score or 0 for choice in selection.choices)
     rows: list[list[Cell]] = [
-        [_whole(segment), systems[at] if systems else _whole(at + 1), number(score, decimals), text]
+        [
+            number(segment, 0),
+            systems[at] if systems else number(at + 1, 0),
+            number(score, decimals),
+            text,
+        ]
         for segment, (text, at, score) in enumerate(selection.choices, 1)
     ]
     table = Table(["Segment", "System" if systems else "Candidate", "Score", "Translation"], rows)
@@ -57,7 +62,7 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
     decimals = decimals_for([tuned.before, tuned.after])
     parts = {"tuned on": (tuned.segments, tuned.before, tuned.after), "held out": tuned.held_out}
     changes: list[list[Cell]] = [
-        [name, _whole(part[0]), number(part[1], decimals), number(part[2], decimals)]
+        [name, number(part[0], 0), number(part[1], decimals), number(part[2], decimals)]
         for name, part in parts.items()
         if part
     ]
@@ -67,7 +72,7 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
         for n, value in enumerate(values, 1)
     ]
     history: list[list[Cell]] = [
-        [_whole(n), number(score, decimals), _whole(candidates)]
+        [number(n, 0), number(score, decimals), number(candidates, 0)]
         for n, (score, candidates) in enumerate(tuned.iterations)
     ]
     blocks: list[Block] = [Table(["Iteration", "Score", "Candidates"], history)] if history else []
@@ -86,10 +91,6 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
 def decoded_table(translations: Sequence[tuple[int, float, str]]) -> Table:
     """From rows of segment, score and text."""
     rows: list[list[Cell]] = [
-        [_whole(n), number(score, 3), text] for n, score, text in translations
+        [number(n, 0), number(score, 3), text] for n, score, text in translations
     ]
     return Table(["Segment", "Score", "Translation"], rows)
-
-
-def _whole(value: int) -> Number:
-    return Number(value, str(value))

@@ -6,14 +6,13 @@ All take any number of raters with gaps. For two raters they are the textbook's.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtgauge.scores import Array, ratio
-
-Indices: TypeAlias = NDArray[np.intp]
+from mtgauge.scores import Array
+from mtgauge.stats.correlation import quotient
+from mtgauge.stats.positions import Positions
 
 MOST_CATEGORIES = 11
 _RESAMPLES = 1000
@@ -28,10 +27,10 @@ class Coefficient:
     `reduce` turns totals [..., block, k] into values [...], which are NaN where undefined.
     """
 
-    units: Indices
+    units: Positions
     terms: Array
     reduce: Callable[[Array], Array]
-    blocks: Indices | None = None
+    blocks: Positions | None = None
 
     @property
     def value(self) -> float | None:
@@ -53,7 +52,7 @@ class Coefficient:
         low, high = np.quantile(values[~np.isnan(values)], [0.025, 0.975]).tolist()
         return low, high
 
-    def _sums(self, rows: Indices, count: int) -> Any:
+    def _sums(self, rows: Positions, count: int) -> Any:
         from scipy.sparse import csr_array
 
         width = self.terms.shape[1]
@@ -66,22 +65,22 @@ class Coefficient:
         return self.reduce(totals.reshape(len(totals), -1, self.terms.shape[1]))
 
 
-def share(units: Indices, part: Array, whole: Array) -> Coefficient:
+def share(units: Positions, part: Array, whole: Array) -> Coefficient:
     """The sum of `part` over the sum of `whole`."""
     return Coefficient(
-        units, np.column_stack([part, whole]) * 1.0, lambda t: _over(t[:, 0, 0], t[:, 0, 1])
+        units, np.column_stack([part, whole]) * 1.0, lambda t: quotient(t[:, 0, 0], t[:, 0, 1])
     )
 
 
 def ranking_kappa(
-    units: Indices, agreeing: Array, comparable: Array, ties: Array, labels: Array
+    units: Positions, agreeing: Array, comparable: Array, ties: Array, labels: Array
 ) -> Coefficient:
     """WMT's: chance agrees on a tie at the observed rate, and splits the rest evenly."""
 
     def reduce(totals: Array) -> Array:
         agree, pairs, tied, total = totals[:, 0].T
-        chance = chance_of_ranks(_over(tied, total))
-        return _over(_over(agree, pairs) - chance, 1 - chance)
+        chance = chance_of_ranks(quotient(tied, total))
+        return quotient(quotient(agree, pairs) - chance, 1 - chance)
 
     return Coefficient(units, np.column_stack([agreeing, comparable, ties, labels]) * 1.0, reduce)
 
@@ -96,7 +95,9 @@ class Ratings:
     `units` are what is resampled, such as the segments that the items belong to.
     """
 
-    def __init__(self, values: Array, items: Indices, raters: Indices, units: Indices) -> None:
+    def __init__(
+        self, values: Array, items: Positions, raters: Positions, units: Positions
+    ) -> None:
         self.values, self.items, self.raters, self.units = values, items, raters, units
         self.categories, self._category = np.unique(values, return_inverse=True)
         self._others = np.bincount(items)[items] - 1.0
@@ -129,8 +130,8 @@ class Ratings:
             if own_margins:
                 apart -= (own @ distance * own).sum(axis=(1, 2))
                 pairs -= (own.sum(axis=2) ** 2).sum(axis=1)
-            mean = _over(totals[..., 0].sum(axis=1), pooled.sum(axis=1))
-            return 1 - _over(mean * pairs, apart)
+            mean = quotient(totals[..., 0].sum(axis=1), pooled.sum(axis=1))
+            return 1 - quotient(mean * pairs, apart)
 
         return Coefficient(self.units, np.column_stack([observed, chosen]), reduce, self.raters)
 
@@ -142,7 +143,7 @@ class Ratings:
 
         def reduce(totals: Array) -> Array:
             within, count, total, squares = totals[:, 0].T
-            return 1 - _over(within * (count - 1), 2 * _spread(count, total, squares))
+            return 1 - quotient(within * (count - 1), 2 * _spread(count, total, squares))
 
         terms = [apart / self._others, np.ones(len(values)), values, values**2]
         return Coefficient(self.units, np.column_stack(terms), reduce)
@@ -174,10 +175,6 @@ class Ratings:
         return np.bincount(self.items, values)[self.items].astype(float)
 
 
-def _over(numerator: Array, denominator: Array) -> Array:
-    return ratio(numerator, denominator, math.nan)
-
-
 def _spread(count: Array, total: Array, squares: Array) -> Array:
     """The variance times the squared count; 0 where it is no more than rounding."""
     spread = count * squares - total**2
@@ -187,10 +184,10 @@ def _spread(count: Array, total: Array, squares: Array) -> Array:
 def _correlations(totals: Array) -> Array:
     count, x, y, xx, yy, xy = np.moveaxis(totals, -1, 0)
     deviations = np.sqrt(_spread(count, x, xx) * _spread(count, y, yy))
-    return np.clip(_over(count * xy - x * y, deviations), -1, 1)
+    return np.clip(quotient(count * xy - x * y, deviations), -1, 1)
 
 
 def _mean_correlation(totals: Array) -> Array:
     correlations = _correlations(totals)
     counts = totals[..., 0] * ~np.isnan(correlations)
-    return _over((np.nan_to_num(correlations) * counts).sum(axis=1), counts.sum(axis=1))
+    return quotient((np.nan_to_num(correlations) * counts).sum(axis=1), counts.sum(axis=1))

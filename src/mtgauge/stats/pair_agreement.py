@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.stats.correlation import quotient
+from mtgauge.stats.positions import Positions
 from mtgauge.stats.resampling import Array
-
-Positions = NDArray[np.intp]
 
 _SIGNS_AT_ONCE = 1 << 21
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.suites.items import Item
+from mtgauge.stats.positions import numbered
 from mtgauge.stats.ranks import holm
 from mtgauge.suites.proportions import sign_test
 from mtgauge.suites.results import PairedTest, SystemResult, Tally, per_cent
@@ -28,8 +29,7 @@ class Grouping(NamedTuple):
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "Grouping":
-        positions = {label: n for n, label in enumerate(dict.fromkeys(labels))}
-        return cls(list(positions), np.fromiter(map(positions.get, labels), np.intp, len(labels)))
+        return cls(*numbered(labels))
 
     def table(self, codes: NDArray[np.int8], kinds: int) -> NDArray[np.intp]:
         """How often each code below `kinds` occurs under each label: [label, code]."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtgauge.human.measures import numbered
 from mtgauge.human.preferences import screens
 from mtgauge.human.reliability.figures import Between, Found, RaterValue, why_unshared
 from mtgauge.judgments import Judgments, Segment
 from mtgauge.stats.agreement import chance_of_ranks, ranking_kappa, share
+from mtgauge.stats.positions import numbered
 
 
 class _Item(NamedTuple):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtgauge.human.measures import Kind, numbered, value_of
+from mtgauge.human.measures import Kind, value_of
 from mtgauge.human.reliability.figures import Between, Found, RaterValue, shared_items, why_unshared
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgment
 from mtgauge.stats.agreement import MOST_CATEGORIES, Coefficient, Ratings
+from mtgauge.stats.positions import numbered
 
 
 def _ratings(

@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from mtgauge.human.measures import numbered
 from mtgauge.human.reliability.figures import Between, Found, RaterValue, shared_items, why_unshared
 from mtgauge.human.weights import Weights
 from mtgauge.human.words import marked_words
 from mtgauge.judgments import ErrorSpan, Judgment
 from mtgauge.stats.agreement import Coefficient, share
+from mtgauge.stats.positions import numbered
 
 _UNDEFINED = {
     "word_overlap": "nobody marked anything",
