@@ -286,3 +286,8 @@ def test_every_layout_keeps_names_as_text(cli, write, command, format):
     assert "\x1b" not in result.output
     assert "nan" not in result.stdout.lower()
     assert format != "json" or json.loads(result.stdout)["format"] == 1
+
+
+def test_files_share_segments_though_only_one_has_a_segment_0(cli, write):
+    files = [write("x.csv", [HEADER, "a,0,x,1", "a,1,x,2"]), write("y.csv", [HEADER, "a,1,y,2"])]
+    assert cli.json("human", "agreement", *files)["agreement"][0]["items"] == 1

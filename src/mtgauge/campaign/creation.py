@@ -125,7 +125,7 @@ def _planned(design: Design, material: Material) -> tuple[list[Document], list[l
             seconds = sum(expected_seconds(design, s, len(s.sharers)) for s in document)
         else:
             seconds = sum(len(s.sharers) * expected_seconds(design, s) for s in document)
-        return max(len(document) / (design.segments or math.inf), passes * seconds / allowed)
+        return max(len(document) / (design.max_segments or math.inf), passes * seconds / allowed)
 
     while True:
         with recorded_warnings(pass_on=False) as warnings:

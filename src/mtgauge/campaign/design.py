@@ -60,7 +60,7 @@ class Design:
     overlap: float = 0.2
     repeats: float | None = None
     controls: float | None = None
-    segments: int | None = None
+    max_segments: int | None = None
     hours: float | None = None
     title: str = "Translation evaluation"
     instructions: str = ""
@@ -143,7 +143,7 @@ class Design:
             "overlap": (self.overlap, 0, 1),
             "repeats": (self.repeats, 0, 0.5),
             "controls": (self.controls, 0, 0.5),
-            "segments": (self.segments, 1, 10**9),
+            "max-segments": (self.max_segments, 1, 10**9),
             "hours": (self.hours, 0.01, 10**6),
             "seed": (self.seed, 0, 2**64),
         }

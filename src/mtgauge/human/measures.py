@@ -1,12 +1,11 @@
 """From raw ratings to a figure for each system and segment."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -16,9 +15,8 @@ from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment
 from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array, Mean, ratio
+from mtgauge.stats.positions import numbered
 
-T = TypeVar("T")
-Indices: TypeAlias = NDArray[np.intp]
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
 KINDS: dict[Kind, str] = {
@@ -96,6 +94,11 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
         return _hter(judgments, rows, criterion)
     values = np.array([value_of(row, kind, weights) for row in rows])
     is_penalty = kind == "errors" or (criterion in PENALTIES and values.min() >= 0)
+    if kind == "score" and criterion == "mqm" and np.median(values) > 50 and values.max() <= 100:
+        warn(
+            "The mqm scores count as penalties, of which less is better, but look like marks out "
+            "of 100. If more is better, call their column score."
+        )
     name, limits = (
         ("mean penalty", (0, math.inf)) if is_penalty else ("mean score", judgments.scale)
     )
@@ -137,13 +140,6 @@ def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
     return weights.penalty(row) if kind == "errors" else float(row.score or 0)
 
 
-def numbered(labels: Iterable[T]) -> tuple[list[T], Indices]:
-    """The distinct labels in order of appearance, and each label's position among them."""
-    numbers: dict[T, int] = {}
-    indices = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), np.intp)
-    return list(numbers), indices
-
-
 def balanced(measure: Measure, domains: Sequence[str]) -> Measure:
     """With weights that make a system's score the unweighted mean of its domains' scores."""
     names, domain = numbered(domains)
@@ -178,8 +174,9 @@ def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Seg
         order = np.argsort(segments)
         segments, segment = [segments[n] for n in order], np.argsort(order)[segment]
     sums = np.zeros((len(systems), len(segments), 2))
-    exists = ~np.isnan(terms[:, 0])
-    np.add.at(sums, (system[exists], segment[exists]), terms[exists])
+    # By size, with NaN last: equal ratings in another order must round alike, and so tie.
+    kept = np.argsort(terms[:, 0])[: np.count_nonzero(~np.isnan(terms[:, 0]))]
+    np.add.at(sums, (system[kept], segment[kept]), terms[kept])
     return systems, segments, sums
 
 
