@@ -57,7 +57,9 @@ def test_nothing_overwrites_a_campaign(cli, create, write):
 def test_a_toml_file_beats_the_study_file_and_options_beat_both(cli, write):
     write("mtgauge.toml", "source = 'other.txt'\n[campaign]\nprotocol = 'rank'")
     study = ROOT / "examples" / "campaign" / "study.toml"
-    created = cli.json("campaign", "create", study, "--max-segments", 12, "--raters", 1, "-o", "s.db")
+    created = cli.json(
+        "campaign", "create", study, "--max-segments", 12, "--raters", 1, "-o", "s.db"
+    )
     assert (created["systems"], created["segments"], len(created["raters"])) == (4, 12, 1)
     with campaign_store.reading("s.db") as db:
         settings = campaign_store.settings_of(db)

@@ -9,7 +9,7 @@ import sacrebleu
 import mtgauge
 from mtgauge import ErrorSpan, Judgment
 from release import surface
-from support import EXAMPLE, FERRY, lines
+from support import EXAMPLE, FERRY
 
 STORED = Path(__file__).with_name("stored")
 

@@ -43,7 +43,7 @@ PROTOCOLS = {
 class Design:
     """The fields are the options of `campaign create` and the keys of its TOML file.
 
-    `overlap`, `repeats` and `controls` are shares from 0 to 1. `segments` and `hours` (of all
+    `overlap`, `repeats` and `controls` are shares from 0 to 1. `max_segments` and `hours` (of all
     raters together) limit the sample. None leaves the choice to the protocol.
     """
 
