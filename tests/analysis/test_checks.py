@@ -15,6 +15,7 @@ GLOSSARY = [
     ("rote Taste", "red button"),
     ("Taste", "key"),
     ("ferry", "Fähre"),
+    ("Euro", "€"),
 ]
 
 
@@ -37,6 +38,9 @@ FAULTS = [
     ("numbers", "Es kostet 45 Euro.", "It costs 54 euros.", ["45", "54"]),
     ("numbers", "Es wiegt 1.500 kg.", "It weighs 1.5 kg.", ["1.500", "1.5"]),
     ("numbers", "1,5 Millionen", "15 million", ["1,5", "15"]),
+    ("numbers", "1,5 Millionen", "1.5 billion", ["1,5"]),
+    ("numbers", "3 Billionen", "3 billion", ["3"]),
+    ("numbers", "2 Mio. von 2 Mrd.", "2 billion of 2 billion", ["2"]),
     ("numbers", "Nimm 2 Tabletten.", "Take the tablets.", ["2"]),
     ("numbers", "5 gegen 5", "5 against 6", ["5", "6"]),
     ("numbers", "um 18:30 Uhr", "at 18:50", ["18:30", "18:50"]),
@@ -77,6 +81,11 @@ def test_every_check_has_a_planted_fault():
         ("de-en", "Ab 19 Uhr, oder um 18.30 Uhr", "From 7 p.m., or at 18:30"),
         ("de-en", "Am 16.3.2021 kamen 2 Gäste.", "Two guests came on March 16, 2021."),
         ("en-zh", "About 1.5 million people came.", "大约有150万人来了。"),
+        ("de-en", "3 Billionen und 40 Mrd.", "3 trillion and 40 billion"),
+        ("en-es", "It costs 50 billion.", "Cuesta 50 mil millones."),
+        ("en-cs", "It costs 50 million.", "Stojí to 50 mil. korun."),
+        ("en-tr", "It costs 50 million.", "Fiyatı 50 milyon."),
+        ("de-en", "Es kostet 50 Euro.", "It costs €50."),
         ("en-ar", "He paid 250 dollars.", "دفع ٢٥٠ دولارًا."),
         ("de-en", "https://a.de/ein-langer-pfad?x=1", "https://a.de/ein-langer-pfad?x=1"),
         ("de-en", "@schnecke #sommerloch", "@schnecke #sommerloch"),
@@ -204,3 +213,15 @@ def test_inline_tags_of_xliff(cli, write):
 def test_work_on_another_core_gives_its_result_even_if_that_process_dies(dies):
     parent = os.getpid()
     assert aside(lambda: os._exit(1) if dies and os.getpid() != parent else [6 * 7])() == [42]
+
+
+def test_a_glossary_may_be_a_mapping_but_not_a_path():
+    texts = {"a": ["The device"]}, None, ["Der Drucker"], "de-en"
+    found = mtgauge.errors(*texts, glossary={"Drucker": "printer"}).systems["a"].findings
+    assert [span.note for span in found["terminology"][0]] == ["Drucker should be printer"]
+    with pytest.raises(mtgauge.InputError, match="pairs of terms"):
+        mtgauge.errors(*texts, glossary="terms.csv")
+
+
+def test_three_letter_codes_name_the_same_languages():
+    assert causes("negation", "Er kommt nicht.", "He comes.", "deu_Latn-eng_Latn") == ["nicht"]

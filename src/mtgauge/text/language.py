@@ -7,7 +7,8 @@ from mtgauge.exceptions import InputError
 
 _TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 
-# Other codes of the languages whose tokenisation is special. "cn", "jp" and "kr" are countries.
+# Other codes, such as FLORES's, of the languages that get special treatment. "cn" and "jp" are
+# countries.
 _ALIASES = {
     **dict.fromkeys(["zho", "chi", "cmn", "yue", "lzh", "cn"], "zh"),
     **dict.fromkeys(["jpn", "jp"], "ja"),
@@ -18,6 +19,12 @@ _ALIASES = {
     "mya": "my",
     "bod": "bo",
     "dzo": "dz",
+    "eng": "en",
+    "deu": "de",
+    "fra": "fr",
+    "spa": "es",
+    "ces": "cs",
+    "rus": "ru",
 }
 
 

@@ -39,6 +39,9 @@ def numbers(setting: Setting) -> Check:
             yield Span("source", *number.match.span(), f"{number.match[0]} is not in the output")
         for number in added:
             yield Span("output", *number.match.span(), f"{number.match[0]} is not in the source")
+        for number in filter(output.rescales, source.numbers):
+            note = f"{number.match[0]} is of another order of magnitude in the output"
+            yield Span("source", *number.match.span(), note)
 
     return check
 
@@ -51,6 +54,7 @@ class _Text:
         self._text = text
         self._words = words
         self._readings = {reading for number in self.numbers for reading in number.readings}
+        self._unscaled = {r for n in self.numbers if not n.amounts for r in n.readings}
         self._parts = {part for number in self.numbers for part in number.parts}
         self._compound_parts = {p for n in self.numbers if n.is_compound for p in n.parts}
         self._leading_parts = {number.parts[0] for number in self.numbers}
@@ -72,6 +76,18 @@ class _Text:
         may_name_month = self._words is None and ":" not in number.match[0]
         return len(absent) < len(number.parts) and all(
             part in self._spelled or (may_name_month and part <= 12) for part in absent
+        )
+
+    def rescales(self, number: Numeral) -> bool:
+        """Whether it has the digits only with another scale, such as "billion" for "million".
+
+        Digits with no scale pass, as it may be in a word that we do not know.
+        """
+        return (
+            bool(number.amounts)
+            and not self._readings.isdisjoint(number.readings)
+            and self._readings.isdisjoint(number.amounts)
+            and self._unscaled.isdisjoint(number.readings)
         )
 
     def may_leave_out(self, number: Numeral) -> bool:

@@ -20,21 +20,29 @@ _SCALES = [
         2: "百",
         3: r"[千천]|k\b|thousand|tausend|tsd|mil\b|mille|тыс",
         4: "[万萬만]",
-        6: r"百[万萬]|m\b|mio|mil+[ij]?[oó]|млн|миллион",
+        6: r"百[万萬]|m\b|mil\b|mio|mil+[ij]?[oó]|млн|миллион",
         7: "千[万萬]",
         8: "[亿億억]",
-        9: r"bn\b|billion|mrd|mil+[ij]ard|млрд|миллиард",
-        12: "兆|万亿|billion|trillion",
+        9: r"bn\b|mrd|mil+[ij]ard|млрд|миллиард|(?:thousand|mil) mil",
+        12: "兆|万亿",
     }.items()
 ]
+# These are worth more in German and French than in English. In other languages either may hold.
+_LARGE_SCALE = re.compile(r"[ \u00a0-]?(b|tr)illion", re.IGNORECASE)
+_LARGE_POWERS = {"b": (9, 12), "tr": (12, 18)}
+_LONG_SCALE = {"en": False, "de": True, "fr": True}
 _DAY_OR_TIME = re.compile(r"[0-3]?\d\.[0-5]?\d")
 
 
 class Numeral(NamedTuple):
-    """`readings` are its possible values, and its text. `parts` are its runs of digits."""
+    """`readings` are its possible values, and its text. `parts` are its runs of digits.
+
+    `amounts` are the readings with the scale that follows it, such as "million", if one does.
+    """
 
     match: re.Match[str]
     readings: frozenset[str | Decimal]
+    amounts: frozenset[Decimal]
     parts: tuple[Decimal, ...]
     is_compound: bool  # may be a date, a time or a list
 
@@ -47,8 +55,12 @@ def find_numerals(text: str, language: str | None) -> list[Numeral]:
         parts = tuple(map(Decimal, re.findall(r"\d+", plain)))
         is_compound = not values or " " in plain or bool(_DAY_OR_TIME.fullmatch(plain))
         powers = [power for power, words in _SCALES if words.match(text, match.end())]
-        scaled = [value.scaleb(power) for value in values for power in powers]
-        found.append(Numeral(match, frozenset([plain, *values, *scaled]), parts, is_compound))
+        if large := _LARGE_SCALE.match(text, match.end()):
+            both = _LARGE_POWERS[large[1].lower()]
+            powers += [both[_LONG_SCALE[language]]] if language in _LONG_SCALE else both
+        amounts = frozenset(value.scaleb(power) for value in values for power in powers)
+        readings = frozenset[str | Decimal]([plain, *values, *amounts])
+        found.append(Numeral(match, readings, amounts, parts, is_compound))
     return found
 
 

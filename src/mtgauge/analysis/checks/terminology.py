@@ -73,6 +73,7 @@ def _present(terms: set[str], output: str, language: str | None) -> set[str]:
         for term in terms
         if any(phrase in written for phrase in phrases(term))
         or (may_be_joined(term) and term.lower() in lower_case)
+        or (not WORD_OR_NUMBER.search(term) and term in output)  # a sign, such as €
     }
 
 
