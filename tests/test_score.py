@@ -238,3 +238,11 @@ def test_a_plug_in_with_a_list_of_metrics():
 )
 def test_awkward_values_survive_the_spec(note):
     assert mtgauge.get_metric(f"{Mixture(note=note)}|version=1").note == note
+
+
+def test_a_tilde_in_an_option(write, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("names.txt", ["<boat = ferry | ship>"])
+    assert mtgauge.score(["a ship"], ["a <boat>"], "hyter:definitions=~/names.txt").score == 0
+    with pytest.raises(mtgauge.InputError, match="~no-such-user"):
+        mtgauge.score(["a"], ["a"], "meteor:synonyms=~no-such-user/list.txt")

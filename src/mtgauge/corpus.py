@@ -1,6 +1,6 @@
 """The test set: all that is known of the segments, apart from the systems' outputs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -28,6 +28,9 @@ class Corpus:
     references by name instead. None stands for a reference that a segment lacks. `documents` and
     `domains` label the segments. `language` is a pair such as "de-en", or the target alone.
     """
+
+    # Set by a reader that has left segments out: the number, from 1, of the first of them.
+    _first_left_out: int | None = None
 
     def __init__(
         self,
@@ -100,6 +103,31 @@ class Corpus:
             if (column := getattr(self, name)) is not None:
                 setattr(result, name, change(column))
         return result
+
+
+def note_left_out(corpus: Corpus, first: int) -> None:
+    """From the number `first` on, the corpus numbers its segments otherwise than its files do."""
+    corpus._first_left_out = first
+
+
+def check_numbering(corpus: Corpus, numbers: Collection[int], what: str) -> None:
+    """Refuse segment numbers from elsewhere that may be the files' as well as the corpus's."""
+    first = corpus._first_left_out
+    if first is None or max(numbers, default=0) < first:
+        return
+    if set(numbers) != set(range(1, len(corpus) + 1)):
+        raise InputError(
+            f"Cannot tell which segments {what} belong to: segment {first:,} of the test set is "
+            "left out, so the numbers after it may or may not count it. Fill in the segments that "
+            f"are left out, or delete them and number the rest from 1 to {len(corpus):,}."
+        )
+
+
+def output_columns(systems: Mapping[str, Texts]) -> dict[str, Sequence[str]]:
+    """The outputs of a caller's systems, as checked columns."""
+    if not isinstance(systems, Mapping) or not all(isinstance(name, str) for name in systems):
+        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
+    return {name: text_column(texts, name) for name, texts in systems.items()}
 
 
 def text_column(texts: Texts, what: str) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """One system's result under one measure, whether a metric, another tool or people gave it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self, TypeAlias
 
@@ -76,6 +76,11 @@ class Scores:
         system_score: float | None = None,
     ) -> Self:
         """Segment scores computed elsewhere, to be averaged. None and NaN are missing."""
+        if isinstance(values, str | bytes | Mapping | set | frozenset):  # would pass for a list
+            raise InputError(
+                f"Got {type(values).__name__} for the scores of {metric}. Give a list, with one "
+                "number a segment."
+            )
         try:
             numbers = np.array(list(values), dtype=float)
         except (TypeError, ValueError) as error:

@@ -128,3 +128,30 @@ def test_given_system_scores_cannot_borrow_the_opposite_evidence():
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         mtgauge.compare(SYSTEMS, REFERENCES, **options)
+
+
+@pytest.mark.parametrize(
+    ("scored", "sentence"),
+    [
+        ("a", "By qe, there is nothing to compare: only a has scores."),
+        ("bc", "By qe, b comes first, but a has no scores."),
+    ],
+)
+def test_a_metric_says_nothing_of_systems_that_it_has_not_scored(scored, sentence):
+    values = {"a": [3] * 40, "b": [2] * 40, "c": [1] * 40}
+    scores = {"main": values, "qe": {name: values[name] for name in scored}}
+    assert mtgauge.compare({}, scores=scores).verdict.endswith(sentence)
+
+
+@pytest.mark.parametrize(
+    ("systems", "scores", "message"),
+    [
+        ({}, {"qe": {"a": {0: 0.9, 1: 0.8}, "b": {0: 0.1, 1: 0.2}}}, "Got dict for the scores"),
+        ({}, {"qe": [0.5, 0.6]}, "by metric and system"),
+        ({"a": ["x"]}, [0.5], "by metric and system"),
+        ({1000: ["x"], 2000: ["y"]}, None, "systems by name"),
+    ],
+)
+def test_arguments_of_the_wrong_shape(systems, scores, message):
+    with pytest.raises(InputError, match=message):
+        mtgauge.compare(systems, ["x"] if systems else None, scores=scores)

@@ -264,3 +264,19 @@ def test_bombs(write, monkeypatch):
     for name in ("t.xlsx", "shared.xlsx", "t.csv.gz", "t.parquet"):
         with pytest.raises(InputError, match="would unpack to over"):
             roles(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "message"),
+    [
+        ("set.json", ["[]", "[]"], "no rows of data"),
+        ("set.json", ["[{}]"], "no rows of data"),
+        ("set.csv", ["system,source,mt_quality", "A,x,1", "A,y,2"], "no column of output"),
+    ],
+)
+def test_a_table_with_no_texts_is_refused(cli, write, name, rows, message):
+    assert message in cli.error("score", "-t", write(name, rows))
+
+
+def test_a_test_set_with_an_overlong_name_is_refused(cli):
+    assert "x" * 300 in cli.error("score", "-t", "x" * 300)

@@ -10,7 +10,7 @@ from mtgauge.analysis.files import check_files
 from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import classify_all
 from mtgauge.analysis.words import NO_WORDS, split_all
-from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.glossary import Glossary, Term
@@ -46,13 +46,12 @@ def errors(
     word: a column for each reference in order, and for each system by name. `glossary` has pairs
     of a source term and a translation. `inline_tags` are those that a reader took out of the text.
     """
-    if not isinstance(systems, Mapping):
-        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
+    given_outputs = output_columns(systems)
     check_tokenizer_name(tokenize)
     form = check_form(normalize or "none")
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language).normalized(form)[:]
-        outputs = {n: normalized(text_column(texts, n), form)[:] for n, texts in systems.items()}
+        outputs = {n: normalized(texts, form)[:] for n, texts in given_outputs.items()}
         check_lengths(outputs, corpus)
         inspect_shard(outputs, corpus, 0).report()
         setting = _setting(outputs, corpus, glossary)
@@ -105,4 +104,11 @@ def _setting(
         warn(f"The error analysis assumes that {listed(assumed)}. Name the languages with -l.")
     if isinstance(glossary, Glossary):
         glossary = glossary.terms(*(corpus.language or (source, target)))
-    return Setting(corpus.sources is not None, source, target, [Term(*pair) for pair in glossary])
+    return Setting(corpus.sources is not None, source, target, _terms(glossary))
+
+
+def _terms(glossary: Iterable[tuple[str, str]]) -> list[Term]:
+    pairs = list(glossary.items() if isinstance(glossary, Mapping) else glossary)
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+        raise InputError('Give the glossary as pairs of terms, as in [("Drucker", "printer")].')
+    return [Term(*pair) for pair in pairs]

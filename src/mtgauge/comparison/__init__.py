@@ -8,7 +8,7 @@ from mtgauge.comparison.cautions import check_metrics_agree, check_references_ag
 from mtgauge.comparison.method import DEFAULT_SEED, Method, plan
 from mtgauge.comparison.ranking import Ranking, rank
 from mtgauge.comparison.verdict import verdict
-from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.metric import Metric
@@ -16,7 +16,7 @@ from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.outside import OutsideScores, all_scores
+from mtgauge.scoring.outside import OutsideScores, all_scores, scored_systems
 
 __all__ = ["Comparison", "compare"]
 
@@ -81,14 +81,10 @@ def compare(
     false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus` knows
     them, else "segment".
     """
-    if not isinstance(systems, Mapping):
-        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
+    outputs = output_columns(systems)
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
-        outputs = {name: text_column(texts, name) for name, texts in systems.items()}
-        names = list(systems) or list(
-            dict.fromkeys(s for by in (scores or {}).values() for s in by)
-        )
+        names = list(outputs) or scored_systems(scores)
         if baseline is not None and baseline not in names:
             raise InputError(
                 f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"

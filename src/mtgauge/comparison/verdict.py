@@ -45,6 +45,10 @@ def _of_all_pairs(ranking: Ranking) -> str:
 
 def _second_opinion(ranking: Ranking, main: Ranking) -> str:
     favourite, top = main.systems[0].system, ranking.systems[0].system
+    if len(ranking.systems) == 1:
+        return f"By {ranking.label}, there is nothing to compare: only {top} has scores."
+    if all(standing.system != favourite for standing in ranking.systems):
+        return f"By {ranking.label}, {top} comes first, but {favourite} has no scores."
     if favourite not in ranking.leaders:
         is_clear = any(p.winner == top and p.b == favourite for p in ranking.pairs)
         margin = "significantly" if is_clear else "though not significantly"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, note_left_out
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats import selection
@@ -29,7 +29,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
     first = next(iter(files.values()))
     own = [use.column for use in _references(files, paths, choices).values() if use.file is first]
     files = aligned(files, _covered(own) if own else None)
-    files = _without_gaps(files, paths, choices)
+    files, left_out = _without_gaps(files, paths, choices)
     first = next(iter(files.values()))
     systems = _systems(files, paths, choices)
     source = _source(files, paths)
@@ -45,6 +45,8 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         domains=domains,
         language=_language(list(files.values()), choices.language),
     )
+    if left_out:
+        note_left_out(corpus, min(left_out) + 1)
     raw_mt = {name: use.file.of("raw MT") for name, use in systems.items()}
     return Inputs(
         {name: _filled(use.column) for name, use in systems.items()},
@@ -112,27 +114,31 @@ def _covered(columns: Sequence[Column]) -> Sequence[int]:
 
 def _without_gaps(
     files: Mapping[str, Contents], paths: Paths, choices: Choices
-) -> Mapping[str, Contents]:
-    """Without the segments that have no reference, or that no machine was asked to translate."""
+) -> tuple[Mapping[str, Contents], list[int]]:
+    """Without the segments that have no reference, or that no machine was asked to translate.
+
+    The list has the position of the first segment that is left out for each of these reasons.
+    """
     references = list(_references(files, paths, choices).values())
-    files = _only_covered(files, references, "reference")
+    files, left_out = _only_covered(files, references, "reference")
     systems = list(_systems(files, paths, choices).values())
     if all(use.column.role == "raw MT" for use in systems):
-        files = _only_covered(files, systems, "raw MT")
+        files, without_mt = _only_covered(files, systems, "raw MT")
+        left_out += without_mt
     for name, (file, column) in _systems(files, paths, choices).items():
         if gaps := column.gaps:
             if len(gaps) == len(file):
                 raise InputError(f"{file.name} holds no translation for {name}. Give its output.")
             where = named_segments(next(iter(files.values())), gaps)
             warn(f"{name} has no translation for {where}, which counts as empty output.")
-    return files
+    return files, left_out
 
 
 def _only_covered(
     files: Mapping[str, Contents], uses: Sequence[_Use], what: str
-) -> Mapping[str, Contents]:
+) -> tuple[Mapping[str, Contents], list[int]]:
     if not uses or not all(use.column.gaps for use in uses):
-        return files
+        return files, []
     first, kept = next(iter(files.values())), _covered([use.column for use in uses])
     names = listed(dict.fromkeys(use.file.name for use in uses))
     if not kept:
@@ -142,7 +148,7 @@ def _only_covered(
             f"{names}: there is no {what} for {len(gaps):,} of {counted(len(first), 'segment')}, "
             f"which are left out: {named_segments(first, gaps)}. The rest are numbered from 1."
         )
-    return {path: file.taken(kept) for path, file in files.items()}
+    return {path: file.taken(kept) for path, file in files.items()}, gaps[:1]
 
 
 def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]]:

@@ -21,6 +21,15 @@ def display_name(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else path
 
 
+# Unlike their namesakes in pathlib, these never raise for an odd or overlong name.
+exists, is_folder = os.path.exists, os.path.isdir
+
+
+def expanded(path: str) -> Path:
+    """With the home folder for a `~`, which the shell leaves alone inside a metric's options."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def open_bytes(path: str) -> BinaryIO:
     """The content as a stream that can seek, from a file, a pipe or `-`, gzipped or not."""
     try:

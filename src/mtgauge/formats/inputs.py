@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.formats.detection import detect
-from mtgauge.formats.files import STANDARD_INPUT, display_name, open_bytes
+from mtgauge.formats.files import STANDARD_INPUT, display_name, exists, is_folder, open_bytes
 from mtgauge.formats.text import lines_of, read_lines
 from mtgauge.phrases import counted
 from mtgauge.text.columns import head
@@ -147,7 +147,7 @@ def name_files(arguments: Sequence[str], not_from_folders: Sequence[str] = ()) -
     named: list[tuple[str | None, str]] = []
     for argument in arguments:
         name, equals, path = argument.partition("=")
-        if equals and name and not _exists(argument):
+        if equals and name and not exists(argument):
             named.append((name, path))
         else:
             named += [(None, path) for path in _files_in(argument, not_from_folders)]
@@ -168,15 +168,8 @@ def _has_text_from(lines: Sequence[str], start: int) -> bool:
     return any(any(lines[at : at + 4096]) for at in range(start, len(lines), 4096))
 
 
-def _exists(path: str) -> bool:
-    try:
-        return Path(path).exists()
-    except OSError:
-        return False
-
-
 def _files_in(path: str, excluded: Sequence[str]) -> list[str]:
-    if path == STANDARD_INPUT or not path or not _exists(path) or not Path(path).is_dir():
+    if path == STANDARD_INPUT or not is_folder(path):
         return [path]
     others = {Path(other).resolve() for other in excluded}
     try:

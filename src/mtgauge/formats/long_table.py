@@ -12,6 +12,11 @@ from mtgauge.formats.table import TextTable
 def one_column_a_system(contents: Contents, systems: Sequence[str], table: TextTable) -> Contents:
     """Rows are of one segment if they share its id, or else its source or reference."""
     outputs = contents.of("system") or contents.of("target")
+    if not outputs:
+        raise InputError(
+            f"{table.name} names a system on each row, but has no column of output. Name it with "
+            "--system-column; if the table holds scores, give it with --scores."
+        )
     if len(outputs) > 1:
         raise InputError(
             f"{table.name} names a system on each row, but has several columns of output. Choose "

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.formats.files import is_folder
 from mtgauge.formats.inputs import Inputs, line_up
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import listed, suggestion
@@ -24,7 +25,7 @@ class EvalSet(NamedTuple):
     @classmethod
     def find(cls, path: str | None, language: str | None) -> "EvalSet | None":
         """None if `path` is no such folder."""
-        if path is None or not _is_folder(Path(path, "system-outputs")):
+        if path is None or not is_folder(Path(path, "system-outputs")):
             return None
         pairs = [source.stem for source in sorted(Path(path).glob("sources/*.txt"))]
         if not pairs:
@@ -95,7 +96,7 @@ class EvalSet(NamedTuple):
         place = self.folder / folder
         return {
             file.name.removeprefix(prefix).removesuffix(ending): str(file)
-            for file in (sorted(place.iterdir()) if _is_folder(place) else ())
+            for file in (sorted(place.iterdir()) if is_folder(place) else ())
             if file.name.startswith(prefix) and file.name.endswith(ending) and file.name[0] != "."
         }
 
@@ -104,13 +105,6 @@ class EvalSet(NamedTuple):
             if name not in known:
                 raise InputError(f"{self.folder} has no {what} {name!r}. {suggestion(name, known)}")
         return {name: known[name] for name in names}
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:
-        return False
 
 
 def _documents(lines: Sequence[str], name: str) -> tuple[list[str], list[str]]:

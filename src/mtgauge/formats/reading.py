@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from mtgauge.exceptions import InputError
@@ -11,7 +10,7 @@ from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.contents import Column, Contents
 from mtgauge.formats.detection import Kind, detect, extension
-from mtgauge.formats.files import STANDARD_INPUT, display_name, open_bytes
+from mtgauge.formats.files import STANDARD_INPUT, display_name, exists, is_folder, open_bytes
 from mtgauge.formats.text import lines_of
 
 PLAIN_TEXT = "plain text"
@@ -37,7 +36,7 @@ def is_name_of_test_set(path: str) -> bool:
     """sacreBLEU's names are such as wmt22, wmt18/test-ts and mtnt1.1/test."""
     if path == STANDARD_INPUT or path.startswith((".", "/", "~")) or extension(path):
         return False
-    return Path(path).is_dir() or not Path(path).exists()
+    return is_folder(path) or not exists(path)
 
 
 def read_stream(stream: BinaryIO, path: str, kind: Kind, choices: Choices) -> Contents:

@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from functools import lru_cache, wraps
-from pathlib import Path
 from typing import TypeVar
+
+from mtgauge.formats.files import expanded
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def remembered(read: Callable[[str], T]) -> Callable[[str], T]:
 
     @wraps(read)
     def read_if_changed(path: str) -> T:
-        place = Path(path).expanduser()
+        place = expanded(path)
         try:
             files = sorted(place.iterdir()) if place.is_dir() else [place]
             states = [file.stat() for file in files]

@@ -1,7 +1,7 @@
 """Any table as rows of text: CSV, TSV, Excel, JSON, JSON Lines or Parquet.
 
     table = read_table("terms.xlsx", ["source", "target"])
-    for row, term in enumerate(table.column(table.find(["source"]))):
+    for row, term in enumerate(table.columns[table.find(["source"])]):
         print(table.place(row), term)
 
 Cells stay text, without the white space around them; `parse_number` reads those that are numbers.
@@ -134,7 +134,7 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
         warn(f"{grid.name}, {grid.unit} {listed(again, most=5)}: the header again, left out.")
         lines = [line for line, row in zip(lines, rows, strict=True) if row != header]
         rows = [row for row in rows if row != header]
-    if not rows:
+    if not any(rows):  # JSON may have records with nothing in them
         raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
     if header and header[-1].startswith("# ") and len(rows[0]) < len(header):
         header = header[:-1]  # a remark, as in Google's MQM files

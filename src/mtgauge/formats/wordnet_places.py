@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.files import atomic_write, open_bytes
+from mtgauge.formats.files import atomic_write, expanded, open_bytes
 from mtgauge.formats.wordnet import WordNet
 
 WORDNET_URL = (
@@ -79,7 +79,7 @@ def _own_place() -> Path:
 
 
 def _home() -> Path:
-    return Path(os.path.expanduser("~"))  # noqa: PTH111, as Path.home() fails where there is none
+    return expanded("~")  # Path.home() fails where there is none
 
 
 def _usual_places() -> Iterator[Path]:

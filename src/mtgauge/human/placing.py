@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, check_numbering
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.judgments.columns import UNNAMED_SYSTEM
@@ -35,6 +35,10 @@ def placed(
     ]
     if not length:
         return replace(judgments, rows=rows)
+    is_quoted = outputs and all(row.target is not None for row in rows)
+    if not (numbers or is_quoted or judgments.segments == length):
+        judged = {row.segment for row in rows if isinstance(row.segment, int)}
+        check_numbering(corpus, judged, "the judgments")
     _check_segments(rows, length)
     _check_quotations(rows, outputs)
     return replace(judgments, rows=[_completed(row, corpus, outputs) for row in rows])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.preferences import preferences
@@ -31,9 +31,7 @@ def gather(
     normalize: str | None,
     execution: Execution | None,
 ) -> Panel:
-    if not isinstance(systems, Mapping):
-        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
-    outputs = {name: text_column(texts, name) for name, texts in systems.items()}
+    outputs = output_columns(systems)
     gold = _as_gold(human, len(corpus) or next(map(len, outputs.values()), 0))
     results = all_scores(
         outputs, corpus, metrics, scores, normalize=normalize, execution=execution, tell_gaps=False

@@ -10,6 +10,7 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats import networks
+from mtgauge.formats.files import expanded
 from mtgauge.formats.networks import Arc
 from mtgauge.formats.resources import digest_of_lines
 from mtgauge.formats.text import read_lines
@@ -67,7 +68,8 @@ class HyTER(WordMetric):
     def facts(self) -> Mapping[str, object]:
         if self.definitions is None:
             return super().facts()
-        return {**super().facts(), "names": digest_of_lines(read_lines(self.definitions))}
+        lines = read_lines(str(expanded(self.definitions)))
+        return {**super().facts(), "names": digest_of_lines(lines)}
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         return self.joint_statistics([hypotheses], corpus)[0]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ class ModelFiles:
         cls, name: str, revision: str | None, landmark: str, *, has_weights: bool = True
     ) -> Self:
         """`landmark` is a small file that every model of the wanted kind has."""
-        folder = Path(name).expanduser()
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111, as pathlib raises for ~nobody
         if folder.is_file() and folder.match(COMET_WEIGHTS):  # as COMET's own users name it
             folder = folder.absolute().parents[1]
         if (folder / landmark).is_file():

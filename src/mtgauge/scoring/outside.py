@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from mtgauge.corpus import Corpus
+import numpy as np
+
+from mtgauge.corpus import Corpus, check_numbering
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import Metric
@@ -33,6 +35,7 @@ def all_scores(
 
     None means the default metrics, unless there are outside scores and no texts to apply them to.
     """
+    _check_shape(outside)
     if metrics is None:
         metrics = [] if outside and not (systems and corpus.references) else DEFAULT_METRICS
     wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
@@ -50,9 +53,29 @@ def all_scores(
     for metric, by_system in (outside or {}).items():
         label = f"{metric} (outside)" if metric in results else metric
         results[label] = _matched(label, by_system, list(systems), length, tell_gaps)
+        _check_numbering(label, results[label], corpus)
     for typed, model in learned.items():
         results[typed] = combining.combined(typed, model, results, run)
     return {typed: results[typed] for typed in map(str, wanted)} | results
+
+
+def scored_systems(outside: OutsideScores | None) -> list[str]:
+    _check_shape(outside)
+    return list(dict.fromkeys(name for by_system in (outside or {}).values() for name in by_system))
+
+
+def _check_shape(outside: OutsideScores | None) -> None:
+    if outside is not None and not (
+        isinstance(outside, Mapping) and all(isinstance(by, Mapping) for by in outside.values())
+    ):
+        raise InputError('Give the scores by metric and system, as in {"qe": {"old": [0.8, 0.7]}}.')
+
+
+def _check_numbering(metric: str, by_system: Mapping[str, Scores], corpus: Corpus) -> None:
+    """People's scores and those against post-edits have been lined up with the corpus already."""
+    given = [~s.missing for s in by_system.values() if "|origin=outside" in s.signature]
+    numbers = np.flatnonzero(np.any(given, axis=0)) + 1
+    check_numbering(corpus, numbers.tolist(), f"the {metric} scores")
 
 
 def _matched(
