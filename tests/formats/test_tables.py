@@ -270,6 +270,7 @@ def test_bombs(write, monkeypatch):
     ("name", "rows", "message"),
     [
         ("set.json", ["[]", "[]"], "no rows of data"),
+        ("set.json", ["[[null]]"], "no rows of data"),
         ("set.json", ["[{}]"], "no rows of data"),
         ("set.csv", ["system,source,mt_quality", "A,x,1", "A,y,2"], "no column of output"),
     ],

@@ -134,7 +134,7 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
         warn(f"{grid.name}, {grid.unit} {listed(again, most=5)}: the header again, left out.")
         lines = [line for line, row in zip(lines, rows, strict=True) if row != header]
         rows = [row for row in rows if row != header]
-    if not any(rows):  # JSON may have records with nothing in them
+    if not any(map(any, rows)) and not (rows and header):  # JSON may have empty records
         raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
     if header and header[-1].startswith("# ") and len(rows[0]) < len(header):
         header = header[:-1]  # a remark, as in Google's MQM files
