@@ -2,6 +2,7 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from support import require
 
 # As on the command line: on small matrices, threads only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The tests run side by side, so PyTorch's threads would too.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # `make sanitize` tests another build of the core.
 if folder := os.environ.get("MTGAUGE_CORE"):
@@ -26,6 +29,24 @@ def data():
     folder = Path(os.environ.get("MTGAUGE_DATA", Path(__file__).parents[2] / "shared" / "data"))
     require(folder.is_dir(), "set MTGAUGE_DATA to the folder of evaluation data")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def neural():
+    require(all(map(importlib.util.find_spec, ["torch", "transformers"])), "run .ci/neural.sh")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "install Chromium to test the pages")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=quiet)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture

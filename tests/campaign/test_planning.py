@@ -25,7 +25,7 @@ def sampled(path):
 def test_whole_documents_fill_the_budget_and_domains_keep_their_shares(create):
     systems, corpus = texts(400, per_document=4)
     corpus.domains = ["news"] * 300 + ["chat"] * 100
-    path, created = create((systems, corpus), segments=83)
+    path, created = create((systems, corpus), max_segments=83)
     assert set(Counter(row["document"] for row in sampled(path)).values()) == {4}
     assert Counter(row["domain"] for row in sampled(path)) == {"news": 60, "chat": 20}
     assert (created.segments, created.documents) == (80, 20)
@@ -39,12 +39,12 @@ def test_the_hours_are_a_limit_and_nearly_used(create, protocol):
 
 def test_one_long_document_is_sampled_in_passages(create):
     with pytest.warns(InputWarning, match="passages"):
-        _, created = create(texts(300, per_document=300), segments=50)
+        _, created = create(texts(300, per_document=300), max_segments=50)
     assert created.segments == 50
 
 
 def test_the_seed_settles_the_plan_but_not_the_links(create):
-    made = [create(60, segments=30, controls=0.2, seed=seed) for seed in (1, 1, 2)]
+    made = [create(60, max_segments=30, controls=0.2, seed=seed) for seed in (1, 1, 2)]
     first, again, other = (items_of(path) for path, _ in made)
     assert first == again != other
     assert made[0][1].owner_link != made[1][1].owner_link

@@ -269,7 +269,7 @@ def test_judgments_of_other_texts_are_refused(cli, write):
 
 def test_judgments_may_name_segments_by_their_ids(cli, write):
     write("set.csv", ["id,reference,mt", "menu.open,Open,Open", "menu.quit,Quit,Leave"])
-    write("ratings.csv", ["id,score", "menu.quit,2"])
+    write("ratings.csv", ["String ID,score", "menu.quit,2"])
     result = cli.json("compare", "-t", "set.csv", "--human", "ratings.csv", "-m", "chrf")
     assert [(s["system"], s["score"]) for s in result["comparisons"][1]["systems"]] == [("mt", 2)]
 
@@ -286,3 +286,8 @@ def test_every_layout_keeps_names_as_text(cli, write, command, format):
     assert "\x1b" not in result.output
     assert "nan" not in result.stdout.lower()
     assert format != "json" or json.loads(result.stdout)["format"] == 1
+
+
+def test_files_share_segments_though_only_one_has_a_segment_0(cli, write):
+    files = [write("x.csv", [HEADER, "a,0,x,1", "a,1,x,2"]), write("y.csv", [HEADER, "a,1,y,2"])]
+    assert cli.json("human", "agreement", *files)["agreement"][0]["items"] == 1

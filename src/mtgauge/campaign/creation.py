@@ -125,7 +125,7 @@ def _planned(design: Design, material: Material) -> tuple[list[Document], list[l
             seconds = sum(expected_seconds(design, s, len(s.sharers)) for s in document)
         else:
             seconds = sum(len(s.sharers) * expected_seconds(design, s) for s in document)
-        return max(len(document) / (design.segments or math.inf), passes * seconds / allowed)
+        return max(len(document) / (design.max_segments or math.inf), passes * seconds / allowed)
 
     while True:
         with recorded_warnings(pass_on=False) as warnings:
@@ -135,7 +135,7 @@ def _planned(design: Design, material: Material) -> tuple[list[Document], list[l
         if (items := passes * sum(len(s.sharers) for d in documents for s in d)) > MOST_ITEMS:
             raise InputError(
                 f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
-                "Take a sample with --segments or --hours."
+                "Take a sample with --max-segments or --hours."
             )
         documents.sort(key=lambda document: document[0].number)
         queues = Planner(design, documents).queues()

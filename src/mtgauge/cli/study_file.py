@@ -98,8 +98,6 @@ def _from_shared(
     settings = {name: setting for name, setting in shared.items() if name in keys}
     if "judgments" in keys and "judgments" not in shared and _has_answers(campaign.get("file")):
         settings["judgments"] = _Setting("campaign.file", campaign["file"])
-    if "references" in settings and (references := _entries(settings["references"].value)):
-        settings["reference"] = settings["references"]._replace(value=references[0])
     if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
         settings |= _of_suite(shared["suites"])
     return settings
@@ -109,10 +107,9 @@ def _has_answers(campaign: object) -> bool:
     """A campaign counts as the study's judgments once it has some."""
     if not isinstance(campaign, str) or not Path(campaign).is_file():
         return False
-    from mtgauge.formats.campaign_store import reading
+    from mtgauge.formats.campaign import has_answers
 
-    with reading(campaign) as db:
-        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+    return has_answers(campaign)
 
 
 def _of_suite(suites: _Setting) -> dict[str, _Setting]:

@@ -15,7 +15,7 @@ from mtgauge.formats.grid import NoSuchSheetError
 from mtgauge.formats.judgments import appraise, columns, jsonl, long_table, mqm, wmt
 from mtgauge.formats.judgments.pairs import is_wanted, pairs_by_row, the_only_pair
 from mtgauge.formats.judgments.post_edits import read_edited_xliff
-from mtgauge.formats.judgments.sheet import CONTROLS, Reading, Sheet
+from mtgauge.formats.judgments.sheet import CONTROLS, Reading, Sheet, with_shared_segments
 from mtgauge.formats.table import read_table, table_in
 from mtgauge.formats.text import lines_of
 from mtgauge.judgments import Judgment, Judgments, Scale
@@ -191,7 +191,7 @@ def _merged(parts: Sequence[Judgments], name: str) -> Judgments:
         for row in part
     ]
     return Judgments(
-        rows,
+        with_shared_segments(rows),
         next(iter(scales), None),
         segments=max(part.segments or 0 for part in parts) or None,
         ordered_pairs=all(part.ordered_pairs for part in parts),
