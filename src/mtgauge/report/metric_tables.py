@@ -7,8 +7,14 @@ from dataclasses import MISSING
 from typing import Any
 
 from mtgauge.metric import Metric
+from mtgauge.metrics.literature.paper_metric import PaperMetric
 from mtgauge.report.tables import Block, Table
 from mtgauge.spec import format_value
+
+_AFTER_THE_PAPER = (
+    "AFTER THE PAPER\nFor what follows, no original program could be run, and the papers leave "
+    "choices open.\nThese scores do not compare with published ones."
+)
 
 
 def describe(metric: type[Metric]) -> dict[str, Any]:
@@ -22,6 +28,8 @@ def describe(metric: type[Metric]) -> dict[str, Any]:
         "default_model": None if metric.default_model is None else dict(metric.default_model),
         "citation": metric.citation,
         "checked_against": metric.checked_against,
+        "after_the_paper": issubclass(metric, PaperMetric),
+        "our_choices": list(metric.our_choices) if issubclass(metric, PaperMetric) else [],
         "options": [
             {
                 "name": option.name,
@@ -36,14 +44,20 @@ def describe(metric: type[Metric]) -> dict[str, Any]:
 
 def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
     blocks: list[Block] = []
-    for metric in descriptions:
+    ours = [metric for metric in descriptions if metric["after_the_paper"]]
+    for metric in [*(metric for metric in descriptions if metric not in ours), *ours]:
+        if ours and metric is ours[0]:
+            blocks.append(_AFTER_THE_PAPER)
+        mark = " (after the paper)" * metric["after_the_paper"]
+        choices = "".join(f"\nOur choice: {choice}" for choice in metric["our_choices"])
         extra = f" and the {metric['extra']!r} extra" if metric["extra"] else ""
         model = f"Default model: {_model(metric)}.\n" if metric["default_model"] else ""
         blocks.append(
-            f"{metric['name']}: {metric['summary']}\n"
+            f"{metric['name']}{mark}: {metric['summary']}\n"
             f"Range {_range(metric)}; {_direction(metric)} is better. "
             f"Needs: {' and '.join(metric['needs']) or 'only the output'}{extra}.\n"
             f"{model}Citation: {metric['citation']}. Checked against: {metric['checked_against']}."
+            f"{choices}"
         )
         if rows := [[o["name"], o["default"] or "", _meaning(o)] for o in metric["options"]]:
             blocks.append(Table(["option", "default", "meaning"], rows))
@@ -56,11 +70,12 @@ def flat_metric_table(descriptions: Sequence[dict[str, Any]]) -> Table:
             *(metric["name"], _range(metric), _direction(metric), metric["summary"]),
             ",".join(f"{option['name']}={option['default']}" for option in metric["options"]),
             *(metric["citation"], metric["checked_against"], _model(metric)),
+            *(format_value(metric["after_the_paper"]), " ".join(metric["our_choices"])),
         ]
         for metric in descriptions
     ]
     columns = ["name", "range", "better", "summary", "options", "citation", "checked_against"]
-    return Table([*columns, "default_model"], rows)
+    return Table([*columns, "default_model", "after_the_paper", "our_choices"], rows)
 
 
 def _range(metric: dict[str, Any]) -> str:

@@ -1,0 +1,62 @@
+"""The base of the metrics that compare words by an encoder's vectors, unless files replace it."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.metric import Metric, option
+from mtgauge.metrics.literature.paper_metric import PaperMetric
+from mtgauge.metrics.neural_metric import NeuralMetric, model_card
+from mtgauge.neural.files import CONFIG
+from mtgauge.scores import Array
+
+if TYPE_CHECKING:
+    from mtgauge.neural.runtime import Runtime
+    from mtgauge.neural.word_vectors import Vectors
+
+Words = tuple[str, ...]
+
+_MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderMetric(PaperMetric, NeuralMetric):
+    range = (0, 100)
+    default_model = model_card(name=_MULTILINGUAL, size="0.7 GB", licence="Apache-2.0")
+
+    model: str = option(_MULTILINGUAL, "a Hugging Face name or a folder")
+    layer: int = option(8, "the layer that gives the words' vectors", between=(0, math.inf))
+
+    @property
+    @abstractmethod
+    def runs_model(self) -> bool: ...
+
+    def fit(self, corpus: Corpus) -> Self:
+        if not self.runs_model:
+            return replace(self, model="none")
+        fitted = self.with_files()
+        if self.layer > (depth := fitted.files.settings(CONFIG).get("num_hidden_layers", math.inf)):
+            raise InputError(
+                f"{self.model} has no layer {self.layer}. Give {self.name} one from 0 to {depth}."
+            )
+        return fitted
+
+    def facts(self) -> Mapping[str, object]:
+        return super().facts() if self.runs_model else dict(self.MARK)
+
+    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
+        return Metric.pairwise(self, candidates, source)  # a score is more than the model's number
+
+    def encode(
+        self, texts: Iterable[Words], runtime: "Runtime"
+    ) -> "dict[Words, tuple[Vectors, int]]":
+        """Each text's vectors [word, dimension], and the model's limit if that has cut it."""
+        from mtgauge.neural.word_vectors import WordEncoder
+
+        distinct = list(dict.fromkeys(texts))
+        encoder = runtime.resident(WordEncoder, self.files, self.layer)
+        return dict(zip(distinct, encoder.encode(distinct), strict=True))
