@@ -25,7 +25,10 @@ EDITS, WMT = DATA / "post-edits", DATA / "meta/wmt23-en-de"
 SEGMENTS, TARGET = 2000, 30
 TIMED = "ncd ncd:variant=mncd lrscore blanc atec tesla sepia bewte meant ulc queen".split()  # noqa: SIM905
 MULTILINGUAL_BERTSCORE = "bertscore:model=google-bert/bert-base-multilingual-cased"
-GIVEN = {"BERTscore": "bertscore", "COMET": "comet", "BLEURT-20": "bleurt", "prismRef": "prism"}
+GIVEN = {"bertscore": "BERTscore", "comet": "COMET", "bleurt": "BLEURT-20", "prism": "prismRef"}
+SAMPLE_STEP = 10  # encoding all of WMT's paragraphs takes half an hour of a CPU
+
+BySegment = dict[tuple[str, int], float]
 
 
 def _random_vectors(_: object, texts: Iterator[Words], __: object) -> dict[Words, object]:
@@ -66,12 +69,12 @@ def speed() -> None:
             )
 
 
-def _scores(spec: str, systems: Mapping[str, list[str]], corpus: mtgauge.Corpus) -> list | None:
+def _scores(spec: str, systems: Mapping[str, list[str]], corpus: mtgauge.Corpus) -> dict:
     try:
-        return list(score_systems(systems, corpus, [spec])[spec].values())
+        return score_systems(systems, corpus, [spec])[spec]
     except mtgauge.InputError as error:
         print(f"{spec}: {error}", file=sys.stderr)
-        return None
+        return {}
 
 
 def _figures(ours: Sequence[float], theirs: Sequence[float]) -> list[str]:
@@ -88,36 +91,42 @@ def _against_assessments(spec: str) -> list[str]:
     sources, outputs, edits = (lines(EDITS / f"dev.{kind}") for kind in ("src", "mt", "pe"))
     corpus = mtgauge.Corpus(edits, sources=sources, language="ro-en")
     chosen = MULTILINGUAL_BERTSCORE if spec == "bertscore" else spec
-    if spec in ("comet", "bleurt", "prism") or not (
-        found := _scores(chosen, {"": outputs}, corpus)
-    ):
+    if chosen in GIVEN or not (found := _scores(chosen, {"mt": outputs}, corpus)):
         return ["", ""]
-    sign = 1 if found[0].reduction.higher_is_better else -1
-    return _figures(sign * np.array(found[0].segments), human)
+    sign = 1 if found["mt"].reduction.higher_is_better else -1
+    return _figures(sign * np.array(found["mt"].segments), human)
 
 
-def _against_mqm(spec: str) -> list[str]:
+def _by_segment(path: Path, column: str) -> BySegment:
+    return {(row["system"], int(row["segment"])): float(row[column]) for row in _table(path)}
+
+
+def _given(column: str) -> tuple[BySegment, dict[str, float]]:
+    segments = _by_segment(WMT / "metric-segment-scores.tsv", column)
+    rows = _table(WMT / "metric-system-scores.tsv")
+    return segments, {row["system"]: float(row[column]) for row in rows}
+
+
+def _computed(spec: str, names: list[str], step: int) -> tuple[BySegment, dict[str, float]]:
+    systems = {name: lines(WMT / "systems" / f"{name}.txt")[::step] for name in names}
+    references, sources = (lines(WMT / file)[::step] for file in ("ref.A.txt", "source.txt"))
+    found = _scores(spec, systems, mtgauge.Corpus(references, sources=sources, language="en-de"))
+    segments, totals = {}, {}
+    for name, scores in found.items():
+        sign = 1 if scores.reduction.higher_is_better else -1
+        segments |= {(name, 1 + n * step): sign * x for n, x in enumerate(scores.segments)}
+        totals[name] = sign * scores.score
+    return segments, totals
+
+
+def _against_mqm(spec: str, step: int) -> list[str]:
     """As WMT did: systems are scored on all segments, and people's means are of the rated ones."""
-    rated = {(r["system"], int(r["segment"])): float(r["score"]) for r in _table(WMT / "human.tsv")}
+    rated = _by_segment(WMT / "human.tsv", "score")
     names = sorted({name for name, _ in rated})
-    if column := next((given for given, ours in GIVEN.items() if ours == spec), None):
-        rows = _table(WMT / "metric-segment-scores.tsv")
-        segments = {(row["system"], int(row["segment"])): float(row[column]) for row in rows}
-        totals = {r["system"]: float(r[column]) for r in _table(WMT / "metric-system-scores.tsv")}
-    else:
-        systems = {name: lines(WMT / "systems" / f"{name}.txt") for name in names}
-        sources = lines(WMT / "source.txt")
-        corpus = mtgauge.Corpus(lines(WMT / "ref.A.txt"), sources=sources, language="en-de")
-        if not (found := _scores(spec, systems, corpus)):
-            return ["", "", ""]
-        sign = 1 if found[0].reduction.higher_is_better else -1
-        by_name = dict(zip(names, found, strict=True))
-        totals = {name: sign * own.score for name, own in by_name.items()}
-        segments = {
-            (name, number): sign * score
-            for name, own in by_name.items()
-            for number, score in enumerate(own.segments, 1)
-        }
+    segments, totals = _given(GIVEN[spec]) if spec in GIVEN else _computed(spec, names, step)
+    if not totals:
+        return ["", "", ""]
+    rated = {key: score for key, score in rated.items() if key in segments}
     means = [np.mean([x for (own, _), x in rated.items() if own == name]) for name in names]
     of_systems, _ = _figures([totals[name] for name in names], means)
     return [*_figures([segments[key] for key in rated], list(rated.values())), of_systems]
@@ -128,8 +137,11 @@ def correlations(specs: Sequence[str]) -> None:
     print("| Metric | DA r | DA τ | MQM r | MQM τ | MQM systems r |\n|" + " --- |" * 6)
     usual = [n for n in BUILT_IN if "reference" in metric_class(n).needs and n != "learned"]
     for spec in specs or [*usual, "ncd:variant=mncd"]:
-        cells = [*_against_assessments(spec), *_against_mqm(spec)]
+        step = SAMPLE_STEP if spec == "lrscore" else 1
+        cells = [*_against_assessments(spec), *_against_mqm(spec, step)]
         print(f"| `{spec}` | {' | '.join(cells)} |", flush=True)
+        if step > 1:
+            print(f"| `bleu`, on that sample | | | {' | '.join(_against_mqm('bleu', step))} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import json
+from importlib.util import find_spec
 
 import pytest
 
@@ -11,6 +12,18 @@ def wordnet():
     place = wordnet_places.find_wordnet()
     require(place, "install WordNet: `mtgauge wordnet fetch`, or Debian's wordnet-base")
     return place
+
+
+@pytest.fixture
+def parser():
+    require(find_spec("spacy") and find_spec("en_core_web_sm"), "run .ci/parser.sh")
+
+
+@pytest.fixture
+def encoder(monkeypatch, tmp_path):
+    """For tests that run multilingual BERT. They leave the user's score cache alone."""
+    require(find_spec("torch") and find_spec("transformers"), "run .ci/neural.sh")
+    monkeypatch.setenv("MTGAUGE_CACHE", str(tmp_path / "cache"))
 
 
 @pytest.fixture

@@ -9,18 +9,52 @@ import pytest
 import mtgauge
 from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.report.metric_tables import describe
+from mtgauge.scoring import score_systems
 from support import EXAMPLE, lines
-
-# A metric that needs a model is held to the contract by its own tests, on a small one.
-pytestmark = pytest.mark.parametrize("name", [n for n in BUILT_IN if not metric_class(n).extra])
 
 SOURCES = lines(EXAMPLE / "source.txt")
 REFERENCES = lines(EXAMPLE / "reference.txt")
 OUTPUTS = lines(EXAMPLE / "systems" / "word-for-word.txt")
 
+# A large model's metric is held to the contract by its own tests, on a small one.
+LIGHT = [name for name in BUILT_IN if not metric_class(name).extra]
+WITH_EXTRAS = ["lrscore", "tesla", "sepia", "bewte", "meant"]
+QUICK_SPECS = {
+    "lrscore": "lrscore:layer=1",
+    "meant": "meant:layer=1",
+    "ulc": "ulc:metrics=[bleu,per],segment_scale=[0,100,-100,0]",
+    "queen": "queen:metrics=[bleu,per]",
+}
+# The sanitizers run without the extras.
+with_kernels = pytest.mark.parametrize(
+    "name",
+    [*(pytest.param(n, marks=pytest.mark.kernel) for n in LIGHT), *WITH_EXTRAS],
+    indirect=True,
+)
 
-def score(name, outputs=OUTPUTS, references=REFERENCES):
-    return mtgauge.score(outputs, references, name, SOURCES[: len(outputs)], "de-en")
+
+@pytest.fixture(params=[*LIGHT, *WITH_EXTRAS])
+def name(request, tmp_path_factory, monkeypatch):
+    for extra in (metric_class(request.param).extra or "").split(","):
+        if extra:
+            request.getfixturevalue({"parser": "parser", "neural": "encoder"}[extra])
+    monkeypatch.setenv("MTGAUGE_CACHE", str(tmp_path_factory.getbasetemp() / "contract"))
+    return request.param
+
+
+def quick(spec):
+    return QUICK_SPECS.get(spec, spec)
+
+
+def corpus_for(spec, references):
+    """QUEEN needs three references."""
+    if spec.startswith("queen"):
+        references = [[text, text.lower(), text.replace("e ", " ")] for text in references]
+    return mtgauge.Corpus(references, sources=SOURCES[: len(references)], language="de-en")
+
+
+def score(spec, outputs=OUTPUTS, references=REFERENCES):
+    return mtgauge.score(outputs, corpus_for(spec, references), quick(spec))
 
 
 def test_describes_itself(name):
@@ -43,8 +77,8 @@ def test_signature_reproduces_the_score(name):
 
 
 def test_rows_do_not_depend_on_the_shard(name):
-    corpus = mtgauge.Corpus(REFERENCES, sources=SOURCES, language="de-en")
-    metric = mtgauge.get_metric(name).fit(corpus)
+    corpus = corpus_for(name, REFERENCES)
+    metric = mtgauge.get_metric(quick(name)).fit(corpus)
     parts = [metric.statistics(OUTPUTS[s], corpus[s]) for s in (slice(0, 7), slice(7, None))]
     np.testing.assert_allclose(np.vstack(parts), metric.statistics(OUTPUTS, corpus))
 
@@ -59,10 +93,12 @@ def test_reduce_is_vectorised(name):
 
 def test_the_reference_beats_a_poor_output(name):
     sign = 1 if metric_class(name).higher_is_better else -1
-    assert sign * score(name, REFERENCES).score > sign * score(name).score
+    systems = {"reference": REFERENCES, "poor": OUTPUTS}
+    [scores] = score_systems(systems, corpus_for(name, REFERENCES), [quick(name)]).values()
+    assert sign * scores["reference"].score > sign * scores["poor"].score
 
 
-@pytest.mark.kernel
+@with_kernels
 def test_empty_and_tiny_segments_get_scores_in_range(name):
     result = score(name, ["", "word", "", "word", ".", "a b"], ["word", "", "", "word", "x", "\f"])
     low, high = metric_class(name).range
@@ -71,7 +107,7 @@ def test_empty_and_tiny_segments_get_scores_in_range(name):
     )
 
 
-@pytest.mark.kernel
+@with_kernels
 @pytest.mark.parametrize("vocabulary", [1, 3, 5000])
 def test_a_line_of_20000_words_is_scored_or_meets_a_stated_limit(name, vocabulary):
     random = Random(vocabulary)
@@ -86,9 +122,15 @@ def test_a_line_of_20000_words_is_scored_or_meets_a_stated_limit(name, vocabular
 
 def test_pairwise_holds_the_segment_scores(name):
     candidates = [OUTPUTS[0], REFERENCES[0], OUTPUTS[5]]
-    metric = mtgauge.get_metric(name).fit(mtgauge.Corpus(candidates, language="de-en"))
+    if name == "queen":
+        with pytest.raises(mtgauge.InputError, match="at least three"):
+            mtgauge.pairwise(candidates, name)
+        return
+    corpus = mtgauge.Corpus(candidates, sources=[SOURCES[0]] * 3, language="de-en")
+    metric = mtgauge.get_metric(quick(name)).fit(corpus)
     expected = [
-        [metric.segment_scores(metric.statistics([h], mtgauge.Corpus([r])))[0] for r in candidates]
+        [metric.segment_scores(metric.statistics([h], corpus[r : r + 1]))[0] for r in range(3)]
         for h in candidates
     ]
-    np.testing.assert_allclose(mtgauge.pairwise(candidates, name, language="de-en"), expected)
+    found = mtgauge.pairwise(candidates, quick(name), SOURCES[0], language="de-en")
+    np.testing.assert_allclose(found, expected)
