@@ -7,18 +7,20 @@ and so runs only when it is named.
 import sys
 import time
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from scipy import stats
 
 import mtgauge
 from harness import DATA, duration, lines, main, report
+from mtgauge import meta
+from mtgauge.formats.score_table import read_score_tables
+from mtgauge.meta import Correlation
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
 from mtgauge.registry import BUILT_IN, metric_class
-from mtgauge.scoring import Execution, score_systems
+from mtgauge.scoring import Execution
 from mtgauge.text.spacy_parser import load_parser
 
 EDITS, WMT = DATA / "post-edits", DATA / "meta/wmt23-en-de"
@@ -27,8 +29,7 @@ TIMED = "ncd ncd:variant=mncd lrscore blanc atec tesla sepia bewte meant ulc que
 MULTILINGUAL_BERTSCORE = "bertscore:model=google-bert/bert-base-multilingual-cased"
 GIVEN = {"bertscore": "BERTscore", "comet": "COMET", "bleurt": "BLEURT-20", "prism": "prismRef"}
 SAMPLE_STEP = 10  # encoding all of WMT's paragraphs takes half an hour of a CPU
-
-BySegment = dict[tuple[str, int], float]
+WMT_SEGMENTS = 557
 
 
 def _random_vectors(_: object, texts: Iterator[Words], __: object) -> dict[Words, object]:
@@ -69,79 +70,64 @@ def speed() -> None:
             )
 
 
-def _scores(spec: str, systems: Mapping[str, list[str]], corpus: mtgauge.Corpus) -> dict:
+def _correlation(*arguments: Any, **options: Any) -> Correlation | None:
     try:
-        return score_systems(systems, corpus, [spec])[spec]
+        return meta.correlate(*arguments, **options, resamples=100)  # no test is reported
     except mtgauge.InputError as error:
-        print(f"{spec}: {error}", file=sys.stderr)
-        return {}
+        print(error, file=sys.stderr)
+        return None
 
 
-def _figures(ours: Sequence[float], theirs: Sequence[float]) -> list[str]:
-    return [f"{test(ours, theirs).statistic:.3f}" for test in (stats.pearsonr, stats.kendalltau)]
-
-
-def _table(path: Path) -> list[dict[str, str]]:
-    header, *rows = (line.split("\t") for line in lines(path))
-    return [dict(zip(header, row, strict=True)) for row in rows]
-
-
-def _against_assessments(spec: str) -> list[str]:
-    human = [float(row["z_mean"]) for row in _table(EDITS / "dev.roen.df.short.tsv")]
+def _against_assessments(spec: str) -> Correlation | None:
+    if spec in GIVEN and spec != "bertscore":
+        return None
+    header, *rows = (line.split("\t") for line in lines(EDITS / "dev.roen.df.short.tsv"))
+    human = {"mt": [float(row[header.index("z_mean")]) for row in rows]}
     sources, outputs, edits = (lines(EDITS / f"dev.{kind}") for kind in ("src", "mt", "pe"))
-    corpus = mtgauge.Corpus(edits, sources=sources, language="ro-en")
     chosen = MULTILINGUAL_BERTSCORE if spec == "bertscore" else spec
-    if chosen in GIVEN or not (found := _scores(chosen, {"mt": outputs}, corpus)):
-        return ["", ""]
-    sign = 1 if found["mt"].reduction.higher_is_better else -1
-    return _figures(sign * np.array(found["mt"].segments), human)
+    return _correlation({"mt": outputs}, edits, [chosen], sources, "ro-en", human=human)
 
 
-def _by_segment(path: Path, column: str) -> BySegment:
-    return {(row["system"], int(row["segment"])): float(row[column]) for row in _table(path)}
-
-
-def _given(column: str) -> tuple[BySegment, dict[str, float]]:
-    segments = _by_segment(WMT / "metric-segment-scores.tsv", column)
-    rows = _table(WMT / "metric-system-scores.tsv")
-    return segments, {row["system"]: float(row[column]) for row in rows}
-
-
-def _computed(spec: str, names: list[str], step: int) -> tuple[BySegment, dict[str, float]]:
-    systems = {name: lines(WMT / "systems" / f"{name}.txt")[::step] for name in names}
+def _against_mqm(spec: str, step: int) -> Correlation | None:
+    files = "human.tsv", "metric-segment-scores.tsv", "metric-system-scores.tsv"
+    tables = read_score_tables([str(WMT / file) for file in files], segments=WMT_SEGMENTS)
+    human = {name: scores.segments[::step] for name, scores in tables["score"].items()}
+    systems = {name: lines(WMT / "systems" / f"{name}.txt")[::step] for name in human}
     references, sources = (lines(WMT / file)[::step] for file in ("ref.A.txt", "source.txt"))
-    found = _scores(spec, systems, mtgauge.Corpus(references, sources=sources, language="en-de"))
-    segments, totals = {}, {}
-    for name, scores in found.items():
-        sign = 1 if scores.reduction.higher_is_better else -1
-        segments |= {(name, 1 + n * step): sign * x for n, x in enumerate(scores.segments)}
-        totals[name] = sign * scores.score
-    return segments, totals
+    ours, given = ([], {spec: tables[GIVEN[spec]]}) if spec in GIVEN else ([spec], None)
+    return _correlation(systems, references, ours, sources, "en-de", human=human, scores=given)
 
 
-def _against_mqm(spec: str, step: int) -> list[str]:
-    """As WMT did: systems are scored on all segments, and people's means are of the rated ones."""
-    rated = _by_segment(WMT / "human.tsv", "score")
-    names = sorted({name for name, _ in rated})
-    segments, totals = _given(GIVEN[spec]) if spec in GIVEN else _computed(spec, names, step)
-    if not totals:
-        return ["", "", ""]
-    rated = {key: score for key, score in rated.items() if key in segments}
-    means = [np.mean([x for (own, _), x in rated.items() if own == name]) for name in names]
-    of_systems, _ = _figures([totals[name] for name in names], means)
-    return [*_figures([segments[key] for key in rated], list(rated.values())), of_systems]
+def _print_row(
+    title: str, assessed: Correlation | None, rated: Correlation | None, *, baseline: bool = False
+) -> None:
+    cells = []
+    for found, level, measure in [
+        (assessed, "segment", "pearson"),
+        (assessed, "segment", "kendall_b"),
+        (rated, "segment", "pearson"),
+        (rated, "segment", "calibrated_accuracy"),
+        (rated, "system", "pearson"),
+    ]:
+        result = found and found.to_dict()
+        value = (
+            result and (result["baseline"] if baseline else result["metrics"][0])[level][measure]
+        )
+        cells.append("" if value is None else f"{value:.3f}")
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
 def correlations(specs: Sequence[str]) -> None:
     """A metric that cannot score a set leaves its cells empty, and says why."""
-    print("| Metric | DA r | DA τ | MQM r | MQM τ | MQM systems r |\n|" + " --- |" * 6)
+    print("| Metric | DA r | DA τ | MQM r | MQM accuracy | MQM systems r |\n|" + " --- |" * 6)
     usual = [n for n in BUILT_IN if "reference" in metric_class(n).needs and n != "learned"]
     for spec in specs or [*usual, "ncd:variant=mncd"]:
         step = SAMPLE_STEP if spec == "lrscore" else 1
-        cells = [*_against_assessments(spec), *_against_mqm(spec, step)]
-        print(f"| `{spec}` | {' | '.join(cells)} |", flush=True)
-        if step > 1:
-            print(f"| `bleu`, on that sample | | | {' | '.join(_against_mqm('bleu', step))} |")
+        found = _against_assessments(spec), _against_mqm(spec, step)
+        _print_row(f"`{spec}`", *found)
+        if spec == "bleu":
+            _print_row("`bleu`, on the sample", None, _against_mqm(spec, SAMPLE_STEP))
+            _print_row("The length alone", *found, baseline=True)
 
 
 if __name__ == "__main__":

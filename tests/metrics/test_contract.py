@@ -1,6 +1,7 @@
 """What every registered metric must do."""
 
 import math
+import pickle
 from random import Random
 
 import numpy as np
@@ -17,8 +18,9 @@ REFERENCES = lines(EXAMPLE / "reference.txt")
 OUTPUTS = lines(EXAMPLE / "systems" / "word-for-word.txt")
 
 # A large model's metric is held to the contract by its own tests, on a small one.
-LIGHT = [name for name in BUILT_IN if not metric_class(name).extra]
-WITH_EXTRAS = ["lrscore", "tesla", "sepia", "bewte", "meant"]
+NO_MODEL = [name for name in BUILT_IN if not hasattr(metric_class(name), "model")]
+WITH_EXTRAS = ["lrscore", "meant", *(name for name in NO_MODEL if metric_class(name).extra)]
+LIGHT = [name for name in NO_MODEL if name not in WITH_EXTRAS]
 QUICK_SPECS = {
     "lrscore": "lrscore:layer=1",
     "meant": "meant:layer=1",
@@ -81,6 +83,13 @@ def test_rows_do_not_depend_on_the_shard(name):
     metric = mtgauge.get_metric(quick(name)).fit(corpus)
     parts = [metric.statistics(OUTPUTS[s], corpus[s]) for s in (slice(0, 7), slice(7, None))]
     np.testing.assert_allclose(np.vstack(parts), metric.statistics(OUTPUTS, corpus))
+
+
+def test_can_be_sent_to_a_cluster(name):
+    result = score(name)
+    sent = pickle.loads(pickle.dumps(result.reduction))
+    rows = sent.statistics(OUTPUTS[:3], corpus_for(name, REFERENCES)[:3])
+    np.testing.assert_allclose(rows, result.statistics[:3])
 
 
 def test_reduce_is_vectorised(name):

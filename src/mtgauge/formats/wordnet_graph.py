@@ -1,7 +1,6 @@
 """WordNet with the pointers between its synsets, as wndb(5) describes them."""
 
 from collections.abc import Collection
-from functools import lru_cache
 
 from mtgauge import _core
 from mtgauge.exceptions import InputError
@@ -17,7 +16,7 @@ class WordNetGraph(WordNet):
 
     def __init__(self, place: str) -> None:
         super().__init__(place)
-        self.ancestors = lru_cache(maxsize=None)(self._ancestors)
+        self._ancestors: dict[str, dict[str, int]] = {}
 
     def first_sense(self, lemma: str, letter: str) -> str | None:
         return next(iter(self._listed(lemma, letter).split()), None)
@@ -40,14 +39,17 @@ class WordNetGraph(WordNet):
         """The number of synsets from this one to its furthest ancestor, both included."""
         return 1 + max(self.ancestors(sense).values())
 
-    def _ancestors(self, sense: str) -> dict[str, int]:
+    def ancestors(self, sense: str) -> dict[str, int]:
         """The sense itself and its hypernyms at any remove, with the fewest steps to each."""
+        if sense in self._ancestors:
+            return self._ancestors[sense]
         steps, queue = {sense: 0}, [sense]
         for lower in queue:
             for higher in self.related(lower, _HYPERNYMS):
                 if higher not in steps:
                     steps[higher] = steps[lower] + 1
                     queue.append(higher)
+        self._ancestors[sense] = steps
         return steps
 
 

@@ -68,7 +68,7 @@ def installed_parser(metric: str, language: str) -> str:
     """The name of the smallest pipeline that is installed for the language."""
     spacy = import_extra("spacy", "parser", f"Unless it is given conllu=FILE, {metric}")
     names = [f"{language}_core_{genre}_{size}" for size in _SIZES for genre in ("web", "news")]
-    if found := next(filter(spacy.util.is_package, names), None):
+    if found := next((name for name in names if spacy.util.is_package(name)), None):
         return found
     raise InputError(
         f"{metric} needs a parser for the language {language!r}, and none is installed. If spaCy "

@@ -67,7 +67,7 @@ def test_unaligned_and_doubly_aligned_words():
     ("links", "spec", "message"),
     [
         (["0-0", "0-0"], FILES, "out.align has 2 lines, but the source has 1"),
-        (["0-0 1-2"], FILES, "out.align, line 1: the link 1-2 does not fit 2 words"),
+        (["0-0 1-2"], FILES, "out.align, line 1: the link 1-2 lies outside its sentences"),
         (["0:0"], FILES, "out.align, line 1: '0:0' is no link"),
         (["0-0"], "alignments=ref.txt=ref.align", "no alignment for 1 segment of out (segment 1)"),
         (["0-0"], "alignments=out.txt=out.align", "no alignment for segment 1 of reference"),

@@ -48,8 +48,11 @@ class EncoderMetric(PaperMetric, NeuralMetric):
     def facts(self) -> Mapping[str, object]:
         return super().facts() if self.runs_model else dict(self.MARK)
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        return Metric.pairwise(self, candidates, source)  # a score is more than the model's number
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        """Pair by pair, as a score is more than the model's number."""
+        return Metric.matrix(self, hypotheses, references, source)
 
     def encode(
         self, texts: Iterable[Words], runtime: "Runtime"

@@ -1,5 +1,5 @@
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.word_alignments import Links, read_alignments
+from mtgauge.formats.word_alignments import read_alignments
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
 from mtgauge.metrics.limits import check_length
@@ -108,7 +108,9 @@ class LRscore(EncoderMetric, WordMetric):
         for hypotheses in () if self.runs_model else outputs:
             if lacking := self._unaligned(corpus.sources or (), hypotheses):
                 current_host.get().flag(_no_links("{segments}"), hypotheses, lacking, refuse=True)
-        measured = self._rows(cases) if self.runs_model else self._look_up(cases)
+        measured = (
+            self.cached_rows(cases, self.measure) if self.runs_model else self._look_up(cases)
+        )
         sizes = np.array(list(map(len, groups)))
         starts = sizes.cumsum() - sizes
         best, mean = np.maximum.reduceat(measured, starts), np.add.reduceat(measured[:, 2], starts)
@@ -150,7 +152,8 @@ class LRscore(EncoderMetric, WordMetric):
         if self.alpha is not None:
             return self.alpha
         theta = _ALPHAS[self.distance, self.order] ** (1 / _REORDERING_OF_ALPHAS)
-        return np.power(theta, ratio(totals[..., 1], totals[..., 2]))
+        alpha: Array = np.power(theta, ratio(totals[..., 1], totals[..., 2]))
+        return alpha
 
     def _bleu(self, smooth: str) -> BLEU:
         return BLEU(tokenize=self.tokenize, order=self.order, smooth=smooth)
@@ -185,7 +188,7 @@ class LRscore(EncoderMetric, WordMetric):
         return np.array(rows)
 
 
-def ranks(length: int, links: Links) -> Ranks:
+def ranks(length: int, links: Iterable[tuple[int, int]]) -> Ranks:
     """A word goes where its first partner stands; one without follows the word before it."""
     first = dict(sorted(links, reverse=True))
     places = [0]
@@ -207,7 +210,7 @@ def _kendall(ours: Ranks, theirs: Ranks) -> float:
     return 1 - math.sqrt(discordant / max(math.comb(len(ours), 2), 1))
 
 
-def _closest(source: "Vectors", target: "Vectors") -> Links:
+def _closest(source: "Vectors", target: "Vectors") -> list[tuple[int, int]]:
     """The pairs of words of which each is the other's most similar."""
     if not (cosines := source @ target.T).size:
         return []

@@ -46,7 +46,8 @@ class _Weights:
 
     def of_words(self, words: Sequence[str]) -> Array:
         holders = np.array([self._holders[word.lower()] for word in words])
-        return np.log2(1 + (self._references + 1) / (holders + 1))
+        weights: Array = np.log2(1 + (self._references + 1) / (holders + 1))
+        return weights
 
     def of_role(self, role: str) -> float:
         return 1 + self._roles[role] * (_PREDICATE_COUNT if role == PREDICATE else 1)

@@ -3,12 +3,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, SynonymMetric
-from mtgauge.metrics.meteor_aligners import align_as_2005
 from mtgauge.metrics.references import averaged
 from mtgauge.scores import Array
 
@@ -27,7 +27,7 @@ class NCD(SynonymMetric):
     our_choices = (
         "Texts are compressed as UTF-8 by bzip2 at level 9, and joined without a separator.",
         "Scores are kept between 0 and 100, and an empty output scores 0.",
-        "mNCD aligns runs of letters and digits as METEOR 2005 does, with Snowball's stems. "
+        "mNCD aligns runs of letters and digits as Meteor 1.5 does, with Snowball's stems. "
         "The rest of the reference stays as it is.",
     )
 
@@ -57,12 +57,13 @@ class NCD(SynonymMetric):
         for column in zip(*pairs, strict=True):
             check_length(self.name, column, MOST_WORDS, _WORD.findall)
         ours, theirs = ([_words(pair[side]) for pair in pairs] for side in (0, 1))
-        lines = (list(map(" ".join, side)) for side in (ours, theirs))
-        links = self.matcher(ours + theirs).word_links(*lines)
+        lines, goal_lines = (list(map(" ".join, side)) for side in (ours, theirs))
+        inexact = self.matcher(ours + theirs).word_links(lines, goal_lines)
+        aligned = _core.meteor(lines, goal_lines, iter(inexact))
         adapted = []
-        for (_, reference), words, goals, inexact in zip(pairs, ours, theirs, links, strict=True):
+        for (_, reference), words, goals, links in zip(pairs, ours, theirs, aligned, strict=True):
             pieces = _WORD.split(reference)  # the words are at the odd places
-            for j, _, i, _, _ in align_as_2005(words, goals, inexact):
+            for j, _, i, _, _ in links:
                 if words[i] != goals[j]:
                     pieces[2 * j + 1] = words[i]
             adapted.append("".join(pieces))

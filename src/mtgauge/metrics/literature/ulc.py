@@ -75,8 +75,10 @@ class ULC(Combination):
     def segment_scores(self, statistics: Array) -> Array:
         return self._mean(self._of_segments(statistics), self.segment_scale)
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        merits = [merit(metric, metric.pairwise(candidates, source)) for metric in self.metrics]
+    def matrix(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        merits = [merit(m, m.matrix(hypotheses, references, source)) for m in self.metrics]
         return self._mean(merits, self.segment_scale or _extremes(merits))
 
     def _of_systems(self, totals: Array) -> list[Array]:
