@@ -59,14 +59,15 @@ def speed() -> None:
 
     with patch.object(EncoderMetric, "encode", _random_vectors):
         for spec in TIMED:
-            _, quarter, whole = (seconds(spec, n) for n in (10, SEGMENTS // 4, SEGMENTS))
+            # The first run also loads what the metric needs, and so is not fit for the ratio.
+            first, quarter, whole = (seconds(spec, SEGMENTS // n) for n in (1, 4, 1))
             report(
                 f"`{spec}`, {SEGMENTS:,} segments",
-                duration(whole),
-                f"a quarter of them {duration(quarter)}",
-                f"{whole / quarter:.1f}× as long",
+                duration(first),
+                "",
+                f"{whole / quarter:.1f}× as long as a quarter",
                 f"{TARGET} s, linear",
-                whole < TARGET and whole < 6 * quarter,
+                first < TARGET and whole < 6 * quarter,
             )
 
 

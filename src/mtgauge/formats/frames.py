@@ -41,8 +41,8 @@ def _sentence(line: str, place: str) -> tuple[str, Framed]:
         words, tags = None, []
     if words is None or not all(map(_is_list_of_text, [words, *tags])):
         raise InputError(f"{place} holds no frames. Write each sentence on a line, as {_EXAMPLE}")
-    frames = [_frame(own, len(words), place) for own in tags]
-    framed = Framed(tuple(words), [frame for frame in frames if frame.predicate])
+    frames = [_frame([tag.strip().upper() for tag in own], len(words), place) for own in tags]
+    framed = Framed(tuple(map(str.strip, words)), [frame for frame in frames if frame.predicate])
     return text_key("".join(words)), framed
 
 

@@ -12,7 +12,7 @@ def read_alignments(
     path: str, text_path: str, sources: Sequence[str]
 ) -> Iterator[tuple[str, str, Links]]:
     """Each source, its translation in `text_path`, and the links between their words, from 0."""
-    lines, targets = read_lines(path), read_lines(text_path)
+    lines, targets = (_read(name, len(sources)) for name in (path, text_path))
     for name, column in ((text_path, targets), (path, lines)):
         if len(column) != len(sources):
             raise InputError(
@@ -22,3 +22,9 @@ def read_alignments(
     for number, (source, target, line) in enumerate(zip(sources, targets, lines, strict=True), 1):
         links = parse_links(line, source.split(), target.split(), f"{path}, line {number}")
         yield source, target, links
+
+
+def _read(path: str, segments: int) -> Sequence[str]:
+    """Without any empty lines after the last segment's."""
+    lines = read_lines(path)
+    return lines if any(lines[segments:]) else lines[:segments]

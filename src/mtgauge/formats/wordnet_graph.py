@@ -16,6 +16,7 @@ class WordNetGraph(WordNet):
 
     def __init__(self, place: str) -> None:
         super().__init__(place)
+        self._hypernyms: dict[str, list[str]] = {}
         self._ancestors: dict[str, dict[str, int]] = {}
 
     def first_sense(self, lemma: str, letter: str) -> str | None:
@@ -45,7 +46,9 @@ class WordNetGraph(WordNet):
             return self._ancestors[sense]
         steps, queue = {sense: 0}, [sense]
         for lower in queue:
-            for higher in self.related(lower, _HYPERNYMS):
+            if lower not in self._hypernyms:
+                self._hypernyms[lower] = self.related(lower, _HYPERNYMS)
+            for higher in self._hypernyms[lower]:
                 if higher not in steps:
                     steps[higher] = steps[lower] + 1
                     queue.append(higher)

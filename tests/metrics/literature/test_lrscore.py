@@ -18,7 +18,7 @@ def reordered(write):
         for name, own in (("out", order), ("ref", reference_order)):
             texts.append(" ".join(WORDS[i] for i in own))
             write(f"{name}.txt", [texts[-1]])
-            write(f"{name}.align", [" ".join(f"{i}-{j}" for j, i in enumerate(own))])
+            write(f"{name}.align", [" ".join(f"{i}-{j}" for j, i in enumerate(own)), ""])
         return mtgauge.score(*texts, f"lrscore:{FILES},{options}", " ".join(WORDS).upper())
 
     return score

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -11,7 +11,7 @@ from mtgauge.metrics.literature.paper_metric import PaperMetric
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
 
-_USUAL = tuple(map(get_metric, ("bleu", "chrf", "ter")))
+_USUAL: Any = ("bleu", "chrf", "ter")  # specs become metrics when the combination is made
 
 
 @dataclass(frozen=True, kw_only=True)
