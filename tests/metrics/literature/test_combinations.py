@@ -8,7 +8,7 @@ import pytest
 
 import mtgauge
 from mtgauge.scoring import score_systems
-from support import FERRY
+from support import FERRY, ROOT
 
 RECALL = "ngram:order=1,measure=recall"
 ULC = f"ulc:metrics=[{RECALL},wer]"
@@ -130,3 +130,11 @@ def test_these_metrics_are_marked_and_listed_apart(cli):
     assert "(after the paper)" not in before
     assert after.count("Citation:") == after.count("(after the paper)") == len(names)
     assert "|basis=after-the-paper" in mtgauge.score(FERRY, FERRY, "blanc").signature
+
+
+def test_the_manual_lists_every_choice(cli):
+    manual = " ".join((ROOT / "docs/literature.md").read_text(encoding="utf-8").split())
+    choices = [
+        choice for metric in cli.json("metrics")["metrics"] for choice in metric["our_choices"]
+    ]
+    assert [choice for choice in choices if choice not in manual] == []
