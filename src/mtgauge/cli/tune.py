@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from mtgauge.cli import nbest_options as options
-from mtgauge.cli.borrowed_options import Running
+from mtgauge.cli.file_options import reference_option
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.running_options import Running
 from mtgauge.cli.search_options import Search, search_options
 from mtgauge.exceptions import InputError
 from mtgauge.formats.moses_ini import write_ini
@@ -17,7 +18,7 @@ from mtgauge.formats.weights import write_weights
 from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
 from mtgauge.smt import Decoder
 from mtgauge.tuning import tune, tune_decoder
-from mtgauge.tuning.search import DIRECTIONS, RESTARTS
+from mtgauge.tuning.search import DIRECTIONS, LOOP_DIRECTIONS, LOOP_RESTARTS, RESTARTS
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Optimizer:
     fixed: Sequence[str]
     held_out: float
     restarts: int | None
-    directions: int
+    directions: int | None
     seed: int
 
 
@@ -42,11 +43,13 @@ _optimizer_options = family(
     ),
     click.option(
         "--restarts", type=click.IntRange(0, 10_000), metavar="N",
-        help=f"Further climbs, from random weights. [default: {RESTARTS}; with --decoder 0]",
+        help="Further climbs, from random weights. "
+        f"[default: {RESTARTS}; with --decoder {LOOP_RESTARTS}]",
     ),
     click.option(
-        "--directions", type=click.IntRange(0, 10_000), default=DIRECTIONS, show_default=True,
-        metavar="N", help="Random directions in each round, beside the features' own.",
+        "--directions", type=click.IntRange(0, 10_000), metavar="N",
+        help="Random directions in each round, beside the features' own. "
+        f"[default: {DIRECTIONS}; with --decoder {LOOP_DIRECTIONS}]",
     ),
     seed_option,
 )  # fmt: skip
@@ -56,7 +59,7 @@ _FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
 
 @click.command("tune", short_help="Tune the weights of features against a metric.")
 @options.list_options
-@options.reference_option
+@reference_option
 @options.weight_options
 @options.feature_option
 @_optimizer_options
