@@ -20,9 +20,8 @@ def parser():
 
 
 @pytest.fixture
-def encoder(monkeypatch, tmp_path):
+def encoder(neural, monkeypatch, tmp_path):
     """For tests that run multilingual BERT. They leave the user's score cache alone."""
-    require(find_spec("torch") and find_spec("transformers"), "run .ci/neural.sh")
     monkeypatch.setenv("MTGAUGE_CACHE", str(tmp_path / "cache"))
 
 

@@ -11,7 +11,7 @@ import mtgauge
 from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.report.metric_tables import describe
 from mtgauge.scoring import score_systems
-from support import EXAMPLE, lines
+from support import EXAMPLE, awkward_text, lines
 
 SOURCES = lines(EXAMPLE / "source.txt")
 REFERENCES = lines(EXAMPLE / "reference.txt")
@@ -127,6 +127,15 @@ def test_a_line_of_20000_words_is_scored_or_meets_a_stated_limit(name, vocabular
     except mtgauge.InputError as error:
         outcome = str(error)
     assert "limit" in outcome if isinstance(outcome, str) else math.isfinite(outcome)
+
+
+@with_kernels
+def test_awkward_texts_get_scores_in_range(name):
+    random = Random(0)
+    outputs, references = ([awkward_text(random) for _ in range(12)] for _ in range(2))
+    low, high = metric_class(name).range
+    spec = "hyter:syntax=plain" if name == "hyter" else name
+    assert all(low <= s <= high + 1e-9 for s in score(spec, outputs, references).segments)
 
 
 def test_pairwise_holds_the_segment_scores(name):

@@ -108,9 +108,7 @@ class LRscore(EncoderMetric, WordMetric):
         for hypotheses in () if self.runs_model else outputs:
             if lacking := self._unaligned(corpus.sources or (), hypotheses):
                 current_host.get().flag(_no_links("{segments}"), hypotheses, lacking, refuse=True)
-        measured = (
-            self.cached_rows(cases, self.measure) if self.runs_model else self._look_up(cases)
-        )
+        measured = self.cached_rows(cases) if self.runs_model else self._look_up(cases)
         sizes = np.array(list(map(len, groups)))
         starts = sizes.cumsum() - sizes
         best, mean = np.maximum.reduceat(measured, starts), np.add.reduceat(measured[:, 2], starts)
