@@ -85,6 +85,7 @@ class Metric(ABC):
     citation: ClassVar[str] = ""
     checked_against: ClassVar[str] = "nothing"
     releases_gil: ClassVar[bool] = False  # whether threads make `statistics` faster
+    looks_back: ClassVar[bool] = False  # whether `settled` is to be called
     default_model: ClassVar[Mapping[str, str] | None] = None  # if it runs one: name, size, licence
 
     def __post_init__(self) -> None:
@@ -118,6 +119,10 @@ class Metric(ABC):
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
         """`statistics` for several systems. Override it where they can share work."""
         return [self.statistics(hypotheses, corpus) for hypotheses in outputs]
+
+    def settled(self, rows: Sequence[Array]) -> Self:
+        """The metric with all settled that depends on the statistics of all the systems."""
+        return self
 
     def reduce(self, totals: Array) -> Array:
         """The scores [...] of summed statistics [..., k]."""

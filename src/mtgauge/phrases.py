@@ -37,7 +37,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 def metric_title(name: str) -> str:
     """A metric's name as papers write it."""
-    mixed_case = ["chrF", "chrF++", "TERp", "CharacTER", "HyTER", "BERTScore"]
+    mixed_case = ["chrF", "chrF++", "TERp", "CharacTER", "HyTER", "BERTScore", "LRscore"]
     return next((title for title in mixed_case if title.lower() == name.lower()), name.upper())
 
 

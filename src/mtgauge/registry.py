@@ -38,6 +38,16 @@ BUILT_IN = {
     "prism": "mtgauge.metrics.prism:PRISM",
     "learned": "mtgauge.metrics.learned:Learned",
     "confidence": "mtgauge.confidence.metric:Confidence",
+    "ncd": "mtgauge.metrics.literature.ncd:NCD",
+    "lrscore": "mtgauge.metrics.literature.lrscore:LRscore",
+    "blanc": "mtgauge.metrics.literature.blanc:BLANC",
+    "atec": "mtgauge.metrics.literature.atec:ATEC",
+    "tesla": "mtgauge.metrics.literature.tesla:TESLA",
+    "sepia": "mtgauge.metrics.literature.sepia:SEPIA",
+    "bewte": "mtgauge.metrics.literature.bewte:BEwTE",
+    "meant": "mtgauge.metrics.literature.meant:MEANT",
+    "ulc": "mtgauge.metrics.literature.ulc:ULC",
+    "queen": "mtgauge.metrics.literature.queen:QUEEN",
 }
 DEFAULT_METRICS = ("chrf", "bleu")
 ENTRY_POINT_GROUP = "mtgauge.metrics"

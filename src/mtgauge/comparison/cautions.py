@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import listed
@@ -36,10 +37,13 @@ def check_references_agree(
     leaders = {"against all together": _leaders(by_system)}
     for name in [name for name, column in corpus.references.items() if None not in column]:
         part = corpus.with_only_reference(name)
-        with recorded_warnings(pass_on=False):  # they have all been given already
-            [alone] = score_systems(
-                systems, part, [metric], normalize=form, segments=False, execution=execution
-            ).values()
+        try:
+            with recorded_warnings(pass_on=False):  # they have all been given already
+                [alone] = score_systems(
+                    systems, part, [metric], normalize=form, segments=False, execution=execution
+                ).values()
+        except InputError:  # the metric needs several references
+            return
         leaders[f"against {name}"] = _leaders(alone)
     if _differ(leaders):
         label = without_facts(model.metric)

@@ -82,7 +82,7 @@ class LexicalMetric(WordMetric):
             )
 
     def fit(self, corpus: Corpus) -> Self:
-        placed = replace(self, language=self._language_of(corpus))
+        placed = replace(self, language=language_of(self.name, self.language, corpus))
         fitted = replace(placed, stages=placed._choose_stages())
         return super(LexicalMetric, fitted).fit(corpus)
 
@@ -147,21 +147,6 @@ class LexicalMetric(WordMetric):
 
     def _stemmer_name(self) -> str:
         return f"snowball-{snowball_version()}"
-
-    def _language_of(self, corpus: Corpus) -> str:
-        if self.language != "auto":
-            code = base_language(parse_language(self.language).target)
-        elif corpus.target_language:
-            code = corpus.target_language
-        elif corpus.script and corpus.script.dominant:
-            code = corpus.script.language
-        else:
-            step = len(corpus) // _LANGUAGE_SAMPLE or 1
-            columns = corpus.references.values()
-            code = guess_language(text for column in columns for text in column[::step] if text)
-            if code != "en":
-                warn(f"{self.name} uses language={code}, going by the references. -l sets it.")
-        return _THREE_LETTERS.get(code, code)
 
     def _choose_stages(self) -> tuple[str, ...]:
         """A stage that was asked for must be available. Another may be left out, with a warning."""
@@ -247,3 +232,19 @@ class LexicalMetric(WordMetric):
             raise InputError(f"{folder} is no folder. Name the one with Meteor's resources.")
         found = (path for depth in range(3) for path in sorted(folder.glob("*/" * depth + name)))
         return next(map(str, found), None)
+
+
+def language_of(metric: str, asked: str, corpus: Corpus) -> str:
+    if asked != "auto":
+        code = base_language(parse_language(asked).target)
+    elif corpus.target_language:
+        code = corpus.target_language
+    elif corpus.script and corpus.script.dominant:
+        code = corpus.script.language
+    else:
+        step = len(corpus) // _LANGUAGE_SAMPLE or 1
+        columns = corpus.references.values()
+        code = guess_language(text for column in columns for text in column[::step] if text)
+        if code != "en":
+            warn(f"{metric} uses language={code}, going by the references. -l sets it.")
+    return _THREE_LETTERS.get(code, code)

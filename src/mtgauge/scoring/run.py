@@ -87,10 +87,13 @@ def _score_in_form(
     systems = {name: normalized(column, form) for name, column in systems.items()}
     metrics = [request.metric.fit(corpus) for request in requests]
     facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
-    passes = Passes(systems, corpus, execution or _USUAL_EXECUTION, keep_rows=segments)
+    keep_rows = segments or any(metric.looks_back for metric in metrics)
+    passes = Passes(systems, corpus, execution or _USUAL_EXECUTION, keep_rows=keep_rows)
     sums, findings = passes.run(metrics, SHARD_SEGMENTS)
     results: ScoresByMetric = {}
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
+        if metric.looks_back:
+            metric = metric.settled([total.rows for total in by_system if total.rows is not None])
         has_references = "reference" in metric.inputs()
         counted = {"references": findings.reference_count} if has_references else {}
         signature = request.sign(metric, {**own_facts, **counted}, form)
