@@ -155,3 +155,10 @@ def test_a_metric_says_nothing_of_systems_that_it_has_not_scored(scored, sentenc
 def test_arguments_of_the_wrong_shape(systems, scores, message):
     with pytest.raises(InputError, match=message):
         mtgauge.compare(systems, ["x"] if systems else None, scores=scores)
+
+
+def test_a_measure_that_lacks_the_leader_does_not_contradict_it():
+    low, middle, high = ([value + n / 10 for n in range(40)] for value in (1, 2, 3))
+    scores = {"m": {"a": high, "b": middle, "c": low}, "n": {"b": middle, "c": low}}
+    warnings = mtgauge.compare({}, scores=scores).warnings
+    assert not any("winner changes" in warning for warning in warnings)

@@ -16,14 +16,12 @@ from support import AWKWARD, EXAMPLE, awkward_text, lines, mutated, require
 
 SYSTEMS = [lines(path) for path in sorted((EXAMPLE / "systems").iterdir())]
 POOLS = [list(pool) for pool in zip(*SYSTEMS, lines(EXAMPLE / "reference.txt"), strict=True)]
+# Those that score one output against one reference, with no model or parser.
 OVERLAP = [
     name
     for name in BUILT_IN
-    if metric_class(name).__module__.startswith("mtgauge.metrics")
-    and not metric_class(name).extra
-    and not any(
-        option.default is None and option.name == "model" for option in metric_class(name).options()
-    )
+    if not (hasattr(metric_class(name), "model") or metric_class(name).extra)
+    and name not in ("ulc", "queen")
 ]
 
 

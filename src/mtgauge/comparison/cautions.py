@@ -15,7 +15,10 @@ from mtgauge.spec import parse_spec, without_facts
 
 
 def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
-    leaders = {f"by {ranking.label}": ranking.leaders for ranking in rankings}
+    """A measure has no say on a leader that it did not score."""
+    leading = {name for ranking in rankings for name in ranking.leaders}
+    complete = [r for r in rankings if leading <= {standing.system for standing in r.systems}]
+    leaders = {f"by {ranking.label}": ranking.leaders for ranking in complete}
     if _differ(leaders):
         warn(f"The winner changes with the metric: {_who_leads(leaders)}.")
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, filterfalse
-from pathlib import Path
 from typing import Self
 
 from mtgauge import _core
@@ -14,6 +13,7 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats import word_lists
+from mtgauge.formats.files import expanded
 from mtgauge.formats.paraphrases import read_paraphrases
 from mtgauge.formats.resources import digest_of_lines
 from mtgauge.formats.wordnet import read_wordnet
@@ -34,7 +34,6 @@ Words = list[str]
 
 _LANGUAGE_SAMPLE = 200  # segments
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_THREE_LETTERS = {"eng": "en", "deu": "de", "fra": "fr", "spa": "es", "ces": "cs", "rus": "ru"}
 # As Meteor's files are named.
 _FILE_NAMES = {
     "cs": "czech", "da": "danish", "de": "german", "en": "english", "es": "spanish",
@@ -227,7 +226,7 @@ class LexicalMetric(WordMetric):
         """In the folder itself, or as deep as Meteor's distribution has its files."""
         if self.resources is None:
             return None
-        folder = Path(self.resources).expanduser()
+        folder = expanded(self.resources)
         if not folder.is_dir():
             raise InputError(f"{folder} is no folder. Name the one with Meteor's resources.")
         found = (path for depth in range(3) for path in sorted(folder.glob("*/" * depth + name)))
@@ -247,4 +246,4 @@ def language_of(metric: str, asked: str, corpus: Corpus) -> str:
         code = guess_language(text for column in columns for text in column[::step] if text)
         if code != "en":
             warn(f"{metric} uses language={code}, going by the references. -l sets it.")
-    return _THREE_LETTERS.get(code, code)
+    return code
