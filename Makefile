@@ -48,6 +48,7 @@ BENCHMARKS ?= $(filter-out benchmarks/harness.py,$(wildcard benchmarks/*.py))
 benchmark: .venv-benchmark/bin/python
 	.venv-benchmark/bin/pip install --quiet torch==2.13.0
 	.venv-benchmark/bin/pip install --quiet ".[benchmark,neural]"
+	VENV=.venv-benchmark .ci/parser.sh
 	for script in $(BENCHMARKS); do .venv-benchmark/bin/python $$script $(ONLY) || exit; done
 
 $(BIN)/python .venv-benchmark/bin/python:
