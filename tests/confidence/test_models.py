@@ -11,7 +11,7 @@ from mtgauge import confidence
 from mtgauge.confidence import Labels, Signals
 from mtgauge.formats.word_scores import read_log_probabilities, read_segment_numbers
 from mtgauge.stats.classification import cut_at_precision
-from support import lines
+from support import EXAMPLE, lines
 
 TRAIN = "confidence", "train", "mt.txt", "--log-probs", "lp"
 PREDICT = "confidence", "predict", "mt.txt", "--log-probs", "lp", "--model", "model.json"
@@ -203,3 +203,10 @@ def test_a_model_says_what_it_lacks(cli, write):
     content["sentences"]["by_feature"]["attention entropy"] = 1
     write("model.json", json.dumps(content))
     assert "features that this mtgauge lacks: attention entropy" in cli.error(*PREDICT)
+
+
+def test_an_empty_output_is_never_trusted(cli, write):
+    outputs, edited = EXAMPLE / "systems/untranslated.txt", EXAMPLE / "reference.txt"
+    cli("confidence", "train", outputs, "--post-edit", edited, "-o", "model.json")
+    [sentence] = confidence.predict({"a": [""]}, model="model.json").systems["a"]
+    assert (sentence.predicted, sentence.score) == (1, 0)

@@ -179,6 +179,8 @@ def _sentences(evidence: Evidence, model: ConfidenceModel | None) -> list[Senten
     else:
         limits = min(model.true), max(model.true)
         values, risks, tags = run_predictors(features, model.sentences, model.tagger, limits)
+        # An empty output has no word to look bad, and a model has rarely seen one.
+        values = np.where(features.sizes > 0, values, _worst(model))
         scores = _as_scores(values, model)
         if risks:
             of_words, of_gaps = 1 - risks["words"], 1 - risks["gaps"] if "gaps" in risks else None
@@ -203,6 +205,12 @@ def _tag_lines(features: Features, tags: Mapping[str, Array]) -> list[list[bool]
         (np.insert(between, np.arange(1, len(between)), row) == 1).tolist()
         for row, between in zip(words, gaps, strict=True)
     ]
+
+
+def _worst(model: ConfidenceModel) -> float:
+    if model.target in (HTER, BAD_SHARE):
+        return 1.0
+    return min(model.true) if model.higher_is_better else max(model.true)
 
 
 def _as_scores(values: Array, model: ConfidenceModel) -> Array:
