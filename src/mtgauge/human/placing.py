@@ -39,7 +39,8 @@ def placed(
     if not (numbers or is_quoted or judgments.segments == length):
         judged = {row.segment for row in rows if isinstance(row.segment, int)}
         check_numbering(corpus, judged, "the judgments")
-    _check_segments(rows, length)
+    # A control need not have a line, but one that it has must exist.
+    check_lines([r.segment for r in rows if not r.control or isinstance(r.segment, int)], length)
     _check_quotations(rows, outputs)
     return replace(judgments, rows=[_completed(row, corpus, outputs) for row in rows])
 
@@ -56,18 +57,17 @@ def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, in
     return numbers
 
 
-def _check_segments(rows: Sequence[Judgment], length: int) -> None:
-    highest = max((row.segment for row in rows if isinstance(row.segment, int)), default=0)
+def check_lines(segments: Sequence[Segment], length: int) -> None:
+    """Refuse segments that are no lines of a test set of this length."""
+    highest = max((segment for segment in segments if isinstance(segment, int)), default=0)
     if highest > length:
         raise InputError(
             f"Segment {highest:,} was judged, but there are only {length:,}. Give the files of the "
             "test set that was judged, whole."
         )
-    if unknown := next(
-        (r.segment for r in rows if isinstance(r.segment, str) and not r.control), None
-    ):
+    if ids := [segment for segment in segments if isinstance(segment, str)]:
         raise InputError(
-            f"The judgments name a segment {unknown!r}, whose line in the test set is unknown. "
+            f"The judgments name a segment {ids[0]!r}, whose line in the test set is unknown. "
             "Number the segments from 1, or for Appraise give --documents or --items."
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.measures import Kind, Measure, measure, parts, standardized
+from mtgauge.human.placing import check_lines
 from mtgauge.human.purposes import PURPOSES, measure_for
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, Judgments
@@ -105,18 +106,8 @@ def _length(judgments: Judgments, segments: int) -> int:
             f"The judgments are of a test set of {judgments.segments:,} segments, but there are "
             f"{segments:,}. Give the texts that were judged, whole."
         )
-    highest = 0
-    for row in judgments.credited():
-        if isinstance(row.segment, str):
-            raise InputError(
-                f"The judgments name their segments by ids such as {row.segment!r}, whose lines "
-                "are unknown. Number them from 1, or for Appraise give --documents or --items."
-            )
-        highest = max(highest, row.segment)
+    judged = [row.segment for row in judgments if not row.control]
+    highest = max((segment for segment in judged if isinstance(segment, int)), default=0)
     length = segments or judgments.segments or min(highest, _MOST_SEGMENTS)
-    if highest > length:
-        raise InputError(
-            f"Segment {highest:,} was judged, but there are only {length:,}. Give the texts that "
-            "were judged, whole."
-        )
+    check_lines(judged, length)
     return length

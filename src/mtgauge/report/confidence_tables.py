@@ -8,7 +8,7 @@ from mtgauge.confidence.prediction import Prediction, Sentence
 from mtgauge.confidence.training import Training
 from mtgauge.formats.word_scores import tag_line
 from mtgauge.phrases import listed
-from mtgauge.report.tables import Block, Cell, Number, Table, number
+from mtgauge.report.tables import UNDEFINED, Block, Cell, Table, number
 
 _TITLES = {
     "pearson": "Pearson",
@@ -166,7 +166,7 @@ def _figure(figures: Any, name: str) -> Cell:
     if name not in figures:
         return ""
     if figures[name] is None:
-        return Number(None, "undefined")
+        return UNDEFINED
     return number(figures[name], 0 if name == "count" else 3)
 
 

@@ -12,7 +12,7 @@ from mtgauge.judgments import OVERALL
 from mtgauge.phrases import decimals_for, p_value
 from mtgauge.report.comparison_tables import cluster_rules, interval_text, pair_rows, rank_text
 from mtgauge.report.selection import count
-from mtgauge.report.tables import Block, Cell, Number, Table, number
+from mtgauge.report.tables import UNDEFINED, Block, Cell, Number, Table, number
 
 _INTERVAL = f"{INTERVAL_LEVEL:.0%} interval"
 _BETWEEN = {"inter": "between raters", "intra": "within a rater"}
@@ -238,7 +238,7 @@ def _decimals(standings: Standings) -> int:
 
 
 def _number(value: float | None, decimals: int) -> Number:
-    return Number(None, "undefined") if value is None else number(value, decimals)
+    return UNDEFINED if value is None else number(value, decimals)
 
 
 def _count(value: int | None) -> Number:

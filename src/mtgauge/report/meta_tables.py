@@ -7,7 +7,7 @@ from mtgauge.meta.figures import LEVEL, Figure, Level
 from mtgauge.meta.panel import Panel, direction
 from mtgauge.phrases import counted, listed, p_value
 from mtgauge.report.comparison_tables import cluster_rules, interval_text, rank_text
-from mtgauge.report.tables import Block, Cell, Number, Table, number
+from mtgauge.report.tables import UNDEFINED, Block, Cell, Number, Table, number
 from mtgauge.spec import without_facts
 
 WITHIN = {
@@ -156,7 +156,7 @@ def _levels(result: Correlation) -> dict[str, Level]:
 
 
 def _value(figure: Figure) -> Cell:
-    return Number(None, "undefined") if figure.value is None else number(figure.value, 3)
+    return UNDEFINED if figure.value is None else number(figure.value, 3)
 
 
 def _place(level: Level, name: str) -> list[Cell]:

@@ -19,6 +19,8 @@ class Number(NamedTuple):
 
 Cell: TypeAlias = str | Number
 
+UNDEFINED = Number(None, "undefined")  # where the data do not settle a figure
+
 
 def number(value: float | None, decimals: int = 2, *, sign: bool = False) -> Number:
     if value is None or value != value:
