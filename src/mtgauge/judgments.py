@@ -11,7 +11,7 @@ CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
 PENALTIES = ("penalty", "mqm", "hter")  # criteria whose scores count faults, unless negated
 
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
-SEVERITIES = ("major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
+SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
 
 Segment: TypeAlias = int | str
 """The segment's number in the test set, from 1; or its id, where a file gives no more."""

@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
+from mtgauge.spec import without_facts
 
 Array: TypeAlias = NDArray[np.float64]
+
+LARGEST_SCORE = 1e50  # correlations multiply four scores, and floats end at 1e308
 
 
 class Reduction(Protocol):
@@ -54,7 +57,8 @@ class Scores:
     """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
 
     `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
-    kept to save memory. `system_score`, if given, replaces the score that they reduce to.
+    kept to save memory. `system_score`, if given, replaces the score that they reduce to. `title`
+    is a name of its own for what the metric measured here, as HTER is for TER.
     """
 
     metric: str
@@ -64,6 +68,7 @@ class Scores:
     statistics: Array | None
     system_score: float | None = None
     warnings: Sequence[str] = field(default_factory=tuple)
+    title: str | None = None
 
     @classmethod
     def from_values(
@@ -87,11 +92,19 @@ class Scores:
             raise InputError(
                 f"The scores of {metric} must be a list of numbers: {error}."
             ) from None
-        if numbers.ndim != 1 or np.isinf(numbers).any():
-            raise InputError(f"The scores of {metric} must be one finite number a segment.")
+        if numbers.ndim != 1 or (abs(numbers) > LARGEST_SCORE).any():
+            raise InputError(
+                f"The scores of {metric} must be one finite number a segment, within "
+                f"±{LARGEST_SCORE:g}. Give None where one is missing."
+            )
         rows = np.column_stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
         signature = signature or f"{metric}|origin=outside"
         return cls(metric, signature, Mean(higher_is_better), rows.sum(axis=0), rows, system_score)
+
+    @property
+    def label(self) -> str:
+        """The metric, for use in a sentence."""
+        return self.title or without_facts(self.metric)
 
     @property
     def score(self) -> float:
@@ -119,7 +132,7 @@ class Scores:
         return np.isnan(self.reduction.segment_scores(self.rows))
 
     def renamed(self, metric: str) -> Self:
-        return replace(self, metric=metric)
+        return self if metric == self.title else replace(self, metric=metric, title=None)
 
     def by(self, labels: Sequence[str]) -> dict[str, float]:
         """The corpus score of each group of segments with one label, such as a domain."""
@@ -131,7 +144,7 @@ class Scores:
 
 
 ScoresByMetric: TypeAlias = dict[str, dict[str, Scores]]
-"""By metric as typed, then by system."""
+"""By metric as typed or by its title, then by system."""
 
 
 def sum_by_label(rows: Array, labels: Sequence[str]) -> tuple[list[str], Array]:

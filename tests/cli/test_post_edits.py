@@ -75,3 +75,4 @@ def test_compare_by_post_edits(cli, write):
     result = cli.json("compare", *files, *edits)
     assert [standing["score"] for standing in result["comparisons"][0]["systems"]] == [0, 50]
     assert result["verdict"].startswith("By HTER, a is significantly better than b")
+    assert [(each["metric"], each["label"]) for each in result["comparisons"]] == [("ter", "HTER")]

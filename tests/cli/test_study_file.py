@@ -18,7 +18,7 @@ source = "source.txt"
 language = "de-en"
 metrics = ["ter", "chrf"]
 judgments = "mqm.tsv"
-weights = { major = 10 }
+error_weights = { major = 10 }
 
 [compare]
 baseline = "forgetful"

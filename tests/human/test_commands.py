@@ -95,7 +95,9 @@ def test_another_scale_and_another_severity_can_be_named(cli, write):
     write("seven.csv", [HEADER, "a,1,x,4", "a,2,x,5", "b,1,x,7"])
     assert scores(cli, "seven.csv", "--scale", "1-7") == {"b": 7, "a": 4.5}
     write("spans.tsv", [SPANS, "a\t1\tx\ttext\tCritical\t0\t2"])
-    assert scores(cli, "spans.tsv", "--weight", "critical=10") == {"a": 10}
+    assert scores(cli, "spans.tsv") == {"a": 25}
+    write("spans.tsv", [SPANS, "a\t1\tx\ttext\tSevere\t0\t2"])
+    assert scores(cli, "spans.tsv", "--error-weight", "severe=10") == {"a": 10}
 
 
 @pytest.mark.parametrize(
@@ -291,3 +293,34 @@ def test_every_layout_keeps_names_as_text(cli, write, command, format):
 def test_files_share_segments_though_only_one_has_a_segment_0(cli, write):
     files = [write("x.csv", [HEADER, "a,0,x,1", "a,1,x,2"]), write("y.csv", [HEADER, "a,1,y,2"])]
     assert cli.json("human", "agreement", *files)["agreement"][0]["items"] == 1
+
+
+@pytest.mark.parametrize("second", [["a,1,x,50,two"], ["a,1,x,50,two", "a,1,x,50,three"]])
+def test_files_whose_documents_count_their_own_segments(cli, write, second):
+    header, first = f"{HEADER},document", ["a,1,x,20,one", "a,2,x,80,one", "a,2,y,100,one"]
+    files = write("1.csv", [header, *first]), write("2.csv", [header, *second])
+    mean = (20 + 90 + 50 * len(second)) / (2 + len(second))
+    assert scores(cli, *files) == {"a": pytest.approx(mean)}
+
+
+def test_one_segment_under_two_names_of_its_document(cli, write):
+    header = f"{HEADER},document,source"
+    write("1.csv", [header, "a,1,x,20,one,Ja", "a,2,x,80,one,Nein"])
+    write("2.csv", [header, "a,1,y,40,one.txt,Ja"])
+    assert scores(cli, "1.csv", "2.csv") == {"a": (30 + 80) / 2}
+
+
+def test_a_score_too_large_to_compute_with_is_refused(cli, write):
+    assert "line 2: '1e200' is beyond" in cli.error(
+        "human", "rank", write("in.csv", [HEADER, "a,1,x,1e200"])
+    )
+    with pytest.raises(mtgauge.InputError, match="within ±1e"):
+        mtgauge.compare({}, scores={"qe": {"a": [1e200, 1], "b": [1, 2]}})
+
+
+def test_whole_numbers_may_be_floats():
+    judgments = mtgauge.read_judgments(RATINGS)
+    ranked = [human.rank(judgments, resamples=n, seed=n).to_dict() for n in (1000, 1e3)]
+    assert ranked[0] == ranked[1]
+    with pytest.raises(mtgauge.InputError, match=r"Cannot draw 2\.5 resamples"):
+        human.rank(judgments, resamples=2.5)

@@ -201,7 +201,7 @@ def test_counts_of_marked_errors(cli, write, lectures):
         gap = text.replace(f" {error.get('omission_before')} ", " <v></v>error ")
         target = marked(text, error["words"]) if "words" in error else gap
         rows.append(f"a\t1\t{target}\t{error['severity']}")
-    weights = ["--weight", "major=1", "--weight", "minor=0.1"]
+    weights = ["--error-weight", "major=1", "--error-weight", "minor=0.1"]
     [own] = cli.json("human", "errors", write("mqm.tsv", rows), *weights)["systems"]
     assert (own["marked_words"], own["spans"], own["words"]) == (7, 4, 29)
     figures = [own[name] for name in ("rate", "weighted_words", "weighted_rate", "weighted_spans")]

@@ -106,6 +106,6 @@ def test_a_model_blind_to_context_gets_half_of_discevalmt(cli, write, data, t5):
     """Its authors balanced each block so."""
     blocks = json.loads((data / "suites/discourse/anaphora.json").read_text(encoding="utf-8"))
     write("some.json", json.dumps({key: blocks[key] for key in "123"}))
-    result = cli.json("suite", "contrast", "some.json", "--model", t5)
+    result = cli.json("suite", "contrast", "some.json", "--mt-model", t5)
     assert (result["systems"][0]["passed"], result["systems"][0]["failed"]) == (6, 6)
     assert "--with-context" in result["warnings"][0]

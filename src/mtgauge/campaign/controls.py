@@ -5,7 +5,8 @@ from random import Random
 
 import regex
 
-from mtgauge.campaign.material import UNSPACED, Segment, Text
+from mtgauge.campaign.material import Segment, Text
+from mtgauge.text.scripts import count_unspaced
 
 _FEWEST_WORDS = 4
 _SHARE_REPLACED = 0.3
@@ -44,7 +45,7 @@ def degraded(
 
 
 def _places(text: str) -> list[tuple[int, int]]:
-    unit = _GRAPHEME if len(UNSPACED.findall(text)) > len(text.split()) else _WORD
+    unit = _GRAPHEME if count_unspaced(text) > len(text.split()) else _WORD
     return [match.span() for match in unit.finditer(text)]
 
 

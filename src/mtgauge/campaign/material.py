@@ -15,11 +15,10 @@ from mtgauge.formats.campaign_store import reading
 from mtgauge.formats.contents import Tags
 from mtgauge.formats.inputs import Inputs
 from mtgauge.phrases import counted, segments_named
+from mtgauge.text.scripts import count_unspaced
 
 LONGEST_TEXT = 20_000  # characters
 
-# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han
-UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -51,7 +50,7 @@ class Segment:
     def words(self) -> float:
         """Of an average output. Two characters count as a word where spaces do not part them."""
         texts = [output.text for output in self.outputs.values()]
-        words = (max(len(text.split()), len(UNSPACED.findall(text)) / 2) for text in texts)
+        words = (max(len(text.split()), count_unspaced(text) / 2) for text in texts)
         return sum(words) / len(texts)
 
 

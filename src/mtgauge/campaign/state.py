@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CRITICAL = {"critical": 25}  # the usual weights have none for it
 _FEWEST_FOR_PACE = 10
 _PROGRESS = """
 SELECT name, done, total, total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
@@ -99,17 +98,15 @@ def status(path: str | PathLike[str]) -> Status:
         return Status(progress)
     from mtgauge import human
 
-    has_critical = any(severity["name"] == "critical" for severity in form["severities"])
-    weighed: dict[str, Any] = {"weights": _CRITICAL} if has_critical else {}
     edits, marks = form["task"] == "edit", form["task"] == "mark"
     with recorded_warnings() as warnings:
         return Status(
             progress,
-            _so_far(human.rank, judgments, **weighed),
-            None if edits else _so_far(human.agreement, judgments, **weighed),
-            _so_far(human.errors, judgments, **weighed) if marks else None,
+            _so_far(human.rank, judgments),
+            None if edits else _so_far(human.agreement, judgments),
+            _so_far(human.errors, judgments) if marks else None,
             _so_far(human.effort, judgments) if edits else None,
-            _so_far(human.raters, judgments, **weighed),
+            _so_far(human.raters, judgments),
             warnings,
         )
 
@@ -126,10 +123,10 @@ def progress_in(db: sqlite3.Connection) -> Progress:
     return Progress(design["title"], design["protocol"], raters)
 
 
-def _so_far(analysis: Callable[..., T], judgments: Judgments, **options: Any) -> T | None:
+def _so_far(analysis: Callable[..., T], judgments: Judgments) -> T | None:
     """Too few answers for one analysis are no reason to withhold the others."""
     try:
-        return analysis(judgments, **options)
+        return analysis(judgments)
     except InputError as error:
         warn(str(error))
         return None

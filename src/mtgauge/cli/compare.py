@@ -124,7 +124,7 @@ def command(
             report,
             found,
             judgments=judgments,
-            weights=human.ratings.weights,
+            weights=human.ratings.error_weights,
             suites=results,
         )
         say(f"Wrote the report to {report}")

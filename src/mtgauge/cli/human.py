@@ -148,7 +148,7 @@ def errors(judged: Judged, output: Output) -> None:
 
     \b
     Example:
-      mtgauge human errors mqm.tsv --weight major=1 --weight minor=0.1
+      mtgauge human errors mqm.tsv --error-weight major=1 --error-weight minor=0.1
     """
     result = human.errors(judged.read(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: human_tables.error_blocks(result))

@@ -26,14 +26,14 @@ class Ratings:
 
     items: str | None
     scale: "Scale | None"
-    weights: dict[str, float]
+    error_weights: dict[str, float]
     criterion: str | None
     excluded: tuple[str, ...]
 
     @property
     def chosen(self) -> dict[str, Any]:
         """The arguments that the functions of `mtgauge.human` share."""
-        return {"criterion": self.criterion, "weights": self.weights}
+        return {"criterion": self.criterion, "weights": self.error_weights}
 
     def read(
         self, paths: Sequence[str], documents: Sequence[str] | None, **how: Any
@@ -46,7 +46,7 @@ class Ratings:
             items=self.items,
             documents=documents,
             scale=self.scale,
-            severities=[rule.partition("/")[0].strip().lower() for rule in self.weights],
+            severities=[rule.partition("/")[0].strip().lower() for rule in self.error_weights],
             criterion=self.criterion,
             **how,
         )
@@ -131,7 +131,8 @@ ratings_options = family(
         help="The scale of the human scores. [default: 1-5 or 0-100, if they fit]",
     ),
     click.option(
-        "--weight", "weights", multiple=True, metavar="RULE=N", callback=_parse_weights,
+        "--error-weight", "error_weights", multiple=True, metavar="RULE=N",
+        callback=_parse_weights,
         help="What an error costs, as in major=10, minor/punctuation=0 or omission=3; repeatable.",
     ),
     click.option("--criterion", metavar="NAME", help="Use the judgments of this criterion only."),

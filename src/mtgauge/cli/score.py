@@ -72,7 +72,7 @@ def command(
     output.emit(
         data=lambda: {"scores": _annotated(score_tables.score_records(*layout), results)},
         blocks=lambda: [*_detail_blocks(results), *score_tables.score_blocks(*layout)],
-        flat=lambda: score_tables.flat_score_blocks(_labelled(results), segments, groupings),
+        flat=lambda: score_tables.flat_score_blocks(results, segments, groupings),
     )
     fail_gate(failures)
 
@@ -93,26 +93,18 @@ def _detail_blocks(results: ScoresByMetric) -> list[Block]:
 
 
 def _annotated(records: list[dict[str, Any]], results: ScoresByMetric) -> list[dict[str, Any]]:
-    """With the counts behind each score, and the label of a human-targeted metric."""
+    """With the counts behind each score, and the metric's name in a sentence."""
     found = {
-        (system, scores.metric): (label, scores)
-        for label, by_system in results.items()
+        (system, scores.metric): scores
+        for by_system in results.values()
         for system, scores in by_system.items()
     }
     for record in records:
-        label, scores = found[record["system"], record["metric"]]
-        if label != scores.metric:
-            record["label"] = label
+        scores = found[record["system"], record["metric"]]
+        record["label"] = scores.label
         if details := _details(scores):
             record["details"] = details
     return records
-
-
-def _labelled(results: ScoresByMetric) -> ScoresByMetric:
-    return {
-        label: {system: scores.renamed(label) for system, scores in by_system.items()}
-        for label, by_system in results.items()
-    }
 
 
 def _groupings(by: str | None, corpus: Corpus) -> score_tables.Groupings:

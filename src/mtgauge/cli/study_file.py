@@ -19,14 +19,14 @@ _TEXTS = """systems references source test_set documents language encoding sheet
 reference_columns system_columns id_column document_column domain_column""".split()  # noqa: SIM905
 _MEASURES = """metrics score_tables lower_is_better normalize workers cluster device batch_tokens
 cache no_cache glossary""".split()  # noqa: SIM905
-_PEOPLE = "judgments items scale weights criterion excluded".split()  # noqa: SIM905
+_PEOPLE = "judgments items scale error_weights criterion excluded".split()  # noqa: SIM905
 _SHARED = [*_TEXTS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
 _FLAGS = {
     "reference": "references",
     "metric": "metrics",
     "scores": "score_tables",
     "human": "judgments",
-    "weight": "weights",
+    "error_weight": "error_weights",
     "exclude_rater": "excluded",
     "suite": "suites",
     "reference_column": "reference_columns",

@@ -213,7 +213,7 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
     help="Which SCORES are better. [default: lower, as with costs; higher for ACES]",
 )  # fmt: skip
 @click.option(
-    "--model", "models", multiple=True, metavar="NAME",
+    "--mt-model", "models", multiple=True, metavar="NAME",
     help="A translation model's Hugging Face name or folder; repeatable.",
 )  # fmt: skip
 @click.option("--prefix", metavar="TEXT", help="Put before a model's input. [default: T5's own]")
@@ -247,11 +247,11 @@ def contrast(
     \b
     Examples:
       mtgauge suite contrast contrapro.json scores.txt
-      mtgauge suite contrast mtgauge-en-de --model google-t5/t5-small
+      mtgauge suite contrast mtgauge-en-de --mt-model google-t5/t5-small
       mtgauge suite contrast aces.tsv -m chrf
     """
     if any(model_options.values()) and not models:
-        raise click.UsageError("--prefix, --with-context and --total need --model NAME.")
+        raise click.UsageError("--prefix, --with-context and --total need --mt-model NAME.")
     _refuse_to_replace(file, output.output, showing.report)
     result = suites.contrast(
         file.read(),

@@ -46,7 +46,7 @@ class Comparison:
     def worse_than_baseline(self) -> list[tuple[str, str]]:
         """Each (system, metric) where the baseline is significantly better."""
         return [
-            (pair.a, ranking.metric)
+            (pair.a, ranking.label)
             for ranking in self.comparisons
             for pair in ranking.pairs
             if self.method.baseline is not None and pair.winner == self.method.baseline
@@ -96,8 +96,8 @@ def compare(
         documents = corpus.documents if method.unit == "document" else None
         rankings = [rank(by_system, method, documents) for by_system in results.values()]
         check_metrics_agree(rankings)
-        for metric in [metric for metric in results if metric not in (scores or {})]:
-            check_references_agree(results[metric], outputs, corpus, execution)
+        for by_system in list(results.values())[: len(results) - len(scores or {})]:  # our own
+            check_references_agree(by_system, outputs, corpus, execution)
     return Comparison(
         verdict(rankings, method), rankings, method, warnings, results, outputs, corpus, normalize
     )

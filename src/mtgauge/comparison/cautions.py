@@ -11,7 +11,7 @@ from mtgauge.phrases import listed
 from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
 from mtgauge.scoring.execution import Execution
-from mtgauge.spec import parse_spec, without_facts
+from mtgauge.spec import parse_spec
 
 
 def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
@@ -49,8 +49,7 @@ def check_references_agree(
             return
         leaders[f"against {name}"] = _leaders(alone)
     if _differ(leaders):
-        label = without_facts(model.metric)
-        warn(f"By {label}, the winner changes with the reference: {_who_leads(leaders)}.")
+        warn(f"By {model.label}, the winner changes with the reference: {_who_leads(leaders)}.")
 
 
 def _leaders(by_system: Mapping[str, Scores]) -> list[str]:

@@ -51,25 +51,25 @@ def plan(
         raise InputError(f"There is no test {test!r}. {suggestion(test, TESTS)}")
     if not 0.0001 <= alpha <= 0.5:
         raise InputError(f"alpha is {alpha}. Give a value from 0.0001 to 0.5, such as 0.05.")
-    if seed < 0:
+    if not 0 <= seed < math.inf or seed != int(seed):
         raise InputError(f"The seed is {seed}. Give a whole number, 0 or more.")
     pairs = math.comb(systems, 2) if baseline is None else systems - 1
     count = _resamples(resamples, pairs, alpha)
-    return Method(test, alpha, count, _unit(unit, corpus), seed, baseline)
+    return Method(test, alpha, count, _unit(unit, corpus), int(seed), baseline)
 
 
 def _resamples(asked: int | None, pairs: int, alpha: float) -> int:
     needed = math.ceil(pairs / alpha)
     if asked is None:
         return min(max(_FEWEST_RESAMPLES, _HEADROOM * needed), _MOST_RESAMPLES)
-    if not 1 <= asked <= _MOST_RESAMPLES:
+    if not 1 <= asked <= _MOST_RESAMPLES or asked != int(asked):
         raise InputError(f"Cannot draw {asked:,} resamples. Give 1 to {_MOST_RESAMPLES:,}.")
     if asked + 1 < needed:
         warn(
             f"With {counted(asked, 'resample')} and {counted(pairs, 'pair')}, no difference can "
             f"be significant after correction. Draw at least {needed:,}, or leave --resamples out."
         )
-    return asked
+    return int(asked)  # 1e4 is a float
 
 
 def _unit(asked: str | None, corpus: Corpus) -> str:

@@ -12,7 +12,6 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import counted, listed
 from mtgauge.scores import Array, Mean, Scores, sum_by_label
-from mtgauge.spec import without_facts
 from mtgauge.stats import significance
 from mtgauge.stats.ranks import clusters, holm, rank_ranges
 from mtgauge.stats.resampling import Sample
@@ -52,9 +51,13 @@ class Pair:
 
 @dataclass(frozen=True)
 class Ranking:
-    """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank."""
+    """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank.
+
+    `metric` is the spec as it was typed, and `label` its name in a sentence.
+    """
 
     metric: str
+    label: str
     signature: str
     higher_is_better: bool
     units: int
@@ -63,11 +66,6 @@ class Ranking:
 
     def pair(self, one: str, other: str) -> Pair:
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
-
-    @property
-    def label(self) -> str:
-        """The metric, for use in a sentence."""
-        return without_facts(self.metric)
 
     @property
     def leaders(self) -> list[str]:
@@ -96,7 +94,7 @@ def rank(
     )
     names = list(by_system)
     order = sorted(range(len(names)), key=lambda n: -sign * shown[n])
-    positions = _positions_to_test(names, order, method.baseline, model.metric)
+    positions = _positions_to_test(names, order, method.baseline, model.label)
     _warn_of_little_data(sample, len(positions), method)
     p_values = np.zeros(0)
     if positions:
@@ -123,7 +121,9 @@ def rank(
         Standing(names[n], float(shown[n]), bounds[n], ranks, cluster)
         for n, ranks, cluster in zip(order, rank_ranges(beats), clusters(beats), strict=True)
     ]
-    return Ranking(model.metric, model.signature, sign > 0, sample.units, standings, pairs)
+    return Ranking(
+        model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs
+    )
 
 
 def own_intervals(
@@ -159,13 +159,13 @@ def _paired_sample(
     shared = np.asarray(~missing.any(axis=0))
     if not shared.any():
         raise InputError(
-            f"No segment has a {model.metric} score for every system, so they cannot be compared "
+            f"No segment has a {model.label} score for every system, so they cannot be compared "
             "in pairs. Add the missing scores, or leave out the systems that lack them."
         )
     is_whole = bool((missing == missing[0]).all())
     if not is_whole:
         warn(
-            f"Some {model.metric} scores are missing, so its ranking rests on the "
+            f"Some {model.label} scores are missing, so its ranking rests on the "
             f"{counted(int(shared.sum()), 'segment')} that every system has a score for."
         )
     return _sample(by_system, shared, documents), is_whole

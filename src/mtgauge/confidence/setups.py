@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from mtgauge.confidence.signals import LOG_PROBABILITIES, POSTERIORS, SIMILARITY, SOURCE, Signals
-from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.confidence_model import Setup
@@ -28,9 +28,7 @@ _REMEDIES = {
 
 
 def checked_outputs(systems: Mapping[str, Texts], corpus: Corpus) -> dict[str, Sequence[str]]:
-    if not isinstance(systems, Mapping):
-        raise InputError('Give the systems by name, as in {"mine": outputs}.')
-    outputs = {name: text_column(texts, name)[:] for name, texts in systems.items()}
+    outputs = {name: column[:] for name, column in output_columns(systems).items()}
     check_lengths(outputs, corpus)
     return outputs
 

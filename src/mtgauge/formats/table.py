@@ -19,6 +19,7 @@ from mtgauge.formats.detection import Kind, detect, extension
 from mtgauge.formats.files import display_name, open_bytes
 from mtgauge.formats.grid import MOST_COLUMNS, Grid, IsName, check_extent, find_header
 from mtgauge.phrases import counted, listed
+from mtgauge.scores import LARGEST_SCORE
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
 
@@ -103,6 +104,10 @@ def parse_number(cell: str, place: str) -> float | None:
         number = float(normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         number = math.nan
+    if LARGEST_SCORE < abs(number) < math.inf:
+        raise InputError(
+            f"{place}: {cell[:40]!r} is beyond ±{LARGEST_SCORE:g}. Leave a missing value empty."
+        )
     if math.isfinite(number) and "_" not in cell:
         return number
     raise InputError(

@@ -60,7 +60,7 @@ def rank(
                 _check_rankings(
                     each, procedure, is_plain=not (test or standardize or average != "segments")
                 )
-                runs = replace(method, resamples=resamples or RESAMPLES)
+                runs = replace(method, resamples=method.resamples if resamples else RESAMPLES)
                 rankings.append(_by_preferences(each, procedure, runs))
             else:
                 rankings.append(_by_scores(each, procedure, method, average, costs, standardize))

@@ -8,6 +8,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment
 
 DEFAULT_WEIGHTS = {
+    "critical": 25,
     "major": 5,
     "minor": 1,
     "minor/punctuation": 0.1,
@@ -48,7 +49,7 @@ class Weights:
 
     def __str__(self) -> str:
         changes = ", ".join(f"{rule} {weight:g}" for rule, weight in self.changes.items())
-        usual = "major 5, minor 1, minor punctuation 0.1, non-translation 25"
+        usual = "minor 1, major 5, critical and non-translation 25, minor punctuation 0.1"
         return f"{changes}, and otherwise {usual}" if changes else usual
 
     @property
@@ -74,7 +75,7 @@ class Weights:
         if not matches:
             raise InputError(
                 f"Errors of severity {severity!r} have no weight. Give one, as in "
-                f"--weight {severity}=10."
+                f"--error-weight {severity}=10."
             )
         *_, rule, weight = max(matches)
         self._used.add(rule)

@@ -7,10 +7,10 @@ from functools import lru_cache
 import regex
 
 from mtgauge.judgments import ErrorSpan, Judgment
+from mtgauge.text.scripts import UNSPACED
 
 # Where spaces do not separate words, each character counts as one. So does each punctuation mark.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_LETTERS = rf"[\w--{_UNSPACED}]+"
+_LETTERS = rf"[\w--[{UNSPACED}]]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|(?=\S)\X", regex.V1)
 
 Word = tuple[str, int]

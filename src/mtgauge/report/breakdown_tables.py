@@ -10,13 +10,12 @@ from mtgauge.phrases import decimals_for
 from mtgauge.report.selection import Selection, count, linked
 from mtgauge.report.tables import Cell, Table, number
 from mtgauge.scores import Scores
-from mtgauge.spec import without_facts
 
 MOST_EXAMPLES = 8
 
 
 def group_table(kind: str, grouping: Grouping, by_system: Mapping[str, Scores]) -> Table:
-    metric = without_facts(next(iter(by_system.values())).metric)
+    metric = next(iter(by_system.values())).label
     decimals = decimals_for(scores.score for scores in by_system.values())
     columns = [scores.by(grouping.labels) for scores in by_system.values()]
     rows: list[list[Cell]] = []
@@ -59,7 +58,7 @@ def leads_table(by_system: Mapping[str, Scores], system: str, other: str) -> Tab
         rows.append(
             [place, *(number(x, decimals) for x in (a, b)), number(a - b, decimals, sign=True)]
         )
-    title = f"Segments where {system} leads {other} most, by {without_facts(ours.metric)}"
+    title = f"Segments where {system} leads {other} most, by {ours.label}"
     return Table(["segment", system, other, "difference"], rows, title)
 
 

@@ -77,14 +77,14 @@ def matrix_table(ranking: Ranking) -> Table:
 
 def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Table:
     """One table for all metrics, with one value a cell: of the pairs, or else of the systems."""
-    rankings = comparison.comparisons
+    rankings = dict(zip(comparison.scores, comparison.comparisons, strict=True))
     if pairs:
-        rows = [[r.metric, *row] for r in rankings for row in pairs_table(r).rows]
+        rows = [[metric, *row] for metric, r in rankings.items() for row in pairs_table(r).rows]
         return Table(["metric", "a", "b", "delta", "p", "p_adjusted", "winner"], rows)
     figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster"]
     rows = [
-        [r.metric, s.system, *map(number, values), r.signature]
-        for r in rankings
+        [metric, s.system, *map(number, values), r.signature]
+        for metric, r in rankings.items()
         for s in r.systems
         for values in [(s.score, *(s.interval or (None, None)), *s.rank, s.cluster)]
     ]

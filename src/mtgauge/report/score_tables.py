@@ -38,8 +38,10 @@ def flat_score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) ->
     if details := _details(results, segments, by):
         return [*details, signatures(results)]
     rows: list[list[Cell]] = [
-        [record["system"], record["metric"], number(record["score"]), record["signature"]]
-        for record in score_records(results, False, {})
+        [system, metric, number(by_system[system].score), by_system[system].signature]
+        for system in _systems(results)
+        for metric, by_system in results.items()
+        if system in by_system
     ]
     return [Table(["system", "metric", "score", "signature"], rows)]
 

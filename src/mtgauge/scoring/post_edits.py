@@ -27,7 +27,7 @@ def score_post_edits(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> ScoresByMetric:
-    """Scores under labels such as "HTER" and "hBLEU". Each keeps its spec as its `metric`.
+    """Scores under titles such as "HTER" and "hBLEU". Each keeps its spec as its `metric`.
 
     `post_edits[system]` holds a whole post-edit from each editor, and in each segment the one that
     scores best counts. `corpus` gives the sources and the language; its references are not used.
@@ -55,7 +55,7 @@ def score_post_edits(
         ]
         for typed, spec in specs.items():
             scores = _closest([scored[spec][name] for scored in by_editor], typed)
-            results.setdefault(_label(typed), {})[name] = scores
+            results.setdefault(scores.label, {})[name] = scores
     return results
 
 
@@ -85,9 +85,8 @@ def _closest(by_editor: Sequence[Scores], typed: str) -> Scores:
     if claimed not in (None, str(len(by_editor))):
         warn(f"The signature says {_FACT}={claimed} (here {len(by_editor)}), so scores may differ.")
     signature = format_signature(first.signature, {_FACT: len(by_editor)})
-    return replace(
-        first, metric=typed, signature=signature, totals=chosen.sum(axis=0), statistics=chosen
-    )
+    named = replace(first, metric=typed, title=_title(typed), signature=signature)
+    return replace(named, totals=chosen.sum(axis=0), statistics=chosen)
 
 
 def _without_our_fact(typed: str) -> str:
@@ -95,7 +94,7 @@ def _without_our_fact(typed: str) -> str:
     return typed.replace(f"|{_FACT}={claimed}", "")
 
 
-def _label(typed: str) -> str:
+def _title(typed: str) -> str:
     name = get_metric(typed).name
     _, colon, options = without_facts(typed).partition(":")
     return f"{'H' if name in ('ter', 'terp') else 'h'}{metric_title(name)}{colon}{options}"

@@ -48,7 +48,7 @@ def contrast(
         if not scorers:
             raise InputError(
                 "There is nothing to test. Give a file of scores, a translation model with "
-                "--model, or a metric with -m."
+                "--mt-model, or a metric with -m."
             )
         names = _names(scorers)
         values = [np.array(scorer.segments, dtype=float) for scorer in scorers]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.corpus import Texts, text_column
+from mtgauge.corpus import Texts, output_columns, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.suites.items import Suite
@@ -43,11 +43,12 @@ def run(
             f"{suite.name} is {suite.format}, which has no rules for a system's own translations. "
             "Use `mtgauge suite contrast`."
         )
-    if not isinstance(systems, Mapping) or not systems:
-        raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
-    names = list(systems)
+    outputs = output_columns(systems)
+    if not outputs:
+        raise InputError("There is no system to judge. Give the translations of at least one.")
+    names = list(outputs)
     with recorded_warnings() as warnings:
-        columns = [_translations(suite, name, systems[name], separator) for name in names]
+        columns = [_translations(suite, name, outputs[name], separator) for name in names]
         rows = list(zip(*columns, strict=True))
         lemma_rows = _lemma_rows(suite, names, lemmas) if lemmas else None
         evidence, figures = _examine(suite, rows, lemma_rows, gender_from)

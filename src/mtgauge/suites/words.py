@@ -8,10 +8,10 @@ from typing import NamedTuple
 import regex
 
 from mtgauge.suites.verdicts import Finds, Rows
+from mtgauge.text.scripts import UNSPACED
 
 # Scripts without spaces have no edges of words to respect.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = regex.compile(rf"(?![{_UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
+_LETTER = regex.compile(rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 

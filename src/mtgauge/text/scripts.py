@@ -17,6 +17,8 @@ LANGUAGE_NAMES = {
     "km": "Khmer",
 }
 WITHOUT_SPACES = frozenset(LANGUAGE_NAMES) - {"ko"}  # Korean spaces its phrases
+# Their characters, as the inside of a class of the `regex` package. "ー" belongs to both kana.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 
 # In code point order. Han characters count as Chinese, kana as Japanese.
 _BLOCKS = [
@@ -61,3 +63,10 @@ def find_script(texts: Iterable[str]) -> Script | None:
     language = max(counts, key=counts.__getitem__)
     characters_per_word = counts[language] / sum(len(text.split()) for text in texts)
     return Script(language, characters_per_word >= 1) if characters_per_word >= 0.1 else None
+
+
+def count_unspaced(text: str) -> int:
+    """How many characters of `text` are in a script without spaces."""
+    import regex
+
+    return 0 if text.isascii() else len(regex.findall(f"[{UNSPACED}]", text))

@@ -41,7 +41,7 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
                 raise InputError(
                     f"{sheet.place(row)}: this output has the score {judgment.score:g} in an "
                     "earlier row. Give it one score. If the column holds each error's points, "
-                    "rename it, and set them with --weight."
+                    "rename it, and set them with --error-weight."
                 )
             judgment = judgment._replace(score=numbers[row])
         if span is not None and span.start is not None and span.severity != "hotw-test":

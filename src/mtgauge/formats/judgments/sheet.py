@@ -31,9 +31,9 @@ class Reading:
     def severity(self, text: str, place: str) -> str:
         name = normalize("NFKC", text).strip().rstrip(".").lower()
         if name not in SEVERITIES and name not in self.severities:
-            remedy = f", or give it a weight, as in --weight {name}=10" if name else ""
+            remedy = f", or give it a weight, as in --error-weight {name}=10" if name else ""
             raise InputError(
-                f"{place}: the severity {text[:40]!r} is unknown. Write major, minor or "
+                f"{place}: the severity {text[:40]!r} is unknown. Write critical, major, minor or "
                 f"neutral{remedy}."
             )
         return name
@@ -157,16 +157,31 @@ def segments_of(cells: Sequence[str], documents: Iterable[str] = ()) -> Sequence
 
 def with_shared_segments(rows: list[Judgment]) -> list[Judgment]:
     """For the rows of several files, of which `segments_of` has seen one at a time."""
-    documents: dict[Segment, str] = {}
-    for row in rows:
-        if row.document and documents.setdefault(row.segment, row.document) != row.document:
-            warn(
-                f"Segment {row.segment} is in the documents {documents[row.segment]!r} and "
-                f"{row.document!r}, and is taken for one segment. If each document counts its own, "
-                "put all rows into one file."
-            )
-            break
+    if _are_counted_by_document(rows):
+        return [row._replace(segment=_in_document(row)) for row in rows]
     if all(row.segment != "0" for row in rows):
         return rows
     # One file counts from 0, so its numbers are ids. Those of the others must match them.
     return [row._replace(segment=str(row.segment)) for row in rows]
+
+
+def _are_counted_by_document(rows: Iterable[Judgment]) -> bool:
+    """With the same source, two documents' names for a segment are taken for one document's."""
+    first: dict[Segment, Judgment] = {}
+    for row in (row for row in rows if row.document):
+        if row.segment == _in_document(row):
+            return True
+        other = first.setdefault(row.segment, row)
+        if other.document != row.document and not (row.source and row.source == other.source):
+            warn(
+                f"Segment {row.segment} is in the documents {other.document!r} and "
+                f"{row.document!r}, so each document is taken to count its own. If they are one "
+                "document, give it the same name in all files."
+            )
+            return True
+    return False
+
+
+def _in_document(row: Judgment) -> str:
+    prefix = f"{row.document}:" if row.document else ""
+    return prefix + str(row.segment).removeprefix(prefix)

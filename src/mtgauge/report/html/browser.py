@@ -17,7 +17,6 @@ from mtgauge.report.html.study import Study
 from mtgauge.report.selection import Selection
 from mtgauge.report.tables import printable
 from mtgauge.scores import Scores
-from mtgauge.spec import without_facts
 
 # Of all texts together, each counted with its overhead. That makes a page of about 10 MB.
 MOST_CHARACTERS = 4_000_000
@@ -75,7 +74,7 @@ def _metric(by_system: dict[str, Scores], systems: list[str], held: list[int]) -
     decimals = decimals_for(scores.score for scores in by_system.values())
     columns = [by_system[name].segments if name in by_system else None for name in systems]
     return {
-        "name": printable(without_facts(model.metric)),
+        "name": printable(model.label),
         "sign": 1 if model.reduction.higher_is_better else -1,
         "decimals": decimals,
         "scores": [
