@@ -1,7 +1,7 @@
 """How the library tells its caller about warnings and progress, without printing anything."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -10,6 +10,9 @@ from typing import TypeVar
 from mtgauge.exceptions import InputWarning
 
 T = TypeVar("T")
+
+DISPLAY_THREAD = "mtgauge-progress"  # the name of one that holds no lock when the process forks
+DOWNLOADING = "Downloading"  # how the task begins that fetches what another task needs
 
 
 class Listener:
@@ -48,6 +51,16 @@ def warn(message: str) -> None:
 
 def progress(task: str, done: int, total: int) -> None:
     _listener.get().progress(task, done, total)
+
+
+def tracked(items: Iterable[T], task: str, total: int) -> Iterator[T]:
+    """The `total` items, each a step of `task`."""
+    stride = total // 1000 or 1
+    for done, item in enumerate(items):
+        if done % stride == 0:
+            progress(task, done, total)
+        yield item
+    progress(task, total, total)
 
 
 @contextmanager

@@ -48,3 +48,7 @@ def p_value(p: float) -> str:
 def decimals_for(scores: Iterable[float]) -> int:
     """Two decimals for scores that run to 100, four for those that run to about 1."""
     return 4 if 0 < max((abs(score) for score in scores if score == score), default=0) < 2 else 2
+
+
+def duration(hours: float) -> str:
+    return f"{hours:,.1f} hours" if hours >= 1 else counted(max(round(60 * hours), 1), "minute")

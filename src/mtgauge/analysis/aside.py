@@ -11,7 +11,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from mtgauge.feedback import Listener, listening
+from mtgauge.feedback import DISPLAY_THREAD, Listener, listening
 from mtgauge.scoring.threads import cores
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ def _can_fork() -> bool:
     return (
         sys.platform == "linux"
         and cores() > 1
-        and threading.active_count() == 1
+        and sum(thread.name != DISPLAY_THREAD for thread in threading.enumerate()) == 1
         and not multiprocessing.current_process().daemon
     )
 

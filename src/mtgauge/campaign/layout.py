@@ -2,8 +2,8 @@
 
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.power import ALPHA, POWER
-from mtgauge.campaign.state import Progress, Status, duration
-from mtgauge.phrases import counted
+from mtgauge.campaign.state import Progress, Status
+from mtgauge.phrases import counted, duration
 from mtgauge.report.tables import Block, Cell, Number, Table, number
 
 _INTERIM = (

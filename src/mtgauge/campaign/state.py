@@ -11,7 +11,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.campaign import judgments_in
 from mtgauge.formats.campaign_store import reading, settings_of
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted
+from mtgauge.phrases import counted, duration
 
 if TYPE_CHECKING:
     from mtgauge.human.error_rates import MarkedErrors
@@ -83,10 +83,6 @@ class Status:
         parts = {name: part for name, part in vars(self).items() if name != "warnings"}
         results = {name: part and part.to_dict() for name, part in parts.items()}
         return {**results.pop("progress"), **results}
-
-
-def duration(hours: float) -> str:
-    return f"{hours:,.1f} hours" if hours >= 1 else counted(max(round(60 * hours), 1), "minute")
 
 
 def status(path: str | PathLike[str]) -> Status:

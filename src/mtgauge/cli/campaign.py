@@ -15,7 +15,7 @@ from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.cli.campaign_options import design_options
 from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.session import say
+from mtgauge.cli.session import end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.inputs import read_inputs
@@ -93,6 +93,7 @@ def serve(file: str, host: str, port: int) -> None:
     """
     if not host:
         raise click.UsageError("--host is empty. Give an address; 0.0.0.0 stands for all.")
+    end_progress()
     campaign.serve(file, host=host, port=port, ready=lambda url: say(f"Serving {file} at {url}"))
 
 

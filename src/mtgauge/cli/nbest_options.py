@@ -11,7 +11,7 @@ from mtgauge.cli.file_options import encoding_option, language_option, source_op
 from mtgauge.cli.options import Decorator, family
 from mtgauge.cli.output import Output
 from mtgauge.cli.running_options import running_options
-from mtgauge.cli.session import Session, say
+from mtgauge.cli.session import say
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -128,7 +128,6 @@ def write_lines(output: Output, lines: Sequence[str]) -> None:
         warn(
             f"Line breaks have become spaces in {segments_named(broken)}. --format json keeps them."
         )
-    click.get_current_context().ensure_object(Session).hide_progress()
     output.write_text(
         line.replace("\r\n", " ").replace("\n", " ").replace("\r", " ") for line in lines
     )

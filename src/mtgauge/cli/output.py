@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mtgauge.cli.options import family
-from mtgauge.cli.session import Session, say
+from mtgauge.cli.session import Session, end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.report import tables
 from mtgauge.report.tables import Block, Table
@@ -45,7 +45,6 @@ class Output:
         workbook holds what TSV does, with the paragraphs and the warnings on a sheet of notes.
         """
         session = click.get_current_context().ensure_object(Session)
-        session.hide_progress()
         if self.format == "json":
             self.write(_as_json({"format": JSON_FORMAT, **data(), "warnings": session.warnings}))
         elif self.format == "xlsx":
@@ -73,6 +72,7 @@ class Output:
         if self.output not in (None, "-"):
             self._save(f"{text}\n".encode(errors="backslashreplace"))
             return
+        end_progress()
         try:
             print(text, flush=True)
         except BrokenPipeError:
@@ -127,6 +127,7 @@ def _defined(value: Any) -> Any:
 def _show_on_terminal(blocks: Sequence[Block]) -> None:
     from rich.console import Console
 
+    end_progress()
     console = Console(markup=False, emoji=False, highlight=False)
     for position, block in enumerate(blocks):
         if position:

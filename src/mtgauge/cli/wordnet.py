@@ -1,9 +1,9 @@
 import click
 
+from mtgauge.cli.output import Output
 from mtgauge.exceptions import InputError
 from mtgauge.formats.wordnet import read_wordnet
 from mtgauge.formats.wordnet_places import WORDNET_URL, fetch_wordnet, find_wordnet
-from mtgauge.report.tables import printable
 
 
 @click.group("wordnet", short_help="Fetch WordNet, the synonyms of METEOR and TERp.")
@@ -28,7 +28,7 @@ def fetch(source: str) -> None:
     Example:
       mtgauge wordnet fetch --from wordnet.zip
     """
-    click.echo(printable(f"WordNet is now in {fetch_wordnet(source)}"))
+    Output("table", None).write_text([f"WordNet is now in {fetch_wordnet(source)}"])
 
 
 @command.command()
@@ -41,4 +41,4 @@ def where() -> None:
     """
     if (place := find_wordnet()) is None:
         raise InputError("There is no WordNet in the usual places. Run: mtgauge wordnet fetch")
-    click.echo(printable(f"{place} ({read_wordnet(place).name})"))
+    Output("table", None).write_text([f"{place} ({read_wordnet(place).name})"])

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import progress
 
 STANDARD_INPUT = "-"
 DEEPEST = 256  # levels of nesting in XML or JSON; it is libxml2's limit
@@ -35,7 +36,9 @@ def open_bytes(path: str) -> BinaryIO:
     try:
         stream = sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
         if path == STANDARD_INPUT:
+            progress("Reading standard input", 0, 1)  # it may be a keyboard that we wait for
             stream = _spooled(stream)
+            progress("Reading standard input", 1, 1)
         elif not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
             with stream as pipe:
                 stream = _spooled(pipe)

@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from io import StringIO
 from pathlib import Path
 from textwrap import shorten
 from typing import Any, Self
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import DOWNLOADING, progress, with_listener
 
 CONFIG = "config.json"
 COMET_SETTINGS = "hparams.yaml"
@@ -100,7 +102,7 @@ class ModelFiles:
                 revision=self.version,
                 allow_patterns=list(patterns),
                 ignore_patterns=unwanted,
-                tqdm_class=_bar_on_terminals(),
+                tqdm_class=_download_bar(self.name),
             )
         return Path(folder)
 
@@ -118,16 +120,22 @@ def _hub_file(name: str, revision: str | None, file: str) -> Path:
         cached = try_to_load_from_cache(name, file, revision=revision)
         if isinstance(cached, str):
             return Path(cached)
-        return Path(hf_hub_download(name, file, revision=revision, tqdm_class=_bar_on_terminals()))
+        return Path(hf_hub_download(name, file, revision=revision, tqdm_class=_download_bar(name)))
 
 
-def _bar_on_terminals() -> Any:
+def _download_bar(name: str) -> Any:
+    """The hub's progress bar, made to report its bytes as our other tasks do."""
     from huggingface_hub.utils import tqdm
+
+    report = partial(with_listener(progress), f"{DOWNLOADING} {name}")
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            quiet = {"disable": None, "leave": False, "delay": 1}
-            super().__init__(*arguments, **options | quiet)
+            super().__init__(*arguments, **options | {"disable": False, "file": StringIO()})
+
+        def display(self, *_: object, **__: object) -> None:
+            if self.unit == "B" and self.total:
+                report(int(self.n), int(self.total))
 
     return Bar
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtgauge.corpus import Corpus
-from mtgauge.feedback import Listener, listening, progress, warn, with_listener
+from mtgauge.feedback import DOWNLOADING, Listener, listening, progress, warn, with_listener
 from mtgauge.metric import Metric
 from mtgauge.scores import Array
 from mtgauge.scoring.checks import Findings, check_same_facts
@@ -136,14 +136,17 @@ class PartOf(Listener):
 
     def __init__(self, task: str, start: int, size: int, length: int) -> None:
         self._warn = with_listener(warn)
-        self._progress = partial(with_listener(progress), task)
-        self._start, self._size, self._length = start, size, length
+        self._progress = with_listener(progress)
+        self._task, self._start, self._size, self._length = task, start, size, length
 
     def warn(self, message: str) -> None:
         self._warn(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
-        self._progress(self._start + self._size * done // max(total, 1), self._length)
+        if not task.startswith(DOWNLOADING):
+            done = self._start + self._size * done // max(total, 1)
+            task, total = self._task, self._length
+        self._progress(task, done, total)
 
 
 def _score_there(

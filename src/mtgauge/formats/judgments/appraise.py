@@ -71,7 +71,7 @@ def read_appraise(sheet: Sheet, reading: Reading) -> Judgments:
             document=documents[n] or None, same_output=tuple(shown[systems[n]][1:]),
             control=types[n] == "BAD",
         )
-        for n in range(len(sheet))
+        for n in sheet.tracked(range(len(sheet)))
     ]  # fmt: skip
     undecided = sum(span.severity == "undecided" for row in rows for span in row.errors or ())
     if undecided:

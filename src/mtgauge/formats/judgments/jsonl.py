@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import tracked
 from mtgauge.formats.judgments.sheet import Reading, check_score, check_span
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import suggestion
@@ -97,7 +98,7 @@ def as_record(item: Judgment | ErrorSpan) -> dict[str, Any]:
 
 
 def _records(lines: Sequence[str], name: str) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(tracked(lines, f"Reading {name}", len(lines)), 1):
         if line:
             try:
                 yield f"{name}, line {number}", json.loads(line)

@@ -35,7 +35,7 @@ def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
             f"or after a criterion: {listed(CRITERIA, last='or')}."
         )
     rows, empty = [], 0
-    for number, row in enumerate(_rows(sheet, reading)):
+    for number, row in enumerate(sheet.tracked(_rows(sheet, reading))):
         given = [(name, v[number]) for name, v in scores.items() if v[number] is not None]
         if given and given[0][0] is None:
             row = row._replace(score=given.pop(0)[1])

@@ -30,7 +30,7 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
     numbers = sheet.numbers(scores, scale)
     found: dict[tuple[str, Segment, str, str], Judgment] = {}
     changed = []
-    for row, (source, target, span) in enumerate(_errors(sheet, reading)):
+    for row, (source, target, span) in enumerate(sheet.tracked(_errors(sheet, reading))):
         key = (systems[row], segments[row], raters[row], criteria[row].lower() or OVERALL)
         judgment = found.get(key) or Judgment(
             *key, score=numbers[row], source=source, target=target,

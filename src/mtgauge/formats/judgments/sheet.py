@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, TypeVar
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import tracked, warn
 from mtgauge.formats.table import TextTable, parse_number
 from mtgauge.judgments import SEVERITIES, ErrorSpan, Judgment, Scale, Segment
 from mtgauge.phrases import listed
+
+T = TypeVar("T")
 
 PER_CENT: Scale = (0, 100)
 CONTROLS = "degraded controls"
@@ -54,6 +56,10 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.table.lines)
+
+    def tracked(self, rows: Iterable[T]) -> Iterator[T]:
+        """One of `rows` for each of the table's, with progress."""
+        return tracked(rows, f"Reading {self.name}", len(self))
 
     def place(self, row: int) -> str:
         return self.table.place(row)

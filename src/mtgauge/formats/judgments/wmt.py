@@ -54,7 +54,7 @@ def read_direct_assessment(sheet: Sheet, reading: Reading) -> Judgments:
     systems, workers = sheet.required("sysid"), sheet.required("workerid")
     segments = segments_of(sheet.required("sid"))
     rows = []
-    for n, kind in enumerate(types):
+    for n, kind in enumerate(sheet.tracked(types)):
         if kind not in _DA_TYPES:
             raise InputError(
                 f"{sheet.place(n)}: the type {kind[:40]!r} is unknown. Write "
@@ -104,7 +104,7 @@ def _ranked(sheet: Sheet) -> Iterator[tuple[Ranked, ...]]:
     slots = [title[:-4] for title in sheet.titles if re.fullmatch(r"system\d+rank", title)]
     names = [sheet.optional(f"{slot}id") for slot in slots]
     ranks = [sheet.numbers(sheet.optional(f"{slot}rank")) for slot in slots]
-    for row in range(len(sheet)):
+    for row in sheet.tracked(range(len(sheet))):
         given = [(n[row], r[row]) for n, r in zip(names, ranks, strict=True)]
         ranked = [(name, rank) for name, rank in given if rank is not None and rank != _UNRANKED]
         if any(not name or rank < 1 or not rank.is_integer() for name, rank in ranked):
