@@ -17,7 +17,7 @@ import mtgauge
 from harness import DATA, duration, lines, main, report
 from mtgauge import meta
 from mtgauge.formats.score_table import read_score_tables
-from mtgauge.meta import Correlation
+from mtgauge.meta.correlation import Correlation
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
 from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.scoring import Execution

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
     from mtgauge.report.html import write_report as write_report
+    from mtgauge.report.suite_files import write_suite as write_suite
     from mtgauge.scores import Scores as Scores
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
@@ -47,11 +48,15 @@ _HOMES = {
     "score": "scoring",
     "write_judgments": "formats.judgments",
     "write_report": "report.html",
+    "write_suite": "report.suite_files",
 }
+_PACKAGES = ("campaign", "confidence", "human", "meta", "smt", "suites", "tuning")
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"mtgauge.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mtgauge' has no attribute {name!r}")
     return getattr(import_module(f"mtgauge.{_HOMES[name]}"), name)

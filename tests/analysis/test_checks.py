@@ -99,6 +99,8 @@ def test_every_check_has_a_planted_fault():
         ("de-en", "Die rote Taste an beiden Druckern", "The red buttons on both printers"),
         ("en-de", "The ferry terminal for ferries", "Der Anleger der Autofähre"),
         ("en-ja", "See #NAME# at www.a.jp now.", "今すぐwww.a.jpで#NAME#を見てください。"),
+        ("en-de", "“The enemy’s?” asked Natayla.", "„Des Feindes?“, fragte die Rekrutin Natayla."),
+        ("en-de", "Silence in the halls", "Stille in den Hallen"),
         ("de-en", "", ""),
     ],
 )

@@ -47,7 +47,7 @@ def test_nothing_overwrites_a_campaign(cli, create, write):
     before = Path(path).read_bytes()
     assert "never overwritten" in cli.error("campaign", "create", *TEXTS, "-o", path)
     for command in ("status", "export"):
-        assert "would overwrite" in cli.error("campaign", command, path, "-o", Path(path).name)
+        assert "would replace" in cli.error("campaign", command, path, "-o", Path(path).name)
     assert Path(path).read_bytes() == before
     write("gone.db-wal", "answers")
     assert "earlier campaign" in cli.error("campaign", "create", *TEXTS, "-o", "gone.db")

@@ -78,3 +78,9 @@ def test_a_terminal_gets_rich_tables_without_markup(write):
     os.close(theirs)
     assert "─" in shown
     assert "[red]:smile:" in shown
+
+
+def test_the_packages_need_no_import_of_their_own():
+    program = "import mtgauge; print(mtgauge.human.rank.__name__, mtgauge.suites.run.__name__)"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "rank run\n"

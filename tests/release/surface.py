@@ -15,20 +15,24 @@ from click.testing import CliRunner
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from mtgauge.campaign.design import Design
 from mtgauge.campaign.server import routes
-from mtgauge.cli import cli
+from mtgauge.cli import cli, study_file
 from mtgauge.registry import BUILT_IN, metric_class
-from support import ROOT, all_commands
+from support import EXAMPLE, ROOT, all_commands, lines
 
 RECORD = Path(__file__).with_name("surface.txt")
-MODULES = ["", ".human", ".campaign", ".meta", ".confidence", ".suites", ".tuning", ".smt"]
+MODULES = [
+    *("", ".human", ".campaign", ".meta", ".confidence", ".suites", ".tuning", ".smt"),
+    ".compat.sacrebleu",
+]
 
 _ONE = "invented/systems/forgetful.txt -r invented/reference.txt"
 _ALL = "invented/systems -r invented/reference.txt -s invented/source.txt -l de-en"
 _RATED = f"{_ALL} --human judgments/ratings.csv --criterion adequacy"
 _EDITED = "invented/systems/word-for-word.txt --post-edit invented/reference.txt"
 RUNS = {
-    "score": f"{_ONE} --segments",
+    "score": f"{_ONE} --segments --by domain --documents documents.tsv",
     "compare": _ALL,
     "metrics": "bleu",
     "extract": "formats/post-edited.xlf",
@@ -68,10 +72,14 @@ def current():
         found[f"metric {name}"] = {option.name for option in metric_class(name).options()}
     for module in (import_module(f"mtgauge{suffix}") for suffix in MODULES):
         for name in module.__all__:
-            found[f"python {module.__name__}.{name}"] = _parts(getattr(module, name))
+            thing = getattr(module, name)
+            found[f"python {module.__name__}.{name}"] = _parts(thing) | _of_result(thing)
+    found["python mtgauge.campaign.create"] |= {field.name for field in dataclasses.fields(Design)}
+    found["study keys"] = set(study_file.KEYS)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for example in (ROOT / "examples").iterdir():
             Path(example.name).symlink_to(example)
+        Path("documents.tsv").write_text("news\td\n" * len(lines(EXAMPLE / "reference.txt")))
         for name, arguments in RUNS.items():
             result = CliRunner().invoke(cli, shlex.split(f"{name} {arguments} --format json"))
             assert result.exit_code == 0, result.output
@@ -96,11 +104,29 @@ def _parts(thing):
         return set()
     arguments = enumerate(inspect.signature(thing).parameters.values(), 1)
     parts = {f"{n}={p.name}" if p.kind is p.POSITIONAL_OR_KEYWORD else p.name for n, p in arguments}
-    if inspect.isclass(thing):
-        fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-        names = [*vars(thing), *(field.name for field in fields)]
-        parts |= {f".{name}" for name in names if not name.startswith("_")}
-    return parts
+    return parts | _attributes(thing) if inspect.isclass(thing) else parts
+
+
+def _of_result(function):
+    """The attributes of what it returns, where that is of a class that is not exported itself."""
+    kind = inspect.get_annotations(function).get("return")
+    is_ours = inspect.isclass(kind) and kind.__module__.startswith("mtgauge")
+    is_exported = is_ours and any(
+        kind.__name__ in import_module(f"mtgauge{suffix}").__all__ for suffix in MODULES
+    )
+    return {f"(){name}" for name in _attributes(kind)} if is_ours and not is_exported else set()
+
+
+def _attributes(kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("mtgauge")]
+    names = [name for base in ours for name in (*vars(base), *inspect.get_annotations(base))]
+    public = {name: getattr(kind, name, None) for name in names if not name.startswith("_")}
+    return {f".{name}" for name in public} | {
+        f".{name}({part})"
+        for name, member in public.items()
+        if inspect.isfunction(member) or inspect.ismethod(member)
+        for part in _parts(member) - {"1=self"}
+    }
 
 
 def _fields(value, path=""):
@@ -116,5 +142,5 @@ def _fields(value, path=""):
 if __name__ == "__main__":
     old, new = recorded(), current()
     merged = {name: old.get(name, set()) | new.get(name, set()) for name in old | new}
-    lines = (" ".join([f"{name}:", *sorted(merged[name])]) for name in sorted(merged))
-    RECORD.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    entries = (" ".join([f"{name}:", *sorted(merged[name])]) for name in sorted(merged))
+    RECORD.write_text("".join(f"{entry}\n" for entry in entries), encoding="utf-8")

@@ -1,6 +1,5 @@
 import shlex
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +13,8 @@ from mtgauge.campaign.design_file import read_design_file, read_labels
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.cli.campaign_options import design_options
 from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.output import Output, output_option, output_options
+from mtgauge.cli.paths import check_targets
 from mtgauge.cli.session import end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.formats.campaign import read_campaign
@@ -107,14 +107,13 @@ def status(file: str, output: Output) -> None:
     Example:
       mtgauge campaign status study.db
     """
-    _protect(file, output.output)
     found = campaign.status(file)
     output.emit(data=found.to_dict, blocks=lambda: layout.status_blocks(found))
 
 
 @command.command(short_help="Write the answers as JSON Lines, CSV or MQM TSV.")
 @_file_argument
-@click.option("-o", "--output", metavar="FILE", help="Write them to a file.")
+@output_option
 @click.option(
     "--format", type=click.Choice(["jsonl", "csv", "mqm"]),
     help="[default: by the file's ending, .jsonl, .csv or .tsv; without a file, jsonl]",
@@ -128,7 +127,7 @@ def export(file: str, output: str | None, format: str | None) -> None:
     """
     from mtgauge.formats.judgments import WRITERS, write_judgments
 
-    _protect(file, output)
+    check_targets()
     judgments = read_campaign(file)
     if not judgments.rows:
         raise InputError(f"{file} has no answers yet. Export it once the raters have begun.")
@@ -199,8 +198,3 @@ def _typed(options: Mapping[str, Any]) -> dict[str, Any]:
         ParameterSource.DEFAULT_MAP,
     )
     return {name: value for name, value in options.items() if origin(name) != from_study}
-
-
-def _protect(file: str, output: str | None) -> None:
-    if output is not None and Path(output).resolve() == Path(file).resolve():
-        raise InputError(f"-o {output} would overwrite the campaign. Choose another name.")

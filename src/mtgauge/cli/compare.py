@@ -9,7 +9,7 @@ from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.human_options import Human, human_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import alpha_option, seed_option
-from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.cli.session import say
 from mtgauge.comparison import compare
@@ -41,9 +41,7 @@ if TYPE_CHECKING:
 )
 @seed_option
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
-@click.option(
-    "--report", metavar="FILE.html", help="Write a page with the errors and the segments too."
-)
+@report_option("the errors and the segments")
 @click.option(
     "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
     help="For the report: a test suite, and a file or folder of its translations; repeatable.",

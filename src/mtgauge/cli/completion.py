@@ -4,9 +4,8 @@ import re
 
 import click
 
+from mtgauge.cli.paths import names_a_path
 from mtgauge.registry import metric_names
-
-_PATH = re.compile(r"FILE|FOLDER|SYSTEM|SUITE|NBEST|MODEL|CAMPAIGN|\.INI")
 
 
 def prepare_for_completion(command: click.Command) -> None:
@@ -15,11 +14,11 @@ def prepare_for_completion(command: click.Command) -> None:
         prepare_for_completion(subcommand)
     for param in command.params:
         placeholder = param.metavar or ""
-        if param.type is not click.STRING:
+        if not isinstance(param.type, click.types.StringParamType):
             continue
         if placeholder == "SPEC":
             param.type = click.Choice(metric_names())
-        elif _PATH.search(placeholder) or isinstance(param, click.Argument):
+        elif names_a_path(param):
             param.type = click.Path()
         elif choices := re.fullmatch(r"\[(.+\|.+)\]", placeholder):
             param.type = click.Choice(choices[1].split("|"))

@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +14,7 @@ from mtgauge.cli.file_options import (
 from mtgauge.cli.human_options import Ratings, Scoring, ratings_options, scoring_options
 from mtgauge.cli.options import alpha_option, family, seed_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.post_edit_options import read_post_edits
 from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
@@ -206,7 +206,7 @@ def raters(judged: Judged, output: Output) -> None:
 @command.command(short_help="Write judgments in our format, as CSV or as MQM TSV.")
 @judged_options
 @click.option(
-    "-o", "--output", required=True, metavar="FILE",
+    "-o", "--output", required=True, type=NEW_FILE, metavar="FILE",
     help="Ending in .jsonl (our format), .csv or .tsv (MQM).",
 )  # fmt: skip
 def convert(judged: Judged, output: str) -> None:
@@ -216,8 +216,7 @@ def convert(judged: Judged, output: str) -> None:
     Example:
       mtgauge human convert ratings.csv -o ratings.jsonl
     """
-    if any(Path(output).resolve() == Path(path).resolve() for path in judged.judgments):
-        raise click.UsageError(f"{output} is one of the files to read. Name a new one with -o.")
+    check_targets()
     judgments = judged.read()
     if criterion := judged.ratings.criterion:
         judgments = judgments.where(lambda row: row.criterion == criterion.lower())

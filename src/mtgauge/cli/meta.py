@@ -9,7 +9,7 @@ from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.human_options import Human, human_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import alpha_option, seed_option
-from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.output import Output, output_options, report_option
 from mtgauge.cli.session import say
 from mtgauge.cli.training_options import Training, encoder_option, training_options
 from mtgauge.comparison.method import UNITS
@@ -57,7 +57,7 @@ def command() -> None:
 )
 @seed_option
 @click.option("--pairs", is_flag=True, help="Show the tests of every pair of metrics too.")
-@click.option("--report", metavar="FILE.html", help="Write a page with scatter plots too.")
+@report_option("scatter plots")
 @output_options
 def correlate(
     files: Files,

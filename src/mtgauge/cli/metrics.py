@@ -2,7 +2,7 @@ import click
 
 from mtgauge.cli.output import Output, output_options
 from mtgauge.registry import metric_class, metric_names
-from mtgauge.report.metric_tables import describe, flat_metric_table, metric_blocks
+from mtgauge.report.metric_tables import describe, flat_metric_table, metric_blocks, overview_blocks
 
 
 @click.command("metrics", short_help="List the metrics and their options.")
@@ -18,6 +18,6 @@ def command(output: Output, name: str | None) -> None:
     metrics = [describe(metric_class(n)) for n in ([name] if name else metric_names())]
     output.emit(
         data=lambda: {"metrics": metrics},
-        blocks=lambda: metric_blocks(metrics),
+        blocks=lambda: [*metric_blocks(metrics), *([] if name else overview_blocks(metrics))],
         flat=lambda: [flat_metric_table(metrics)],
     )

@@ -1,15 +1,10 @@
-import sys
-
 import click
 
-from mtgauge.cli.file_options import language_option, reference_option
-from mtgauge.cli.output import Output
+from mtgauge.cli.file_options import encoding_option, language_option, reference_option
+from mtgauge.cli.output import Output, output_option
 from mtgauge.formats.inputs import read_inputs
 from mtgauge.formats.network_sources import read_fst
-from mtgauge.report.tables import printable
 from mtgauge.scoring.network_building import build_networks
-
-_output_option = click.option("-o", "--output", metavar="FILE", help="Write them to a file.")
 
 
 @click.group("networks", short_help="Make networks of equivalent translations, for hyter.")
@@ -34,7 +29,8 @@ def command() -> None:
     "--tokenize", default="auto", metavar="NAME", help="A tokeniser; give hyter the same one."
 )
 @language_option
-@_output_option
+@encoding_option
+@output_option
 def build(
     references: tuple[str, ...],
     synonyms: str | None,
@@ -42,6 +38,7 @@ def build(
     min_probability: float,
     tokenize: str,
     language: str | None,
+    encoding: str | None,
     output: str | None,
 ) -> None:
     """Join references into networks, with synonyms and paraphrases as alternatives.
@@ -53,19 +50,19 @@ def build(
     if not references:
         raise click.UsageError("Name the references to join, with -r FILE.")
     networks = build_networks(
-        read_inputs([], references, language=language).corpus,
+        read_inputs([], references, language=language, encoding=encoding).corpus,
         synonyms=synonyms,
         paraphrases=paraphrases,
         least_probability=min_probability,
         tokenize=tokenize,
     )
-    _write(networks, output)
+    Output("table", output).write_text(networks)
 
 
 @command.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--symbols", metavar="FILE", help="The symbol table, if the labels are numbers.")
-@_output_option
+@output_option
 def openfst(files: tuple[str, ...], symbols: str | None, output: str | None) -> None:
     """Convert acceptors in OpenFst's text format, one for each segment in turn.
 
@@ -75,9 +72,4 @@ def openfst(files: tuple[str, ...], symbols: str | None, output: str | None) -> 
     Example:
       mtgauge networks openfst lattices.fst.txt -o networks.txt
     """
-    _write([network for path in files for network in read_fst(path, symbols)], output)
-
-
-def _write(networks: list[str], path: str | None) -> None:
-    on_terminal = path in (None, "-") and sys.stdout.isatty()
-    Output("table", path).write("\n".join(map(printable, networks) if on_terminal else networks))
+    Output("table", output).write_text(n for path in files for n in read_fst(path, symbols))

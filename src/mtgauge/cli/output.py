@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.options import family
+from mtgauge.cli.options import Decorator, family
+from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import Session, end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.report import tables
@@ -27,6 +28,7 @@ class Output:
     output: str | None
 
     def __post_init__(self) -> None:
+        check_targets()
         if self.format == "xlsx" and self.output in (None, "-"):
             raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
         if self.format == "table" and str(self.output).lower().endswith(".xlsx"):
@@ -87,6 +89,9 @@ class Output:
             stream.write(content)
 
 
+output_option = click.option(
+    "-o", "--output", type=NEW_FILE, metavar="FILE", help="Write the result to a file."
+)
 output_options = family(
     "output",
     Output,
@@ -94,8 +99,14 @@ output_options = family(
         "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex", "xlsx"]),
         default="table", help="JSON, TSV and xlsx keep full precision. [default: table]",
     ),
-    click.option("-o", "--output", metavar="FILE", help="Write the result to a file."),
+    output_option,
 )  # fmt: skip
+
+
+def report_option(content: str) -> Decorator:
+    return click.option(
+        "--report", type=NEW_FILE, metavar="FILE.html", help=f"Write a page with {content} too."
+    )
 
 
 def fail_gate(reasons: Sequence[str]) -> None:

@@ -21,6 +21,7 @@ _MEASURES = """metrics score_tables lower_is_better normalize workers cluster de
 cache no_cache glossary""".split()  # noqa: SIM905
 _PEOPLE = "judgments items scale error_weights criterion excluded".split()  # noqa: SIM905
 _SHARED = [*_TEXTS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
+KEYS = [{"score_tables": "scores", "excluded": "exclude_rater"}.get(key, key) for key in _SHARED]
 _FLAGS = {
     "reference": "references",
     "metric": "metrics",
@@ -84,8 +85,7 @@ def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dic
     for key, value in table.items():
         name = _FLAGS.get(key.replace("-", "_"), key.replace("-", "_"))
         if name not in _SHARED:
-            spelled = {"score_tables": "scores", "excluded": "exclude_rater"}
-            known = [*(spelled.get(each, each) for each in _SHARED), *map("[{}]".format, commands)]
+            known = [*KEYS, *map("[{}]".format, commands)]
             raise InputError(f"{file}: there is no key {key!r}. {suggestion(key, known)}")
         settings[name] = _Setting(key, value)
     return settings

@@ -16,7 +16,8 @@ from mtgauge.cli.file_options import (
     test_set_option,
 )
 from mtgauge.cli.options import alpha_option, family
-from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.output import Output, output_option, output_options, report_option
+from mtgauge.cli.paths import NEW_FILE
 from mtgauge.cli.running_options import batch_tokens_option, device_option
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
@@ -91,7 +92,7 @@ showing_options = family(
     alpha_option,
     click.option("--verdicts", "items", is_flag=True, help="Show each item's verdict too."),
     click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
-    click.option("--report", metavar="FILE.html", help="Write a page with the failed items too."),
+    report_option("the failed items"),
 )
 
 
@@ -117,7 +118,7 @@ def command() -> None:
 )  # fmt: skip
 @click.option("--contrastive", is_flag=True, help="Write a line for each translation to score.")
 @click.option("--separator", metavar="TEXT", help="Put the context first, with this after it.")
-@click.option("-o", "--output", metavar="FILE", help="Write the result to a file.")
+@output_option
 def sources(
     file: SuiteFile, role: str, contrastive: bool, separator: str | None, output: str | None
 ) -> None:
@@ -128,7 +129,6 @@ def sources(
       mtgauge suite sources suite.xlsx -o source.txt
       mtgauge suite sources contrapro.json --role target -o to-score.txt
     """
-    _refuse_to_replace(file, output)
     lines = suites.lines(file.read(), role, contrastive=contrastive, separator=separator)
     Output("table", output).write_text(lines)
 
@@ -137,7 +137,10 @@ def sources(
 @suite_options
 @click.argument("systems", nargs=-1, required=True, metavar="SYSTEM...")
 @click.option(
-    "--undecided", metavar="FILE", help="Write what is undecided to a table, for a person."
+    "--undecided",
+    type=NEW_FILE,
+    metavar="FILE",
+    help="Write what is undecided to a table, for a person.",
 )
 @click.option(
     "--decisions", multiple=True, metavar="FILE",
@@ -173,7 +176,6 @@ def run(
       mtgauge suite run suite.xlsx old.txt new.txt --report suite.html
       mtgauge suite run suite.xlsx systems/ --undecided to-decide.xlsx
     """
-    _refuse_to_replace(file, undecided, output.output, showing.report)
     suite = _with_decisions(file, decisions)
     paths, outputs = read_outputs(systems, suite, file.encoding)
     lemmas = read_lemmas(system_lemmas, paths, file.encoding)
@@ -199,8 +201,9 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
       mtgauge suite merge suite.csv to-decide.xlsx -o suite.csv
     """
     suite = _with_decisions(file, decisions)
-    if suite.format != "mtgauge" or suite_files.kind_of(output) == ".xlsx":
-        _refuse_to_replace(file, output)  # its other sheets and its styles would be lost
+    loses_nothing = suite.format == "mtgauge" and suite_files.kind_of(output) != ".xlsx"
+    if not loses_nothing and Path(output).resolve() == Path(file.suite).resolve():
+        raise InputError(f"Writing {output} would replace the suite. Choose another name.")
     suite_files.write_suite(suite, output)
     say(f"Wrote the suite with the decisions to {output}")
 
@@ -252,7 +255,6 @@ def contrast(
     """
     if any(model_options.values()) and not models:
         raise click.UsageError("--prefix, --with-context and --total need --mt-model NAME.")
-    _refuse_to_replace(file, output.output, showing.report)
     result = suites.contrast(
         file.read(),
         read_scores(scores, file.suite, file.encoding),
@@ -326,9 +328,3 @@ def _with_decisions(file: SuiteFile, paths: Sequence[str]) -> Suite:
     decisions = [d for path in paths for d in suites.read_decisions(path, file.encoding)]
     say(f"Read {counted(len(decisions), 'decision')}")
     return suites.merge(suite, decisions)
-
-
-def _refuse_to_replace(file: SuiteFile, *outputs: str | None) -> None:
-    for output in outputs:
-        if output not in (None, "-") and Path(str(output)).resolve() == Path(file.suite).resolve():
-            raise InputError(f"Writing {output} would replace the suite. Choose another name.")

@@ -6,7 +6,7 @@ import click
 
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.output import Output
-from mtgauge.formats.model_files import check_place
+from mtgauge.cli.paths import NEW_FILE, check_targets
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,9 @@ class Training:
     format: str
 
     def __post_init__(self) -> None:
-        if self.path is not None:
-            check_place(self.path)
+        if self.path == "-":
+            raise click.UsageError("A model needs a file. Name one, as in -o model.json.")
+        check_targets()
 
     @property
     def output(self) -> Output:
@@ -31,7 +32,7 @@ training_options = family(
     "training",
     Training,
     click.option(
-        "-o", "--output", "path", metavar="MODEL.json",
+        "-o", "--output", "path", type=NEW_FILE, metavar="MODEL.json",
         help="Write the model to this file. Without it there are only the figures.",
     ),
     click.option(

@@ -1,7 +1,5 @@
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,9 +8,9 @@ from mtgauge.cli import nbest_options as options
 from mtgauge.cli.file_options import reference_option
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.paths import UPDATED_FILE
 from mtgauge.cli.running_options import Running
 from mtgauge.cli.search_options import Search, search_options
-from mtgauge.exceptions import InputError
 from mtgauge.formats.moses_ini import write_ini
 from mtgauge.formats.weights import write_weights
 from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
@@ -64,7 +62,10 @@ _FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
 @options.feature_option
 @_optimizer_options
 @click.option(
-    "--save", metavar="FILE", help="Write the weights as JSON; with --decoder, as a new moses.ini."
+    "--save",
+    type=UPDATED_FILE,
+    metavar="FILE",
+    help="Write the weights as JSON; with --decoder, as a new moses.ini.",
 )
 @click.option(
     "--decoder", "ini", metavar="MOSES.INI",
@@ -107,8 +108,6 @@ def command(
       mtgauge tune --decoder model/moses.ini -s dev.de -r dev.en --save model/tuned.ini
     """
     _check_usage(lists, features, ini)
-    for path in filter(None, [save, output.output]):
-        _check_place(path)
     given = weights.read(lists.encoding)
     settings: dict[str, Any] = running.keywords
     settings |= {name: value for name, value in vars(optimizer).items() if value is not None}
@@ -128,12 +127,6 @@ def command(
     output.emit(
         data=lambda: {"metric": metric, **tuned_record(tuned)}, blocks=lambda: tuned_blocks(tuned)
     )
-
-
-def _check_place(path: str) -> None:
-    """Before the work, which a mistyped folder would waste."""
-    if not os.path.isdir(Path(path).parent) or os.path.isdir(path):  # noqa: PTH112
-        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
 
 
 def _check_usage(lists: options.Lists, features: Sequence[str], ini: str | None) -> None:

@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import asdict, fields, is_dataclass
-from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -29,12 +28,6 @@ def write_model(path: str, kind: str, model: Any, validation: object) -> None:
     text = json.dumps(content | asdict(model), indent=1, allow_nan=False)
     with atomic_write(path) as stream:
         stream.write(f"{text}\n".encode())
-
-
-def check_place(path: str) -> None:
-    """Fail before the training if its model could not be written."""
-    if path == "-" or Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
-        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
 
 
 def read_model(path: str, kind: str, shape: type[T]) -> T:

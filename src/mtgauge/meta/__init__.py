@@ -1,7 +1,7 @@
 """Metrics against people: judge them, learn a better one, and let them stretch a small sample."""
 
-from mtgauge.meta.correlation import Correlation, correlate
-from mtgauge.meta.estimation import Estimation, estimate
-from mtgauge.meta.fitting import Fit, fit
+from mtgauge.meta.correlation import correlate
+from mtgauge.meta.estimation import estimate
+from mtgauge.meta.fitting import fit
 
-__all__ = ["Correlation", "Estimation", "Fit", "correlate", "estimate", "fit"]
+__all__ = ["correlate", "estimate", "fit"]

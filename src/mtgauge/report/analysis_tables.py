@@ -23,6 +23,7 @@ _FIGURES = {
     "words": "Words in error",
     "blocks": "Blocks of adjacent errors",
 }
+_CAVEAT = "The checks point to segments worth reading. Some of those will be right."
 
 
 def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block]:
@@ -30,7 +31,11 @@ def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block
     if analysis.corpus.references:
         blocks = [*class_tables(analysis), class_method(analysis)]
     flagged = findings_table(analysis) if findings else _flagged_segments(analysis)
-    return [*blocks, checks_table(analysis), *filter(None, [flagged, skipped_checks(analysis)])]
+    return [
+        *blocks,
+        checks_table(analysis),
+        *filter(None, [flagged, _CAVEAT, skipped_checks(analysis)]),
+    ]
 
 
 def class_tables(analysis: Analysis) -> list[Table]:

@@ -1,7 +1,8 @@
 """The results of `meta fit` and `meta estimate`, laid out for people and for programs."""
 
-from mtgauge.meta import Estimation, Fit
+from mtgauge.meta.estimation import Estimation
 from mtgauge.meta.figures import LEVEL
+from mtgauge.meta.fitting import Fit
 from mtgauge.phrases import counted, decimals_for, listed
 from mtgauge.report.comparison_tables import interval_text
 from mtgauge.report.meta_tables import POOLED, WITHIN, figures_table, material

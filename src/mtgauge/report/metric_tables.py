@@ -64,6 +64,19 @@ def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
     return blocks
 
 
+def overview_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
+    """A line for each metric, to stand last, where a terminal stops."""
+    rows = [
+        [
+            *(m["name"], _range(m), _direction(m), " and ".join(m["needs"])),
+            "after the paper" if m["after_the_paper"] else "neural" if m["default_model"] else "",
+        ]
+        for m in sorted(descriptions, key=lambda metric: metric["after_the_paper"])
+    ]
+    table = Table(["metric", "range", "better", "needs", "kind"], rows, "All metrics")
+    return [table, "For one metric's options alone: mtgauge metrics NAME"]
+
+
 def flat_metric_table(descriptions: Sequence[dict[str, Any]]) -> Table:
     rows = [
         [

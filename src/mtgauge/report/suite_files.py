@@ -18,8 +18,6 @@ from mtgauge.suites.deciding import undecided_rows
 from mtgauge.suites.results import SuiteResult
 from mtgauge.text.formulas import spreadsheet_text
 
-__all__ = ["write_suite", "write_undecided"]
-
 _KINDS = (".xlsx", ".csv", ".tsv", ".jsonl")
 _TO_FILL_IN = ("pass_words", "fail_words")
 

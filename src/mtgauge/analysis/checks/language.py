@@ -18,6 +18,7 @@ from mtgauge.text.lemmas import vocabulary
 
 _FEWEST_WORDS = 3
 _WORDS_TO_BE_SURE = 5  # below this, doubt about the language goes to the target
+_SHORT_SENTENCE = 8  # words. CLD2 is often wrong on one, so dictionaries have a say
 _SHORTEST_WORD = 4
 _COPIED_SHARE = 0.85
 _CJK_RUN = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2,}")
@@ -78,13 +79,29 @@ def wrong_language(setting: Setting) -> Check:
     def check(segment: Segment) -> Iterator[Span]:
         text = prose(segment.output)
         found = identify(text, expected=target if text.count(" ") < _WORDS_TO_BE_SURE else None)
-        if found is None or are_alike(found, target) or len(words_in(text)) < _FEWEST_WORDS:
+        if (
+            found is None
+            or are_alike(found, target)
+            or len(words := words_in(text)) < _FEWEST_WORDS
+        ):
+            return
+        if len(words) <= _SHORT_SENTENCE and _fit_better(words, target, found):
             return
         if (target, found) == ("ja", "zh") and len(text) < 20:  # a Japanese heading may lack kana
             return
         yield Span("output", 0, len(text), f"in {language_name(found)}")
 
     return check
+
+
+def _fit_better(words: list[str], language: str, rival: str) -> bool:
+    """Whether the dictionary of `language` has most of the words, and more than the rival's."""
+    is_own = vocabulary(language)
+    own = sum(map(is_own, words)) if is_own else 0
+    if 2 * own <= len(words):
+        return False
+    is_rivals = vocabulary(rival)
+    return is_rivals is None or sum(map(is_rivals, words)) < own
 
 
 def _is_copy(

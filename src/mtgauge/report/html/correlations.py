@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import leather
 import numpy as np
 
-from mtgauge.meta import Correlation
+from mtgauge.meta.correlation import Correlation
 from mtgauge.meta.panel import Panel, direction
 from mtgauge.report import meta_tables
 from mtgauge.report.html.blocks import Chart, Columns, Copyable, Fold, Lead, Notes, Part, Switch
