@@ -58,7 +58,7 @@ class Scores:
 
     `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
     kept to save memory. `system_score`, if given, replaces the score that they reduce to. `title`
-    is a name of its own for what the metric measured here, as HTER is for TER.
+    replaces the spec in headings and sentences, as HTER does TER.
     """
 
     metric: str

@@ -4,13 +4,14 @@ A list is bracketed. A value that holds one of `,|[]` is quoted, with its own qu
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 
 # A quote opens a string only at the start of a value, so a path may hold an apostrophe.
 _PIECE = re.compile(r"""(?<![^=\[,])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')|.""", re.DOTALL)
+_LONGEST_NAME = 40
 
 
 class Spec(NamedTuple):
@@ -33,6 +34,20 @@ def parse_spec(text: str) -> Spec:
 
 def without_facts(signature: str) -> str:
     return signature.partition("|")[0]
+
+
+def short_name(spec: str, among: Iterable[str]) -> str:
+    """For headings and sentences. A long spec keeps only the options that set it apart."""
+    if len(plain := without_facts(spec)) <= _LONGEST_NAME:
+        return plain
+    name = plain.partition(":")[0]
+    try:
+        own = parse_spec(plain).options.items()
+        namesakes = [parse_spec(s).options for s in among if re.split("[:|]", s)[0] == name]
+    except InputError:  # no spec, but the title of a column of scores
+        return plain
+    kept = [f"{k}={v}" for k, v in own if any(other.get(k) != v for other in namesakes)]
+    return f"{name}:{','.join(kept)}" if kept else name
 
 
 def format_spec(name: str, options: Mapping[str, object]) -> str:

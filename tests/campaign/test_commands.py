@@ -171,5 +171,7 @@ def test_serve_names_a_busy_port_and_a_missing_extra(cli, create, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "another --port" in cli.error("campaign", "serve", path, "--port", port)
+        cli("campaign", "create", *TEXTS, "--url", f"http://127.0.0.1:{port}", "-o", f"{path}2")
+        assert f"port {port}" in cli.error("campaign", "serve", f"{path}2")
     monkeypatch.setitem(sys.modules, "fastapi", None)
     assert 'pip install "mtgauge[campaign]"' in cli.error("campaign", "serve", path)

@@ -31,6 +31,13 @@ def test_whole_documents_fill_the_budget_and_domains_keep_their_shares(create):
     assert (created.segments, created.documents) == (80, 20)
 
 
+def test_a_domain_that_the_sample_lacks_is_named(create):
+    systems, corpus = texts(40, per_document=4)
+    corpus.domains = ["news"] * 20 + ["chat"] * 20
+    with pytest.warns(InputWarning, match="The sample has nothing of (news|chat)"):
+        create((systems, corpus), max_segments=4)
+
+
 @pytest.mark.parametrize("protocol", ["score", "rank", "mqm", "post-edit"])
 def test_the_hours_are_a_limit_and_nearly_used(create, protocol):
     _, created = create(600, protocol=protocol, hours=2, raters=3, overlap=0.2, controls=0.1)

@@ -170,3 +170,15 @@ def test_metrics(cli):
     assert (listed["ter"]["range"], listed["ter"]["higher_is_better"]) == ([0, None], False)
     text = cli("metrics", "bleu").stdout
     assert all(fact in text for fact in ("Papineni", "sacreBLEU 2.6.0", "0 to 100", "add-k"))
+
+
+@pytest.mark.usefixtures("small")
+def test_a_long_spec_is_shortened_for_people_only(cli):
+    specs = [f"chrf:char_order=6,word_order={order},beta=2,lowercase=false" for order in (0, 2)]
+    specs.append("ter:case_sensitive=true,normalized=true,no_punct=true")
+    arguments = ["out.txt", "-r", "ref.txt", *(f"-m{spec}" for spec in specs)]
+    labels = ["chrf:word_order=0", "chrf:word_order=2", "ter"]
+    rankings = cli.json("compare", *arguments)["comparisons"]
+    assert [(r["metric"], r["label"]) for r in rankings] == list(zip(specs, labels, strict=True))
+    assert cli("score", *arguments).stdout.split()[:4] == ["system", *labels]
+    assert cli("score", *arguments, "--segments", "--format", "tsv").stdout.split()[2:5] == specs

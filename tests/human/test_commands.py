@@ -324,3 +324,15 @@ def test_whole_numbers_may_be_floats():
     assert ranked[0] == ranked[1]
     with pytest.raises(mtgauge.InputError, match=r"Cannot draw 2\.5 resamples"):
         human.rank(judgments, resamples=2.5)
+
+
+@pytest.mark.parametrize("column", ["score", "rank"])
+def test_the_verdict_names_the_winner_or_its_rivals(cli, write, column):
+    def verdict(**places):
+        value = {"score": lambda place: 100 - 20 * place, "rank": int}[column]
+        rows = [f"{s},{n},x,{value(at)}" for s, at in places.items() for n in range(1, 41)]
+        table = write("in.csv", [f"system,segment,rater,{column}", *rows])
+        return cli.json("human", "rank", table)["verdict"].removeprefix("By people's judgments, ")
+
+    assert verdict(a=1, b=2, c=3) == "a is significantly better than each of the others."
+    assert verdict(a=1, b=1, c=3).endswith("a comes first, but cannot be told apart from b.")

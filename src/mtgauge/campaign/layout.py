@@ -61,7 +61,8 @@ def result_sections(status: Status) -> dict[str, list[Block]]:
 
     interim = [_INTERIM] if status.progress.done < status.progress.total else []
     sections = {
-        "Ranking": status.ranking and [*human_tables.ranking_blocks(status.ranking), *interim],
+        "Ranking": status.ranking
+        and [*human_tables.ranking_blocks(status.ranking), *(interim or [status.ranking.verdict])],
         "Rater checks": human_tables.rater_blocks(status.quality),
         "Errors": status.errors and human_tables.error_blocks(status.errors),
         "Effort": status.effort and human_tables.effort_blocks(status.effort),
@@ -87,7 +88,7 @@ def _detectable_text(created: Created) -> str:
         return text
     if by_documents is None:
         return f"{text} Its documents are too few to speak for others."
-    return f"{text} To speak for other documents too, it takes {_rough(by_documents)}."
+    return f"{text} To hold for other documents too, it must be {_rough(by_documents)} {unit}."
 
 
 def _rough(value: float) -> str:

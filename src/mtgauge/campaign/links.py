@@ -35,6 +35,13 @@ def base_url(db: sqlite3.Connection, url: str | None) -> str:
     return url
 
 
+def port_of(url: str) -> int:
+    """Where to listen for these links. Unless they lead to this machine, a proxy stands between."""
+    parts = urlsplit(url)
+    is_direct = parts.scheme == "http" and parts.hostname in (DEFAULT_HOST, "localhost")
+    return parts.port if is_direct and parts.port else DEFAULT_PORT
+
+
 def check_url(url: str) -> None:
     try:
         parts = urlsplit(url)

@@ -7,6 +7,7 @@ from random import Random
 
 from mtgauge.campaign.material import Document
 from mtgauge.feedback import warn
+from mtgauge.phrases import listed
 
 LONGEST_PASSAGE = 10  # segments
 
@@ -37,6 +38,9 @@ def sample(
             break
     if longest and len(units) > len(documents):
         warn("The documents are too long for the budget, so passages of them were sampled.")
+    domains = dict.fromkeys(document[0].domain for document in documents)
+    if lacking := [str(d) for d in domains if all(unit[0].domain != d for unit in chosen)]:
+        warn(f"The sample has nothing of {listed(lacking, most=5)}. A larger one would.")
     return chosen
 
 

@@ -5,19 +5,23 @@ from collections.abc import Callable
 from ipaddress import ip_address
 from os import PathLike, fspath
 
-from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
+from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_URL, port_of
 from mtgauge.exceptions import InputError, import_extra
 from mtgauge.feedback import warn
+from mtgauge.formats.campaign_store import reading, settings_of
 
 
 def serve(
     path: str | PathLike[str],
     *,
     host: str = DEFAULT_HOST,
-    port: int = DEFAULT_PORT,
+    port: int | None = None,
     ready: Callable[[str], None] = lambda url: None,
 ) -> None:
-    """Serve until interrupted. `ready` gets the address once it listens; port 0 is any free."""
+    """Serve until interrupted. `ready` gets the address once it listens.
+
+    The `port` is by default that of links to this machine, and else 8000; 0 is any that is free.
+    """
     uvicorn, *_ = [
         import_extra(name, "campaign", "Serving a campaign")
         for name in ("uvicorn", "fastapi", "httptools")
@@ -25,7 +29,9 @@ def serve(
     from mtgauge.campaign.connection import Connection
     from mtgauge.campaign.server import application
 
-    with _listen(host, port) as listener:
+    with reading(fspath(path)) as db:
+        linked = settings_of(db)["url"]
+    with _listen(host, port_of(linked) if port is None else port) as listener:
         app = application(fspath(path))
         address, port = listener.getsockname()[:2]
         if not ip_address(address).is_loopback:
@@ -35,7 +41,7 @@ def serve(
             )
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         ready(url)
-        if app.state.service.settings["url"] == DEFAULT_URL != url:
+        if linked == DEFAULT_URL != url:
             warn(f"The links begin with {DEFAULT_URL}. Put this server's address in its place.")
         config = uvicorn.Config(
             app,

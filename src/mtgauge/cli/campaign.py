@@ -83,8 +83,11 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
 @command.command(short_help="Serve a campaign to its raters.")
 @_file_argument
 @click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
-def serve(file: str, host: str, port: int) -> None:
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N",
+    help=f"[default: that of the links, if they lead to this machine; else {DEFAULT_PORT}]",
+)  # fmt: skip
+def serve(file: str, host: str, port: int | None) -> None:
     """Serve FILE until Ctrl-C. It can be stopped and started again at any time.
 
     \b

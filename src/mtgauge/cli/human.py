@@ -135,7 +135,7 @@ def rank(
         warn(f"Some raters may not have taken care: {names}. They count; see mtgauge human raters.")
     output.emit(
         data=result.to_dict,
-        blocks=lambda: human_tables.ranking_blocks(result, pairs=pairs),
+        blocks=lambda: [*human_tables.ranking_blocks(result, pairs=pairs), result.verdict],
         flat=lambda: human_tables.flat_ranking_blocks(result, pairs=pairs),
     )
 

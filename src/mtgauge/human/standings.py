@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mtgauge.comparison.ranking import Pair
+from mtgauge.judgments import OVERALL
+from mtgauge.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,30 @@ class Standings:
     systems: Sequence[Place]
     pairs: Sequence[Pair] = ()
 
+    @property
+    def verdict(self) -> str:
+        top, *others = self.systems
+        by = "By people's judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
+        if not others:
+            return f"{top.system} is the only system, so there is nothing to compare."
+        if top.rank is None:
+            return f"{by}, the systems cannot be ranked."
+        rivals = [place.system for place in others if not self._beats(top, place)]
+        if not rivals:
+            beaten = others[0].system if len(others) == 1 else "each of the others"
+            return f"{by}, {top.system} is significantly better than {beaten}."
+        return (
+            f"{by}, there is no clear winner. {top.system} comes first, but cannot be told apart "
+            f"from {listed(rivals)}."
+        )
+
+    def _beats(self, one: Place, other: Place) -> bool:
+        """By their test, or without tests by their ranges of ranks."""
+        for pair in self.pairs:
+            if {pair.a, pair.b} == {one.system, other.system}:
+                return pair.winner == one.system
+        return bool(not self.pairs and one.rank and other.rank and one.rank[1] < other.rank[0])
+
 
 @dataclass(frozen=True)
 class HumanRanking:
@@ -50,7 +76,11 @@ class HumanRanking:
         """Under the first criterion."""
         return self.rankings[0].systems
 
+    @property
+    def verdict(self) -> str:
+        return " ".join(dict.fromkeys(standings.verdict for standings in self.rankings))
+
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge human rank --format json` prints."""
         result = asdict(self)
-        return {**result["rankings"][0], **result}
+        return {"verdict": self.verdict, **result["rankings"][0], **result}

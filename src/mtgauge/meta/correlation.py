@@ -21,7 +21,7 @@ from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.outside import OutsideScores
-from mtgauge.spec import without_facts
+from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson
 from mtgauge.stats.pair_agreement import tie_threshold
 
@@ -185,8 +185,8 @@ def _warn_of_trained_metrics(panel: Panel) -> None:
         signature = by_system[panel.systems[0]].signature
         if signature.startswith(_TRAINED) and not signature.startswith("confidence:model=none,"):
             warn(
-                f"If {without_facts(name)} was trained on these judgments, its figures flatter. "
-                "Then go by the cross-validated ones of its training."
+                f"If {short_name(name, panel.scores)} was trained on these judgments, its figures "
+                "flatter. Then go by the cross-validated ones of its training."
             )
 
 
@@ -211,9 +211,9 @@ def _verdict(level: Level) -> str:
     best = ranked[0]
     value = level.figures[best][level.measure].value
     how = "agrees best with people" if len(ranked) > 1 else "agrees with people"
-    sentences = [f"By {title}, {without_facts(best)} {how} at {value:.3f}."]
+    sentences = [f"By {title}, {level.label(best)} {how} at {value:.3f}."]
     if peers := [name for name in ranked[1:] if level.test(best, name).winner is None]:
-        sentences.append(f"These data cannot tell it from {listed(map(without_facts, peers))}.")
+        sentences.append(f"These data cannot tell it from {listed(map(level.label, peers))}.")
     elif len(ranked) > 1:
         sentences.append("It is significantly ahead of every other metric.")
     if BASELINE in level.places and level.test(best, BASELINE).winner != best:

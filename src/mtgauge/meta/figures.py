@@ -10,6 +10,7 @@ import numpy as np
 
 from mtgauge.comparison.method import Method
 from mtgauge.scores import Array
+from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson, williams_test
 from mtgauge.stats.ranks import clusters, holm, rank_ranges
 from mtgauge.stats.resampling import Sample
@@ -75,6 +76,9 @@ class Level:
     @property
     def best_first(self) -> list[str]:
         return list(dict.fromkeys([*self.places, *self.figures]))
+
+    def label(self, name: str) -> str:
+        return short_name(name, self.figures)
 
     def test(self, one: str, other: str) -> Test:
         return next(test for test in self.tests if {test.a, test.b} == {one, other})

@@ -28,7 +28,7 @@ from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.outside import OutsideScores
 from mtgauge.scoring.shards import RunHost
-from mtgauge.spec import format_signature, parse_spec, without_facts
+from mtgauge.spec import format_signature, parse_spec
 from mtgauge.stats.regression import folds_of
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Fit:
             outcome = f"{how} (p {'<' if test.p < 0.001 else '='} {max(test.p, 0.001):.3f})"
         value = level.figures[single][level.measure].value
         return (
-            f"{start}, against {value:.3f} for {without_facts(single)}, the best single metric. "
+            f"{start}, against {value:.3f} for {level.label(single)}, the best single metric. "
             f"It is {outcome}."
         )
 

@@ -7,7 +7,7 @@ from mtgauge.phrases import counted, decimals_for, listed
 from mtgauge.report.comparison_tables import interval_text
 from mtgauge.report.meta_tables import POOLED, WITHIN, figures_table, material
 from mtgauge.report.tables import Block, Cell, Table, number
-from mtgauge.spec import parse_spec, without_facts
+from mtgauge.spec import parse_spec, short_name, without_facts
 
 _TUNED = ("alpha", "beta", "gamma")
 
@@ -77,7 +77,10 @@ def flat_estimation_table(result: Estimation) -> Table:
 
 
 def _saving(result: Estimation) -> str:
-    saved, predictors = round(result.saved), listed(map(without_facts, result.predictors))
+    saved, predictors = (
+        round(result.saved),
+        listed(short_name(name, result.predictors) for name in result.predictors),
+    )
     worth = (
         f"are as precise as {result.judgments + saved:,} would be alone, which saves {saved:,}"
         if saved > 0

@@ -8,7 +8,6 @@ from mtgauge.meta.panel import Panel, direction
 from mtgauge.phrases import counted, listed, p_value
 from mtgauge.report.comparison_tables import cluster_rules, interval_text, rank_text
 from mtgauge.report.tables import UNDEFINED, Block, Cell, Number, Table, number
-from mtgauge.spec import without_facts
 
 WITHIN = {
     "calibrated_accuracy": "accuracy",
@@ -60,7 +59,7 @@ def figures_table(level: Level, titles: Mapping[str, str], title: str) -> Table:
     for name in names:
         figures = level.figures[name]
         row = [
-            without_facts(name),
+            level.label(name),
             _value(figures[first]),
             interval_text(figures[first].interval, 3),
         ]
@@ -79,8 +78,8 @@ def tests_tables(result: Correlation) -> list[Table]:
             columns,
             [
                 [
-                    *(without_facts(t.a), without_facts(t.b), number(t.delta, 3, sign=True)),
-                    *(_p(t.p), _p(t.p_adjusted), without_facts(t.winner or ""), _p(t.williams_p)),
+                    *(level.label(t.a), level.label(t.b), number(t.delta, 3, sign=True)),
+                    *(_p(t.p), _p(t.p_adjusted), level.label(t.winner or ""), _p(t.williams_p)),
                 ]
                 for t in level.tests
             ],
@@ -125,7 +124,7 @@ def undefined(result: Correlation) -> list[str]:
         for name in result.panel.metrics:
             for figure in level.figures[name].values():
                 if figure.reason:
-                    names_by_reason.setdefault(figure.reason, {})[without_facts(name)] = None
+                    names_by_reason.setdefault(figure.reason, {})[level.label(name)] = None
     lines = [f"Undefined for {listed(names)}: {why}." for why, names in names_by_reason.items()]
     return ["\n".join(lines)] if lines else []
 
@@ -143,7 +142,7 @@ def method_paragraph(result: Correlation) -> str:
 
 def material(panel: Panel) -> str:
     measures = {"the human scores": panel.gold.example}
-    measures |= {without_facts(name): by[panel.systems[0]] for name, by in panel.scores.items()}
+    measures |= {s.label: s for s in (by[panel.systems[0]] for by in panel.scores.values())}
     turned = listed(name for name, scores in measures.items() if direction(scores) < 0)
     return (
         f"People rated {counted(panel.outputs, 'output')} of "

@@ -8,7 +8,7 @@ from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted, listed, metric_title
 from mtgauge.scores import Scores
-from mtgauge.spec import parse_spec
+from mtgauge.spec import parse_spec, without_facts
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
@@ -56,7 +56,8 @@ def material(comparison: Comparison) -> str:
 
 
 def _cited(scores: Scores) -> str:
-    name, colon, options = scores.label.partition(":")
+    name = scores.label.partition(":")[0]
+    _, colon, options = without_facts(scores.metric).partition(":")
     metric = scores.reduction
     is_ours = isinstance(metric, Metric) and name.lower() == metric.name
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"

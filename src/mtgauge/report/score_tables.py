@@ -1,6 +1,7 @@
 """Systems' scores, laid out for people and for programs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mtgauge.phrases import decimals_for
@@ -30,7 +31,12 @@ def score_records(results: ScoresByMetric, segments: bool, by: Groupings) -> lis
 def score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:
     """The details that were asked for, then the corpus scores with their signatures."""
     corpus = _table(results, [], lambda scores: {(): scores.score})
-    return [*_details(results, segments, by), corpus, signatures(results)]
+    labels = [next(iter(by_system.values())).label for by_system in results.values()]
+    tables = [
+        replace(table, columns=[*table.columns[: -len(labels)], *labels])
+        for table in [*_details(results, segments, by), corpus]
+    ]
+    return [*tables, signatures(results)]
 
 
 def flat_score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:

@@ -1,6 +1,7 @@
 """Putting scores computed elsewhere beside our own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ from mtgauge.scores import Mean, Scores, ScoresByMetric
 from mtgauge.scoring.checks import check_lengths
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
+from mtgauge.spec import short_name
 
 OutsideScores: TypeAlias = Mapping[str, Mapping[str, Scores | Iterable[float | None]]]
 
@@ -56,7 +58,14 @@ def all_scores(
         _check_numbering(label, results[label], corpus)
     for typed, model in learned.items():
         results[typed] = combining.combined(typed, model, results, run)
-    return {typed: results[typed] for typed in map(str, wanted)} | results
+    return _titled({typed: results[typed] for typed in map(str, wanted)} | results)
+
+
+def _titled(results: ScoresByMetric) -> ScoresByMetric:
+    return {
+        metric: {name: replace(s, title=short_name(metric, results)) for name, s in by.items()}
+        for metric, by in results.items()
+    }
 
 
 def scored_systems(outside: OutsideScores | None) -> list[str]:

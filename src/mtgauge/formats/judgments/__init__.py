@@ -68,7 +68,7 @@ def read_judgments(
     if all(row.control for row in judgments):
         cause = f"Its rows are {counts}." if left_out else "Check the step that wrote it."
         raise InputError(f"{name}: there are no judgments of any system. {cause}")
-    if left_out:
+    if reading.left_out - reading.expected:
         warn(f"Rows that count for no system are left out: {counts}.")
     return replace(judgments, language=pair or language, left_out=left_out)
 
@@ -105,7 +105,9 @@ def _read_file(
         if not is_wanted(content.language, language):
             return Judgments([])
         reading.left_out.update(content.left_out)
-        reading.left_out[CONTROLS] += 0 if CONTROLS in content.left_out else _controls(content)
+        if CONTROLS not in content.left_out:
+            reading.left_out[CONTROLS] += _controls(content)
+            reading.expected[CONTROLS] += _controls(content)
         return content
     is_appraise = appraise.is_appraise(content)
     sheet = appraise.with_titles(content) if is_appraise else content

@@ -29,6 +29,7 @@ class Reading:
     items: TextTable | None = None
     documents: Sequence[str] | None = None
     left_out: Counter[str] = field(default_factory=Counter)
+    expected: Counter[str] = field(default_factory=Counter)  # the part that our campaigns plant
 
     def severity(self, text: str, place: str) -> str:
         name = normalize("NFKC", text).strip().rstrip(".").lower()

@@ -16,7 +16,7 @@ from mtgauge.report.html.blocks import Chart, Columns, Copyable, Fold, Lead, Not
 from mtgauge.report.html.page import write_page
 from mtgauge.report.tables import printable
 from mtgauge.scores import Array
-from mtgauge.spec import without_facts
+from mtgauge.spec import short_name
 
 TITLE = "Metrics against people"
 
@@ -27,7 +27,7 @@ _LONGEST_LABEL = 32
 
 def correlation_section(result: Correlation) -> list[Part]:
     plots: dict[str, list[Part]] = {
-        without_facts(name): [Columns(_plots(result.panel, name))]
+        result.segment.label(name): [Columns(_plots(result.panel, name))]
         for name in result.segment.best_first
         if name in result.panel.metrics
     }
@@ -57,7 +57,8 @@ def write_correlation_report(result: Correlation, path: str | PathLike[str]) -> 
 def _plots(panel: Panel, name: str) -> list[Part]:
     """On each side's own scale, so an error rate falls as the other side rises."""
     ours, theirs = direction(panel.scores[name][panel.systems[0]]), direction(panel.gold.example)
-    metric, human, label = ours * panel.metrics[name], theirs * panel.human, without_facts(name)
+    metric, human = ours * panel.metrics[name], theirs * panel.human
+    label = short_name(name, panel.metrics)
     plots: list[Part] = [_scatter("Outputs", label, metric[panel.rated], human[panel.rated])]
     if len(panel.pairs.lead):
         flips = np.random.default_rng(0).choice(
