@@ -98,22 +98,29 @@ def saving() -> None:
         for key in ("score", "COMET")
     )
     require_equal(human["AIRC"].mean(), -14.227826086956528)
-    corpus = mtgauge.Corpus(sources=np.array(lines(WMT23 / "source.txt"))[rated].tolist())
+    sources = np.array(lines(WMT23 / "source.txt"))[rated].tolist()
+    documents = np.unique(np.array(lines(WMT23 / "documents.tsv"))[rated], return_inverse=True)[1]
     random = np.random.default_rng(0)
-    for size in (50, 100):
-        rows = []
+    by_segment = np.arange(len(rated))
+    for units, count in ((by_segment, 50), (by_segment, 100), (documents, 10), (documents, 40)):
+        corpus, rows = mtgauge.Corpus(sources=sources, documents=units), []
         for _ in range(DRAWS):
-            kept = random.permutation(len(rated)) < size
+            kept = random.permutation(units.max() + 1)[units] < count
             sample = {name: np.where(kept, values, np.nan) for name, values in human.items()}
             for s in meta.estimate({}, corpus, human=sample, scores={"COMET": comet}).systems:
                 mean = human[s.system].mean()
                 errors = (s.score - mean) ** 2, (s.sample_score - mean) ** 2
                 rows.append((s.interval[0] <= mean <= s.interval[1], *errors, s.saved))
         covered, helped, alone, claimed = np.mean(rows, axis=0)
+        size = count * len(rated) / (units.max() + 1)
         needed = 1 / (helped / alone * (1 / size - 1 / len(rated)) + 1 / len(rated))
-        work = f"`meta estimate`, {size} of 460 segments rated"
+        kind = "documents" if units is documents else "segments"
+        work = f"`meta estimate`, {count} of {units.max() + 1} {kind} rated"
         saved = f"saves {needed - size:.0f} a system, and says {claimed:.0f}"
-        report(work, f"covers {covered:.1%}", "", saved, "about 95%", abs(covered - 0.95) < 0.02)
+        target, highest = (
+            ("95% or a little more", 0.99) if units is documents else ("about 95%", 0.97)
+        )
+        report(work, f"covers {covered:.1%}", "", saved, target, 0.93 < covered < highest)
 
 
 def confidence() -> None:

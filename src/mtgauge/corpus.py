@@ -18,6 +18,7 @@ References: TypeAlias = (
     str | Iterable[str | Iterable[str | None]] | Mapping[str, Iterable[str | None]]
 )
 
+_OTHER_COLUMNS = ("sources", "documents", "domains", "ids")
 _SCRIPT_SAMPLE = 200  # segments, spread evenly
 
 
@@ -26,7 +27,8 @@ class Corpus:
 
     `references[i]` is the reference of segment i, or a list of them; a mapping gives whole
     references by name instead. None stands for a reference that a segment lacks. `documents` and
-    `domains` label the segments. `language` is a pair such as "de-en", or the target alone.
+    `domains` label the segments, and `ids` are shown beside their numbers. `language` is a pair
+    such as "de-en", or the target alone.
     """
 
     # Set by a reader that has left segments out: the number, from 1, of the first of them.
@@ -39,12 +41,14 @@ class Corpus:
         sources: Texts | None = None,
         documents: Iterable[object] | None = None,
         domains: Iterable[object] | None = None,
+        ids: Iterable[object] | None = None,
         language: str | None = None,
     ) -> None:
         self.references = {} if references is None else _reference_columns(references)
         self.sources = None if sources is None else text_column(sources, "the sources")
         self.documents = None if documents is None else _labels(documents, "the documents")
         self.domains = None if domains is None else _labels(domains, "the domains")
+        self.ids = None if ids is None else _labels(ids, "the ids")
         self.language = None if language is None else parse_language(language)
         lengths = {name: len(column) for name, column in self._columns()}
         if len(set(lengths.values())) > 1:
@@ -92,17 +96,23 @@ class Corpus:
     def _columns(self) -> Iterator[tuple[str, Sequence[str | None]]]:
         for name, reference in self.references.items():
             yield f"reference {name}", reference
-        for name in ("sources", "documents", "domains"):
+        for name in _OTHER_COLUMNS:
             if (column := getattr(self, name)) is not None:
                 yield f"the {name}", column
 
     def _changed(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Self:
         result = copy(self)
         result.references = {name: change(column) for name, column in self.references.items()}
-        for name in ("sources", "documents", "domains"):
+        for name in _OTHER_COLUMNS:
             if (column := getattr(self, name)) is not None:
                 setattr(result, name, change(column))
         return result
+
+
+def own_ids(corpus: Corpus) -> Sequence[str] | None:
+    """The segments' ids, unless they only repeat the numbers."""
+    differ = any(id != str(number) for number, id in enumerate(corpus.ids or (), 1))
+    return corpus.ids if differ else None
 
 
 def note_left_out(corpus: Corpus, first: int) -> None:
@@ -160,7 +170,7 @@ def _checked(column: Sequence[Any], what: str, *, may_be_missing: bool) -> Seque
 
 
 def _labels(values: Iterable[object], what: str) -> Sequence[str]:
-    return [str(value) for value in _entries(values, what)]
+    return list(map(str, _entries(values, what)))
 
 
 def _reference_columns(references: References) -> dict[str, Sequence[str | None]]:

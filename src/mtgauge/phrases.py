@@ -16,10 +16,12 @@ def listed(items: Iterable[object], *, most: int = 12, last: str = "and") -> str
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def segments_named(positions: Sequence[int], total: int | None = None) -> str:
+def segments_named(
+    positions: Sequence[int], total: int | None = None, ids: Sequence[str] | None = None
+) -> str:
     """Such as "segments 1, 4 and 9", from the first positions (from 0) of `total` in all."""
     total = len(positions) if total is None else total
-    numbers: list[object] = [position + 1 for position in positions[:5]]
+    numbers: list[object] = [f"{at + 1} ({ids[at]:.40})" if ids else at + 1 for at in positions[:5]]
     if total > len(numbers):
         numbers.append(f"{total - len(numbers):,} more")
     return f"{'segment' if total == 1 else 'segments'} {listed(numbers)}"

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 import signal
 import socket
 import sqlite3
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -15,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from campaign.studies import FAULT, FAULTS, Client, items_of, output, query, score, texts
-from mtgauge import Corpus, campaign
+from mtgauge import Corpus, InputError, campaign
 from mtgauge.campaign import links
 from mtgauge.campaign.answers import Submission
 from mtgauge.campaign.desk import Desk
@@ -63,6 +65,18 @@ def test_every_acknowledged_answer_survives_a_kill_under_load(create, serve_apar
     assert query(made[0], "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
     done = sum(rater.get("pages/next")["progress"]["done"] for rater in again.raters)
     assert done == len(read_campaign(made[0]))
+
+
+def test_a_copy_of_the_file_alone_soon_has_the_answers(create, serve_apart, tmp_path):
+    made = create()
+    assert serve_apart(*made).raters[0].answer(1, score(20))[0] == 200
+    copy, deadline = tmp_path / "copy.db", time.monotonic() + 60
+    while time.monotonic() < deadline:
+        with suppress(InputError):  # it may catch the write halfway
+            if len(read_campaign(shutil.copyfile(made[0], copy))):
+                break
+        time.sleep(0.2)
+    assert [row.score for row in read_campaign(copy)] == [20]
 
 
 def test_a_commit_waits_for_the_disk(create):

@@ -281,3 +281,29 @@ def test_a_table_with_no_texts_is_refused(cli, write, name, rows, message):
 
 def test_a_test_set_with_an_overlong_name_is_refused(cli):
     assert "x" * 300 in cli.error("score", "-t", "x" * 300)
+
+
+def test_a_localisation_workbook_as_it_is_kept(cli, write):
+    titles = ["String ID", "English (source) ", "German - approved", "Vendor\n(custom)", "Status"]
+    strings = [
+        ["--- Shop ---"],
+        ["cart", "Open the cart", "Warenkorb öffnen", "Wagen öffnen", "Done"],
+        ["save", "Save", "Speichern", "Speichern", "Done"],
+        ["Total", None, None, None, 2],
+    ]
+    terms = [["English term", "German term", "Do not use"], ["cart", "Warenkorb", "Wagen"]]
+    rows = [[None, *row] for row in (titles, *strings)]
+    path = write("q4.xlsx", workbook(Strings=rows, Glossary=terms))
+    for columns in ({}, {"source_column": "C", "reference_columns": ["D"]}):
+        inputs = read_inputs([path], **columns)
+        assert inputs.systems == {"q4": ["Wagen öffnen", "Speichern"]}
+        assert list(inputs.corpus.segment_references()) == [["Warenkorb öffnen"], ["Speichern"]]
+        assert (inputs.ids, tuple(inputs.corpus.language)) == (["cart", "save"], ("en", "de"))
+    assert list(read_inputs([], test_set=path).systems) == ["Vendor (custom)"]
+    found = cli("errors", path, "--glossary", path, "--findings", "--format", "tsv").stdout
+    assert found.splitlines()[1].split("\t")[:4] == ["q4", "1", "cart", "terminology"]
+    scored = cli("score", path, "-m", "wer", "--segments", "--format", "tsv").stdout
+    assert [line.split("\t")[1:] for line in scored.splitlines()[1:]] == [
+        ["1", "cart", "50.0"],
+        ["2", "save", "0.0"],
+    ]

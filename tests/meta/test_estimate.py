@@ -59,6 +59,26 @@ def test_whole_documents_are_the_units_if_they_were_drawn_whole():
     assert estimate(np.arange(400) % 3 == 0).unit == "segment"
 
 
+@pytest.mark.parametrize("longest", [None, 10], ids=["documents", "passages"])
+def test_documents_of_very_different_lengths(longest):
+    """As in WMT24, most have one segment, and a few have most of the segments."""
+    random = np.random.default_rng(0)
+    documents = np.repeat(np.arange(150), [1] * 110 + [8] * 30 + [60] * 10)
+    parts = documents if longest is None else 1000 * documents + np.arange(950) // longest
+    covered = []
+    for _ in range(300):
+        values = random.normal(size=950) + 0.6 * random.normal(size=150)[documents]
+        kept = np.isin(parts, random.choice(np.unique(parts), 15, replace=False))
+        result = meta.estimate(
+            {},
+            mtgauge.Corpus(documents=documents),
+            human={"a": np.where(kept, values, np.nan)},
+            scores={"m": {"a": values + 2 * random.normal(size=950)}},
+        )
+        covered.append(covers(result.systems[0].interval, values.mean()))
+    assert 0.92 <= np.mean(covered) <= 0.995
+
+
 def test_a_perfect_metric_gives_the_mean_and_a_useless_one_saves_nothing(cli, write_scores):
     write_scores("human.tsv", penalty=sampled(HUMAN + np.array([[10], [20]]), range(100)))
     write_scores("scores.tsv", m=-5 * HUMAN)

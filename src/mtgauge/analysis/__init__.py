@@ -10,7 +10,7 @@ from mtgauge.analysis.files import check_files
 from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import classify_all
 from mtgauge.analysis.words import NO_WORDS, split_all
-from mtgauge.corpus import Corpus, References, Texts, output_columns
+from mtgauge.corpus import Corpus, References, Texts, output_columns, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.glossary import Glossary, Term
@@ -53,7 +53,7 @@ def errors(
         corpus = as_corpus(references, sources=sources, language=language).normalized(form)[:]
         outputs = {n: normalized(texts, form)[:] for n, texts in given_outputs.items()}
         check_lengths(outputs, corpus)
-        inspect_shard(outputs, corpus, 0).report()
+        inspect_shard(outputs, corpus, 0).report(own_ids(corpus))
         setting = _setting(outputs, corpus, glossary)
         checker = Checker(setting)
         is_large = sum(map(len, outputs.values())) > _FEW_OUTPUTS

@@ -68,6 +68,7 @@ class Analysis:
         """What `mtgauge errors --format json` prints."""
         return {
             "systems": [_record(name, system) for name, system in self.systems.items()],
+            "ids": self.corpus.ids and list(self.corpus.ids),
             "skipped_checks": dict(self.skipped),
             "method": dict(self.method),
             "warnings": list(self.warnings),

@@ -6,9 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
+from mtgauge.formats.campaign_store import checkpoint
+
 T = TypeVar("T")
 Change: TypeAlias = Callable[[sqlite3.Connection], Any]
 Outcome: TypeAlias = tuple[Any, Exception | None]
+
+CHECKPOINT_DELAY = 2.0  # seconds
 
 
 class Writer:
@@ -16,13 +20,14 @@ class Writer:
         self._db = db
         self._waiting: list[tuple[Change, asyncio.Future[Outcome]]] = []
         self._task: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._is_checkpoint_due = False
 
     async def apply(self, change: Callable[[sqlite3.Connection], T]) -> T:
         """The result of `change`, once it is durable. If this raises, nothing was changed."""
         outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._waiting.append((change, outcome))
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._drain())
+        self._wake()
         result: T
         result, error = await asyncio.shield(outcome)
         if error is not None:
@@ -32,14 +37,34 @@ class Writer:
     async def close(self) -> None:
         if self._task is not None:
             await self._task
+        if self._timer is not None:
+            self._timer.cancel()
         self._db.close()
 
+    def _wake(self) -> None:
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+
     async def _drain(self) -> None:
-        while self._waiting:
+        while self._waiting or self._is_checkpoint_due:
+            if self._is_checkpoint_due:
+                self._is_checkpoint_due = False
+                if not await asyncio.to_thread(checkpoint, self._db):
+                    self._plan_checkpoint()
+                continue
             batch, self._waiting = self._waiting, []
             outcomes = await self._commit([change for change, _ in batch])
             for (_, future), outcome in zip(batch, outcomes, strict=True):
                 future.set_result(outcome)
+            self._plan_checkpoint()
+
+    def _plan_checkpoint(self) -> None:
+        def fall_due() -> None:
+            self._timer, self._is_checkpoint_due = None, True
+            self._wake()
+
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(CHECKPOINT_DELAY, fall_due)
 
     async def _commit(self, changes: Sequence[Change]) -> list[Outcome]:
         """Only the flush leaves this thread: elsewhere each query would queue for Python's lock."""

@@ -96,7 +96,14 @@ def cli(no_study: bool) -> None:
       mtgauge compare systems/ -r reference.txt
 
     Each command's --help has an example. In a folder with a study file, mtgauge.toml, they take
-    their inputs from it.
+    their inputs from it. Its keys are the options, with a table for those of one command:
+
+    \b
+      systems = "systems/"
+      reference = "reference.txt"
+      source = "source.txt"
+      [campaign]
+      file = "study.db"
     """
 
 

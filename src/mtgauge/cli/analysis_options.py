@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mtgauge.cli.file_options import Files
 from mtgauge.cli.options import family
 from mtgauge.exceptions import InputError
 from mtgauge.formats.inputs import Inputs, name_files
@@ -22,22 +23,23 @@ class AnalysisOptions:
     system_lemmas: tuple[str, ...]
     glossary: str | None
 
-    def run(self, inputs: Inputs, encoding: str | None, normalize: str | None) -> "Analysis":
+    def run(self, inputs: Inputs, files: Files, normalize: str | None) -> "Analysis":
         from mtgauge.analysis import errors
         from mtgauge.analysis.checks import InlineTags
         from mtgauge.formats.glossary import read_glossary
 
         def lemmas(path: str) -> list[str]:
-            lines = list(read_lines(path, encoding))
+            lines = list(read_lines(path, files.encoding))
             return lines if any(lines[inputs.segments :]) else lines[: inputs.segments]
 
+        terms = read_glossary(self.glossary, files.encoding, files.sheet) if self.glossary else ()
         return errors(
             inputs.systems,
             inputs.corpus,
             tokenize=self.tokenize,
             reference_lemmas=[lemmas(path) for path in self.reference_lemmas],
             system_lemmas={name: lemmas(path) for name, path in self._lemma_files(inputs).items()},
-            glossary=read_glossary(self.glossary, encoding) if self.glossary else (),
+            glossary=terms,
             inline_tags=InlineTags(inputs.source_tags, inputs.system_tags),
             normalize=normalize,
         )
@@ -73,5 +75,8 @@ analysis_options = family(
         "--system-lemmas", multiple=True, metavar="[SYSTEM=]FILE",
         help="A lemma for each word of a system's output. Repeat for each system.",
     ),
-    click.option("--glossary", metavar="FILE", help="Terms to check: a table or a TBX file."),
+    click.option(
+        "--glossary", metavar="FILE",
+        help="Terms to check: TBX, or a table with columns such as source and target or en and de.",
+    ),
 )  # fmt: skip

@@ -91,7 +91,7 @@ def command(
         outside |= human.scores(judgments, inputs.segments)
     # First, so that a bad glossary shows before a long scoring, and the checks run beside it.
     wants_analysis = report is not None and inputs.systems
-    found = analysis.run(inputs, files.encoding, measures.normalize) if wants_analysis else None
+    found = analysis.run(inputs, files, measures.normalize) if wants_analysis else None
     metrics = list(measures.metrics) or None
     if post_edits:
         metrics, outside = (

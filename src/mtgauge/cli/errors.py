@@ -40,7 +40,7 @@ def command(
       mtgauge errors output.txt -s source.txt --glossary terms.csv --findings
     """
     inputs, outside = measures.read(files)
-    result = analysis.run(inputs, files.encoding, measures.normalize)
+    result = analysis.run(inputs, files, measures.normalize)
     tables: list[Table] = []
     if breakdowns:
         scores = all_scores(

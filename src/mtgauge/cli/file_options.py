@@ -54,7 +54,9 @@ documents_option = click.option(
 
 _READING_OPTIONS = (
     *(language_option, encoding_option, sheet_option),
-    click.option("--source-column", metavar="NAME", help="A table's source, by name or number."),
+    click.option(
+        "--source-column", metavar="NAME", help="A table's source, by name, number or letter."
+    ),
     click.option(
         "--reference-column", "reference_columns", multiple=True, metavar="NAME",
         help="A reference to use, in a table or a WMT file; repeatable.",

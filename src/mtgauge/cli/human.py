@@ -18,7 +18,6 @@ from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.post_edit_options import read_post_edits
 from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
-from mtgauge.feedback import warn
 from mtgauge.formats.inputs import read_inputs
 from mtgauge.formats.judgments import write_judgments
 from mtgauge.formats.judgments.post_edits import from_post_edits
@@ -26,7 +25,7 @@ from mtgauge.human.placing import placed
 from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import counted
 from mtgauge.report import human_tables
 
 
@@ -130,9 +129,7 @@ def rank(
     has_documents = judged.documents and len({row.document for row in judgments.credited()}) > 1
     unit = unit or ("document" if has_documents else "segment")
     result = human.rank(judgments, unit=unit, **chosen, **vars(scoring), **choices)
-    if flagged := human.raters(judgments, **chosen).flagged:
-        names = listed((f"{own.rater} ({', '.join(own.flags)})" for own in flagged), most=3)
-        warn(f"Some raters may not have taken care: {names}. They count; see mtgauge human raters.")
+    judged.ratings.warn_of_raters(judgments)
     output.emit(
         data=result.to_dict,
         blocks=lambda: [*human_tables.ranking_blocks(result, pairs=pairs), result.verdict],

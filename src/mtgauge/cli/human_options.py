@@ -10,6 +10,7 @@ import click
 from mtgauge.cli.file_options import Files
 from mtgauge.cli.options import family
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.formats.inputs import Inputs
 from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
@@ -51,6 +52,12 @@ class Ratings:
             **how,
         )
         return self.without_excluded(judgments)
+
+    def warn_of_raters(self, judgments: "Judgments") -> None:
+        from mtgauge.human import raters
+
+        if caution := raters(judgments, **self.chosen).caution:
+            warn(f"{caution} See mtgauge human raters.")
 
     def without_excluded(self, judgments: "Judgments") -> "Judgments":
         if not self.excluded:
@@ -95,7 +102,9 @@ class Human:
     def scores(self, judgments: "Judgments", segments: int) -> ScoresByMetric:
         from mtgauge.human.scores import human_scores
 
-        return human_scores(judgments, segments, **self.ratings.chosen, **vars(self.scoring))
+        scores = human_scores(judgments, segments, **self.ratings.chosen, **vars(self.scoring))
+        self.ratings.warn_of_raters(judgments)
+        return scores
 
 
 def _parse_scale(ctx: click.Context, option: click.Parameter, text: str | None) -> "Scale | None":

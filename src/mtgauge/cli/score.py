@@ -8,7 +8,7 @@ from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
@@ -69,10 +69,14 @@ def command(
         )
     failures = [reason for gate in gates for reason in _failures(results, *gate)]
     layout = results, segments, groupings
+    ids = own_ids(inputs.corpus) if segments else None
     output.emit(
-        data=lambda: {"scores": _annotated(score_tables.score_records(*layout), results)},
-        blocks=lambda: [*_detail_blocks(results), *score_tables.score_blocks(*layout)],
-        flat=lambda: score_tables.flat_score_blocks(results, segments, groupings),
+        data=lambda: (
+            {"scores": _annotated(score_tables.score_records(*layout), results)}
+            | ({"ids": inputs.ids} if segments else {})
+        ),
+        blocks=lambda: [*_detail_blocks(results), *score_tables.score_blocks(*layout, ids)],
+        flat=lambda: score_tables.flat_score_blocks(*layout, ids),
     )
     fail_gate(failures)
 

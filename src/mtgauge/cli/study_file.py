@@ -178,6 +178,8 @@ def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str,
         isinstance(entry, bool) != is_flag or isinstance(entry, list | dict) for entry in entries
     ):
         raise InputError(f"{place} Give {'true or false' if is_flag else 'a text or a number'}.")
+    if param.name == "raters" and isinstance(value, list):
+        entries = [",".join(map(str, entries))]
     if not takes_list and len(entries) != 1:
         raise InputError(f"{place} Give one value, as on the command line.")
     texts = [entry if is_flag else str(entry) for entry in entries]

@@ -95,7 +95,7 @@ def rank(
     names = list(by_system)
     order = sorted(range(len(names)), key=lambda n: -sign * shown[n])
     positions = _positions_to_test(names, order, method.baseline, model.label)
-    _warn_of_little_data(sample, len(positions), method)
+    _warn_of_little_data(sample, len(positions), method, is_sampled)
     p_values = np.zeros(0)
     if positions:
         test = (_TESTS_WITH_GAPS if is_sampled else _TESTS)[method.test]
@@ -204,10 +204,12 @@ def _intervals(
     return [(low, high) for low, high in np.clip(bounds + offsets[:, None], *limits).tolist()]
 
 
-def _warn_of_little_data(sample: Sample, pairs: int, method: Method) -> None:
+def _warn_of_little_data(sample: Sample, pairs: int, method: Method, is_sampled: bool) -> None:
     units = int(np.count_nonzero(sample.sizes))
-    amount = counted(units, method.unit)
-    remedy = "Add test data" + (", or use --unit segment." if method.unit == "document" else ".")
+    amount = counted(units, f"judged {method.unit}" if is_sampled else method.unit)
+    remedy = ("Have more judged" if is_sampled else "Add test data") + (
+        ", or use --unit segment." if method.unit == "document" else "."
+    )
     if significance.smallest_p(units) * pairs > method.alpha:
         warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
     elif sample.effective_units < _FEW_UNITS:

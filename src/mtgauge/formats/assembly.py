@@ -43,6 +43,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         sources=_filled(source) if source else None,
         documents=documents,
         domains=domains,
+        ids=first.ids,
         language=_language(list(files.values()), choices.language),
     )
     if left_out:
@@ -51,7 +52,6 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
     return Inputs(
         {name: _filled(use.column) for name, use in systems.items()},
         corpus,
-        ids=first.ids,
         source_tags=source.tags if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
         raw_mt={name: columns[0].texts for name, columns in raw_mt.items() if columns},

@@ -151,8 +151,22 @@ def connect(path: str) -> sqlite3.Connection:
 @contextmanager
 def changing(path: str) -> Iterator[sqlite3.Connection]:
     """One transaction, which may run beside the server."""
-    with _explained(path), closing(connect(path)) as db, transaction(db):
-        yield db
+    with _explained(path), closing(connect(path)) as db:
+        with transaction(db):
+            yield db
+        checkpoint(db)
+
+
+def checkpoint(db: sqlite3.Connection) -> bool:
+    """Move the changes from the WAL into the file, so that a copy of it alone has them.
+
+    False if a reader or the disk held some back. They are safe where they are.
+    """
+    try:
+        is_busy, written, moved = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+    except sqlite3.Error:
+        return False
+    return bool(not is_busy and written == moved)
 
 
 @contextmanager

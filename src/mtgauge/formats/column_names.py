@@ -1,6 +1,7 @@
 """The usual names of a table's columns."""
 
 import re
+from itertools import permutations
 
 from mtgauge.formats.languages import language_named
 
@@ -28,6 +29,12 @@ _WORDS = {
     "target": "target targets tgt trg msgstr",
 }
 _ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
+_BESIDE_A_LANGUAGE = {
+    **dict.fromkeys(["source", "original"], "source"),
+    **dict.fromkeys(["reference", "approved", "reviewed", "final", "human"], "reference"),
+    "target": "target",
+    "mt": "system",
+}
 
 
 def role_of(title: str) -> str | None:
@@ -35,6 +42,8 @@ def role_of(title: str) -> str | None:
     words = words_of(title)
     if (joined := "".join(words)) in _ROLE_OF_TITLE or title == "#":
         return _ROLE_OF_TITLE.get(joined, "number")
+    if role := language_and_role(title)[1]:
+        return role
     if language_of(title):
         return "language"
     roles = [role for role, marks in _WORDS.items() if set(marks.split()) & set(words)]
@@ -50,11 +59,24 @@ def is_usual_name(title: str) -> bool:
     words = words_of(title)
     unknown = [w for w in words if len(w) > 3 and w != "text" and not role_of(w)]
     is_plain = not unknown or "".join(words) in _ROLE_OF_TITLE or "_" in title or language_of(title)
+    is_plain = is_plain or language_and_role(title)[1]
     return bool(is_plain) and role_of(title) not in (None, "other", "number")
 
 
 def words_of(title: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+
+
+def language_and_role(title: str) -> tuple[str | None, str | None]:
+    """Of a title with just these two, as "English (source)" or "German - approved"."""
+    words = re.findall(r"[\w-]*\w", title)
+    for language, word in permutations(words) if len(words) == 2 else ():
+        if word.lower() in _BESIDE_A_LANGUAGE and (code := language_of(language)) not in (
+            None,
+            "no",
+        ):
+            return code, _BESIDE_A_LANGUAGE[word.lower()]
+    return None, None
 
 
 def language_of(title: str) -> str | None:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.formats.detection import detect, extension
 from mtgauge.formats.files import display_name, open_bytes
+from mtgauge.formats.grid import NoSuchSheetError
 from mtgauge.formats.languages import choose_pair, language_named
 from mtgauge.formats.table import TextTable, table_in
 from mtgauge.phrases import listed
@@ -18,6 +21,8 @@ _SIDES = {
         ["target", "tgt", "trg", "target term", "target_term", "translation"], "target"
     ),
 }
+_TERM = ("term", "terms")
+_SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
 _REJECTED = re.compile("deprecated|superseded|notRecommended|obsolete|forbidden")
 
 _Entry = Mapping[str, Sequence[str]]
@@ -58,18 +63,29 @@ class Glossary:
         return terms
 
 
-def read_glossary(path: str, encoding: str | None = None) -> Glossary:
+def read_glossary(path: str, encoding: str | None = None, sheet: str | None = None) -> Glossary:
+    """Of a workbook: the sheet that is named like a glossary, or else `sheet` if it has that."""
     name = display_name(path)
     with open_bytes(path) as stream:
         kind = detect(stream, path)
         if kind == "xml" or extension(path) == ".tbx":
             return Glossary(name, _tbx_entries(stream, name, encoding))
-        table = table_in(stream, path, kind, lambda title: bool(_side(title)), None, encoding)
-    return Glossary(name, _table_entries(table))
+        read = partial(table_in, stream, path, kind, lambda title: bool(_side(title)))
+        for wanted in filter(None, [*_SHEETS, sheet] if kind == "workbook" else ()):
+            with suppress(NoSuchSheetError):
+                return Glossary(name, _table_entries(read(wanted, encoding)))
+        return Glossary(name, _table_entries(read(None, encoding)))
 
 
 def _side(title: str) -> str | None:
-    return _SIDES.get(title.lower()) or language_named(title)
+    """Also in "German term", "Term (de)" and "Source (English)"."""
+    if side := _SIDES.get(title.lower()) or language_named(title):
+        return side
+    words = [word for word in re.findall(r"[\w-]*\w", title) if word.lower() not in _TERM]
+    sides = [_SIDES.get(word.lower()) or language_named(word) for word in words]
+    if not 0 < len(sides) <= 2 or None in sides:
+        return None
+    return next((side for side in sides if side not in ("source", "target")), sides[0])
 
 
 def _table_entries(table: TextTable) -> list[_Entry]:

@@ -19,7 +19,10 @@ class NoSuchSheetError(InputError):
 
 
 class Grid(NamedTuple):
-    """Rows that are not empty, and their numbers. `header` is set if the format keeps it apart."""
+    """Rows that are not empty, and their numbers. `header` is set if the format keeps it apart.
+
+    `indent` counts the empty columns that a sheet has before the rows begin.
+    """
 
     name: str
     format: str
@@ -27,6 +30,7 @@ class Grid(NamedTuple):
     rows: Sequence[list[str]]
     lines: Sequence[int]
     header: list[str] | None = None
+    indent: int = 0
 
 
 def filled_rows(

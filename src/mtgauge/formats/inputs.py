@@ -28,11 +28,14 @@ class Inputs:
 
     systems: dict[str, Sequence[str]]
     corpus: Corpus
-    ids: Sequence[str] | None = None
     source_tags: "Sequence[Tags] | None" = None
     system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
     raw_mt: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
     editing_times: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
+
+    @property
+    def ids(self) -> Sequence[str] | None:
+        return self.corpus.ids
 
     @property
     def segments(self) -> int:

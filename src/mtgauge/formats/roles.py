@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.column_names import language_of, role_of, words_of
+from mtgauge.formats.column_names import language_and_role, language_of, role_of, words_of
 from mtgauge.formats.contents import Column, Contents, Role, labels_or_none
 from mtgauge.formats.languages import choose_pair, choose_target, matching
 from mtgauge.formats.table import TextTable
@@ -27,10 +28,10 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
     named = {
         at: role
         for role, name in choices.named()
-        if (at := _position(name, titles, numbers)) is not None
+        if (at := _position(name, titles, numbers, table.letters)) is not None
     }
     roles = _usual_roles(table, named, choices) if table.header else _roles_by_place(table, named)
-    source_language, target_language = _settle_languages(table, titles, roles, choices)
+    languages = _settle_languages(table, titles, roles, choices)
     _settle_texts(table, titles, roles, named)
     labels = {role: _only(role, roles, titles, table) for role in ("id", "document", "domain")}
     _only("source", roles, titles, table)
@@ -49,13 +50,13 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
     contents = Contents(
         table.name,
         table.format,
-        columns,
+        _with_gaps_for_headings(columns) if labels["id"] else columns,
         ids=_ids(labels["id"], labels["document"]),
         documents=labels_or_none(labels["document"] or ()),
         domains=labels_or_none(labels["domain"] or ()),
-        source_language=source_language,
-        target_language=target_language,
-        names=[*titles, *numbers],
+        source_language=languages[0] or _stated_language(columns, "source"),
+        target_language=languages[1] or _stated_language(columns, "reference", "target"),
+        names=[*titles, *numbers, *table.letters],
     )
     if "system name" in roles:
         from mtgauge.formats.long_table import one_column_a_system
@@ -75,9 +76,13 @@ def _distinct(header: Sequence[str]) -> list[str]:
     ]
 
 
-def _position(name: str, titles: Sequence[str], numbers: Sequence[str]) -> int | None:
+def _position(name: str, titles: Sequence[str], *others: Sequence[str]) -> int | None:
     folded = [title.removeprefix("systems.").casefold() for title in titles]
-    for wanted, among in ((name, titles), (name.casefold(), folded), (name, numbers)):
+    for wanted, among in (
+        (name, titles),
+        (name.casefold(), folded),
+        *((name, each) for each in others),
+    ):
         if wanted in among:
             return among.index(wanted)
     return None
@@ -134,8 +139,8 @@ def _settle_languages(
         is_target = matching(wanted, languages) if wanted else not has_translation
         if not wanted and not has_translation and {"system", ""} & set(roles):
             raise InputError(
-                f"{table.name}: the column {languages[0]} may be the source or the reference. Say "
-                "which with -l, --source-column or --reference-column."
+                f"{table.name}: the column {titles[next(iter(codes))]} may be the source or the "
+                "reference. Say which with -l, --source-column or --reference-column."
             )
         source, target = (None, languages[0]) if is_target else (languages[0], None)
     elif "source" in roles:
@@ -167,6 +172,24 @@ def _settle_texts(
             ("other" if "system" in named.values() else "system") if role == "target" else role
             for role in roles
         ]
+
+
+def _stated_language(columns: Sequence[Column], *roles: Role) -> str | None:
+    """As in the title "English (source)"."""
+    stated = {language_and_role(column.name)[0] for column in columns if column.role in roles}
+    return stated.pop() if len(stated) == 1 else None
+
+
+def _with_gaps_for_headings(columns: Sequence[Column]) -> Sequence[Column]:
+    """Beside a source and outputs, a row with no text is a heading or a total, and no segment."""
+    texts = {column.role: column.texts for column in columns}
+    if not {"source", "reference", "system"} <= texts.keys() or all(texts["source"]):
+        return columns
+    filled = list(map(any, zip(*(column.texts for column in columns), strict=True)))
+    return [
+        replace(c, texts=[t if kept else None for t, kept in zip(c.texts, filled, strict=True)])
+        for c in columns
+    ]
 
 
 def _has_words(cells: Sequence[str]) -> bool:

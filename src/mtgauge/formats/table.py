@@ -8,6 +8,7 @@ Cells stay text, without the white space around them; `parse_number` reads those
 """
 
 import math
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -29,6 +30,7 @@ class TextTable:
     """`columns` are equally long. `lines` are the rows' numbers in the file, counted in `unit`s.
 
     `header` has a name for each column, which may be empty, or is None if none was recognised.
+    `letters` are what a spreadsheet calls the columns of a workbook.
     """
 
     name: str
@@ -37,6 +39,7 @@ class TextTable:
     columns: Sequence[Sequence[str]]
     lines: Sequence[int]
     unit: str
+    letters: Sequence[str] = ()
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -151,8 +154,14 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
         rows = _squared(grid, rows, lines, width, has_header=header is not None)
     columns = [[row[at] for row in rows] for at in range(width)]
     kept = [at for at in range(width) if any(columns[at]) or (header and header[at])]
-    titles = None if header is None else [header[at] for at in kept]
-    return TextTable(grid.name, grid.format, titles, [columns[at] for at in kept], lines, grid.unit)
+    titles = None if header is None else [re.sub(r"\s*\n\s*", " ", header[at]) for at in kept]
+    letters = [_letters(grid.indent + at) for at in kept] if grid.format == "workbook" else ()
+    filled = [columns[at] for at in kept]
+    return TextTable(grid.name, grid.format, titles, filled, lines, grid.unit, letters)
+
+
+def _letters(at: int) -> str:
+    return (_letters(at // 26 - 1) if at >= 26 else "") + chr(ord("A") + at % 26)
 
 
 def _squared(

@@ -53,7 +53,10 @@ def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | Non
         return grids[filled[0]]
     headed = [title for title in filled if find_header(grids[title].rows, is_name)[1] > 1]
     if len(headed) != 1:
-        raise InputError(f"{name} has the sheets {listed(filled)}. Choose one with --sheet NAME.")
+        raise InputError(
+            f"{name} has the sheets {listed(filled)}. Choose one with --sheet NAME, or save it as "
+            "a file of its own."
+        )
     warn(f"{name}: of {listed(filled)}, the sheet {headed[0]} is read. --sheet names another.")
     return grids[headed[0]]
 
@@ -72,9 +75,9 @@ def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
 
 def _grid(book: CalamineWorkbook, title: str, name: str) -> Grid:
     sheet = book.get_sheet_by_name(title)
-    first = sheet.start[0] + 1 if sheet.start else 1
+    top, left = sheet.start or (0, 0)
     texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
-    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, first)))
+    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
 
 
 def _text(cell: object) -> str:

@@ -18,7 +18,7 @@ from mtgauge.human.scores import chosen_measures
 from mtgauge.human.standings import HumanRanking, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import listed, suggestion
+from mtgauge.phrases import counted, listed, suggestion
 
 PROCEDURES = ("default", *PUBLISHED, *MODELS)
 
@@ -148,10 +148,21 @@ def _by_scores(
             f"correction at alpha = {method.alpha:g}."
         )
     else:
-        description = str(method)
+        description = str(method) + _reach(measure, method)
     description += f" Errors weigh: {weights}." if measure.kind == "errors" else ""
     higher = measure.reduction.higher_is_better
     return Standings(measure.criterion, measure.name, higher, procedure, description, places, pairs)
+
+
+def _reach(measure: Measure, method: Method) -> str:
+    """A document's segments are alike, so a test over segments claims less than it seems to."""
+    documents = len(set(measure.labels("document") or ()))
+    if method.unit != "segment" or not 0 < documents < len(measure.segments):
+        return ""
+    return (
+        f" The result holds for the {counted(documents, 'judged document')}; to speak for others, "
+        "test over documents (--unit document)."
+    )
 
 
 def _balanced(measure: Measure, procedure: str) -> Measure:

@@ -15,6 +15,7 @@ from mtgauge.human.reliability.rankings import on_rankings
 from mtgauge.human.reliability.scores import against_others
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgment, Judgments
+from mtgauge.phrases import listed
 from mtgauge.scores import Array
 
 FLAGS = {
@@ -54,6 +55,14 @@ class RaterQuality:
     @property
     def flagged(self) -> list[Rater]:
         return [rater for rater in self.raters if rater.flags]
+
+    @property
+    def caution(self) -> str | None:
+        names = listed((f"{own.rater} ({', '.join(own.flags)})" for own in self.flagged), most=3)
+        message = (
+            f"Some raters may not have taken care: {names}. They count unless you exclude them."
+        )
+        return message if names else None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

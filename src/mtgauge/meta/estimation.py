@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
@@ -143,11 +144,21 @@ def _population(panel: Panel) -> tuple[Array, Array, Positions]:
     if not whole.any():
         raise InputError("No segment has every metric's score for every system. Add the missing.")
     values = direction(panel.gold.example) * panel.human[:, whole]
-    units = np.unique(panel.units[whole], return_inverse=True)[1]
-    rated = np.array([np.bincount(units, ~np.isnan(row)) for row in values])
-    if not ((rated == 0) | (rated == np.bincount(units))).all():  # documents were not kept whole
-        units = np.arange(len(units))
+    units = _drawn_together(panel.units[whole], ~np.isnan(values))
     return values, standardised(predictors[..., whole]).swapaxes(1, 2), units
+
+
+def _drawn_together(documents: Positions, rated: NDArray[np.bool_]) -> Positions:
+    """Each segment's unit: the part of its document that was rated alike, or else itself.
+
+    Documents or passages were drawn if a rated segment's neighbour is mostly rated too.
+    """
+    follows = rated[:, :-1] & (documents[1:] == documents[:-1])
+    parts = np.unique(np.column_stack([documents, rated.T]), axis=0, return_inverse=True)[1].ravel()
+    is_whole = len(set(parts.tolist())) == len(set(documents.tolist()))
+    if is_whole or (follows.any() and rated[:, 1:][follows].mean() > (1 + rated.mean()) / 2):
+        return parts
+    return np.arange(len(documents))
 
 
 def _check_sample(
@@ -170,8 +181,8 @@ def _check_sample(
         warn("People rated every segment, so the means are exact and there is nothing to estimate.")
     if few:
         warn(
-            f"People rated fewer than {_FEW_UNITS} {unit}s of {listed(few)}, so the intervals may "
-            "be too narrow."
+            f"People rated fewer than {_FEW_UNITS} {unit}s of {listed(few)}, so the intervals "
+            "are rough."
         )
     if odd:
         warn(

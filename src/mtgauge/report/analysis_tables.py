@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from mtgauge.analysis import Analysis
 from mtgauge.analysis.checks import CHECKS
 from mtgauge.analysis.word_errors import LETTERS
+from mtgauge.corpus import own_ids
 from mtgauge.phrases import listed, segments_named
 from mtgauge.report.selection import Selection, count, linked
 from mtgauge.report.tables import Block, Cell, Table, number
@@ -86,7 +87,8 @@ def findings_table(analysis: Analysis) -> Table:
         for at, spans in found.items()
         for span in spans
     ]
-    return Table(["system", "segment", "check", "side", "start", "end", "note"], rows, "Findings")
+    table = Table(["system", "segment", "check", "side", "start", "end", "note"], rows, "Findings")
+    return table.with_ids(own_ids(analysis.corpus))
 
 
 def flat_analysis_table(analysis: Analysis) -> Table:
@@ -118,7 +120,7 @@ def check_meanings() -> Mapping[str, str]:
 
 def _flagged_segments(analysis: Analysis) -> str:
     lines = [
-        f"{name}, {check}: {segments_named(list(found))}"
+        f"{name}, {check}: {segments_named(list(found), ids=own_ids(analysis.corpus))}"
         for name, system in analysis.systems.items()
         for check, found in system.findings.items()
         if found

@@ -1,5 +1,9 @@
 """A paragraph on how the results were obtained, to paste into a paper."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from mtgauge._version import __version__
 from mtgauge.analysis import Analysis
 from mtgauge.comparison import Comparison
@@ -15,7 +19,7 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     sentences = [f"We evaluated {material(comparison)} with mtgauge {__version__}."]
     method = comparison.method
     if comparison.scores:
-        metrics = [_cited(next(iter(scores.values()))) for scores in comparison.scores.values()]
+        metrics = [_cited(list(by_system.values())) for by_system in comparison.scores.values()]
         sentences += [
             f"We report {listed(metrics)}.",
             f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
@@ -55,7 +59,8 @@ def material(comparison: Comparison) -> str:
     )
 
 
-def _cited(scores: Scores) -> str:
+def _cited(of_systems: Sequence[Scores]) -> str:
+    scores = of_systems[0]
     name = scores.label.partition(":")[0]
     _, colon, options = without_facts(scores.metric).partition(":")
     metric = scores.reduction
@@ -63,8 +68,8 @@ def _cited(scores: Scores) -> str:
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"
     facts = parse_spec(scores.signature).facts if "|origin=people" in scores.signature else {}
     if facts:
-        return (
-            f"{label} judgments ({facts['measure']}, by {counted(int(facts['raters']), 'rater')})"
-        )
+        judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
+        how = f"{facts['measure']}, by {counted(int(facts['raters']), 'rater')}"
+        return f"{label} judgments of {counted(judged, 'segment')} ({how})"
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

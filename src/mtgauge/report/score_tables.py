@@ -11,6 +11,7 @@ from mtgauge.spec import without_facts
 
 Groupings = Mapping[str, Sequence[str]]
 """The segments' labels, by what they are labels of: "domain" or "document"."""
+Ids = Sequence[str] | None
 Values = Mapping[tuple[Cell, ...], float | None]
 
 
@@ -28,20 +29,22 @@ def score_records(results: ScoresByMetric, segments: bool, by: Groupings) -> lis
     return records
 
 
-def score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:
+def score_blocks(results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids) -> list[Block]:
     """The details that were asked for, then the corpus scores with their signatures."""
     corpus = _table(results, [], lambda scores: {(): scores.score})
     labels = [next(iter(by_system.values())).label for by_system in results.values()]
     tables = [
         replace(table, columns=[*table.columns[: -len(labels)], *labels])
-        for table in [*_details(results, segments, by), corpus]
+        for table in [*_details(results, segments, by, ids), corpus]
     ]
     return [*tables, signatures(results)]
 
 
-def flat_score_blocks(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Block]:
+def flat_score_blocks(
+    results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids
+) -> list[Block]:
     """The details that were asked for, or else a row for each system and metric."""
-    if details := _details(results, segments, by):
+    if details := _details(results, segments, by, ids):
         return [*details, signatures(results)]
     rows: list[list[Cell]] = [
         [system, metric, number(by_system[system].score), by_system[system].signature]
@@ -60,14 +63,14 @@ def _systems(results: ScoresByMetric) -> list[str]:
     return list(dict.fromkeys(system for by_system in results.values() for system in by_system))
 
 
-def _details(results: ScoresByMetric, segments: bool, by: Groupings) -> list[Table]:
+def _details(results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids) -> list[Table]:
     def by_segment(scores: Scores) -> Values:
         return {(Number(n, str(n)),): value for n, value in enumerate(scores.segments, 1)}
 
     def by_label(labels: Sequence[str]) -> Callable[[Scores], Values]:
         return lambda scores: {(label,): value for label, value in scores.by(labels).items()}
 
-    tables = [_table(results, ["segment"], by_segment)] if segments else []
+    tables = [_table(results, ["segment"], by_segment).with_ids(ids)] if segments else []
     return tables + [_table(results, [kind], by_label(labels)) for kind, labels in by.items()]
 
 

@@ -4,8 +4,8 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias, cast
 
 from mtgauge.text.formulas import spreadsheet_text
 
@@ -43,6 +43,15 @@ class Table:
         return [
             any(isinstance(row[n], Number) for row in self.rows) for n in range(len(self.columns))
         ]
+
+    def with_ids(self, ids: Sequence[str] | None) -> "Table":
+        """With a column "id" after that of the segments' numbers, if it has one."""
+        if not ids or "segment" not in self.columns:
+            return self
+        at = list(self.columns).index("segment") + 1
+        numbers = [int(cast(Number, row[at - 1]).value or 0) for row in self.rows]
+        rows = [[*r[:at], ids[n - 1], *r[at:]] for n, r in zip(numbers, self.rows, strict=True)]
+        return replace(self, columns=[*self.columns[:at], "id", *self.columns[at:]], rows=rows)
 
     def shown(self, escape: Callable[[str], str]) -> list[list[str]]:
         """The header and the rows as people see them."""

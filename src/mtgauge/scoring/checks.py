@@ -23,7 +23,10 @@ _FORM_CHECKS_A_SHARD = 200
 
 def check_needs(metric: Metric, corpus: Corpus) -> None:
     if "reference" in metric.inputs() and not corpus.references:
-        raise InputError(f"{metric.name} needs a reference. Give one with -r (or references=).")
+        raise InputError(
+            f"{metric.name} needs a reference. Give one with -r, or name a table's with "
+            "--reference-column. In Python it is references=."
+        )
     if "source" in metric.inputs() and corpus.sources is None:
         raise InputError(f"{metric.name} needs the source. Give it with -s (or sources=).")
 
@@ -90,7 +93,7 @@ class Findings:
             self.places[key] = (self.places[key] + places)[:_EXAMPLES]
         self.references_a_segment |= later.references_a_segment
 
-    def report(self) -> None:
+    def report(self, ids: Sequence[str] | None = None) -> None:
         for (kind, name), count in self.counts.items():
             places = self.places[kind, name]
             if kind == "unicode forms":
@@ -103,7 +106,7 @@ class Findings:
                 owner = name if kind == "empty output" else f"reference {name}"
                 warn(
                     f"{counted(count, 'segment')} of {owner} {'is' if count == 1 else 'are'} "
-                    f"empty, and scored as such: {segments_named(places, count)}."
+                    f"empty, and scored as such: {segments_named(places, count, ids)}."
                 )
         alike: dict[tuple[str, int, tuple[int, ...]], list[str]] = {}
         for (problem, name), (count, first) in self.flags.items():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, own_ids
 from mtgauge.feedback import DOWNLOADING, Listener, listening, progress, warn, with_listener
 from mtgauge.metric import Metric
 from mtgauge.scores import Array
@@ -122,7 +122,7 @@ class Passes:
                     running.add(start, np.asarray(rows, dtype=float))
             findings.merge(found)
             progress(task, min(start + size, length), length)
-        findings.report()
+        findings.report(own_ids(self._corpus))
         return sums, findings
 
     def _shard(self, start: int, size: int) -> Shard:

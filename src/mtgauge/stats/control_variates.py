@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from mtgauge.stats.resampling import Array
 
 _FEWEST = 3
+_CORRELATIONS = np.linspace(0, 1, 21) ** 2
+_LIKELY = 0.5  # below the best log-likelihood: one standard error
 
 
 class Estimate(NamedTuple):
@@ -67,8 +69,30 @@ def estimate_total(values: Array, sizes: Array, predictors: Array) -> Estimate:
     weights_without = weights - inverse @ (known.T @ misses) / len(known)
     predicted = rest.sum(axis=0) @ weights_without + len(rest) * misses.mean()
     errors = np.zeros(len(values))
-    errors[sampled] = misses - misses.mean()
+    scaled = _as_if_equal(misses, sizes[sampled], sizes[~sampled])
+    errors[sampled] = scaled - scaled.mean()
     return Estimate(float(values[sampled].sum() + predicted), sampled, errors)
+
+
+def _as_if_equal(misses: Array, sizes: Array, others: Array) -> Array:
+    """The misses, scaled so that units of one size with them would make as uncertain a total.
+
+    A few sampled documents say little of the long ones among the `others`. The variance of a
+    unit's sum follows from its size and the correlation of its members. Of the correlations that
+    the misses make likely, the one that leaves the most doubt is taken.
+    """
+    if not len(others) or not misses.any() or np.ptp(np.r_[sizes, others]) == 0:
+        return misses
+    known, rest = (n + n * (n - 1) * _CORRELATIONS[:, None] for n in (sizes, others))
+    scale = np.mean(misses**2 / known, axis=1)
+    likelihood = -(len(sizes) * np.log(scale) + np.log(known).sum(axis=1)) / 2
+    # What each sampled unit weighs in the prediction of the others.
+    even = len(others) / len(sizes)
+    weights = even + (others.sum() - even * sizes.sum()) * sizes / (sizes @ sizes)
+    factors = (known @ weights**2 + rest.sum(axis=1)) / (len(others) * (even + 1))
+    worst = np.argmax(np.where(likelihood >= likelihood.max() - _LIKELY, scale * factors, 0))
+    scaled: Array = misses * np.sqrt(factors[worst] / known[worst])
+    return scaled
 
 
 def uncertainty(of: Estimate, minus: Estimate | None = None) -> Uncertainty:

@@ -3,8 +3,9 @@
 import re
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.formats.suites.items import Suite, candidates
-from mtgauge.phrases import suggestion
+from mtgauge.phrases import counted, suggestion
 from mtgauge.suites.rules import check_patterns
 
 ROLES = ("source", "context", "target", "target-context")
@@ -33,5 +34,10 @@ def lines(
         texts = [(separator or " ").join(context) for context in contexts]
     elif separator:
         texts = [separator.join([*c, text]) for c, text in zip(contexts, texts, strict=True)]
+    elif needy := sum(map(bool, contexts)) * (role == "source"):
+        warn(
+            f"The sentences before {counted(needy, 'line')} are left out, though their translation "
+            "may depend on them. For a system that reads context, put them first with --separator."
+        )
     # Other programs take all of these for the end of a line.
     return [re.sub("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+", " ", text) for text in texts]

@@ -9,8 +9,9 @@ from mtgauge.feedback import recorded_warnings
 from mtgauge.human.error_rates import label_of
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments
+from mtgauge.phrases import counted
 from mtgauge.report import human_tables
-from mtgauge.report.html.blocks import Columns, Fold, Part, Switch
+from mtgauge.report.html.blocks import Columns, Fold, Notes, Part, Switch
 from mtgauge.report.html.study import Study
 from mtgauge.report.selection import Selection, linked
 from mtgauge.report.tables import Number, Table
@@ -25,7 +26,7 @@ def people(study: Study) -> list[Part]:
         any(getattr(row, answer) is not None for row in judgments.credited())
         for answer in ("errors", "post_edit")
     )
-    parts: list[Part] = [f"This rests on {judgments}."]
+    parts: list[Part] = [_basis(judgments)]
     with recorded_warnings(pass_on=False):  # the tables say what is undefined
         if has_errors:
             parts += _marked_errors(study, judgments)
@@ -37,8 +38,21 @@ def people(study: Study) -> list[Part]:
             )
             parts.append(Columns([block for block in blocks if isinstance(block, Table)]))
             parts += [block for block in blocks if isinstance(block, str)]
-        raters = human_tables.rater_blocks(human.raters(judgments, weights=study.weights))
-    return [*parts, Fold("The raters", raters)]
+        quality = human.raters(judgments, weights=study.weights)
+    if quality.caution:
+        parts.insert(1, Notes("Bear in mind", [quality.caution]))
+    return [*parts, Fold("The raters", human_tables.rater_blocks(quality))]
+
+
+def _basis(judgments: Judgments) -> str:
+    real = judgments.where(lambda row: not row.control)
+    segments, controls = len({row.segment for row in real}), len(judgments) - len(real)
+    text = f"This rests on {real}, in {counted(segments, 'segment')}."
+    if controls:
+        text += f" The raters also judged {counted(controls, 'control')}."
+    if any(row.same_output for row in real):
+        text += " A judgment counts for every system that gave that output."
+    return text
 
 
 def _marked_errors(study: Study, judgments: Judgments) -> list[Part]:
