@@ -223,3 +223,17 @@ def test_the_longest_sentence_and_an_empty_one(cli, write):
     write("moses.ini", f"[distortion-limit]\n3\n{INI}")
     result = cli("smt", "decode", "moses.ini", write("source", ["", "a " * 256]), "--stack", 5)
     assert result.stdout == "\n" + " ".join("x" * 256) + "\n"
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000"])
+def test_an_unusual_space_is_part_of_a_word_and_is_named(cli, write, space):
+    write("moses.ini", INI)
+    write("table", ["c ||| x ||| 1", f"a{space}b ||| x ||| 1", f"d ||| y{space}z ||| 1"])
+    write("lm", LM.replace("-1 x", f"-1 y{space}z"))
+    result = cli.json("smt", "decode", "moses.ini", write("source", ["a b", f"a{space}b"]))
+    assert [found["text"] for found in result["translations"]] == ["a b", "x"]
+    table, model, source = result["warnings"]
+    assert f"table, line 2: {f'a{space}b'!r} holds a no-break or other unusual space" in table
+    assert "The same goes for 1 more line." in table
+    assert "lm, line 7" in model
+    assert "The source, line 2" in source

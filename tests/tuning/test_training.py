@@ -150,3 +150,10 @@ def test_the_whole_cycle_improves_a_held_out_part(cli, data, write):
     )  # fmt: skip
     assert tuned["after"] > tuned["before"]
     assert tuned["held_out"]["after"] > tuned["held_out"]["before"]
+
+
+def test_an_unusual_space_in_the_text_is_named(cli, write):
+    texts = write("f", ["a", "1\u00a0000"]), write("e", ["x\u2009y", "z"])
+    more = write("more", ["", "", "x\u00a0z"])
+    said = cli("smt", "train", *texts, write("links", ["0-0"] * 2), "m", "--more-text", more).stderr
+    assert all(place in said for place in ("f, line 2: '1", "e, line 1: 'x", "more, line 3: 'x"))

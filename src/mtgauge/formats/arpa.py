@@ -9,7 +9,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
 from mtgauge.formats.features import as_number
 from mtgauge.formats.files import display_name
-from mtgauge.formats.phrase_table import Phrase, words_of
+from mtgauge.formats.phrase_table import Phrase, warn_of_other_spaces, words_of
 from mtgauge.formats.text import read_lines
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
@@ -27,6 +27,7 @@ def read_arpa(path: str, encoding: str | None = None) -> Ngrams:
     numbered = enumerate(lines, 1)
     if not any(line.strip() == "\\data\\" for _, line in numbered):
         raise InputError(f"{name} has no \\data\\ line. Give a language model in the ARPA format.")
+    warn_of_other_spaces(lines, name)
     promised: dict[int, int] = {}
     ngrams: dict[Phrase, tuple[float, float]] = {}
     order = 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import progress
+from mtgauge.feedback import progress, warn
 from mtgauge.formats.files import display_name
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import counted
@@ -17,6 +17,7 @@ Links: TypeAlias = tuple[tuple[int, int], ...]
 LOWEST = -100.0  # Moses's floor for a logarithm, and so the cost of what cannot happen
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_OTHER_SPACE = re.compile(r"[^\S \t]")
 
 
 def words_of(text: str) -> Phrase:
@@ -24,11 +25,26 @@ def words_of(text: str) -> Phrase:
     return tuple(filter(None, text.replace("\t", " ").split(" ")))
 
 
+def warn_of_other_spaces(lines: Iterable[str], name: str) -> None:
+    """A no-break space and its like look as if they separated words, and do not."""
+    holders = ((number, line) for number, line in enumerate(lines, 1) if _OTHER_SPACE.search(line))
+    if first := next(holders, None):
+        number, line = first
+        word = next(filter(_OTHER_SPACE.search, words_of(line)))
+        others = sum(1 for _ in holders)
+        more = f" The same goes for {counted(others, 'more line')}." if others else ""
+        warn(
+            f"{name}, line {number}: {word[:40]!r} holds a no-break or other unusual space. As in "
+            f"Moses, that is part of the word.{more} To separate words, write a plain space."
+        )
+
+
 def read_phrase_pairs(
     path: str, size: int, encoding: str | None = None
 ) -> Iterator[tuple[Phrase, Phrase, list[float]]]:
     """The source, the target and the logarithms of the `size` probabilities of each line."""
     lines, name = read_lines(path, encoding), display_name(path)
+    warn_of_other_spaces(lines, name)
     for number, line in enumerate(lines, 1):
         if number % 4096 == 0 or number == len(lines):
             progress(f"Reading {name}", number, len(lines))

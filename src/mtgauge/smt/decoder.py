@@ -15,7 +15,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
 from mtgauge.formats import moses_ini as ini
 from mtgauge.formats.features import Features, Layout, features_from_json
-from mtgauge.formats.phrase_table import Phrase, words_of
+from mtgauge.formats.phrase_table import Phrase, warn_of_other_spaces, words_of
 from mtgauge.phrases import counted
 from mtgauge.scores import Array
 from mtgauge.scoring.threads import map_in_threads
@@ -125,7 +125,8 @@ class Decoder:
         return result
 
 
-def check_sentences(sentences: Iterable[str]) -> None:
+def check_sentences(sentences: Sequence[str]) -> None:
+    warn_of_other_spaces(sentences, "The source")
     for number, sentence in enumerate(sentences, 1):
         if (length := len(words_of(sentence))) > _core.MOST_SOURCE_WORDS:
             raise InputError(

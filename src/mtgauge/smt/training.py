@@ -12,7 +12,7 @@ from mtgauge.formats import moses_ini as ini
 from mtgauge.formats.arpa import END, START, arpa_lines
 from mtgauge.formats.files import atomic_write, display_name
 from mtgauge.formats.inputs import line_up
-from mtgauge.formats.phrase_table import Phrase, parse_links, words_of
+from mtgauge.formats.phrase_table import Phrase, parse_links, warn_of_other_spaces, words_of
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import counted, listed
 from mtgauge.smt import kneser_ney
@@ -52,12 +52,7 @@ def train(
     if min(max_phrase_length, order) < 1:
         raise InputError("The phrase length and the order must be 1 or more. Try 7 and 3.")
     paths = [os.fspath(path) for path in (source, target, alignment)]
-    sentences = [
-        _words(line, f"{display_name(path)}, line {number}")
-        for path in map(str, more_text)
-        for number, line in enumerate(read_lines(path, encoding), 1)
-        if line
-    ]
+    sentences = [words for path in more_text for words in _sentences(os.fspath(path), encoding)]
     counts, pairs = Counts(max_phrase_length), 0
     for pair in _sentence_pairs(paths, encoding):
         counts.add(pair)
@@ -83,9 +78,17 @@ def train(
     return Trained(str(place / "moses.ini"), pairs, len(counts), len(ngrams))
 
 
+def _sentences(path: str, encoding: str | None) -> list[Phrase]:
+    lines, name = read_lines(path, encoding), display_name(path)
+    warn_of_other_spaces(lines, name)
+    return [_words(line, f"{name}, line {n}") for n, line in enumerate(lines, 1) if line]
+
+
 def _sentence_pairs(paths: list[str], encoding: str | None) -> Iterator[SentencePair]:
     files = line_up({path: read_lines(path, encoding) for path in dict.fromkeys(paths)})
     names, total = [display_name(path) for path in paths], len(files[paths[0]])
+    for path in paths[:2]:
+        warn_of_other_spaces(files[path], display_name(path))
     unlinked = []
     for number, lines in enumerate(zip(*(files[path] for path in paths), strict=True), 1):
         places = [f"{name}, line {number}" for name in names]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted
 from mtgauge.scores import Array
@@ -135,7 +135,8 @@ class _MergedLists:
             self._decoder.configuration.layout.grouped(weights.tolist())
         )
         sentences = [self._sources[segment] for segment in segments]
-        lists = list(decoder.decode(sentences, count, distinct=True, workers=self._workers))
+        with recorded_warnings(pass_on=False):  # the whole source has had them
+            lists = list(decoder.decode(sentences, count, distinct=True, workers=self._workers))
         texts = {n: [t.text for t in found] for n, found in zip(segments, lists, strict=True)}
         rows = self._scorer.statistics(lambda segment: texts.get(segment, []), len(self._sources))
         return lists, [pool for pool in rows if len(pool)]
