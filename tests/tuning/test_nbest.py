@@ -109,6 +109,17 @@ def test_rerank_applies_weights_of_any_format(cli, write, weights):
     assert [(t["text"], t["score"]) for t in result["translations"]] == [("a b", -5.5), ("", -18)]
 
 
+@pytest.mark.parametrize("weights", ["# none", "{}", '{"format": 1, "weights": {}}'])
+def test_a_file_without_weights_is_refused(cli, write, weights):
+    assert "no weights" in cli.error("rerank", write("list", NEW), "--weights", write("w", weights))
+
+
+@pytest.mark.parametrize("weights", [{"lm": 2, "tm": np.array([1, 0.5])}, np.array([2, 1, 0.5])])
+def test_arrays_will_do_for_lists(weights):
+    features = {"lm": np.float32(-1), "tm": np.array([-2, -3])}
+    assert rerank([[{"text": "a", "features": features}]], weights).choices == [("a", 0, -5.5)]
+
+
 def test_weights_must_fit_the_features(cli, write):
     write("list", NEW)
     assert (

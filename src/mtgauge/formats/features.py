@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
+import numpy as np
+
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import counted, listed
 
@@ -75,11 +77,13 @@ def parse_features(text: str) -> dict[str, list[float]]:
 
 
 def features_from_json(value: Any) -> dict[str, list[float]]:
-    """From an object of numbers or lists of them, or a bare list."""
-    groups = {UNNAMED: value} if value and isinstance(value, list) else value or {}
+    """From an object of numbers or lists of them, or a bare list. An array will do for a list."""
+    if _is_list(value):
+        value = {UNNAMED: value} if len(value) else {}
+    groups = value or {}
     if not isinstance(groups, Mapping):
         raise InputError('the features are no object. Write them as {"lm": -9.2, "tm": [-1, -2]}.')
-    lists = {name: v if isinstance(v, list | tuple) else [v] for name, v in groups.items()}
+    lists = {name: v if _is_list(v) else [v] for name, v in groups.items()}
     return _complete({name: [as_number(v, name) for v in items] for name, items in lists.items()})
 
 
@@ -94,6 +98,10 @@ def as_number(value: Any, what: str) -> float:
         f"{what} has the value {str(value).strip()[:40]!r}. Give a finite number, with a point for "
         f"decimals and within ±{_LARGEST:g}."
     )
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def _complete(groups: dict[str, list[float]]) -> dict[str, list[float]]:

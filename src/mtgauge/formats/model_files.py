@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from mtgauge._version import __version__
 from mtgauge.exceptions import InputError
 from mtgauge.formats.encodings import as_utf8
-from mtgauge.formats.files import atomic_write, open_bytes
+from mtgauge.formats.files import atomic_write, is_folder, open_bytes
 from mtgauge.formats.resources import digest
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def write_model(path: str, kind: str, model: Any, validation: object) -> None:
 
 def check_place(path: str) -> None:
     """Fail before the training if its model could not be written."""
-    if path == "-" or Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
+    if path == "-" or is_folder(path) or not is_folder(Path(path).parent):
         raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
 
 

@@ -14,16 +14,19 @@ _FORMAT = 1
 def read_weights(path: str, encoding: str | None = None) -> dict[str, list[float]]:
     """The weights by feature. Bare numbers, as Moses's `mert` writes them, are `UNNAMED`."""
     lines, name = read_lines(path, encoding), display_name(path)
-    content = [(n, line.strip()) for n, line in enumerate(lines, 1) if line.strip()[:1] not in "#"]
+    stripped = enumerate(map(str.strip, lines), 1)
+    content = [(number, line) for number, line in stripped if line and not line.startswith("#")]
     if content and content[0][1].startswith("{"):
-        return _from_json("\n".join(lines), name)
-    if any(line.startswith("[") for _, line in content):
+        weights = _from_json("\n".join(lines), name)
+    elif any(line.startswith("[") for _, line in content):
         from mtgauge.formats.moses_ini import ini_weights
 
-        return ini_weights(lines, name)
-    if not content:
+        weights = ini_weights(lines, name)
+    else:
+        weights = parse_weights(content, name)
+    if not weights:
         raise InputError(f"{name} holds no weights. Write a line for each feature: NAME= WEIGHT.")
-    return parse_weights(content, name)
+    return weights
 
 
 def parse_weights(lines: Iterable[tuple[int, str]], name: str) -> dict[str, list[float]]:
@@ -58,8 +61,11 @@ def _from_json(text: str, name: str) -> dict[str, list[float]]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not JSON ({error}). Write the weights again.") from None
     if isinstance(content.get("weights"), dict):
-        if content.get("format", _FORMAT) != _FORMAT:
-            raise InputError(f"{name} is in format {content['format']}. Update mtgauge to read it.")
+        if (version := content.get("format", _FORMAT)) != _FORMAT:
+            raise InputError(
+                f"{name} is in format {version!r:.20}, and this mtgauge reads format {_FORMAT}. "
+                "Upgrade mtgauge, or write the weights again."
+            )
         content = content["weights"]
     try:
         return features_from_json(content)
