@@ -174,3 +174,14 @@ def test_a_model_that_the_hub_refuses(tmp_path, name, message):
         server.shutdown()
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert message in done.stderr
+
+
+@pytest.mark.usefixtures("neural")
+@pytest.mark.parametrize("key", ["num_hidden_layers", "n_layers"])  # BERT's and DistilBERT's
+@pytest.mark.parametrize("name", ["bertscore", "lrscore"])
+def test_a_layer_that_the_model_lacks(tmp_path, name, key):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "config.json").write_text(f'{{"{key}": 6}}')
+    (tmp_path / "model" / "model.safetensors").touch()
+    with pytest.raises(mtgauge.InputError, match=f"no layer 8. Give {name} one from 0 to 6"):
+        mtgauge.score("a", "a", f"{name}:model={tmp_path / 'model'},layer=8", "a")

@@ -15,7 +15,6 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import option
 from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card, model_lock
-from mtgauge.neural.files import CONFIG
 from mtgauge.neural.languages import short_code
 from mtgauge.phrases import listed
 from mtgauge.scores import Array
@@ -30,7 +29,6 @@ _USUAL_MODELS = {
     "tr": "dbmdz/bert-base-turkish-cased",
 }
 _PARTS = ("p", "r", "f")
-_DEPTH_KEYS = ("encoder_layers", "num_hidden_layers", "num_layers", "n_layers", "n_layer")
 _READ_AT_ONCE = 4096  # references
 
 
@@ -116,8 +114,7 @@ class BERTScore(NeuralMetric):
         return replace(self, model=_USUAL_MODELS.get(language or "", _MULTILINGUAL))
 
     def _layer(self) -> int:
-        config = self.files.settings(CONFIG)
-        depth = next((config[key] for key in _DEPTH_KEYS if key in config), math.inf)
+        depth = self.files.depth()
         layer = _published()["layers"].get(self._short_name) if self.layer is None else self.layer
         if layer is None or layer > depth:
             cause = "no usual layer" if layer is None else f"no layer {layer}"
@@ -146,7 +143,7 @@ class BERTScore(NeuralMetric):
 
     def _count(self, corpus: Corpus) -> Idf:
         """ln((N + 1) / (n + 1)) for a token that n of the N references hold."""
-        from mtgauge.neural.bertscore import Reader
+        from mtgauge.neural.token_vectors import Reader
 
         reader = Reader(self.files)
         holders: Counter[int] = Counter()

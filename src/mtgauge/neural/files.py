@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ _SETTINGS: tuple[str, ...] = ("*.json", "*.yaml", "*.model", "*.spm")
 _SETTINGS += ("vocab.txt", "merges.txt", "bpe.codes")
 _SETTINGS += ("tokenization_*.py",)  # never run: its name tells SMaLL-100 from M2M100
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", COMET_WEIGHTS)  # the first that is there
+_DEPTH_KEYS = ("encoder_layers", "num_hidden_layers", "num_layers", "n_layers", "n_layer")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
@@ -86,6 +88,11 @@ class ModelFiles:
         if not isinstance(settings, dict):
             raise InputError(f"{path} holds no settings. Fetch it again.")
         return settings
+
+    def depth(self) -> float:
+        """The number of the encoder's layers; infinite if the settings do not say."""
+        config = self.settings(CONFIG)
+        return next((config[key] for key in _DEPTH_KEYS if key in config), math.inf)
 
     def _fetch(self, patterns: Sequence[str]) -> Path:
         if self.is_local:

@@ -6,19 +6,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.literature.paper_metric import PaperMetric
 from mtgauge.metrics.neural_metric import NeuralMetric, model_card
-from mtgauge.neural.files import CONFIG
 from mtgauge.scores import Array
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
-    from mtgauge.neural.word_vectors import Vectors
 
 Words = tuple[str, ...]
+Vectors = NDArray[np.float32]
 
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
@@ -39,7 +41,7 @@ class EncoderMetric(PaperMetric, NeuralMetric):
         if not self.runs_model:
             return replace(self, model="none")
         fitted = self.with_files()
-        if self.layer > (depth := fitted.files.settings(CONFIG).get("num_hidden_layers", math.inf)):
+        if self.layer > (depth := fitted.files.depth()):
             raise InputError(
                 f"{self.model} has no layer {self.layer}. Give {self.name} one from 0 to {depth}."
             )
@@ -56,10 +58,16 @@ class EncoderMetric(PaperMetric, NeuralMetric):
 
     def encode(
         self, texts: Iterable[Words], runtime: "Runtime"
-    ) -> "dict[Words, tuple[Vectors, int]]":
-        """Each text's vectors [word, dimension], and the model's limit if that has cut it."""
-        from mtgauge.neural.word_vectors import WordEncoder
+    ) -> dict[Words, tuple[Vectors, int]]:
+        """Each text's vectors [word, dimension], and the model's limit if that has cut it.
+
+        A vector has length 1, or 0 for a word that the model does not see.
+        """
+        from mtgauge.neural.token_vectors import TokenEncoder
 
         distinct = list(dict.fromkeys(texts))
-        encoder = runtime.resident(WordEncoder, self.files, self.layer)
-        return dict(zip(distinct, encoder.encode(distinct), strict=True))
+        encoded = runtime.resident(TokenEncoder, self.files, self.layer).of_words(distinct)
+        return {
+            text: (own.words.nan_to_num().numpy(), own.cut_at)
+            for text, own in zip(distinct, encoded, strict=True)
+        }

@@ -13,7 +13,7 @@ from mtgauge.formats.word_alignments import read_alignments
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
+from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Vectors, Words
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS
 from mtgauge.metrics.neural_metric import Case
 from mtgauge.metrics.word_metric import WordMetric
@@ -25,7 +25,6 @@ from mtgauge.text.tokenizers import get_tokenizer
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
-    from mtgauge.neural.word_vectors import Vectors
 
 Ranks = NDArray[np.intp]
 """Where each word of the source comes in a translation."""
@@ -208,7 +207,7 @@ def _kendall(ours: Ranks, theirs: Ranks) -> float:
     return 1 - math.sqrt(discordant / max(math.comb(len(ours), 2), 1))
 
 
-def _closest(source: "Vectors", target: "Vectors") -> list[tuple[int, int]]:
+def _closest(source: Vectors, target: Vectors) -> list[tuple[int, int]]:
     """The pairs of words of which each is the other's most similar."""
     if not (cosines := source @ target.T).size:
         return []
