@@ -59,6 +59,20 @@ def test_plain_text_has_n_lines_a_source(cli, write):
     )
 
 
+@pytest.mark.parametrize(("in_list", "in_source"), [(1, 0), (0, 1), (1, 1)])
+def test_blank_lines_at_the_end_are_left_out_of_the_shares(cli, write, in_list, in_source):
+    write("list.txt", [*"xaaaabbbby", *[""] * in_list])
+    write("source.txt", ["one", "two", *[""] * in_source])
+    assert cli("mbr", "list.txt", "-s", "source.txt").stdout == "a\nb\n"
+
+
+@pytest.mark.parametrize(("in_list", "in_source"), [(2, 0), (0, 1)])
+def test_blank_lines_that_could_shift_the_shares_are_refused(cli, write, in_list, in_source):
+    write("list.txt", [*"xaabby", *[""] * in_list])
+    write("source.txt", ["one", "two", *[""] * in_source])
+    assert "ends in blank lines, so each" in cli.error("mbr", "list.txt", "-s", "source.txt")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -24,7 +25,30 @@ def read_nbest(
     Plain text has `size` lines a source. Without that, one file's lines are shared evenly among
     the `segments`, and several files are systems' outputs.
     """
-    arguments = [os.fspath(file) for file in files]
+    return _read(
+        [os.fspath(file) for file in files], size, [segments] if segments else [], encoding
+    )
+
+
+def read_for_corpus(
+    files: Sequence[str], corpus: Corpus, size: int | None, encoding: str | None
+) -> tuple[NBest, Corpus]:
+    """The list, and the corpus without any blank lines at its end that are past the list's."""
+    columns = [*corpus.references.values(), corpus.sources or [""] * len(corpus)]
+    filled = max(map(_filled, columns))
+    nbest = _read(files, size, range(max(filled, 1), len(corpus) + 1), encoding)
+    return nbest, corpus[: len(nbest)] if filled <= len(nbest) < len(corpus) else corpus
+
+
+def check_one_standard_input(*paths: str | None) -> None:
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input (-) is named twice. Only one file can be read from it.")
+
+
+def _read(
+    arguments: Sequence[str], size: int | None, segments: Sequence[int], encoding: str | None
+) -> NBest:
+    """`segments` has each number of them that there may be."""
     paths = name_files(arguments)
     if not paths or (size is not None and size < 1):
         raise InputError("There are no candidates. Name a file, with one or more for each source.")
@@ -36,23 +60,31 @@ def read_nbest(
         if len(paths) > 1:
             lined_up = line_up(plain)
             return _of_systems({name: lined_up[path] for name, path in paths.items()})
-        [lines] = plain.values()
-        size = len(lines) // segments if segments and len(lines) % segments == 0 else None
+        [(path, lines)] = plain.items()
+        return _shared_evenly(lines, display_name(path), segments)
     lists = [nbest_of_lines(plain[path], display_name(path), size) for path in paths.values()]
     return lists[0] if len(lists) == 1 else joined(lists)
 
 
-def check_one_standard_input(*paths: str | None) -> None:
-    if paths.count(STANDARD_INPUT) > 1:
-        raise InputError("Standard input (-) is named twice. Only one file can be read from it.")
+def _shared_evenly(lines: Sequence[str], name: str, segments: Sequence[int]) -> NBest:
+    """A blank line at the end of either file may count or not, so the share must not hang on it."""
+    filled = max(_filled(lines), 1)
+    # Of equal sizes, the most segments count.
+    shares = {size: n for n in segments for size in range(-(-filled // n), len(lines) // n + 1)}
+    if len(shares) > 1:
+        raise InputError(
+            f"{name} or the test set ends in blank lines, so each source may have {min(shares):,} "
+            f"or {max(shares):,} candidates. Remove those lines, or give --candidates N."
+        )
+    if not shares:
+        return nbest_of_lines(lines, name, None)  # which refuses them
+    [(size, count)] = shares.items()
+    return replace(nbest_of_lines(lines, name, size), segments=count)
 
 
-def without_blank_end(corpus: Corpus, segments: int) -> Corpus:
-    """Without the segments past a list's last, if they are only blank lines."""
-    surplus = corpus[segments:]
-    if not len(surplus) or any(map(any, [*surplus.references.values(), surplus.sources or ()])):
-        return corpus
-    return corpus[:segments]
+def _filled(lines: Sequence[str | None]) -> int:
+    """The number of lines up to the last that has text."""
+    return next((n for n in range(len(lines), 0, -1) if lines[n - 1]), 0)
 
 
 def _lines(path: str, size: int | None, encoding: str | None) -> Sequence[str] | None:
