@@ -72,89 +72,102 @@ current_host: ContextVar[Host] = ContextVar("host", default=_NO_HOST)
 class Metric(ABC):
     """A frozen dataclass whose fields are its options; its spec and help derive from them.
 
-    A subclass sets `name` and implements `statistics`, and `reduce` too unless it averages. The
-    first line of its docstring is its summary. A field with `repr=False` is no option: it holds
-    what `fit` has learned.
+    A subclass sets `name` and implements `statistics`, and `reduce` too unless it averages. All
+    else is optional. The first line of its docstring is its summary. A field with `repr=False` is
+    no option: it holds what `fit` has learned.
+
+    A run calls `fit`, and the other methods on its result. It gives them the corpus in parts of any
+    size, perhaps in another process. Bad input is answered with an `InputError`.
+
+    name: what a spec calls it.
+    range: the lowest and highest possible score. Confidence intervals end there.
+    higher_is_better: false for an error rate.
+    needs: "reference", "source", both or neither. A run without them is refused.
+    releases_gil: whether several threads may call it at once, and gain by that.
+    extra, citation, checked_against: for `mtgauge metrics` to show. They are its package's extra
+        that it needs, its paper, and the program whose scores it is known to give.
     """
 
     name: ClassVar[str]
-    range: ClassVar[tuple[float, float]] = (0, 100)
+    range: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
     higher_is_better: ClassVar[bool] = True
-    needs: ClassVar[tuple[str, ...]] = ("reference",)  # and or "source"
+    needs: ClassVar[tuple[str, ...]] = ("reference",)
+    releases_gil: ClassVar[bool] = False
     extra: ClassVar[str | None] = None
     citation: ClassVar[str] = ""
     checked_against: ClassVar[str] = "nothing"
-    releases_gil: ClassVar[bool] = False  # whether threads make `statistics` faster
-    looks_back: ClassVar[bool] = False  # whether `settled` is to be called
-    default_model: ClassVar[Mapping[str, str] | None] = None  # if it runs one: name, size, licence
 
     def __post_init__(self) -> None:
-        for declared in self.options():
+        """Check each option's value. A subclass that checks more calls this first."""
+        for declared in options_of(self):
             self._check_option(declared, getattr(self, declared.name))
-
-    @classmethod
-    def options(cls) -> list[Field[Any]]:
-        return [declared for declared in fields(cls) if declared.repr]
 
     def __str__(self) -> str:
         """The spec with every option, which `get_metric` reads back."""
-        return format_spec(self.name, {o.name: getattr(self, o.name) for o in self.options()})
+        return format_spec(self.name, {o.name: getattr(self, o.name) for o in options_of(self)})
 
     def inputs(self) -> tuple[str, ...]:
-        """`needs`, for a metric whose options can change them."""
+        """`needs` under these options. Once fitted, it is all that the metric reads."""
         return self.needs
 
     def fit(self, corpus: Corpus) -> Self:
-        """The metric with all settled that depends on the whole corpus, which is then sharded."""
+        """A copy with all decided that depends on the whole corpus, or on its language.
+
+        The copy may be fitted again: MBR fits it to each segment's pool.
+        """
         return self
 
     def facts(self) -> Mapping[str, object]:
-        """What else the score depends on, such as a model's hash, for the signature."""
+        """What the score depends on beside the options, such as a model's hash. It is signed."""
         return {}
 
     @abstractmethod
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
-        """An array [segment, k] whose rows add up. A metric that averages emits `[value, 1]`."""
+        """An array [segment, k] whose rows add up. A metric that averages emits `[value, 1]`.
+
+        A row depends on its own segment alone, and k is the same in every call.
+        """
 
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
-        """`statistics` for several systems. Override it where they can share work."""
+        """`statistics` for each of several systems. Override it where they can share work."""
         return [self.statistics(hypotheses, corpus) for hypotheses in outputs]
 
-    def settled(self, rows: Sequence[Array]) -> Self:
-        """The metric with all settled that depends on the statistics of all the systems."""
-        return self
-
     def reduce(self, totals: Array) -> Array:
-        """The scores [...] of summed statistics [..., k]."""
+        """The scores [...] of summed statistics [..., k], with any number of leading axes."""
         return Mean().reduce(totals)
 
     def segment_scores(self, statistics: Array) -> Array:
-        """The scores of single rows, for a metric that scores segments in a way of their own."""
+        """`reduce` for single rows. Override it where a segment is scored in a way of its own."""
         return self.reduce(statistics)
 
-    def remark(self, totals: Array) -> str | None:
-        """Why a corpus score is not what it seems, if so."""
-        return None
-
-    def details(self, totals: Array) -> Mapping[str, float | list[float]]:
-        """The figures behind a corpus score, by name. A list has one for each n-gram order."""
-        return {}
-
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        """Segment scores [hypothesis, reference] of the candidates against each other."""
-        return self.matrix(candidates, candidates, source)
-
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
-        """Segment scores [hypothesis, reference]. Override it where the pairs can share work."""
+        """The segment scores [hypothesis, reference] of one source's translations, as for MBR.
+
+        Override it where the pairs can share work. Either side may be empty.
+        """
         count = len(hypotheses)
         sources = None if source is None else [source] * count
         matrix = np.empty((count, len(references)))
-        for column, reference in enumerate(references):
+        for column, reference in enumerate(references if count else ()):
             rows = self.statistics(hypotheses, Corpus([reference] * count, sources=sources))
             matrix[:, column] = self.segment_scores(rows)
         return matrix
+
+    def details(self, totals: Array) -> Mapping[str, float | list[float]]:
+        """The figures behind the score of totals [k], by name. A list has one an n-gram order."""
+        return {}
+
+    def remark(self, totals: Array) -> str | None:
+        """Why the score of totals [k] misleads, if so. It ends a warning: "For SYSTEM, ..."."""
+        return None
+
+    def _runs_model(self) -> bool:
+        return False
+
+    def _settled(self, totals: Array, rows: Array) -> Self:
+        return self
 
     def _check_option(self, declared: Field[Any], value: Any) -> None:
         setting = f"{self.name}:{declared.name}={format_value(value)}"
@@ -167,3 +180,28 @@ class Metric(ABC):
             if not (math.isfinite(value) and low <= value <= high):
                 span = f"{low:g} or more" if math.isinf(high) else f"from {low:g} to {high:g}"
                 raise InputError(f"{setting} is out of range. Give a number {span}.")
+
+
+# What follows is for mtgauge's own use, and no part of the public contract.
+
+
+def options_of(metric: Metric | type[Metric]) -> list[Field[Any]]:
+    return [declared for declared in fields(metric) if declared.repr]
+
+
+def runs_model(metric: Metric) -> bool:
+    """If so, it gets a pass of its own in small shards, and uses a cluster through its `Host`."""
+    return metric._runs_model()
+
+
+def looks_back(metric: Metric) -> bool:
+    """Whether its scores wait for `settled`."""
+    return type(metric)._settled is not Metric._settled
+
+
+def settled(metric: Metric, totals: Array, rows: Array) -> Metric:
+    """With all decided that depends on the systems' `totals` [system, k] and all their `rows`.
+
+    What is decided stays so.
+    """
+    return metric._settled(totals, rows)

@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 
 import mtgauge
+from mtgauge import meta
 from mtgauge.metrics import neural_metric
+from mtgauge.metrics.chrf import ChrF
+from mtgauge.metrics.encoder import Encoder
+from mtgauge.scoring import score_systems
 from mtgauge.tuning import mbr, rerank
 from support import EXAMPLE, lines
 
@@ -61,3 +65,35 @@ def test_quality_estimation_reranks(comet):
 def test_a_cut_candidate_is_named_by_its_segment(spec):
     with pytest.warns(mtgauge.InputWarning, match=r"of the candidates \(segment 2\)"):
         mbr([["the", "ferry"], ["the " * 50, "the", "ferry"]], spec)
+
+
+@pytest.mark.usefixtures("write")
+@pytest.mark.parametrize("has_head", [False, True])
+def test_a_learned_metric_takes_its_features_quick_way(bert, monkeypatch, has_head):
+    systems = {path.stem: lines(path) for path in sorted(EXAMPLE.glob("systems/*"))}
+    human = {name: np.arange(40) % (n + 2) for n, name in enumerate(systems)}
+    encoder = str(bert) if has_head else None
+    references = lines(EXAMPLE / "reference.txt")
+    meta.fit(systems, references, "chrf", human=human, encoder=encoder).save("model.json")
+    spec = "learned:model=model.json"
+    columns = [mtgauge.score(POOL, [text] * 5, spec).segments for text in POOL[3:]]
+    monkeypatch.setattr(ChrF, "statistics", None)
+    found = mtgauge.pairwise(POOL, spec, references=POOL[3:])
+    np.testing.assert_allclose(found, np.transpose(columns), atol=1e-5)
+
+
+def test_confidence_encodes_the_candidates_once_for_all_references(bert, monkeypatch):
+    spec, calls, likenesses = f"confidence:encoder={bert}", [], Encoder.likenesses
+    expected = mtgauge.score(POOL, None, spec, ["Ja"] * 5).segments
+    monkeypatch.setattr(Encoder, "likenesses", lambda *a: calls.append(a) or likenesses(*a))
+    found = mtgauge.pairwise(POOL, spec, "Ja", references=POOL[2:])
+    np.testing.assert_allclose(found, np.transpose([expected] * 3), atol=1e-5)
+    assert len(calls) == 1
+
+
+def test_a_combination_runs_its_model_only_once_the_quick_metrics_have_passed(spec, measured):
+    systems = {"a": ["the " * 3000], "b": ["ferry"]}
+    metrics = [f"ulc:metrics=[chrf,{spec}]", "character"]
+    with pytest.raises(mtgauge.InputError, match="limit"):
+        score_systems(systems, mtgauge.Corpus(["the ferry"]), metrics)
+    assert measured == []

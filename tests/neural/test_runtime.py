@@ -62,7 +62,7 @@ def test_the_contract_of_a_metric(name, bert, originals):
     candidates = [OUTPUTS[0], "", REFERENCES[0]]
     alone = [mtgauge.Corpus([text], sources=["Ja"]) for text in candidates]
     expected = [[metric.statistics([h], r)[0, 0] for r in alone] for h in candidates]
-    np.testing.assert_allclose(metric.pairwise(candidates, "Ja"), expected, atol=1e-5)
+    np.testing.assert_allclose(metric.pairwise(candidates, candidates, "Ja"), expected, atol=1e-5)
 
 
 def test_an_empty_side_scores_0_and_a_copy_1(spec):

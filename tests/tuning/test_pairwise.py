@@ -48,12 +48,14 @@ def awkward_pool(random, size):
 def test_compiled_matrices_equal_the_pairs_scored_one_by_one(spec, monkeypatch):
     pool = awkward_pool(Random(spec), 60)
     metric = mtgauge.get_metric(spec).fit(mtgauge.Corpus(pool, language="en"))
-    expected = mtgauge.Metric.matrix(metric, pool, pool)
-    np.testing.assert_allclose(metric.pairwise(pool), expected, rtol=1e-13)
-    np.testing.assert_allclose(metric.matrix(pool[:45], pool[20:]), expected[:45, 20:], rtol=1e-13)
+    expected = mtgauge.Metric.pairwise(metric, pool, pool)
+    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13)
+    np.testing.assert_allclose(
+        metric.pairwise(pool[:45], pool[20:]), expected[:45, 20:], rtol=1e-13
+    )
     monkeypatch.setattr(ngram_matrix, "_MOST_COUNTS", 9000)
     monkeypatch.setattr(ngram_matrix, "_CACHED_COUNTS", 2000)
-    np.testing.assert_allclose(metric.pairwise(pool), expected, rtol=1e-13)
+    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13)
 
 
 @pytest.mark.parametrize(

@@ -117,15 +117,16 @@ def test_bad_text_writes_nothing(cli, write, target, links, message):
     assert not Path("model").exists()
 
 
-def test_the_loop_ends_and_its_weights_give_its_score(cli, write):
+@pytest.mark.parametrize("metric", ["bleu", "ulc"])
+def test_the_loop_ends_and_its_weights_give_its_score(cli, write, metric):
     tuned = cli.json(
         "tune", "--decoder", TOY / "model/moses.ini", "-s", TOY / "dev.fr", "-r", TOY / "dev.en",
-        "--save", "tuned.ini",
+        "--save", "tuned.ini", "-m", metric,
     )  # fmt: skip
     assert (tuned["warnings"], tuned["weights"]["UnknownWordPenalty0"]) == ([], [1])
     for ini, key in ((TOY / "model/moses.ini", "before"), ("tuned.ini", "after")):
         output = cli("smt", "decode", ini, TOY / "dev.fr").stdout.splitlines()
-        assert mtgauge.score(output, lines(TOY / "dev.en"), "bleu").score == tuned[key]
+        assert mtgauge.score(output, lines(TOY / "dev.en"), tuned["signature"]).score == tuned[key]
     assert tuned["after"] > tuned["before"]
 
 

@@ -1,6 +1,5 @@
 """The sentence score as a metric."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -39,7 +38,6 @@ class Confidence(Metric):
     """
 
     name = "confidence"
-    range = (-math.inf, math.inf)
     needs = ("source",)
     citation = "Blatz et al. 2004; Fomicheva et al. 2020"
     checked_against = "nothing: a model is judged by its cross-validation"
@@ -94,9 +92,12 @@ class Confidence(Metric):
         sentences = sentences_of(collect(_OUTPUT, hypotheses, corpus, setup, signals), model)
         return np.array([(sentence.score, 1.0) for sentence in sentences])
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        corpus = Corpus(sources=None if source is None else [source] * len(candidates))
-        return np.repeat(self.statistics(candidates, corpus)[:, :1], len(candidates), axis=1)
+    def pairwise(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        """It reads no reference, so one column stands for all."""
+        column = super().pairwise(hypotheses, references[:1], source)
+        return np.repeat(column, len(references), axis=1)
 
     def _log_probabilities(self, corpus: Corpus) -> dict[str, list[TokenScores]]:
         by_source: dict[str, list[TokenScores]] = {}

@@ -25,6 +25,7 @@ class BLEU(WordMetric):
     """
 
     name = "bleu"
+    range = (0, 100)
     citation = "Papineni, Roukos, Ward and Zhu 2002"
     checked_against = "sacreBLEU 2.6.0, and the published WMT22 scores"
     usual_tokenizer = "13a"
@@ -60,7 +61,7 @@ class BLEU(WordMetric):
     def segment_scores(self, statistics: Array) -> Array:
         return self._score(statistics, effective_order=True)
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs

@@ -24,6 +24,7 @@ class CharacTER(WordMetric):
     """
 
     name = "character"
+    range = (0, 100)
     higher_is_better = False
     citation = "Wang, Peter, Rosendahl and Ney 2016"
     checked_against = "the authors' CharacTER.py, and cer 1.2.0"

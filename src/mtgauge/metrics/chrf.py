@@ -25,6 +25,7 @@ class ChrF(Metric):
     """
 
     name = "chrf"
+    range = (0, 100)
     citation = "Popović 2015"
     checked_against = "sacreBLEU 2.6.0, and the published WMT22 scores"
     releases_gil = True
@@ -58,7 +59,7 @@ class ChrF(Metric):
         by_order = np.moveaxis(totals, -1, 0)
         return self._score(by_order[0::3], by_order[1::3], by_order[2::3])
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs

@@ -26,6 +26,7 @@ class EED(Metric):
     """
 
     name = "eed"
+    range = (0, 100)
     higher_is_better = False
     citation = "Stanchev, Wang and Ney 2019"
     checked_against = "the authors' Python function; their compiled one rounds differently"

@@ -25,6 +25,7 @@ class GTM(WordMetric):
     """
 
     name = "gtm"
+    range = (0, 100)
     citation = "Melamed, Green and Turian 2003"
     checked_against = "GTM 1.4"
 

@@ -1,4 +1,3 @@
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.learned_model import Feature, LearnedModel, read_head, read_learned
 from mtgauge.formats.model_files import model_hash
-from mtgauge.metric import Metric, option
+from mtgauge.metric import Metric, option, runs_model
 from mtgauge.phrases import listed
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
@@ -36,7 +35,6 @@ class Learned(Metric):
     """
 
     name = "learned"
-    range = (-math.inf, math.inf)
     citation = "Stanojević and Sima'an 2014; for the head, Rei et al. 2020"
     checked_against = "nothing: a model is judged by its cross-validation"
 
@@ -103,13 +101,24 @@ class Learned(Metric):
             scores += [run_head(weights, encoder.head_inputs(o, corpus, inputs)) for o in outputs]
         return [np.column_stack([row, np.ones(len(row))]) for row in scores]
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        if self.fitted_parts is None or self.fitted_parts.head is not None:
-            return super().pairwise(candidates, source)
-        matrix = np.full((len(candidates),) * 2, self.content.intercept)
-        for metric, weight in self.fitted_parts.metrics:
-            matrix += weight * metric.pairwise(candidates, source)
+    def pairwise(
+        self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
+    ) -> Array:
+        if (parts := self.fitted_parts) is None:
+            return super().pairwise(hypotheses, references, source)
+        matrix = np.full((len(hypotheses), len(references)), parts.model.intercept)
+        if parts.head is not None:  # it has no quicker way than pair by pair
+            head_alone = replace(self, fitted_parts=parts._replace(metrics=()))
+            matrix = Metric.pairwise(head_alone, hypotheses, references, source)
+        for metric, weight in parts.metrics:
+            matrix += weight * metric.pairwise(hypotheses, references, source)
         return matrix
+
+    def _runs_model(self) -> bool:
+        parts = self.fitted_parts
+        return parts is not None and bool(
+            parts.head or any(runs_model(m) for m, _ in parts.metrics)
+        )
 
     def _metrics(self) -> Iterator[tuple[Feature, Metric]]:
         for feature in self.content.features:

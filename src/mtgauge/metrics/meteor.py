@@ -44,6 +44,7 @@ class Meteor(LexicalMetric):
     """
 
     name = "meteor"
+    range = (0, 100)
     citation = "Denkowski and Lavie 2014; Banerjee and Lavie 2005"
     checked_against = "Meteor 1.5 and NLTK 3.10.4"
 

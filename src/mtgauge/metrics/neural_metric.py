@@ -13,7 +13,7 @@ import numpy as np
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError, import_extra
-from mtgauge.metric import Metric, current_host, option
+from mtgauge.metric import Metric, current_host, option, options_of
 from mtgauge.neural.cache import ScoreCache, cache_key
 from mtgauge.neural.files import CONFIG, ModelFiles
 from mtgauge.scores import Array
@@ -43,8 +43,8 @@ def model_card(*, name: str, size: str, licence: str) -> Mapping[str, str]:
 class NeuralMetric(Metric):
     """A row is `[score, 1]`. Of several references, the one that gives the best score counts."""
 
-    range = (-math.inf, math.inf)
     extra = "neural"
+    default_model: ClassVar[Mapping[str, str]]  # from `model_card`
     landmark: ClassVar[str] = CONFIG  # the file by which its models are known
     after_the_model: ClassVar[tuple[str, ...]] = ("truncate",)  # options that share cached rows
 
@@ -98,7 +98,7 @@ class NeuralMetric(Metric):
             self.flag_cut(hypotheses, limits[n::step])
         return [np.column_stack([scores[n::step], np.ones(len(corpus))]) for n in range(step)]
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         corpus = Corpus(references, sources=None if source is None else [source] * len(references))
@@ -156,6 +156,9 @@ class NeuralMetric(Metric):
         positions = np.flatnonzero(limits).tolist()
         current_host.get().flag(problem, hypotheses, positions, refuse=not self.truncate)
 
+    def _runs_model(self) -> bool:
+        return True
+
     def _contexts(self, corpus: Corpus) -> list[list[Case]]:
         """For each segment, what its hypothesis is scored against: once for each reference."""
         inputs = self.inputs()
@@ -188,7 +191,7 @@ class NeuralMetric(Metric):
         return rows
 
     def _cache_signature(self) -> str:
-        names = [o.name for o in self.options() if o.name not in self.after_the_model]
+        names = [o.name for o in options_of(self) if o.name not in self.after_the_model]
         spec = format_spec(self.name, {name: getattr(self, name) for name in names})
         facts = {**self.facts(), "inputs": self.inputs(), "version": __version__}
         return format_signature(spec, facts)

@@ -24,6 +24,7 @@ class Ngram(WordMetric):
     """
 
     name = "ngram"
+    range = (0, 100)
     citation = "Popović 2011"
     checked_against = "the worked examples of Popović's lecture"
     usual_tokenizer = "13a"
@@ -56,7 +57,7 @@ class Ngram(WordMetric):
     def reduce(self, totals: Array) -> Array:
         return self._means(totals)[self.measure]
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs

@@ -65,11 +65,6 @@ class PRISM(NeuralMetric):
         )
         return replace(metric, prefix=metric._prefix())
 
-    def pairwise(self, candidates: Sequence[str], source: str | None = None) -> Array:
-        if self.against == "auto":
-            return replace(self, against="reference").pairwise(candidates, source)
-        return super().pairwise(candidates, source)
-
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
         pairs = [(given, hypothesis) for hypothesis, given in cases]
         if self.against == "reference":

@@ -21,6 +21,7 @@ class RIBES(WordMetric):
     """
 
     name = "ribes"
+    range = (0, 100)
     citation = "Isozaki, Hirao, Duh, Sudoh and Tsukada 2010"
     checked_against = "RIBES 1.03.1"
 

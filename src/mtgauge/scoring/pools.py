@@ -9,7 +9,7 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening, progress
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, looks_back, runs_model, settled
 from mtgauge.scores import Array
 from mtgauge.scoring.checks import Findings, check_needs, check_same_facts
 from mtgauge.scoring.execution import Execution
@@ -17,6 +17,7 @@ from mtgauge.scoring.passes import PartOf
 from mtgauge.scoring.run import Request
 from mtgauge.scoring.shards import RunHost
 from mtgauge.scoring.threads import map_in_threads
+from mtgauge.stats.positions import numbered
 from mtgauge.text.unicode_forms import normalized
 
 if TYPE_CHECKING:
@@ -73,24 +74,31 @@ class PoolScorer:
     def normalized(self, texts: Sequence[str]) -> Sequence[str]:
         return normalized(texts, self._form)[:]
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None
     ) -> Array:
         """The scores [hypothesis, reference] of a single pool."""
         goals = self.normalized(references)
         outputs = goals if hypotheses is references else self.normalized(hypotheses)
         host = RunHost(self._execution, self._cluster)
-        if self.metric.default_model:  # it sends the cluster only what its cache lacks
-            return host.run(matrix_of, self.metric, outputs, goals, source)
-        return host.run(host.compute, matrix_of, self.metric, outputs, goals, source)
+        if runs_model(self.metric):  # it sends the cluster only what its cache lacks
+            return host.run(self.metric.pairwise, outputs, goals, source)
+        return host.run(host.compute, self.metric.pairwise, outputs, goals, source)
 
-    def statistics(self, texts: Callable[[int], Sequence[str]], count: int) -> Iterator[Array]:
-        """For each of the first `count` segments, the rows [candidate, k] of its `texts`."""
+    def statistics(self, texts: Callable[[int], Sequence[str]], count: int) -> list[Array]:
+        """For each of the first `count` segments, the rows [candidate, k] of its `texts`.
+
+        A metric that looks back is settled by the first call: take it and its signature after that.
+        """
 
         def job(segment: int) -> tuple[Sequence[str], Corpus]:
             return self.normalized(texts(segment)), self.corpus[segment : segment + 1]
 
-        return self.map("Scoring the candidates", _statistics, job, count, len(texts(0)))
+        pools = list(self.map("Scoring the candidates", _statistics, job, count, len(texts(0))))
+        if looks_back(self.metric):
+            filled = [rows for rows in pools if len(rows)]
+            self.metric = settled(self.metric, _totals_by_place(filled), np.vstack(filled))
+        return pools
 
     def map(
         self,
@@ -105,12 +113,12 @@ class PoolScorer:
         Jobs are made only as they are needed. Both they and `work` may travel to a cluster.
         """
         metric, execution, cluster = self.metric, self._execution, self._cluster
-        size = 1 if metric.default_model else max(_SHARD_CANDIDATES // max(pool_size, 1), 1)
+        size = 1 if runs_model(metric) else max(_SHARD_CANDIDATES // max(pool_size, 1), 1)
         shared = cluster.share((metric, self._facts)) if cluster else None
 
         def run(start: int) -> _Outcome[R]:
             jobs = {segment: job(segment) for segment in range(start, min(start + size, count))}
-            if cluster and not metric.default_model:
+            if cluster and not runs_model(metric):
                 return cluster.call(_work_there, shared, execution, work, jobs)
             with listening(PartOf(task, start, len(jobs), count)):
                 return _work(metric, _PoolHost(execution, cluster), work, jobs)
@@ -123,15 +131,6 @@ class PoolScorer:
             progress(task, done, count)
             yield from results
         findings.report()
-
-
-def matrix_of(
-    metric: Metric, hypotheses: Sequence[str], references: Sequence[str], source: str | None
-) -> Array:
-    """By whichever of the two methods suits, as a metric may have a fast path for only one."""
-    if hypotheses is references:
-        return metric.pairwise(hypotheses, source)
-    return metric.matrix(hypotheses, references, source)
 
 
 class _PoolHost(RunHost):
@@ -172,7 +171,7 @@ def _work_there(
 
 def _statistics(metric: Metric, job: tuple[Sequence[str], Corpus]) -> Array:
     texts, segment = job
-    distinct, places = distinct_texts(texts)
+    distinct, places = numbered(texts)
     if not distinct:
         return np.empty((0, 0))
     corpus = Corpus(
@@ -183,8 +182,7 @@ def _statistics(metric: Metric, job: tuple[Sequence[str], Corpus]) -> Array:
     return np.asarray(metric.statistics(distinct, corpus), dtype=float)[places]
 
 
-def distinct_texts(texts: Sequence[str]) -> tuple[list[str], list[int]]:
-    """The texts without repeats, and the place of each of `texts` among them."""
-    numbers: dict[str, int] = {}
-    places = [numbers.setdefault(text, len(numbers)) for text in texts]
-    return list(numbers), places
+def _totals_by_place(pools: Sequence[Array]) -> Array:
+    """The n-th candidates make the n-th system. A pool that has run out repeats its last."""
+    places = np.arange(max(map(len, pools)))
+    return sum((rows.take(places, axis=0, mode="clip") for rows in pools), start=np.zeros(()))

@@ -10,11 +10,12 @@ from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.nbest import NBest, Pool
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, runs_model
 from mtgauge.phrases import counted
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution
-from mtgauge.scoring.pools import PoolScorer, distinct_texts, matrix_of
+from mtgauge.scoring.pools import PoolScorer
+from mtgauge.stats.positions import numbered
 from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments
 
 MOST_PAIRS = 25_000_000  # of distinct texts, in one segment
@@ -63,7 +64,7 @@ def mbr(
     sample = _sample(voters, corpus, language)
     with PoolScorer(metric, sample, normalize=normalize, execution=execution) as scorer:
         # Before a model takes hours, the whole list is read for faults.
-        checked = range(len(nbest) if scorer.metric.default_model else 1)
+        checked = range(len(nbest) if runs_model(scorer.metric) else 1)
         size = max(len(each.pool(n).texts) for each in (nbest, voters) for n in checked)
         winners = scorer.map("Choosing", _winner, ballot, len(nbest), size)
         choices = [Choice(texts.pop(n)[at], at, score) for n, (at, score) in enumerate(winners)]
@@ -99,7 +100,7 @@ def _sample(voters: NBest, corpus: Corpus, language: str | None) -> Corpus:
 def _ballot(
     scorer: PoolScorer, pool: Pool, voting: Pool, corpus: Corpus, segment: int, scale: float | None
 ) -> _Ballot:
-    candidates, places = distinct_texts(scorer.normalized(pool.texts))
+    candidates, places = numbered(scorer.normalized(pool.texts))
     votes = scorer.normalized(voting.texts)
     distinct_votes = len(set(votes))
     if len(candidates) * distinct_votes > MOST_PAIRS:
@@ -120,10 +121,10 @@ def _ballot(
 
 def _winner(metric: Metric, ballot: _Ballot) -> tuple[int, float]:
     [votes], sources = ballot.voters.references.values(), ballot.voters.sources
-    references, places = distinct_texts([vote or "" for vote in votes])
+    references, places = numbered(vote or "" for vote in votes)
     candidates = references if references == ballot.candidates else ballot.candidates
     fitted = metric.fit(ballot.voters)  # as in `pairwise`, NIST's weights are those of this pool
-    matrix = matrix_of(fitted, candidates, references, sources[0] if sources else None)
+    matrix = fitted.pairwise(candidates, references, sources[0] if sources else None)
     expected = matrix @ np.bincount(places, ballot.shares)
     merit = expected if metric.higher_is_better else -expected
     best = int(np.argmax(merit >= merit.max() - _TIE * abs(merit.max())))

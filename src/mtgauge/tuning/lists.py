@@ -55,9 +55,8 @@ def check_segments(nbest: NBest, corpus: Corpus) -> None:
         )
 
 
-def signed(scorer: PoolScorer, outputs: Sequence[str]) -> str:
-    """The signature of scores against the scorer's references, after the usual checks of them."""
+def inspected(scorer: PoolScorer, outputs: Sequence[str]) -> dict[str, object]:
+    """Make the usual checks of the scorer's references, and give what a signature says of them."""
     findings = inspect_shard({"the first candidates": scorer.normalized(outputs)}, scorer.corpus, 0)
     findings.report()
-    has_references = "reference" in scorer.metric.inputs()
-    return scorer.signature(**({"references": findings.reference_count} if has_references else {}))
+    return {"references": findings.reference_count} if "reference" in scorer.metric.inputs() else {}

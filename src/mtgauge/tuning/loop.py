@@ -15,7 +15,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
-from mtgauge.tuning.lists import signed
+from mtgauge.tuning.lists import inspected
 from mtgauge.tuning.mert import Mask
 from mtgauge.tuning.search import (
     LOOP_DIRECTIONS,
@@ -66,7 +66,7 @@ def tune_decoder(
         best, history = _take_turns(lists, search, start, mask, nbest, iterations)
         texts, before = lists.best_of_all(start)
         _, after = lists.best_of_all(best)
-    result = search.result(before, after, layout, best, signed(scorer, texts))
+    result = search.result(before, after, layout, best, inspected(scorer, texts))
     return replace(result, iterations=history)
 
 

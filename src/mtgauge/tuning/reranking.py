@@ -13,7 +13,7 @@ from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution, as_corpus, score
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.tuning import linear
-from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments, signed
+from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments, inspected
 
 
 def rerank(
@@ -71,9 +71,9 @@ def oracle(
     nbest, corpus = as_nbest(candidates), as_corpus(references, sources=sources, language=language)
     check_segments(nbest, corpus)
     with PoolScorer(metric, corpus, normalize=normalize, execution=execution) as scorer:
-        signature = signed(scorer, [pool.texts[0] for pool in nbest])
-        pools = list(scorer.statistics(lambda segment: nbest.pool(segment).texts, len(nbest)))
-    fitted = scorer.metric
+        facts = inspected(scorer, [pool.texts[0] for pool in nbest])
+        pools = scorer.statistics(lambda segment: nbest.pool(segment).texts, len(nbest))
+    fitted, signature = scorer.metric, scorer.signature(**facts)
     picks = [int(np.argmax(scorer.sign * fitted.segment_scores(rows))) for rows in pools]
     if corpus_level:
         _climb(pools, picks, scorer)

@@ -1,6 +1,6 @@
 """What both ways of tuning share: the held-out part, the optimiser's settings and the result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,11 +74,11 @@ class Search:
         self.held_out: list[int] = sorted(order[:count])
         self.tuned_on: list[int] = sorted(order[count:])
         self.workers = execution.workers if execution else None
-        self.sign, self._metric = scorer.sign, scorer.metric
+        self.sign, self._scorer = scorer.sign, scorer
         self._restarts, self._directions, self._seed = restarts, directions, seed
 
     def score(self, rows: Array) -> float:
-        return float(self._metric.reduce(rows.sum(axis=0)))
+        return float(self._scorer.metric.reduce(rows.sum(axis=0)))
 
     def optimized(
         self, pools: Sequence[tuple[Array, Array]], start: Array, fixed: Mask, iteration: int = 0
@@ -86,7 +86,7 @@ class Search:
         """The best weights for pools of features and statistics."""
         features, statistics = zip(*pools, strict=True)
         problem = Problem(
-            features, statistics, lambda totals: self.sign * self._metric.reduce(totals)
+            features, statistics, lambda totals: self.sign * self._scorer.metric.reduce(totals)
         )
         if not problem.spreads[~fixed].any():
             warn("No feature that may be tuned differs between a segment's candidates.")
@@ -101,14 +101,19 @@ class Search:
         ).weights
 
     def result(
-        self, before: Array, after: Array, layout: Layout, weights: Array, signature: str
+        self,
+        before: Array,
+        after: Array,
+        layout: Layout,
+        weights: Array,
+        facts: Mapping[str, object],
     ) -> Tuned:
-        """From the statistics of every segment's choice, before and after."""
+        """From the statistics of every segment's choice, before and after. `facts` are signed."""
 
         def change(part: list[int]) -> Change:
             return Change(len(part), self.score(before[part]), self.score(after[part]))
 
-        if remark := self._metric.remark(after[self.tuned_on].sum(axis=0)):
+        if remark := self._scorer.metric.remark(after[self.tuned_on].sum(axis=0)):
             warn(f"After tuning, {remark}")
         segments, was, now = change(self.tuned_on)
         held_out = change(self.held_out) if self.held_out else None
@@ -117,6 +122,7 @@ class Search:
                 "The held-out part scores worse after tuning, so the weights may only fit the "
                 "segments that they were tuned on. Tune on more segments, or fewer features."
             )
+        signature = self._scorer.signature(**facts)
         return Tuned(was, now, layout.grouped(weights.tolist()), signature, segments, held_out)
 
 

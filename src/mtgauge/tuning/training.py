@@ -14,7 +14,7 @@ from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.tuning import linear
-from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, signed
+from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, inspected
 from mtgauge.tuning.search import DIRECTIONS, RESTARTS, Search, Tuned, fixed_mask
 
 
@@ -53,9 +53,9 @@ def tune(
             "format or JSON Lines that has them, or add a metric with --feature."
         )
     pools, mask = list(nbest), fixed_mask(fixed, nbest.layout)
-    signature = signed(scorer, [pool.texts[0] for pool in pools])
+    facts = inspected(scorer, [pool.texts[0] for pool in pools])
     with scorer:
-        statistics = list(scorer.statistics(lambda segment: pools[segment].texts, len(pools)))
+        statistics = scorer.statistics(lambda segment: pools[segment].texts, len(pools))
 
     def rows_under(vector: Array | None) -> Array:
         picks = (linear.best_candidate(pool, vector).position for pool in pools)
@@ -65,7 +65,7 @@ def tune(
     start = _implied_weights([pools[n] for n in search.tuned_on]) if given is None else given
     tuned_on = [(pools[n].features, statistics[n]) for n in search.tuned_on]
     best = search.optimized(tuned_on, start, mask)
-    result = search.result(rows_under(given), rows_under(best), nbest.layout, best, signature)
+    result = search.result(rows_under(given), rows_under(best), nbest.layout, best, facts)
     if scorer.sign * result.after < scorer.sign * result.before:
         warn(
             "No weights were found that do as well as the list's own order, which may rest on "

@@ -8,6 +8,7 @@ import pytest
 
 import mtgauge
 from mtgauge.scoring import score_systems
+from mtgauge.tuning import oracle, tune
 from support import FERRY, ROOT
 
 RECALL = "ngram:order=1,measure=recall"
@@ -48,6 +49,25 @@ def test_ulc_is_compared_and_resampled_like_any_metric():
     systems = {"good": ["a b c x"] * 30, "bad": ["a x x x"] * 30}
     [ranking] = mtgauge.compare(systems, ["a b c d"] * 30, [ULC]).comparisons
     assert ranking.leaders == ["good"]
+
+
+def test_ulc_takes_the_nth_candidates_for_the_nth_system():
+    pools = list(zip(*SYSTEMS.values(), strict=True))
+    best = oracle(pools, REFERENCES, ULC, corpus_level=True)
+    assert best.texts == ["a b c d", "a b c x"]
+    # Recall is 87.5 and WER 12.5, on the scales of the three systems.
+    assert best.scores.score == pytest.approx(50 * (87.5 / 75 + 62.5 / 75))
+    assert best.signature == scored(SYSTEMS, REFERENCES, ULC)["good"].signature
+
+
+def test_ulc_can_be_tuned_for_on_pools_of_any_size():
+    first = [{"text": "a x x x", "features": [0]}, {"text": "a b c d", "features": [-1]}]
+    pools = [first, [{"text": "a b x x", "features": [0]}]]
+    # The first candidates have a recall of 37.5 and a WER of 62.5, and the last 75 and 25.
+    tuned = tune(pools, REFERENCES, ULC)
+    assert (tuned.before, tuned.after) == pytest.approx((50 * (1 / 2 + 0), 50 * (1 + 3 / 5)))
+    again = mtgauge.score(["a b c d", "a b x x"], REFERENCES, tuned.signature)
+    assert (again.score, list(again.warnings)) == (pytest.approx(tuned.after), [])
 
 
 def test_queen_by_arithmetic():

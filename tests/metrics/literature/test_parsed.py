@@ -8,7 +8,7 @@ import pytest
 import mtgauge
 from mtgauge.text import spacy_parser
 from mtgauge.text.basic_elements import ALONE, basic_elements
-from support import BANANAS, FERRY, TICKETS
+from support import BANANAS, FERRY, ROOT, TICKETS, lines
 
 DOG_BITES = "the/the/DET/2/det dog/dog/NOUN/3/nsubj bites/bite/VERB/0/root men/man/NOUN/3/obj"
 MEN_BITE = "men/man/NOUN/2/nsubj bite/bite/VERB/0/root the/the/DET/4/det dog/dog/NOUN/2/obj"
@@ -187,3 +187,10 @@ def test_without_spacy_the_extra_is_named_and_files_still_serve(monkeypatch, tre
     with pytest.raises(mtgauge.InputError, match=r"mtgauge\[parser\]"):
         score(FERRY, FERRY, "tesla")
     assert score(*treebank(DOG_BITES, DOG_BITES), f"tesla:{FILE}") == pytest.approx(100)
+
+
+def test_files_in_options_may_lie_under_the_home_folder(monkeypatch):
+    folder = ROOT / "examples" / "literature"
+    monkeypatch.setenv("HOME", str(folder))
+    texts = lines(folder / "reference.txt")
+    assert mtgauge.score(texts, texts, "sepia:conllu=~/parses.conllu").score == 100

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.metric import Metric, option
+from mtgauge.metric import Metric, option, runs_model
 from mtgauge.metrics.literature.paper_metric import PaperMetric
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
@@ -39,6 +39,9 @@ class Combination(PaperMetric):
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         return self.joint_statistics([hypotheses], corpus)[0]
+
+    def _runs_model(self) -> bool:
+        return any(map(runs_model, self.metrics))
 
 
 def merit(metric: Metric, scores: Array) -> Array:

@@ -27,18 +27,17 @@ _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderMetric(PaperMetric, NeuralMetric):
-    range = (0, 100)
     default_model = model_card(name=_MULTILINGUAL, size="0.7 GB", licence="Apache-2.0")
 
     model: str = option(_MULTILINGUAL, "a Hugging Face name or a folder")
     layer: int = option(8, "the layer that gives the words' vectors", between=(0, math.inf))
 
-    @property
     @abstractmethod
-    def runs_model(self) -> bool: ...
+    def _runs_model(self) -> bool:
+        """False where files stand in for it."""
 
     def fit(self, corpus: Corpus) -> Self:
-        if not self.runs_model:
+        if not self._runs_model():
             return replace(self, model="none")
         fitted = self.with_files()
         if self.layer > (depth := fitted.files.depth()):
@@ -48,13 +47,13 @@ class EncoderMetric(PaperMetric, NeuralMetric):
         return fitted
 
     def facts(self) -> Mapping[str, object]:
-        return super().facts() if self.runs_model else dict(self.MARK)
+        return super().facts() if self._runs_model() else dict(self.MARK)
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         """Pair by pair, as a score is more than the model's number."""
-        return Metric.matrix(self, hypotheses, references, source)
+        return Metric.pairwise(self, hypotheses, references, source)
 
     def encode(
         self, texts: Iterable[Words], runtime: "Runtime"

@@ -49,7 +49,6 @@ class LRscore(EncoderMetric, WordMetric):
     needs = ("reference", "source")
     citation = "after Birch and Osborne 2011"
     usual_tokenizer = "13a"
-    looks_back = True
     after_the_model = ("truncate", "distance", "order", "alpha")
     our_choices = (
         "Kendall's distance has the square root, and the brevity penalty takes each reference's "
@@ -71,13 +70,12 @@ class LRscore(EncoderMetric, WordMetric):
         default_factory=dict, repr=False, compare=False
     )
 
-    @property
-    def runs_model(self) -> bool:
+    def _runs_model(self) -> bool:
         return not self.alignments
 
     def fit(self, corpus: Corpus) -> Self:
         fitted = super(LRscore, WordMetric.fit(self, corpus)).fit(corpus)
-        if self.runs_model:
+        if self._runs_model():
             return fitted
         sources = corpus.sources or ()
         fitted = replace(fitted, fitted_ranks=self._read_ranks(sources))
@@ -88,7 +86,7 @@ class LRscore(EncoderMetric, WordMetric):
 
     def facts(self) -> Mapping[str, object]:
         facts = {**super().facts(), **self.tokenizer.facts}
-        if not self.runs_model:
+        if not self._runs_model():
             facts["links"] = digest_of_lines(str(r.tolist()) for r in self.fitted_ranks.values())
         return facts
 
@@ -104,10 +102,10 @@ class LRscore(EncoderMetric, WordMetric):
         ]
         cases = [case for group in groups for case in group]
         check_length(self.name, [text for case in cases for text in case], MOST_WORDS, str.split)
-        for hypotheses in () if self.runs_model else outputs:
+        for hypotheses in () if self._runs_model() else outputs:
             if lacking := self._unaligned(corpus.sources or (), hypotheses):
                 current_host.get().flag(_no_links("{segments}"), hypotheses, lacking, refuse=True)
-        measured = self.cached_rows(cases) if self.runs_model else self._look_up(cases)
+        measured = self.cached_rows(cases) if self._runs_model() else self._look_up(cases)
         sizes = np.array(list(map(len, groups)))
         starts = sizes.cumsum() - sizes
         best, mean = np.maximum.reduceat(measured, starts), np.add.reduceat(measured[:, 2], starts)
@@ -128,9 +126,6 @@ class LRscore(EncoderMetric, WordMetric):
             rows.append([*_agreement(*orders, lengths=(len(ours), len(theirs))), max(limits)])
         return np.array(rows)
 
-    def settled(self, rows: Sequence[Array]) -> Self:
-        return replace(self, alpha=round(float(self._alpha(rows[0].sum(axis=0))), 6))
-
     def reduce(self, totals: Array) -> Array:
         return self._mixed(totals, self._bleu("none").reduce(totals[..., 3:]))
 
@@ -140,6 +135,9 @@ class LRscore(EncoderMetric, WordMetric):
     def details(self, totals: Array) -> Mapping[str, float]:
         bleu = float(self._bleu("none").reduce(totals[3:]))
         return {"reordering": float(100 * totals[0] / totals[2]), "bleu": bleu}
+
+    def _settled(self, totals: Array, rows: Array) -> Self:
+        return replace(self, alpha=round(float(self._alpha(totals[0])), 6))
 
     def _mixed(self, totals: Array, bleu: Array) -> Array:
         alpha = self._alpha(totals)

@@ -103,8 +103,7 @@ class MEANT(ParsedMetric, EncoderMetric):
         if self.alpha is None:
             object.__setattr__(self, "alpha", 0.5 if self.judgments else 1.0)
 
-    @property
-    def runs_model(self) -> bool:
+    def _runs_model(self) -> bool:
         return self.judgments is None
 
     def fit(self, corpus: Corpus) -> Self:
@@ -126,7 +125,7 @@ class MEANT(ParsedMetric, EncoderMetric):
         return replace(self, parser="none", fitted_frames=bank)
 
     def facts(self) -> Mapping[str, object]:
-        facts = {**super().facts(), "form": "automatic" if self.runs_model else "human"}
+        facts = {**super().facts(), "form": "automatic" if self._runs_model() else "human"}
         if self.fitted_judgments:
             facts["table"] = self.fitted_judgments.name
         if self.fitted_frames:

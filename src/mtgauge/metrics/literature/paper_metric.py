@@ -26,6 +26,7 @@ class PaperMetric(Metric):
 
     MARK: ClassVar[Mapping[str, object]] = {"basis": "after-the-paper"}
 
+    range: ClassVar[tuple[float, float]] = (0, 100)
     checked_against = "arithmetic from its definition; no original program"
     our_choices: ClassVar[tuple[str, ...]]
 

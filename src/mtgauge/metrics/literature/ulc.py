@@ -8,7 +8,7 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, option
+from mtgauge.metric import Metric, option, settled
 from mtgauge.metrics.literature.combination import Combination, merit
 from mtgauge.scores import Array, ratio
 
@@ -24,7 +24,6 @@ class ULC(Combination):
     name = "ulc"
     range = (-math.inf, math.inf)
     citation = "after Giménez and Màrquez 2008"
-    looks_back = True
     our_choices = (
         "The default set is BLEU, chrF and TER. The paper's needs Asiya's linguistic metrics.",
         "Scaling is Asiya's. A metric that is 0 for all adds 0, or 100 if it is an error rate.",
@@ -54,32 +53,31 @@ class ULC(Combination):
         heading = np.tile(np.array(widths, dtype=float), (len(outputs[0]), 1))
         return [np.hstack([heading, *parts]) for parts in zip(*by_metric, strict=True)]
 
-    def settled(self, rows: Sequence[Array]) -> Self:
-        if len(rows) == 1 and self.system_scale is None:
-            warn(
-                "ulc is relative to the systems that are scored together, so for one alone its "
-                "corpus score says nothing. Score several, or give the signature of such a run."
-            )
-        stacked = np.array(rows)
-        metrics = tuple(metric.settled(list(part)) for metric, part in self._parts(stacked))
-        ulc = replace(self, metrics=metrics)
-        return replace(
-            ulc,
-            system_scale=self.system_scale or _extremes(ulc._of_systems(stacked.sum(axis=1))),
-            segment_scale=self.segment_scale or _extremes(ulc._of_segments(stacked)),
-        )
-
     def reduce(self, totals: Array) -> Array:
         return self._mean(self._of_systems(totals), self.system_scale)
 
     def segment_scores(self, statistics: Array) -> Array:
         return self._mean(self._of_segments(statistics), self.segment_scale)
 
-    def matrix(
+    def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
-        merits = [merit(m, m.matrix(hypotheses, references, source)) for m in self.metrics]
+        merits = [merit(m, m.pairwise(hypotheses, references, source)) for m in self.metrics]
         return self._mean(merits, self.segment_scale or _extremes(merits))
+
+    def _settled(self, totals: Array, rows: Array) -> Self:
+        if len(totals) == 1 and self.system_scale is None:
+            warn(
+                "ulc is relative to the systems that are scored together, so for one alone its "
+                "corpus score says nothing. Score several, or give the signature of such a run."
+            )
+        parts = zip(self._parts(totals), self._parts(rows), strict=True)
+        ulc = replace(self, metrics=tuple(settled(m, sums, own) for (m, sums), (_, own) in parts))
+        return replace(
+            ulc,
+            system_scale=self.system_scale or _extremes(ulc._of_systems(totals)),
+            segment_scale=self.segment_scale or _extremes(ulc._of_segments(rows)),
+        )
 
     def _of_systems(self, totals: Array) -> list[Array]:
         return [merit(metric, metric.reduce(part)) for metric, part in self._parts(totals)]
