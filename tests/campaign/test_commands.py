@@ -47,7 +47,7 @@ def test_nothing_overwrites_a_campaign(cli, create, write):
     before = Path(path).read_bytes()
     assert "never overwritten" in cli.error("campaign", "create", *TEXTS, "-o", path)
     for command in ("status", "export"):
-        assert "would overwrite" in cli.error("campaign", command, path, "-o", Path(path).name)
+        assert "would replace" in cli.error("campaign", command, path, "-o", Path(path).name)
     assert Path(path).read_bytes() == before
     write("gone.db-wal", "answers")
     assert "earlier campaign" in cli.error("campaign", "create", *TEXTS, "-o", "gone.db")
@@ -171,5 +171,7 @@ def test_serve_names_a_busy_port_and_a_missing_extra(cli, create, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "another --port" in cli.error("campaign", "serve", path, "--port", port)
+        cli("campaign", "create", *TEXTS, "--url", f"http://127.0.0.1:{port}", "-o", f"{path}2")
+        assert f"port {port}" in cli.error("campaign", "serve", f"{path}2")
     monkeypatch.setitem(sys.modules, "fastapi", None)
     assert 'pip install "mtgauge[campaign]"' in cli.error("campaign", "serve", path)

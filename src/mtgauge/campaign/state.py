@@ -11,7 +11,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.campaign import judgments_in
 from mtgauge.formats.campaign_store import reading, settings_of
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted
+from mtgauge.phrases import counted, duration
 
 if TYPE_CHECKING:
     from mtgauge.human.error_rates import MarkedErrors
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CRITICAL = {"critical": 25}  # the usual weights have none for it
 _FEWEST_FOR_PACE = 10
 _PROGRESS = """
 SELECT name, done, total, total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
@@ -86,10 +85,6 @@ class Status:
         return {**results.pop("progress"), **results}
 
 
-def duration(hours: float) -> str:
-    return f"{hours:,.1f} hours" if hours >= 1 else counted(max(round(60 * hours), 1), "minute")
-
-
 def status(path: str | PathLike[str]) -> Status:
     """The file is not changed, and its server may be running."""
     with reading(fspath(path)) as db:
@@ -99,17 +94,15 @@ def status(path: str | PathLike[str]) -> Status:
         return Status(progress)
     from mtgauge import human
 
-    has_critical = any(severity["name"] == "critical" for severity in form["severities"])
-    weighed: dict[str, Any] = {"weights": _CRITICAL} if has_critical else {}
     edits, marks = form["task"] == "edit", form["task"] == "mark"
     with recorded_warnings() as warnings:
         return Status(
             progress,
-            _so_far(human.rank, judgments, **weighed),
-            None if edits else _so_far(human.agreement, judgments, **weighed),
-            _so_far(human.errors, judgments, **weighed) if marks else None,
+            _so_far(human.rank, judgments),
+            None if edits else _so_far(human.agreement, judgments),
+            _so_far(human.errors, judgments) if marks else None,
             _so_far(human.effort, judgments) if edits else None,
-            _so_far(human.raters, judgments, **weighed),
+            _so_far(human.raters, judgments),
             warnings,
         )
 
@@ -126,10 +119,10 @@ def progress_in(db: sqlite3.Connection) -> Progress:
     return Progress(design["title"], design["protocol"], raters)
 
 
-def _so_far(analysis: Callable[..., T], judgments: Judgments, **options: Any) -> T | None:
+def _so_far(analysis: Callable[..., T], judgments: Judgments) -> T | None:
     """Too few answers for one analysis are no reason to withhold the others."""
     try:
-        return analysis(judgments, **options)
+        return analysis(judgments)
     except InputError as error:
         warn(str(error))
         return None

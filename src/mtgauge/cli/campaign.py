@@ -1,6 +1,5 @@
 import shlex
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,8 +13,9 @@ from mtgauge.campaign.design_file import read_design_file, read_labels
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.cli.campaign_options import design_options
 from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.session import say
+from mtgauge.cli.output import Output, output_option, output_options
+from mtgauge.cli.paths import check_targets
+from mtgauge.cli.session import end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.inputs import read_inputs
@@ -83,8 +83,11 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
 @command.command(short_help="Serve a campaign to its raters.")
 @_file_argument
 @click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
-def serve(file: str, host: str, port: int) -> None:
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N",
+    help=f"[default: that of the links, if they lead to this machine; else {DEFAULT_PORT}]",
+)  # fmt: skip
+def serve(file: str, host: str, port: int | None) -> None:
     """Serve FILE until Ctrl-C. It can be stopped and started again at any time.
 
     \b
@@ -93,6 +96,7 @@ def serve(file: str, host: str, port: int) -> None:
     """
     if not host:
         raise click.UsageError("--host is empty. Give an address; 0.0.0.0 stands for all.")
+    end_progress()
     campaign.serve(file, host=host, port=port, ready=lambda url: say(f"Serving {file} at {url}"))
 
 
@@ -106,14 +110,13 @@ def status(file: str, output: Output) -> None:
     Example:
       mtgauge campaign status study.db
     """
-    _protect(file, output.output)
     found = campaign.status(file)
     output.emit(data=found.to_dict, blocks=lambda: layout.status_blocks(found))
 
 
 @command.command(short_help="Write the answers as JSON Lines, CSV or MQM TSV.")
 @_file_argument
-@click.option("-o", "--output", metavar="FILE", help="Write them to a file.")
+@output_option
 @click.option(
     "--format", type=click.Choice(["jsonl", "csv", "mqm"]),
     help="[default: by the file's ending, .jsonl, .csv or .tsv; without a file, jsonl]",
@@ -127,7 +130,7 @@ def export(file: str, output: str | None, format: str | None) -> None:
     """
     from mtgauge.formats.judgments import WRITERS, write_judgments
 
-    _protect(file, output)
+    check_targets()
     judgments = read_campaign(file)
     if not judgments.rows:
         raise InputError(f"{file} has no answers yet. Export it once the raters have begun.")
@@ -198,8 +201,3 @@ def _typed(options: Mapping[str, Any]) -> dict[str, Any]:
         ParameterSource.DEFAULT_MAP,
     )
     return {name: value for name, value in options.items() if origin(name) != from_study}
-
-
-def _protect(file: str, output: str | None) -> None:
-    if output is not None and Path(output).resolve() == Path(file).resolve():
-        raise InputError(f"-o {output} would overwrite the campaign. Choose another name.")

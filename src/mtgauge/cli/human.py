@@ -1,6 +1,5 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +14,7 @@ from mtgauge.cli.file_options import (
 from mtgauge.cli.human_options import Ratings, Scoring, ratings_options, scoring_options
 from mtgauge.cli.options import alpha_option, family, seed_option
 from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.post_edit_options import read_post_edits
 from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
@@ -135,7 +135,7 @@ def rank(
         warn(f"Some raters may not have taken care: {names}. They count; see mtgauge human raters.")
     output.emit(
         data=result.to_dict,
-        blocks=lambda: human_tables.ranking_blocks(result, pairs=pairs),
+        blocks=lambda: [*human_tables.ranking_blocks(result, pairs=pairs), result.verdict],
         flat=lambda: human_tables.flat_ranking_blocks(result, pairs=pairs),
     )
 
@@ -148,7 +148,7 @@ def errors(judged: Judged, output: Output) -> None:
 
     \b
     Example:
-      mtgauge human errors mqm.tsv --weight major=1 --weight minor=0.1
+      mtgauge human errors mqm.tsv --error-weight major=1 --error-weight minor=0.1
     """
     result = human.errors(judged.read(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: human_tables.error_blocks(result))
@@ -206,7 +206,7 @@ def raters(judged: Judged, output: Output) -> None:
 @command.command(short_help="Write judgments in our format, as CSV or as MQM TSV.")
 @judged_options
 @click.option(
-    "-o", "--output", required=True, metavar="FILE",
+    "-o", "--output", required=True, type=NEW_FILE, metavar="FILE",
     help="Ending in .jsonl (our format), .csv or .tsv (MQM).",
 )  # fmt: skip
 def convert(judged: Judged, output: str) -> None:
@@ -216,8 +216,7 @@ def convert(judged: Judged, output: str) -> None:
     Example:
       mtgauge human convert ratings.csv -o ratings.jsonl
     """
-    if any(Path(output).resolve() == Path(path).resolve() for path in judged.judgments):
-        raise click.UsageError(f"{output} is one of the files to read. Name a new one with -o.")
+    check_targets()
     judgments = judged.read()
     if criterion := judged.ratings.criterion:
         judgments = judgments.where(lambda row: row.criterion == criterion.lower())

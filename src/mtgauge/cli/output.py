@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.options import family
-from mtgauge.cli.session import Session, say
+from mtgauge.cli.options import Decorator, family
+from mtgauge.cli.paths import NEW_FILE, check_targets
+from mtgauge.cli.session import Session, end_progress, say
 from mtgauge.exceptions import InputError
 from mtgauge.report import tables
 from mtgauge.report.tables import Block, Table
@@ -27,6 +28,7 @@ class Output:
     output: str | None
 
     def __post_init__(self) -> None:
+        check_targets()
         if self.format == "xlsx" and self.output in (None, "-"):
             raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
         if self.format == "table" and str(self.output).lower().endswith(".xlsx"):
@@ -45,7 +47,6 @@ class Output:
         workbook holds what TSV does, with the paragraphs and the warnings on a sheet of notes.
         """
         session = click.get_current_context().ensure_object(Session)
-        session.hide_progress()
         if self.format == "json":
             self.write(_as_json({"format": JSON_FORMAT, **data(), "warnings": session.warnings}))
         elif self.format == "xlsx":
@@ -73,6 +74,7 @@ class Output:
         if self.output not in (None, "-"):
             self._save(f"{text}\n".encode(errors="backslashreplace"))
             return
+        end_progress()
         try:
             print(text, flush=True)
         except BrokenPipeError:
@@ -87,6 +89,9 @@ class Output:
             stream.write(content)
 
 
+output_option = click.option(
+    "-o", "--output", type=NEW_FILE, metavar="FILE", help="Write the result to a file."
+)
 output_options = family(
     "output",
     Output,
@@ -94,8 +99,14 @@ output_options = family(
         "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex", "xlsx"]),
         default="table", help="JSON, TSV and xlsx keep full precision. [default: table]",
     ),
-    click.option("-o", "--output", metavar="FILE", help="Write the result to a file."),
+    output_option,
 )  # fmt: skip
+
+
+def report_option(content: str) -> Decorator:
+    return click.option(
+        "--report", type=NEW_FILE, metavar="FILE.html", help=f"Write a page with {content} too."
+    )
 
 
 def fail_gate(reasons: Sequence[str]) -> None:
@@ -127,6 +138,7 @@ def _defined(value: Any) -> Any:
 def _show_on_terminal(blocks: Sequence[Block]) -> None:
     from rich.console import Console
 
+    end_progress()
     console = Console(markup=False, emoji=False, highlight=False)
     for position, block in enumerate(blocks):
         if position:

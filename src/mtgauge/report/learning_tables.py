@@ -1,12 +1,13 @@
 """The results of `meta fit` and `meta estimate`, laid out for people and for programs."""
 
-from mtgauge.meta import Estimation, Fit
+from mtgauge.meta.estimation import Estimation
 from mtgauge.meta.figures import LEVEL
+from mtgauge.meta.fitting import Fit
 from mtgauge.phrases import counted, decimals_for, listed
 from mtgauge.report.comparison_tables import interval_text
 from mtgauge.report.meta_tables import POOLED, WITHIN, figures_table, material
 from mtgauge.report.tables import Block, Cell, Table, number
-from mtgauge.spec import parse_spec, without_facts
+from mtgauge.spec import parse_spec, short_name, without_facts
 
 _TUNED = ("alpha", "beta", "gamma")
 
@@ -76,7 +77,10 @@ def flat_estimation_table(result: Estimation) -> Table:
 
 
 def _saving(result: Estimation) -> str:
-    saved, predictors = round(result.saved), listed(map(without_facts, result.predictors))
+    saved, predictors = (
+        round(result.saved),
+        listed(short_name(name, result.predictors) for name in result.predictors),
+    )
     worth = (
         f"are as precise as {result.judgments + saved:,} would be alone, which saves {saved:,}"
         if saved > 0

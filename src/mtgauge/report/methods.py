@@ -56,7 +56,8 @@ def material(comparison: Comparison) -> str:
 
 
 def _cited(scores: Scores) -> str:
-    name, colon, options = without_facts(scores.metric).partition(":")
+    name = scores.label.partition(":")[0]
+    _, colon, options = without_facts(scores.metric).partition(":")
     metric = scores.reduction
     is_ours = isinstance(metric, Metric) and name.lower() == metric.name
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"

@@ -30,7 +30,7 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
     numbers = sheet.numbers(scores, scale)
     found: dict[tuple[str, Segment, str, str], Judgment] = {}
     changed = []
-    for row, (source, target, span) in enumerate(_errors(sheet, reading)):
+    for row, (source, target, span) in enumerate(sheet.tracked(_errors(sheet, reading))):
         key = (systems[row], segments[row], raters[row], criteria[row].lower() or OVERALL)
         judgment = found.get(key) or Judgment(
             *key, score=numbers[row], source=source, target=target,
@@ -41,7 +41,7 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
                 raise InputError(
                     f"{sheet.place(row)}: this output has the score {judgment.score:g} in an "
                     "earlier row. Give it one score. If the column holds each error's points, "
-                    "rename it, and set them with --weight."
+                    "rename it, and set them with --error-weight."
                 )
             judgment = judgment._replace(score=numbers[row])
         if span is not None and span.start is not None and span.severity != "hotw-test":
