@@ -7,7 +7,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from mtgauge.exceptions import InputError
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, options_of
 from mtgauge.phrases import suggestion
 from mtgauge.spec import parse_spec, split_list, unquote
 
@@ -67,7 +67,7 @@ def get_metric(spec: str | Metric) -> Metric:
 
 def build_metric(kind: type[M], written: Mapping[str, str]) -> M:
     """From its options as a spec writes them."""
-    known = [declared.name for declared in kind.options()]
+    known = [declared.name for declared in options_of(kind)]
     types = get_type_hints(kind) if written else {}
     values = {}
     for typed, text in written.items():

@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.server import routes
 from mtgauge.cli import cli, study_file
+from mtgauge.metric import options_of
 from mtgauge.registry import BUILT_IN, metric_class
 from support import EXAMPLE, ROOT, all_commands, lines
 
@@ -69,7 +70,7 @@ def current():
     for name, command in all_commands().items():
         found[f"command {name}"] = {part for param in command.params for part in _spellings(param)}
     for name in BUILT_IN:
-        found[f"metric {name}"] = {option.name for option in metric_class(name).options()}
+        found[f"metric {name}"] = {option.name for option in options_of(metric_class(name))}
     for module in (import_module(f"mtgauge{suffix}") for suffix in MODULES):
         for name in module.__all__:
             thing = getattr(module, name)

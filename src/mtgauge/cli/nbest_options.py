@@ -15,7 +15,7 @@ from mtgauge.cli.session import say
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.candidates import check_one_standard_input, read_nbest, without_blank_end
+from mtgauge.formats.candidates import check_one_standard_input, read_for_corpus
 from mtgauge.formats.features import as_number
 from mtgauge.formats.inputs import read_inputs
 from mtgauge.formats.nbest import NBest
@@ -43,10 +43,7 @@ class Lists:
         if not self.files:
             raise click.UsageError("Name an n-best list: NBEST.")
         corpus = self.read_corpus(references)
-        nbest = read_nbest(
-            *self.files, size=self.candidates, segments=len(corpus), encoding=self.encoding
-        )
-        return nbest, without_blank_end(corpus, len(nbest))
+        return read_for_corpus(self.files, corpus, self.candidates, self.encoding)
 
 
 list_options = family(

@@ -34,7 +34,7 @@ def expanded(path: str) -> Path:
 def open_bytes(path: str) -> BinaryIO:
     """The content as a stream that can seek, from a file, a pipe or `-`, gzipped or not."""
     try:
-        stream = sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
+        stream = sys.stdin.buffer if path == STANDARD_INPUT else expanded(path).open("rb")
         if path == STANDARD_INPUT:
             progress("Reading standard input", 0, 1)  # it may be a keyboard that we wait for
             stream = _spooled(stream)

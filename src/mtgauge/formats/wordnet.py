@@ -14,7 +14,9 @@ from mtgauge.formats.resources import digest, remembered
 from mtgauge.text.synonyms import ENDINGS, senses_with_base_form
 
 _PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+FILES = {letter: part for part, letter in _PARTS.items()}
 _NLTK_ENDINGS = ENDINGS | {"noun": [*ENDINGS["noun"], ("ves", "f")]}
+_SUFFIXES = {part: tuple(suffix for suffix, _ in rules) for part, rules in _NLTK_ENDINGS.items()}
 # The licence at the top of a file is indented.
 _SOUND_LINES = re.compile(rb"(?:  .*+\n)*+(?:[!-~]++ [nvar] [0-9]{1,4}+ .*+\n)*+")
 _NUMBERS = re.compile(r"(?: [0-9]{8})+")
@@ -38,17 +40,12 @@ class WordNet:
 
     def nltk_synonyms(self, word: str) -> set[str]:
         """The single words, with their capitals, in the synsets that NLTK finds for `word`."""
-        synonyms = set()
+        senses = self._listed(word)
         for part, letter in _PARTS.items():
-            bases = self._irregular_by_part[part].get(word) or [
-                word.removesuffix(suffix) + ending
-                for suffix, ending in _NLTK_ENDINGS[part]
-                if word.endswith(suffix)
-            ]
-            for form in (word, *bases):
-                for sense in self._listed(form, letter).split():
-                    synonyms.update(self._members(part, sense[1:]))
-        return {synonym for synonym in synonyms if "_" not in synonym}
+            for base in self._irregular_by_part[part].get(word) or _detached(word, part):
+                senses += self._listed(base, letter)
+        members = (self._members(FILES[sense[0]], sense[1:]) for sense in set(senses.split()))
+        return {synonym for synonym in chain.from_iterable(members) if "_" not in synonym}
 
     def _listed(self, word: str, letter: str = "") -> str:
         """The word's synsets, each as the letter of its part of speech and its number."""
@@ -114,6 +111,12 @@ class WordNet:
 
 
 read_wordnet = remembered(WordNet)
+
+
+def _detached(word: str, part: str) -> list[str]:
+    if not word.endswith(_SUFFIXES[part]):
+        return []
+    return [word.removesuffix(s) + ending for s, ending in _NLTK_ENDINGS[part] if word.endswith(s)]
 
 
 def _unzipped(path: Path, name: str) -> bytes:

@@ -5,9 +5,8 @@ from collections.abc import Collection
 from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.formats.resources import remembered
-from mtgauge.formats.wordnet import WordNet
+from mtgauge.formats.wordnet import FILES, WordNet
 
-_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _HYPERNYMS = ("@", "@i")
 
 
@@ -24,7 +23,7 @@ class WordNetGraph(WordNet):
 
     def related(self, sense: str, symbols: Collection[str]) -> list[str]:
         """The senses that this one points to with one of the `symbols`."""
-        file = _FILES[sense[0]]
+        file = FILES[sense[0]]
         fields = _core.sorted_lines(self._synsets[file], sense[1:]).split(" ")
         try:
             start = 5 + 2 * int(fields[3], 16)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import MISSING
 from typing import Any
 
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, options_of
 from mtgauge.metrics.literature.paper_metric import PaperMetric
+from mtgauge.metrics.neural_metric import NeuralMetric
 from mtgauge.report.tables import Block, Table
 from mtgauge.spec import format_value
 
@@ -25,7 +26,7 @@ def describe(metric: type[Metric]) -> dict[str, Any]:
         "higher_is_better": metric.higher_is_better,
         "needs": list(metric.needs),
         "extra": metric.extra,
-        "default_model": None if metric.default_model is None else dict(metric.default_model),
+        "default_model": dict(metric.default_model) if issubclass(metric, NeuralMetric) else None,
         "citation": metric.citation,
         "checked_against": metric.checked_against,
         "after_the_paper": issubclass(metric, PaperMetric),
@@ -37,7 +38,7 @@ def describe(metric: type[Metric]) -> dict[str, Any]:
                 "choices": [format_value(value) for value in option.metadata.get("choices") or ()],
                 "help": option.metadata.get("help", ""),
             }
-            for option in metric.options()
+            for option in options_of(metric)
         ],
     }
 

@@ -58,7 +58,7 @@ def pairwise(
     sources = None if source is None else [source] * len(others)
     corpus = Corpus(others, sources=sources, language=language)
     with PoolScorer(metric, corpus, execution=execution) as scorer:
-        return scorer.matrix(texts, others, source)
+        return scorer.pairwise(texts, others, source)
 
 
 def as_corpus(

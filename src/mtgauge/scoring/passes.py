@@ -8,7 +8,7 @@ import numpy as np
 
 from mtgauge.corpus import Corpus
 from mtgauge.feedback import DOWNLOADING, Listener, listening, progress, warn, with_listener
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, runs_model
 from mtgauge.scores import Array
 from mtgauge.scoring.checks import Findings, check_same_facts
 from mtgauge.scoring.execution import Execution
@@ -72,8 +72,8 @@ class Passes:
             return self._run(metrics, shard_segments)
 
     def _run(self, metrics: Sequence[Metric], size: int) -> Outcome:
-        quick, findings = self._quick([m for m in metrics if not m.default_model], size)
-        return [self._model(m) if m.default_model else quick.pop(0) for m in metrics], findings
+        quick, findings = self._quick([m for m in metrics if not runs_model(m)], size)
+        return [self._model(m) if runs_model(m) else quick.pop(0) for m in metrics], findings
 
     def _quick(self, metrics: Sequence[Metric], size: int) -> Outcome:
         execution, cluster = self._execution, self._cluster

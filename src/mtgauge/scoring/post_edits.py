@@ -35,7 +35,7 @@ def score_post_edits(
     check_owners(systems, post_edits)
     specs = {typed: _without_our_fact(typed) for typed in metrics}
     for metric in map(get_metric, specs):
-        if "reference" not in metric.needs:
+        if "reference" not in (metric.inputs() or metric.needs):
             raise InputError(
                 f"{metric.name} uses no reference, and so no post-edit. Score it apart."
             )

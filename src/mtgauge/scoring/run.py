@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, looks_back, settled
 from mtgauge.phrases import listed
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
@@ -87,13 +89,14 @@ def _score_in_form(
     systems = {name: normalized(column, form) for name, column in systems.items()}
     metrics = [request.metric.fit(corpus) for request in requests]
     facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
-    keep_rows = segments or any(metric.looks_back for metric in metrics)
+    keep_rows = segments or any(map(looks_back, metrics))
     passes = Passes(systems, corpus, execution or _USUAL_EXECUTION, keep_rows=keep_rows)
     sums, findings = passes.run(metrics, SHARD_SEGMENTS)
     results: ScoresByMetric = {}
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
-        if metric.looks_back:
-            metric = metric.settled([total.rows for total in by_system if total.rows is not None])
+        if looks_back(metric):
+            rows = np.vstack([total.rows for total in by_system if total.rows is not None])
+            metric = settled(metric, np.array([total.totals for total in by_system]), rows)
         has_references = "reference" in metric.inputs()
         counted = {"references": findings.reference_count} if has_references else {}
         signature = request.sign(metric, {**own_facts, **counted}, form)
