@@ -59,6 +59,20 @@ def test_plain_text_has_n_lines_a_source(cli, write):
     )
 
 
+@pytest.mark.parametrize(("in_list", "in_source"), [(1, 0), (0, 1), (1, 1)])
+def test_blank_lines_at_the_end_are_left_out_of_the_shares(cli, write, in_list, in_source):
+    write("list.txt", [*"xaaaabbbby", *[""] * in_list])
+    write("source.txt", ["one", "two", *[""] * in_source])
+    assert cli("mbr", "list.txt", "-s", "source.txt").stdout == "a\nb\n"
+
+
+@pytest.mark.parametrize(("in_list", "in_source"), [(2, 0), (0, 1)])
+def test_blank_lines_that_could_shift_the_shares_are_refused(cli, write, in_list, in_source):
+    write("list.txt", [*"xaabby", *[""] * in_list])
+    write("source.txt", ["one", "two", *[""] * in_source])
+    assert "ends in blank lines, so each" in cli.error("mbr", "list.txt", "-s", "source.txt")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -107,6 +121,17 @@ def test_what_is_not_used_or_cannot_be_printed_is_announced(cli, write):
 def test_rerank_applies_weights_of_any_format(cli, write, weights):
     result = cli.json("rerank", write("list", NEW), "--weights", write("weights", weights))
     assert [(t["text"], t["score"]) for t in result["translations"]] == [("a b", -5.5), ("", -18)]
+
+
+@pytest.mark.parametrize("weights", ["# none", "{}", '{"format": 1, "weights": {}}'])
+def test_a_file_without_weights_is_refused(cli, write, weights):
+    assert "no weights" in cli.error("rerank", write("list", NEW), "--weights", write("w", weights))
+
+
+@pytest.mark.parametrize("weights", [{"lm": 2, "tm": np.array([1, 0.5])}, np.array([2, 1, 0.5])])
+def test_arrays_will_do_for_lists(weights):
+    features = {"lm": np.float32(-1), "tm": np.array([-2, -3])}
+    assert rerank([[{"text": "a", "features": features}]], weights).choices == [("a", 0, -5.5)]
 
 
 def test_weights_must_fit_the_features(cli, write):

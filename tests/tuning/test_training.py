@@ -117,15 +117,16 @@ def test_bad_text_writes_nothing(cli, write, target, links, message):
     assert not Path("model").exists()
 
 
-def test_the_loop_ends_and_its_weights_give_its_score(cli, write):
+@pytest.mark.parametrize("metric", ["bleu", "ulc"])
+def test_the_loop_ends_and_its_weights_give_its_score(cli, write, metric):
     tuned = cli.json(
         "tune", "--decoder", TOY / "model/moses.ini", "-s", TOY / "dev.fr", "-r", TOY / "dev.en",
-        "--save", "tuned.ini",
+        "--save", "tuned.ini", "-m", metric,
     )  # fmt: skip
     assert (tuned["warnings"], tuned["weights"]["UnknownWordPenalty0"]) == ([], [1])
     for ini, key in ((TOY / "model/moses.ini", "before"), ("tuned.ini", "after")):
         output = cli("smt", "decode", ini, TOY / "dev.fr").stdout.splitlines()
-        assert mtgauge.score(output, lines(TOY / "dev.en"), "bleu").score == tuned[key]
+        assert mtgauge.score(output, lines(TOY / "dev.en"), tuned["signature"]).score == tuned[key]
     assert tuned["after"] > tuned["before"]
 
 
@@ -150,3 +151,10 @@ def test_the_whole_cycle_improves_a_held_out_part(cli, data, write):
     )  # fmt: skip
     assert tuned["after"] > tuned["before"]
     assert tuned["held_out"]["after"] > tuned["held_out"]["before"]
+
+
+def test_an_unusual_space_in_the_text_is_named(cli, write):
+    texts = write("f", ["a", "1\u00a0000"]), write("e", ["x\u2009y", "z"])
+    more = write("more", ["", "", "x\u00a0z"])
+    said = cli("smt", "train", *texts, write("links", ["0-0"] * 2), "m", "--more-text", more).stderr
+    assert all(place in said for place in ("f, line 2: '1", "e, line 1: 'x", "more, line 3: 'x"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import counted
 from mtgauge.scores import Array
@@ -15,7 +15,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
-from mtgauge.tuning.lists import signed
+from mtgauge.tuning.lists import inspected
 from mtgauge.tuning.mert import Mask
 from mtgauge.tuning.search import (
     LOOP_DIRECTIONS,
@@ -66,7 +66,7 @@ def tune_decoder(
         best, history = _take_turns(lists, search, start, mask, nbest, iterations)
         texts, before = lists.best_of_all(start)
         _, after = lists.best_of_all(best)
-    result = search.result(before, after, layout, best, signed(scorer, texts))
+    result = search.result(before, after, layout, best, inspected(scorer, texts))
     return replace(result, iterations=history)
 
 
@@ -135,7 +135,8 @@ class _MergedLists:
             self._decoder.configuration.layout.grouped(weights.tolist())
         )
         sentences = [self._sources[segment] for segment in segments]
-        lists = list(decoder.decode(sentences, count, distinct=True, workers=self._workers))
+        with recorded_warnings(pass_on=False):  # the whole source has had them
+            lists = list(decoder.decode(sentences, count, distinct=True, workers=self._workers))
         texts = {n: [t.text for t in found] for n, found in zip(segments, lists, strict=True)}
         rows = self._scorer.statistics(lambda segment: texts.get(segment, []), len(self._sources))
         return lists, [pool for pool in rows if len(pool)]

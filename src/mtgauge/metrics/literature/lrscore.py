@@ -13,7 +13,7 @@ from mtgauge.formats.word_alignments import read_alignments
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
+from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Vectors, Words
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS
 from mtgauge.metrics.neural_metric import Case
 from mtgauge.metrics.word_metric import WordMetric
@@ -25,7 +25,6 @@ from mtgauge.text.tokenizers import get_tokenizer
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
-    from mtgauge.neural.word_vectors import Vectors
 
 Ranks = NDArray[np.intp]
 """Where each word of the source comes in a translation."""
@@ -50,7 +49,6 @@ class LRscore(EncoderMetric, WordMetric):
     needs = ("reference", "source")
     citation = "after Birch and Osborne 2011"
     usual_tokenizer = "13a"
-    looks_back = True
     after_the_model = ("truncate", "distance", "order", "alpha")
     our_choices = (
         "Kendall's distance has the square root, and the brevity penalty takes each reference's "
@@ -72,13 +70,12 @@ class LRscore(EncoderMetric, WordMetric):
         default_factory=dict, repr=False, compare=False
     )
 
-    @property
-    def runs_model(self) -> bool:
+    def _runs_model(self) -> bool:
         return not self.alignments
 
     def fit(self, corpus: Corpus) -> Self:
         fitted = super(LRscore, WordMetric.fit(self, corpus)).fit(corpus)
-        if self.runs_model:
+        if self._runs_model():
             return fitted
         sources = corpus.sources or ()
         fitted = replace(fitted, fitted_ranks=self._read_ranks(sources))
@@ -89,7 +86,7 @@ class LRscore(EncoderMetric, WordMetric):
 
     def facts(self) -> Mapping[str, object]:
         facts = {**super().facts(), **self.tokenizer.facts}
-        if not self.runs_model:
+        if not self._runs_model():
             facts["links"] = digest_of_lines(str(r.tolist()) for r in self.fitted_ranks.values())
         return facts
 
@@ -105,10 +102,10 @@ class LRscore(EncoderMetric, WordMetric):
         ]
         cases = [case for group in groups for case in group]
         check_length(self.name, [text for case in cases for text in case], MOST_WORDS, str.split)
-        for hypotheses in () if self.runs_model else outputs:
+        for hypotheses in () if self._runs_model() else outputs:
             if lacking := self._unaligned(corpus.sources or (), hypotheses):
                 current_host.get().flag(_no_links("{segments}"), hypotheses, lacking, refuse=True)
-        measured = self.cached_rows(cases) if self.runs_model else self._look_up(cases)
+        measured = self.cached_rows(cases) if self._runs_model() else self._look_up(cases)
         sizes = np.array(list(map(len, groups)))
         starts = sizes.cumsum() - sizes
         best, mean = np.maximum.reduceat(measured, starts), np.add.reduceat(measured[:, 2], starts)
@@ -129,9 +126,6 @@ class LRscore(EncoderMetric, WordMetric):
             rows.append([*_agreement(*orders, lengths=(len(ours), len(theirs))), max(limits)])
         return np.array(rows)
 
-    def settled(self, rows: Sequence[Array]) -> Self:
-        return replace(self, alpha=round(float(self._alpha(rows[0].sum(axis=0))), 6))
-
     def reduce(self, totals: Array) -> Array:
         return self._mixed(totals, self._bleu("none").reduce(totals[..., 3:]))
 
@@ -141,6 +135,9 @@ class LRscore(EncoderMetric, WordMetric):
     def details(self, totals: Array) -> Mapping[str, float]:
         bleu = float(self._bleu("none").reduce(totals[3:]))
         return {"reordering": float(100 * totals[0] / totals[2]), "bleu": bleu}
+
+    def _settled(self, totals: Array, rows: Array) -> Self:
+        return replace(self, alpha=round(float(self._alpha(totals[0])), 6))
 
     def _mixed(self, totals: Array, bleu: Array) -> Array:
         alpha = self._alpha(totals)
@@ -208,7 +205,7 @@ def _kendall(ours: Ranks, theirs: Ranks) -> float:
     return 1 - math.sqrt(discordant / max(math.comb(len(ours), 2), 1))
 
 
-def _closest(source: "Vectors", target: "Vectors") -> list[tuple[int, int]]:
+def _closest(source: Vectors, target: Vectors) -> list[tuple[int, int]]:
     """The pairs of words of which each is the other's most similar."""
     if not (cosines := source @ target.T).size:
         return []
