@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import DATA, cpu_times, duration, lines, main, median_runs, report, require_equal
 from mtgauge import InputWarning, suites
 from mtgauge.formats.suites.items import Rules, Suite
-from mtgauge.report.suite_files import write_suite
+from mtgauge.suites import write_suite
 
 ITEMS = 100_000
 TARGET = 3

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
     from mtgauge.report.html import write_report as write_report
-    from mtgauge.report.suite_files import write_suite as write_suite
     from mtgauge.scores import Scores as Scores
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
@@ -48,7 +47,6 @@ _HOMES = {
     "score": "scoring",
     "write_judgments": "formats.judgments",
     "write_report": "report.html",
-    "write_suite": "report.suite_files",
 }
 _PACKAGES = ("campaign", "confidence", "human", "meta", "smt", "suites", "tuning")
 __all__ = list(_HOMES)

@@ -46,6 +46,7 @@ class Judgment(NamedTuple):
     - `control` marks a deliberately degraded copy of the system's output. It tests the rater,
       and says nothing about the system.
     - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
+    - `id` is what the test set calls the segment. It is only passed on.
     """
 
     system: str
@@ -64,6 +65,7 @@ class Judgment(NamedTuple):
     domain: str | None = None
     same_output: tuple[str, ...] = ()
     control: bool = False
+    id: str | None = None
 
     @property
     def systems(self) -> tuple[str, ...]:

@@ -132,7 +132,11 @@ class Scores:
         return np.isnan(self.reduction.segment_scores(self.rows))
 
     def renamed(self, metric: str) -> Self:
-        return self if metric == self.title else replace(self, metric=metric, title=None)
+        return (
+            self
+            if metric in (self.metric, self.title)
+            else replace(self, metric=metric, title=None)
+        )
 
     def by(self, labels: Sequence[str]) -> dict[str, float]:
         """The corpus score of each group of segments with one label, such as a domain."""

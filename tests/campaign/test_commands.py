@@ -96,9 +96,9 @@ def test_exports_and_the_human_commands_agree_while_the_server_runs(cli, study, 
     own = study(6, protocol="mqm", raters=1)
     own.raters[0].work(marked)
     expected = {name: 5 * faults for name, faults in FAULTS.items()}
-    for name in ("a.jsonl", "a.csv", "a.tsv"):
+    for name in ("a.jsonl", "a.csv", "a.xlsx", "a.tsv"):
         cli("campaign", "export", own.path, "-o", name)
-    for name in (own.path, "a.jsonl", "a.csv", "a.tsv"):
+    for name in (own.path, "a.jsonl", "a.csv", "a.xlsx", "a.tsv"):
         ranked = cli.json("human", "rank", name)["systems"]
         assert {place["system"]: place["score"] for place in ranked} == expected
     assert read_judgments("a.jsonl").rows == read_campaign(own.path).rows
@@ -131,6 +131,29 @@ def test_inline_tags_become_chips(cli, serve, write):
     [row] = serve("s.db", created).raters[0].get("pages/1")["rows"]
     assert row["original"] == {"text": "a b", "chips": [[2, 2, "<7/>"]]}
     assert row["outputs"][0]["chips"] == [[0, 0, "<1>"], [1, 1, "</1>"], [2, 4, "%s"]]
+
+
+@pytest.mark.parametrize(
+    ("edit", "post_edit"),
+    [
+        ("<1>Wagen</1> mit Dingen", "Wagen mit Dingen"),
+        ("<1>Korb</1> mit {0}Dingen", "Korb mit Dingen"),
+        ("Korb <2> mit", "Korb <2> mit"),
+    ],
+)
+def test_an_editor_gets_the_tags_and_the_judgment_gets_the_id(cli, serve, write, edit, post_edit):
+    source = '<source><g id="1">Cart</g> with <x id="2" equiv-text="{0}"/>items</source>'
+    unit = f'<trans-unit id="cart">{source}<target><g id="1">Wagen</g> mit Dingen</target>'
+    write("mt.xlf", f"<xliff version='1.2'><file><body>{unit}</trans-unit></body></file></xliff>")
+    design = "--protocol", "post-edit", "--raters", 1, "--no-tutorial", "-o", "s.db"
+    [editor] = serve("s.db", cli.json("campaign", "create", "mt.xlf", *design)).raters
+    [row] = editor.get("pages/1")["rows"]
+    assert row["outputs"][0]["text"] == "<1>Wagen</1> mit Dingen"
+    assert editor.answer(1, {"seconds": 2, "text": edit})[0] == 200
+    cli("campaign", "export", "s.db", "-o", "edits.xlsx")
+    [judgment] = read_judgments("edits.xlsx")
+    assert (judgment.segment, judgment.id) == (1, "cart")
+    assert (judgment.target, judgment.post_edit) == ("Wagen mit Dingen", post_edit)
 
 
 def test_an_older_file_is_migrated_by_writers_and_left_alone_by_readers(study, monkeypatch):

@@ -105,7 +105,7 @@ def test_with_enough_raters_none_reads_a_segment_twice(create, design):
 @pytest.mark.parametrize(("systems", "outputs"), [(2, 5), (3, 2), (6, 5), (11, 5), (7, 3)])
 def test_rankings_hold_every_output_in_screens_of_the_allowed_size(create, systems, outputs):
     columns = {f"s{n}": [f"text {n}", "the same"] for n in range(systems)}
-    path, _ = create((columns, Corpus(["a", "b"])), protocol="rank", outputs=outputs, raters=1)
+    path, _ = create((columns, Corpus(["a", "b"])), protocol="rank", per_screen=outputs, raters=1)
     screens = [[o["systems"][0] for o in item["outputs"]] for item in items_of(path)]
     assert len(screens) == math.ceil(systems / outputs)  # and none for the second segment
     assert all(2 <= len(set(screen)) == len(screen) <= outputs for screen in screens)
@@ -159,7 +159,7 @@ def test_every_category_has_two_letters_of_its_own(names):
         ({"protocol": "mgm"}, "Did you mean 'mqm'"),
         ({"criteria": ["fluent"]}, "Did you mean 'fluency'"),
         ({"protocol": "rank", "scale": 5}, "--scale has no meaning"),
-        ({"protocol": "rank", "outputs": 6}, "from 2 to 5"),
+        ({"protocol": "rank", "per_screen": 6}, "from 2 to 5"),
         ({"scale": 7}, "Give 5"),
         ({"overlap": 20}, "from 0 to 1"),
         ({"hours": math.nan}, "--hours is nan"),

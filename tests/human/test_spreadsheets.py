@@ -114,5 +114,5 @@ def test_files_share_their_segments():
     assert [row.segment for row in with_shared_segments(from_zero)] == ["0", "1", "1"]
     by_document = [Judgment("A", 1, "x", document=name) for name in ("d1", "d2")]
     with recorded_warnings(pass_on=False) as warnings:
-        assert with_shared_segments(by_document) == by_document
+        assert [row.segment for row in with_shared_segments(by_document)] == ["d1:1", "d2:1"]
     assert "'d1' and 'd2'" in warnings[0]

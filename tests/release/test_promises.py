@@ -91,3 +91,19 @@ def test_a_study_file(cli, stored, write):
     write("reference.txt", [FERRY])
     assert [(s["metric"], s["score"]) for s in cli.json("score")["scores"]] == [("ter", 0)]
     assert [place["score"] for place in cli.json("human", "rank")["systems"]] == [0, 10]
+
+
+def test_a_campaign_design(cli, stored, write):
+    for name in ("a.txt", "b.txt", "source.txt"):
+        write(name, [f"{name} {n}" for n in range(6)])
+    cli("campaign", "create", "design.toml", "-o", "new.db")
+    status = cli.json("campaign", "status", "new.db")
+    assert (status["protocol"], [own["rater"] for own in status["raters"]]) == ("rank", [*"ABC"])
+
+
+def test_tuned_weights(stored):
+    weights = mtgauge.tuning.read_weights("weights.json")
+    assert {name: list(values) for name, values in weights.items()} == {
+        "lm": [0.5],
+        "tm": [0.25, -1],
+    }

@@ -213,7 +213,7 @@ def test_a_count_of_marked_errors_opens_their_spans(cli, open_page, tmp_path):
     texts = [EXAMPLE / "systems", "-r", EXAMPLE / "reference.txt", "-s", EXAMPLE / "source.txt"]
     cli("compare", *texts, "--human", judgments, "--report", path)
     page = open_page(path)
-    assert "human (lower is better)" in page.inner_text("#ranking")
+    assert "human penalty (lower is better)" in page.inner_text("#ranking")
     assert cell(page, "people", "word-for-word", "spans").inner_text() == "6"
     row = page.locator("#people .switch tr:visible").filter(has_text="minor")
     row.get_by_role("button", name="3").click()

@@ -12,8 +12,7 @@ import pytest
 
 from mtgauge import InputError, suites
 from mtgauge.formats.suites.items import Item, Rules, Suite
-from mtgauge.report.suite_files import write_suite
-from mtgauge.suites import patterns
+from mtgauge.suites import patterns, write_suite
 from support import ROOT
 
 EXAMPLE = ROOT / "examples" / "suites"

@@ -201,10 +201,10 @@ def _languages(material: Material) -> dict[str, str]:
 
 def _store_texts(db: sqlite3.Connection, segments: Sequence[Segment]) -> None:
     for segment in segments:
-        labels = [segment.number, segment.document, segment.domain]
+        labels = [segment.number, segment.id, segment.document, segment.domain]
         source, tags = segment.source or (None, ())
         texts = [source, as_json(tags), segment.reference]
-        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", [*labels, *texts])
+        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", [*labels, *texts])
         db.executemany(
             "INSERT INTO outputs VALUES (?, ?, ?, ?)",
             [
@@ -252,7 +252,7 @@ def _summary(
     systems = len(segments[0].outputs)
     # Passages of one document are one unit to the test.
     sizes = Counter(s.number if s.document is None else s.document for s in segments)
-    on_screen = min(design.outputs or 5, systems) if design.task == "rank" else systems
+    on_screen = min(design.per_screen or 5, systems) if design.task == "rank" else systems
     meetings = (on_screen - 1) / max(systems - 1, 1)
     return Created(
         raters=[

@@ -51,7 +51,7 @@ class Design:
     criteria: Sequence[str] = (OVERALL,)
     scale: int | None = None
     show: str | None = None
-    outputs: int | None = None
+    per_screen: int | None = None
     severities: Sequence[str] = ()
     categories: Sequence[str] = ()
     causes: Sequence[str] = ()
@@ -139,7 +139,7 @@ class Design:
         limits = {
             "raters": (raters, 1, MOST_RATERS),
             "raters-per-item": (self.raters_per_item, 1, raters),
-            "outputs": (self.outputs, 2, 5),
+            "per_screen": (self.per_screen, 2, 5),
             "overlap": (self.overlap, 0, 1),
             "repeats": (self.repeats, 0, 0.5),
             "controls": (self.controls, 0, 0.5),
@@ -160,7 +160,7 @@ class Design:
             raise InputError(f"No criterion is named. {suggestion('', CRITERIA)}")
         protocols_of = {
             "--scale": (self.scale, ["score", "mark", "esa", "mqm"]),
-            "--outputs": (self.outputs, ["rank"]),
+            "--per-screen": (self.per_screen, ["rank"]),
             "--severity": (self.severities, ["mark", "esa", "mqm"]),
             "--categories": (self.categories, ["mqm"]),
             "--causes": (self.causes, ["mqm"]),

@@ -22,7 +22,7 @@ _FILE_KEYS = {
 _DESIGN_KEYS = {
     **dict.fromkeys(["protocol", "show", "title", "instructions"], _TEXT),
     **dict.fromkeys(["criteria", "severities", "categories", "causes"], _TEXTS),
-    **dict.fromkeys(["scale", "outputs", "raters_per_item", "max_segments", "seed"], _WHOLE),
+    **dict.fromkeys(["scale", "per_screen", "raters_per_item", "max_segments", "seed"], _WHOLE),
     **dict.fromkeys(["overlap", "repeats", "controls", "hours"], _NUMBER),
     "raters": "a number or a list of names",
     "tutorial": "true or false",

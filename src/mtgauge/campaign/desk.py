@@ -7,7 +7,7 @@ Every query here follows an index, and takes the same time in a campaign of any 
 import json
 import re
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG
@@ -15,6 +15,7 @@ from mtgauge.campaign.answers import Answer, RefusalError, Submission, checked
 from mtgauge.campaign.design import COMPREHENSION
 from mtgauge.campaign.tutorial import Lesson, mistakes
 from mtgauge.formats.campaign_store import as_json
+from mtgauge.text.inline_tags import Tags, with_tags
 
 _CHIP = re.compile(f"{TAG.pattern}|{PLACEHOLDER.pattern}")
 _PAGE_ITEMS = """
@@ -166,7 +167,8 @@ class Desk:
                 row["answer"] = json.loads(own["answered"] or "null")
                 row["draft"] = json.loads(own["draft"] or "null")
             else:
-                row["outputs"] = [self._output(segment, page["system"])] if page["system"] else []
+                system = page["system"]
+                row["outputs"] = [_shown(**self._output(segment, system))] if system else []
             if row["original"] or row["outputs"]:
                 rows.append(row)
         return rows
@@ -176,17 +178,16 @@ class Desk:
         return _shown(row[shows] or "", json.loads(row["tags"]) if shows == "source" else ())
 
     def _outputs(self, item: sqlite3.Row) -> list[dict[str, Any]]:
+        show = _editable if self._settings["forms"][item["stage"]]["task"] == "edit" else _shown
         return [
-            _shown(**output["degraded"])
-            if "degraded" in output
-            else self._output(item["segment"], output["systems"][0])
+            show(**output.get("degraded") or self._output(item["segment"], output["systems"][0]))
             for output in json.loads(item["outputs"])
         ]
 
     def _output(self, segment: int, system: str) -> dict[str, Any]:
         query = "SELECT text, tags FROM outputs WHERE segment = ? AND system = ?"
         text, tags = self._db.execute(query, [segment, system]).fetchone()
-        return _shown(text, json.loads(tags))
+        return {"text": text, "tags": json.loads(tags)}
 
     def _lesson_page(self, lesson: Lesson) -> dict[str, Any]:
         shows = self._settings["forms"][lesson["stage"]]["shows"]
@@ -199,7 +200,15 @@ class Desk:
         }
 
 
-def _shown(text: str, tags: Sequence[Sequence[Any]] = ()) -> dict[str, Any]:
+def _editable(text: str, tags: Tags = ()) -> dict[str, Any]:
+    """With the inline tags in the text. Without them it would seem to have holes."""
+    tagged, spans = with_tags(text, tags)
+    others = _shown(tagged)["chips"]
+    apart = [chip for chip in others if all(chip[1] <= a or b <= chip[0] for a, b, _ in spans)]
+    return {"text": tagged, "chips": [*spans, *apart]}
+
+
+def _shown(text: str, tags: Tags = ()) -> dict[str, Any]:
     """With `chips`: the tags and placeholders in the text, and the inline tags beside it."""
     chips = [(at, at, label) for at, label in tags]
     if re.search("[<%{$#]", text):

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
+from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.campaign import judgments_in
@@ -37,6 +38,7 @@ class Segment:
     reference: str | None = None
     document: str | None = None
     domain: str | None = None
+    id: str | None = None
 
     @cached_property
     def sharers(self) -> dict[Text, list[str]]:
@@ -103,6 +105,7 @@ def from_post_edits(path: str) -> Material:
             row["reference"],
             row["document"],
             row["domain"],
+            row["id"],
         )
         for row in rows
         if len(edits[row["number"]]) == len(systems)
@@ -137,6 +140,7 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
         for system, column in inputs.systems.items()
     }
     sources = _texts(corpus.sources, inputs.source_tags) if corpus.sources is not None else None
+    ids = own_ids(corpus)
     references = list(corpus.segment_references()) or [[]] * size
     for at in range(size):
         yield Segment(
@@ -146,6 +150,7 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
             next(map(_storable, references[at]), None),
             corpus.documents[at] if corpus.documents else None,
             corpus.domains[at] if corpus.domains else None,
+            _storable(ids[at]) if ids else None,
         )
 
 

@@ -148,7 +148,7 @@ class Planner:
         for segment in passage:
             outputs = [Output(sharers) for sharers in segment.sharers.values()]
             self._random.shuffle(outputs)
-            screens = math.ceil(len(outputs) / (self._design.outputs or _MOST_OUTPUTS))
+            screens = math.ceil(len(outputs) / (self._design.per_screen or _MOST_OUTPUTS))
             for turn in range(screens if len(outputs) > 1 else 0):
                 dealt = outputs[turn::screens]
                 dealt = dealt if len(dealt) > 1 else self._random.sample([*dealt, outputs[0]], 2)

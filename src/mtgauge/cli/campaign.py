@@ -114,12 +114,12 @@ def status(file: str, output: Output) -> None:
     output.emit(data=found.to_dict, blocks=lambda: layout.status_blocks(found))
 
 
-@command.command(short_help="Write the answers as JSON Lines, CSV or MQM TSV.")
+@command.command(short_help="Write the answers as JSON Lines, CSV, Excel or MQM TSV.")
 @_file_argument
 @output_option
 @click.option(
-    "--format", type=click.Choice(["jsonl", "csv", "mqm"]),
-    help="[default: by the file's ending, .jsonl, .csv or .tsv; without a file, jsonl]",
+    "--format", type=click.Choice(["jsonl", "csv", "xlsx", "mqm"]),
+    help="[default: by the file's ending, .jsonl, .csv, .xlsx or .tsv; without a file, jsonl]",
 )  # fmt: skip
 def export(file: str, output: str | None, format: str | None) -> None:
     """Write the latest answer to each item. The human commands also read FILE itself.
@@ -131,6 +131,8 @@ def export(file: str, output: str | None, format: str | None) -> None:
     from mtgauge.formats.judgments import WRITERS, write_judgments
 
     check_targets()
+    if format == "xlsx" and output in (None, "-"):
+        raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
     judgments = read_campaign(file)
     if not judgments.rows:
         raise InputError(f"{file} has no answers yet. Export it once the raters have begun.")

@@ -43,7 +43,9 @@ _OPTIONS = (
         "--show", metavar=f"[{'|'.join(SHOWN)}]",
         help="What stands beside the translation. [default: the first that there is]",
     ),
-    click.option("--outputs", type=int, metavar="N", help="Rank 2 to 5 at a time. [default: 5]"),
+    click.option(
+        "--per-screen", type=int, metavar="N", help="Rank 2 to 5 outputs at a time. [default: 5]"
+    ),
     click.option(
         "--severity", "severities", multiple=True, metavar="NAME",
         help=f"Of {', '.join(SEVERITIES)}; repeatable. [default: minor and major]",

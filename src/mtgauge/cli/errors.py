@@ -52,7 +52,7 @@ def command(
             execution=measures.execution,
         )
         tables = all_breakdowns(result, next(iter(scores.values())))
-    flat = analysis_tables.findings_table if findings else analysis_tables.flat_analysis_table
+    flat = analysis_tables.flat_findings_table if findings else analysis_tables.flat_analysis_table
     output.emit(
         data=lambda: (
             result.to_dict() | ({"breakdowns": list(map(_record, tables))} if tables else {})

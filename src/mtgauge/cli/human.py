@@ -200,11 +200,11 @@ def raters(judged: Judged, output: Output) -> None:
     output.emit(data=result.to_dict, blocks=lambda: human_tables.rater_blocks(result))
 
 
-@command.command(short_help="Write judgments in our format, as CSV or as MQM TSV.")
+@command.command(short_help="Write judgments in our format, as a table or as MQM TSV.")
 @judged_options
 @click.option(
     "-o", "--output", required=True, type=NEW_FILE, metavar="FILE",
-    help="Ending in .jsonl (our format), .csv or .tsv (MQM).",
+    help="Ending in .jsonl (our format), .csv, .xlsx or .tsv (MQM).",
 )  # fmt: skip
 def convert(judged: Judged, output: str) -> None:
     """Write the judgments of any files into one.

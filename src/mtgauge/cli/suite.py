@@ -27,9 +27,10 @@ from mtgauge.formats.suites.items import Suite
 from mtgauge.formats.suites.outputs import read_lemmas, read_outputs, read_scores
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import counted
-from mtgauge.report import suite_files, suite_tables
+from mtgauge.report import suite_tables
 from mtgauge.report.tables import Table
 from mtgauge.scoring import Execution
+from mtgauge.suites import writing
 from mtgauge.suites.extracting import KINDS
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.texts import ROLES
@@ -181,7 +182,7 @@ def run(
     lemmas = read_lemmas(system_lemmas, paths, file.encoding)
     result = suites.run(suite, outputs, lemmas=lemmas, alpha=showing.alpha, **options)
     if undecided is not None:
-        rows = suite_files.write_undecided(result, undecided)
+        rows = writing.write_undecided(result, undecided)
         say(f"Wrote {counted(rows, 'undecided translation')} to {undecided}")
     showing.show(result, output)
 
@@ -201,10 +202,10 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
       mtgauge suite merge suite.csv to-decide.xlsx -o suite.csv
     """
     suite = _with_decisions(file, decisions)
-    loses_nothing = suite.format == "mtgauge" and suite_files.kind_of(output) != ".xlsx"
+    loses_nothing = suite.format == "mtgauge" and writing.kind_of(output) != ".xlsx"
     if not loses_nothing and Path(output).resolve() == Path(file.suite).resolve():
         raise InputError(f"Writing {output} would replace the suite. Choose another name.")
-    suite_files.write_suite(suite, output)
+    writing.write_suite(suite, output)
     say(f"Wrote the suite with the decisions to {output}")
 
 
@@ -306,7 +307,7 @@ def extract(
     wanted = read_lines(words, files["encoding"]) if words else ()
     suite = suites.extract(corpus, find, words=wanted, pattern=pattern, context=context)
     if output.output not in (None, "-") and output.format in ("table", "xlsx"):
-        suite_files.write_suite(suite, str(output.output))
+        writing.write_suite(suite, str(output.output))
         say(f"Wrote {counted(len(suite.items), 'item')} to {output.output}")
         return
     header, *rows = native.as_rows(suite)

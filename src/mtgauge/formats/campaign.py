@@ -8,11 +8,16 @@ from typing import Any
 
 from mtgauge.formats.campaign_store import reading, settings_of
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
+from mtgauge.text.inline_tags import without_tags
 
 _ANSWERED = """
 SELECT items.id, items.stage, items.segment, items.outputs, answers.body, raters.name AS rater
 FROM items JOIN answers ON answers.id = items.answer JOIN raters ON raters.id = items.rater
 ORDER BY items.rater, items.stage, items.number
+"""
+_TAGS = """
+SELECT text, outputs.tags, segments.tags FROM outputs JOIN segments ON number = segment
+WHERE segment = ? AND system = ?
 """
 
 
@@ -42,7 +47,7 @@ def judgments_in(db: sqlite3.Connection) -> Judgments:
 def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[Judgment]:
     @cache  # so that all the rows of a segment share its texts
     def texts(number: int) -> tuple[dict[str, Any], dict[str, str]]:
-        facts = "SELECT source, document, domain FROM segments WHERE number = ?"
+        facts = "SELECT source, document, domain, id FROM segments WHERE number = ?"
         outputs = db.execute("SELECT system, text FROM outputs WHERE segment = ?", [number])
         return dict(db.execute(facts, [number]).fetchone()), dict(outputs.fetchall())
 
@@ -53,6 +58,8 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
         ranks = answer.get("ranks")
         for position, output in enumerate(outputs):
             system, *others = output["systems"]
+            target = output["degraded"]["text"] if "degraded" in output else targets[system]
+            edit = answer.get("text") and _untagged(db, answer["text"], item["segment"], output)
             for criterion in criteria:
                 yield Judgment(
                     system,
@@ -63,14 +70,20 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     rank=1 + sum(rank < ranks[position] for rank in ranks) if ranks else None,
                     screen=str(item["id"]) if ranks else None,
                     errors=_errors(answer),
-                    post_edit=answer.get("text"),
+                    post_edit=edit,
                     # Shared out, so that the rows add up to the time spent.
                     seconds=answer["seconds"] / (len(outputs) * len(criteria)),
-                    target=output["degraded"]["text"] if "degraded" in output else targets[system],
+                    target=target,
                     same_output=tuple(others),
                     control="degraded" in output,
                     **facts,
                 )
+
+
+def _untagged(db: sqlite3.Connection, edit: str, segment: int, output: Mapping[str, Any]) -> str:
+    text, tags, source_tags = db.execute(_TAGS, [segment, output["systems"][0]]).fetchone()
+    shown = output.get("degraded") or {"text": text, "tags": json.loads(tags)}
+    return without_tags(edit, shown["text"], shown.get("tags", ()), json.loads(source_tags))
 
 
 def _errors(answer: Mapping[str, Any]) -> tuple[ErrorSpan, ...] | None:

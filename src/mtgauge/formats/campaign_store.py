@@ -18,7 +18,7 @@ CREATE TABLE campaign (settings TEXT NOT NULL, owner_digest BLOB NOT NULL);
 
 -- Columns named `tags` hold [[offset, label]]: inline tags that stand beside the text.
 CREATE TABLE segments (
-    number INTEGER PRIMARY KEY, document TEXT, domain TEXT,
+    number INTEGER PRIMARY KEY, id TEXT, document TEXT, domain TEXT,
     source TEXT, tags TEXT NOT NULL, reference TEXT
 );
 CREATE TABLE outputs (

@@ -139,6 +139,7 @@ def _gather(element: Element, text: str, tags: list[Tag]) -> str:
         name, id, get = _described(child.tag, *child.items())
         if name in _CODES:
             code = _original(child, get("dataRef")) or _native_code(child)
+            code = code or (get("equiv-text") or get("equiv") or "").strip()
             tags.append(_tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
         elif name == "pc":
             tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))

@@ -86,6 +86,7 @@ def _completed(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str
         source=corpus.sources[at] if row.source is None and corpus.sources else row.source,
         document=corpus.documents[at] if corpus.documents else row.document,
         domain=corpus.domains[at] if corpus.domains else row.domain,
+        id=corpus.ids[at] if corpus.ids else row.id,
     )
 
 

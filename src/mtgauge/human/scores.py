@@ -93,8 +93,10 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
         "raters": len(measure.judgments.raters),
     }
     signature = format_signature(LABEL, facts | measure.facts)
+    label = label_of(measure)
+    title = f"{label} {measure.name.removeprefix('mean ')}"
     return {
-        system: Scores(label_of(measure), signature, measure.reduction, own.sum(axis=0), own)
+        system: Scores(label, signature, measure.reduction, own.sum(axis=0), own, title=title)
         for system, own in zip(measure.systems, rows, strict=True)
         if own[:, 1].any()
     }

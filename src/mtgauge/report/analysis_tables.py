@@ -91,6 +91,20 @@ def findings_table(analysis: Analysis) -> Table:
     return table.with_ids(own_ids(analysis.corpus))
 
 
+def flat_findings_table(analysis: Analysis) -> Table:
+    """With the texts, so that it can be sent to whoever is to mend them."""
+    table, sources = findings_table(analysis), analysis.corpus.sources
+    texts = [
+        [sources[at] if sources else "", system.outputs[at]]
+        for system in analysis.systems.values()
+        for found in system.findings.values()
+        for at, spans in found.items()
+        for _ in spans
+    ]
+    rows = [[*row, *own] for row, own in zip(table.rows, texts, strict=True)]
+    return Table([*table.columns, "source", "output"], rows, table.title)
+
+
 def flat_analysis_table(analysis: Analysis) -> Table:
     """A row for each system and each class or check."""
     rows: list[list[Cell]] = []

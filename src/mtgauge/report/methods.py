@@ -70,6 +70,6 @@ def _cited(of_systems: Sequence[Scores]) -> str:
     if facts:
         judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
         how = f"{facts['measure']}, by {counted(int(facts['raters']), 'rater')}"
-        return f"{label} judgments of {counted(judged, 'segment')} ({how})"
+        return f"{scores.metric} judgments of {counted(judged, 'segment')} ({how})"
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

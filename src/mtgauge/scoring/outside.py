@@ -63,7 +63,9 @@ def all_scores(
 
 def _titled(results: ScoresByMetric) -> ScoresByMetric:
     return {
-        metric: {name: replace(s, title=short_name(metric, results)) for name, s in by.items()}
+        metric: {
+            name: replace(s, title=s.title or short_name(metric, results)) for name, s in by.items()
+        }
         for metric, by in results.items()
     }
 

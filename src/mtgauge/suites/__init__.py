@@ -14,9 +14,20 @@ from mtgauge.suites.extracting import extract
 from mtgauge.suites.running import run
 from mtgauge.suites.scorers import Model
 from mtgauge.suites.texts import lines
+from mtgauge.suites.writing import write_suite
 from mtgauge.text.language import parse_language
 
-__all__ = ["Model", "contrast", "extract", "lines", "merge", "read_decisions", "read_suite", "run"]
+__all__ = [
+    "Model",
+    "contrast",
+    "extract",
+    "lines",
+    "merge",
+    "read_decisions",
+    "read_suite",
+    "run",
+    "write_suite",
+]
 
 OWN_SUITES = ("mtgauge-en-de", "mtgauge-de-en")
 

@@ -53,8 +53,9 @@ def terminology(setting: Setting) -> Check:
         present = _present(wanted, segment.output, setting.target_language) if terms else set()
         for start, end, allowed in terms:
             if present.isdisjoint(allowed):
-                choices = listed(dict.fromkeys(allowed), last="or")
-                yield Span("source", start, end, f"{segment.source[start:end]} should be {choices}")
+                term, choices = segment.source[start:end], listed(dict.fromkeys(allowed), last="or")
+                note = f"{term} should be {'kept as it is' if choices == term else choices}"
+                yield Span("source", start, end, note)
 
     return check
 
@@ -67,7 +68,8 @@ def _present(terms: set[str], output: str, language: str | None) -> set[str]:
     def may_be_joined(term: str) -> bool:
         return language in _JOINING and (len(term) >= _SHORTEST_IN_COMPOUND or not term.isascii())
 
-    written, lower_case = "\n".join(phrases(output)), output.lower()
+    written = "\n".join(phrases(output))
+    lower_case = f"{output.lower()}\n{written}"  # with the base forms of compounds
     return {
         term
         for term in terms

@@ -30,7 +30,7 @@ WRITERS = {
     "csv": lambda judgments: f"\ufeff{long_table.csv_text(judgments)}",  # Excel needs the mark
     "mqm": lambda judgments: _joined(mqm.mqm_lines(judgments)),
 }
-_WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm"}
+_WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
 _ITEM_TITLES = ("batch", "item", "document", "system", "segment")
 _APPRAISE_HEADER = re.compile(rb"username,system,itemid,[\w,]+\s*")
 
@@ -74,14 +74,19 @@ def read_judgments(
 
 
 def write_judgments(judgments: Judgments, path: File, format: str | None = None) -> None:
-    """Write "jsonl" (our own format), "csv" or "mqm" (TSV); by default, what the name suggests."""
+    """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
     path = os.fspath(path)
     format = format or _WRITER_BY_EXTENSION.get(extension(path))
     if format is None:
-        raise InputError(f"{path}: the name shows no format. End it in .jsonl, .csv or .tsv (MQM).")
-    if format not in WRITERS:
-        raise InputError(f"There is no format {format!r}. {suggestion(format, WRITERS)}")
-    content = WRITERS[format](judgments).encode(errors="backslashreplace")
+        raise InputError(
+            f"{path}: the name shows no format. End it in .jsonl, .csv, .xlsx or .tsv (MQM)."
+        )
+    if format not in (formats := _WRITER_BY_EXTENSION.values()):
+        raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
+    if format == "xlsx":
+        content = long_table.workbook(judgments)
+    else:
+        content = WRITERS[format](judgments).encode(errors="backslashreplace")
     with atomic_write(path) as stream:
         stream.write(content)
 

@@ -16,7 +16,7 @@ KIND = "mtgauge-judgments"
 VERSION = 1
 
 _NUMBER = (int, float)
-_TEXTS = "system rater criterion screen post_edit source target document domain"
+_TEXTS = "system rater criterion screen post_edit source target document domain id"
 _JUDGMENT_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_TEXTS.split(), (str,)),
     "segment": (int, str),

@@ -114,13 +114,15 @@ def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
     errors, shared, controls, domains = map(
         sheet.optional, ("errors", "sameoutput", "control", columns.DOMAIN)
     )
+    has_ids = "id" in sheet.titles and "segment" in sheet.titles
+    ids = _texts(sheet.optional("id" if has_ids else ""))
     for n, (post_edit, source, target, document) in enumerate(zip(*texts, strict=True)):
         row = Judgment(
             systems[n], segments[n], raters[n], criteria[n], None, ranks[n],
             None if ranks[n] is None else screens[n], None, post_edit or None, seconds[n],
             source or None, target or None, document or None, domains[n] or None,
             tuple(map(str, _json(shared[n], sheet, n))) if shared[n] else (),
-            controls[n].lower() in _YES,
+            controls[n].lower() in _YES, ids[n] or None,
         )  # fmt: skip
         if errors[n]:
             spans = parse_errors(_json(errors[n], sheet, n), row, reading, sheet.place(n))
@@ -197,18 +199,30 @@ def _json(cell: str, sheet: Sheet, row: int) -> list[Any]:
 
 
 def csv_text(judgments: Judgments) -> str:
-    """A column for each field that is used. Lists are JSON."""
-    records = [as_record(row) | {"criterion": row.criterion} for row in judgments]
-    used = {name for record in records for name in record}
     text = io.StringIO()
-    writer = csv.DictWriter(text, [name for name in Judgment._fields if name in used])
-    writer.writeheader()
-    for record in records:
-        writer.writerow({name: _cell(value) for name, value in record.items()})
+    csv.writer(text).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in _table(judgments)
+    )
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, list | tuple):
-        return json.dumps(value, ensure_ascii=False)
-    return spreadsheet_text(value) if isinstance(value, str) else value
+def workbook(judgments: Judgments) -> bytes:
+    from mtgauge.formats.workbook_writer import Figure, workbook_of
+
+    rows = [
+        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
+        for row in _table(judgments)
+    ]
+    return workbook_of({"Judgments": rows})
+
+
+def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
+    """A header, and a column for each field that is used. Lists are JSON."""
+    records = [as_record(row) | {"criterion": row.criterion} for row in judgments]
+    used = {name for record in records for name in record}
+    yield (names := [name for name in Judgment._fields if name in used])
+    for values in ([record.get(name, "") for name in names] for record in records):
+        yield [
+            json.dumps(v, ensure_ascii=False) if isinstance(v, list | tuple) else v for v in values
+        ]

@@ -1,4 +1,4 @@
-"""Writing suites and undecided translations, as the kind of file that their name asks for."""
+"""Writing suites and undecided translations, in the format that the name asks for."""
 
 import csv
 import io
@@ -13,7 +13,6 @@ from mtgauge.formats.suites import native
 from mtgauge.formats.suites.decisions import count_decisions
 from mtgauge.formats.suites.items import Suite
 from mtgauge.phrases import counted, listed
-from mtgauge.report.tables import Table
 from mtgauge.suites.deciding import undecided_rows
 from mtgauge.suites.results import SuiteResult
 from mtgauge.text.formulas import spreadsheet_text
@@ -62,9 +61,9 @@ def _save_rows(rows: Sequence[Sequence[str]], path: str | PathLike[str]) -> None
     kind = kind_of(path)
     header, *body = rows
     if kind == ".xlsx":
-        from mtgauge.report.workbook import as_workbook
+        from mtgauge.formats.workbook_writer import workbook_of
 
-        _save(as_workbook([Table(header, body)]), path)
+        _save(workbook_of({"Items": rows}), path)
     elif kind == ".jsonl":
         _save(_as_json_lines([dict(zip(header, row, strict=True)) for row in body]), path)
     else:
