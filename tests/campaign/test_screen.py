@@ -189,6 +189,39 @@ def test_a_full_disk_shows_an_error_and_keeps_the_work(create, serve_apart, visi
     assert [row.score for row in read_campaign(own.path)] == [70]
 
 
+def test_a_held_enter_does_not_pass_the_warning_between_two_parts(rate):
+    own, page = rate("one two", criteria=["comprehension", "adequacy"])
+    press(page, "3")
+    for _ in range(3):
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    wait_until_saved(page)
+    page.get_by_role("button", name="Back").click()
+    expect(page.get_by_role("slider")).to_have_value("3")
+    assert query(own.path, "SELECT unblinded FROM raters") == [{"unblinded": 0}]
+
+
+def test_the_enter_that_ends_a_composition_confirms_nothing(rate):
+    """Safari sends it after the composition has ended, with only its key code to tell."""
+    _, page = rate("one two three", protocol="post-edit")
+    page.get_by_role("textbox").dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+    assert page.locator(".current").count() == 1
+
+
+def test_a_row_opened_while_the_end_is_loading_takes_no_keys_there(rate):
+    own, page = rate("one two three")
+    held = []
+    page.route("**/api/pages/next", lambda route: held.append(route))
+    with page.expect_request("**/api/pages/next"):
+        press(page, "7 0 Enter")
+    page.get_by_role("button", name="Open this segment").click()
+    held[0].continue_()
+    page.get_by_role("heading", name="All done").wait_for()
+    press(page, "5")
+    wait_until_saved(page)
+    assert [row.score for row in read_campaign(own.path)] == [70]
+
+
 def test_the_tutorial_says_what_is_wrong(rate):
     _, page = rate(2, protocol="mark", tutorial=True)
     press(page, "Home 1 Enter")

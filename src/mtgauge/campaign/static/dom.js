@@ -56,6 +56,13 @@ export function keyOf(event) {
   return (place && !/^[a-z0-9?]$/i.test(event.key) ? place : event.key).toLowerCase();
 }
 
+/**
+ * Whether an input method has the key. Safari ends a composition before the Enter that confirms it,
+ * which then differs only in its code.
+ * @param {KeyboardEvent} event
+ */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 /** @param {Event} event */
 export const isTyping = ({ target }) =>
   target instanceof Element && target.matches("textarea, select, input[type=text]");

@@ -107,7 +107,7 @@ export class Editor {
   #enter(event) {
     const isOwn = event.target instanceof Element && event.target.matches("button, summary, a");
     if (isOwn || event.shiftKey) return false;
-    if (!event.repeat) this.submit(); // a key held down would pass item after item
+    this.submit();
     return true;
   }
 

@@ -1,6 +1,6 @@
 /** The menu beside a selection: first the severity, then the category from one searchable list. */
 
-import { button, capitalized, make, newId } from "./dom.js";
+import { button, capitalized, isComposing, make, newId } from "./dom.js";
 
 /**
  * The categories that have every word of the query. The one with that very code comes first, and
@@ -157,7 +157,7 @@ export class Menu {
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     const chosen = this.#found[this.#active];
     if (event.key === "ArrowDown") this.#activate(this.#active + 1);
     else if (event.key === "ArrowUp") this.#activate(Math.max(this.#active - 1, 0));

@@ -1,7 +1,7 @@
 /** The rater's way from the link, through the tutorial and the pages, to the end. */
 
 import { ask, Failure, pause } from "./api.js";
-import { announce, button, byId, counted, isTyping, make } from "./dom.js";
+import { announce, button, byId, counted, isComposing, isTyping, make } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Memory, Outbox } from "./outbox.js";
 import { RowView } from "./row.js";
@@ -47,7 +47,7 @@ class Rater {
       (item, failure) => this.#refused(item, failure),
     );
     document.addEventListener("keydown", (event) => {
-      if (!event.isComposing && this.#key(event)) event.preventDefault();
+      if (!isComposing(event) && this.#key(event)) event.preventDefault();
     });
     addEventListener("beforeunload", (event) => {
       if (this.outbox.size && (this.outbox.failure || !this.memory.works)) event.preventDefault();
@@ -144,6 +144,7 @@ class Rater {
 
   /** @param {Page} page @param {number | null} item */
   #showPage(page, item) {
+    this.#leave(); // a row may have been opened during the wait
     this.#page = page;
     if (!page.rows.length) return this.#showEnd(page);
     const form = this.#enterStage(page.stage);
@@ -250,6 +251,8 @@ class Rater {
 
   /** Whether the key was used. @param {KeyboardEvent} event */
   #key(event) {
+    // Held down, it would pass item after item, and then press the button that closes a part.
+    if (event.key === "Enter" && event.repeat && !event.shiftKey) return true;
     if (event.key === "F1" || (event.key === "?" && !isTyping(event))) {
       screen.help.open = !screen.help.open;
       if (this.#editor) screen.reveal(this.#editor.view.element);
