@@ -1,4 +1,4 @@
-"""The data of the segment browser. `static/browser.js` gives its types."""
+"""The data of the segment browser. `static/browser-state.js` gives its types."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,6 +1,7 @@
 """Writing sections as one HTML file that needs nothing else."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from os import PathLike, fspath
@@ -16,6 +17,7 @@ from mtgauge.report.html.blocks import Part, tables_in
 from mtgauge.report.selection import Linked, Selection
 
 _PACKAGE = "mtgauge.report.html"
+_IMPORT = re.compile(r'^import \{[\w\s,]*\} from "\./([\w.-]+)";\n', re.MULTILINE)
 
 
 def write_page(
@@ -47,7 +49,8 @@ def write_page(
     environment.globals |= {
         "kind_of": lambda part: type(part).__name__,
         "number_of": lambda selection: numbers[id(selection)],
-        "static": lambda name: Markup((files(_PACKAGE) / "static" / name).read_text("utf-8")),
+        "static": lambda name: Markup(_static(name)),
+        "script": lambda name: Markup(_script(name, set())),
         "as_csv": tables.as_csv,
         "as_latex": tables.as_latex,
         "data": data,
@@ -59,6 +62,18 @@ def write_page(
     )
     with atomic_write(fspath(path)) as stream:
         stream.write(page.encode(errors="backslashreplace"))
+
+
+def _static(name: str) -> str:
+    return (files(_PACKAGE) / "static" / name).read_text("utf-8")
+
+
+def _script(name: str, included: set[str]) -> str:
+    """A module with the code that it imports in place of each import. All then share one scope."""
+    if name in included:
+        return ""
+    included.add(name)
+    return _IMPORT.sub(lambda found: _script(found[1], included), _static(name))
 
 
 def _as_text(value: object) -> object:

@@ -1,0 +1,112 @@
+// One text with its marks and highlights. Users' text reaches the page only as text nodes.
+
+import { controls } from "./browser-state.js";
+
+/** @import { Stretch } from "./browser-state.js" */
+
+const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
+const CONTROL = /[\0-\x08\x0b-\x1f]/g;
+/** @type {Record<string, Record<string, string>>} */
+export const MARKS = {
+  classes: { i: "inflection", r: "reordering", m: "missing", e: "extra", l: "lexical" },
+  edits: { s: "substituted", h: "shifted", m: "missing", e: "extra" },
+  people: { j: "major", n: "minor" },
+  none: {},
+};
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** Control characters become their pictures. */
+export const visible = (/** @type {string} */ text) =>
+  text.replace(CONTROL, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)));
+
+/**
+ * @param {string} text
+ * @param {number[]} lengths
+ * @returns {Stretch[]}
+ */
+export function wordsOf(text, lengths) {
+  const solid = [...text].flatMap((character, at) => (PYTHON_SPACE.test(character) ? [] : [at]));
+  let passed = 0;
+  return lengths.map((length) => {
+    passed += length;
+    return length ? [solid[passed - length], solid[passed - 1] + 1] : [0, 0];
+  });
+}
+
+/**
+ * @param {string} text
+ * @param {Stretch[]} words
+ * @param {string[]} ngram
+ * @returns {Stretch[]}
+ */
+export function placesOfNgram(text, words, ngram) {
+  const characters = [...text];
+  const forms = words.map((word) => characters.slice(...word).join(""));
+  return words.flatMap(([start], n) =>
+    ngram.every((form, k) => forms[n + k] === form)
+      ? [[start, words[n + ngram.length - 1][1]]]
+      : [],
+  );
+}
+
+/**
+ * @param {string} text
+ * @returns {Stretch[]}
+ */
+function placesOfQuery(text) {
+  const query = controls.search.value.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  return [...(query ? text.matchAll(new RegExp(query, "giu")) : [])].slice(0, 100).map((match) => {
+    const start = [...text.slice(0, match.index)].length;
+    return [start, start + [...match[0]].length];
+  });
+}
+
+/**
+ * The text with each run of words labelled by its letter, and the `causes` highlighted.
+ * @param {string} text
+ * @param {string | null} language
+ * @param {Stretch[]} words
+ * @param {string} letters
+ * @param {Stretch[]} causes
+ */
+export function marked(text, language, words, letters, causes) {
+  const characters = [...text];
+  const names = MARKS[controls.marks.value];
+  const labels = characters.map(() => "");
+  for (const [n, [start, end]] of words.entries()) {
+    const joinsLast = n > 0 && letters[n] === letters[n - 1] && words[n - 1][1] > 0;
+    if (letters[n] in names) labels.fill(letters[n], joinsLast ? words[n - 1][1] : start, end);
+  }
+  const lit = characters.map(() => false);
+  for (const cause of [...causes, ...placesOfQuery(text)]) lit.fill(true, ...cause);
+
+  const line = element("p", "text");
+  Object.assign(line, { dir: "auto", lang: language ?? "" });
+  let run = line;
+  for (let start = 0, end = 0; start < characters.length; start = end) {
+    while (end < characters.length && labels[end] === labels[start] && lit[end] === lit[start])
+      end++;
+    if (labels[start] !== labels[start - 1]) {
+      run = labels[start] ? line.appendChild(labelled(names[labels[start]])) : line;
+    }
+    const piece = visible(characters.slice(start, end).join(""));
+    run.append(lit[start] ? element("mark", "", piece) : piece);
+  }
+  return line;
+}
+
+/** @param {string} name */
+function labelled(name) {
+  return Object.assign(element("span", `error ${name}`), { title: name });
+}
