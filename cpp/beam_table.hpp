@@ -3,12 +3,12 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
+#include "bit_row.hpp"
 #include "symbols.hpp"
 #include "word_places.hpp"
 
@@ -47,17 +47,15 @@ class Beam {
     int reach_;
 };
 
-// Rows as bit masks of the differences between neighbouring cells (Myers 1999). Cells outside the
-// beam are given values that rise away from it and may not match, so no path gains by them.
+// Rows of one machine word. Cells outside the beam are given values that rise away from it and may
+// not match, so no path gains by them.
 class BitRows {
   public:
     struct Row {
-        uint64_t rises, falls;  // bit k compares column anchor + k + 1 with the one before
-        int base;               // the value in the anchor column
+        BitRow bits;   // of the columns after the anchor
+        int base = 0;  // the value in the anchor column
 
-        bool parallels(const Row& other) const {
-            return rises == other.rises && falls == other.falls;
-        }
+        bool parallels(const Row& other) const { return bits == other.bits; }
     };
 
     void prepare(const Beam& beam, size_t rows, SymbolView, const WordPlaces& places) {
@@ -75,22 +73,16 @@ class BitRows {
         }
     }
 
-    Row first_row() const { return {~uint64_t{0}, 0, 0}; }
-
     Row next_row(const Row& above, size_t i, Symbol word) const {
         const Frame& frame = frames_[i];
-        auto [rises, falls, base] = above;
+        auto [bits, base] = above;
         if (frame.step > 0) {
             base = value(above, frame.step);
-            rises = ~(~rises >> frame.step);
-            falls >>= frame.step;
+            bits = {~(~bits.rises >> frame.step), bits.falls >> frame.step};
         }
-        const uint64_t matches = places_->window(word, frame.anchor) & frame.diagonals;
-        const uint64_t level = (((matches & rises) + rises) ^ rises) | matches | falls;
-        const uint64_t above_rises = (falls | ~(level | rises)) << 1 | 1;
-        const uint64_t above_falls = (rises & level) << 1;
-        return {above_falls | ~(level | above_rises) | ~frame.inside,
-                above_rises & level & frame.inside, base + 1};
+        Carry carry;
+        bits = bits.below(places_->window(word, frame.anchor) & frame.diagonals, carry);
+        return {{bits.rises | ~frame.inside, bits.falls & frame.inside}, base + 1};
     }
 
     int cell(const Row& row, size_t i, int column) const {
@@ -109,8 +101,7 @@ class BitRows {
     };
 
     static int value(const Row& row, int offset) {
-        const uint64_t passed = (uint64_t{1} << offset) - 1;
-        return row.base + std::popcount(row.rises & passed) - std::popcount(row.falls & passed);
+        return row.base + row.bits.rise_over((uint64_t{1} << offset) - 1);
     }
 
     const WordPlaces* places_ = nullptr;
@@ -133,15 +124,14 @@ class WideRows {
         for (size_t i = 0; i < rows; ++i) bands_[i] = beam.band(i);
     }
 
-    Row first_row() const { return {}; }
-
     Row next_row(const Row& above, size_t i, Symbol word) const {
         Row row;
         int cost = kUnreachable;
         for (int j = bands_[i].first; j < bands_[i].last; ++j) {
             cost = std::min(cost, cell(above, i - 1, j)) + 1;
-            if (j > 0)
+            if (j > 0) {
                 cost = std::min(cost, cell(above, i - 1, j - 1) + (word != reference_[j - 1]));
+            }
             if (row.cells.empty()) row.base = cost;
             row.cells.push_back(cost - row.base);
         }
@@ -166,7 +156,7 @@ class BeamTable {
                  const WordPlaces& places) {
         rule_.prepare(beam, hypothesis_length + 1, reference, places);
         rows_.resize(hypothesis_length + 1);
-        rows_[0] = rule_.first_row();
+        rows_[0] = {};
         last_column_ = static_cast<int>(reference.size());
     }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "levenshtein.hpp"
+#include "shifts.hpp"
 #include "symbols.hpp"
 
 namespace mtgauge {
@@ -98,12 +99,9 @@ class CharacterEdits {
                                            SymbolView(reference_).subspan(place));
         const size_t destination = std::min(place, shifted_.size() - length);
         trial_ = shifted_;
-        const auto words = trial_.begin();
-        if (destination < start) {
-            std::rotate(words + destination, words + start, words + start + length);
-        } else {
-            std::rotate(words + start, words + start + length, words + destination + length);
-        }
+        const Shift shift{static_cast<int>(start), static_cast<int>(length),
+                          static_cast<int>(destination)};
+        Exchange(shift).apply(shifted_, trial_);
     }
 
     // Each phrase that has moved to the right costs the mean length of its words.

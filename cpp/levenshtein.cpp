@@ -1,7 +1,6 @@
 #include "levenshtein.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace mtgauge {
 
@@ -13,10 +12,10 @@ void Levenshtein::aim_at(SymbolView reference, size_t alphabet) {
 
 size_t Levenshtein::distance(SymbolView hypothesis) {
     if (blocks_ == 1) {  // most sentences; the row then stays in registers
-        Block block;
+        BitRow block;
         for (const Symbol symbol : hypothesis) {
             Carry carry;
-            block = below(block, places_.window(symbol, 0), carry);
+            block = block.below(places_.window(symbol, 0), carry);
         }
         interrupt_.worked(hypothesis.size());
         return cell(&block, hypothesis.size(), reference_.size());
@@ -64,30 +63,18 @@ void Levenshtein::trace_stretch(SymbolView hypothesis, size_t first, size_t& i, 
     }
 }
 
-inline Levenshtein::Block Levenshtein::below(Block above, uint64_t equal, Carry& carry) {
-    const auto [rises, falls] = above;
-    equal |= carry.shrank;
-    const uint64_t as_diagonal = (((equal & rises) + rises) ^ rises) | equal | falls;
-    const uint64_t grew = falls | ~(as_diagonal | rises), shrank = as_diagonal & rises;
-    const uint64_t grew_left = grew << 1 | carry.grew, shrank_left = shrank << 1 | carry.shrank;
-    carry = {grew >> 63, shrank >> 63};
-    return {shrank_left | ~(as_diagonal | grew_left), grew_left & as_diagonal};
-}
-
-void Levenshtein::advance(const Block* above, Block* row, Symbol symbol) {
+void Levenshtein::advance(const BitRow* above, BitRow* row, Symbol symbol) {
     Carry carry;
     for (size_t b = 0, blocks = blocks_; b < blocks; ++b) {
-        row[b] = below(above[b], places_.window(symbol, 64 * b), carry);
+        row[b] = above[b].below(places_.window(symbol, 64 * b), carry);
     }
     interrupt_.worked(1 + blocks_ / 4);
 }
 
-size_t Levenshtein::cell(const Block* row, size_t i, size_t j) const {
+size_t Levenshtein::cell(const BitRow* row, size_t i, size_t j) const {
     size_t value = i;
     for (size_t b = 0; 64 * b < j; ++b) {
-        const uint64_t columns = low_bits(static_cast<int>(j - 64 * b));
-        value += std::popcount(row[b].rises & columns);
-        value -= std::popcount(row[b].falls & columns);
+        value += row[b].rise_over(low_bits(static_cast<int>(j - 64 * b)));
     }
     return value;
 }

@@ -2,12 +2,12 @@
 // first i hypothesis symbols, column j the first j reference symbols.
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "batch.hpp"
+#include "bit_row.hpp"
 #include "symbols.hpp"
 #include "word_places.hpp"
 
@@ -26,29 +26,18 @@ class Levenshtein {
     const std::string& steps(SymbolView hypothesis);
 
   private:
-    // Bit k compares the cell in column k + 1 with the one before.
-    struct Block {
-        uint64_t rises = ~uint64_t{0}, falls = 0;
-    };
-
-    // How the cell to the left of a block compares with the one above it.
-    struct Carry {
-        uint64_t grew = 1, shrank = 0;
-    };
-
     // Tracing back keeps every so many rows, and fills in those between again as it meets them.
     static constexpr size_t kStretch = 256;
 
-    static Block below(Block above, uint64_t equal, Carry& carry);
-    void advance(const Block* above, Block* row, Symbol symbol);
-    size_t cell(const Block* row, size_t i, size_t j) const;
+    void advance(const BitRow* above, BitRow* row, Symbol symbol);
+    size_t cell(const BitRow* row, size_t i, size_t j) const;
     void trace_stretch(SymbolView hypothesis, size_t first, size_t& i, size_t& j);
 
     Interrupt& interrupt_;
     SymbolView reference_;
     WordPlaces places_;
-    size_t blocks_ = 0;
-    std::vector<Block> row_, kept_rows_, stretch_;
+    size_t blocks_ = 0;  // of 64 columns, in a row
+    std::vector<BitRow> row_, kept_rows_, stretch_;
     std::string steps_;
 };
 

@@ -13,34 +13,6 @@
 namespace mtgauge {
 namespace {
 
-constexpr int kLongestShift = 10;
-constexpr int kFarthestShift = 50;
-constexpr size_t kCandidateBudget = 1000;
-
-// A block of the hypothesis, and the word before which it might go.
-struct Candidate {
-    int start, length, target;
-};
-
-// A shift as an exchange of the words [first, middle) with [middle, last).
-struct Exchange {
-    int first, middle, last;
-
-    explicit Exchange(Shift shift)
-        : first(std::min(shift.start, shift.destination)),
-          middle(shift.destination < shift.start ? shift.start : shift.start + shift.length),
-          last(std::max(shift.start, shift.destination) + shift.length) {}
-
-    void apply(const Symbols& from, Symbols& to) const {
-        const auto words = from.begin();
-        std::rotate_copy(words + first, words + middle, words + last, to.begin() + first);
-    }
-
-    void copy(const Symbols& from, Symbols& to) const {
-        std::copy(from.begin() + first, from.begin() + last, to.begin() + first);
-    }
-};
-
 class ShiftSearch {
   public:
     explicit ShiftSearch(Interrupt& interrupt) : interrupt_(interrupt) {}
@@ -150,32 +122,20 @@ class ShiftSearch {
             if (aligned >= start && aligned < start + length) return;
             if (next_wrong_in_hypothesis_[start] >= start + length) continue;
             if (next_wrong_in_reference_[place] >= place + length) continue;
-            for (int j = place; j <= place + length; ++j) {
-                if (j == place || targets_[j] != targets_[j - 1]) {
-                    candidates_.push_back({start, length, targets_[j]});
-                }
-            }
+            add_each_target(start, length, targets_, place, place + length, candidates_);
         }
     }
 
-    // The original reads a target inside the block as the place where the block is to begin.
-    Shift shift_of(Candidate candidate) const {
-        const auto [start, length, target] = candidate;
-        const int destination = target > start + length ? target - length : target;
-        return {start, length, std::min(destination, hypothesis_words() - length)};
-    }
-
-    // The largest gain wins, then the longest block, the earliest start and the earliest target.
     template <typename Table>
     std::optional<Shift> best_shift(const Table& table) {
         std::optional<Shift> best;
-        std::tuple best_rank(table.distance(), -kUnreachable, 0, 0);
+        std::tuple best_rank(table.distance(), -kUnreachable, 0, 0);  // a tie does not beat it
         for (const Candidate& candidate : candidates_) {
-            const Shift shift = shift_of(candidate);
+            const Shift shift = candidate.shift_among(hypothesis_words());
             const Exchange exchange(shift);
             exchange.apply(hypothesis_, trial_);
-            const std::tuple rank(table.distance_of(trial_, exchange.first, exchange.last),
-                                  -candidate.length, candidate.start, candidate.target);
+            const auto rank =
+                candidate.rank(table.distance_of(trial_, exchange.first, exchange.last));
             exchange.copy(hypothesis_, trial_);
             if (rank < best_rank) {
                 best_rank = rank;

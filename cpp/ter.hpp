@@ -5,13 +5,9 @@
 #include <vector>
 
 #include "batch.hpp"
+#include "shifts.hpp"
 
 namespace mtgauge {
-
-// `length` words are taken out at `start` and put back so that they begin at `destination`.
-struct Shift {
-    int start, length, destination;
-};
 
 // The shifts apply in turn. The steps then align the shifted hypothesis with the reference:
 // '=' match, 'S' substitution, 'I' extra hypothesis word, 'D' reference word missing.

@@ -3,18 +3,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
+#include "shifts.hpp"
 #include "symbols.hpp"
 
 namespace mtgauge {
 namespace {
-
-constexpr int kLongestShift = 10;
-constexpr int kFarthestShift = 50;
-constexpr size_t kCandidateBudget = 1000;
 
 // In billionths, so that equal sums are equal however they are added up.
 using Cost = int64_t;
@@ -24,10 +23,9 @@ Cost exact(double cost) { return std::llround(cost * kUnit); }
 // Positions in the hypothesis as given, in the order that the shifts have made.
 using Order = std::vector<int>;
 
-// A block of the hypothesis, and the word before which it might go.
-struct Candidate {
-    int start, length, target;
-};
+void require_within(int start, int length, int words) {
+    if (start < 0 || length < 1 || length > words - start) throw std::out_of_range("substitute");
+}
 
 class WeightedSearch {
   public:
@@ -71,12 +69,12 @@ class WeightedSearch {
         }
         phrases_.assign(words_, {});
         for (const Substitute& other : hints.substitutes) {
-            if (other.reference + other.reference_length > goals_) throw std::out_of_range("link");
-            auto& phrases = phrases_.at(other.hypothesis + other.hypothesis_length - 1);
+            require_within(other.hypothesis, other.hypothesis_length, words_);
+            require_within(other.reference, other.reference_length, goals_);
             if (other.hypothesis_length == 1 && other.reference_length == 1) {
                 relate(other.hypothesis, other.reference, exact(other.cost));
             } else {
-                phrases.push_back(other);
+                phrases_[other.hypothesis + other.hypothesis_length - 1].push_back(other);
             }
         }
         table_.resize(at(words_ + 1, 0));
@@ -200,27 +198,18 @@ class WeightedSearch {
         if (aligned >= start && aligned < end) return;
         if (!any(wrong_words_, start, end) || !any(wrong_goals_, place, goal_end)) return;
         if (std::all_of(order_.begin() + start, order_.begin() + end, is_stop_word)) return;
-        for (int j = place; j <= goal_end; ++j) {
-            if (j == place || targets_[j] != targets_[j - 1]) {
-                candidates_.push_back({start, end - start, targets_[j]});
-            }
-        }
+        add_each_target(start, end - start, targets_, place, goal_end, candidates_);
     }
 
     // Leaves the shifted order in `trial_`, and gives the first position that has changed.
     int try_out(Candidate candidate) {
-        const auto [start, length, target] = candidate;
-        const int destination =
-            std::min(target > start + length ? target - length : target, words_ - length);
-        const int first = std::min(start, destination);
+        const Exchange exchange(candidate.shift_among(words_));
         trial_ = order_;
-        const auto words = trial_.begin();
-        std::rotate(words + first, words + (destination < start ? start : start + length),
-                    words + std::max(start, destination) + length);
-        return first;
+        exchange.apply(order_, trial_);
+        return exchange.first;
     }
 
-    // A shift is made if it saves at least what it costs. Ties are broken as in TER.
+    // A shift is made if it saves at least what it costs.
     bool make_best_shift(Cost distance) {
         const Candidate* best = nullptr;
         std::tuple best_rank(distance - std::max<Cost>(shift_, 1), 0, 0, 0);
@@ -228,8 +217,7 @@ class WeightedSearch {
             const int first = try_out(candidate);
             trial_table_.resize(table_.size());
             std::copy_n(table_.begin(), at(first + 1, 0), trial_table_.begin());
-            const std::tuple rank(fill(trial_, first, trial_table_), -candidate.length,
-                                  candidate.start, candidate.target);
+            const auto rank = candidate.rank(fill(trial_, first, trial_table_));
             if (rank < best_rank) {
                 best_rank = rank;
                 best = &candidate;

@@ -9,11 +9,6 @@
 
 namespace mtgauge {
 
-// The lowest `count` bits.
-constexpr uint64_t low_bits(int count) {
-    return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
-}
-
 class WordPlaces {
   public:
     void index(SymbolView reference, size_t alphabet) {
