@@ -5,6 +5,7 @@ option(MTGAUGE_SANITIZE "Build with AddressSanitizer, UBSan and warnings as erro
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and Clang would need a further tool to look
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
@@ -17,6 +18,8 @@ if(MSVC)
 else()
   # A fused multiply-add would round differently from the originals, which run in Python.
   target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
+  # Otherwise an inner loop gains or loses a tenth whenever code before it changes in length.
+  target_compile_options(_core PRIVATE -falign-loops=64)
 endif()
 
 if(MTGAUGE_SANITIZE)

@@ -45,7 +45,9 @@ void gather_contenders(const double* intercepts, const double* slopes, int64_t b
     for (int64_t n = begin; n < end; ++n) {
         const Line line = lines[kept] = line_at(n);
         // On the far side of `top` each test holds anyway, so no branch need pick the side.
-        kept += !(is_hidden(line, flattest, top) & is_hidden(line, top, steepest));
+        const bool under_left = is_hidden(line, flattest, top);
+        const bool under_right = is_hidden(line, top, steepest);
+        kept += !(under_left && under_right);
     }
     lines.resize(kept);
 }

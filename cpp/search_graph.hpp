@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
+#include <functional>
 #include <optional>
 #include <queue>
+#include <utility>
 #include <vector>
 
 namespace mtgauge {
@@ -14,7 +17,7 @@ struct Edge {
     double score;
 };
 
-// The edges into each node, best first. Node 0 is the start and has none; the last is the goal.
+// The edges into each node, best first. Paths lead from node 0 to the last node, the goal.
 using SearchGraph = std::vector<std::vector<Edge>>;
 
 // A path is a better one with one more detour, nearer the start than the others, by which it takes
