@@ -31,9 +31,13 @@ LanguageModel::LanguageModel(std::span<const Ngram> ngrams) {
             }
         }
     }
+    if (vocabulary_.contains("<s>")) advance(start_, token("<s>"));
+    // A word that stands only in longer n-grams has no probability to back off to: it is unknown.
+    std::erase_if(vocabulary_, [this](const auto& entry) {
+        return !nodes_[child(kNoContext, entry.second)].is_listed;
+    });
     unknown_ = vocabulary_.at("<unk>");
     end_ = token("</s>");
-    if (vocabulary_.contains("<s>")) advance(start_, token("<s>"));
 }
 
 LanguageModel::Token LanguageModel::token(const std::string& word) const {

@@ -174,6 +174,14 @@ def test_future_costs_keep_a_stack_of_one_from_taking_the_easy_word_first(write)
     assert best.text == "x y"
 
 
+def test_a_word_without_a_unigram_is_unknown_and_not_certain(write):
+    write("table", ["a ||| y ||| 1"])
+    unigrams = {("</s>",): (-1, 0), ("<unk>",): (-5, 0), ("x",): (-1, 0)}
+    write("lm", list(arpa_lines({**unigrams, ("y", "x"): (-1, 0)})))
+    [[best]] = Decoder(write("moses.ini", INI)).decode("a")
+    assert best.features["LM"] == pytest.approx([(-5 - 1) * math.log(10)])
+
+
 def test_the_language_model_decides_between_the_lawyer_and_the_avocado(cli, data, write):
     example = json.loads((data / "lectures/examples.json").read_text(encoding="utf-8"))["avocat"]
     pairs = [(s, t) for s, targets in example["phrases"].items() for t in targets]
