@@ -22,8 +22,8 @@ struct Rows {
     std::span<double> operator[](size_t segment) const { return {data + segment * width, width}; }
 };
 
-// Kernels report their work in bytes or table rows; every few tens of milliseconds' worth, this
-// calls a function that throws if the user has pressed Ctrl-C.
+// Kernels report their work, in units of some ten nanoseconds; every so often, this calls a
+// function that throws if the user has pressed Ctrl-C.
 class Interrupt {
   public:
     explicit Interrupt(std::function<void()> check) : check_(std::move(check)) {}

@@ -40,7 +40,8 @@ auto best_derivations(int length, nb::handle option_tuples, nb::handle setting_t
     const auto settings =
         structs<SearchSettings, std::vector<const LanguageModel*>, ContextFeatures, int, bool,
                 size_t, double, size_t, bool>(nb::make_tuple(setting_tuple))[0];
-    if (length > kMostSourceWords || settings.language_models.size() > kMostLanguageModels) {
+    if (length < 0 || length > kMostSourceWords ||
+        settings.language_models.size() > kMostLanguageModels) {
         throw nb::value_error("too many words or language models");
     }
     std::vector<std::tuple<std::vector<int>, ContextFeatures>> result;

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <set>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "numbering.hpp"
@@ -189,7 +189,9 @@ class Search {
           futures_(span(length + 1, 0), kImpossible),
           stacks_(length + 1, Stack(settings)) {
         for (int n = 0; n < std::ssize(options); ++n) {
-            const size_t place = span(options[n].start, options[n].end);
+            const int start = options[n].start, end = options[n].end;
+            if (start < 0 || start >= end || end > length) throw std::out_of_range("option");
+            const size_t place = span(start, end);
             by_span_[place].push_back(n);
             futures_[place] = std::max(futures_[place], options[n].estimate);
         }
@@ -222,6 +224,7 @@ class Search {
                 graph.push_back(std::move(hypothesis.edges));
             }
         }
+        if (to_goal.empty()) throw std::invalid_argument("there is no derivation");
         graph.push_back(std::move(to_goal));
         for (auto& edges : graph) std::ranges::stable_sort(edges, std::greater(), &Edge::score);
         return graph;
@@ -261,8 +264,9 @@ class Search {
                         State next = state;
                         double score = from.edges[0].score + options_[option].score;
                         scorer_.step(next, gap, option, Weighing{settings_.weights, score});
-                        if (stack.admits(score + rest))
+                        if (stack.admits(score + rest)) {
                             stack.add(next, rest, {node, option, score});
+                        }
                     }
                 }
             }

@@ -61,7 +61,8 @@ class Aligner {
                 extend(static_cast<int>(parent), static_cast<int>(position));
             }
             adopt_next();
-            interrupt_.worked(beam_.size() * (1 + candidates_[position].size()));
+            interrupt_.worked(beam_.size() * (1 + candidates_[position].size()) +
+                              hypothesis_.size() / 16);
         }
         for (Path& path : beam_) path.close_chunk();
         std::vector<Link> links;

@@ -29,7 +29,7 @@ std::vector<Symbols> encoded(const Column& texts, auto&& encoder) {
 class Traits {
   public:
     // `ngrams` has, for each text, the numbers of its n-grams, which are below `alphabet`.
-    void collect(const std::vector<Symbols>& ngrams, size_t alphabet) {
+    void collect(const std::vector<Symbols>& ngrams, size_t alphabet, Interrupt& interrupt) {
         // A first occurrence has its n-gram's number, and leads to the trait of the second.
         std::vector<uint32_t> following(alphabet, kNone), latest(alphabet), seen(alphabet, kNone);
         found_.clear();
@@ -44,6 +44,7 @@ class Traits {
                 latest[ngram] = trait;
                 found_.push_back(trait);
             }
+            interrupt.worked(4 * ngrams[text].size());
         }
         starts_.assign(following.size() + 1, 0);
         for (const uint32_t trait : found_) ++starts_[trait];
@@ -78,8 +79,7 @@ inline void add_shared_bits(std::span<const uint64_t> mask, const uint64_t* othe
     }
 }
 
-// Plain x86-64 lacks the instruction, so the loop is compiled again for the processors that have
-// it.
+// Plain x86-64 lacks the instruction, so the loop is compiled again for processors that have it.
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(MTGAUGE_PORTABLE)
 [[gnu::target("popcnt"), gnu::flatten]] void with_popcnt(std::span<const uint64_t> mask,
                                                          const uint64_t* others,
@@ -150,7 +150,7 @@ struct Table {
 
 // Turns the n-grams of the order before into those of this `order`, and gives how many differ.
 size_t lengthen(std::vector<Symbols>& ngrams, const std::vector<Symbols>& symbols, size_t order,
-                Numbering<uint64_t>& numbering) {
+                Numbering<uint64_t>& numbering, Interrupt& interrupt) {
     numbering.clear();
     for (size_t text = 0; text < ngrams.size(); ++text) {
         Symbols& numbers = ngrams[text];
@@ -159,6 +159,7 @@ size_t lengthen(std::vector<Symbols>& ngrams, const std::vector<Symbols>& symbol
             numbers[at] =
                 numbering.number(uint64_t{numbers[at]} << 32 | symbols[text][at + order - 1]);
         }
+        interrupt.worked(4 * numbers.size());
     }
     return numbering.size();
 }
@@ -173,7 +174,7 @@ std::vector<size_t> shared_ngrams(const Column& texts, size_t hypotheses, size_t
     Numbering<uint64_t> numbering;
     Traits traits;
     for (size_t n = 0; n < kind.orders; ++n) {
-        traits.collect(ngrams, lengthen(ngrams, symbols, n + 1, numbering));
+        traits.collect(ngrams, lengthen(ngrams, symbols, n + 1, numbering, interrupt), interrupt);
         const Table table{texts.size(), hypotheses, references,
                           matches + n * hypotheses * references};
         table.add_common(traits, table.add_rare(traits, interrupt), interrupt);
