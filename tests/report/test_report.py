@@ -222,3 +222,19 @@ def test_a_count_of_marked_errors_opens_their_spans(cli, open_page, tmp_path):
     assert first.locator(".text .minor mark").all_inner_texts() == ["nine clock"]
     assert first.locator(".text .major").all_inner_texts() == ["puts"]
     assert "major Accuracy/Mistranslation “puts”" in first.locator(".answer").inner_text()
+
+
+def test_ids_can_be_searched_and_inline_tags_stand_in_the_text(cli, open_page, write, tmp_path):
+    units = (
+        '<trans-unit id="save"><source>Save</source><target>Speichern</target></trans-unit>'
+        '<trans-unit id="cart"><source>Add <x id="2" equiv-text="{0}"/> now</source>'
+        '<target><g id="1">Jetzt</g> <x id="2"/> dazu</target></trans-unit>'
+    )
+    write("mt.xlf", f'<xliff version="1.2"><file><body>{units}</body></file></xliff>')
+    cli("compare", "mt.xlf", "--report", "report.html")
+    page = open_page(tmp_path / "report.html")
+    page.fill("[name=search]", "cart")
+    page.wait_for_function("document.querySelectorAll('.segment').length === 1")
+    assert page.inner_text(".segment h3") == "Segment 2 · cart"
+    texts = page.locator(".segment .text").all_text_contents()
+    assert texts == ["Add {0} now", "<1>Jetzt</1> <2/> dazu"]

@@ -75,7 +75,9 @@ def errors(
         for name, texts in outputs.items()
     }
     method = {**words.method, "normalize": form}
-    return Analysis(analysed, corpus, setting, checker.skipped, method, words.references, warnings)
+    return Analysis(
+        analysed, corpus, setting, checker.skipped, method, words.references, warnings, inline_tags
+    )
 
 
 def _setting(

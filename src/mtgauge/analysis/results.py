@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mtgauge.analysis.checks import Findings
+from mtgauge.analysis.checks import NO_TAGS, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus
@@ -63,6 +63,7 @@ class Analysis:
     method: Mapping[str, str]
     reference_words: Sequence[Sequence[Words | None]]
     warnings: Sequence[str]
+    inline_tags: InlineTags = NO_TAGS
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge errors --format json` prints."""

@@ -155,9 +155,8 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
 
 
 def _texts(column: Sequence[str], tags: Sequence[Tags] | None) -> list[Text]:
-    labels = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
     return [
-        Text(_storable(text), tuple((t.offset, t.code or labels[t.kind].format(t.id)) for t in own))
+        Text(_storable(text), tuple((tag.offset, tag.label) for tag in own))
         for text, own in zip(column, tags or [()] * len(column), strict=True)
     ]
 

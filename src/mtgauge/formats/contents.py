@@ -23,6 +23,12 @@ class Tag(NamedTuple):
     code: str
     offset: int
 
+    @property
+    def label(self) -> str:
+        """What people are shown in its place."""
+        forms = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
+        return self.code or forms[self.kind].format(self.id)
+
 
 Tags: TypeAlias = tuple[Tag, ...]
 

@@ -25,7 +25,7 @@ def without_tags(edit: str, text: str, tags: Tags, source_tags: Tags) -> str:
     own, sources = (Counter(_written(label) for _, label in each) for each in (tags, source_tags))
     for label, count in (own | sources).items():
         edit = edit.replace(label, "", min(count, max(edit.count(label) - text.count(label), 0)))
-    return edit
+    return edit.strip() if own or sources else edit  # as readers trim what stood beside a tag
 
 
 def _written(label: str) -> str:

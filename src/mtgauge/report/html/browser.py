@@ -11,6 +11,7 @@ from mtgauge import _core
 from mtgauge.analysis import Analysis
 from mtgauge.analysis.results import SystemAnalysis
 from mtgauge.analysis.word_errors import CORRECT, LETTERS, Words
+from mtgauge.corpus import own_ids
 from mtgauge.phrases import decimals_for
 from mtgauge.report.html.people import answers_by_output
 from mtgauge.report.html.study import Study
@@ -29,6 +30,7 @@ _REFERENCE_EDITS = str.maketrans({"=": ".", "S": "s", "D": "m", "I": None})
 def browser_data(study: Study, selections: Sequence[Selection]) -> dict[str, Any]:
     analysis, scores = cast(Analysis, study.analysis), study.comparison.scores
     corpus, systems = analysis.corpus, list(analysis.systems)
+    ids = own_ids(corpus)
     answers = answers_by_output(study)
     held = _segments_to_hold(analysis, selections)
     index = {at: n for n, at in enumerate(held)}
@@ -38,7 +40,7 @@ def browser_data(study: Study, selections: Sequence[Selection]) -> dict[str, Any
         "references": [printable(name) for name in corpus.references],
         "languages": [analysis.setting.source_language, analysis.setting.target_language],
         "metrics": [_metric(by_system, systems, held) for by_system in scores.values()],
-        "segments": [_segment(analysis, at) for at in held],
+        "segments": [_segment(analysis, at, ids) for at in held],
         "answers": {
             f"{systems.index(system)} {index[at]}": own
             for (system, at), own in answers.items()
@@ -84,11 +86,11 @@ def _metric(by_system: dict[str, Scores], systems: list[str], held: list[int]) -
     }
 
 
-def _segment(analysis: Analysis, at: int) -> dict[str, Any]:
+def _segment(analysis: Analysis, at: int, ids: Sequence[str] | None) -> dict[str, Any]:
     corpus = analysis.corpus
     goals = [column[at] for column in analysis.reference_words]
     texts = [column[at] for column in corpus.references.values()]
-    labels = [column[at] for column in (corpus.domains, corpus.documents) if column]
+    labels = [column[at] for column in (ids, corpus.domains, corpus.documents) if column]
     outputs: list[int | list[Any]] = []
     first_with: dict[object, int] = {}
     for n, system in enumerate(analysis.systems.values()):
@@ -103,7 +105,17 @@ def _segment(analysis: Analysis, at: int) -> dict[str, Any]:
             for text, words in zip(texts, goals, strict=True)
         ],
         "outputs": outputs,
-    }
+    } | _inline_tags(analysis, at)
+
+
+def _inline_tags(analysis: Analysis, at: int) -> dict[str, Any]:
+    """The source's, and then each system's, if there are any."""
+    of_source, by_system = analysis.inline_tags
+    columns = [of_source, *map(by_system.get, analysis.systems)]
+    shown = [
+        [(tag.offset, tag.label) for tag in column[at]] if column else [] for column in columns
+    ]
+    return {"tags": shown} if any(shown) else {}
 
 
 def _output(system: SystemAnalysis, at: int, goals: Sequence[Words | None]) -> list[Any]:

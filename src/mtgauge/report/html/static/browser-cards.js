@@ -3,7 +3,7 @@
 import { element, marked, placesOfNgram, visible, wordsOf } from "./browser-marks.js";
 import { controls, data, shownSystems, subset } from "./browser-state.js";
 
-/** @import { Answer, Finding, Mark, Stretch } from "./browser-state.js" */
+/** @import { Answer, Finding, Mark, Stretch, Tag } from "./browser-state.js" */
 
 /**
  * An output, or with `side` 1 its reference, marked as the controls and the filter ask.
@@ -31,11 +31,12 @@ function compared(position, system, side, missedWords = []) {
   if (side === 0 && (system === controls.a.selectedIndex || !check)) {
     causes.push(...placesOfFindings(findings, "output"));
   }
+  const tags = side ? [] : segment.tags?.[1 + system];
   if (controls.marks.value === "people") {
-    return markedByPeople(text, side ? [] : marksOf(position, system, "target"), 1, causes);
+    return markedByPeople(text, side ? [] : marksOf(position, system, "target"), 1, causes, tags);
   }
   const letters = controls.marks.value === "edits" ? edits[side] : shown;
-  return marked(text, data.languages[1], words, letters, causes);
+  return marked(text, data.languages[1], words, letters, causes, tags);
 }
 
 /**
@@ -54,8 +55,9 @@ function marksOf(position, system, side) {
  * @param {Mark[]} marks
  * @param {0 | 1} language
  * @param {Stretch[]} causes
+ * @param {Tag[]} [tags]
  */
-function markedByPeople(text, marks, language, causes) {
+function markedByPeople(text, marks, language, causes, tags) {
   const letters = [...text].map(() => ".");
   for (const [, start, end, labels] of marks) {
     const letter = labels[0] === "minor" ? "n" : "j";
@@ -63,7 +65,7 @@ function markedByPeople(text, marks, language, causes) {
     if (labels.includes(subset()?.marked ?? "")) causes.push([start, end]);
   }
   const characters = letters.map((_, at) => /** @type {Stretch} */ ([at, at + 1]));
-  return marked(text, data.languages[language], characters, letters.join(""), causes);
+  return marked(text, data.languages[language], characters, letters.join(""), causes, tags);
 }
 
 /**
@@ -103,7 +105,8 @@ export function card(position, missedWords) {
   if (segment.source !== null) {
     const causes = placesOfFindings(findings, "source");
     const marks = controls.marks.value === "people" ? marksOf(position, a, "source") : [];
-    item.append(row("Source", "", markedByPeople(segment.source, marks, 0, causes)));
+    const text = markedByPeople(segment.source, marks, 0, causes, segment.tags?.[0]);
+    item.append(row("Source", "", text));
   }
   for (const [n, reference] of segment.references.entries()) {
     if (!reference) continue;

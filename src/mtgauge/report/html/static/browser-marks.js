@@ -2,7 +2,7 @@
 
 import { controls } from "./browser-state.js";
 
-/** @import { Stretch } from "./browser-state.js" */
+/** @import { Stretch, Tag } from "./browser-state.js" */
 
 const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 const CONTROL = /[\0-\x08\x0b-\x1f]/g;
@@ -79,8 +79,9 @@ function placesOfQuery(text) {
  * @param {Stretch[]} words
  * @param {string} letters
  * @param {Stretch[]} causes
+ * @param {Tag[]} tags inline tags, which a reader took out of the text
  */
-export function marked(text, language, words, letters, causes) {
+export function marked(text, language, words, letters, causes, tags = []) {
   const characters = [...text];
   const names = MARKS[controls.marks.value];
   const labels = characters.map(() => "");
@@ -93,16 +94,23 @@ export function marked(text, language, words, letters, causes) {
 
   const line = element("p", "text");
   Object.assign(line, { dir: "auto", lang: language ?? "" });
+  const tagsAt = (/** @type {number} */ at) => tags.filter(([offset]) => offset === at);
+  const chips = (/** @type {number} */ at) =>
+    tagsAt(at).map(([, label]) => element("bdi", "tag", visible(label)));
+  const continues = (/** @type {number} */ at) =>
+    labels[at] === labels[at - 1] && lit[at] === lit[at - 1] && !(tags.length && tagsAt(at).length);
   let run = line;
   for (let start = 0, end = 0; start < characters.length; start = end) {
-    while (end < characters.length && labels[end] === labels[start] && lit[end] === lit[start])
-      end++;
+    end++;
+    while (end < characters.length && continues(end)) end++;
+    (labels[start] === labels[start - 1] ? run : line).append(...chips(start));
     if (labels[start] !== labels[start - 1]) {
       run = labels[start] ? line.appendChild(labelled(names[labels[start]])) : line;
     }
     const piece = visible(characters.slice(start, end).join(""));
     run.append(lit[start] ? element("mark", "", piece) : piece);
   }
+  line.append(...chips(characters.length));
   return line;
 }
 

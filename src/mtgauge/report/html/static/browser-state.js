@@ -11,7 +11,8 @@
  * @typedef {[side: string, start: number, end: number, labels: string[], words: string,
  *   comment: string]} Mark
  * @typedef {[rater: string, summary: string, marks: Mark[]]} Answer
- * @typedef {{number: number, labels: string[], source: string | null,
+ * @typedef {[offset: number, label: string]} Tag
+ * @typedef {{number: number, labels: string[], source: string | null, tags?: Tag[][],
  *   references: ([text: string, lengths: number[]] | null)[], outputs: Output[]}} Segment
  * @typedef {{label: string, total: number, steps: number[], systems: number[], errorClass?: string,
  *   check?: string, ngram?: string[], words?: number[][], marked?: string}} Subset
