@@ -1,5 +1,6 @@
 """What people said of translations: every raw rating, whichever tool collected it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self, TypeAlias
@@ -8,7 +9,8 @@ from mtgauge.phrases import counted
 
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
-PENALTIES = ("penalty", "mqm", "hter")  # criteria whose scores count faults, unless negated
+PENALTIES = ("penalty", "mqm", "hter")
+_FAULTS = re.compile("(?<![a-z])(penalty|mqm|h?ter|errors|error.?(count|rate)|edits)(?![a-z])")
 
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
 SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
@@ -17,6 +19,11 @@ Segment: TypeAlias = int | str
 """The segment's number in the test set, from 1; or its id, where a file gives no more."""
 
 Scale: TypeAlias = tuple[float, float]
+
+
+def counts_faults(criterion: str) -> bool:
+    """Whether less is better by it, unless its scores are negated."""
+    return bool(_FAULTS.search(criterion))
 
 
 class ErrorSpan(NamedTuple):

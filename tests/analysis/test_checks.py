@@ -16,6 +16,7 @@ GLOSSARY = [
     ("Taste", "key"),
     ("ferry", "Fähre"),
     ("Euro", "€"),
+    ("C++", "C++"),
 ]
 
 
@@ -42,6 +43,8 @@ FAULTS = [
     ("numbers", "3 Billionen", "3 billion", ["3"]),
     ("numbers", "2 Mio. von 2 Mrd.", "2 billion of 2 billion", ["2"]),
     ("numbers", "Nimm 2 Tabletten.", "Take the tablets.", ["2"]),
+    ("numbers", "Bei -20 Grad lagern.", "Store at 20 degrees.", ["20"]),
+    ("terminology", "Lerne C++ heute.", "Learn C# today.", ["C++"]),
     ("numbers", "5 gegen 5", "5 against 6", ["5", "6"]),
     ("numbers", "um 18:30 Uhr", "at 18:50", ["18:30", "18:50"]),
     ("numbers", "am 12.03.2020", "on 03/12/2021", ["12.03.2020", "2021"]),
@@ -86,6 +89,10 @@ def test_every_check_has_a_planted_fault():
         ("en-cs", "It costs 50 million.", "Stojí to 50 mil. korun."),
         ("en-tr", "It costs 50 million.", "Fiyatı 50 milyon."),
         ("de-en", "Es kostet 50 Euro.", "It costs €50."),
+        ("en-de", "Store at -20 degrees.", "Bei minus 20 Grad lagern."),
+        ("en-de", "Store at -20 degrees.", "Bei −20 Grad lagern."),
+        ("en-de", "Pages 10 -20 on COVID-19", "Seiten 10 bis 20 über COVID 19"),
+        ("en-de", "It opens at 7.30 today.", "Es öffnet heute um 7:30."),
         ("en-ar", "He paid 250 dollars.", "دفع ٢٥٠ دولارًا."),
         ("de-en", "https://a.de/ein-langer-pfad?x=1", "https://a.de/ein-langer-pfad?x=1"),
         ("de-en", "@schnecke #sommerloch", "@schnecke #sommerloch"),
@@ -183,6 +190,8 @@ TBX = """<tbx xmlns="urn:iso:std:iso:30042:ed-2"><text><body><conceptEntry>
         ("terms.csv", "Drucker,printer\n"),
         ("terms.csv", "Our terms\nNote;Target;Source\nx;printer|plotter;Drucker\n"),
         ("terms.tsv", "en\tfr\tGerman\nprinter\timprimante\tDrucker\n".encode("utf-16")),
+        ("terms.csv", "de,en,Status\nDrucker,printer,preferred\nDrucker,device,Deprecated\n"),
+        ("terms.csv", "de,en,Do not use\nDrucker,printer,\nDrucker,device,x\n"),
         ("terms.tbx", TBX),
         ("terms.xml", TBX.replace("conceptEntry", "termEntry").replace("langSec", "langSet")),
     ],
@@ -223,6 +232,13 @@ def test_a_glossary_may_be_a_mapping_but_not_a_path():
     assert [span.note for span in found["terminology"][0]] == ["Drucker should be printer"]
     with pytest.raises(mtgauge.InputError, match="pairs of terms"):
         mtgauge.errors(*texts, glossary="terms.csv")
+
+
+@pytest.mark.parametrize(
+    ("dose", "changed", "language"), [("0.5", "5", "de"), ("0.25", "25", "de"), ("2.5", "2", "fr")]
+)
+def test_a_fraction_is_no_date(dose, changed, language):
+    assert causes("numbers", f"{dose} mg", f"{changed} mg", f"en-{language}") == [dose, changed]
 
 
 def test_three_letter_codes_name_the_same_languages():

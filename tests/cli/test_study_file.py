@@ -66,6 +66,15 @@ def test_flags_override_it_and_what_was_taken_is_said(cli, study):
     assert "reference" in cli.error("--no-study", "score", "systems")
 
 
+def test_a_campaign_without_answers(cli, study):
+    campaign = '[campaign]\nfile = "c.db"\nraters = ["ann", "bo"]'
+    study(f'systems = "systems"\nsource = "source.txt"\n{campaign}')
+    assert [rater["rater"] for rater in cli.json("campaign", "create")["raters"]] == ["ann", "bo"]
+    assert "campaign c.db has no answers yet" in cli.error("human", "rank")
+    assert cli.json("human", "rank", "mqm.tsv")["systems"]
+    assert "Usage" in cli("human", "rank", "--help").stdout
+
+
 def test_systems_may_be_named_in_a_table(cli, study):
     study('reference = "reference.txt"\n[systems]\nold = "systems/forgetful.txt"')
     assert {row["system"] for row in cli.json("score")["scores"]} == {"old"}

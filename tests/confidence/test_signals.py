@@ -65,6 +65,8 @@ def test_tokens_that_span_words_stand_alone_or_are_unknown():
     )
     assert found == pytest.approx([0.9, 0.8, 0.1, 0.7, 0.6])
     assert warnings == ["In segment 1 of mt, the tokens only nearly spell the output."]
+    found, _ = probabilities("Das Haus ist rot", ["▁Das", "▁<unk>", "▁ist", "▁rot"], [1, 0.1, 1, 1])
+    assert found == pytest.approx([1, 0.1, 1, 1])
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_ids_align_and_gaps_are_reported(write):
     assert (inputs.ids, inputs.corpus.references) == (list("abc"), {"ref": list("ABC")})
     assert "missing 1 segment of ref.xlf: id b" in warnings
     assert "1 surplus segment, not in ref.xlf and so left out: id z" in warnings
-    assert "no reference for 1 of 4 segments, which are left out: id d" in warnings
+    assert "no reference for 1 of 4 segments, which is left out: id d" in warnings
 
 
 def test_different_sources_are_reported(write):

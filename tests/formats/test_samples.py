@@ -28,9 +28,9 @@ def test_a_post_editing_record(cli, data):
     path = str(data / f"{PANDA}.mxliff")
     [score] = cli.json("score", "-t", path, "-m", "ter")["scores"]
     assert (score["system"], round(score["score"], 2)) == ("mt", 26.83)
-    inputs = read_inputs([f"job={path}"])
-    assert sum(inputs.editing_times["job"]) == 78058
-    assert sum(map(str.__eq__, inputs.raw_mt["job"], inputs.systems["job"])) == 1
+    segments = cli.json("extract", path)["segments"]
+    assert sum(segment["editing_time_ms"] for segment in segments) == 78058
+    assert sum(segment["mt"] == segment["target"] for segment in segments) == 1
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,7 @@ def test_can_be_sent_to_a_cluster(name):
     sent = pickle.loads(pickle.dumps(result.reduction))
     rows = sent.statistics(OUTPUTS[:3], corpus_for(name, REFERENCES)[:3])
     np.testing.assert_allclose(rows, result.statistics[:3])
+    assert sent.facts() == result.reduction.facts()  # a worker refuses the metric otherwise
 
 
 def test_reduce_is_vectorised(name):

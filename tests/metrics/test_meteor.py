@@ -228,3 +228,10 @@ def test_the_best_reference_counts_in_awkward_text(variant):
     together = mtgauge.score(outputs, references, spec).segments
     apart = [mtgauge.score(outputs, [row[n] or "" for row in references], spec) for n in (0, 1)]
     assert together == pytest.approx(list(map(max, *(result.segments for result in apart))))
+
+
+def test_a_language_without_a_word_list_is_not_taken_for_english():
+    text = "Watoto wanacheza mpira uwanjani kila jioni baada ya masomo yao ya shule"
+    result = mtgauge.score(text, text, "meteor")
+    assert "language=sw" in result.signature
+    assert "going by the references" in " ".join(result.warnings)

@@ -74,6 +74,11 @@ def test_what_cannot_be_scored_says_what_to_do(cli, originals, spec, arguments, 
     assert message in cli.error("score", OUTPUT, "-m", spec.format(originals.folder), *arguments)
 
 
+def test_half_a_surrogate_pair_is_a_replacement_character(spec):
+    cut, replaced = (mtgauge.score(f"ferry {c}", "the ferry", spec) for c in "\ud83d\ufffd")
+    assert cut.score == replaced.score
+
+
 def test_idf_of_a_single_reference(spec):
     with pytest.raises(mtgauge.InputError, match="needs references that differ"):
         mtgauge.score("the ferry", "the ferry", f"{spec},idf=true")

@@ -47,6 +47,7 @@ def verdict(text, passes=Rules(), fails=Rules(), language=""):  # noqa: B008
         ("Apple", "我在Apple工作", True),
         ("कम", "कमी", False),
         ("a.c", "abc", False),
+        ("istanbul", "İstanbul güzel.", True),
     ],
 )
 def test_words(word, text, is_found):
@@ -195,7 +196,9 @@ def test_context_and_its_separator(cli, write):
         "fail_words": "es",
     }
     write("s.jsonl", json_lines(item))
-    assert cli("suite", "sources", "s.jsonl").stdout == "It is.\n"
+    bare = cli("suite", "sources", "s.jsonl")
+    assert bare.stdout == "It is.\n"
+    assert "put them first with --separator" in bare.stderr
     assert cli("suite", "sources", "s.jsonl", "--role", "context").stdout == "One. Two.\n"
     assert (
         cli("suite", "sources", "s.jsonl", "--separator", " # ").stdout == "One. # Two. # It is.\n"

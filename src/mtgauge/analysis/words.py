@@ -39,7 +39,7 @@ def split_all(
     system_lemmas: Mapping[str, Sequence[str]],
 ) -> SplitTexts:
     tokenize = choose_tokenizer(
-        "The error analysis", tokenize, "13a", corpus.target_language, corpus.script
+        "error analysis", tokenize, "13a", corpus.target_language, corpus.script
     )
     tokenizer = get_tokenizer(tokenize)
     if not reference_lemmas and not system_lemmas:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import click
 
@@ -96,8 +96,11 @@ def _from_shared(
 ) -> dict[str, _Setting]:
     keys = _KEYS_BY_COMMAND.get(" ".join(words)) or _KEYS_BY_COMMAND.get(words[0], [])
     settings = {name: setting for name, setting in shared.items() if name in keys}
-    if "judgments" in keys and "judgments" not in shared and _has_answers(campaign.get("file")):
-        settings["judgments"] = _Setting("campaign.file", campaign["file"])
+    if "judgments" in keys and "judgments" not in shared and (file := campaign.get("file")):
+        if _has_answers(file):
+            settings["judgments"] = _Setting("campaign.file", file)
+        elif words[0] == "human":
+            settings["judgments"] = _Setting("campaign.file", partial(_refuse_unanswered, file))
     if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
         settings |= _of_suite(shared["suites"])
     return settings
@@ -110,6 +113,13 @@ def _has_answers(campaign: object) -> bool:
     from mtgauge.formats.campaign import has_answers
 
     return has_answers(campaign)
+
+
+def _refuse_unanswered(campaign: object) -> NoReturn:
+    raise InputError(
+        f"The study's campaign {campaign} has no answers yet. Run this once the raters have begun, "
+        "or name a FILE of judgments."
+    )
 
 
 def _of_suite(suites: _Setting) -> dict[str, _Setting]:

@@ -21,7 +21,7 @@ _SPECIAL = re.compile(
 )
 _MARKS = re.compile(r"@@$|^##(?=.)|</w>$|^@(?=[-,.]@$)|(?<=^@[-,.])@$|[▁￭]")
 _BYTE = re.compile(r"<0x([0-9A-F]{2})>")
-_UNKNOWN = dict.fromkeys(["<unk>", "[UNK]"], "\0")  # stands for whatever it is aligned with
+_UNKNOWN = re.compile(r"<unk>|\[UNK\]")  # stands for whatever it is aligned with
 _LEAST_MATCHED = 0.8  # of the text, where tokens are unknown or were normalised
 _LOWEST = -50.0  # some decoders write a huge number for the impossible
 _ROUNDING = 1e-3
@@ -110,12 +110,15 @@ def _matched(tokens: Sequence[str], text: bytes) -> tuple[list[bytes], list[int]
     )
     steps = np.array(list(letters))
     places = (np.cumsum(steps != "I") - (steps != "I"))[steps != "D"].tolist()
-    return pieces, [*places, len(text)], letters.count("=") / len(letters)
+    spelled = b"".join(pieces)
+    # An unknown token may stand for any amount of text, so then only the known ones must be found.
+    compared = len(spelled.replace(b"\0", b"")) + 1 if b"\0" in spelled else len(letters)
+    return pieces, [*places, len(text)], letters.count("=") / compared
 
 
 def _spellings(tokens: Sequence[str]) -> Iterator[list[bytes]]:
     """As BPE, WordPiece and SentencePiece mark them; as they are; and as byte-level BPE does."""
-    kept = ["" if _SPECIAL.fullmatch(token) else _UNKNOWN.get(token, token) for token in tokens]
+    kept = ["" if _SPECIAL.fullmatch(token) else _UNKNOWN.sub("\0", token) for token in tokens]
     yield [
         bytes.fromhex(byte[1]).strip()
         if (byte := _BYTE.fullmatch(token))

@@ -104,8 +104,7 @@ def _differing_sources(file: Contents, other: Contents) -> list[int] | None:
     """Where the sources differ in more than spacing, or None if they cannot be compared."""
     if not file.source or not other.source or len(file) != len(other):
         return None
-    pairs = enumerate(zip(file.source.texts, other.source.texts, strict=True))
-    return [at for at, (a, b) in pairs if a != b and a and b and a.split() != b.split()]
+    return file.source.differences(other.source)
 
 
 def _compare_sources(file: Contents, first: Contents) -> None:

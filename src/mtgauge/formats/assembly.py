@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from mtgauge.corpus import Corpus, note_left_out
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats import selection
 from mtgauge.formats.alignment import aligned, named_segments
 from mtgauge.formats.choices import Choices
@@ -27,7 +27,8 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
     """`files` begin with the test set or the first reference, whose segments are those scored."""
     selection.check_names(files.values(), choices)
     first = next(iter(files.values()))
-    own = [use.column for use in _references(files, paths, choices).values() if use.file is first]
+    with recorded_warnings(pass_on=False):  # the files are not lined up yet
+        own = [u.column for u in _references(files, paths, choices).values() if u.file is first]
     files = aligned(files, _covered(own) if own else None)
     files, left_out = _without_gaps(files, paths, choices)
     first = next(iter(files.values()))
@@ -48,14 +49,12 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
     )
     if left_out:
         note_left_out(corpus, min(left_out) + 1)
-    raw_mt = {name: use.file.of("raw MT") for name, use in systems.items()}
+    _warn_of_raw_mt(systems)
     return Inputs(
         {name: _filled(use.column) for name, use in systems.items()},
         corpus,
         source_tags=source.tags if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
-        raw_mt={name: columns[0].texts for name, columns in raw_mt.items() if columns},
-        editing_times={n: times for n, use in systems.items() if (times := use.file.editing_times)},
     )
 
 
@@ -70,11 +69,27 @@ def _references(files: Mapping[str, Contents], paths: Paths, choices: Choices) -
             return {column.name: _Use(file, column) for column in columns}
         if columns:
             warn(f"The references of {file.name} are left out, as -r gives others.")
-    elif not uses:  # a table of outputs may bring its references along
-        for file in (files[path] for path in paths.systems.values()):
-            if file.of("system") and (columns := selection.own_references(file, choices)):
-                return {column.name: _Use(file, column) for column in columns}
+    elif not uses:
+        return _brought_along([files[path] for path in paths.systems.values()], choices)
     return uses
+
+
+def _brought_along(outputs: Sequence[Contents], choices: Choices) -> dict[str, _Use]:
+    """The references in the tables of outputs, unless each table has its own."""
+    own = [(file, selection.own_references(file, choices)) for file in outputs if file.of("system")]
+    own = [(file, columns) for file, columns in own if columns]
+    if not own:
+        return {}
+    (first, references), *others = own
+    for file, columns in others:
+        if len(file) == len(first) and (differing := references[0].differences(columns[0])):
+            warn(
+                f"{first.name} and {file.name} have different references for "
+                f"{named_segments(first, differing)}, so neither's are used. Choose one with -r; "
+                "or if they are post-edits, give each with --post-edit SYSTEM=FILE."
+            )
+            return {}
+    return {column.name: _Use(first, column) for column in references}
 
 
 def _systems(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> dict[str, _Use]:
@@ -89,6 +104,15 @@ def _systems(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> d
         for column in selection.own_systems(file, choices):
             _add(uses, column.name, file, [column])
     return uses
+
+
+def _warn_of_raw_mt(systems: Mapping[str, _Use]) -> None:
+    for file, column in systems.values():
+        if any(column.role == "target" and column.differences(mt) for mt in file.of("raw MT")):
+            warn(
+                f"{file.name} keeps raw MT beside its target, and the target is taken for the "
+                "output. For the raw MT, give the file with -t, or add --system-column mt."
+            )
 
 
 def _add(uses: dict[str, _Use], name: str, file: Contents, columns: Sequence[Column]) -> None:
@@ -146,7 +170,8 @@ def _only_covered(
     if gaps := sorted(set(range(len(first))).difference(kept)):
         warn(
             f"{names}: there is no {what} for {len(gaps):,} of {counted(len(first), 'segment')}, "
-            f"which are left out: {named_segments(first, gaps)}. The rest are numbered from 1."
+            f"{'which is' if len(gaps) == 1 else 'which are'} left out: "
+            f"{named_segments(first, gaps)}. The rest are numbered from 1."
         )
     return {path: file.taken(kept) for path, file in files.items()}, gaps[:1]
 
@@ -181,6 +206,7 @@ def _language(files: Sequence[Contents], asked: str | None) -> str | None:
 
 def _code(language: str | None) -> str | None:
     """None for what is no code, such as the placeholder in a PO template."""
+    language = language and language.partition("@")[0]  # gettext's sr@latin
     code = language and (language_named(language) or language)
     try:
         return parse_language(f"und:{code}").target if code else None

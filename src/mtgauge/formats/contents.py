@@ -10,6 +10,8 @@ from mtgauge.text.columns import LazyColumn
 Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
 """A "target" is a reference or a system, whichever the file is given as."""
 
+UNLABELLED = "unknown"
+
 
 class Tag(NamedTuple):
     """An inline tag, which stood before the character at `offset` of the segment's text.
@@ -48,6 +50,15 @@ class Column:
         if isinstance(self.texts, LazyColumn) or all(self.texts):
             return []
         return [at for at, text in enumerate(self.texts) if text is None]
+
+    def differs(self, at: int, other: str | None) -> bool:
+        """Whether both texts are there, and differ in more than spacing."""
+        own = self.texts[at]
+        return bool(own and other and own != other and own.split() != other.split())
+
+    def differences(self, other: "Column") -> list[int]:
+        pairs = enumerate(zip(self.texts, other.texts, strict=True))
+        return [at for at, (own, text) in pairs if own != text and self.differs(at, text)]
 
 
 @dataclass(frozen=True)
@@ -97,4 +108,4 @@ class Contents:
 
 def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
     """Document or domain labels, if any segment has one."""
-    return [label or "unknown" for label in labels] if any(labels) else None
+    return [label or UNLABELLED for label in labels] if any(labels) else None

@@ -18,6 +18,7 @@ Rows = tuple[list[list[str]], list[int]]
 
 _SAMPLE = 1 << 16  # characters from which the separator is told
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_NOT_DECIMAL = re.compile(r"\D,|,\D")
 # Damaged UTF-8, or more accented letters in a row than Western languages have.
 _NOT_WESTERN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|[\x80-\xff]{5}")
 
@@ -67,7 +68,8 @@ def _separator(sample: str, is_name: IsName, extension: str) -> str:
             return known, widths.count(widths[0]) / len(widths), separator == usual
         even = widths.count(widths[0]) / len(widths)
         plausible = widths[0] > 1 and (separator == usual or (usual == "," and even > 0.9))
-        return 0, even if plausible else 0, separator == usual
+        is_decimal = separator == "," and ";" in sample and not _NOT_DECIMAL.search(sample)
+        return 0, even if plausible else 0, separator == usual and not is_decimal
 
     return max("\t;,|", key=merit)
 

@@ -23,7 +23,11 @@ _SIDES = {
 }
 _TERM = ("term", "terms")
 _SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
-_REJECTED = re.compile("deprecated|superseded|notRecommended|obsolete|forbidden")
+_REJECTED = re.compile(
+    r"(?i)deprecated|superseded|not.?recommended|obsolete|forbidden|rejected|do.?n.?t.use"
+)
+_STATUS = re.compile("(?i)status|usage")
+_YES = ("true", "yes", "y", "x", "1", "wahr", "ja", "vrai", "oui")
 
 _Entry = Mapping[str, Sequence[str]]
 
@@ -99,13 +103,26 @@ def _table_entries(table: TextTable) -> list[_Entry]:
             f"{table.name}: cannot tell which columns hold the terms. Name them source and target, "
             "or by their languages."
         )
+    rejected = _rejected_rows(table)
     return [
         {
             side: list(filter(None, map(str.strip, row[at].split("|"))))
             for side, at in columns.items()
         }
-        for row in table.rows
+        for number, row in enumerate(table.rows)
+        if number not in rejected
     ]
+
+
+def _rejected_rows(table: TextTable) -> set[int]:
+    """Those with a status such as "deprecated", or a tick under a title such as "Forbidden"."""
+    rejected = set()
+    for title, cells in zip(table.header or (), table.columns, strict=False):
+        if _REJECTED.match(title):
+            rejected |= {row for row, cell in enumerate(cells) if cell.lower() in _YES}
+        elif _STATUS.search(title):
+            rejected |= {row for row, cell in enumerate(cells) if _REJECTED.match(cell)}
+    return rejected
 
 
 def _tbx_entries(stream: BinaryIO, name: str, encoding: str | None) -> list[_Entry]:

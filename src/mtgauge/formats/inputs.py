@@ -22,16 +22,13 @@ if TYPE_CHECKING:
 class Inputs:
     """Every sequence has one entry a segment. The mappings are by system.
 
-    Tags are there for the formats that have them: XLIFF and TMX. `raw_mt` and `editing_times` (in
-    milliseconds) are there for a system whose file is a post-edited XLIFF.
+    Tags are there for the formats that have them: XLIFF and TMX.
     """
 
     systems: dict[str, Sequence[str]]
     corpus: Corpus
     source_tags: "Sequence[Tags] | None" = None
     system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
-    raw_mt: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
-    editing_times: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
 
     @property
     def ids(self) -> Sequence[str] | None:
@@ -182,13 +179,18 @@ def _files_in(path: str, excluded: Sequence[str]) -> list[str]:
     files = [
         str(file)
         for file in entries
-        if not (file.is_dir() or file.name.startswith(".") or file.resolve() in others)
+        if not (file.is_dir() or _is_hidden(file.name) or file.resolve() in others)
     ]
     if not files:
         raise InputError(
             f"The folder {path} holds no files to score. Put one there for each system."
         )
     return files
+
+
+def _is_hidden(name: str) -> bool:
+    """Also what Windows and Excel leave in a folder, and hide there."""
+    return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
 def _stem(path: str) -> str:

@@ -27,6 +27,8 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["close", "end"], "close"),
 }
 _BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
+_BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
+_BREAK_CODE = re.compile(r"(?i)</?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$")
 _PROLOG_TOKEN = re.compile(
     rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
 )
@@ -141,6 +143,8 @@ def _gather(element: Element, text: str, tags: list[Tag]) -> str:
             code = _original(child, get("dataRef")) or _native_code(child)
             code = code or (get("equiv-text") or get("equiv") or "").strip()
             tags.append(_tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
+            if _touch(text, child.tail) and _parts_words(code, get):
+                text += " "
         elif name == "pc":
             tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))
             text = _gather(child, text, tags)
@@ -170,6 +174,17 @@ def _described(tag: str, *attributes: tuple[Any, Any]) -> tuple[str, str, Callab
     return tag.rpartition("}")[2], id, get
 
 
+def _touch(before: str, after: str | None) -> bool:
+    return bool(before) and not before[-1].isspace() and not (after or "")[:1].isspace()
+
+
+def _parts_words(code: str, get: Callable[..., Any]) -> bool:
+    """Whether the tag is known to stand for a line break, a tab or a space."""
+    kind = get("ctype") or get("subType") or get("type") or ""
+    stands_for = get("equiv-text") or get("equiv") or code
+    return stands_for.isspace() or bool(_BREAK_KIND.fullmatch(kind) or _BREAK_CODE.search(code))
+
+
 def _native_code(tag: Element) -> str:
     return "".join(map(str, tag.itertext())) if len(tag) else tag.text or ""
 
@@ -186,7 +201,8 @@ def _original(tag: Element, wanted: str | None) -> str:
 
 def _is_deleted(element: Element) -> bool:
     """Whether it is a tracked deletion of Trados or memoQ."""
-    return element.get("mtype") == "x-sdl-deleted" or element.get("{MQXliff}tctype") == "del"
+    kinds = ("x-sdl-deleted", "x-sdl-feedback-deleted")
+    return element.get("mtype") in kinds or element.get("{MQXliff}tctype") == "del"
 
 
 def _refuse_entities(data: bytes, name: str) -> None:

@@ -214,8 +214,10 @@ def _feature(line: str, earlier: Sequence[Feature], place: str) -> Feature:
     arguments: dict[str, Any] = {}
     for word in words:
         key, _, value = word.partition("=")
-        if key in arguments or not re.fullmatch(patterns.get(key, "(?!)"), value):
-            remedy = f"Give it once, as {patterns[key]}." if key in patterns else "Remove it."
+        if key in arguments:
+            raise InputError(f"{place}: {key} is given twice. Keep one.")
+        if not re.fullmatch(patterns.get(key, "(?!)"), value):
+            remedy = f"It must match {patterns[key]}." if key in patterns else "Remove it."
             raise InputError(f"{place}: {word} is not supported for {kind}. {remedy}")
         arguments[key] = value
     if lacking := [key for key in _REQUIRED.get(kind, ()) if key not in arguments]:

@@ -14,6 +14,8 @@ from mtgauge.formats.grid import Grid, check_extent
 from mtgauge.phrases import listed
 
 _SPACE = re.compile(r"\s*")
+_TEXTS = ("source", "reference", "system", "target")
+_MESSAGE = ("message", "defaultMessage")  # beside a description, in Chrome's and FormatJS's files
 
 
 class NotJSONError(InputError):
@@ -92,13 +94,21 @@ def _records(value: Any, name: str) -> list[Any]:
         return lists[tables[0]]
     if "columns" in lists and "data" in lists:  # pandas' "split"
         return [value["columns"], *value["data"]]
-    texts = {role_of(key) for key, item in value.items() if isinstance(item, str)}
-    if lists and not texts & {"source", "reference", "system", "target"}:
+    if lists and _are_columns(lists, value):
         if len({len(item) for item in lists.values()}) > 1:
             counts = listed(f"{len(item):,} in {key}" for key, item in lists.items())
             raise InputError(f"{name}: the lists differ in length: {counts}. Make them equal.")
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     return _keyed_records(value)
+
+
+def _are_columns(lists: dict[str, list[Any]], value: dict[str, Any]) -> bool:
+    """They are not in a single record with several references, nor among an interface's texts."""
+    others = {key: item for key, item in value.items() if key not in lists}
+    if any(role_of(key) in _TEXTS for key, item in others.items() if isinstance(item, str)):
+        return False
+    beside = sum(1 for _ in _flat(others, "", 0))
+    return any(role_of(key) in _TEXTS for key in lists) or beside < max(map(len, lists.values()))
 
 
 def _keyed_records(value: dict[str, Any]) -> list[Any]:
@@ -113,11 +123,15 @@ def _keyed_records(value: dict[str, Any]) -> list[Any]:
     if items and all(isinstance(item, dict) for item in items):
         if all(map(has_roles, items)):
             return [{"id": key, **item} for key, item in value.items()]
-        if all(item.keys() == items[0].keys() for item in items) and any(map(role_of, value)):
+        for field in (name for name in _MESSAGE if all(name in item for item in items)):
+            return [{"id": key, "target": item[field]} for key, item in value.items()]
+        has_texts = any(role_of(key) in (*_TEXTS, "language") for key in value)
+        if has_texts and all(item.keys() == items[0].keys() for item in items):
             return [{key: item[row] for key, item in value.items()} for row in items[0]]
     if has_roles(value):
         return [value]
-    return [{"id": key, "target": text} for key, text in _flat(value, "", 0)]
+    # In Flutter's files, a key with @ describes the text of the same name.
+    return [{"id": key, "target": text} for key, text in _flat(value, "", 0) if key[:1] != "@"]
 
 
 def _grid(name: str, format: str, records: Sequence[Any]) -> Grid:

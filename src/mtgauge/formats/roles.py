@@ -10,8 +10,9 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.column_names import language_and_role, language_of, role_of, words_of
-from mtgauge.formats.contents import Column, Contents, Role, labels_or_none
+from mtgauge.formats.contents import UNLABELLED, Column, Contents, Role, labels_or_none
 from mtgauge.formats.languages import choose_pair, choose_target, matching
+from mtgauge.formats.pairs import rows_in_language
 from mtgauge.formats.table import TextTable
 from mtgauge.phrases import listed
 from mtgauge.text.language import parse_language
@@ -23,6 +24,7 @@ _NAMES_OF_SYSTEMS = ("system", "sys", "system_id", "system_name", "system name",
 
 
 def table_contents(table: TextTable, choices: Choices) -> Contents:
+    table = rows_in_language(table, choices.language)
     numbers = [str(number) for number in range(1, len(table.columns) + 1)]
     titles = _distinct(table.header or numbers)
     named = {
@@ -63,6 +65,7 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
 
         contents = one_column_a_system(contents, table.columns[roles.index("system name")], table)
     _report(table, titles, roles, named)
+    _report_unlabelled(contents, table, roles)
     if len(table.columns) == 1:
         _report_empty_rows(table)
     return contents
@@ -218,6 +221,15 @@ def _ids(ids: Sequence[str] | None, documents: Sequence[str] | None) -> Sequence
     if documents and len(set(ids)) < len(ids):
         return [f"{document}:{id}" for document, id in zip(documents, ids, strict=True)]
     return ids
+
+
+def _report_unlabelled(contents: Contents, table: TextTable, roles: Sequence[str]) -> None:
+    for role, labels in (("document", contents.documents), ("domain", contents.domains)):
+        if labels and UNLABELLED in labels and "" in (cells := table.columns[roles.index(role)]):
+            warn(
+                f"{table.place(cells.index(''))}: the {role} is empty. All such rows count as one "
+                f"{role}, {UNLABELLED!r}. Give it on every row."
+            )
 
 
 def _report_empty_rows(table: TextTable) -> None:

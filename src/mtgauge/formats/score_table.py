@@ -14,16 +14,15 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.files import display_name
 from mtgauge.formats.grid import NoSuchSheetError
-from mtgauge.formats.table import TextTable, is_text, parse_number, read_table
+from mtgauge.formats.table import SUMMARIES, TextTable, is_text, parse_number, read_table
 from mtgauge.formats.text import read_lines
 from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 _SYSTEM_COLUMNS = ("system", "sys", "system_id", "system name")
 _SEGMENT_COLUMNS = ("segment", "seg", "seg_id", "segment_id", "segment id", "line")
-_SUMMARIES = ("total", "sum", "average", "mean", "overall")
-_ERROR_RATES = ("ter", "hter", "wer", "cer", "per")
 _MOST_SEGMENTS = 50_000_000
 _SCORE_FILE = re.compile(r"(.+)\.(seg|sys)\.score(?:\.gz)?")
 
@@ -67,7 +66,7 @@ def read_score_tables(
     )
     results: ScoresByMetric = {}
     for metric, by_system in collected.values.items():
-        higher = metric not in lower_is_better and metric.lower() not in _ERROR_RATES
+        higher = metric not in lower_is_better and not _counts_errors(metric, by_system)
         scored = {system: values for system, values in by_system.items() if any(values)}
         if scored:
             results[metric] = _as_scores(metric, scored, length, higher)
@@ -79,6 +78,14 @@ def read_score_tables(
     if unused := [metric for metric in collected.values if metric not in results]:
         warn(f"The system scores of {listed(unused)} are left out, as there are no segment scores.")
     return results
+
+
+def _counts_errors(title: str, by_system: dict[str, dict[int | None, float]]) -> bool:
+    """Whether it is one of our error rates, also as in HTER, or MetricX. WMT negates those."""
+    name = re.split(r"[:|]|-ref", title.lower())[0]
+    kinds = [metric_class(known) for known in (name, name.removeprefix("h")) if known in BUILT_IN]
+    is_error = name.startswith("metricx") or any(not kind.higher_is_better for kind in kinds)
+    return is_error and sum(sum(values.values()) for values in by_system.values()) >= 0
 
 
 def _as_scores(
@@ -119,7 +126,7 @@ def _read_table(table: TextTable, collected: _Collected) -> None:
     _leave_out_remarks(table, metrics)
     rows = table.rows
     if (
-        rows[-1][system_at].lower() in _SUMMARIES
+        rows[-1][system_at].lower() in SUMMARIES
         and rows[-1][system_at] not in table.columns[system_at][:-1]
     ):
         warn(f"{table.place(len(rows) - 1)}: {rows.pop()[system_at]} is a summary, and left out.")

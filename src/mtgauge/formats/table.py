@@ -10,8 +10,8 @@ Cells stay text, without the white space around them; `parse_number` reads those
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import BinaryIO
+from dataclasses import dataclass, replace
+from typing import BinaryIO, Self
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
@@ -22,6 +22,7 @@ from mtgauge.formats.grid import MOST_COLUMNS, Grid, IsName, check_extent, find_
 from mtgauge.phrases import counted, listed
 from mtgauge.scores import LARGEST_SCORE
 
+SUMMARIES = ("total", "sum", "average", "mean", "overall")  # what a row of sums is called
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
 
 
@@ -53,6 +54,10 @@ class TextTable:
         """The first column that has one of these lower-case names, in any letter case."""
         titles = enumerate(self.header or ())
         return next((at for at, title in titles if title.lower() in names), None)
+
+    def only(self, rows: Sequence[int]) -> Self:
+        columns = [[column[row] for row in rows] for column in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
 
 def read_table(
@@ -97,6 +102,11 @@ def table_in(
     else:
         raise InputError(f"{name} is {kind.upper()}, not a table. Give CSV, TSV, Excel or JSON.")
     return _tidied(grid, is_name)
+
+
+def plain_title(title: str) -> str:
+    """In lower case, without separators or a remark: "Seg. ID (new)" gives "segid"."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower())
 
 
 def parse_number(cell: str, place: str) -> float | None:

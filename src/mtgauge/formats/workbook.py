@@ -3,8 +3,10 @@
 import re
 import zipfile
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date, time
+from itertools import takewhile
 from typing import BinaryIO
 
 from python_calamine import (
@@ -77,7 +79,18 @@ def _grid(book: CalamineWorkbook, title: str, name: str) -> Grid:
     sheet = book.get_sheet_by_name(title)
     top, left = sheet.start or (0, 0)
     texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
-    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
+    grid = Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        _fill_down(grid, first + 1, last + 1, column - left)
+    return grid
+
+
+def _fill_down(grid: Grid, first: int, last: int, column: int) -> None:
+    """A merged cell is stored in its first row only, but holds for every row that it spans."""
+    start, end = bisect_left(grid.lines, first), bisect_right(grid.lines, last)
+    if start < end and grid.lines[start] == first and 0 <= column < len(grid.rows[start]):
+        for row in takewhile(lambda row: not grid.rows[row][column], range(start + 1, end)):
+            grid.rows[row][column] = grid.rows[start][column]
 
 
 def _text(cell: object) -> str:

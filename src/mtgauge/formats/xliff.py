@@ -1,21 +1,27 @@
 """XLIFF 1.2 and 2.x, with what Trados, memoQ and Phrase add to it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import repeat
-from operator import itemgetter
+from itertools import compress, repeat
+from operator import eq, itemgetter
 from typing import TypeAlias
 
+from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.contents import Column, Contents, Tag, Tags
 from mtgauge.formats.languages import choose_target
 from mtgauge.formats.markup import Element, inline_text, namespace, tagged_column, trimmed
+from mtgauge.phrases import counted, listed
 
 # A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
 
 _EXTRAS = ("seg-source", "alt-trans", "insertedmatch", "matches", "editing-stats", "commitinfos")
-_MACHINE = re.compile(r"(?i)(?<![a-z])n?mt(?![a-z])|machine")
+_MACHINE = re.compile(
+    r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|modernmt|systran|language.?weaver|"
+    r"(?:microsoft|bing|amazon).?translat"
+)
 # Phrase writes its tags as text: {1>paired<1}, {b>bold<b}, and {2} alone.
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
 
@@ -37,6 +43,12 @@ def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
     ]
     if any((mt := tagged_column("mt", "raw MT", raw_mt)).texts):
         columns.append(mt)
+    if len(reader.engines) > 1:
+        warn(
+            f"{name} has raw MT from {listed(reader.engines, most=5)}. The first in each unit is "
+            "read, and all count as one system."
+        )
+    _warn_of_copies(columns[0], columns[1], targets, name)
     if any("memsource.com" in uri for uri in root.nsmap.values()):
         columns = list(map(_without_phrase_tags, columns))
     return Contents(
@@ -49,6 +61,18 @@ def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
         source_language=root.get("srcLang") or (files[0].get("source-language") if files else None),
         target_language=language,
     )
+
+
+def _warn_of_copies(
+    source: Column, target: Column, elements: Sequence[Element | None], name: str
+) -> None:
+    """Tools fill in the source where the translation is still to come."""
+    copies = (e for e in compress(elements, map(eq, source.texts, target.texts)) if e is not None)
+    if count := sum(copy.get("state") in ("new", "needs-translation") for copy in copies):
+        warn(
+            f"{name}: the targets of {counted(count, 'segment')} are marked as untranslated, and "
+            "hold a copy of the source. They are read as translations."
+        )
 
 
 def _files(root: Element, name: str, choices: Choices) -> tuple[list[Element], str | None]:
@@ -68,6 +92,7 @@ class _UnitReader:
     """Finds the elements of each segment."""
 
     def __init__(self, prefix: str) -> None:
+        self.engines: dict[str, None] = {}
         self._prefix = prefix
         self._source, self._target = f"{prefix}source", f"{prefix}target"
 
@@ -104,7 +129,8 @@ class _UnitReader:
                 marked_source = child
             elif tag.endswith(("editing-stats", "commitinfos")):
                 time = _editing_time(child)
-            elif tag.endswith(("alt-trans", "insertedmatch")) and _is_machine(child):
+            elif tag.endswith(("alt-trans", "insertedmatch")) and _MACHINE.search(_origin(child)):
+                self.engines[_origin(child)] = None
                 proposals.setdefault(child.get("mid"), next(child.iterchildren("{*}target"), None))
                 whole_mt = proposals.get(None)
         if marked_source is None:
@@ -135,6 +161,7 @@ class _UnitReader:
                 segments.append(child)
             elif tag.endswith("matches"):
                 for match in child.iterfind("{*}match[@type='mt']"):
+                    self.engines[_origin(match) or "mt"] = None
                     about = re.split("[#=/]", match.get("ref", ""))[-1]
                     proposals.setdefault(about, match.find("{*}target"))
         found: list[_Segment] = []
@@ -157,8 +184,8 @@ def _is_translatable(unit: Element) -> bool:
     return True
 
 
-def _is_machine(proposal: Element) -> bool:
-    return bool(_MACHINE.search(proposal.get("origin") or proposal.get("source") or ""))
+def _origin(proposal: Element) -> str:
+    return proposal.get("origin") or proposal.get("source") or ""
 
 
 def _proposal_for(

@@ -12,7 +12,7 @@ from mtgauge.feedback import warn
 from mtgauge.human.edit_counts import edit_counts
 from mtgauge.human.preferences import preferences
 from mtgauge.human.weights import Weights
-from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment
+from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment, counts_faults
 from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array, Mean, ratio
 from mtgauge.stats.positions import numbered
@@ -93,7 +93,7 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
     if kind == "post-edit":
         return _hter(judgments, rows, criterion)
     values = np.array([value_of(row, kind, weights) for row in rows])
-    is_penalty = kind == "errors" or (criterion in PENALTIES and values.min() >= 0)
+    is_penalty = kind == "errors" or (counts_faults(criterion) and values.min() >= 0)
     if kind == "score" and criterion == "mqm" and np.median(values) > 50 and values.max() <= 100:
         warn(
             "The mqm scores count as penalties, of which less is better, but look like marks out "
@@ -187,7 +187,10 @@ def _share_of_wins(judgments: Judgments, criterion: str) -> Measure:
         rows += [Judgment(name, pair.segment, "") for name in (pair.better, pair.worse)]
         points += [0.5, 0.5] if pair.is_tie else [1, 0]
     if not rows:
-        raise InputError("No two systems were ranked together. Rank at least two in a segment.")
+        raise InputError(
+            "No two systems were ranked together. Give the outputs of one source the same number "
+            "in the column segment."
+        )
     systems, segments, sums = _summed(rows, np.column_stack([points, np.ones(len(rows))]))
     reduction = Mean(True, (0, 1), sampled=True)
     return Measure(

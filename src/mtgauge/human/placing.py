@@ -1,5 +1,6 @@
 """Joining judgments with the test set that they are about."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from unicodedata import normalize
@@ -24,7 +25,7 @@ def placed(
     """
     outputs = outputs or {}
     length = len(corpus) or next(map(len, outputs.values()), 0)
-    numbers = _numbers_by_id(judgments, ids or ())
+    numbers = _numbers_by_id(judgments, ids or ()) or _numbers_in_documents(judgments, corpus)
     only = next(iter(outputs)) if len(outputs) == 1 else UNNAMED_SYSTEM
     rows = [
         row._replace(
@@ -57,6 +58,18 @@ def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, in
     return numbers
 
 
+def _numbers_in_documents(judgments: Judgments, corpus: Corpus) -> dict[Segment, int]:
+    """For segments such as "doc:3", which count from 1 in each document, or all from 0."""
+    segments = {row.segment for row in judgments if not row.control}
+    first = 0 if any(str(segment).endswith(":0") for segment in segments) else 1
+    counts: Counter[str] = Counter()
+    lines: dict[Segment, int] = {}
+    for line, document in enumerate(corpus.documents or (), 1):
+        lines[f"{document}:{first + counts[document]}"] = line
+        counts[document] += 1
+    return lines if segments <= lines.keys() else {}
+
+
 def check_lines(segments: Sequence[Segment], length: int) -> None:
     """Refuse segments that are no lines of a test set of this length."""
     highest = max((segment for segment in segments if isinstance(segment, int)), default=0)
@@ -68,7 +81,8 @@ def check_lines(segments: Sequence[Segment], length: int) -> None:
     if ids := [segment for segment in segments if isinstance(segment, str)]:
         raise InputError(
             f"The judgments name a segment {ids[0]!r}, whose line in the test set is unknown. "
-            "Number the segments from 1, or for Appraise give --documents or --items."
+            "Number the segments from 1 through the test set, or within the documents of "
+            "--documents. For Appraise, give --documents or --items."
         )
 
 

@@ -80,7 +80,7 @@ class Meteor(LexicalMetric):
 
     def facts(self) -> Mapping[str, object]:
         facts = dict(super().facts())
-        if self.normalized and self._prefixes is not _PREFIXES:
+        if self.normalized and self._prefixes != _PREFIXES:
             facts["prefixes"] = f"meteor:{digest_of_lines(map(str, self._prefixes.items()))}"
         return facts
 

@@ -20,6 +20,7 @@ from mtgauge.neural.loading import (
     read_weights,
     take,
     token_limit,
+    well_formed,
 )
 from mtgauge.neural.runtime import Ids, Runtime
 from mtgauge.scores import Array
@@ -89,8 +90,10 @@ class Regressor:
     def measure(self, pairs: Sequence[Sequence[str]]) -> Array:
         """Rows [score, limit if cut] of pairs (hypothesis, reference)."""
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        encoded = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
-        ids = dict(zip(texts, encoded, strict=True))
+        encoded = self._tokenizer(
+            list(map(well_formed, texts)), add_special_tokens=False, verbose=False
+        )
+        ids = dict(zip(texts, encoded["input_ids"], strict=True))
         room = self._limit - 3
         sides = [_shortened(ids[reference], ids[output], room) for output, reference in pairs]
         start, end = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id

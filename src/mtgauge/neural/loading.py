@@ -1,6 +1,7 @@
 """Tokenisers and networks from files: strictly, quietly, and running none of their code."""
 
 import pickle
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from mtgauge.neural.runtime import Runtime
 from mtgauge.phrases import counted, listed
 
 _USUAL_LIMIT = 512  # tokens, for a model that states none
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @contextmanager
@@ -138,13 +140,18 @@ def token_limit(tokenizer: Any, config: Any) -> int:
     return int(min(limits, default=_USUAL_LIMIT))
 
 
+def well_formed(text: str) -> str:
+    """Tokenisers refuse half a surrogate pair, which JSON can hold where an output was cut."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
 def encode(
     tokenizer: Any, texts: Sequence[str], limit: int, *, as_target: bool = False
 ) -> tuple[list[list[int]], list[bool]]:
     """Each text's ids, `limit` at most with the special ones, and whether that has cut it."""
 
     def ids_of(some: Sequence[str], most: int) -> list[list[int]]:
-        texts = {"text_target" if as_target else "text": list(some)}
+        texts = {"text_target" if as_target else "text": list(map(well_formed, some))}
         return list(tokenizer(**texts, truncation=True, max_length=most)["input_ids"])
 
     rows = ids_of(texts, limit + 1)

@@ -9,7 +9,14 @@ from torch import Tensor
 
 from mtgauge.exceptions import InputError
 from mtgauge.neural.files import ModelFiles
-from mtgauge.neural.loading import encode, load_config, load_network, load_tokenizer, token_limit
+from mtgauge.neural.loading import (
+    encode,
+    load_config,
+    load_network,
+    load_tokenizer,
+    token_limit,
+    well_formed,
+)
 from mtgauge.neural.runtime import Ids, Runtime
 
 # bert-score gives these a leading space, so that the first word is split like any other.
@@ -75,7 +82,7 @@ class TokenEncoder:
                 f"The tokeniser of {self._name} cannot tell which word a token comes from. Give a "
                 "model like BERT or XLM-R."
             )
-        split = [list(words) or [""] for words in texts]
+        split = [list(map(well_formed, words)) or [""] for words in texts]
         kept, longer = (
             tokenizer(split, is_split_into_words=True, truncation=True, max_length=most)
             for most in (limit, limit + 1)

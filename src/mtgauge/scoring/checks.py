@@ -15,7 +15,7 @@ from mtgauge.phrases import counted, listed, segments_named
 from mtgauge.text.columns import LONGEST_SEGMENT, too_long
 from mtgauge.text.unicode_forms import forms_differ, is_composed
 
-_Kind = Literal["empty output", "empty reference", "unicode forms"]
+_Kind = Literal["empty output", "empty reference", "unicode forms", "byte-order mark"]
 
 _EXAMPLES = 5
 _FORM_CHECKS_A_SHARD = 200
@@ -102,10 +102,14 @@ class Findings:
                     "forms (composed and decomposed), whose characters do not match. "
                     'Use --normalize nfc (or normalize="nfc").'
                 )
-            else:
-                owner = name if kind == "empty output" else f"reference {name}"
+            elif kind == "byte-order mark":
                 warn(
-                    f"{counted(count, 'segment')} of {owner} {'is' if count == 1 else 'are'} "
+                    f"In {name}, a byte-order mark (U+FEFF) spoils the first word of "
+                    f"{segments_named(places, count, ids)}, as where files were joined. Remove it."
+                )
+            else:
+                warn(
+                    f"{counted(count, 'segment')} of {name} {'is' if count == 1 else 'are'} "
                     f"empty, and scored as such: {segments_named(places, count, ids)}."
                 )
         alike: dict[tuple[str, int, tuple[int, ...]], list[str]] = {}
@@ -123,14 +127,17 @@ def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: in
     missing: Counter[int] = Counter()
     decomposed: set[int] = set()
     for name, reference in shard.references.items():
-        survey = _survey(reference, f"reference {name}", start)
-        findings.add("empty reference", name, start, survey.blank)
+        owner = "the reference" if name.lower() == "reference" else f"reference {name}"
+        survey = _survey(reference, owner, start)
+        findings.add("empty reference", owner, start, survey.blank)
+        findings.add("byte-order mark", owner, start, _marked(reference, survey))
         missing.update(survey.missing)
         decomposed |= _decomposed(reference, survey)
     findings.references_a_segment = _count_references(shard, missing, start)
     for name, outputs in systems.items():
         survey = _survey(outputs, name, start)
         findings.add("empty output", name, start, survey.blank)
+        findings.add("byte-order mark", name, start, _marked(outputs, survey))
         own = _decomposed(outputs, survey)
         # Even where no match is lost, one side then has more characters than it seems to.
         is_one_sided = not (own and decomposed)
@@ -151,6 +158,10 @@ def _survey(column: Sequence[str | None], name: str, start: int) -> _core.Survey
         cause = too_long(f"{survey.longest:,}")
         raise InputError(f"Segment {start + position + 1} of {name} has {cause}")
     return survey
+
+
+def _marked(column: Sequence[str | None], survey: _core.Survey) -> list[int]:
+    return [at for at in survey.maybe_decomposed if (column[at] or "").startswith("\ufeff")]
 
 
 def _decomposed(column: Sequence[str | None], survey: _core.Survey) -> set[int]:

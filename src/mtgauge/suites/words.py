@@ -43,7 +43,7 @@ def folded(text: str) -> str:
     """In lower case, with plain spaces and apostrophes. ß stays: Maße is not Masse."""
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
-    return text.lower().replace("’", "'")
+    return text.replace("İ", "i").lower().replace("’", "'")  # İ would keep a dot of its own
 
 
 def lemmatized(text: str, lemma: Callable[[str], str]) -> str:

@@ -26,5 +26,10 @@ def guess_language(texts: Iterable[str]) -> str:
     best = max(coverage, key=coverage.__getitem__)
     if coverage[best] >= max(_LEAST_EVIDENCE, 1.5 * coverage["en"], 0.15 * words.total()):
         return best
+    if coverage["en"] < 0.15 * words.total():
+        from mtgauge.text.identify import identify
+
+        if language := identify(" ".join(words), expected="en"):
+            return language
     letters = [letter for word in words for letter in word if letter.isalpha()]
     return "und" if 2 * sum(map(str.isascii, letters)) < len(letters) else "en"

@@ -12,6 +12,10 @@ from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, need_
 _DIGIT = re.compile(r"\d")
 _AFTERNOON = re.compile(r"(?i)(?<![a-z])p\.? ?m\b|evening|afternoon|night|o.clock|[下上]午|午後|晚")
 _CJK_NUMERAL = re.compile("[〇零一二两兩三四五六七八九十百千万萬半]")
+_BELOW_ZERO = re.compile(
+    r"(?i)(?<![a-z])[-−–－‐‑▲] ?\D?\d|\d[-−]|m[iíe]n[uo]s|moins|\bmeno\b|below|negat|unter|"
+    r"м[иі]нус|零下|[负負]|マイナス|영하"
+)
 _LARGEST_SPELLED = 12
 
 
@@ -42,6 +46,8 @@ def numbers(setting: Setting) -> Check:
         for number in filter(output.rescales, source.numbers):
             note = f"{number.match[0]} is of another order of magnitude in the output"
             yield Span("source", *number.match.span(), note)
+        for number in filter(output.drops_sign_of, source.numbers):
+            yield Span("source", *number.match.span(), f"-{number.match[0]} has lost its sign")
 
     return check
 
@@ -88,6 +94,14 @@ class _Text:
             and not self._readings.isdisjoint(number.readings)
             and self._readings.isdisjoint(number.amounts)
             and self._unscaled.isdisjoint(number.readings)
+        )
+
+    def drops_sign_of(self, number: Numeral) -> bool:
+        """Whether it has the digits of a negative number, and nothing that says "minus"."""
+        return (
+            number.is_negative
+            and not self._readings.isdisjoint(number.readings)
+            and not _BELOW_ZERO.search(self._text)
         )
 
     def may_leave_out(self, number: Numeral) -> bool:

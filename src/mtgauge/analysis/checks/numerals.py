@@ -32,6 +32,8 @@ _LARGE_SCALE = re.compile(r"[ \u00a0-]?(b|tr)illion", re.IGNORECASE)
 _LARGE_POWERS = {"b": (9, 12), "tr": (12, 18)}
 _LONG_SCALE = {"en": False, "de": True, "fr": True}
 _DAY_OR_TIME = re.compile(r"[0-3]?\d\.[0-5]?\d")
+_TIME = re.compile(r"(?:[1-9]|[0-2]\d)\.[0-5]\d")
+_MINUS = re.compile(r"(?:^|[^\d\s]\s+|[(:=])[-−]\Z")  # not as in 10 -20 or COVID-19
 
 
 class Numeral(NamedTuple):
@@ -46,6 +48,11 @@ class Numeral(NamedTuple):
     parts: tuple[Decimal, ...]
     is_compound: bool  # may be a date, a time or a list
 
+    @property
+    def is_negative(self) -> bool:
+        start = self.match.start()
+        return bool(_MINUS.search(self.match.string, max(start - 9, 0), start))
+
 
 def find_numerals(text: str, language: str | None) -> list[Numeral]:
     found = []
@@ -53,7 +60,7 @@ def find_numerals(text: str, language: str | None) -> list[Numeral]:
         plain = _in_ascii(match[0])
         values = _values(plain, _DECIMAL_MARK.get(language or ""))
         parts = tuple(map(Decimal, re.findall(r"\d+", plain)))
-        is_compound = not values or " " in plain or bool(_DAY_OR_TIME.fullmatch(plain))
+        is_compound = not values or " " in plain or _may_be_day_or_time(plain, language)
         powers = [power for power, words in _SCALES if words.match(text, match.end())]
         if large := _LARGE_SCALE.match(text, match.end()):
             both = _LARGE_POWERS[large[1].lower()]
@@ -62,6 +69,12 @@ def find_numerals(text: str, language: str | None) -> list[Numeral]:
         readings = frozenset[str | Decimal]([plain, *values, *amounts])
         found.append(Numeral(match, readings, amounts, parts, is_compound))
     return found
+
+
+def _may_be_day_or_time(number: str, language: str | None) -> bool:
+    """Where the point is the decimal mark, 7.30 may be a time, but 2.5 and 0.25 are fractions."""
+    is_decimal = _DECIMAL_MARK.get(language or "") == "."
+    return bool((_TIME if is_decimal else _DAY_OR_TIME).fullmatch(number))
 
 
 def _in_ascii(number: str) -> str:

@@ -1,5 +1,6 @@
 """The check that a glossary's terms are translated as it says."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from mtgauge.analysis.checks.segment import (
 from mtgauge.phrases import listed
 from mtgauge.text.lemmas import lemmatizer
 
+_UNIT = re.compile(rf"(?:{WORD_OR_NUMBER.pattern})(?:(?:\+\+|[+#])(?!\w))?")  # C, C++ and C# differ
 _SHORTEST_IN_COMPOUND = 4
 # Languages that join words, or attach endings for which we have no dictionary.
 _JOINING = {*("de", "nl", "sv", "da", "no", "nb", "fi", "et", "hu", "is"), *("ko", "th", "km")}
@@ -29,14 +31,14 @@ def terminology(setting: Setting) -> Check:
         raise UnavailableError("needs a glossary (--glossary)")
     translations: dict[_Key, list[str]] = {}
     for term in setting.glossary:
-        for key in _spellings(WORD_OR_NUMBER.findall(term.source), setting.source_language):
+        for key in _spellings(_UNIT.findall(term.source), setting.source_language):
             translations.setdefault(key, []).append(term.target)
     longest = max(map(len, translations), default=0)
 
     @lru_cache(1)
     def terms_in(source: str) -> list[tuple[int, int, list[str]]]:
         """The longest term at each place; those within it do not count."""
-        units = list(WORD_OR_NUMBER.finditer(prose(source)))
+        units = list(_UNIT.finditer(prose(source)))
         spellings = _spellings([unit[0] for unit in units], setting.source_language)
         found, at = [], 0
         while at < len(units):
@@ -62,7 +64,7 @@ def terminology(setting: Setting) -> Check:
 
 def _present(terms: set[str], output: str, language: str | None) -> set[str]:
     def phrases(text: str) -> list[str]:
-        spellings = _spellings(WORD_OR_NUMBER.findall(text), language)
+        spellings = _spellings(_UNIT.findall(text), language)
         return [f" {' '.join(words)} " for words in spellings]
 
     def may_be_joined(term: str) -> bool:
@@ -75,7 +77,7 @@ def _present(terms: set[str], output: str, language: str | None) -> set[str]:
         for term in terms
         if any(phrase in written for phrase in phrases(term))
         or (may_be_joined(term) and term.lower() in lower_case)
-        or (not WORD_OR_NUMBER.search(term) and term in output)  # a sign, such as €
+        or (not _UNIT.search(term) and term in output)  # a sign, such as €
     }
 
 

@@ -12,10 +12,11 @@ from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.detection import detect, extension
 from mtgauge.formats.files import atomic_write, display_name, open_bytes
 from mtgauge.formats.grid import NoSuchSheetError
-from mtgauge.formats.judgments import appraise, columns, jsonl, long_table, mqm, wmt
-from mtgauge.formats.judgments.pairs import is_wanted, pairs_by_row, the_only_pair
+from mtgauge.formats.judgments import appraise, columns, jsonl, long_table, mqm, table_writer, wmt
+from mtgauge.formats.judgments.oddities import warn_of_spellings, without_summaries
 from mtgauge.formats.judgments.post_edits import read_edited_xliff
 from mtgauge.formats.judgments.sheet import CONTROLS, Reading, Sheet, with_shared_segments
+from mtgauge.formats.pairs import is_wanted, pairs_by_row, the_only_pair
 from mtgauge.formats.table import read_table, table_in
 from mtgauge.formats.text import lines_of
 from mtgauge.judgments import Judgment, Judgments, Scale
@@ -27,7 +28,7 @@ File: TypeAlias = str | os.PathLike[str]
 
 WRITERS = {
     "jsonl": lambda judgments: _joined(jsonl.jsonl_lines(judgments)),
-    "csv": lambda judgments: f"\ufeff{long_table.csv_text(judgments)}",  # Excel needs the mark
+    "csv": lambda judgments: f"\ufeff{table_writer.csv_text(judgments)}",  # Excel needs the mark
     "mqm": lambda judgments: _joined(mqm.mqm_lines(judgments)),
 }
 _WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
@@ -58,7 +59,8 @@ def read_judgments(
     files = list(dict.fromkeys(os.fspath(path) for path in given))
     name = listed(map(display_name, files), most=3)
     table = None if items is None else read_table(os.fspath(items), _ITEM_TITLES, encoding=encoding)
-    reading = Reading(scale, set(severities), criterion and criterion.lower(), table, documents)
+    criterion = criterion and criterion.lower()
+    reading = Reading(scale, set(severities), criterion, table, documents, files)
     found: dict[str, None] = {}
     parts = [_read_file(path, reading, language, found, sheet, encoding) for path in files]
     pair = the_only_pair(found, language, name)
@@ -84,7 +86,7 @@ def write_judgments(judgments: Judgments, path: File, format: str | None = None)
     if format not in (formats := _WRITER_BY_EXTENSION.values()):
         raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
     if format == "xlsx":
-        content = long_table.workbook(judgments)
+        content = table_writer.workbook(judgments)
     else:
         content = WRITERS[format](judgments).encode(errors="backslashreplace")
     with atomic_write(path) as stream:
@@ -116,7 +118,7 @@ def _read_file(
         return content
     is_appraise = appraise.is_appraise(content)
     sheet = appraise.with_titles(content) if is_appraise else content
-    pairs = pairs_by_row(sheet)
+    pairs = pairs_by_row(sheet.table)
     found |= dict.fromkeys(filter(None, pairs))
     if unwanted := {pair for pair in set(pairs) if not is_wanted(pair, language)}:
         sheet = sheet.only([row for row, pair in enumerate(pairs) if pair not in unwanted])
@@ -173,7 +175,9 @@ def _read_sheet(sheet: Sheet, reading: Reading) -> Judgments:
             f"{sheet.name} is in no known format of judgments. Begin a table with the titles "
             "system, segment, rater and score, rank or the criteria."
         )
-    judgments = (mqm.read_mqm if mqm.is_mqm(sheet) else long_table.read_long_table)(sheet, reading)
+    read = mqm.read_mqm if mqm.is_mqm(sheet) else long_table.read_long_table
+    judgments = read(without_summaries(sheet), reading)
+    warn_of_spellings(judgments, sheet.name)
     reading.left_out[CONTROLS] += _controls(judgments)
     return judgments
 

@@ -20,6 +20,7 @@ from mtgauge.formats.judgments.sheet import (
     Sheet,
     check_span,
     segments_of,
+    sharing_systems,
     whole_number,
 )
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
@@ -63,7 +64,7 @@ def read_appraise(sheet: Sheet, reading: Reading) -> Judgments:
     logins, types, spans = sheet.required("login"), sheet.required("type"), sheet.column("spans")
     # ESA's clock starts with the first click, so its times say nothing about reading.
     seconds = [None] * len(sheet) if spans else _seconds(sheet)
-    shown = {system: system.split("+") for system in set(systems)}
+    shown = _shown(set(systems))
     rows = [
         Judgment(
             shown[systems[n]][0], segments[n], logins[n], score=scores[n], seconds=seconds[n],
@@ -77,6 +78,11 @@ def read_appraise(sheet: Sheet, reading: Reading) -> Judgments:
     if undecided:
         warn(f"{sheet.name}: {counted(undecided, 'span')} of severity 'undecided' weigh nothing.")
     return Judgments(rows, scale)
+
+
+def _shown(names: set[str]) -> dict[str, list[str]]:
+    """The systems behind each name. Unless all occur alone, it is one's own, as "NLLB+LoRA"."""
+    return {n: parts if names.issuperset(parts := sharing_systems(n)) else [n] for n in names}
 
 
 def _answers(sheet: Sheet, reading: Reading) -> list[int]:

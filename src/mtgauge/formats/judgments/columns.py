@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mtgauge.formats.judgments.sheet import PER_CENT, Sheet, plain_title
+from mtgauge.formats.judgments.sheet import PER_CENT, Reading, Sheet
+from mtgauge.formats.pairs import LANGUAGE_TITLES, PAIR_TITLES
+from mtgauge.formats.table import plain_title
 from mtgauge.judgments import CRITERIA, Scale
 
-SYSTEM = "system sys systemid sysid systemname engine model mtsystem mtengine provider"
+SYSTEM = """system sys systemid sysid systemname engine enginename model modelname mtsystem mtengine
+provider"""
 SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentid sentence itemid
 item stringid unitid tuid line id key index"""
 RATER = """rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user
-linguist"""
+linguist ratername annotatorname evaluatorname reviewername"""
 DOCUMENT = "document doc documentid docname"
 DOMAIN = "domain"
 CRITERION = "criterion"
@@ -20,13 +23,16 @@ SOURCE = "source src original sourcetext"
 TARGET = "target mt translation output hypothesis targettext"
 POST_EDIT = "postedit postedited pe"
 SECONDS = "seconds time duration"
-LANGUAGE = "language languagepair lp langpair"
-OTHERS = "screen control errors sameoutput severity category comment timestamp date docid"
+SEVERITY = "severity errorseverity"
+CATEGORY = "category errorcategory errortype issuetype maincategory errorclass"
+SUBCATEGORY = "subcategory errorsubcategory subtype errorsubtype"
+OTHERS = "screen control errors sameoutput comment timestamp date docid"
 
 KNOWN = frozenset(
     " ".join(
         [SYSTEM, SEGMENT, RATER, DOCUMENT, DOMAIN, CRITERION, SCORE, RANK, SOURCE, TARGET,
-         POST_EDIT, SECONDS, LANGUAGE, OTHERS, *CRITERIA, "system1id system2id username itemtype"]
+         POST_EDIT, SECONDS, LANGUAGE_TITLES, PAIR_TITLES, SEVERITY, CATEGORY, SUBCATEGORY, OTHERS,
+         *CRITERIA, "system1id system2id username itemtype"]
     ).split()
 )  # fmt: skip
 
@@ -42,9 +48,24 @@ def systems(sheet: Sheet) -> Sequence[str]:
     return sheet.required(SYSTEM) if sheet.column(SYSTEM) else [UNNAMED_SYSTEM] * len(sheet)
 
 
-def raters(sheet: Sheet) -> Sequence[str]:
+def raters(sheet: Sheet, reading: Reading) -> Sequence[str]:
     """A table that names no raters is one rater's, who is named after the file."""
-    return sheet.required(RATER) if sheet.column(RATER) else [Path(sheet.name).stem] * len(sheet)
+    if sheet.column(RATER):
+        return sheet.required(RATER)
+    stem = Path(sheet.name).stem
+    has_namesake = sum(Path(file).stem == stem for file in reading.files) > 1
+    return [sheet.name if has_namesake else stem] * len(sheet)
+
+
+def documents(sheet: Sheet) -> Sequence[str]:
+    """Beside `doc`, Google's `doc_id` counts segments. A `file` may be a system's or rater's."""
+    if named := sheet.column(DOCUMENT) or sheet.column("docid"):
+        return named
+    files = sheet.optional("file filename")
+    for owners in filter(None, map(sheet.column, (SYSTEM, RATER))):
+        if 1 < len(set(owners)) == len(set(files)) == len({*zip(files, owners, strict=True)}):
+            return [""] * len(sheet)
+    return files
 
 
 def likely_scale(scores: Sequence[float | None]) -> Scale | None:

@@ -1,23 +1,33 @@
 """Any table with a row for each judgment, among them the CSV that we write."""
 
-import csv
-import io
 import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.judgments import columns
-from mtgauge.formats.judgments.jsonl import as_record, parse_errors
-from mtgauge.formats.judgments.sheet import Reading, Sheet, plain_title, segments_of, whole_number
-from mtgauge.formats.table import is_text
-from mtgauge.judgments import CRITERIA, OVERALL, PENALTIES, Judgment, Judgments, Scale, Segment
+from mtgauge.formats.judgments.jsonl import parse_errors
+from mtgauge.formats.judgments.oddities import warn_of_pooling
+from mtgauge.formats.judgments.sheet import Reading, Sheet, segments_of, whole_number
+from mtgauge.formats.table import is_text, plain_title
+from mtgauge.judgments import (
+    CRITERIA,
+    OVERALL,
+    PENALTIES,
+    Judgment,
+    Judgments,
+    Scale,
+    Segment,
+    counts_faults,
+)
 from mtgauge.phrases import listed
-from mtgauge.text.formulas import plain_text, spreadsheet_text
+from mtgauge.text.formulas import plain_text
 
+EMPTY_TEXT = "(empty)"  # an empty cell is a text that is not known
 _NAMED = (*CRITERIA, *PENALTIES)
 _YES = ("true", "yes", "1", "x", "bad", "wahr", "vrai")
 _UNITS = {  # in seconds
@@ -34,8 +44,9 @@ def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
             f"{sheet.name} has no column of judgments. Name one score, rank, severity, post_edit, "
             f"or after a criterion: {listed(CRITERIA, last='or')}."
         )
-    rows, empty = [], 0
-    for number, row in enumerate(sheet.tracked(_rows(sheet, reading))):
+    documents = columns.documents(sheet)
+    segments, rows, empty = _segments(sheet, documents), [], 0
+    for number, row in enumerate(sheet.tracked(_rows(sheet, reading, segments, documents))):
         given = [(name, v[number]) for name, v in scores.items() if v[number] is not None]
         if given and given[0][0] is None:
             row = row._replace(score=given.pop(0)[1])
@@ -46,7 +57,7 @@ def read_long_table(sheet: Sheet, reading: Reading) -> Judgments:
         bare = row._replace(rank=None, screen=None, errors=None, post_edit=None) if given else row
         rows += [bare._replace(criterion=str(name), score=score) for name, score in given]
     reading.left_out["without an answer"] += empty
-    if not sheet.column(columns.SYSTEM):
+    if not warn_of_pooling(sheet, segments) and not sheet.column(columns.SYSTEM):
         _warn_of_pooled_systems(sheet, rows)
     return Judgments(rows, scale)
 
@@ -83,12 +94,33 @@ def _scores(
     if others and reading.criterion is None:
         warn(f"{sheet.name}: the numbers in {listed(others)} are not read. --criterion names one.")
     scores = {name: sheet.numbers(column) for name, column in cells.items()}
-    scales = set()
-    for name, column in cells.items():
-        if name not in PENALTIES and any(score is not None for score in scores[name]):
-            scales.add(scale := reading.scale or columns.likely_scale(scores[name]))
-            sheet.numbers(column, scale)
+    scales = {
+        scale
+        for name, column in cells.items()
+        for scale in _scales(sheet, column, name, scores[name], reading.scale)
+    }
     return scores, scales.pop() if len(scales) == 1 else None
+
+
+def _scales(
+    sheet: Sheet,
+    cells: Sequence[str],
+    name: str | None,
+    scores: Sequence[float | None],
+    given: Scale | None,
+) -> Iterator[Scale | None]:
+    """The scale of each criterion in a column, whose scores are checked against it."""
+    criteria = sheet.column(columns.CRITERION) if name is None else None
+    for criterion in dict.fromkeys(map(str.lower, criteria)) if criteria else [name or OVERALL]:
+        own, own_scores = cells, scores
+        if criteria:
+            is_own = [each.lower() == criterion for each in criteria]
+            own = [cell if keep else "" for cell, keep in zip(cells, is_own, strict=True)]
+            own_scores = list(compress(scores, is_own))
+        if not counts_faults(criterion) and any(score is not None for score in own_scores):
+            scale = given or columns.likely_scale(own_scores)
+            sheet.numbers(own, scale)
+            yield scale
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
@@ -96,21 +128,21 @@ def _is_numeric(cells: Sequence[str]) -> bool:
     return not is_text(cells[:100]) and sum(starts) > len(starts) / 2
 
 
-def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
+def _rows(
+    sheet: Sheet, reading: Reading, segments: Sequence[Segment], documents: Sequence[str]
+) -> Iterator[Judgment]:
     """Each row as a judgment, but for its scores."""
-    systems, raters = _texts(columns.systems(sheet)), _texts(columns.raters(sheet))
-    documents = sheet.optional(columns.DOCUMENT)
-    segments = _segments(sheet, documents)
+    systems, raters = _texts(columns.systems(sheet)), _texts(columns.raters(sheet, reading))
     criteria = [name.lower() or OVERALL for name in sheet.optional(columns.CRITERION)]
     ranks = _ranks(sheet)
     screens = sheet.column("screen") or _screens(
         sheet, ranks, systems, list(zip(segments, raters, criteria, strict=True))
     )
     seconds = _seconds(sheet)
-    texts = [
-        _texts(sheet.optional(titles))
-        for titles in (columns.POST_EDIT, columns.SOURCE, columns.TARGET, columns.DOCUMENT)
-    ]
+    post_edits, sources, targets = map(
+        sheet.optional, (columns.POST_EDIT, columns.SOURCE, columns.TARGET)
+    )
+    texts = map(_texts, (post_edits, sources, targets, documents))
     errors, shared, controls, domains = map(
         sheet.optional, ("errors", "sameoutput", "control", columns.DOMAIN)
     )
@@ -119,8 +151,8 @@ def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
     for n, (post_edit, source, target, document) in enumerate(zip(*texts, strict=True)):
         row = Judgment(
             systems[n], segments[n], raters[n], criteria[n], None, ranks[n],
-            None if ranks[n] is None else screens[n], None, post_edit or None, seconds[n],
-            source or None, target or None, document or None, domains[n] or None,
+            None if ranks[n] is None else screens[n], None, _known(post_edit), seconds[n],
+            source or None, _known(target), document or None, domains[n] or None,
             tuple(map(str, _json(shared[n], sheet, n))) if shared[n] else (),
             controls[n].lower() in _YES, ids[n] or None,
         )  # fmt: skip
@@ -128,6 +160,10 @@ def _rows(sheet: Sheet, reading: Reading) -> Iterator[Judgment]:
             spans = parse_errors(_json(errors[n], sheet, n), row, reading, sheet.place(n))
             row = row._replace(errors=spans)
         yield row
+
+
+def _known(text: str) -> str | None:
+    return "" if text == EMPTY_TEXT else text or None
 
 
 def _texts(cells: Sequence[str]) -> list[str]:
@@ -196,33 +232,3 @@ def _json(cell: str, sheet: Sheet, row: int) -> list[Any]:
             "holds a count, name it penalty."
         )
     return value
-
-
-def csv_text(judgments: Judgments) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in _table(judgments)
-    )
-    return text.getvalue()
-
-
-def workbook(judgments: Judgments) -> bytes:
-    from mtgauge.formats.workbook_writer import Figure, workbook_of
-
-    rows = [
-        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
-        for row in _table(judgments)
-    ]
-    return workbook_of({"Judgments": rows})
-
-
-def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
-    """A header, and a column for each field that is used. Lists are JSON."""
-    records = [as_record(row) | {"criterion": row.criterion} for row in judgments]
-    used = {name for record in records for name in record}
-    yield (names := [name for name in Judgment._fields if name in used])
-    for values in ([record.get(name, "") for name in names] for record in records):
-        yield [
-            json.dumps(v, ensure_ascii=False) if isinstance(v, list | tuple) else v for v in values
-        ]

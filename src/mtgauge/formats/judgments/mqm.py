@@ -7,24 +7,28 @@ from collections.abc import Iterator
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.judgments import columns
-from mtgauge.formats.judgments.sheet import Reading, Sheet, check_span, plain_title, segments_of
+from mtgauge.formats.judgments.oddities import warn_of_pooling
+from mtgauge.formats.judgments.sheet import Reading, Sheet, check_span, segments_of
+from mtgauge.formats.table import plain_title
 from mtgauge.judgments import CRITERIA, OVERALL, ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import counted, listed
 
 _HEADER = "system doc doc_id seg_id rater source target category severity comment cause"
+_MOST_ALIKE = 200
 _MARK = re.compile("</?v>")
 _BREAKS = str.maketrans("\t\r\n", "   ")
 
 
 def is_mqm(sheet: Sheet) -> bool:
-    return "severity" in sheet.titles
+    return any(re.fullmatch(r"(error)?severity\d*", title) for title in sheet.titles)
 
 
 def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
     """Spans may also be given by columns `start` and `end`, and a `score` by a column too."""
-    systems, raters = columns.systems(sheet), columns.raters(sheet)
-    documents, domains = sheet.optional(columns.DOCUMENT), sheet.optional(columns.DOMAIN)
-    segments = segments_of(sheet.required(columns.SEGMENT), documents)
+    systems, raters = columns.systems(sheet), columns.raters(sheet, reading)
+    documents, domains = columns.documents(sheet), sheet.optional(columns.DOMAIN)
+    segments, counts = segments_of(sheet.required(columns.SEGMENT), documents), _counts(sheet)
+    warn_of_pooling(sheet, segments)
     criteria, scores = sheet.optional(columns.CRITERION), sheet.optional("score")
     scale = reading.scale or columns.likely_scale(sheet.numbers(scores))
     numbers = sheet.numbers(scores, scale)
@@ -47,7 +51,8 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
         if span is not None and span.start is not None and span.severity != "hotw-test":
             check_span(span, judgment.source, judgment.target, sheet.place(row))
             changed += [sheet.table.lines[row]] * (target != judgment.target)
-        found[key] = judgment._replace(errors=(*(judgment.errors or ()), *filter(None, [span])))
+        spans = [span] * counts[row] if span else []
+        found[key] = judgment._replace(errors=(*(judgment.errors or ()), *spans))
     if unread := [name for name in CRITERIA if sheet.heading(f"{name} {name}score")]:
         warn(
             f"{sheet.name} lists errors, so its scores for {listed(unread)} are not read. Give "
@@ -61,12 +66,31 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
     return Judgments(list(found.values()), scale)
 
 
+def _counts(sheet: Sheet) -> list[int]:
+    """How often each row's error occurs. A row has one kind of error."""
+    if numbered := [title for title in sheet.titles if re.fullmatch(r".*severity\d+", title)]:
+        raise InputError(
+            f"{sheet.name}: the column {sheet.heading(numbered[-1])!r} is for one of several "
+            "errors in a row. Give each error a row of its own, with one column severity."
+        )
+    counts = sheet.numbers(sheet.optional("count errorcount occurrences"))
+    for row, count in enumerate(counts):
+        if count is not None and not (count.is_integer() and 0 <= count <= _MOST_ALIKE):
+            raise InputError(
+                f"{sheet.place(row)}: {count:g} is no count of errors. Give a whole number from 0 "
+                f"to {_MOST_ALIKE}."
+            )
+    return [1 if count is None else int(count) for count in counts]
+
+
 def _errors(
     sheet: Sheet, reading: Reading
 ) -> Iterator[tuple[str | None, str | None, ErrorSpan | None]]:
     """For each row: its source and target without the marks, and its error if it has one."""
     sources, targets = sheet.column(columns.SOURCE), sheet.column(columns.TARGET)
-    severities, categories = sheet.optional("severity"), sheet.optional("category errortype")
+    severities = sheet.optional(columns.SEVERITY)
+    levels = zip(sheet.optional(columns.CATEGORY), sheet.optional(columns.SUBCATEGORY), strict=True)
+    categories = ["/".join(filter(None, labels)) for labels in levels]
     causes, comments = sheet.optional("cause"), sheet.optional("comment comments note")
     starts, ends = (sheet.numbers(sheet.optional(side)) for side in ("start", "end"))
     for row, (severity, category) in enumerate(zip(severities, categories, strict=True)):

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.files import display_name
-from mtgauge.formats.inputs import Inputs, read_inputs
+from mtgauge.formats.choices import Choices
+from mtgauge.formats.inputs import Inputs
+from mtgauge.formats.reading import read_file
 from mtgauge.judgments import Judgment, Judgments
 
 
@@ -28,23 +29,21 @@ def from_post_edits(
 
 def read_edited_xliff(path: str, encoding: str | None) -> Judgments:
     """The system is named after the file. A segment without raw MT or a target is no post-edit."""
-    system = Path(path).stem
-    inputs = read_inputs([f"{system}={path}"], encoding=encoding)
-    if system not in inputs.raw_mt:
+    file = read_file(path, Choices(encoding=encoding))
+    if not (file.source and file.of("raw MT")):
         raise InputError(
-            f"{display_name(path)} does not keep the machine translation beside the post-edit. "
+            f"{file.name} does not keep the machine translation beside the post-edit. "
             f"Give both: mtgauge human effort MT_FILE --post-edit {path}"
         )
-    sources = inputs.corpus.sources
-    times = inputs.editing_times.get(system) or [None] * inputs.segments
-    texts = zip(inputs.raw_mt[system], inputs.systems[system], times, strict=True)
+    texts = [column.texts for column in (file.source, *file.of("raw MT"), *file.of("target"))]
+    times = file.editing_times or [None] * len(file)
     rows = [
         Judgment(
-            system, n + 1, "editor", post_edit=edited, target=output,
-            source=sources[n] if sources else None, seconds=time / 1000 if time else None,
+            Path(path).stem, n + 1, "editor", post_edit=edited, target=output, source=source,
+            seconds=time / 1000 if (time := times[n]) else None,
         )
-        for n, (output, edited, time) in enumerate(texts)
+        for n, (source, output, edited) in enumerate(zip(*texts, strict=True))
         if output and edited
     ]  # fmt: skip
-    left_out = {"without raw MT or a post-edit": inputs.segments - len(rows)}
-    return Judgments(rows, segments=inputs.segments, left_out=left_out)
+    left_out = {"without raw MT or a post-edit": len(file) - len(rows)}
+    return Judgments(rows, segments=len(file), left_out=left_out)

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import tracked, warn
-from mtgauge.formats.table import TextTable, parse_number
+from mtgauge.formats.table import TextTable, parse_number, plain_title
 from mtgauge.judgments import SEVERITIES, ErrorSpan, Judgment, Scale, Segment
 from mtgauge.phrases import listed
 
@@ -28,6 +28,7 @@ class Reading:
     criterion: str | None = None
     items: TextTable | None = None
     documents: Sequence[str] | None = None
+    files: Sequence[str] = ()
     left_out: Counter[str] = field(default_factory=Counter)
     expected: Counter[str] = field(default_factory=Counter)  # the part that our campaigns plant
 
@@ -40,11 +41,6 @@ class Reading:
                 f"neutral{remedy}."
             )
         return name
-
-
-def plain_title(title: str) -> str:
-    """In lower case, without separators or a remark: "Seg. ID (new)" gives "segid"."""
-    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower())
 
 
 class Sheet:
@@ -112,14 +108,12 @@ class Sheet:
         parsed: dict[str, float | None] = {}
         for row, cell in enumerate(cells):
             if cell not in parsed:
-                parsed[cell] = parse_number(cell, self.place(row))
+                parsed[cell] = parse_number(cell.removesuffix("%").rstrip(), self.place(row))
                 check_score(parsed[cell], scale, self.place(row))
         return [parsed[cell] for cell in cells]
 
     def only(self, rows: Sequence[int]) -> Self:
-        columns = [[column[row] for row in rows] for column in self.table.columns]
-        lines = [self.table.lines[row] for row in rows]
-        return type(self)(replace(self.table, columns=columns, lines=lines))
+        return type(self)(self.table.only(rows))
 
 
 def check_score(score: float | None, scale: Scale | None, place: str) -> None:
@@ -149,6 +143,11 @@ def check_span(span: ErrorSpan, source: str | None, target: str | None, place: s
 def whole_number(cell: str) -> int | None:
     digits = re.sub(r"[.,]0+$", "", cell)
     return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+
+
+def sharing_systems(name: str) -> list[str]:
+    """WMT's tools join the systems that gave one output with "+", as in "a+b" but not "c+"."""
+    return parts if all(parts := name.split("+")) else [name]
 
 
 def segments_of(cells: Sequence[str], documents: Iterable[str] = ()) -> Sequence[Segment]:

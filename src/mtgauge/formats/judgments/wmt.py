@@ -8,7 +8,14 @@ from math import comb
 from pathlib import Path
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.judgments.sheet import CONTROLS, PER_CENT, Reading, Sheet, segments_of
+from mtgauge.formats.judgments.sheet import (
+    CONTROLS,
+    PER_CENT,
+    Reading,
+    Sheet,
+    segments_of,
+    sharing_systems,
+)
 from mtgauge.formats.table import TextTable
 from mtgauge.judgments import Judgment, Judgments
 from mtgauge.phrases import counted, listed
@@ -64,7 +71,7 @@ def read_direct_assessment(sheet: Sheet, reading: Reading) -> Judgments:
             reading.left_out["reference checks" if kind == "REF" else "without an answer"] += 1
             continue
         reading.left_out[CONTROLS] += kind == "BAD_REF"
-        first, *others = systems[n].split("+")
+        first, *others = sharing_systems(systems[n])
         rows.append(
             Judgment(
                 first, segments[n], workers[n], score=scores[n], same_output=tuple(others),
@@ -93,7 +100,7 @@ def read_ranking(sheet: Sheet, reading: Reading) -> Judgments:
                 continue
             name = str(sheet.table.lines[numbers[part]])
             for systems, rank in screen:
-                first, *others = systems.split("+")
+                first, *others = sharing_systems(systems)
                 rows.append(
                     Judgment(first, segment, judge, rank=rank, screen=name, same_output=(*others,))
                 )
@@ -137,4 +144,5 @@ def read_segment_scores(sheet: Sheet, reading: Reading) -> Judgments:
             f"{sheet.name} has {most:,} lines for {longest} and {fewest:,} for {shortest}. Give "
             "each system a line for each segment, with None where it was not rated."
         )
-    return Judgments(rows, reading.scale, segments=most)
+    pair = re.match(r"[a-z]{2,3}-[a-z]{2,3}(?:_[A-Z]{2})?(?=\.)", rater)  # as in en-de.mqm
+    return Judgments(rows, reading.scale, pair[0] if pair else None, most)

@@ -142,7 +142,7 @@ def _sorted(place: str, cells: Iterable[tuple[str, Any]]) -> tuple[Fields, Field
 
 def _entries(place: str, key: str, value: Any) -> list[str]:
     if isinstance(value, str):
-        value = (value.replace("|", "\n") if key in _WORD_LISTS else value).split("\n")
+        value = re.split("[\n|｜]" if key in _WORD_LISTS else "\n", value)
     try:
         return list(filter(None, map(str.strip, value if isinstance(value, list) else [value])))
     except TypeError:
