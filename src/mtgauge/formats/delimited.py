@@ -26,9 +26,7 @@ _NOT_WESTERN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|[\x80-\xff]{5}")
 def read_delimited(
     stream: BinaryIO, name: str, is_name: IsName, extension: str, encoding: str | None
 ) -> Grid:
-    text = _decoded(stream.read(), name, encoding)
-    text = text.replace("\r\r\n", "\n")  # from a program that wrote CRLF in text mode
-    text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+    text = _with_line_feeds(_in_utf8(stream.read(), name, encoding)).decode()
     if text.startswith("```"):  # the fence of a table that was copied from a chat
         text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
     # The limit is global, so it is only ever raised.
@@ -41,7 +39,7 @@ def read_delimited(
     return Grid(name, "TSV" if separator == "\t" else "CSV", "line", rows, lines)
 
 
-def _decoded(data: bytes, name: str, encoding: str | None) -> str:
+def _in_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     try:
         utf8 = as_utf8(io.BytesIO(data), name, encoding)
     except InputError:
@@ -50,7 +48,13 @@ def _decoded(data: bytes, name: str, encoding: str | None) -> str:
         utf8 = as_utf8(io.BytesIO(data), name, "cp1252")
         warn(f"{name} is not UTF-8, and is read as Windows-1252. --encoding names another.")
     with utf8:
-        return utf8.read().decode()
+        return utf8.read()
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    """On bytes, where it takes half the time."""
+    data = data.replace(b"\r\r\n", b"\n")  # from a program that wrote CRLF in text mode
+    return data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
 
 
 def _separator(sample: str, is_name: IsName, extension: str) -> str:
