@@ -246,3 +246,32 @@ def test_a_tilde_in_an_option(write, monkeypatch, tmp_path):
     assert mtgauge.score(["a ship"], ["a <boat>"], "hyter:definitions=~/names.txt").score == 0
     with pytest.raises(mtgauge.InputError, match="~no-such-user"):
         mtgauge.score(["a"], ["a"], "meteor:synonyms=~no-such-user/list.txt")
+
+
+class DataFrame:
+    """Like pandas', it is no mapping, and gives its columns' names when it is gone through."""
+
+    dtypes = ()
+
+    def __init__(self, **columns):
+        self.columns = columns
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __getitem__(self, name):
+        return self.columns[name]
+
+
+def test_a_data_frame_is_read_by_column():
+    result = mtgauge.compare(DataFrame(a=["x y"]), DataFrame(r=["x z"]), "wer")
+    assert [(s.system, s.score) for s in result.comparisons[0].systems] == [("a", 50)]
+    with pytest.raises(mtgauge.InputError, match="Got DataFrame for"):
+        mtgauge.score(DataFrame(a=["x"]), ["x"], "wer")
+
+
+def test_a_files_name_and_a_missing_label_are_pointed_out(write):
+    with pytest.warns(mtgauge.InputWarning, match="'a.txt' is taken for the text"):
+        mtgauge.score(write("a.txt", "x"), "x", "wer")
+    with pytest.raises(mtgauge.InputError, match="Segment 2 of the documents is nan"):
+        mtgauge.Corpus(["a", "b"], documents=["d", float("nan")])

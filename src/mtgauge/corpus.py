@@ -1,5 +1,8 @@
 """The test set: all that is known of the segments, apart from the systems' outputs."""
 
+import math
+import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
@@ -7,6 +10,7 @@ from typing import Any, Self, TypeAlias
 
 from mtgauge import _core
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.phrases import counted, listed
 from mtgauge.text.columns import LazyColumn
 from mtgauge.text.language import base_language, parse_language
@@ -19,6 +23,7 @@ References: TypeAlias = (
 )
 
 _OTHER_COLUMNS = ("sources", "documents", "domains", "ids")
+_FILE_NAME = re.compile(r"\S{1,200}\.\w+")
 _SCRIPT_SAMPLE = 200  # segments, spread evenly
 
 
@@ -135,6 +140,7 @@ def check_numbering(corpus: Corpus, numbers: Collection[int], what: str) -> None
 
 def output_columns(systems: Mapping[str, Texts]) -> dict[str, Sequence[str]]:
     """The outputs of a caller's systems, as checked columns."""
+    systems = _by_column(systems)
     if not isinstance(systems, Mapping) or not all(isinstance(name, str) for name in systems):
         raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
     return {name: text_column(texts, name) for name, texts in systems.items()}
@@ -147,14 +153,23 @@ def text_column(texts: Texts, what: str) -> Sequence[str]:
 
 def _entries(values: Any, what: str) -> Sequence[Any]:
     if isinstance(values, str):
+        if _FILE_NAME.fullmatch(values) and os.path.isfile(values):  # noqa: PTH113
+            warn(f"{values!r} is taken for the text of {what}, not for a file. Give its lines.")
         return [values]
     if isinstance(values, list | LazyColumn):
         return values
-    if not isinstance(values, Iterable) or isinstance(values, bytes | Mapping | set | frozenset):
+    is_unordered = isinstance(_by_column(values), bytes | Mapping | set | frozenset)
+    if not isinstance(values, Iterable) or is_unordered:
         raise InputError(
             f"Got {type(values).__name__} for {what}. Give a list, with one entry a segment."
         )
     return list(values)
+
+
+def _by_column(table: Any) -> Any:
+    """A DataFrame as a mapping; gone through as it is, it gives the names of its columns."""
+    is_frame = hasattr(table, "columns") and hasattr(table, "dtypes")
+    return {str(name): table[name] for name in table.columns} if is_frame else table
 
 
 def _checked(column: Sequence[Any], what: str, *, may_be_missing: bool) -> Sequence[Any]:
@@ -170,11 +185,16 @@ def _checked(column: Sequence[Any], what: str, *, may_be_missing: bool) -> Seque
 
 
 def _labels(values: Iterable[object], what: str) -> Sequence[str]:
-    return list(map(str, _entries(values, what)))
+    labels = _entries(values, what)
+    for number, label in enumerate(labels, 1):
+        if label is None or (isinstance(label, float) and math.isnan(label)):
+            raise InputError(f"Segment {number} of {what} is {label}. Give each segment one.")
+    return list(map(str, labels))
 
 
 def _reference_columns(references: References) -> dict[str, Sequence[str | None]]:
     columns: dict[str, Sequence[Any]]
+    references = _by_column(references)
     if isinstance(references, Mapping):
         columns = {str(name): _entries(c, f"reference {name}") for name, c in references.items()}
     else:

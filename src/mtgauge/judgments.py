@@ -11,6 +11,7 @@ OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
 PENALTIES = ("penalty", "mqm", "hter")
 _FAULTS = re.compile("(?<![a-z])(penalty|mqm|h?ter|errors|error.?(count|rate)|edits)(?![a-z])")
+_ABSENCE = re.compile(r"(?<![a-z])(no(?![.]|.of)|not|without|free|zero|fewer)(?![a-z])")
 
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
 SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
@@ -23,7 +24,7 @@ Scale: TypeAlias = tuple[float, float]
 
 def counts_faults(criterion: str) -> bool:
     """Whether less is better by it, unless its scores are negated."""
-    return bool(_FAULTS.search(criterion))
+    return bool(_FAULTS.search(criterion)) and not _ABSENCE.search(criterion)
 
 
 class ErrorSpan(NamedTuple):
@@ -53,7 +54,7 @@ class Judgment(NamedTuple):
     - `control` marks a deliberately degraded copy of the system's output. It tests the rater,
       and says nothing about the system.
     - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
-    - `id` is what the test set calls the segment. It is only passed on.
+    - `id` is what the test set calls the segment.
     """
 
     system: str
@@ -95,6 +96,10 @@ class Judgments:
     segments: int | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)
     ordered_pairs: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use
+            object.__setattr__(self, "rows", list(self.rows))
 
     def __len__(self) -> int:
         return len(self.rows)

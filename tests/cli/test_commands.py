@@ -182,3 +182,13 @@ def test_a_long_spec_is_shortened_for_people_only(cli):
     assert [(r["metric"], r["label"]) for r in rankings] == list(zip(specs, labels, strict=True))
     assert cli("score", *arguments).stdout.split()[:4] == ["system", *labels]
     assert cli("score", *arguments, "--segments", "--format", "tsv").stdout.split()[2:5] == specs
+
+
+def test_a_gate_that_few_documents_would_keep_open_is_refused(cli, write):
+    write("old", ["the ferry leaves"] * 12)
+    write("new", ["bananas"] * 12)
+    write("docs", [f"news\t{n % 3}" for n in range(12)])
+    gate = ["compare", "old", "new", "-r", "old", "--documents", "docs", "--fail-if-worse"]
+    assert "the gate could never fail" in cli.error(*gate, "--baseline", "old")
+    cli(*gate, "--baseline", "old", "--unit", "segment", status=1)
+    cli(*gate, "--baseline", "new")

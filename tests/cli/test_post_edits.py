@@ -76,3 +76,12 @@ def test_compare_by_post_edits(cli, write):
     assert [standing["score"] for standing in result["comparisons"][0]["systems"]] == [0, 50]
     assert result["verdict"].startswith("By HTER, a is significantly better than b")
     assert [(each["metric"], each["label"]) for each in result["comparisons"]] == [("ter", "HTER")]
+
+
+def test_unedited_outputs_are_no_evidence_whatever_their_length(cli, write):
+    """One system needs an edit in three segments, which a fair coin does once in four."""
+    write("a", ["w " * 11] * 12)
+    write("b", ["w " * 10] * 12)
+    write("edited", ["w " * 10 + "x"] * 3 + ["w " * 10] * 9)
+    result = cli.json("compare", "a", "b", "--post-edit", "a=a", "--post-edit", "b=edited")
+    assert result["comparisons"][0]["pairs"][0]["p"] == pytest.approx(2 / 2**3, abs=0.02)

@@ -135,3 +135,9 @@ def test_an_option_is_of_one_kind_wherever_it_stands():
                 long = max(param.opts, key=len)
                 kinds.setdefault(flag, {}).setdefault((long, param.is_flag), []).append(name)
     assert {flag: uses for flag, uses in kinds.items() if len(uses) > 1} == {}
+
+
+def test_a_campaigns_own_file_names_all_its_inputs(cli, study, write):
+    study()
+    write("c.toml", ['systems = "systems"', 'reference = "reference.txt"', 'show = "reference"'])
+    assert "Taken from" not in cli("campaign", "create", "c.toml", "-o", "c.db").stderr

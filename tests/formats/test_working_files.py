@@ -24,7 +24,7 @@ def xliff(*units):
     return f'<xliff version="1.2"><file><body>{body}</body></file></xliff>'
 
 
-@pytest.mark.parametrize("titles", ["mt,post-edit", "mt,reference", "reference,post-edit"])
+@pytest.mark.parametrize("titles", ["mt,post-edit", "mt,reference", "reference,post-edited MT"])
 def test_a_table_gives_its_post_edit_and_not_its_output(cli, write, titles):
     write("job.csv", [f"source,{titles}", f"x,{SHORT},{FERRY}"])
     found, _ = scores(cli, write("a.txt", [SHORT]), "--post-edit", "job.csv")
@@ -73,16 +73,28 @@ def test_tables_of_outputs_do_not_lend_each_other_their_post_edits(cli, write):
         ("Locale", "de-DE", "fr-FR"),
         ("Target language", "German", "French"),
         ("source_lang,target_lang", "en,de", "en,fr"),
-        ("lang", "en", "ru"),
+        ("lp", "EN_DE", "en-fr"),
+        ("locale", "de-de", "fr-fr"),
+        ("Language", "German (Germany)", "French (France)"),
     ],
 )
 def test_the_language_picks_its_rows(cli, write, title, first, second):
     rows = [f"{first},x,{SHORT},{FERRY}", f"{second},x,{BANANAS},{FERRY}"]
     write("t.csv", [f"{title},source,mt,reference", *rows])
-    assert scores(cli, "-t", "t.csv", "-m", "wer", "-l", "en-de")[0]["mt"] == pytest.approx(100 / 6)
+    found, warnings = scores(cli, "-t", "t.csv", "-m", "wer", "-l", "en-de")
+    assert found["mt"] == pytest.approx(100 / 6)
+    assert "1 of 2 rows are marked as" in warnings
     found, warnings = scores(cli, "-t", "t.csv", "-m", "wer")
     assert found["mt"] == pytest.approx(700 / 12)
     assert "several languages" in warnings
+
+
+@pytest.mark.parametrize("cells", [("de", "en"), ("en", "lb"), ("en", ""), ("Fluent", "Awkward")])
+def test_a_language_column_about_something_else_drops_nothing(cli, write, cells):
+    rows = [f"{cell},{text},{FERRY}" for cell, text in zip(cells, (SHORT, BANANAS), strict=True)]
+    write("t.csv", ["language,mt,reference", *rows])
+    found, _ = scores(cli, "-t", "t.csv", "-m", "wer", "-l", "en-de")
+    assert found["mt"] == pytest.approx(700 / 12)
 
 
 def test_a_merged_cell_holds_for_its_rows(cli, write):
@@ -93,8 +105,9 @@ def test_a_merged_cell_holds_for_its_rows(cli, write):
             sheet.write_row(row, 2, [output, FERRY])
         sheet.merge_range("B3:B4", "d1")
         sheet.merge_range("B5:B6", "d2")
-    [row] = cli.json("score", "-t", "t.xlsx", "-m", "wer", "--by", "document")["scores"]
-    assert row["groups"] == {"d1": 0, "d2": pytest.approx(100 / 6)}
+    result = cli.json("score", "-t", "t.xlsx", "-m", "wer", "--by", "document")
+    assert result["scores"][0]["groups"] == {"d1": 0, "d2": pytest.approx(100 / 6)}
+    assert "merged cells, such as B3," in result["warnings"][0]
 
 
 def test_rows_without_a_document_are_named(cli, write):
@@ -109,6 +122,7 @@ def test_rows_without_a_document_are_named(cli, write):
         ('<x id="1" equiv-text="&#10;"/>', "Name Street"),
         ('<ph id="1">&lt;br/&gt;</ph>', "Name Street"),
         ('<ph id="1">\\t</ph>', "Name Street"),
+        ('<ph id="1">&lt;mq:ch val="&#10;" /&gt;</ph>', "Name Street"),
         ('<x id="1" ctype="lb"/> ', "Name Street"),
         ('<ph id="1">&lt;b&gt;</ph>', "NameStreet"),
         ('<mrk mtype="x-sdl-feedback-deleted">old</mrk>', "NameStreet"),
@@ -121,7 +135,8 @@ def test_a_tag_for_a_break_parts_words(cli, write, tag, text):
 
 def test_what_an_xliff_holds_beside_its_target_is_said(cli, write):
     proposal = '<alt-trans origin="{}"><target>raw</target></alt-trans>'
-    first = "<source>a</source><target>A</target>" + proposal.format("DeepL")
+    first = "<source>a</source><target>A</target>"
+    first += proposal.format("Google_Ads.tmx") + proposal.format("DeepL")
     second = '<source>b</source><target state="new">b</target>' + proposal.format("ModernMT")
     _, warnings = scores(cli, write("t.xlf", xliff(first, second)), "-r", write("r", ["A", "B"]))
     assert "raw MT from DeepL and ModernMT" in warnings
@@ -160,9 +175,53 @@ def test_a_byte_order_mark_of_a_joined_file_is_named(cli, write):
 
 @pytest.mark.parametrize(
     ("title", "sign"),
-    [("eed", 1), ("ter:cap=true", 1), ("hWER", 1), ("MetricX-24", 1), ("MetricX-24", -1)],
+    [("eed", 1), ("ter:cap=true", 1), ("hWER score", 1), ("MetricX-24", 1), ("MetricX-24", -1)],
 )
 def test_an_outside_error_rate_is_better_when_small(cli, write, title, sign):
     write("s.csv", [f"system,segment,{title}", f"bad,1,{9 * sign}", f"good,1,{sign}"])
     [ranking] = cli.json("compare", "--scores", "s.csv")["comparisons"]
     assert [row["system"] for row in ranking["systems"]] == ["good", "bad"]
+
+
+def test_outside_scores_follow_the_ids_and_an_index_is_no_metric(cli, write):
+    write("t.csv", ["id,mt,reference", "2,b,b", "1,a,a"])
+    write("s.csv", ["Unnamed: 0,system,seg_id,comet", "0,mt,1,0.1", "1,mt,2,0.2"])
+    found = cli.json("score", "-t", "t.csv", "-m", "wer", "--scores", "s.csv", "--segments")
+    assert [(r["metric"], r["segments"]) for r in found["scores"][1:]] == [("comet", [0.2, 0.1])]
+
+
+def test_tags_are_checked_beside_a_spreadsheet_that_lacks_them(cli, write):
+    write("a.xlf", xliff('<source>Save <x id="1"/>now</source><target>Jetzt sichern</target>'))
+    write("t.csv", ["id,source,reference", "1,Save now,Jetzt speichern"])
+    [system] = cli.json("errors", "a.xlf", "-t", "t.csv", "-l", "en-de")["systems"]
+    assert system["checks"]["tags"] == [1]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [",mt,reference", "save,a,a", "open,b,b"],
+        ["is_bad_source,source,mt,reference", "false,x,a,a", "false,y,b,b"],
+        ["mt,reference,prediction", "a,a,0.3125", "b,b,4.0625"],
+        ["model_name,source,translation,reference", "mt,x,a,a", "mt,y,b,b"],
+    ],
+)
+def test_what_scripts_write_beside_the_texts_is_no_system(cli, write, rows):
+    assert scores(cli, "-t", write("t.csv", rows), "-m", "wer")[0] == {"mt": 0}
+
+
+def test_lists_in_cells_are_pointed_out(cli, write):
+    write("t.csv", ["mt,reference", "a,['a']"])
+    assert "reference holds lists" in scores(cli, "-t", "t.csv")[1]
+
+
+def test_a_memory_without_a_source_says_its_direction(cli, write):
+    unit = '<tuv xml:lang="en"><seg>a</seg></tuv><tuv xml:lang="de"><seg>b</seg></tuv>'
+    write("m.tmx", f'<tmx><header srclang="*all*"/><body><tu>{unit}</tu></body></tmx>')
+    assert "is read as en:de" in scores(cli, write("a.txt", ["b"]), "-r", "m.tmx")[1]
+
+
+def test_a_document_in_two_domains_is_pointed_out(cli, write):
+    write("d.tsv", ["domain\tdoc_id", "news\t1", "chat\t1"])
+    _, warnings = scores(cli, write("a", ["a", "b"]), "-r", "a", "--documents", "d.tsv")
+    assert "the document '1' lies in several domains" in warnings

@@ -1,5 +1,6 @@
 """Tables of judgments whose titles or habits could give a wrong ranking without a word."""
 
+import numpy as np
 import pytest
 
 from mtgauge import ErrorSpan, Judgment, Judgments, human, read_judgments, write_judgments
@@ -17,8 +18,9 @@ def test_segments_count_within_their_document(cli, write, title):
 
 
 def test_a_systems_file_is_no_document(write):
-    write("t.csv", ["system,file,segment,score", "a,a.txt,1,70", "b,b.txt,1,80"])
-    assert [row.segment for row in read_judgments("t.csv")] == [1, 1]
+    rows = [f"{system},{rater},{rater}_{system}.xlsx,1,70" for system in "ab" for rater in "xy"]
+    write("t.csv", ["system,rater,file,segment,score", *rows])
+    assert [row.segment for row in read_judgments("t.csv")] == [1] * 4
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -67,6 +69,22 @@ def test_the_language_picks_its_rows(cli, write, title, first, second):
     assert "several language pairs" in cli.error("human", "rank", "t.csv")
 
 
+@pytest.mark.parametrize(
+    ("title", "cells"),
+    [
+        ("Language", ["German (Germany)"] * 2),
+        ("Language", ["English"] * 2),
+        ("Language", ["English to German"] * 2),
+        ("Language", ["EN-DE"] * 2),
+        ("Language", ["Good", "Poor"]),
+        ("Locale", ["de-de"] * 2),
+    ],
+)
+def test_a_table_of_one_pair_is_read_whole(cli, write, title, cells):
+    write("t.csv", [f"system,segment,{title},score", f"a,1,{cells[0]},5", f"a,2,{cells[1]},1"])
+    assert ranked(cli, "t.csv", "-l", "en-de")[0] == {"a": 3}
+
+
 def test_files_of_one_name_are_different_raters(write):
     files = [write(f"{name}/r.csv", ["system,segment,score", "a,1,70"]) for name in ("ann", "bo")]
     assert read_judgments(files).raters == ["ann/r.csv", "bo/r.csv"]
@@ -101,6 +119,10 @@ def test_a_second_error_in_a_row_is_refused(cli, write):
 
 def test_fewer_errors_are_better(cli, write):
     write("t.csv", ["system,segment,Major errors", "bad,1,3", "good,1,0"])
+    found, warnings = ranked(cli, "t.csv")
+    assert list(found) == ["good", "bad"]
+    assert "less is better in 'major errors'" in warnings
+    write("t.csv", ["system,segment,Free of errors", "bad,1,1", "good,1,5"])
     assert list(ranked(cli, "t.csv")[0]) == ["good", "bad"]
 
 
@@ -124,3 +146,28 @@ def test_a_table_keeps_spans_and_empty_texts(write, name):
     assert marked.target[marked.errors[0].start : marked.errors[0].end] == "two"
     assert (empty.target, emptied.post_edit) == ("", "")
     assert human.effort(read).to_dict()["systems"][0]["post_edits"] == 1
+
+
+def test_unedited_outputs_are_no_evidence_whatever_their_length():
+    """One system needs an edit in three segments, which a fair coin does once in four."""
+    rows = [
+        Judgment(system, n, "r", target=text, post_edit=text + " x" * (system == "b" and n < 4))
+        for system, text in {"a": "w " * 11, "b": "w " * 10}.items()
+        for n in range(1, 13)
+    ]
+    [pair] = human.rank(Judgments(rows)).to_dict()["pairs"]
+    assert pair["p"] == pytest.approx(2 / 2**3, abs=0.02)
+
+
+def test_judgments_follow_their_ids_into_a_sorted_sheet(cli, write):
+    write("t.csv", ["id,mt,reference", "open,b,b", "save,a,a"])
+    write("j.csv", ["system,segment,id,target,score", "mt,1,save,a,10", "mt,2,open,b,20"])
+    result = cli.json("compare", "-t", "t.csv", "--human", "j.csv")
+    assert result["comparisons"][-1]["systems"][0]["score"] == 15
+    assert not any("another text" in warning for warning in result["warnings"])
+
+
+def test_rows_may_come_from_a_generator_and_numpy(write):
+    rows = (Judgment("a", n, "r", score=np.float32(70)) for n in np.arange(1, 3))
+    write_judgments(Judgments(rows), "t.jsonl")
+    assert [(row.segment, row.score) for row in read_judgments("t.jsonl")] == [(1, 70), (2, 70)]

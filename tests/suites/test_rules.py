@@ -265,3 +265,15 @@ def test_a_pattern_that_runs_away_is_stopped(monkeypatch, in_thread):
     arguments = Suite("s", items), {"x": ["a", "b"], "y": ["a", "a" * 80 + "!"]}
     with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match=r"item wild.*was stopped"):
         pool.submit(suites.run, *arguments).result() if in_thread else suites.run(*arguments)
+
+
+def test_context_that_a_suite_lacks_is_missed_aloud(cli, write):
+    write("s.jsonl", json_lines({"pass_words": "er", "fail_words": "es"}))
+    assert "holds no context" in cli("suite", "sources", "s.jsonl", "--role", "context").stderr
+
+
+def test_winomt_outputs_must_quote_their_own_sources(cli, write):
+    sentences = ["The nurse said he left.", "The baker said he left."]
+    write("en.txt", [f"male\t1\t{text}\t{text.split()[1]}" for text in sentences])
+    write("out.txt", [f"{text} ||| Der Mann ging." for text in reversed(sentences)])
+    assert "line 1: the source before |||" in cli.error("suite", "run", "en.txt", "out.txt")

@@ -191,3 +191,14 @@ def test_the_oracle_of_an_error_rate_is_the_lowest():
 def test_python_lists_of_the_wrong_shape_are_refused(candidates):
     with pytest.raises(mtgauge.InputError):
         rerank(candidates)
+
+
+def test_fairseqs_log_is_not_taken_for_plain_candidates(cli, write):
+    write("log", ["S-1\tx", "H-1\t-0.5\tthe dog", "S-0\ty", "H-0\t-0.4\ta cat"])
+    assert "log is fairseq's log" in cli.error("mbr", "log", "--candidates", "2")
+
+
+@pytest.mark.parametrize("extra", ["0-0 1-1", "WordScores= -0.1 -0.2"])
+def test_marians_fields_before_the_features(cli, write, extra):
+    write("list", [f"0 ||| {text} ||| {extra} ||| F0= -1 ||| -1" for text in ("a b", "c", "c")])
+    assert cli("mbr", "list").stdout == "c\n"

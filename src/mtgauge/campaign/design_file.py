@@ -34,6 +34,10 @@ _LESSON_KEYS = {
     "score": "a range such as [70, 100]",
     "errors": "a list of tables",
 }
+_PLURALS = {  # a study file takes the options' own names too
+    "criterion": "criteria",
+    **{name: f"{name}s" for name in ("reference", "reference_column", "system_column")},
+}
 _ERROR_KEYS = dict.fromkeys(["text", "severity", "category"], _TEXT)
 
 
@@ -75,7 +79,8 @@ def read_labels(path: str, encoding: str | None = None) -> list[str]:
 def _checked(table: Mapping[str, Any], kinds: Mapping[str, str], place: str) -> dict[str, Any]:
     checked = {}
     for written, value in table.items():
-        if (key := written.replace("-", "_")) not in kinds:
+        key = written.replace("-", "_")
+        if (key := _PLURALS.get(key, key)) not in kinds:
             raise InputError(f"{place}: there is no key {written!r}. {suggestion(key, kinds)}")
         checked[key] = [value] if kinds[key] == _TEXTS and isinstance(value, str) else value
         if not _TESTS[kinds[key]](checked[key]):

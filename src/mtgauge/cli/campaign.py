@@ -16,6 +16,7 @@ from mtgauge.cli.file_options import Files, file_options
 from mtgauge.cli.output import Output, output_option, output_options
 from mtgauge.cli.paths import check_targets
 from mtgauge.cli.session import end_progress, say
+from mtgauge.cli.study_file import set_aside
 from mtgauge.exceptions import InputError
 from mtgauge.formats.campaign import read_campaign
 from mtgauge.formats.inputs import read_inputs
@@ -66,9 +67,12 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
     if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):
         texts_in_file, design_in_file = read_design_file(texts.pop("systems")[0])
         texts, design = texts_in_file | _typed(texts), design | design_in_file | _typed(design)
+        set_aside([*vars(files), *design_in_file])
     after = design.pop("after", texts.pop("after", None))
     if after is not None and _typed(texts):
         raise click.UsageError("--after brings its own texts. Leave out the other files.")
+    if after is not None:
+        set_aside(vars(files))
     checked = Design(**design)
     created = create_from(after or read_inputs(**{"systems": (), **texts}), checked, output, url)
     Output(format, None).emit(

@@ -13,6 +13,7 @@ from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.cli.session import say
 from mtgauge.comparison import compare
+from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_table
 
@@ -114,6 +115,8 @@ def command(
         normalize=measures.normalize,
         execution=measures.execution,
     )
+    if fail_if_worse:
+        check_gate_can_close(result.comparisons, result.method, inputs.segments)
     if report is not None:
         from mtgauge.report.html import write_report
 

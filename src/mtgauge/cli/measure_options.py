@@ -33,6 +33,7 @@ class Measures(Running):
         return inputs, read_score_tables(
             self.score_tables,
             segments=inputs.segments,
+            ids=inputs.ids,
             lower_is_better=self.lower_is_better,
             sheet=files.sheet,
             encoding=files.encoding,

@@ -1,6 +1,6 @@
 """The study file, whose values become the defaults of a command's arguments and options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
@@ -13,6 +13,7 @@ from mtgauge.formats.toml import read_toml
 from mtgauge.phrases import listed, suggestion
 
 FORMAT = 1
+_USED = "mtgauge.study"  # in click's `meta`: the key that gave each parameter its value
 
 # The keys at the top of the file. Each is the name of a parameter in the commands that take it.
 _TEXTS = """systems references source test_set documents language encoding sheet source_column
@@ -68,7 +69,7 @@ def apply_study(
     shared = _shared({key: v for key, v in table.items() if key not in tables}, file, commands)
     settings = _from_shared(shared, tables.get("campaign", {}), words)
     settings |= _from_tables(tables.get(words[0], {}), words, command, siblings, file)
-    used: dict[str, None] = {}
+    used: dict[str, str] = ctx.meta.setdefault(_USED, {})
     defaults: dict[str, Any] = {
         str(param.name): partial(_value, param, settings[str(param.name)], file, used)
         for param in command.params
@@ -77,7 +78,18 @@ def apply_study(
     for word in reversed(words):
         defaults = {word: defaults}
     ctx.default_map = defaults
-    ctx.call_on_close(lambda: say(f"Taken from {file}: {listed(used)}.") if used else None)
+    ctx.call_on_close(partial(_say_used, file, used))
+
+
+def set_aside(parameters: Iterable[str]) -> None:
+    """The command has no use for what the study file gave these."""
+    for name in parameters:
+        click.get_current_context().meta.get(_USED, {}).pop(name, None)
+
+
+def _say_used(file: str, used: Mapping[str, str]) -> None:
+    if used:
+        say(f"Taken from {file}: {listed(dict.fromkeys(used.values()))}.")
 
 
 def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dict[str, _Setting]:
@@ -177,7 +189,7 @@ def _entries(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str, None]) -> Any:
+def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str, str]) -> Any:
     """Called only if the command line leaves the parameter out."""
     value = setting.value() if callable(setting.value) else setting.value
     entries = [] if value is None else _entries(value)
@@ -198,5 +210,5 @@ def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str,
             param.type.convert(text, None, None)
     except click.BadParameter as error:
         raise InputError(f"{place} {error.message}") from None
-    used[setting.key] = None
+    used[str(param.name)] = setting.key
     return texts if takes_list else texts[0]

@@ -1,17 +1,19 @@
-"""Warnings that the winner depends on a choice that the user made."""
+"""Where the outcome depends on a choice that the user made."""
 
 from collections.abc import Mapping, Sequence
 
+from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
-from mtgauge.phrases import listed
+from mtgauge.phrases import counted, listed
 from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
 from mtgauge.scoring.execution import Execution
 from mtgauge.spec import parse_spec
+from mtgauge.stats.significance import smallest_p
 
 
 def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
@@ -50,6 +52,20 @@ def check_references_agree(
         leaders[f"against {name}"] = _leaders(alone)
     if _differ(leaders):
         warn(f"By {model.label}, the winner changes with the reference: {_who_leads(leaders)}.")
+
+
+def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: int) -> None:
+    """A few documents, which a file may bring unasked, would let any regression through."""
+    for ranking in rankings:
+        pairs, sign = len(ranking.pairs), 1 if ranking.higher_is_better else -1
+        is_blind = smallest_p(segments) * pairs <= method.alpha < smallest_p(ranking.units) * pairs
+        worse = [pair.a for pair in ranking.pairs if sign * pair.delta < 0]
+        if is_blind and worse and method.unit == "document":
+            raise InputError(
+                f"{worse[0]} scores worse than {method.baseline} by {ranking.label}, but with "
+                f"{counted(ranking.units, 'document')} no difference can be significant, so the "
+                "gate could never fail. Add documents, or use --unit segment."
+            )
 
 
 def _leaders(by_system: Mapping[str, Scores]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -51,11 +52,11 @@ def plan(
         raise InputError(f"There is no test {test!r}. {suggestion(test, TESTS)}")
     if not 0.0001 <= alpha <= 0.5:
         raise InputError(f"alpha is {alpha}. Give a value from 0.0001 to 0.5, such as 0.05.")
-    if not 0 <= seed < math.inf or seed != int(seed):
+    if not isinstance(seed, Real) or not 0 <= seed < math.inf or seed != int(seed):
         raise InputError(f"The seed is {seed}. Give a whole number, 0 or more.")
     pairs = math.comb(systems, 2) if baseline is None else systems - 1
     count = _resamples(resamples, pairs, alpha)
-    return Method(test, alpha, count, _unit(unit, corpus), int(seed), baseline)
+    return Method(test, float(alpha), count, _unit(unit, corpus), int(seed), baseline)
 
 
 def _resamples(asked: int | None, pairs: int, alpha: float) -> int:

@@ -1,6 +1,6 @@
 """Ranking systems under one measure. It takes `Scores`, and does not know where they came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -99,7 +99,7 @@ def rank(
     p_values = np.zeros(0)
     if positions:
         test = (_TESTS_WITH_GAPS if is_sampled else _TESTS)[method.test]
-        p_values = test(sample, positions, method.resamples, method.seed)
+        p_values = _tested(test, sample, positions, method, model.reduction.range[sign > 0])
 
     beats = np.zeros((len(names), len(names)), dtype=bool)
     pairs = []
@@ -124,6 +124,27 @@ def rank(
     return Ranking(
         model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs
     )
+
+
+def _tested(
+    test: Callable[[Sample, significance.Pairs, int, int], Array],
+    sample: Sample,
+    pairs: significance.Pairs,
+    method: Method,
+    best: float,
+) -> Array:
+    """Against post-edits, two flawless outputs may differ in length. Where most are flawless, their
+    lengths would break the ties among the few edits, so there both get the mean of the two rows."""
+    p_values = test(sample, pairs, method.resamples, method.seed)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        flawless = sample.statistics.any(axis=2) & (sample.reduce(sample.statistics) == best)
+    for n, (a, b) in enumerate(pairs):
+        both, rows = flawless[a] & flawless[b], sample.statistics[[a, b]]
+        if both.mean() > 0.5 and (rows[0, both] != rows[1, both]).any():
+            rows[:, both] = rows[:, both].mean(axis=0)
+            levelled = replace(sample, statistics=rows)
+            [p_values[n]] = test(levelled, [(0, 1)], method.resamples, method.seed)
+    return p_values
 
 
 def own_intervals(

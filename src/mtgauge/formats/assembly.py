@@ -9,7 +9,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats import selection
 from mtgauge.formats.alignment import aligned, named_segments
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.contents import Column, Contents
+from mtgauge.formats.contents import Column, Contents, Tags
 from mtgauge.formats.documents import parse_documents
 from mtgauge.formats.inputs import Inputs, Paths
 from mtgauge.formats.languages import language_named
@@ -53,7 +53,7 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
     return Inputs(
         {name: _filled(use.column) for name, use in systems.items()},
         corpus,
-        source_tags=source.tags if source else None,
+        source_tags=_source_tags(source, systems) if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
     )
 
@@ -104,6 +104,19 @@ def _systems(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> d
         for column in selection.own_systems(file, choices):
             _add(uses, column.name, file, [column])
     return uses
+
+
+def _source_tags(source: Column, systems: Mapping[str, _Use]) -> Sequence[Tags] | None:
+    """A spreadsheet's source lacks the tags that the outputs' own files have in theirs."""
+    if source.tags:
+        return source.tags
+    for tagged in (use.file.source for use in systems.values()):
+        if tagged and tagged.tags:
+            return [
+                tuple(tag._replace(offset=min(tag.offset, len(text or ""))) for tag in tags)
+                for text, tags in zip(source.texts, tagged.tags, strict=True)
+            ]
+    return None
 
 
 def _warn_of_raw_mt(systems: Mapping[str, _Use]) -> None:

@@ -13,7 +13,7 @@ _TITLES = {
     "number": "n nr no num number index idx row line segment seg unnamed indexlevel",
     "target": "text sentence",
     "source": "original originaltext input msgid",
-    "reference": "human humantranslation postedit postedited pe groundtruth expected",
+    "reference": "human humantranslation groundtruth expected",
     "system": "machinetranslation",
 }
 # Words that mark a title wherever they stand in it. The first entry that applies wins.
@@ -44,12 +44,20 @@ def role_of(title: str) -> str | None:
         return _ROLE_OF_TITLE.get(joined, "number")
     if role := language_and_role(title)[1]:
         return role
+    if is_post_edit(title):
+        return "reference"
     if language_of(title):
         return "language"
     roles = [role for role, marks in _WORDS.items() if set(marks.split()) & set(words)]
     if len(words) > 4 or (roles == ["other"] and words[-1] not in _WORDS["other"].split()):
         return None  # such as a system called comet-reranked
     return next(iter(roles), None)
+
+
+def is_post_edit(title: str) -> bool:
+    """Also "post-edited MT", but not "post-edit time"."""
+    pattern = "(mt|raw|human)?(pe|postedit(ed)?)(mt|text|output|translation|target)?"
+    return bool(re.fullmatch(pattern, "".join(words_of(title))))
 
 
 def is_usual_name(title: str) -> bool:
@@ -59,8 +67,8 @@ def is_usual_name(title: str) -> bool:
     words = words_of(title)
     unknown = [w for w in words if len(w) > 3 and w != "text" and not role_of(w)]
     is_plain = not unknown or "".join(words) in _ROLE_OF_TITLE or "_" in title or language_of(title)
-    is_plain = is_plain or language_and_role(title)[1]
-    return bool(is_plain) and role_of(title) not in (None, "other", "number")
+    is_known = is_plain or language_and_role(title)[1] or is_post_edit(title)
+    return bool(is_known) and role_of(title) not in (None, "other", "number")
 
 
 def words_of(title: str) -> list[str]:

@@ -24,7 +24,7 @@ _SIDES = {
 _TERM = ("term", "terms")
 _SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
 _REJECTED = re.compile(
-    r"(?i)deprecated|superseded|not.?recommended|obsolete|forbidden|rejected|do.?n.?t.use"
+    r"(?i)deprecated|superseded|not.?(recommended|approved)|obsolete|forbidden|rejected|do.?n.?t.use"
 )
 _STATUS = re.compile("(?i)status|usage")
 _YES = ("true", "yes", "y", "x", "1", "wahr", "ja", "vrai", "oui")

@@ -47,6 +47,11 @@ def filled_rows(
     return rows, lines
 
 
+def column_letters(at: int) -> str:
+    """What a spreadsheet calls the column, which is counted from 0."""
+    return (column_letters(at // 26 - 1) if at >= 26 else "") + chr(ord("A") + at % 26)
+
+
 def check_extent(name: str, height: int, width: int, stored: int) -> None:
     """Refuse a table that is too wide, or whose few `stored` cells lie too far apart."""
     if width > MOST_COLUMNS or height * width > max(MOST_CELLS, 10 * stored):

@@ -28,7 +28,9 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
 }
 _BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
 _BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
-_BREAK_CODE = re.compile(r"(?i)</?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$")
+_BREAK_CODE = re.compile(
+    r'(?i)(?:<|&lt;)/?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$|<mq:ch val="\s'
+)
 _PROLOG_TOKEN = re.compile(
     rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
 )

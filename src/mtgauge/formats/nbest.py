@@ -16,8 +16,10 @@ from mtgauge.phrases import counted, listed
 from mtgauge.scores import Array
 
 _MOSES = re.compile(r"\s*-?\d+\s*\|\|\|")
+_FAIRSEQ = re.compile(r"[HD]-\d+\t-?\d")
+_MARIAN_EXTRA = re.compile(r"(?:\s+\d+-\d+)+\s*|\s*WordScores=.*")  # before the features
 _JSON = re.compile(r"""\s*(\[\s*)*(\{\s*["']|\[\s*"|[\[{]$)""")
-_TEXT_KEYS = ("text", "translation", "hypothesis")
+_TEXT_KEYS = ("text", "translation", "translation_text", "hypothesis")
 _LIST_KEYS = ("candidates", "translations", "hypotheses")
 _KNOWN_KEYS = {"id", "features", "score", *_TEXT_KEYS, *_LIST_KEYS}
 
@@ -83,6 +85,11 @@ class _PoolBuilder:
 def nbest_of_lines(lines: Sequence[str], name: str, size: int | None) -> NBest:
     """`size` is the number of lines for each source, if they are plain text."""
     kind = labelled_format(lines)
+    if kind == "fairseq":
+        raise InputError(
+            f"{name} is fairseq's log, whose lines have labels and are out of order. Take out the "
+            "candidates with: grep ^D- FILE | sort -s -t- -k2,2n | cut -f3"
+        )
     if size is not None:
         if kind == "moses" or (kind == "json" and any(f'"{k}":' in lines[0] for k in _KNOWN_KEYS)):
             raise InputError(f"{name} says which lines belong together. Leave out --candidates.")
@@ -96,8 +103,10 @@ def nbest_of_lines(lines: Sequence[str], name: str, size: int | None) -> NBest:
 
 
 def labelled_format(lines: Sequence[str]) -> str | None:
-    """The format of lines that say which segment they belong to: "moses" or "json"."""
+    """The format of lines that say which segment they belong to: "moses", "json", "fairseq"."""
     sample = [line for line in lines[:100] if line]
+    if any(map(_FAIRSEQ.match, sample)):
+        return "fairseq"
     if any(map(_MOSES.match, sample)):
         return "moses"
     is_json = sample and (_JSON.match(sample[0]) or 2 * sum(map(_is_json, sample)) >= len(sample))
@@ -236,6 +245,8 @@ def _moses_id(line: str) -> int:
 
 def _moses_entries(line: str) -> list[_Entry]:
     _, text, *rest = line.split("|||")
+    while len(rest) > 2 and _MARIAN_EXTRA.fullmatch(rest[0]):
+        del rest[0]
     if len(rest) == 1 and len(rest[0].split()) == 1 and "=" not in rest[0]:
         rest.insert(0, "")  # a score, and no features
     features = parse_features(rest[0]) if rest else {}

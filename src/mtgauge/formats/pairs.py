@@ -8,12 +8,12 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.languages import language_named
 from mtgauge.formats.table import TextTable, is_text, plain_title
-from mtgauge.phrases import listed
+from mtgauge.phrases import counted, listed
 from mtgauge.text.language import base_language, parse_language
 
 _SOURCE = "srclang inputsrc sourcelanguage sourcelang srclanguage sourcelocale"
 _TARGET = "trglang tgtlang inputtrg targetlanguage targetlang tgtlanguage targetlocale"
-PAIR_TITLES = "languagepair lp langpair direction"
+PAIR_TITLES = "languagepair lp langpair"
 LANGUAGE_TITLES = "language lang locale"
 
 
@@ -21,17 +21,19 @@ def pairs_by_row(table: TextTable) -> list[str]:
     """Such as "eng-deu" for each row, or the target alone; empty if the table names neither."""
     sources, targets = _column(table, _SOURCE), _column(table, _TARGET)
     if sources and targets:
-        pairs = list(map(_joined, sources, targets))
-    elif stated := _column(table, PAIR_TITLES):
-        pairs = list(stated)
-    else:
-        pairs = list(map(_single, targets or _column(table, LANGUAGE_TITLES)))
-    if "" in pairs and len(set(pairs)) > 2:
-        raise InputError(
-            f"{table.place(pairs.index(''))}: the language is empty, and the table has several. "
-            "Give it on every row."
-        )
-    return pairs
+        return list(map(_joined, sources, targets))
+    if pairs := _column(table, PAIR_TITLES):
+        return list(map(_pair, pairs))
+    if locales := targets or _column(table, "locale"):
+        return list(map(_locale, locales))
+    # "Language" may be a criterion; and with one value, the source's as well as the target's.
+    stated = {cell: _pair_or_locale(cell) for cell in set(_column(table, LANGUAGE_TITLES))}
+    named = [value for value in stated.values() if value]
+    if not all(language_named(re.split(r"[-_ ]", value)[0]) for value in named):
+        return []
+    if len(named) == 1 and _sides(named[0])[0] is None:
+        return []
+    return [stated[cell] for cell in _column(table, LANGUAGE_TITLES)]
 
 
 def is_wanted(pair: str | None, language: str | None) -> bool:
@@ -42,7 +44,12 @@ def is_wanted(pair: str | None, language: str | None) -> bool:
 
 
 def the_only_pair(found: Collection[str], language: str | None, name: str) -> str | None:
-    wanted = _wanted(found, language, name, "judgments")
+    wanted = [pair for pair in found if is_wanted(pair, language)]
+    if found and not wanted:
+        raise InputError(
+            f"{name}: there are no judgments of {language}. Choose from "
+            f"{listed(found, most=40, last='or')} with -l."
+        )
     if not all(_is_pair(pair, *_sides(wanted[0])) for pair in wanted):
         raise InputError(
             f"{name}: the judgments are of several language pairs, {listed(wanted, most=40)}. "
@@ -56,31 +63,26 @@ def rows_in_language(table: TextTable, language: str | None) -> TextTable:
     pairs = pairs_by_row(table)
     if len(found := dict.fromkeys(filter(None, pairs))) < 2:
         return table
-    if language is None:
+    wanted = {pair for pair in found if language and is_wanted(pair, language)}
+    source = language and parse_language(language).source
+    # A column that has the source's language too tells something else, such as the text's origin.
+    if not wanted or (source and any(_same(pair, source) for pair in found if "-" not in pair)):
+        remedy = "" if language else f" Choose one, as in -l {next(iter(found))}."
         warn(
-            f"{table.name} holds several languages, {listed(found, most=40)}, which are taken "
-            f"together. Choose one, as in -l {next(iter(found))}."
+            f"{table.name} has rows of several languages, {listed(found, most=40)}, which are "
+            f"taken together.{remedy}"
         )
         return table
-    source = parse_language(language).source
-    of_source = [pair for pair in found if source and _sides(pair) == (None, source)]
-    is_about_sources = of_source and not any(is_wanted(pair, language) for pair in found)
-    wanted = of_source if is_about_sources else _wanted(found, language, table.name, "rows")
-    return table.only([row for row, pair in enumerate(pairs) if pair in wanted])
-
-
-def _wanted(found: Collection[str], language: str | None, name: str, what: str) -> list[str]:
-    wanted = [pair for pair in found if is_wanted(pair, language)]
-    if found and not wanted:
-        raise InputError(
-            f"{name}: there are no {what} of {language}. Choose from "
-            f"{listed(found, most=40, last='or')} with -l."
+    rows = [row for row, pair in enumerate(pairs) if pair in wanted]
+    if len(rows) < len(pairs):
+        warn(
+            f"{table.name}: {len(rows):,} of {counted(len(pairs), 'row')} are marked as "
+            f"{listed(sorted(wanted))}. The others are left out."
         )
-    return wanted
+    return table.only(rows)
 
 
 def _column(table: TextTable, titles: str) -> Sequence[str]:
-    """A column "Language" that holds numbers is a criterion."""
     own = [plain_title(title) for title in table.header or ()]
     columns = (table.columns[own.index(title)] for title in titles.split() if title in own)
     return next((cells for cells in columns if is_text(list(set(cells)))), ())
@@ -101,20 +103,37 @@ def _is_pair(pair: str, source: str | None, target: str) -> bool:
 @cache
 def _joined(source: str, target: str) -> str:
     if not (source and target):
-        return _single(target)
+        return _locale(target)
     source, target = map(_code, (source, target))
     return f"{source}{':' if '-' in source + target else '-'}{target}"
 
 
 @cache
-def _single(language: str) -> str:
-    """A locale is written with an underscore, or de-DE would be taken for a pair."""
-    code = _code(language)
-    return code.replace("-", "_") if re.fullmatch("[a-z]{2,3}-[A-Z][A-Za-z]+", code) else code
+def _pair(cell: str) -> str:
+    """Also from "DE_EN" and "German to English"."""
+    sides = re.split(r" to | ?(?:->|→|>) ?", cell)
+    if len(sides) == 2:
+        return _joined(*sides)
+    return cell.lower().replace("_", "-") if re.fullmatch(r"(?i)[a-z]+[-_][a-z]+", cell) else cell
+
+
+@cache
+def _locale(cell: str) -> str:
+    """With an underscore, or de-DE would be taken for a pair."""
+    return _code(cell).replace("-", "_")
+
+
+def _pair_or_locale(cell: str) -> str:
+    first, second = _sides(_pair(cell))
+    has_region = re.fullmatch("[a-z]+[-_][A-Z][A-Za-z]+", cell) or first == second
+    return _pair(cell) if first and language_named(second) and not has_region else _locale(cell)
 
 
 def _code(language: str) -> str:
-    return language if len(language) < 4 else language_named(language) or language
+    """A name's region is kept: "German (Swiss)" gives de_Swiss."""
+    name, _, region = language.removesuffix(")").partition(" (")
+    code = name if len(name) < 4 else language_named(name)
+    return f"{code}_{region}" if code and region else code or language
 
 
 def _same(one: str, other: str) -> bool:

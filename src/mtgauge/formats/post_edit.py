@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mtgauge.exceptions import InputError
 from mtgauge.formats.choices import Choices
-from mtgauge.formats.column_names import words_of
+from mtgauge.formats.column_names import is_post_edit
 from mtgauge.formats.contents import Column, Contents
 from mtgauge.formats.inputs import Inputs, line_up
 from mtgauge.formats.reading import read_file
@@ -14,7 +14,8 @@ from mtgauge.phrases import listed, segments_named
 
 def read_post_edit(path: str, inputs: Inputs, system: str, encoding: str | None) -> Sequence[str]:
     """A text for each of the system's outputs; by id where both have ids."""
-    file, outputs = read_file(path, Choices(encoding=encoding)), inputs.systems[system]
+    language = ":".join(filter(None, inputs.corpus.language or ())) or None
+    file, outputs = read_file(path, Choices(language, encoding)), inputs.systems[system]
     texts = list(_by_id(_edited_column(file).texts, file, inputs.ids))
     # Blank lines at the end of the output may be missing from the post-edit, and the reverse.
     line_up({f"the output of {system}": outputs, file.name: [text or "" for text in texts]})
@@ -30,7 +31,7 @@ def read_post_edit(path: str, inputs: Inputs, system: str, encoding: str | None)
 def _edited_column(file: Contents) -> Column:
     """What would be the file's reference: beside a post-edit, a table often has the output."""
     columns = references_of(file, Choices())
-    titled = [c for c in columns if "".join(words_of(c.name)) in ("postedit", "postedited", "pe")]
+    titled = [column for column in columns if is_post_edit(column.name)]
     if len(titled or columns) > 1:
         raise InputError(
             f"--post-edit {file.name} holds several translations, "

@@ -4,23 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.column_names import language_and_role, language_of, role_of, words_of
-from mtgauge.formats.contents import UNLABELLED, Column, Contents, Role, labels_or_none
+from mtgauge.formats.contents import Column, Contents, Role, labels_or_none
 from mtgauge.formats.languages import choose_pair, choose_target, matching
 from mtgauge.formats.pairs import rows_in_language
-from mtgauge.formats.table import TextTable
+from mtgauge.formats.table import TextTable, plain_title
+from mtgauge.formats.table_remarks import remark_on
 from mtgauge.phrases import listed
 from mtgauge.text.language import parse_language
 
 _TEXT_ROLES: tuple[Role, ...] = ("source", "reference", "target", "system")
-_CLEAR_NAMES = {*_TEXT_ROLES, "id", "document", "domain", "src", "ref", "tgt", "mt", "hyp"}
-_CLEAR_NAMES |= {"hypothesis", "translation"}
-_NAMES_OF_SYSTEMS = ("system", "sys", "system_id", "system_name", "system name", "engine", "model")
+_NAMES_OF_SYSTEMS = re.compile("(mt)?(system|sys|engine|model|provider)(id|name)?")
+_ROW_LABELS = ("", "unnamed0", "index", "indexlevel0")  # pandas' names for its index
 
 
 def table_contents(table: TextTable, choices: Choices) -> Contents:
@@ -64,10 +62,7 @@ def table_contents(table: TextTable, choices: Choices) -> Contents:
         from mtgauge.formats.long_table import one_column_a_system
 
         contents = one_column_a_system(contents, table.columns[roles.index("system name")], table)
-    _report(table, titles, roles, named)
-    _report_unlabelled(contents, table, roles)
-    if len(table.columns) == 1:
-        _report_empty_rows(table)
+    remark_on(table, contents, titles, roles, named)
     return contents
 
 
@@ -99,7 +94,8 @@ def _usual_roles(table: TextTable, named: dict[int, str], choices: Choices) -> l
         "language" if title.lower() in asked else role_of(title) or ("" if title else "unnamed")
         for title in header
     ]
-    names_at = table.find(_NAMES_OF_SYSTEMS)
+    titles = enumerate(map(plain_title, header))
+    names_at = next((at for at, title in titles if _NAMES_OF_SYSTEMS.fullmatch(title)), None)
     if names_at is not None and names_at not in named:
         names = table.columns[names_at]
         outputs = [at for at, r in enumerate(roles) if r in ("system", "target") and at != names_at]
@@ -162,19 +158,37 @@ def _settle_texts(
     has_outputs = "system" in named.values() or "system name" in roles
     for at, role in enumerate(roles):
         cells = table.columns[at]
-        if role in ("", "unnamed", "number"):
+        if role in ("unnamed", "number") and "id" not in roles and _holds_labels(table, at):
+            roles[at] = "id"
+        elif role in ("", "unnamed", "number"):
             roles[at] = "system" if _has_words(cells) and not has_outputs else "other"
             if titles[at].lower() in ("segment", "seg", "line") and roles[at] == "other":
                 roles[at] = "other" if "id" in roles or _has_words(cells) else "id"
-        elif role == "system" and at not in named and len(words_of(titles[at])) > 1:
-            roles[at] = role if _has_words(cells) or not any(cells) else "other"  # as mt_quality
-        elif role == "reference" and at not in named and not any(cells):
+        elif (
+            role in ("system", "source") and at not in named and _holds_figures(titles[at], cells)
+        ) or (role == "reference" and at not in named and not any(cells)):
             roles[at] = "other"
     if "reference" in roles:
         roles[:] = [
             ("other" if "system" in named.values() else "system") if role == "target" else role
             for role in roles
         ]
+
+
+def _holds_labels(table: TextTable, at: int) -> bool:
+    """Whether it is pandas' index, with names for the rows and not their numbers."""
+    cells = table.columns[at]
+    is_index = table.header and plain_title(table.header[at]) in _ROW_LABELS
+    is_outer = at in (0, len(table.columns) - 1)
+    are_names = all(re.fullmatch("[!-~]+", cell) for cell in cells) and _has_words(cells)
+    return bool(is_index and is_outer and are_names and len(set(cells)) == len(cells) > 1)
+
+
+def _holds_figures(title: str, cells: Sequence[str]) -> bool:
+    """As under mt_quality, is_bad_source, or the "prediction" of a metric."""
+    if len(words_of(title)) > 1:
+        return any(cells) and not _has_words(cells)
+    return len(cells) > 1 and all(re.fullmatch(r"-?\d+\.\d{3,}", cell) for cell in cells)
 
 
 def _stated_language(columns: Sequence[Column], *roles: Role) -> str | None:
@@ -221,54 +235,3 @@ def _ids(ids: Sequence[str] | None, documents: Sequence[str] | None) -> Sequence
     if documents and len(set(ids)) < len(ids):
         return [f"{document}:{id}" for document, id in zip(documents, ids, strict=True)]
     return ids
-
-
-def _report_unlabelled(contents: Contents, table: TextTable, roles: Sequence[str]) -> None:
-    for role, labels in (("document", contents.documents), ("domain", contents.domains)):
-        if labels and UNLABELLED in labels and "" in (cells := table.columns[roles.index(role)]):
-            warn(
-                f"{table.place(cells.index(''))}: the {role} is empty. All such rows count as one "
-                f"{role}, {UNLABELLED!r}. Give it on every row."
-            )
-
-
-def _report_empty_rows(table: TextTable) -> None:
-    """With only one column, an empty row may stand for a missing translation."""
-    for row, (line, following) in enumerate(pairwise(table.lines)):
-        breaks = table.columns[0][row].count("\n") if table.unit == "line" else 0
-        if following - line > 1 + breaks:
-            warn(
-                f"{table.place(row)}: the empty row below is left out, like any other. If it "
-                "stands for a segment, add a column of ids or sources."
-            )
-            return
-
-
-def _report(
-    table: TextTable, titles: Sequence[str], roles: Sequence[str], named: dict[int, str]
-) -> None:
-    """Say how the columns were taken, unless their names or the options leave no doubt."""
-    if all(
-        at in named or (t.lower() in _CLEAR_NAMES and role_of(t) == roles[at])
-        for at, t in enumerate(titles)
-    ):
-        return
-    if len(titles) == 1 and table.header:
-        return
-    by_role: dict[str, list[str]] = {}
-    for title, role in zip(titles, roles, strict=True):
-        by_role.setdefault(role, []).append(title if table.header else f"column {title}")
-    unused = by_role.pop("other", None)
-    parts = [
-        f"{listed(names)} as {role}{'s' if len(names) > 1 else ''}"
-        for role, names in by_role.items()
-        if [name.lower() for name in names] != [role]
-    ]
-    parts = ([f"read {'; '.join(parts)}"] if parts else []) + (
-        [f"left out {listed(unused)}"] if unused else []
-    )
-    start = "" if table.header else f" has no header, so {table.unit} {table.lines[0]} is data"
-    warn(
-        f"{table.name}{start}: {'; '.join(parts)}. To change that, use --source-column, "
-        "--reference-column or --system-column."
-    )

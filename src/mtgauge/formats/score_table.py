@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.formats.column_names import role_of
 from mtgauge.formats.files import display_name
 from mtgauge.formats.grid import NoSuchSheetError
 from mtgauge.formats.table import SUMMARIES, TextTable, is_text, parse_number, read_table
@@ -22,7 +23,10 @@ from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 _SYSTEM_COLUMNS = ("system", "sys", "system_id", "system name")
-_SEGMENT_COLUMNS = ("segment", "seg", "seg_id", "segment_id", "segment id", "line")
+_LINE_COLUMNS = ("segment", "seg", "line")
+_ID_COLUMNS = ("seg_id", "segment_id", "segment id", "id")
+_SEGMENT_COLUMNS = (*_LINE_COLUMNS, *_ID_COLUMNS[:-1])  # without ids in the test set
+_LABELS = ("number", "id", "document")  # such as the index that pandas writes
 _MOST_SEGMENTS = 50_000_000
 _SCORE_FILE = re.compile(r"(.+)\.(seg|sys)\.score(?:\.gz)?")
 
@@ -32,6 +36,7 @@ class _Collected:
     """Values by metric, system and segment; a system's own score is under the segment None."""
 
     segments: int
+    numbers_by_id: dict[str, int]
     values: dict[str, dict[str, dict[int | None, float]]] = field(default_factory=dict)
 
 
@@ -39,12 +44,13 @@ def read_score_tables(
     paths: Sequence[str],
     *,
     segments: int = 0,
+    ids: Sequence[str] | None = None,
     lower_is_better: Collection[str] = (),
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> ScoresByMetric:
     """The scores in all the tables, for a corpus of `segments` (0 if that is not known)."""
-    collected = _Collected(segments)
+    collected = _Collected(segments, {id: n for n, id in enumerate(ids or (), 1)})
     for path in paths:
         if named := _SCORE_FILE.fullmatch(Path(path).name):
             _read_score_file(path, named[1], named[2] == "seg", collected, encoding)
@@ -82,7 +88,7 @@ def read_score_tables(
 
 def _counts_errors(title: str, by_system: dict[str, dict[int | None, float]]) -> bool:
     """Whether it is one of our error rates, also as in HTER, or MetricX. WMT negates those."""
-    name = re.split(r"[:|]|-ref", title.lower())[0]
+    name = re.split(r"[:|(]|-ref|[ _]score", title.lower())[0].strip()
     kinds = [metric_class(known) for known in (name, name.removeprefix("h")) if known in BUILT_IN]
     is_error = name.startswith("metricx") or any(not kind.higher_is_better for kind in kinds)
     return is_error and sum(sum(values.values()) for values in by_system.values()) >= 0
@@ -116,6 +122,12 @@ def _as_scores(
 
 def _read_table(table: TextTable, collected: _Collected) -> None:
     system_at, segment_at = table.find(_SYSTEM_COLUMNS), table.find(_SEGMENT_COLUMNS)
+    numbers = collected.numbers_by_id
+    id_at = None if table.find(_LINE_COLUMNS) is not None else table.find(_ID_COLUMNS)
+    if id_at is None or len(numbers) < collected.segments or {*table.columns[id_at]} - {*numbers}:
+        numbers = {}
+    else:
+        segment_at = id_at
     if system_at is None:
         raise InputError(
             f"{table.name}: found no header with a column 'system'. Begin the table with the names "
@@ -134,7 +146,9 @@ def _read_table(table: TextTable, collected: _Collected) -> None:
         place, system = table.place(row), cells[system_at]
         if not system:
             raise InputError(f"{place}: the system's name is empty. Give it on every row.")
-        segment = None if segment_at is None else _segment(cells[segment_at], place, collected)
+        segment = None
+        if segment_at is not None:
+            segment = numbers.get(cell := cells[segment_at]) or _segment(cell, place, collected)
         for at, metric in metrics.items():
             if (value := parse_number(cells[at], f"{place}, column {metric}")) is None:
                 continue
@@ -173,7 +187,9 @@ def _read_score_file(
 
 
 def _leave_out_remarks(table: TextTable, metrics: dict[int, str]) -> None:
-    """Drop the columns of words, unless there are no others: then the first word is an error."""
+    """Drop labels; and columns of words, unless they are all: then the first word is an error."""
+    for at in [at for at, title in metrics.items() if role_of(title) in _LABELS]:
+        del metrics[at]
     remarks = [at for at in metrics if is_text(table.columns[at])]
     if 0 < len(remarks) < len(metrics):
         names = listed(metrics.pop(at) for at in remarks)

@@ -18,7 +18,14 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.formats.detection import Kind, detect, extension
 from mtgauge.formats.files import display_name, open_bytes
-from mtgauge.formats.grid import MOST_COLUMNS, Grid, IsName, check_extent, find_header
+from mtgauge.formats.grid import (
+    MOST_COLUMNS,
+    Grid,
+    IsName,
+    check_extent,
+    column_letters,
+    find_header,
+)
 from mtgauge.phrases import counted, listed
 from mtgauge.scores import LARGEST_SCORE
 
@@ -165,13 +172,9 @@ def _tidied(grid: Grid, is_name: IsName) -> TextTable:
     columns = [[row[at] for row in rows] for at in range(width)]
     kept = [at for at in range(width) if any(columns[at]) or (header and header[at])]
     titles = None if header is None else [re.sub(r"\s*\n\s*", " ", header[at]) for at in kept]
-    letters = [_letters(grid.indent + at) for at in kept] if grid.format == "workbook" else ()
+    letters = [column_letters(grid.indent + at) for at in kept] if grid.format == "workbook" else ()
     filled = [columns[at] for at in kept]
     return TextTable(grid.name, grid.format, titles, filled, lines, grid.unit, letters)
-
-
-def _letters(at: int) -> str:
-    return (_letters(at // 26 - 1) if at >= 26 else "") + chr(ord("A") + at % 26)
 
 
 def _squared(

@@ -3,7 +3,7 @@
 from mtgauge.feedback import warn
 from mtgauge.formats.choices import Choices
 from mtgauge.formats.contents import Contents
-from mtgauge.formats.languages import choose_pair
+from mtgauge.formats.languages import choose_pair, matching
 from mtgauge.formats.markup import LANGUAGE, Element, namespace, tagged_column
 from mtgauge.phrases import segments_named
 
@@ -28,6 +28,8 @@ def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
     header = root.find(f"{prefix}header")
     stated = None if header is None else header.get("srclang")
     source, target = choose_pair(list(spellings.values()), choices.language, name, stated)
+    if source and target and not (choices.language or matching(stated or "", [source])):
+        warn(f"{name} names no source, and is read as {source}:{target}. -l sets the direction.")
     return Contents(
         name,
         "TMX",

@@ -4,13 +4,13 @@ import re
 import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, time
-from itertools import takewhile
 from typing import BinaryIO
 
 from python_calamine import (
     CalamineError,
+    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
@@ -25,10 +25,13 @@ from mtgauge.formats.grid import (
     IsName,
     NoSuchSheetError,
     check_extent,
+    column_letters,
     filled_rows,
     find_header,
 )
 from mtgauge.phrases import listed, suggestion
+
+_Range = tuple[tuple[int, int], tuple[int, int]]  # the row and the column of two corners
 
 # Cells with content that lie beyond column Z or row 99,999, and the rows of all.
 _FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2,}\d|[A-Z]\d{6})\d*["'][^<>/]*>""")
@@ -43,16 +46,23 @@ def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | Non
             _check_size(stream, name)
         stream.seek(0)
         with CalamineWorkbook.from_filelike(stream) as book:
-            grids = {title: _grid(book, title, name) for title in _titles(book, name, sheet)}
+            sheets = {title: book.get_sheet_by_name(title) for title in _titles(book, name, sheet)}
+            grids = {title: _grid(sheet, name) for title, sheet in sheets.items()}
     except PasswordError:
         raise InputError(f"{name} has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{name} is damaged, or no workbook ({error}). Save it again as .xlsx."
         ) from error
+    title = _with_the_table(grids, name, is_name)
+    _fill_merged(grids[title], sheets[title].merged_cell_ranges or (), is_name)
+    return grids[title]
+
+
+def _with_the_table(grids: dict[str, Grid], name: str, is_name: IsName) -> str:
     filled = [title for title, grid in grids.items() if grid.rows] or list(grids)[:1]
     if len(filled) == 1:
-        return grids[filled[0]]
+        return filled[0]
     headed = [title for title in filled if find_header(grids[title].rows, is_name)[1] > 1]
     if len(headed) != 1:
         raise InputError(
@@ -60,7 +70,7 @@ def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | Non
             "a file of its own."
         )
     warn(f"{name}: of {listed(filled)}, the sheet {headed[0]} is read. --sheet names another.")
-    return grids[headed[0]]
+    return headed[0]
 
 
 def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
@@ -75,22 +85,30 @@ def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
     return found[:1]
 
 
-def _grid(book: CalamineWorkbook, title: str, name: str) -> Grid:
-    sheet = book.get_sheet_by_name(title)
+def _grid(sheet: CalamineSheet, name: str) -> Grid:
     top, left = sheet.start or (0, 0)
     texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
-    grid = Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        _fill_down(grid, first + 1, last + 1, column - left)
-    return grid
+    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
 
 
-def _fill_down(grid: Grid, first: int, last: int, column: int) -> None:
-    """A merged cell is stored in its first row only, but holds for every row that it spans."""
-    start, end = bisect_left(grid.lines, first), bisect_right(grid.lines, last)
-    if start < end and grid.lines[start] == first and 0 <= column < len(grid.rows[start]):
-        for row in takewhile(lambda row: not grid.rows[row][column], range(start + 1, end)):
-            grid.rows[row][column] = grid.rows[start][column]
+def _fill_merged(grid: Grid, ranges: Sequence[_Range], is_name: IsName) -> None:
+    """A merged cell is stored in its first row only, but shown beside every row that it spans."""
+    header, known = find_header(grid.rows, is_name) if ranges else (0, 0)
+    places: dict[int, int] = {}
+    for (first, left), (last, _) in ranges:
+        start, end = bisect_left(grid.lines, first + 1), bisect_right(grid.lines, last + 1)
+        rows, column = grid.rows[start:end], left - grid.indent
+        is_data = start >= header + bool(known) and len(rows) > 1 and grid.lines[start] == first + 1
+        if is_data and 0 <= column < len(rows[0]) and rows[0][column] and not rows[1][column]:
+            places[left] = min(places.get(left, first), first)
+            for row in rows:
+                row[column] = rows[0][column]
+    if places:
+        cells = listed(f"{column_letters(left)}{row + 1}" for left, row in sorted(places.items()))
+        warn(
+            f"{grid.name}: merged cells, such as {cells}, count for each row that they span. "
+            "Part any that hold a score or a text."
+        )
 
 
 def _text(cell: object) -> str:

@@ -22,6 +22,7 @@ _MACHINE = re.compile(
     r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|modernmt|systran|language.?weaver|"
     r"(?:microsoft|bing|amazon).?translat"
 )
+_MEMORY = re.compile(r"(?i)(?<![a-z])(?:tmx?|sdltm)(?![a-z])")
 # Phrase writes its tags as text: {1>paired<1}, {b>bold<b}, and {2} alone.
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
 
@@ -129,7 +130,7 @@ class _UnitReader:
                 marked_source = child
             elif tag.endswith(("editing-stats", "commitinfos")):
                 time = _editing_time(child)
-            elif tag.endswith(("alt-trans", "insertedmatch")) and _MACHINE.search(_origin(child)):
+            elif tag.endswith(("alt-trans", "insertedmatch")) and _is_machine(_origin(child)):
                 self.engines[_origin(child)] = None
                 proposals.setdefault(child.get("mid"), next(child.iterchildren("{*}target"), None))
                 whole_mt = proposals.get(None)
@@ -182,6 +183,11 @@ def _is_translatable(unit: Element) -> bool:
             return stated != "no"
         element = element.getparent()
     return True
+
+
+def _is_machine(origin: str) -> bool:
+    """A translation memory may be named after an engine's maker."""
+    return bool(_MACHINE.search(origin)) and not _MEMORY.search(origin)
 
 
 def _origin(proposal: Element) -> str:

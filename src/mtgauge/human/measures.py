@@ -12,7 +12,7 @@ from mtgauge.feedback import warn
 from mtgauge.human.edit_counts import edit_counts
 from mtgauge.human.preferences import preferences
 from mtgauge.human.weights import Weights
-from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment, counts_faults
+from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment, counts_faults
 from mtgauge.phrases import counted, listed, suggestion
 from mtgauge.scores import Array, Mean, ratio
 from mtgauge.stats.positions import numbered
@@ -94,6 +94,8 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
         return _hter(judgments, rows, criterion)
     values = np.array([value_of(row, kind, weights) for row in rows])
     is_penalty = kind == "errors" or (counts_faults(criterion) and values.min() >= 0)
+    if kind == "score" and is_penalty and criterion not in PENALTIES:
+        warn(f"Going by its name, less is better in {criterion!r}. If more is, call it score.")
     if kind == "score" and criterion == "mqm" and np.median(values) > 50 and values.max() <= 100:
         warn(
             "The mqm scores count as penalties, of which less is better, but look like marks out "

@@ -25,7 +25,11 @@ def placed(
     """
     outputs = outputs or {}
     length = len(corpus) or next(map(len, outputs.values()), 0)
-    numbers = _numbers_by_id(judgments, ids or ()) or _numbers_in_documents(judgments, corpus)
+    numbers = (
+        _numbers_by_passed_id(judgments, ids or ())
+        or _numbers_by_id(judgments, ids or ())
+        or _numbers_in_documents(judgments, corpus)
+    )
     only = next(iter(outputs)) if len(outputs) == 1 else UNNAMED_SYSTEM
     rows = [
         row._replace(
@@ -44,6 +48,19 @@ def placed(
     check_lines([r.segment for r in rows if not r.control or isinstance(r.segment, int)], length)
     _check_quotations(rows, outputs)
     return replace(judgments, rows=[_completed(row, corpus, outputs) for row in rows])
+
+
+def _numbers_by_passed_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, int]:
+    """A campaign passes on the test set's ids, which hold though the rows are sorted anew.
+
+    Another table's `id` may count its rows, so only judgments that quote their texts are moved.
+    """
+    by_id = {id: number for number, id in enumerate(ids, 1)}
+    if len(by_id) < len(ids) or not all(r.id in by_id and r.target is not None for r in judgments):
+        return {}
+    places = {(row.segment, by_id[str(row.id)]) for row in judgments}
+    are_numbers = all(str(number) == id for id, number in by_id.items())
+    return dict(places) if len(dict(places)) == len(places) and not are_numbers else {}
 
 
 def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, int]:

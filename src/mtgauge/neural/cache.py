@@ -79,7 +79,7 @@ class ScoreCache:
         opened = _identity(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            database = sqlite3.connect(path, _PATIENCE, isolation_level="IMMEDIATE")
+            database = sqlite3.connect(path, timeout=_PATIENCE, isolation_level="IMMEDIATE")
             with closing(database), database:
                 database.execute(_SCHEMA)
                 work(database)

@@ -2,11 +2,14 @@
 
 import logging
 import os
+import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from mtgauge._version import __version__
@@ -115,18 +118,35 @@ def local_cluster(distributed: Any, workers: int) -> Iterator[Any]:
     with (
         _environment_restored(),  # Dask sets its workers' variables in our own process
         dask.config.set({"distributed.nanny.pre-spawn-environ": variables}),
-        distributed.LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            processes=True,
-            host=_LOOPBACK,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
-            memory_limit=0,  # a model is no data that could be spilled, so a limit only stalls
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
+        ExitStack() as stack,
     ):
+        with _deaf_to_ctrl_c():
+            cluster = distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                processes=True,
+                host=_LOOPBACK,
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+                memory_limit=0,  # a model is no data that could be spilled, so a limit only stalls
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
         yield cluster
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes that start meanwhile stay so. Else each would print a traceback; we stop them."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # whose start would lift the block
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from mtgauge.corpus import Texts, output_columns, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.formats.suites.items import Suite
-from mtgauge.formats.suites.winomt import without_source
+from mtgauge.formats.suites.winomt import check_sources, without_source
 from mtgauge.phrases import counted, listed
 from mtgauge.suites import mucow, rules, winomt
 from mtgauge.suites.counting import check_alpha, count
@@ -93,6 +93,7 @@ def _lined_up(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
 def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) -> Sequence[str]:
     lines = _lined_up(suite, name, texts)
     if suite.format == "WinoMT":
+        check_sources(suite, lines, name)
         return list(map(without_source, lines))
     if not separator:
         return lines

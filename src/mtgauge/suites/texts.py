@@ -30,6 +30,8 @@ def lines(
     if suite.format == "MuCoW translation" and not any(texts):
         raise InputError(f"{suite.name} holds no sentences. Put its .text.txt file beside it.")
     contexts = [item.target_context if is_target else item.context for item in items]
+    if (separator or role.endswith("context")) and not any(contexts):
+        warn(f"{suite.name} holds no context for its items, so none is written.")
     if role.endswith("context"):
         texts = [(separator or " ").join(context) for context in contexts]
     elif separator:

@@ -35,7 +35,7 @@ class LanguagePair(NamedTuple):
 
 def parse_language(text: str) -> LanguagePair:
     """Read `de-en`, `en:fr-CA`, `en-zh_CN`, `eng_Latn-zho_Hans`, or a target alone (`pt-BR`)."""
-    tags = text.split(":") if ":" in text else _split_at_hyphens(text)
+    tags = str(text).split(":") if ":" in str(text) else _split_at_hyphens(str(text))
     if len(tags) > 2 or not all(_TAG.fullmatch(tag) for tag in tags):
         raise InputError(
             f"Cannot read the language {text!r}. Give the codes of the source and the target, "

@@ -13,7 +13,7 @@ _DIGIT = re.compile(r"\d")
 _AFTERNOON = re.compile(r"(?i)(?<![a-z])p\.? ?m\b|evening|afternoon|night|o.clock|[下上]午|午後|晚")
 _CJK_NUMERAL = re.compile("[〇零一二两兩三四五六七八九十百千万萬半]")
 _BELOW_ZERO = re.compile(
-    r"(?i)(?<![a-z])[-−–－‐‑▲] ?\D?\d|\d[-−]|m[iíe]n[uo]s|moins|\bmeno\b|below|negat|unter|"
+    r"(?i)(?<![a-z])[-−–‒－‐‑▲] ?\D?\d|\d[-−]|m[iíe]n[uo]s|moins|\bmeno\b|below|negat|unter|"
     r"м[иі]нус|零下|[负負]|マイナス|영하"
 )
 _LARGEST_SPELLED = 12

@@ -119,6 +119,11 @@ def _read_file(
     is_appraise = appraise.is_appraise(content)
     sheet = appraise.with_titles(content) if is_appraise else content
     pairs = pairs_by_row(sheet.table)
+    if "" in pairs and len(set(pairs)) > 2:
+        raise InputError(
+            f"{sheet.place(pairs.index(''))}: the language is empty, and the table has several. "
+            "Give it on every row."
+        )
     found |= dict.fromkeys(filter(None, pairs))
     if unwanted := {pair for pair in set(pairs) if not is_wanted(pair, language)}:
         sheet = sheet.only([row for row, pair in enumerate(pairs) if pair not in unwanted])

@@ -58,14 +58,17 @@ def raters(sheet: Sheet, reading: Reading) -> Sequence[str]:
 
 
 def documents(sheet: Sheet) -> Sequence[str]:
-    """Beside `doc`, Google's `doc_id` counts segments. A `file` may be a system's or rater's."""
+    """Beside `doc`, Google's `doc_id` counts segments.
+
+    A `file` may as well be a system's or a rater's. It counts where nothing else tells rows apart.
+    """
     if named := sheet.column(DOCUMENT) or sheet.column("docid"):
         return named
-    files = sheet.optional("file filename")
-    for owners in filter(None, map(sheet.column, (SYSTEM, RATER))):
-        if 1 < len(set(owners)) == len(set(files)) == len({*zip(files, owners, strict=True)}):
-            return [""] * len(sheet)
-    return files
+    if files := sheet.column("file filename"):
+        keys = list(zip(*map(sheet.optional, (SYSTEM, SEGMENT, RATER, CRITERION)), strict=True))
+        if len({*zip(files, keys, strict=True)}) > len(set(keys)):
+            return files
+    return [""] * len(sheet)
 
 
 def likely_scale(scores: Sequence[float | None]) -> Scale | None:

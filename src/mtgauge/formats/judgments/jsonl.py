@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import tracked
 from mtgauge.formats.judgments.sheet import Reading, check_score, check_span
@@ -85,7 +87,7 @@ def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     head = {"kind": KIND, "version": VERSION} | {k: v for k, v in facts.items() if v}
     yield json.dumps(head)
     for row in judgments:
-        yield json.dumps(as_record(row), ensure_ascii=False)
+        yield json.dumps(as_record(row), ensure_ascii=False, default=np.generic.item)
 
 
 def as_record(item: Judgment | ErrorSpan) -> dict[str, Any]:

@@ -41,6 +41,18 @@ def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
     return Suite(path, items, "WinoMT")
 
 
+def check_sources(suite: Suite, lines: Sequence[str], name: str) -> None:
+    """Outputs that quote their sources must be in the suite's order."""
+    quoted = [line.rpartition("|||")[0].split() for line in lines]
+    pairs = enumerate(zip(suite.items, quoted, strict=True), 1)
+    others = [number for number, (item, words) in pairs if words and words != item.source.split()]
+    if 2 * len(others) > len(lines):
+        raise InputError(
+            f"{name}, line {others[0]}: the source before ||| is not that of the suite's item, "
+            "nor is it on most lines. Give this suite's translations, in its order."
+        )
+
+
 def without_source(line: str) -> str:
     """The published outputs are `source ||| translation`."""
     return line.rpartition("|||")[2].strip()

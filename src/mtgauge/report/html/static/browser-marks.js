@@ -93,7 +93,7 @@ export function marked(text, language, words, letters, causes, tags = []) {
   for (const cause of [...causes, ...placesOfQuery(text)]) lit.fill(true, ...cause);
 
   const line = element("p", "text");
-  Object.assign(line, { dir: "auto", lang: language ?? "" });
+  Object.assign(line, { dir: isRightToLeft(text) ? "rtl" : "auto", lang: language ?? "" });
   const tagsAt = (/** @type {number} */ at) => tags.filter(([offset]) => offset === at);
   const chips = (/** @type {number} */ at) =>
     tagsAt(at).map(([, label]) => element("bdi", "tag", visible(label)));
@@ -117,4 +117,13 @@ export function marked(text, language, words, letters, causes, tags = []) {
 /** @param {string} name */
 function labelled(name) {
   return Object.assign(element("span", `error ${name}`), { title: name });
+}
+
+/**
+ * By the share of letters, since an Arabic sentence may well begin with a Latin name.
+ * @param {string} text
+ */
+function isRightToLeft(text) {
+  const own = text.match(/[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu);
+  return own !== null && own.length > 0.25 * (text.match(/\p{L}/gu)?.length ?? 0);
 }
