@@ -127,10 +127,10 @@ def test_fewer_errors_are_better(cli, write):
 
 
 def test_habits_of_typing(cli, write):
-    rows = ["new,1,70 %", "new,2,90%", "new,Average,80", "New,1,10"]
+    rows = ["new,1,70 %", "new,2,90%", "new,Average,80", "New,1,10", "Total,4,170"]
     found, warnings = ranked(cli, write("t.csv", ["system,segment,score", *rows]))
     assert found == {"new": 80, "New": 10}
-    assert "Average are summaries" in warnings
+    assert "t.csv, line 4: this row sums up others" in warnings
     assert "'new' and 'New' count as different systems" in warnings
 
 

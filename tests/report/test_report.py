@@ -153,7 +153,7 @@ def test_exports(open_page, tmp_path):
 
 def test_markup_and_control_characters_stay_text(open_page, tmp_path):
     evil = "</script><!--<script>alert(1)</script><img src=x onerror=alert(1)> {{7*7}} $x$"
-    systems = {evil: [f"{evil}\0\x1b\u2028 \ud800", "مرحبا بالعالم"], "b\x07": ["b", "b"]}
+    systems = {evil: [f"{evil}\0\x1b\u2028 \ud800", "iPhone مرحبا بالعالم"], "b\x07": ["b", "b"]}
     options = {"sources": [evil] * 2, "documents": [evil, "d"], "domains": [evil] * 2}
     page = open_page(report(tmp_path / "r.html", systems, {evil: [evil, "مرحبا"]}, **options))
     assert page.locator("img").count() == 0

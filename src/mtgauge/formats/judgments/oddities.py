@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from mtgauge.feedback import warn
 from mtgauge.formats.judgments import columns
@@ -15,13 +16,21 @@ _MAY_HOLD_NAMES = {*columns.SYSTEM.split(), *columns.RATER.split(), *columns.TAR
 
 
 def without_summaries(sheet: Sheet) -> Sheet:
-    """A last row such as "Average", or one for each system, among numbered segments."""
-    cells = sheet.column(columns.SEGMENT) or ()
-    words = {cell for cell in set(cells) if cell and whole_number(cell) is None}
-    if not words or any(word.lower().rstrip(":") not in SUMMARIES for word in words):
+    """Rows such as "Average" among numbered segments, and a last row for the system "Total"."""
+    segments, systems = sheet.optional(columns.SEGMENT), sheet.optional(columns.SYSTEM)
+    words = {cell for cell in set(segments) if cell and whole_number(cell) is None}
+    are_summaries = all(map(_is_summary, words))
+    rows = {row for row, cell in enumerate(segments) if cell in words} if are_summaries else set()
+    if _is_summary(systems[-1]) and systems.count(systems[-1]) == 1:
+        rows.add(len(sheet) - 1)
+    if not 0 < len(rows) < len(sheet):
         return sheet
-    warn(f"{sheet.name}: the rows of {listed(sorted(words))} are summaries, and left out.")
-    return sheet.only([row for row, cell in enumerate(cells) if cell not in words])
+    warn(f"{sheet.place(min(rows))}: this row sums up others. It is left out, like any such row.")
+    return sheet.only([row for row in range(len(sheet)) if row not in rows])
+
+
+def _is_summary(cell: str) -> bool:
+    return cell.lower().rstrip(":") in SUMMARIES
 
 
 def warn_of_pooling(sheet: Sheet, segments: Sequence[Segment]) -> bool:
@@ -55,10 +64,11 @@ def _crosses(cells: Sequence[str], segments: Sequence[Segment]) -> bool:
 
 
 def warn_of_spellings(judgments: Judgments, name: str) -> None:
-    """Names that were typed by hand differ in letter case or spacing."""
+    """Names that were typed by hand differ in letter case, spacing or the form of a letter."""
     for role in ("system", "rater"):
         spellings = defaultdict(list)
         for typed in dict.fromkeys(getattr(row, role) for row in judgments):
-            spellings["".join(typed.casefold().split())].append(repr(typed))
+            plain = "".join(normalize("NFKC", typed).casefold().split()).rstrip(".")
+            spellings[plain].append(repr(typed))
         for alike in (alike for alike in spellings.values() if len(alike) > 1):
             warn(f"{name}: {listed(alike)} count as different {role}s. If not, spell them alike.")
