@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 from support import EXAMPLE, ROOT, lines, require
 
@@ -82,11 +83,14 @@ def originals(neural):
     script = Path(__file__).with_name("originals.py")
     digest = hashlib.sha256(script.read_bytes() + json.dumps(texts).encode()).hexdigest()
     folder = ROOT / "build" / "originals" / digest[:12]
-    if not (folder / "scores.json").exists():
-        shutil.rmtree(folder.parent, ignore_errors=True)
-        folder.mkdir(parents=True)
-        (folder / "texts.json").write_text(json.dumps(texts))
-        done = subprocess.run([python, script, folder], capture_output=True, text=True, cwd=folder)
-        assert done.returncode == 0, done.stderr[-3000:]
+    (ROOT / "build").mkdir(exist_ok=True)
+    with FileLock(ROOT / "build" / "originals.lock"):  # each of pytest's workers comes here
+        if not (folder / "scores.json").exists():
+            shutil.rmtree(folder.parent, ignore_errors=True)
+            folder.mkdir(parents=True)
+            (folder / "texts.json").write_text(json.dumps(texts))
+            command = [python, script, folder]
+            done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+            assert done.returncode == 0, done.stderr[-3000:]
     scores = json.loads((folder / "scores.json").read_text())
     return SimpleNamespace(folder=folder, scores=scores, **texts)
