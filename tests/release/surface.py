@@ -6,7 +6,9 @@ import json
 import shlex
 import sys
 import tempfile
+import typing
 from contextlib import chdir
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -108,14 +110,49 @@ def _parts(thing):
     return parts | _attributes(thing) if inspect.isclass(thing) else parts
 
 
-def _of_result(function):
-    """The attributes of what it returns, where that is of a class that is not exported itself."""
-    kind = inspect.get_annotations(function).get("return")
-    is_ours = inspect.isclass(kind) and kind.__module__.startswith("mtgauge")
-    is_exported = is_ours and any(
-        kind.__name__ in import_module(f"mtgauge{suffix}").__all__ for suffix in MODULES
-    )
-    return {f"(){name}" for name in _attributes(kind)} if is_ours and not is_exported else set()
+def _of_result(thing):
+    """The attributes of what a function returns or a class holds, and theirs in turn."""
+    kinds = [thing] if inspect.isclass(thing) else []
+    hint = None if kinds else _hints(thing).get("return")
+    found = {f"(){name}" for kind in _classes(hint) for name in _attributes(kind)}
+    # By path and not by class, as a class that is not exported may be renamed.
+    waiting = [("" if kinds else "()", kind) for kind in kinds or _classes(hint)]
+    seen = {kind for _, kind in waiting}
+    for path, owner in waiting:
+        for name, held in sorted(_members(owner).items()):
+            for kind in _classes(held):
+                found |= {f"{path}.{name}{part}" for part in _attributes(kind)}
+                waiting += [(f"{path}.{name}", kind)] * (kind not in seen)
+                seen.add(kind)
+    return found
+
+
+def _hints(thing):
+    """A name that is imported only for the type checker cannot be looked up, and is passed over."""
+    try:
+        return typing.get_type_hints(thing)
+    except NameError:
+        return inspect.get_annotations(thing)
+
+
+def _members(kind):
+    """The types of a class's public fields and properties."""
+    getters = {
+        name: getattr(member, "fget", None) or member.func
+        for name, member in inspect.getmembers_static(kind)
+        if isinstance(member, property | cached_property)
+    }
+    hints = _hints(kind) | {name: _hints(getter).get("return") for name, getter in getters.items()}
+    return {name: hint for name, hint in hints.items() if not name.startswith("_")}
+
+
+def _classes(hint):
+    """Our classes in a type such as `Sequence[Pair] | None`, but for those that are exported."""
+    if arguments := typing.get_args(hint):
+        return [kind for argument in arguments for kind in _classes(argument)]
+    is_ours = inspect.isclass(hint) and hint.__module__.startswith("mtgauge")
+    exported = (import_module(f"mtgauge{suffix}").__all__ for suffix in MODULES)
+    return [hint] if is_ours and not any(hint.__name__ in names for names in exported) else []
 
 
 def _attributes(kind):

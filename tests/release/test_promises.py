@@ -8,7 +8,7 @@ import sacrebleu
 
 import mtgauge
 from mtgauge import ErrorSpan, Judgment
-from release import surface
+from release import readings, surface
 from support import EXAMPLE, FERRY
 
 STORED = Path(__file__).with_name("stored")
@@ -23,6 +23,18 @@ def test_nothing_public_goes_and_all_is_on_record():
     recorded, current = surface.recorded(), surface.current()
     assert lacking(recorded, current) == {}, "users rely on these"
     assert lacking(current, recorded) == {}, "to promise these, run tests/release/surface.py"
+
+
+@pytest.mark.parametrize(
+    ("folder", "command", "result"),
+    [
+        pytest.param(folder, command, result, id=f"{folder.name} {command}")
+        for folder in readings.FOLDERS
+        for command, result in readings.recorded(folder).items()
+    ],
+)
+def test_ordinary_files_are_read_as_before(folder, command, result):
+    assert readings.rounded(readings.reading(folder, command)) == result
 
 
 @pytest.fixture
