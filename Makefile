@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
-WEB := src/mtgauge/report/html/static src/mtgauge/campaign/static
+WEB := src/mtgauge/report/static src/mtgauge/campaign/static
 
 .PHONY: demo test lint lint-web format sanitize benchmark
 

@@ -19,9 +19,9 @@ from typing import Any
 from harness import DATA, PROGRAMS, duration, lines, main, report
 from mtgauge import Corpus, campaign
 from mtgauge.campaign.creation import Created
+from mtgauge.campaign.export import read_campaign
+from mtgauge.campaign.store import changing
 from mtgauge.feedback import recorded_warnings
-from mtgauge.formats.campaign import read_campaign
-from mtgauge.formats.campaign_store import changing
 
 WMT24 = DATA / "wmt24" / "en-de"
 RATERS = 200

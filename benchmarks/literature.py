@@ -16,12 +16,12 @@ import numpy as np
 import mtgauge
 from harness import DATA, duration, lines, main, report
 from mtgauge import meta
-from mtgauge.formats.score_table import read_score_tables
 from mtgauge.meta.correlation import Correlation
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
+from mtgauge.metrics.resources.parses import load_parser
 from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.scoring import Execution
-from mtgauge.text.spacy_parser import load_parser
+from mtgauge.scoring.score_files import read_score_tables
 
 EDITS, WMT = DATA / "post-edits", DATA / "meta/wmt23-en-de"
 SEGMENTS, TARGET = 2000, 30

@@ -10,7 +10,7 @@ from scipy import stats
 import mtgauge
 from harness import DATA, cpu_times, duration, lines, main, report, require_equal, run
 from mtgauge import meta
-from mtgauge.formats.score_table import read_score_tables
+from mtgauge.scoring.score_files import read_score_tables
 from mtgauge.stats.pair_agreement import Pairs, accuracies, tie_threshold
 
 WMT23 = DATA / "meta" / "wmt23-en-de"

@@ -27,7 +27,7 @@ from harness import (
     report_speedup,
     require_equal,
 )
-from mtgauge.formats.wordnet_places import find_wordnet
+from mtgauge.metrics.resources.wordnet import find_wordnet
 
 REFERENCE = DATA / "wmt22" / "de-en" / "ref.A.txt"
 SYSTEM = REFERENCE.parent / "systems" / "Online-A.txt"

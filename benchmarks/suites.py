@@ -9,8 +9,8 @@ from pathlib import Path
 
 from harness import DATA, cpu_times, duration, lines, main, median_runs, report, require_equal
 from mtgauge import InputWarning, suites
-from mtgauge.formats.suites.items import Rules, Suite
 from mtgauge.suites import write_suite
+from mtgauge.suites.items import Rules, Suite
 
 ITEMS = 100_000
 TARGET = 3

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import wordfreq
 
+from mtgauge.metrics.meteor_words import Normalizer
 from mtgauge.text import function_words
-from mtgauge.text.meteor_normalizer import Normalizer
 
 THRESHOLD = 0.001
 HEADER = f"""\

@@ -12,7 +12,8 @@ import sacrebleu
 import mtgauge
 from mtgauge import Corpus, InputError, InputWarning, Metric, option
 from mtgauge.scoring import Execution, run, score_systems
-from mtgauge.text import tokenizer_choice, tokenizers
+from mtgauge.text import tokenizers
+from mtgauge.text import tokenizers as tokenizer_choice
 from support import BANANAS, EXAMPLE, FERRY, TICKETS, lines
 
 SHANGHAI, BEIJING = "我明天去上海开会", "我明天去北京开会"

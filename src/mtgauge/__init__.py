@@ -12,15 +12,15 @@ if TYPE_CHECKING:
     from mtgauge.corpus import Corpus as Corpus
     from mtgauge.exceptions import InputError as InputError
     from mtgauge.exceptions import InputWarning as InputWarning
-    from mtgauge.formats.judgments import read_judgments as read_judgments
-    from mtgauge.formats.judgments import write_judgments as write_judgments
+    from mtgauge.human.formats import read_judgments as read_judgments
+    from mtgauge.human.formats import write_judgments as write_judgments
     from mtgauge.judgments import ErrorSpan as ErrorSpan
     from mtgauge.judgments import Judgment as Judgment
     from mtgauge.judgments import Judgments as Judgments
     from mtgauge.metric import Metric as Metric
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
-    from mtgauge.report.html import write_report as write_report
+    from mtgauge.report import write_report as write_report
     from mtgauge.scores import Scores as Scores
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
@@ -43,10 +43,10 @@ _HOMES = {
     "get_metric": "registry",
     "option": "metric",
     "pairwise": "scoring",
-    "read_judgments": "formats.judgments",
+    "read_judgments": "human.formats",
     "score": "scoring",
-    "write_judgments": "formats.judgments",
-    "write_report": "report.html",
+    "write_judgments": "human.formats",
+    "write_report": "report",
 }
 _PACKAGES = ("campaign", "confidence", "human", "meta", "smt", "suites", "tuning")
 __all__ = list(_HOMES)

@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias
 from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.text.columns import LazyColumn
 from mtgauge.text.language import base_language, parse_language
 from mtgauge.text.scripts import Script, find_script
@@ -57,7 +57,7 @@ class Corpus:
         self.language = None if language is None else parse_language(language)
         lengths = {name: len(column) for name, column in self._columns()}
         if len(set(lengths.values())) > 1:
-            counts = listed(f"{length:,} in {name}" for name, length in lengths.items())
+            counts = join_names(f"{length:,} in {name}" for name, length in lengths.items())
             raise InputError(f"The numbers of segments differ: {counts}. Give one for each.")
 
     def __len__(self) -> int:
@@ -67,8 +67,8 @@ class Corpus:
         return self._changed(lambda column: column[segments])
 
     def __repr__(self) -> str:
-        references = counted(len(self.references), "reference")
-        return f"<Corpus of {counted(len(self), 'segment')}, {references}>"
+        references = format_count(len(self.references), "reference")
+        return f"<Corpus of {format_count(len(self), 'segment')}, {references}>"
 
     def segment_references(self) -> Iterator[list[str]]:
         """The references of each segment in turn."""

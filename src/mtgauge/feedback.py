@@ -53,7 +53,7 @@ def progress(task: str, done: int, total: int) -> None:
     _listener.get().progress(task, done, total)
 
 
-def tracked(items: Iterable[T], task: str, total: int) -> Iterator[T]:
+def track(items: Iterable[T], task: str, total: int) -> Iterator[T]:
     """The `total` items, each a step of `task`."""
     stride = total // 1000 or 1
     for done, item in enumerate(items):

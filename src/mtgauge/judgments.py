@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self, TypeAlias
 
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
@@ -108,8 +108,11 @@ class Judgments:
         return iter(self.rows)
 
     def __str__(self) -> str:
-        raters, systems = counted(len(self.raters), "rater"), counted(len(self.systems), "system")
-        return f"{counted(len(self), 'judgment')} of {systems} by {raters}"
+        raters, systems = (
+            format_count(len(self.raters), "rater"),
+            format_count(len(self.systems), "system"),
+        )
+        return f"{format_count(len(self), 'judgment')} of {systems} by {raters}"
 
     def __repr__(self) -> str:
         return f"<{self}>"

@@ -12,7 +12,7 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array, Mean
 from mtgauge.spec import format_spec, format_value
 
@@ -60,8 +60,12 @@ class Host:
         numbers: list[object] = [position + 1 for position in first[: cls.MOST_NAMED]]
         if count > len(numbers):
             numbers.append(f"{count - len(numbers):,} more")
-        named = f"{'segment' if count == 1 else 'segments'} {listed(numbers, most=len(numbers))}"
-        return problem.replace("{segments}", f"{counted(count, 'segment')} of {whose} ({named})")
+        named = (
+            f"{'segment' if count == 1 else 'segments'} {join_names(numbers, most=len(numbers))}"
+        )
+        return problem.replace(
+            "{segments}", f"{format_count(count, 'segment')} of {whose} ({named})"
+        )
 
 
 _NO_HOST = Host()
@@ -195,11 +199,11 @@ def runs_model(metric: Metric) -> bool:
 
 
 def looks_back(metric: Metric) -> bool:
-    """Whether its scores wait for `settled`."""
+    """Whether its scores wait for `finalize`."""
     return type(metric)._settled is not Metric._settled
 
 
-def settled(metric: Metric, totals: Array, rows: Array) -> Metric:
+def finalize(metric: Metric, totals: Array, rows: Array) -> Metric:
     """With all decided that depends on the systems' `totals` [system, k] and all their `rows`.
 
     What is decided stays so.

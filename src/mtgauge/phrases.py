@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def format_count(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 line", "2,000 lines"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Iterable[object], *, most: int = 12, last: str = "and") -> str:
+def join_names(items: Iterable[object], *, most: int = 12, last: str = "and") -> str:
     """Such as "a", "a and b", "a, b and c"; past `most` items, "a, b and 7 more"."""
     words = [str(item) for item in items]
     if len(words) > most:
@@ -24,7 +24,7 @@ def segments_named(
     numbers: list[object] = [f"{at + 1} ({ids[at]:.40})" if ids else at + 1 for at in positions[:5]]
     if total > len(numbers):
         numbers.append(f"{total - len(numbers):,} more")
-    return f"{'segment' if total == 1 else 'segments'} {listed(numbers)}"
+    return f"{'segment' if total == 1 else 'segments'} {join_names(numbers)}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -34,7 +34,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.5)
     guess = f"Did you mean {by_lower_case[nearest[0]]!r}? " if nearest else ""
-    return f"{guess}Choose from: {listed(by_lower_case.values(), most=40, last='or')}."
+    return f"{guess}Choose from: {join_names(by_lower_case.values(), most=40, last='or')}."
 
 
 def metric_title(name: str) -> str:
@@ -53,4 +53,6 @@ def decimals_for(scores: Iterable[float]) -> int:
 
 
 def duration(hours: float) -> str:
-    return f"{hours:,.1f} hours" if hours >= 1 else counted(max(round(60 * hours), 1), "minute")
+    return (
+        f"{hours:,.1f} hours" if hours >= 1 else format_count(max(round(60 * hours), 1), "minute")
+    )

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import mtgauge
-from mtgauge.analysis.aside import aside
+from mtgauge.analysis.background import run_in_background
 from mtgauge.analysis.checks import CHECKS
 from support import EXAMPLE, awkward_text, lines
 
@@ -223,7 +223,9 @@ def test_inline_tags_of_xliff(cli, write):
 @pytest.mark.parametrize("dies", [False, True])
 def test_work_on_another_core_gives_its_result_even_if_that_process_dies(dies):
     parent = os.getpid()
-    assert aside(lambda: os._exit(1) if dies and os.getpid() != parent else [6 * 7])() == [42]
+    assert run_in_background(
+        lambda: os._exit(1) if dies and os.getpid() != parent else [6 * 7]
+    )() == [42]
 
 
 def test_a_glossary_may_be_a_mapping_but_not_a_path():

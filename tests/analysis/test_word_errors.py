@@ -4,8 +4,7 @@ from random import Random
 import pytest
 
 import mtgauge
-from mtgauge.analysis.breakdowns import groupings, word_accuracy
-from mtgauge.analysis.ngrams import NgramMatches
+from mtgauge.analysis.breakdowns import NgramMatches, groupings, word_accuracy
 from support import EXAMPLE, FERRY, TICKETS, lines, mutated
 
 ORIGINAL_NAMES = {

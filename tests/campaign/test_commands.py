@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from campaign.studies import FAULT, FAULTS, items_of, query, score, texts
-from mtgauge.formats import campaign_store
-from mtgauge.formats.campaign import read_campaign
-from mtgauge.formats.judgments import read_judgments
+from mtgauge.campaign import store
+from mtgauge.campaign.export import read_campaign
+from mtgauge.human.formats import read_judgments
 from support import EXAMPLE, ROOT
 
 TEXTS = [EXAMPLE / "systems", "-s", EXAMPLE / "source.txt"]
@@ -61,8 +61,8 @@ def test_a_toml_file_beats_the_study_file_and_options_beat_both(cli, write):
         "campaign", "create", study, "--max-segments", 12, "--raters", 1, "-o", "s.db"
     )
     assert (created["systems"], created["segments"], len(created["raters"])) == (4, 12, 1)
-    with campaign_store.reading("s.db") as db:
-        settings = campaign_store.settings_of(db)
+    with store.reading("s.db") as db:
+        settings = store.settings_of(db)
     assert [c["code"] for c in settings["forms"][0]["categories"]] == ["wr", "om", "gr", "wo"]
     [error] = settings["lessons"][0]["errors"]
     assert (error["start"], error["end"]) == (20, 23)
@@ -87,8 +87,8 @@ def test_a_bad_toml_file(cli, write, content, message):
 def test_labels_from_a_file_saved_on_windows(cli, write):
     labels = write("labels.txt", "Größe\r\n\r\n Stil/Ton \r\n".encode("utf-16"))
     cli("campaign", "create", *TEXTS, "--protocol", "MQM", "--categories", labels, "-o", "s.db")
-    with campaign_store.reading("s.db") as db:
-        [form] = campaign_store.settings_of(db)["forms"]
+    with store.reading("s.db") as db:
+        [form] = store.settings_of(db)["forms"]
     assert [category["name"] for category in form["categories"]] == ["Größe", "Stil/Ton"]
 
 
@@ -159,12 +159,12 @@ def test_an_editor_gets_the_tags_and_the_judgment_gets_the_id(cli, serve, write,
 def test_an_older_file_is_migrated_by_writers_and_left_alone_by_readers(study, monkeypatch):
     own = study()
     own.raters[0].answer(1, score(42))
-    later = [*campaign_store.MIGRATIONS, "ALTER TABLE raters ADD COLUMN note TEXT"]
-    monkeypatch.setattr(campaign_store, "MIGRATIONS", later)
-    with campaign_store.reading(own.path) as db:
+    later = [*store.MIGRATIONS, "ALTER TABLE raters ADD COLUMN note TEXT"]
+    monkeypatch.setattr(store, "MIGRATIONS", later)
+    with store.reading(own.path) as db:
         assert db.execute("SELECT note FROM raters").fetchone()[0] is None
     assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later) - 1}]
-    campaign_store.connect(own.path).close()
+    store.connect(own.path).close()
     assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later)}]
     assert [row.score for row in read_campaign(own.path)] == [42]
     assert len(items_of(own.path)) == 12

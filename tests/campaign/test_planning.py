@@ -11,11 +11,11 @@ from scipy import stats
 
 from campaign.studies import FAULTS, items_of, output, query, texts
 from mtgauge import Corpus, InputError, InputWarning
-from mtgauge.campaign.controls import degraded
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.forms import shortcuts, wording
-from mtgauge.campaign.material import Segment, Text
+from mtgauge.campaign.plan import degrade
 from mtgauge.campaign.power import detectable
+from mtgauge.campaign.segments import Segment, Text
 
 
 def sampled(path):
@@ -126,12 +126,12 @@ def test_a_control_differs_inside_and_splits_no_grapheme(lines):
     ]
     known = set(regex.findall(r"\X", "\n".join(lines)))
     for seed in range(30):
-        text, tags = degraded(segments[0], "s", segments, Random(seed))
+        text, tags = degrade(segments[0], "s", segments, Random(seed))
         assert text != lines[0]
         assert (text[0], text[-1]) == (lines[0][0], lines[0][-1])
         assert set(regex.findall(r"\X", text)) <= known
         assert tags == ((len(text), "</b>"),)
-    assert degraded(Segment(9, {"s": Text("Save file")}), "s", segments, Random(0)) is None
+    assert degrade(Segment(9, {"s": Text("Save file")}), "s", segments, Random(0)) is None
 
 
 def test_the_detectable_difference_has_the_stated_power():

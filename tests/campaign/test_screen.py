@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from campaign.hands import TARGET, drag, middle, press
 from campaign.studies import FAULT, Client, query, score
 from mtgauge import Corpus
-from mtgauge.formats.campaign import read_campaign
+from mtgauge.campaign.export import read_campaign
 from support import require
 
 expect.set_options(timeout=15_000)

@@ -20,9 +20,9 @@ from campaign.studies import FAULT, FAULTS, Client, items_of, output, query, sco
 from mtgauge import Corpus, InputError, campaign
 from mtgauge.campaign import links
 from mtgauge.campaign.answers import Submission
-from mtgauge.campaign.desk import Desk
-from mtgauge.formats.campaign import read_campaign
-from mtgauge.formats.campaign_store import connect, settings_of
+from mtgauge.campaign.export import read_campaign
+from mtgauge.campaign.rater_session import RaterSession
+from mtgauge.campaign.store import connect, settings_of
 
 REAL = {output(n, faults) for n in range(1, 100) for faults in FAULTS.values()}
 OWNERS = {
@@ -323,7 +323,7 @@ def test_a_request_takes_as_many_steps_in_a_large_campaign_as_in_a_small_one(cre
             earlier = f"SELECT id, 'k', '0' FROM items WHERE id < {2 * segments}"
             db.execute(f"INSERT INTO answers (item, key, body) {earlier}")
             db.set_progress_handler(lambda: counted.append(1), 1)
-            desk = Desk(db, settings_of(db), links.digest(created.raters[0].link[-32:]))
+            desk = RaterSession(db, settings_of(db), links.digest(created.raters[0].link[-32:]))
             item = desk.page(None)["rows"][0]["item"]
             desk.save(item, Submission.model_validate({"key": "k" * 8, "answer": score(1)}))
         return len(counted)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from mtgauge import confidence
 from mtgauge.confidence import Labels, Signals
-from mtgauge.formats.word_scores import read_log_probabilities, read_segment_numbers
+from mtgauge.confidence.formats import read_log_probabilities, read_segment_numbers
 from mtgauge.stats.classification import cut_at_precision
 from support import EXAMPLE, lines
 

@@ -5,8 +5,8 @@ import pytest
 from mtgauge import human, meta
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
-from mtgauge.formats.judgments import read_judgments
-from mtgauge.formats.judgments.sheet import with_shared_segments
+from mtgauge.human.formats import read_judgments
+from mtgauge.human.formats.sheet import with_shared_segments
 from mtgauge.judgments import Judgment
 
 

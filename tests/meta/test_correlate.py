@@ -5,7 +5,7 @@ import pytest
 
 import mtgauge
 from mtgauge import meta
-from mtgauge.formats.judgments import read_judgments
+from mtgauge.human.formats import read_judgments
 from mtgauge.human.scores import human_scores
 from mtgauge.meta.correlation import correlation_of
 from support import EXAMPLE

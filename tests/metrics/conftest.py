@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from mtgauge.formats import wordnet_places
+from mtgauge.metrics.resources import wordnet as wordnet_places
 from support import require
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import mtgauge
+from mtgauge.metrics.tables import describe
 from mtgauge.registry import BUILT_IN, metric_class
-from mtgauge.report.metric_tables import describe
 from mtgauge.scoring import score_systems
 from support import EXAMPLE, awkward_text, lines
 

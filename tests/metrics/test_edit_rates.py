@@ -7,7 +7,7 @@ import cer
 import pytest
 
 import mtgauge
-from mtgauge.text.levenshtein import OptimalAlignments, edit_script
+from mtgauge.text.edits import OptimalAlignments, edit_script
 from support import FERRY, SPACES, mutated
 from twins import alignments, distance
 

@@ -10,8 +10,8 @@ from urllib.error import URLError
 import pytest
 
 import mtgauge
-from mtgauge.formats.wordnet import WordNet
 from mtgauge.metrics.meteor_aligners import align_as_2005
+from mtgauge.metrics.resources.wordnet import WordNet
 from mtgauge.spec import parse_spec
 from support import EXAMPLE, FERRY, awkward_corpus, lines
 

@@ -7,7 +7,7 @@ import pytest
 import sacrebleu
 
 import mtgauge
-from mtgauge.report.html import browser as browser_data
+from mtgauge.report import browser as browser_data
 from support import EXAMPLE, FERRY, lines
 
 REFERENCES, SOURCES = lines(EXAMPLE / "reference.txt"), lines(EXAMPLE / "source.txt")

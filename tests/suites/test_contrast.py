@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from mtgauge import suites
-from mtgauge.formats.suites.items import Item, Suite, candidates
+from mtgauge.suites.items import Item, Suite, candidates
 from mtgauge.suites.scorers import model_scores
 from support import require
 

@@ -8,9 +8,8 @@ import shutil
 import pytest
 
 from mtgauge import suites
-from mtgauge.formats.suites.aces import category_of
-from mtgauge.suites.german_gender import read_noun, read_pronoun
-from mtgauge.suites.winomt import read_genders
+from mtgauge.suites.aces import category_of
+from mtgauge.suites.winomt import read_genders, read_noun, read_pronoun
 from support import lines
 
 

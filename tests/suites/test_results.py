@@ -8,10 +8,10 @@ from lxml import html
 from scipy.stats import binomtest
 
 from mtgauge import suites
-from mtgauge.formats.suites.items import Item, Rules, Suite
-from mtgauge.report.html.page import write_page
-from mtgauge.report.html.suite_section import suite_section
-from mtgauge.suites.proportions import mean_interval, sign_test, wilson_interval
+from mtgauge.report.page import write_page
+from mtgauge.report.suite_section import suite_section
+from mtgauge.stats.proportions import mean_interval, sign_test, wilson_interval
+from mtgauge.suites.items import Item, Rules, Suite
 
 
 def run(groups, **systems):

@@ -11,8 +11,9 @@ import openpyxl
 import pytest
 
 from mtgauge import InputError, suites
-from mtgauge.formats.suites.items import Item, Rules, Suite
-from mtgauge.suites import patterns, write_suite
+from mtgauge.suites import rules as patterns
+from mtgauge.suites import write_suite
+from mtgauge.suites.items import Item, Rules, Suite
 from support import ROOT
 
 EXAMPLE = ROOT / "examples" / "suites"

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from mtgauge.text.porter import nltk_stem
+from mtgauge.metrics.meteor_words import nltk_stem
 from mtgauge.text.stems import stemmer
 
 

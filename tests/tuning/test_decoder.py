@@ -8,8 +8,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from mtgauge.formats.arpa import arpa_lines
 from mtgauge.smt import Decoder
+from mtgauge.smt.language_model import arpa_lines
 from mtgauge.tuning import read_nbest
 from support import lines
 

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 import mtgauge
-from mtgauge.formats.arpa import read_arpa
-from mtgauge.smt import kneser_ney
-from mtgauge.smt.extraction import SentencePair, extract
+from mtgauge.smt import language_model
+from mtgauge.smt.estimation import SentencePair, extract
+from mtgauge.smt.language_model import read_arpa
 from support import ROOT, lines
 
 TOY = ROOT / "examples" / "tuning"
@@ -67,7 +67,7 @@ def test_probabilities_by_arithmetic(cli, write):
 
 def test_kneser_ney_by_arithmetic():
     """So small a text has the discounts 0.5, 1 and 1.5."""
-    model = kneser_ney.estimate([("a", "b"), ("a",), ("b",)], 2)
+    model = language_model.estimate([("a", "b"), ("a",), ("b",)], 2)
     # a follows 1 word; b and </s> follow 2. That frees 2.5 of 5, for four words with <unk>.
     a, b, unknown = 0.5 / 5 + 0.5 / 4, 1 / 5 + 0.5 / 4, 0.5 / 4
     expected = {("a",): a, ("b",): b, ("<unk>",): unknown, ("<s>", "a"): 1 / 3 + 1.5 / 3 * a}
@@ -77,7 +77,7 @@ def test_kneser_ney_by_arithmetic():
 
 def test_discounts_come_from_the_counts_of_counts():
     text = [tuple("abcdeeffggghhhh")]  # with </s>, five words occur once: Y = 5 / (5 + 2 × 2)
-    y, model = 5 / 9, kneser_ney.estimate(text, 1)
+    y, model = 5 / 9, language_model.estimate(text, 1)
     once, twice, more = 1 - 2 * y * 2 / 5, 2 - 3 * y * 1 / 2, 3 - 4 * y * 1 / 1
     even = (5 * once + 2 * twice + 2 * more) / 16 / 10
     assert 10 ** model["e",][0] == pytest.approx((2 - twice) / 16 + even)

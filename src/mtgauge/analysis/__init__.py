@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 
-from mtgauge.analysis.aside import aside
+from mtgauge.analysis.background import run_in_background
 from mtgauge.analysis.checks import NO_TAGS, Checker, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
-from mtgauge.analysis.files import check_files
+from mtgauge.analysis.file_checks import check_files
+from mtgauge.analysis.glossary import Glossary, Term
 from mtgauge.analysis.results import Analysis, SystemAnalysis
-from mtgauge.analysis.word_errors import classify_all
-from mtgauge.analysis.words import NO_WORDS, split_all
+from mtgauge.analysis.word_errors import NO_WORDS, classify_all, split_all
 from mtgauge.corpus import Corpus, References, Texts, output_columns, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.formats.glossary import Glossary, Term
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.scoring import as_corpus
-from mtgauge.scoring.checks import check_lengths, inspect_shard
+from mtgauge.scoring.validation import check_lengths, inspect_shard
 from mtgauge.text.identify import identify_column, language_name
 from mtgauge.text.language import base_language
 from mtgauge.text.tokenizers import check_tokenizer_name
@@ -57,7 +56,9 @@ def errors(
         setting = _setting(outputs, corpus, glossary)
         checker = Checker(setting)
         is_large = sum(map(len, outputs.values())) > _FEW_OUTPUTS
-        findings = (aside if is_large else cache)(lambda: checker.run(outputs, corpus, inline_tags))
+        findings = (run_in_background if is_large else cache)(
+            lambda: checker.run(outputs, corpus, inline_tags)
+        )
         check_files(outputs, corpus)
         words = NO_WORDS
         if corpus.references:
@@ -103,7 +104,7 @@ def _setting(
             target = None
             assumed = assumed[:-1]
     if assumed:
-        warn(f"The error analysis assumes that {listed(assumed)}. Name the languages with -l.")
+        warn(f"The error analysis assumes that {join_names(assumed)}. Name the languages with -l.")
     if isinstance(glossary, Glossary):
         glossary = glossary.terms(*(corpus.language or (source, target)))
     return Setting(corpus.sources is not None, source, target, _terms(glossary))

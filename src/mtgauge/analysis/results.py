@@ -10,7 +10,7 @@ from mtgauge.analysis.checks import NO_TAGS, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 
 
 class ClassTotal(NamedTuple):
@@ -76,7 +76,7 @@ class Analysis:
         }
 
     def __repr__(self) -> str:
-        return f"<Analysis of {listed(self.systems)}>"
+        return f"<Analysis of {join_names(self.systems)}>"
 
 
 def _record(name: str, system: SystemAnalysis) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from mtgauge.campaign.creation import create
 from mtgauge.campaign.roster import Handover
 from mtgauge.campaign.serving import serve
 from mtgauge.campaign.state import status
-from mtgauge.formats.campaign_store import changing
+from mtgauge.campaign.store import changing
 
 __all__ = ["add_rater", "create", "hand_on", "replace_link", "serve", "status"]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from mtgauge.campaign.forms import Form
-from mtgauge.campaign.material import LONGEST_TEXT
+from mtgauge.campaign.segments import LONGEST_TEXT
 
 _MOST_ERRORS = 200
 _LONGEST_COMMENT = 1000
@@ -53,7 +53,7 @@ class Submission(Message):
     answer: Answer
 
 
-def checked(
+def check_answer(
     answer: Answer, form: Form, source: str | None, outputs: Sequence[str], *, draft: bool = False
 ) -> dict[str, Any]:
     """The answer as it is stored. A draft may have gaps, but nothing that is wrong."""

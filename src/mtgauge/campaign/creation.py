@@ -13,24 +13,23 @@ from typing import Any, NamedTuple
 from mtgauge.campaign import links
 from mtgauge.campaign.design import OWNER, SCALES, Design
 from mtgauge.campaign.forms import form_for
-from mtgauge.campaign.material import (
+from mtgauge.campaign.plan import Output, Page, Planner, expected_seconds, sample, seconds_of
+from mtgauge.campaign.power import Detectable, detectable
+from mtgauge.campaign.segments import (
+    CampaignTexts,
     Document,
-    Material,
     Segment,
     check_texts,
     from_inputs,
     from_post_edits,
 )
-from mtgauge.campaign.plan import Output, Page, Planner, expected_seconds, seconds_of
-from mtgauge.campaign.power import Detectable, detectable
-from mtgauge.campaign.sampling import sample
+from mtgauge.campaign.store import as_json, creating, require_free
 from mtgauge.campaign.tutorial import lessons_for
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
-from mtgauge.formats.campaign_store import as_json, creating, require_free
-from mtgauge.formats.inputs import Inputs
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
+from mtgauge.testsets.contents import Inputs
 from mtgauge.text.identify import identify_column
 from mtgauge.text.language import parse_language
 
@@ -81,7 +80,7 @@ def create(
     for name, column in columns.items():
         if len(column) != inputs.segments:
             raise InputError(
-                f"System {name} has {counted(len(column), 'segment')}, and the test set "
+                f"System {name} has {format_count(len(column), 'segment')}, and the test set "
                 f"{inputs.segments:,}. Give one output for each."
             )
     return create_from(inputs, Design(**design), fspath(path), url)
@@ -113,7 +112,7 @@ def create_from(texts: Inputs | str, design: Design, path: str, url: str) -> Cre
     return _summary(design, documents, queues, addresses)
 
 
-def _planned(design: Design, material: Material) -> tuple[list[Document], list[list[Page]]]:
+def _planned(design: Design, material: CampaignTexts) -> tuple[list[Document], list[list[Page]]]:
     """Hours are known only once the work is dealt out, so the sample shrinks until they fit."""
     copies = min(design.raters_per_item + design.overlap, len(design.rater_names))
     passes = len(design.stages) * copies * (1 + (design.repeats or 0) + (design.controls or 0))
@@ -172,7 +171,7 @@ def _check_queues(design: Design, queues: Sequence[Sequence[Page]]) -> None:
             )
 
 
-def _settings(design: Design, material: Material) -> dict[str, Any]:
+def _settings(design: Design, material: CampaignTexts) -> dict[str, Any]:
     forms = [form_for(design, criteria) for criteria in design.stages]
     return {
         "id": secrets.token_hex(8),
@@ -187,7 +186,7 @@ def _settings(design: Design, material: Material) -> dict[str, Any]:
     }
 
 
-def _languages(material: Material) -> dict[str, str]:
+def _languages(material: CampaignTexts) -> dict[str, str]:
     """For the browser, which chooses fonts and a screen reader's voice by them."""
     source, target = parse_language(material.language) if material.language else (None, None)
     sources = [segment.source and segment.source.text for segment in material.segments]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from mtgauge.exceptions import InputError
 from mtgauge.judgments import CRITERIA, OVERALL
-from mtgauge.phrases import listed, suggestion
+from mtgauge.phrases import join_names, suggestion
 
 COMPREHENSION = "comprehension"
 OWNER = "owner"
@@ -170,11 +170,11 @@ class Design:
             if is_given and self.protocol not in protocols:
                 raise InputError(
                     f"{option} has no meaning in the protocol {self.protocol}. Leave it out, or "
-                    f"choose --protocol {listed(protocols, last='or')}."
+                    f"choose --protocol {join_names(protocols, last='or')}."
                 )
         if self.show in ("source", "reference") and _is_target_only(self.criteria):
             raise InputError(
-                f"The {self.show} is never shown for {listed(self.criteria)}. Leave --show out."
+                f"The {self.show} is never shown for {join_names(self.criteria)}. Leave --show out."
             )
 
 

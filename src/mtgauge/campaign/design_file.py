@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.text import read_lines
-from mtgauge.formats.toml import read_toml
+from mtgauge.io.lines import read_lines
+from mtgauge.io.settings import read_toml
 from mtgauge.phrases import suggestion
 
 FORMAT = 1

@@ -6,8 +6,8 @@ import sqlite3
 from urllib.parse import urlsplit
 
 from mtgauge.campaign.design import OWNER
+from mtgauge.campaign.store import settings_of
 from mtgauge.exceptions import InputError
-from mtgauge.formats.campaign_store import settings_of
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000

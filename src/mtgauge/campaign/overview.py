@@ -11,11 +11,11 @@ from dataclasses import asdict
 from typing import Any
 
 from mtgauge.campaign.answers import RefusalError
-from mtgauge.campaign.layout import result_sections
 from mtgauge.campaign.state import progress_in, status
+from mtgauge.campaign.store import reading
+from mtgauge.campaign.tables import result_sections
 from mtgauge.feedback import recorded_warnings
-from mtgauge.formats.campaign_store import reading
-from mtgauge.report.tables import Block, Number
+from mtgauge.render.tables import Block, Number
 
 
 class Overview:

@@ -7,16 +7,18 @@ them. Where the first translation would help with the next, each goes to another
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from mtgauge.campaign.controls import degraded
+import regex
+
 from mtgauge.campaign.design import PROTOCOLS, Design
-from mtgauge.campaign.material import Document, Segment, Text
-from mtgauge.campaign.sampling import LONGEST_PASSAGE, passages
-from mtgauge.feedback import progress
+from mtgauge.campaign.segments import Document, Segment, Text
+from mtgauge.feedback import progress, warn
+from mtgauge.phrases import join_names
+from mtgauge.text.scripts import count_unspaced
 
 _CONTEXT = 8  # segments shown before and after a passage
 _PASSAGES_PER_RATER = 6  # with fewer, the loads cannot be evened out
@@ -181,5 +183,103 @@ class Planner:
     def _with_degraded(self, item: Item) -> list[Output] | None:
         """In a ranking, the copy stands beside its original, in place of another output."""
         systems = item.outputs[0].systems[:1]
-        text = degraded(item.segment, systems[0], self._segments, self._random)
+        text = degrade(item.segment, systems[0], self._segments, self._random)
         return [*item.outputs[:-1], Output(systems, text)] if text else None
+
+
+# Degraded copies of outputs, which an attentive rater finds worse than their originals.
+
+_FEWEST_WORDS = 4
+_SHARE_REPLACED = 0.3
+_TRIES = 20
+
+_WORD = regex.compile(r"\S+")
+_GRAPHEME = regex.compile(r"(?!\s)\X")
+
+
+def degrade(
+    segment: Segment, system: str, donors: Sequence[Segment], random: Random
+) -> Text | None:
+    """With a run of words from another segment in place of its own. None if it is too short.
+
+    The first and the last word stay, so that neither capitals nor punctuation give it away.
+    """
+    text, tags = segment.outputs[system]
+    words = _places(text)
+    if len(words) < _FEWEST_WORDS:
+        return None
+    count = max(2, round(_SHARE_REPLACED * len(words)))
+    for _ in range(_TRIES):
+        donor = random.choice(donors)
+        other = donor.outputs[system].text
+        supply = _places(other)[1:-1]
+        if donor is segment or len(supply) < 2:
+            continue
+        start, end = _run(words[1:-1], count, random)
+        foreign = other[slice(*_run(supply, count, random))]
+        changed = text[:start] + foreign + text[end:]
+        if all(changed != output.text for output in segment.sharers):
+            shift = len(changed) - len(text)
+            moved = ((at + shift if at >= end else min(at, start), label) for at, label in tags)
+            return Text(changed, tuple(moved))
+    return None
+
+
+def _places(text: str) -> list[tuple[int, int]]:
+    unit = _GRAPHEME if count_unspaced(text) > len(text.split()) else _WORD
+    return [match.span() for match in unit.finditer(text)]
+
+
+def _run(places: Sequence[tuple[int, int]], count: int, random: Random) -> tuple[int, int]:
+    count = min(count, len(places))
+    first = random.randrange(len(places) - count + 1)
+    return places[first][0], places[first + count - 1][1]
+
+
+# Choosing whole documents within a budget.
+
+LONGEST_PASSAGE = 10  # segments
+
+
+def passages(document: Document, longest: int = LONGEST_PASSAGE) -> list[Document]:
+    """Consecutive parts of about equal length."""
+    count = math.ceil(len(document) / longest)
+    edges = [len(document) * part // count for part in range(count + 1)]
+    return [document[edges[part] : edges[part + 1]] for part in range(count)]
+
+
+def sample(
+    documents: Sequence[Document], share: Callable[[Document], float], random: Random
+) -> list[Document]:
+    """Documents whose `share`s of the budget add up to at most 1, in the order of their drawing.
+
+    Domains take turns in proportion to their size. If no document fits, parts of them are drawn.
+    """
+    for longest in (None, LONGEST_PASSAGE, 1):
+        units = [p for d in documents for p in passages(d, longest)] if longest else documents
+        chosen, left = [], 1 + 1e-9
+        for unit in _in_turns(units, random):
+            if (cost := share(unit)) <= left:
+                chosen.append(unit)
+                left -= cost
+        # A few short documents that happen to fit would be no sample of the long ones.
+        if len(chosen) == len(units) or left <= 0.5 or longest == 1:
+            break
+    if longest and len(units) > len(documents):
+        warn("The documents are too long for the budget, so passages of them were sampled.")
+    domains = dict.fromkeys(document[0].domain for document in documents)
+    if lacking := [str(d) for d in domains if all(unit[0].domain != d for unit in chosen)]:
+        warn(f"The sample has nothing of {join_names(lacking, most=5)}. A larger one would.")
+    return chosen
+
+
+def _in_turns(documents: Sequence[Document], random: Random) -> list[Document]:
+    by_domain = defaultdict(list)
+    for document in documents:
+        by_domain[document[0].domain].append(document)
+    turns = []
+    for members in by_domain.values():
+        random.shuffle(members)
+        offset = random.random()
+        turns += [((at + offset) / len(members), member) for at, member in enumerate(members)]
+    return [document for _, document in sorted(turns, key=lambda turn: turn[0])]

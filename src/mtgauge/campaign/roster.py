@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from mtgauge.campaign import links
 from mtgauge.campaign.design import COMPREHENSION, MOST_RATERS, OWNER, check_rater_name
+from mtgauge.campaign.store import settings_of
 from mtgauge.exceptions import InputError
-from mtgauge.formats.campaign_store import settings_of
-from mtgauge.phrases import counted, suggestion
+from mtgauge.phrases import format_count, suggestion
 
 _COPY_PAGE = "INSERT INTO pages SELECT NULL, passage, system, first, last FROM pages WHERE id = ?"
 _ITEMS = """
@@ -30,7 +30,7 @@ class Handover(NamedTuple):
     withdrawn: int
 
     def __str__(self) -> str:
-        text = f"Handed on {counted(self.moved, 'item')}."
+        text = f"Handed on {format_count(self.moved, 'item')}."
         if self.withdrawn:
             text += f" Withdrew {self.withdrawn:,} that only checked the first rater."
         if self.kept:

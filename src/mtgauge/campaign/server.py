@@ -18,11 +18,11 @@ from starlette.requests import ClientDisconnect
 
 from mtgauge.campaign import links, roster
 from mtgauge.campaign.answers import Answer, Message, RefusalError, Submission
-from mtgauge.campaign.desk import Desk
 from mtgauge.campaign.overview import Overview
+from mtgauge.campaign.rater_session import RaterSession
+from mtgauge.campaign.store import connect, settings_of
 from mtgauge.campaign.writer import Writer
 from mtgauge.exceptions import InputError
-from mtgauge.formats.campaign_store import connect, settings_of
 
 LARGEST_BODY = 1_000_000  # bytes
 HEADERS = {
@@ -90,19 +90,19 @@ class Service:
             if (suffix := PurePath(file.name).suffix) in _TYPES
         }
 
-    def read(self, request: Request, look: Callable[[Desk], T]) -> T:
+    def read(self, request: Request, look: Callable[[RaterSession], T]) -> T:
         self.reader.execute("BEGIN")
         try:
-            return look(Desk(self.reader, self.settings, _digest(request)))
+            return look(RaterSession(self.reader, self.settings, _digest(request)))
         finally:
             self.reader.rollback()
 
-    async def write(self, request: Request, change: Callable[[Desk], T]) -> T:
+    async def write(self, request: Request, change: Callable[[RaterSession], T]) -> T:
         digest = _digest(request)
-        return await self.writer.apply(lambda db: change(Desk(db, self.settings, digest)))
+        return await self.writer.apply(lambda db: change(RaterSession(db, self.settings, digest)))
 
     def require_rater(self, request: Request) -> None:
-        Desk(self.reader, self.settings, _digest(request))
+        RaterSession(self.reader, self.settings, _digest(request))
 
     def require_owner(self, request: Request) -> None:
         owner = self.reader.execute("SELECT owner_digest FROM campaign").fetchall()[0][0]
@@ -137,7 +137,9 @@ async def save(request: Request) -> Response:
     _service(request).require_rater(request)
     submission = await _body(request, Submission)
     return _json(
-        await _service(request).write(request, lambda desk: desk.save(_number(request), submission))
+        await _service(request).write(
+            request, lambda session: session.save(_number(request), submission)
+        )
     )
 
 
@@ -153,7 +155,7 @@ async def page_with_item(request: Request) -> Response:
 
 @route("GET", "/api/session")
 async def session(request: Request) -> Response:
-    return _json(_service(request).read(request, Desk.session))
+    return _json(_service(request).read(request, RaterSession.session))
 
 
 @route("POST", "/api/lessons/{number}")
@@ -220,13 +222,15 @@ def _file(request: Request, name: str) -> Response:
 
 
 async def _page(request: Request, number: int | None) -> Response:
-    def look(desk: Desk) -> dict[str, Any] | None:
-        page = desk.page(number)
-        return None if desk.would_unblind(page) else page
+    def look(session: RaterSession) -> dict[str, Any] | None:
+        page = session.page(number)
+        return None if session.would_unblind(page) else page
 
     service = _service(request)
     page = service.read(request, look)
-    return _json(page or await service.write(request, lambda desk: desk.unblinding_page(number)))
+    return _json(
+        page or await service.write(request, lambda session: session.unblinding_page(number))
+    )
 
 
 def _service(request: Request) -> Service:

@@ -6,9 +6,9 @@ from ipaddress import ip_address
 from os import PathLike, fspath
 
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_URL, port_of
+from mtgauge.campaign.store import reading, settings_of
 from mtgauge.exceptions import InputError, import_extra
 from mtgauge.feedback import warn
-from mtgauge.formats.campaign_store import reading, settings_of
 
 
 def serve(

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from mtgauge.campaign.export import judgments_in
+from mtgauge.campaign.store import reading, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.formats.campaign import judgments_in
-from mtgauge.formats.campaign_store import reading, settings_of
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted, duration
+from mtgauge.phrases import duration, format_count
 
 if TYPE_CHECKING:
     from mtgauge.human.error_rates import MarkedErrors
@@ -58,9 +58,9 @@ class Progress:
 
     def __str__(self) -> str:
         if self.done == self.total:
-            return f"All {counted(self.total, 'item')} are answered."
+            return f"All {format_count(self.total, 'item')} are answered."
         left = duration(sum(rater.hours_left for rater in self.raters))
-        return f"{self.done:,} of {counted(self.total, 'item')} answered; about {left} to go."
+        return f"{self.done:,} of {format_count(self.total, 'item')} answered; about {left} to go."
 
     def to_dict(self) -> dict[str, Any]:
         raters = [rater._asdict() for rater in self.raters]

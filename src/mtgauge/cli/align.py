@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.measures import normalize_option
 from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.running_options import normalize_option
 from mtgauge.registry import get_metric
 
 _MOST_LISTED = 10_000
@@ -53,8 +53,7 @@ def command(
       mtgauge align output.txt -r reference.txt -m ter
       mtgauge align output.txt -r reference.txt --segment 2 --list 10
     """
-    from mtgauge.report import alignment_views as views
-    from mtgauge.scoring.alignment import align
+    from mtgauge.scoring.alignment import align, alignment_lines, alignment_records, step_table
 
     get_metric(metric)
     inputs = files.read()
@@ -64,15 +63,15 @@ def command(
     if output.format != "table":
         output.emit(
             data=lambda: (
-                {"system": next(iter(inputs.systems))} | views.alignment_records(scores, alignments)
+                {"system": next(iter(inputs.systems))} | alignment_records(scores, alignments)
             ),
-            blocks=lambda: [views.step_table(alignments), scores.signature],
+            blocks=lambda: [step_table(alignments), scores.signature],
         )
         return
     on_terminal = output.output is None and sys.stdout.isatty()
     width = shutil.get_terminal_size().columns if on_terminal else 100
     paint = _in_colour if on_terminal and not os.environ.get("NO_COLOR") else lambda text, _: text
-    output.write("\n".join(views.alignment_lines(scores, alignments, width, paint)))
+    output.write("\n".join(alignment_lines(scores, alignments, width, paint)))
 
 
 def _in_colour(text: str, kind: str) -> str:

@@ -6,21 +6,21 @@ import click
 from click.core import ParameterSource
 
 from mtgauge import campaign
-from mtgauge.campaign import layout
+from mtgauge.campaign import tables
 from mtgauge.campaign.creation import create_from
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.design_file import read_design_file, read_labels
+from mtgauge.campaign.export import read_campaign
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
-from mtgauge.cli.campaign_options import design_options
-from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.options.campaign import design_options
+from mtgauge.cli.options.files import Files, file_options
 from mtgauge.cli.output import Output, output_option, output_options
 from mtgauge.cli.paths import check_targets
 from mtgauge.cli.session import end_progress, say
-from mtgauge.cli.study_file import set_aside
+from mtgauge.cli.study_file import mark_unused
 from mtgauge.exceptions import InputError
-from mtgauge.formats.campaign import read_campaign
-from mtgauge.formats.inputs import read_inputs
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
+from mtgauge.testsets.inputs import read_inputs
 
 _file_argument = click.argument("file", metavar="FILE")
 _url_option = click.option(
@@ -67,18 +67,18 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
     if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):
         texts_in_file, design_in_file = read_design_file(texts.pop("systems")[0])
         texts, design = texts_in_file | _typed(texts), design | design_in_file | _typed(design)
-        set_aside([*vars(files), *design_in_file])
+        mark_unused([*vars(files), *design_in_file])
     after = design.pop("after", texts.pop("after", None))
     if after is not None and _typed(texts):
         raise click.UsageError("--after brings its own texts. Leave out the other files.")
     if after is not None:
-        set_aside(vars(files))
+        mark_unused(vars(files))
     checked = Design(**design)
     created = create_from(after or read_inputs(**{"systems": (), **texts}), checked, output, url)
     Output(format, None).emit(
         data=created.to_dict,
-        blocks=lambda: layout.created_blocks(created),
-        flat=lambda: [layout.link_table(created), *layout.created_blocks(created)[:2]],
+        blocks=lambda: tables.created_blocks(created),
+        flat=lambda: [tables.link_table(created), *tables.created_blocks(created)[:2]],
     )
     say("\nKeep the links: the file does not hold them. To begin, run:")
     say(f"  mtgauge campaign serve {shlex.quote(output)}")
@@ -115,7 +115,7 @@ def status(file: str, output: Output) -> None:
       mtgauge campaign status study.db
     """
     found = campaign.status(file)
-    output.emit(data=found.to_dict, blocks=lambda: layout.status_blocks(found))
+    output.emit(data=found.to_dict, blocks=lambda: tables.status_blocks(found))
 
 
 @command.command(short_help="Write the answers as JSON Lines, CSV, Excel or MQM TSV.")
@@ -132,7 +132,7 @@ def export(file: str, output: str | None, format: str | None) -> None:
     Example:
       mtgauge campaign export study.db -o judgments.csv
     """
-    from mtgauge.formats.judgments import WRITERS, write_judgments
+    from mtgauge.human.formats import WRITERS, write_judgments
 
     check_targets()
     if format == "xlsx" and output in (None, "-"):
@@ -145,7 +145,7 @@ def export(file: str, output: str | None, format: str | None) -> None:
         Output("table", None).write_text(text.removesuffix("\n").split("\n"))
     else:
         write_judgments(judgments, str(output), format)
-        say(f"Wrote {counted(len(judgments), 'judgment')} to {output}")
+        say(f"Wrote {format_count(len(judgments), 'judgment')} to {output}")
 
 
 @command.command("add-rater", short_help="Add a rater, and print the link.")
@@ -164,7 +164,7 @@ def add_rater(file: str, name: str, share: bool, url: str | None) -> None:
       mtgauge campaign add-rater study.db rater4
     """
     link, items = campaign.add_rater(file, name, share=share, url=url)
-    say(f"{name} has {counted(items, 'item')}.")
+    say(f"{name} has {format_count(items, 'item')}.")
     Output("table", None).write(link)
 
 

@@ -4,18 +4,22 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
-from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.human_options import Human, human_options
-from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import alpha_option, seed_option
+from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.measures import (
+    Measures,
+    measure_options,
+    post_edit_option,
+    targeted_scores,
+)
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
-from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.cli.session import say
 from mtgauge.comparison import compare
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.comparison.method import TESTS, UNITS
-from mtgauge.report.comparison_tables import comparison_blocks, flat_comparison_table
+from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
 
 if TYPE_CHECKING:
     from mtgauge.suites.results import SuiteResult
@@ -118,7 +122,7 @@ def command(
     if fail_if_worse:
         check_gate_can_close(result.comparisons, result.method, inputs.segments)
     if report is not None:
-        from mtgauge.report.html import write_report
+        from mtgauge.report import write_report
 
         write_report(
             result,
@@ -148,7 +152,7 @@ def _run_suites(
     if report is None or not arguments:
         return []
     from mtgauge import suites
-    from mtgauge.formats.suites.outputs import read_outputs
+    from mtgauge.suites.reading import read_outputs
 
     systems: dict[str, list[str]] = {}
     for argument in arguments:

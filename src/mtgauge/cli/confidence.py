@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from mtgauge import confidence
-from mtgauge.cli.confidence_options import (
+from mtgauge.cli.options.confidence import (
     FOR_A_SYSTEM,
     LabelOptions,
     SignalOptions,
@@ -15,15 +15,15 @@ from mtgauge.cli.confidence_options import (
     signal_options,
     tokenize_option,
 )
-from mtgauge.cli.file_options import Files, file_options
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.training import Training, training_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.session import say
-from mtgauge.cli.training_options import Training, training_options
+from mtgauge.confidence import tables
+from mtgauge.confidence.formats import read_segment_numbers, read_tags, tag_line
 from mtgauge.confidence.posteriors import LONGEST
 from mtgauge.exceptions import InputError
-from mtgauge.formats.word_scores import read_segment_numbers, read_tags, tag_line
-from mtgauge.report import confidence_tables as tables
-from mtgauge.report.tables import Cell, Table, number
+from mtgauge.render.tables import Cell, Table, number
 
 _model_option = click.option(
     "--model", metavar="MODEL.json", help="The file that `confidence train` wrote."

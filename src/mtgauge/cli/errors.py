@@ -2,14 +2,14 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.analysis_options import AnalysisOptions, analysis_options
-from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.measure_options import Measures, measure_options
+from mtgauge.analysis import tables as analysis_tables
+from mtgauge.analysis.tables import all_breakdowns
+from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.report import analysis_tables
-from mtgauge.report.breakdown_tables import all_breakdowns
-from mtgauge.report.tables import Number, Table
-from mtgauge.scoring.outside import all_scores
+from mtgauge.render.tables import Number, Table
+from mtgauge.scoring.external_scores import all_scores
 
 
 @click.command("errors", short_help="Say which kinds of error each system makes.")

@@ -2,11 +2,16 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.file_options import reading_options
+from mtgauge.cli.options.files import reading_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.formats.choices import Choices
-from mtgauge.formats.extraction import extract, lines_in_role, segment_records
-from mtgauge.report.extract_tables import segment_table, summary
+from mtgauge.io.options import Choices
+from mtgauge.testsets.extraction import (
+    extract,
+    lines_in_role,
+    segment_records,
+    segment_table,
+    summary,
+)
 
 
 @click.command("extract", short_help="Show what is read from a file, or write it as plain text.")

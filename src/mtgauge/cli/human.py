@@ -5,28 +5,28 @@ from typing import Any
 import click
 
 from mtgauge import human
-from mtgauge.cli.file_options import (
+from mtgauge.cli.options import alpha_option, family, seed_option
+from mtgauge.cli.options.files import (
     documents_option,
     encoding_option,
     language_option,
     sheet_option,
 )
-from mtgauge.cli.human_options import Ratings, Scoring, ratings_options, scoring_options
-from mtgauge.cli.options import alpha_option, family, seed_option
+from mtgauge.cli.options.human import Ratings, Scoring, ratings_options, scoring_options
+from mtgauge.cli.options.measures import read_post_edits
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
-from mtgauge.cli.post_edit_options import read_post_edits
 from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
-from mtgauge.formats.inputs import read_inputs
-from mtgauge.formats.judgments import write_judgments
-from mtgauge.formats.judgments.post_edits import from_post_edits
-from mtgauge.human.placing import placed
+from mtgauge.human import tables
+from mtgauge.human.alignment import align_to_corpus
+from mtgauge.human.formats import write_judgments
+from mtgauge.human.formats.post_edits import from_post_edits
 from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted
-from mtgauge.report import human_tables
+from mtgauge.phrases import format_count
+from mtgauge.testsets.inputs import read_inputs
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Judged:
             judgments = self.ratings.without_excluded(from_post_edits(inputs, edits, self.language))
         else:
             judgments = self._judgments(inputs.corpus.documents)
-        return placed(judgments, inputs.corpus, inputs.systems, inputs.ids)
+        return align_to_corpus(judgments, inputs.corpus, inputs.systems, inputs.ids)
 
     def _judgments(self, documents: Sequence[str] | None) -> Judgments:
         how = {"language": self.language, "sheet": self.sheet, "encoding": self.encoding}
@@ -132,8 +132,8 @@ def rank(
     judged.ratings.warn_of_raters(judgments)
     output.emit(
         data=result.to_dict,
-        blocks=lambda: [*human_tables.ranking_blocks(result, pairs=pairs), result.verdict],
-        flat=lambda: human_tables.flat_ranking_blocks(result, pairs=pairs),
+        blocks=lambda: [*tables.ranking_blocks(result, pairs=pairs), result.verdict],
+        flat=lambda: tables.flat_ranking_blocks(result, pairs=pairs),
     )
 
 
@@ -148,7 +148,7 @@ def errors(judged: Judged, output: Output) -> None:
       mtgauge human errors mqm.tsv --error-weight major=1 --error-weight minor=0.1
     """
     result = human.errors(judged.read(), **judged.ratings.chosen)
-    output.emit(data=result.to_dict, blocks=lambda: human_tables.error_blocks(result))
+    output.emit(data=result.to_dict, blocks=lambda: tables.error_blocks(result))
 
 
 @command.command(short_help="HTER, time and kinds of edit, from post-edits.")
@@ -163,7 +163,7 @@ def effort(judged: Judged, output: Output) -> None:
       mtgauge human effort mt.txt --post-edit edited.txt
     """
     result = human.effort(judged.read(), criterion=judged.ratings.criterion)
-    output.emit(data=result.to_dict, blocks=lambda: human_tables.effort_blocks(result))
+    output.emit(data=result.to_dict, blocks=lambda: tables.effort_blocks(result))
 
 
 @command.command(short_help="Agreement between raters, and within a rater.")
@@ -181,8 +181,8 @@ def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None
     result = human.agreement(judged.read(), seed=seed, **judged.ratings.chosen)
     output.emit(
         data=result.to_dict,
-        blocks=lambda: human_tables.agreement_blocks(result, by_rater=bool(by)),
-        flat=lambda: human_tables.flat_agreement_blocks(result, by_rater=bool(by)),
+        blocks=lambda: tables.agreement_blocks(result, by_rater=bool(by)),
+        flat=lambda: tables.flat_agreement_blocks(result, by_rater=bool(by)),
     )
 
 
@@ -197,7 +197,7 @@ def raters(judged: Judged, output: Output) -> None:
       mtgauge human raters ratings.csv
     """
     result = human.raters(judged.read(), **judged.ratings.chosen)
-    output.emit(data=result.to_dict, blocks=lambda: human_tables.rater_blocks(result))
+    output.emit(data=result.to_dict, blocks=lambda: tables.rater_blocks(result))
 
 
 @command.command(short_help="Write judgments in our format, as a table or as MQM TSV.")
@@ -218,4 +218,4 @@ def convert(judged: Judged, output: str) -> None:
     if criterion := judged.ratings.criterion:
         judgments = judgments.where(lambda row: row.criterion == criterion.lower())
     write_judgments(judgments, output)
-    say(f"Wrote {counted(len(judgments), 'judgment')} to {output}")
+    say(f"Wrote {format_count(len(judgments), 'judgment')} to {output}")

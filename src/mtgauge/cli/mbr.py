@@ -1,10 +1,10 @@
 import click
 
-from mtgauge.cli.nbest_options import Lists, emit_selection, is_given, list_options, metric_options
+from mtgauge.cli.options.measures import Running
+from mtgauge.cli.options.nbest import Lists, emit_selection, is_given, list_options, metric_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.running_options import Running
-from mtgauge.formats.candidates import check_one_standard_input, read_nbest
 from mtgauge.tuning import mbr
+from mtgauge.tuning.candidates import check_one_standard_input, read_nbest
 
 
 @click.command("mbr", short_help="Choose the candidate that agrees most with the others.")

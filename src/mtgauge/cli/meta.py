@@ -5,23 +5,23 @@ from typing import Any
 import click
 
 from mtgauge import meta
-from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.human_options import Human, human_options
-from mtgauge.cli.measure_options import Measures, measure_options
 from mtgauge.cli.options import alpha_option, seed_option
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.measures import Measures, measure_options
+from mtgauge.cli.options.training import Training, encoder_option, training_options
 from mtgauge.cli.output import Output, output_options, report_option
 from mtgauge.cli.session import say
-from mtgauge.cli.training_options import Training, encoder_option, training_options
 from mtgauge.comparison.method import UNITS
-from mtgauge.formats.inputs import Inputs
-from mtgauge.formats.metrics_eval import EvalSet
-from mtgauge.formats.score_table import read_score_tables
+from mtgauge.meta import tables
 from mtgauge.meta.fitting import OBJECTIVES
-from mtgauge.meta.gathering import gold_of
-from mtgauge.meta.segment_level import MEASURES
-from mtgauge.report import learning_tables, meta_tables
+from mtgauge.meta.levels import MEASURES
+from mtgauge.meta.metrics_eval import EvalSet
+from mtgauge.meta.panel import gold_of
 from mtgauge.scores import ScoresByMetric
+from mtgauge.scoring.score_files import read_score_tables
 from mtgauge.spec import format_spec
+from mtgauge.testsets.contents import Inputs
 
 
 @click.group("meta", short_help="Judge metrics against people, and learn better ones.")
@@ -78,14 +78,14 @@ def correlate(
     """
     result = meta.correlate(**_arguments(files, measures, human), **choices)
     if report is not None:
-        from mtgauge.report.html.correlations import write_correlation_report
+        from mtgauge.report.correlations import write_correlation_report
 
         write_correlation_report(result, report)
         say(f"Wrote the report to {report}")
     output.emit(
         data=result.to_dict,
-        blocks=lambda: meta_tables.correlation_blocks(result, pairs=pairs),
-        flat=lambda: [meta_tables.flat_correlation_table(result, pairs=pairs), result.verdict],
+        blocks=lambda: tables.correlation_blocks(result, pairs=pairs),
+        flat=lambda: [tables.flat_correlation_table(result, pairs=pairs), result.verdict],
     )
 
 
@@ -118,8 +118,8 @@ def fit(files: Files, measures: Measures, human: Human, training: Training, **ch
         say(f"Wrote the model. Use it with -m {format_spec('learned', {'model': training.path})}")
     training.output.emit(
         data=result.to_dict,
-        blocks=lambda: learning_tables.fit_blocks(result),
-        flat=lambda: [meta_tables.flat_figures_table({"segment": result.validation})],
+        blocks=lambda: tables.fit_blocks(result),
+        flat=lambda: [tables.flat_figures_table({"segment": result.validation})],
     )
 
 
@@ -140,8 +140,8 @@ def estimate(files: Files, measures: Measures, human: Human, output: Output) -> 
     result = meta.estimate(**_arguments(files, measures, human))
     output.emit(
         data=result.to_dict,
-        blocks=lambda: learning_tables.estimation_blocks(result),
-        flat=lambda: [learning_tables.flat_estimation_table(result)],
+        blocks=lambda: tables.estimation_blocks(result),
+        flat=lambda: [tables.flat_estimation_table(result)],
     )
 
 

@@ -1,8 +1,8 @@
 import click
 
 from mtgauge.cli.output import Output, output_options
+from mtgauge.metrics.tables import describe, flat_metric_table, metric_blocks, overview_blocks
 from mtgauge.registry import metric_class, metric_names
-from mtgauge.report.metric_tables import describe, flat_metric_table, metric_blocks, overview_blocks
 
 
 @click.command("metrics", short_help="List the metrics and their options.")

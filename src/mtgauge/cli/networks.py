@@ -1,10 +1,9 @@
 import click
 
-from mtgauge.cli.file_options import encoding_option, language_option, reference_option
+from mtgauge.cli.options.files import encoding_option, language_option, reference_option
 from mtgauge.cli.output import Output, output_option
-from mtgauge.formats.inputs import read_inputs
-from mtgauge.formats.network_sources import read_fst
-from mtgauge.scoring.network_building import build_networks
+from mtgauge.metrics.resources.network_building import build_networks, read_fst
+from mtgauge.testsets.inputs import read_inputs
 
 
 @click.group("networks", short_help="Make networks of equivalent translations, for hyter.")

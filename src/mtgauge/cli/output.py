@@ -12,8 +12,8 @@ from mtgauge.cli.options import Decorator, family
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import Session, end_progress, say
 from mtgauge.exceptions import InputError
-from mtgauge.report import tables
-from mtgauge.report.tables import Block, Table
+from mtgauge.render import tables
+from mtgauge.render.tables import Block, Table
 
 JSON_FORMAT = 1
 EXIT_FAILED_GATE = 1
@@ -50,7 +50,7 @@ class Output:
         if self.format == "json":
             self.write(_as_json({"format": JSON_FORMAT, **data(), "warnings": session.warnings}))
         elif self.format == "xlsx":
-            from mtgauge.report.workbook import as_workbook
+            from mtgauge.render.workbook import as_workbook
 
             notes = [f"Warning: {warning}" for warning in session.warnings]
             self._save(as_workbook([*(flat or blocks)(), *notes]))
@@ -83,7 +83,7 @@ class Output:
             raise InputError(f"Cannot write the result: {error.strerror}.") from error
 
     def _save(self, content: bytes) -> None:
-        from mtgauge.formats.files import atomic_write
+        from mtgauge.io.files import atomic_write
 
         with atomic_write(str(self.output)) as stream:
             stream.write(content)

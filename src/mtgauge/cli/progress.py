@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mtgauge.feedback import DISPLAY_THREAD
 from mtgauge.phrases import duration
-from mtgauge.report.tables import printable
+from mtgauge.render.tables import printable
 
 PATIENCE = 1.0  # seconds before a terminal shows a bar
 LOG_INTERVAL = 30.0  # seconds between the lines of a log

@@ -1,9 +1,9 @@
 import click
 
-from mtgauge.cli import nbest_options as options
-from mtgauge.cli.file_options import reference_option
+from mtgauge.cli.options import nbest as options
+from mtgauge.cli.options.files import reference_option
+from mtgauge.cli.options.measures import Running
 from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.running_options import Running
 from mtgauge.tuning import oracle, rerank
 
 

@@ -4,18 +4,22 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.file_options import Files, file_options
-from mtgauge.cli.measure_options import Measures, measure_options
+from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.measures import (
+    Measures,
+    measure_options,
+    post_edit_option,
+    targeted_scores,
+)
 from mtgauge.cli.output import Output, fail_gate, output_options
-from mtgauge.cli.post_edit_options import post_edit_option, targeted_scores
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
-from mtgauge.report import score_tables
-from mtgauge.report.tables import Block
+from mtgauge.render.tables import Block
 from mtgauge.scores import Scores, ScoresByMetric
-from mtgauge.scoring.outside import all_scores
+from mtgauge.scoring import tables
+from mtgauge.scoring.external_scores import all_scores
 
 
 @click.command("score", short_help="Score systems against references.")
@@ -72,11 +76,11 @@ def command(
     ids = own_ids(inputs.corpus) if segments else None
     output.emit(
         data=lambda: (
-            {"scores": _annotated(score_tables.score_records(*layout), results)}
+            {"scores": _annotated(tables.score_records(*layout), results)}
             | ({"ids": inputs.ids} if segments else {})
         ),
-        blocks=lambda: [*_detail_blocks(results), *score_tables.score_blocks(*layout, ids)],
-        flat=lambda: score_tables.flat_score_blocks(*layout, ids),
+        blocks=lambda: [*_detail_blocks(results), *tables.score_blocks(*layout, ids)],
+        flat=lambda: tables.flat_score_blocks(*layout, ids),
     )
     fail_gate(failures)
 
@@ -90,7 +94,7 @@ def _detail_blocks(results: ScoresByMetric) -> list[Block]:
     for label, by_system in results.items():
         details = {system: _details(scores) for system, scores in by_system.items()}
         if any(details.values()):
-            from mtgauge.report.detail_tables import detail_tables
+            from mtgauge.scoring.tables import detail_tables
 
             blocks += detail_tables(label, details)
     return blocks
@@ -111,7 +115,7 @@ def _annotated(records: list[dict[str, Any]], results: ScoresByMetric) -> list[d
     return records
 
 
-def _groupings(by: str | None, corpus: Corpus) -> score_tables.Groupings:
+def _groupings(by: str | None, corpus: Corpus) -> tables.Groupings:
     if by is None:
         return {}
     labels = corpus.domains if by == "domain" else corpus.documents

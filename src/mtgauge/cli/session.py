@@ -5,7 +5,7 @@ from typing import Self
 
 from mtgauge.cli.progress import ProgressBar, ProgressLog
 from mtgauge.feedback import Listener
-from mtgauge.report.tables import printable_lines
+from mtgauge.render.tables import printable_lines
 
 _display: ProgressBar | ProgressLog = ProgressLog()  # one, as there is one standard error
 

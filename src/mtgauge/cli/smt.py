@@ -4,15 +4,15 @@ from typing import Any
 import click
 
 from mtgauge import smt
-from mtgauge.cli import nbest_options as options
-from mtgauge.cli.file_options import encoding_option
+from mtgauge.cli.options import nbest as options
+from mtgauge.cli.options.files import encoding_option
+from mtgauge.cli.options.nbest import Search, search_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.cli.search_options import Search, search_options
-from mtgauge.formats.candidates import check_one_standard_input
-from mtgauge.formats.nbest import moses_line
-from mtgauge.formats.text import read_lines
-from mtgauge.phrases import counted
-from mtgauge.report.tuning_tables import decoded_table
+from mtgauge.io.lines import read_lines
+from mtgauge.phrases import format_count
+from mtgauge.tuning.candidates import check_one_standard_input
+from mtgauge.tuning.nbest import moses_line
+from mtgauge.tuning.tables import decoded_table
 
 
 @click.group("smt", short_help="Train and run a small phrase-based translator, for teaching.")
@@ -61,9 +61,10 @@ def train(
     check_one_standard_input(source, target, alignment, *settings["more_text"])
     trained = smt.train(source, target, alignment, folder, **settings)
     summary = (
-        f"From {counted(trained.sentences, 'sentence pair')}: "
-        f"{counted(trained.phrase_pairs, 'phrase pair')} and {counted(trained.ngrams, 'n-gram')}.\n"
-        f"Translate with: mtgauge smt decode {trained.configuration} SOURCE"
+        f"From {format_count(trained.sentences, 'sentence pair')}: "
+        f"{format_count(trained.phrase_pairs, 'phrase pair')} and "
+        f"{format_count(trained.ngrams, 'n-gram')}.\nTranslate with: mtgauge smt decode "
+        f"{trained.configuration} SOURCE"
     )
     output.emit(data=trained._asdict, blocks=lambda: [summary])
 

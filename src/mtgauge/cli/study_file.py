@@ -9,8 +9,8 @@ import click
 
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
-from mtgauge.formats.toml import read_toml
-from mtgauge.phrases import listed, suggestion
+from mtgauge.io.settings import read_toml
+from mtgauge.phrases import join_names, suggestion
 
 FORMAT = 1
 _USED = "mtgauge.study"  # in click's `meta`: the key that gave each parameter its value
@@ -81,7 +81,7 @@ def apply_study(
     ctx.call_on_close(partial(_say_used, file, used))
 
 
-def set_aside(parameters: Iterable[str]) -> None:
+def mark_unused(parameters: Iterable[str]) -> None:
     """The command has no use for what the study file gave these."""
     for name in parameters:
         click.get_current_context().meta.get(_USED, {}).pop(name, None)
@@ -89,7 +89,7 @@ def set_aside(parameters: Iterable[str]) -> None:
 
 def _say_used(file: str, used: Mapping[str, str]) -> None:
     if used:
-        say(f"Taken from {file}: {listed(dict.fromkeys(used.values()))}.")
+        say(f"Taken from {file}: {join_names(dict.fromkeys(used.values()))}.")
 
 
 def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dict[str, _Setting]:
@@ -122,7 +122,7 @@ def _has_answers(campaign: object) -> bool:
     """A campaign counts as the study's judgments once it has some."""
     if not isinstance(campaign, str) or not Path(campaign).is_file():
         return False
-    from mtgauge.formats.campaign import has_answers
+    from mtgauge.campaign.export import has_answers
 
     return has_answers(campaign)
 

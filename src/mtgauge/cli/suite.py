@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from mtgauge import suites
-from mtgauge.cli.file_options import (
+from mtgauge.cli.options import alpha_option, family
+from mtgauge.cli.options.files import (
     documents_option,
     encoding_option,
     reading_options,
@@ -15,26 +16,23 @@ from mtgauge.cli.file_options import (
     source_option,
     test_set_option,
 )
-from mtgauge.cli.options import alpha_option, family
+from mtgauge.cli.options.measures import batch_tokens_option, device_option
 from mtgauge.cli.output import Output, output_option, output_options, report_option
 from mtgauge.cli.paths import NEW_FILE
-from mtgauge.cli.running_options import batch_tokens_option, device_option
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
-from mtgauge.formats.inputs import read_inputs
-from mtgauge.formats.suites import native
-from mtgauge.formats.suites.items import Suite
-from mtgauge.formats.suites.outputs import read_lemmas, read_outputs, read_scores
-from mtgauge.formats.text import read_lines
-from mtgauge.phrases import counted
-from mtgauge.report import suite_tables
-from mtgauge.report.tables import Table
+from mtgauge.io.lines import read_lines
+from mtgauge.phrases import format_count
+from mtgauge.render.tables import Table
 from mtgauge.scoring import Execution
-from mtgauge.suites import writing
+from mtgauge.suites import native, tables, writing
 from mtgauge.suites.extracting import KINDS
+from mtgauge.suites.items import Suite
+from mtgauge.suites.reading import read_lemmas, read_outputs, read_scores
 from mtgauge.suites.results import SuiteResult
-from mtgauge.suites.texts import ROLES
+from mtgauge.suites.running import ROLES
 from mtgauge.suites.winomt import GENDER_FROM
+from mtgauge.testsets.inputs import read_inputs
 
 
 @dataclass(frozen=True)
@@ -69,22 +67,22 @@ class Showing:
 
     def show(self, result: SuiteResult, output: Output) -> None:
         if self.report is not None:
-            from mtgauge.report.html.suite_section import write_suite_report
+            from mtgauge.report.suite_section import write_suite_report
 
             write_suite_report(result, self.report)
             say(f"Wrote the report to {self.report}")
         output.emit(
             data=lambda: result.to_dict(items=self.items),
-            blocks=lambda: suite_tables.suite_blocks(result, items=self.items, pairs=self.pairs),
-            flat=lambda: [self._flat(result), suite_tables.verdict(result)],
+            blocks=lambda: tables.suite_blocks(result, items=self.items, pairs=self.pairs),
+            flat=lambda: [self._flat(result), tables.verdict(result)],
         )
 
     def _flat(self, result: SuiteResult) -> Table:
         if self.items:
-            return suite_tables.verdict_table(result)
+            return tables.verdict_table(result)
         if self.pairs:
-            return suite_tables.pairs_table(result, result.pairs)
-        return suite_tables.flat_table(result)
+            return tables.pairs_table(result, result.pairs)
+        return tables.flat_table(result)
 
 
 showing_options = family(
@@ -183,7 +181,7 @@ def run(
     result = suites.run(suite, outputs, lemmas=lemmas, alpha=showing.alpha, **options)
     if undecided is not None:
         rows = writing.write_undecided(result, undecided)
-        say(f"Wrote {counted(rows, 'undecided translation')} to {undecided}")
+        say(f"Wrote {format_count(rows, 'undecided translation')} to {undecided}")
     showing.show(result, output)
 
 
@@ -308,7 +306,7 @@ def extract(
     suite = suites.extract(corpus, find, words=wanted, pattern=pattern, context=context)
     if output.output not in (None, "-") and output.format in ("table", "xlsx"):
         writing.write_suite(suite, str(output.output))
-        say(f"Wrote {counted(len(suite.items), 'item')} to {output.output}")
+        say(f"Wrote {format_count(len(suite.items), 'item')} to {output.output}")
         return
     header, *rows = native.as_rows(suite)
     output.emit(
@@ -327,5 +325,5 @@ def _with_decisions(file: SuiteFile, paths: Sequence[str]) -> Suite:
     if not paths:
         return suite
     decisions = [d for path in paths for d in suites.read_decisions(path, file.encoding)]
-    say(f"Read {counted(len(decisions), 'decision')}")
+    say(f"Read {format_count(len(decisions), 'decision')}")
     return suites.merge(suite, decisions)

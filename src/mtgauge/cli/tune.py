@@ -4,19 +4,19 @@ from typing import Any
 
 import click
 
-from mtgauge.cli import nbest_options as options
-from mtgauge.cli.file_options import reference_option
 from mtgauge.cli.options import family, seed_option
+from mtgauge.cli.options import nbest as options
+from mtgauge.cli.options.files import reference_option
+from mtgauge.cli.options.measures import Running
+from mtgauge.cli.options.nbest import Search, search_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.paths import UPDATED_FILE
-from mtgauge.cli.running_options import Running
-from mtgauge.cli.search_options import Search, search_options
-from mtgauge.formats.moses_ini import write_ini
-from mtgauge.formats.weights import write_weights
-from mtgauge.report.tuning_tables import tuned_blocks, tuned_record
 from mtgauge.smt import Decoder
+from mtgauge.smt.moses_ini import write_ini
 from mtgauge.tuning import tune, tune_decoder
 from mtgauge.tuning.search import DIRECTIONS, LOOP_DIRECTIONS, LOOP_RESTARTS, RESTARTS
+from mtgauge.tuning.tables import tuned_blocks, tuned_record
+from mtgauge.tuning.weights import write_weights
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@ import click
 
 from mtgauge.cli.output import Output
 from mtgauge.exceptions import InputError
-from mtgauge.formats.wordnet import read_wordnet
-from mtgauge.formats.wordnet_places import WORDNET_URL, fetch_wordnet, find_wordnet
+from mtgauge.metrics.resources.wordnet import WORDNET_URL, fetch_wordnet, find_wordnet, read_wordnet
 
 
 @click.group("wordnet", short_help="Fetch WordNet, the synonyms of METEOR and TERp.")

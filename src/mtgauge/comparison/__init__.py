@@ -16,7 +16,7 @@ from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.outside import OutsideScores, all_scores, scored_systems
+from mtgauge.scoring.external_scores import OutsideScores, all_scores, scored_systems
 
 __all__ = ["Comparison", "compare"]
 

@@ -8,7 +8,7 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
 from mtgauge.scoring.execution import Execution
@@ -63,8 +63,8 @@ def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: 
         if is_blind and worse and method.unit == "document":
             raise InputError(
                 f"{worse[0]} scores worse than {method.baseline} by {ranking.label}, but with "
-                f"{counted(ranking.units, 'document')} no difference can be significant, so the "
-                "gate could never fail. Add documents, or use --unit segment."
+                f"{format_count(ranking.units, 'document')} no difference can be significant, so "
+                "the gate could never fail. Add documents, or use --unit segment."
             )
 
 
@@ -80,4 +80,4 @@ def _differ(leaders: Mapping[str, list[str]]) -> bool:
 
 
 def _who_leads(leaders: Mapping[str, list[str]]) -> str:
-    return "; ".join(f"{listed(names)} {how}" for how, names in leaders.items())
+    return "; ".join(f"{join_names(names)} {how}" for how, names in leaders.items())

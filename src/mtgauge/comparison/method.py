@@ -7,7 +7,7 @@ from numbers import Real
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import counted, suggestion
+from mtgauge.phrases import format_count, suggestion
 
 DEFAULT_SEED = 12345
 TESTS = {"randomisation": "approximate randomisation", "bootstrap": "the paired bootstrap"}
@@ -67,8 +67,9 @@ def _resamples(asked: int | None, pairs: int, alpha: float) -> int:
         raise InputError(f"Cannot draw {asked:,} resamples. Give 1 to {_MOST_RESAMPLES:,}.")
     if asked + 1 < needed:
         warn(
-            f"With {counted(asked, 'resample')} and {counted(pairs, 'pair')}, no difference can "
-            f"be significant after correction. Draw at least {needed:,}, or leave --resamples out."
+            f"With {format_count(asked, 'resample')} and {format_count(pairs, 'pair')}, no "
+            f"difference can be significant after correction. Draw at least {needed:,}, or leave "
+            "--resamples out."
         )
     return int(asked)  # 1e4 is a float
 

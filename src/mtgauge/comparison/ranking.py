@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mtgauge.comparison.method import Method
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance
 from mtgauge.stats.ranks import clusters, holm, rank_ranges
@@ -187,7 +187,7 @@ def _paired_sample(
     if not is_whole:
         warn(
             f"Some {model.label} scores are missing, so its ranking rests on the "
-            f"{counted(int(shared.sum()), 'segment')} that every system has a score for."
+            f"{format_count(int(shared.sum()), 'segment')} that every system has a score for."
         )
     return _sample(by_system, shared, documents), is_whole
 
@@ -211,7 +211,7 @@ def _positions_to_test(
     if baseline not in names:
         raise InputError(
             f"The baseline {baseline} has no {metric} scores. Add them, or choose from "
-            f"{listed(names, last='or')}."
+            f"{join_names(names, last='or')}."
         )
     return [(n, names.index(baseline)) for n in order if names[n] != baseline]
 
@@ -227,7 +227,7 @@ def _intervals(
 
 def _warn_of_little_data(sample: Sample, pairs: int, method: Method, is_sampled: bool) -> None:
     units = int(np.count_nonzero(sample.sizes))
-    amount = counted(units, f"judged {method.unit}" if is_sampled else method.unit)
+    amount = format_count(units, f"judged {method.unit}" if is_sampled else method.unit)
     remedy = ("Have more judged" if is_sampled else "Add test data") + (
         ", or use --unit segment." if method.unit == "document" else "."
     )

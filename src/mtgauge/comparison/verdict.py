@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import Pair, Ranking
-from mtgauge.phrases import counted, decimals_for, listed
+from mtgauge.phrases import decimals_for, format_count, join_names
 
 
 def verdict(rankings: Sequence[Ranking], method: Method) -> str:
@@ -35,11 +35,17 @@ def _of_all_pairs(ranking: Ranking) -> str:
     closest = ranking.pair(top, rivals[0])
     if closest.delta == 0:
         standing = f"{top} has the same score as {rivals[0]}"
-        standing += f", and cannot be told apart from {listed(rivals[1:])}" if rivals[1:] else ""
+        standing += (
+            f", and cannot be told apart from {join_names(rivals[1:])}" if rivals[1:] else ""
+        )
     else:
-        standing = f"{top} scores best, but cannot be told apart from {listed(rivals)}"
+        standing = f"{top} scores best, but cannot be told apart from {join_names(rivals)}"
         standing += f"; its lead of {_difference(ranking, closest)} over {rivals[0]} may be chance"
-    rest = f" It is significantly better than {counted(beaten, 'other system')}." if beaten else ""
+    rest = (
+        f" It is significantly better than {format_count(beaten, 'other system')}."
+        if beaten
+        else ""
+    )
     return f"By {ranking.label}, there is no clear winner. {standing}.{rest}"
 
 
@@ -57,7 +63,7 @@ def _second_opinion(ranking: Ranking, main: Ranking) -> str:
         return f"By {ranking.label}, {top} is {'' if _rivals(main) else 'also '}the clear winner."
     if _rivals(main):
         return f"By {ranking.label}, there is no clear winner either."
-    return f"By {ranking.label}, its lead over {listed(_rivals(ranking))} is not significant."
+    return f"By {ranking.label}, its lead over {join_names(_rivals(ranking))} is not significant."
 
 
 def _against_baseline(ranking: Ranking, baseline: str) -> str:
@@ -67,7 +73,7 @@ def _against_baseline(ranking: Ranking, baseline: str) -> str:
         "not significantly different from": [p.a for p in ranking.pairs if p.winner is None],
     }
     clauses = [
-        f"{listed(names)} {'is' if len(names) == 1 else 'are'} {relation} {baseline}"
+        f"{join_names(names)} {'is' if len(names) == 1 else 'are'} {relation} {baseline}"
         for relation, names in groups.items()
         if names
     ]

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mtgauge.confidence.evaluation import Evaluation, judged
+from mtgauge.confidence.evaluation import Evaluation, judge
 from mtgauge.confidence.labels import (
     HTER,
     Labels,
-    joined,
+    concatenate,
     one_each,
     split_tags,
     tags_of,
     truth_of,
 )
-from mtgauge.confidence.prediction import Model, loaded, predict
+from mtgauge.confidence.prediction import Model, load_model, predict
 from mtgauge.confidence.setups import checked_outputs, word_splitting
 from mtgauge.confidence.signals import Signals
 from mtgauge.confidence.training import source_corpus
@@ -53,7 +53,7 @@ def evaluate(
     outputs = checked_outputs(systems, corpus)
     if (scores or tags) and model is not None:
         raise InputError("Give a model or its predictions to evaluate, not both.")
-    trained = None if model is None else loaded(model)
+    trained = None if model is None else load_model(model)
     splitting = trained.setup.tokenize if trained else word_splitting(tokenize, outputs, corpus)
     tokenizer = get_tokenizer(splitting)
     words = {name: list(map(tokenizer, texts)) for name, texts in outputs.items()}
@@ -68,10 +68,10 @@ def evaluate(
             n: [s.predicted if is_on_scale else sign * s.score for s in found[n]] for n in found
         }
         tags = {name: [sentence.tags for sentence in own] for name, own in found.items()}
-    given = joined({name: list(own) for name, own in (scores or {}).items()}, words, "score")
-    of_words, of_gaps = split_tags(joined(tags or {}, words, "tag line"), words)
+    given = concatenate({name: list(own) for name, own in (scores or {}).items()}, words, "score")
+    of_words, of_gaps = split_tags(concatenate(tags or {}, words, "tag line"), words)
     sentences = np.array(given, dtype=float)
-    result = judged(truth, sentences, {"words": of_words, "gaps": of_gaps}, is_on_scale=is_on_scale)
+    result = judge(truth, sentences, {"words": of_words, "gaps": of_gaps}, is_on_scale=is_on_scale)
     if not result.figures:
         raise InputError("Nothing has both a prediction and a label. Give labels of the same kind.")
     if truth.target == HTER and (result.figures.get("sentences", {}).get("pearson") or 0) < 0:

@@ -30,7 +30,7 @@ class Evaluation:
         return {**self.figures, "undefined": self.undefined}
 
 
-def judged(
+def judge(
     truth: Truth,
     sentences: Array | None = None,
     tags: Mapping[str, Array] | None = None,

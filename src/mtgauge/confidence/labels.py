@@ -12,10 +12,10 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.judgments import Judgments
 from mtgauge.metrics.ter import TER
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Scores
 from mtgauge.spec import parse_spec
-from mtgauge.text.levenshtein import edit_letters
+from mtgauge.text.edits import edit_letters
 from mtgauge.text.tokenizers import Tokenizer
 
 T = TypeVar("T")
@@ -89,21 +89,23 @@ def truth_of(labels: Labels, words: Mapping[str, Sequence[Words]], tokenizer: To
     outputs = [sentence for column in words.values() for sentence in column]
     edits = [
         None if text is None else tokenizer(text)
-        for text in joined(labels.post_edits, words, "post-edit")
+        for text in concatenate(labels.post_edits, words, "post-edit")
     ]
     tags = [
         tags_of(output, edit) if given is None and edit is not None else given
         for output, edit, given in zip(
-            outputs, edits, joined(labels.tags, words, "tag line"), strict=True
+            outputs, edits, concatenate(labels.tags, words, "tag line"), strict=True
         )
     ]
     of_words, of_gaps = split_tags(tags, words)
     if ratings:
-        values = joined({name: given.segments for name, given in ratings.items()}, words, RATING)
+        values = concatenate(
+            {name: given.segments for name, given in ratings.items()}, words, RATING
+        )
         is_higher = next(iter(ratings.values())).reduction.higher_is_better
         return Truth(np.array(values, dtype=float), of_words, of_gaps, RATING, is_higher)
     if labels.hter or labels.post_edits:
-        hter = np.array(joined(labels.hter, words, "HTER"), dtype=float)
+        hter = np.array(concatenate(labels.hter, words, "HTER"), dtype=float)
         if np.nan_to_num(hter).min() < 0 or np.mean(hter > 2) > 0.5:
             raise InputError("HTER must be a fraction, such as 0.25. Divide per cent by 100.")
         edited = {n: e for n, e in enumerate(edits) if e is not None and np.isnan(hter[n])}
@@ -127,27 +129,27 @@ def split_tags(
         row: Sequence[float] = [np.nan] * count if given is None else given
         if len(row) not in (count, 2 * count + 1):
             raise InputError(
-                f"Segment {number} of {name} has {counted(count, 'word')}, but "
-                f"{counted(len(row), 'tag')}. Give {count}, or {2 * count + 1} with the gaps."
+                f"Segment {number} of {name} has {format_count(count, 'word')}, but "
+                f"{format_count(len(row), 'tag')}. Give {count}, or {2 * count + 1} with the gaps."
             )
         of_words += row if len(row) == count else row[1::2]
         of_gaps += [np.nan] * (count + 1) if len(row) == count else row[::2]
     return np.array(of_words, dtype=float), np.array(of_gaps, dtype=float)
 
 
-def joined(
+def concatenate(
     by_system: Mapping[str, Sequence[T | None]], words: Mapping[str, Sequence[Words]], what: str
 ) -> list[T | None]:
     """The entries of the systems that have `words`, end to end."""
     if by_system and not by_system.keys() & words.keys():
         raise InputError(
-            f"The {what}s are of {listed(by_system)}, but the systems are {listed(words)}. Use the "
-            "same names for both; NAME=FILE names a file."
+            f"The {what}s are of {join_names(by_system)}, but the systems are {join_names(words)}. "
+            "Use the same names for both; NAME=FILE names a file."
         )
     if surplus := [name for name in by_system if name not in words]:
-        warn(f"The {what}s of {listed(surplus)} are left out: no such system was given.")
+        warn(f"The {what}s of {join_names(surplus)} are left out: no such system was given.")
     if by_system and (lacking := [name for name in words if name not in by_system]):
-        warn(f"There are no {what}s of {listed(lacking)}.")
+        warn(f"There are no {what}s of {join_names(lacking)}.")
     values: list[T | None] = []
     for name, column in words.items():
         values += one_each(by_system.get(name, [None] * len(column)), len(column), name, what)
@@ -157,7 +159,7 @@ def joined(
 def one_each(values: Sequence[T], segments: int, system: str, what: str) -> Sequence[T]:
     if len(values) != segments:
         raise InputError(
-            f"{system} has {counted(segments, 'segment')}, but {counted(len(values), what)}. Give "
-            "one for each."
+            f"{system} has {format_count(segments, 'segment')}, but "
+            f"{format_count(len(values), what)}. Give one for each."
         )
     return values

@@ -6,16 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from mtgauge.confidence.formats import TokenScores, read_log_probabilities
 from mtgauge.confidence.labels import one_each
+from mtgauge.confidence.model import ConfidenceModel, Setup, read_confidence
 from mtgauge.confidence.prediction import sentences_of, untrained_setup
 from mtgauge.confidence.setups import check_signals
 from mtgauge.confidence.signals import LOG_PROBABILITIES, POSTERIORS, SOURCE, Signals, collect
 from mtgauge.confidence.subwords import fitness
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.confidence_model import ConfidenceModel, Setup, read_confidence
-from mtgauge.formats.model_files import model_hash
-from mtgauge.formats.word_scores import TokenScores, read_log_probabilities
+from mtgauge.io.models import model_hash
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.learned import warn_of_other_language
 from mtgauge.scores import Array

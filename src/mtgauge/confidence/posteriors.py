@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtgauge.scores import Array
-from mtgauge.text.levenshtein import edit_letters
+from mtgauge.text.edits import edit_letters
 
 LONGEST = 4
 

@@ -8,18 +8,17 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from mtgauge._version import __version__
-from mtgauge.confidence.features import Features
 from mtgauge.confidence.labels import BAD_SHARE, HTER, Words
+from mtgauge.confidence.model import ConfidenceModel, Setup, read_confidence
 from mtgauge.confidence.posteriors import Posteriors
-from mtgauge.confidence.predictors import run_predictors
+from mtgauge.confidence.predictors import Features, run_predictors
 from mtgauge.confidence.setups import check_signals, checked_outputs, new_setup
 from mtgauge.confidence.signals import SOURCE, Evidence, Signals, collect
 from mtgauge.confidence.training import source_corpus
 from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.formats.confidence_model import ConfidenceModel, Setup, read_confidence
-from mtgauge.formats.model_files import model_hash
+from mtgauge.io.models import model_hash
 from mtgauge.metrics.learned import warn_of_other_language
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution
@@ -128,7 +127,7 @@ def predict(
     with recorded_warnings() as warnings:
         corpus, signals = source_corpus(sources, language), signals or Signals()
         outputs = checked_outputs(systems, corpus)
-        trained = None if model is None else loaded(model)
+        trained = None if model is None else load_model(model)
         triage = _triage(trained, precision, good)
         if trained is None:
             setup = untrained_setup(outputs, corpus, signals, tokenize)
@@ -148,7 +147,7 @@ def predict(
     return Prediction(found, trained.target if trained else None, triage, signature, warnings)
 
 
-def loaded(model: Model) -> ConfidenceModel:
+def load_model(model: Model) -> ConfidenceModel:
     return model if isinstance(model, ConfidenceModel) else read_confidence(fspath(model))
 
 

@@ -4,19 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from mtgauge.confidence.model import Setup
 from mtgauge.confidence.signals import LOG_PROBABILITIES, POSTERIORS, SIMILARITY, SOURCE, Signals
 from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.confidence_model import Setup
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric
-from mtgauge.scoring.checks import check_lengths
+from mtgauge.scoring.validation import check_lengths
 from mtgauge.spec import format_signature
 from mtgauge.text.identify import identify_column
 from mtgauge.text.language import base_language
-from mtgauge.text.tokenizer_choice import choose_tokenizer
-from mtgauge.text.tokenizers import check_tokenizer_name
+from mtgauge.text.tokenizers import check_tokenizer_name, choose_tokenizer
 
 Outputs = Mapping[str, Sequence[str]]
 
@@ -68,11 +67,13 @@ def new_setup(outputs: Outputs, corpus: Corpus, signals: Signals, tokenize: str)
 def check_signals(setup: Setup, outputs: Outputs, corpus: Corpus, signals: Signals) -> None:
     """That each system has all that the setup needs."""
     if unknown := set(setup.signals) - {*_REMEDIES, SIMILARITY}:
-        raise InputError(f"The model needs {listed(sorted(unknown))}. Upgrade mtgauge for that.")
+        raise InputError(
+            f"The model needs {join_names(sorted(unknown))}. Upgrade mtgauge for that."
+        )
     if strays := (signals.log_probabilities.keys() | signals.nbest.keys()) - outputs.keys():
         raise InputError(
-            f"There are signals for {listed(sorted(strays))}, but the systems are "
-            f"{listed(outputs)}. Use the same names for both."
+            f"There are signals for {join_names(sorted(strays))}, but the systems are "
+            f"{join_names(outputs)}. Use the same names for both."
         )
     for name in outputs:
         present = {
@@ -89,7 +90,9 @@ def check_signals(setup: Setup, outputs: Outputs, corpus: Corpus, signals: Signa
         "other translations": (signals.nbest or signals.others) and POSTERIORS not in setup.signals,
     }
     if names := [name for name, is_unused in unused.items() if is_unused]:
-        warn(f"The model was trained without given {listed(names, last='or')}, and ignores them.")
+        warn(
+            f"The model was trained without given {join_names(names, last='or')}, and ignores them."
+        )
 
 
 def _prism_signature(spec: str, corpus: Corpus) -> str:

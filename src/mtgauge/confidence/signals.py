@@ -10,14 +10,14 @@ import numpy as np
 
 from mtgauge.analysis.checks import CHECKS, Checker
 from mtgauge.analysis.checks.segment import Segment, Setting
+from mtgauge.confidence.formats import TokenScores
 from mtgauge.confidence.labels import Words, one_each
+from mtgauge.confidence.model import Setup
 from mtgauge.confidence.posteriors import Posteriors, posteriors, weights_of
 from mtgauge.confidence.subwords import by_word
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, warn
-from mtgauge.formats.confidence_model import Setup
-from mtgauge.formats.word_scores import TokenScores
 from mtgauge.phrases import segments_named
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
@@ -25,7 +25,7 @@ from mtgauge.text.scripts import WITHOUT_SPACES
 from mtgauge.text.tokenizers import get_tokenizer
 
 if TYPE_CHECKING:
-    from mtgauge.formats.nbest import Pool
+    from mtgauge.tuning.nbest import Pool
 
 SOURCE, LOG_PROBABILITIES = "source", "log-probabilities"
 POSTERIORS, SIMILARITY = "posteriors", "similarity"

@@ -9,11 +9,11 @@ from unicodedata import normalize
 
 import numpy as np
 
+from mtgauge.confidence.formats import TokenScores
 from mtgauge.exceptions import InputError
-from mtgauge.formats.word_scores import TokenScores
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
-from mtgauge.text.levenshtein import edit_letters
+from mtgauge.text.edits import edit_letters
 
 _SPECIAL = re.compile(
     r"</?s>|<(?:pad|eos|bos|end_of_turn)>|<\|.+\|>|\[(?:CLS|SEP)\]"
@@ -79,10 +79,10 @@ def fitness(scores: TokenScores, text: str) -> float:
 
 def _checked(scores: TokenScores, tokens: int) -> list[float]:
     if len(scores.values) not in (tokens, tokens + 1):
-        numbers = counted(len(scores.values), "log-probability", "log-probabilities")
+        numbers = format_count(len(scores.values), "log-probability", "log-probabilities")
         remedy = " If they are of subwords, give those with --tokens." * (scores.tokens is None)
         raise InputError(
-            f"{scores.place}: {numbers} do not match {counted(tokens, 'token')}. Give one for "
+            f"{scores.place}: {numbers} do not match {format_count(tokens, 'token')}. Give one for "
             f"each, and at most one more for the end of the sentence.{remedy}"
         )
     for value in scores.values:

@@ -8,22 +8,21 @@ from typing import Any
 import numpy as np
 
 from mtgauge.comparison.method import DEFAULT_SEED
-from mtgauge.confidence.evaluation import Evaluation, judged
-from mtgauge.confidence.features import Features
+from mtgauge.confidence.evaluation import Evaluation, judge
 from mtgauge.confidence.labels import Labels, Truth, truth_of
-from mtgauge.confidence.predictors import fit_predictors, run_predictors
+from mtgauge.confidence.model import ConfidenceModel, write_confidence
+from mtgauge.confidence.predictors import Features, fit_predictors, run_predictors
 from mtgauge.confidence.setups import checked_outputs, new_setup
 from mtgauge.confidence.signals import Evidence, Signals, collect
 from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings
-from mtgauge.formats.confidence_model import ConfidenceModel, write_confidence
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
 from mtgauge.stats.correlation import pearson
-from mtgauge.stats.positions import Positions, numbered
+from mtgauge.stats.positions import Positions, number_labels
 from mtgauge.stats.regression import folds_of
 from mtgauge.text.tokenizers import get_tokenizer
 
@@ -112,22 +111,25 @@ def _units(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> tuple[Positi
     """What stays together in a fold: a document, or else all translations of one source."""
     has_documents = len(set(corpus.documents or ())) > 1
     labels = (corpus.documents if has_documents else corpus.sources) or next(iter(outputs.values()))
-    return np.tile(numbered(labels)[1], len(outputs)), "document" if has_documents else "segment"
+    return np.tile(
+        number_labels(labels)[1], len(outputs)
+    ), "document" if has_documents else "segment"
 
 
 def _check_enough(truth: Truth, units: Positions, unit: str, folds: int) -> None:
     rated = ~np.isnan(truth.sentences)
     if not 2 <= folds <= 100:
-        raise InputError(f"Cannot make {counted(folds, 'fold')}. Give 2 to 100.")
+        raise InputError(f"Cannot make {format_count(folds, 'fold')}. Give 2 to 100.")
     if rated.sum() < _FEWEST_SENTENCES:
         raise InputError(
-            f"There are too few examples to fit: {counted(int(rated.sum()), 'labelled output')}. "
-            f"Give at least {_FEWEST_SENTENCES}, and better some hundreds."
+            "There are too few examples to fit: "
+            f"{format_count(int(rated.sum()), 'labelled output')}. Give at least "
+            f"{_FEWEST_SENTENCES}, and better some hundreds."
         )
     if (count := len(np.unique(units[rated]))) < folds:
         raise InputError(
-            f"There are too few examples to fit: {counted(count, unit)} cannot fill {folds} folds. "
-            "Give more, or fewer --folds."
+            f"There are too few examples to fit: {format_count(count, unit)} cannot fill {folds} "
+            "folds. Give more, or fewer --folds."
         )
     if np.ptp(truth.sentences[rated]) == 0:
         raise InputError(
@@ -156,7 +158,7 @@ def _cross_validated(
             risks[part][held_out] = predicted.risks[part][held_out]
             tags[part][held_out] = tagged[held_out]
         progress("Cross-validating", fold + 1, count)
-    return sentences, judged(truth, sentences, tags, risks)
+    return sentences, judge(truth, sentences, tags, risks)
 
 
 def _best_signal(features: Features, truth: Truth) -> tuple[str, float]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.preferences import preferences
+from mtgauge.human.measures import preferences
 from mtgauge.human.standings import Place
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array
 from mtgauge.stats import preferences as models
-from mtgauge.stats.positions import numbered
+from mtgauge.stats.positions import number_labels
 from mtgauge.stats.significance import smallest_p
 
 RESAMPLES = 1000
@@ -46,7 +46,7 @@ def places_by_preferences(
     names = judgments.systems
     if resamples * len(names) ** 2 > _MOST_CELLS:
         raise InputError(
-            f"{counted(resamples, 'resample')} of {len(names):,} systems are too many. Give "
+            f"{format_count(resamples, 'resample')} of {len(names):,} systems are too many. Give "
             f"--resamples {_MOST_CELLS // len(names) ** 2} or fewer."
         )
     by_unit = _counts_by_unit(judgments, names, unit)
@@ -64,7 +64,10 @@ def places_by_preferences(
         totals = np.array([np.bincount(drawn, minlength=units) @ by_unit for drawn in draws])
         scores, resampled = score(wins, ties), score(*_wins_and_ties(totals, len(names)))
     if smallest_p(units) > alpha:
-        warn(f"Too little data: with {counted(units, unit)}, no ranks can be told apart. Add more.")
+        warn(
+            f"Too little data: with {format_count(units, unit)}, no ranks can be told apart. Add "
+            "more."
+        )
         resampled = np.full_like(resampled, np.nan)
     order = np.argsort(-scores, kind="stable")
     ranges = _rank_ranges(resampled[:, order], alpha)
@@ -85,7 +88,7 @@ def _counts_by_unit(judgments: Judgments, names: Sequence[str], unit: str) -> Ar
     for pair in preferences(judgments):
         cells.append((pair.is_tie * size + positions[pair.better]) * size + positions[pair.worse])
         units.append(labels[pair.segment])
-    distinct, rows = numbered(units)
+    distinct, rows = number_labels(units)
     counts: Array = csr_array((np.ones(len(rows)), (rows, cells)), (len(distinct), 2 * size**2))
     return counts
 
@@ -104,7 +107,7 @@ def _why_undefined(wins: Array, ties: Array, names: Sequence[str], procedure: st
             [n for n, at in zip(names, labels, strict=True) if at == g] for g in range(count)
         ]
         smallest = min(members, key=len)
-        return listed(smallest, most=5) if count > 1 else None
+        return join_names(smallest, most=5) if count > 1 else None
 
     if len(names) < 2:
         return "there is only one system."

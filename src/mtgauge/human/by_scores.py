@@ -14,7 +14,7 @@ from mtgauge.human.measures import Measure
 from mtgauge.human.procedures import PUBLISHED, RANK_TESTS, Beats, Procedure
 from mtgauge.human.scores import as_scores
 from mtgauge.human.standings import Place
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Scores
 from mtgauge.stats.ranks import clusters, holm, rank_ranges
 
@@ -92,8 +92,8 @@ def _warn_of_unshared(by_system: Mapping[str, Scores]) -> None:
         if shared[a, b] < max(shared[a, a], shared[b, b]) / 2
     ]
     if apart:
-        others = f", like {counted(len(apart) - 1, 'other pair')}," if apart[1:] else ""
+        others = f", like {format_count(len(apart) - 1, 'other pair')}," if apart[1:] else ""
         warn(
-            f"{listed(apart[0])}{others} were mostly judged on different segments. To compare them "
-            "is fair only if the segments were drawn at random."
+            f"{join_names(apart[0])}{others} were mostly judged on different segments. To compare "
+            "them is fair only if the segments were drawn at random."
         )

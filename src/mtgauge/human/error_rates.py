@@ -1,17 +1,21 @@
 """How many errors people marked, and of what kind."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any
+
+import regex
 
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human.measures import parts
 from mtgauge.human.weights import Weights
-from mtgauge.human.words import Word, marked_words, word_count
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
+from mtgauge.text.scripts import UNSPACED
 
 NOT_GIVEN = "not given"
 
@@ -75,11 +79,11 @@ def errors(
             systems += sorted(counts, key=lambda own: own.weighted_spans / own.judgments)
         if textless := dict.fromkeys(own.system for own in systems if own.words is None):
             warn(
-                f"The counts of words are undefined for {listed(textless, most=3)}, as the "
+                f"The counts of words are undefined for {join_names(textless, most=3)}, as the "
                 "judgments lack the texts. Give the outputs with --system."
             )
         if costs.unused:
-            warn(f"The weight of {listed(costs.unused)} applies to no error.")
+            warn(f"The weight of {join_names(costs.unused)} applies to no error.")
     return MarkedErrors(systems, str(costs), warnings)
 
 
@@ -131,3 +135,40 @@ def _by_word(rows: Sequence[Judgment], weights: Weights) -> tuple[int, int, floa
         words += word_count(row.target or "") + sum(side != "target" for side, _ in found)
         marked += found.values()
     return words, len(marked), math.fsum(marked)
+
+
+# Which words of a text a rater marked.
+
+# Where spaces do not separate words, each character counts as one. So does each punctuation mark.
+_LETTERS = rf"[\w--[{UNSPACED}]]+"
+_WORD = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|(?=\S)\X", regex.V1)
+
+Word = tuple[str, int]
+"""A word of the target or the source, an omission, or an error elsewhere; and its number."""
+
+
+@lru_cache(maxsize=256)
+def _edges(text: str) -> tuple[list[int], list[int]]:
+    spans = [match.span() for match in _WORD.finditer(text)]
+    return [start for start, _ in spans], [end for _, end in spans]
+
+
+def word_count(text: str) -> int:
+    return len(_edges(text)[0])
+
+
+def marked_words(row: Judgment, spans: list[ErrorSpan]) -> Iterator[tuple[ErrorSpan, list[Word]]]:
+    """Each span with the words that it touches. An omission or a span without words is one."""
+    counts = {"omission": 0, "elsewhere": 0}
+    for span in spans:
+        text = row.source if span.side == "source" else row.target
+        touched = range(0)
+        if text and not span.omission and span.start is not None and span.end is not None:
+            starts, ends = _edges(text)
+            touched = range(bisect_right(ends, span.start), bisect_left(starts, span.end))
+        if touched:
+            yield span, [(span.side, number) for number in touched]
+        else:
+            kind = "omission" if span.omission else "elsewhere"
+            counts[kind] += 1
+            yield span, [(kind, counts[kind])]

@@ -1,21 +1,22 @@
 """From raw ratings to a figure for each system and segment."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from itertools import combinations
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.edit_counts import edit_counts
-from mtgauge.human.preferences import preferences
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment, counts_faults
-from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.metrics.ter import TER
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array, Mean, ratio
-from mtgauge.stats.positions import numbered
+from mtgauge.stats.positions import number_labels
 
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
@@ -111,13 +112,13 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
     return Measure(criterion, kind, name, reduction, *_averaged(rows, values), judgments, facts)
 
 
-def standardized(raw: Measure, weights: Weights, constant_z: float = math.nan) -> Measure:
+def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.nan) -> Measure:
     """In z-scores, by each rater's mean and sample deviation."""
     if raw.kind in ("rank", "post-edit"):
         raise InputError(f"A {raw.kind} cannot be standardised. Choose another procedure.")
     rows = list(raw.judgments.credited())
     values = np.array([value_of(row, raw.kind, weights) for row in rows])
-    names, rater = numbered(row.rater for row in rows)
+    names, rater = number_labels(row.rater for row in rows)
     counts = np.bincount(rater)
     centred = values - (np.bincount(rater, values) / counts)[rater]
     deviations = np.sqrt(np.bincount(rater, centred**2) / np.maximum(counts - 1, 1))
@@ -125,7 +126,7 @@ def standardized(raw: Measure, weights: Weights, constant_z: float = math.nan) -
     if constant := [name for name, does in zip(names, varies, strict=True) if not does]:
         fate = "do not count" if math.isnan(constant_z) else "count as 0, as the procedure has it"
         warn(
-            f"The z-scores of {listed(constant, most=5)} are undefined, as their scores never "
+            f"The z-scores of {join_names(constant, most=5)} are undefined, as their scores never "
             f"vary. Those judgments ({counts[~varies].sum():,}) {fate}."
         )
     return replace(
@@ -142,16 +143,18 @@ def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
     return weights.penalty(row) if kind == "errors" else float(row.score or 0)
 
 
-def balanced(measure: Measure, domains: Sequence[str]) -> Measure:
+def balance_domains(measure: Measure, domains: Sequence[str]) -> Measure:
     """With weights that make a system's score the unweighted mean of its domains' scores."""
-    names, domain = numbered(domains)
+    names, domain = number_labels(domains)
     totals = np.stack(
         [np.bincount(domain, weights, len(names)) for weights in measure.rows[..., 1]]
     )
     if lacking := [
         name for name, own in zip(measure.systems, totals, strict=True) if not own.all()
     ]:
-        warn(f"Not every domain was judged for {listed(lacking)}, so the averages are not alike.")
+        warn(
+            f"Not every domain was judged for {join_names(lacking)}, so the averages are not alike."
+        )
     rows = ratio(measure.rows, totals[:, domain, None].astype(float))
     name, facts = f"{measure.name} over domains", measure.facts | {"average": "domains"}
     return replace(measure, name=name, rows=rows, facts=facts)
@@ -165,12 +168,13 @@ def _averaged(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[
 
 def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
     """The systems, the segments, and the sums [system, segment, 2] of the terms that exist."""
-    systems, system = numbered(row.system for row in rows)
-    segments, segment = numbered(row.segment for row in rows)
+    systems, system = number_labels(row.system for row in rows)
+    segments, segment = number_labels(row.segment for row in rows)
     if len(systems) * len(segments) > _MOST_CELLS:
         raise InputError(
-            f"{counted(len(systems), 'system')} times {counted(len(segments), 'segment')} is over "
-            f"the limit of {_MOST_CELLS:,}. Check the column of systems, or split the study."
+            f"{format_count(len(systems), 'system')} times "
+            f"{format_count(len(segments), 'segment')} is over the limit of {_MOST_CELLS:,}. Check "
+            "the column of systems, or split the study."
         )
     if all(isinstance(number, int) for number in segments):  # so the rows' order does not matter
         order = np.argsort(segments)
@@ -210,3 +214,55 @@ def _hter(judgments: Judgments, rows: Sequence[Judgment], criterion: str) -> Mea
     systems, segments, sums = _summed([rows[n] for n in chosen], counts[chosen] * (100, 1))
     reduction = Mean(False, (0, math.inf), sampled=True)
     return Measure(criterion, "post-edit", "HTER", reduction, systems, segments, sums, judgments)
+
+
+# Rankings, taken apart into pairs.
+
+
+class Preference(NamedTuple):
+    """A rater put `better` above `worse`, or if `is_tie` beside it."""
+
+    segment: Segment
+    rater: str
+    better: str
+    worse: str
+    is_tie: bool
+
+
+def preferences(judgments: Judgments) -> Iterator[Preference]:
+    """Every two systems that were ranked together. Those with the same output tie."""
+    for rows in screens(judgments.credited()):
+        for one, other in combinations(sorted(rows, key=lambda row: row.rank or 0), 2):
+            if one.system != other.system:
+                is_tie = one.rank == other.rank
+                yield Preference(one.segment, one.rater, one.system, other.system, is_tie)
+
+
+def screens(rows: Iterable[Judgment]) -> list[list[Judgment]]:
+    """The ranked rows, in groups that were ranked against each other."""
+    groups: dict[object, list[Judgment]] = {}
+    for row in rows:
+        if row.rank is not None:
+            groups.setdefault((row.screen, row.segment, row.rater, row.criterion), []).append(row)
+    return list(groups.values())
+
+
+# TER between outputs and their post-edits.
+
+
+def fitted_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, list[str], Corpus]:
+    """TER with the tokeniser that the post-edits need, the outputs, and the post-edits."""
+    for row in rows:
+        if row.target is None:
+            raise InputError(
+                f"The post-edit of {row.system}, segment {row.segment}, comes without the output "
+                "that was edited. Give that in a column 'target'."
+            )
+    corpus = Corpus([row.post_edit or "" for row in rows], language=language)
+    return TER().fit(corpus), [row.target or "" for row in rows], corpus
+
+
+def edit_counts(rows: Sequence[Judgment], language: str | None) -> Array:
+    """For each row, the edits and the words of the post-edit."""
+    ter, outputs, corpus = fitted_ter(rows, language)
+    return ter.statistics(outputs, corpus)

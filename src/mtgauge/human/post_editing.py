@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from mtgauge.feedback import progress, recorded_warnings
-from mtgauge.human.edit_counts import fitted_ter
-from mtgauge.human.measures import parts
+from mtgauge.human.measures import fitted_ter, parts
 from mtgauge.judgments import Judgment, Judgments
 
 EDITS = ("added", "removed", "replaced", "moved")

@@ -18,7 +18,7 @@ from mtgauge.human.scores import chosen_measures
 from mtgauge.human.standings import HumanRanking, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.phrases import format_count, join_names, suggestion
 
 PROCEDURES = ("default", *PUBLISHED, *MODELS)
 
@@ -90,7 +90,7 @@ def _check_rankings(measure: Measure, procedure: str, *, is_plain: bool) -> None
     if procedure in PUBLISHED or not is_plain:
         raise InputError(
             "Rankings have no segment scores to test or average. Leave out --test, --average and "
-            f"--standardize, and choose --procedure from {listed(MODELS, last='or')}."
+            f"--standardize, and choose --procedure from {join_names(MODELS, last='or')}."
         )
 
 
@@ -132,7 +132,7 @@ def _by_scores(
     raw = None
     if standardize:
         constant_z = PUBLISHED[procedure].constant_z if procedure in PUBLISHED else math.nan
-        raw, measure = measure, measures.standardized(measure, weights, constant_z)
+        raw, measure = measure, measures.standardize_scores(measure, weights, constant_z)
     if average == "domains":
         measure, raw = _balanced(measure, procedure), raw and _balanced(raw, procedure)
     places, pairs = places_and_pairs(measure, procedure, method, _counts(measure))
@@ -160,14 +160,14 @@ def _reach(measure: Measure, method: Method) -> str:
     if method.unit != "segment" or not 0 < documents < len(measure.segments):
         return ""
     return (
-        f" The result holds for the {counted(documents, 'judged document')}; to speak for others, "
-        "test over documents (--unit document)."
+        f" The result holds for the {format_count(documents, 'judged document')}; to speak for "
+        "others, test over documents (--unit document)."
     )
 
 
 def _balanced(measure: Measure, procedure: str) -> Measure:
     if domains := measure.labels("domain"):
-        return measures.balanced(measure, domains)
+        return measures.balance_domains(measure, domains)
     message = "The segments' domains are unknown"
     if procedure not in PUBLISHED:
         raise InputError(f"{message}. Give them with --documents FILE.")

@@ -10,12 +10,10 @@ import numpy as np
 
 from mtgauge.human.measures import Kind, parts, value_of
 from mtgauge.human.procedures import signed_rank
-from mtgauge.human.reliability.figures import RaterValue
-from mtgauge.human.reliability.rankings import on_rankings
-from mtgauge.human.reliability.scores import against_others
+from mtgauge.human.reliability import RaterValue, against_others, on_rankings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgment, Judgments
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.scores import Array
 
 FLAGS = {
@@ -58,7 +56,9 @@ class RaterQuality:
 
     @property
     def caution(self) -> str | None:
-        names = listed((f"{own.rater} ({', '.join(own.flags)})" for own in self.flagged), most=3)
+        names = join_names(
+            (f"{own.rater} ({', '.join(own.flags)})" for own in self.flagged), most=3
+        )
         message = (
             f"Some raters may not have taken care: {names}. They count unless you exclude them."
         )

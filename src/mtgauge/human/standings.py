@@ -6,7 +6,7 @@ from typing import Any
 
 from mtgauge.comparison.ranking import Pair
 from mtgauge.judgments import OVERALL
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Standings:
             return f"{by}, {top.system} is significantly better than {beaten}."
         return (
             f"{by}, there is no clear winner. {top.system} comes first, but cannot be told apart "
-            f"from {listed(rivals)}."
+            f"from {join_names(rivals)}."
         )
 
     def _beats(self, one: Place, other: Place) -> bool:

@@ -13,14 +13,21 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.judgments import Judgments
 from mtgauge.meta.figures import TOO_LITTLE, Level
-from mtgauge.meta.gathering import Human, Metrics, gather, gold_of, is_human
-from mtgauge.meta.panel import Panel, direction, lengths_of
-from mtgauge.meta.segment_level import MEASURES, segment_level
-from mtgauge.meta.system_level import system_level
-from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.meta.levels import MEASURES, segment_level, system_level
+from mtgauge.meta.panel import (
+    Human,
+    Metrics,
+    Panel,
+    direction,
+    gather,
+    gold_of,
+    is_human,
+    lengths_of,
+)
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
-from mtgauge.scoring.outside import OutsideScores
+from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson
 from mtgauge.stats.pair_agreement import tie_threshold
@@ -170,8 +177,8 @@ def _baseline(panel: Panel) -> dict[str, Array]:
 def _warn_of_little_data(panel: Panel, method: Method) -> None:
     if (units := len(panel.sizes)) < _FEW_UNITS:
         warn(
-            f"People rated only {counted(units, method.unit)}: {TOO_LITTLE} to tell metrics apart "
-            f"with confidence. Have at least {_FEW_UNITS} rated, and better some hundreds."
+            f"People rated only {format_count(units, method.unit)}: {TOO_LITTLE} to tell metrics "
+            f"apart with confidence. Have at least {_FEW_UNITS} rated, and better some hundreds."
         )
     if 1 < len(panel.systems) < _FEW_SYSTEMS:
         warn(
@@ -198,7 +205,7 @@ def _warn_of_wrong_directions(level: Level, metrics: Iterable[str]) -> None:
 
     if opposed := list(filter(opposes, metrics)):
         warn(
-            f"People rate outputs lower where {listed(opposed)} rates them higher. If one side "
+            f"People rate outputs lower where {join_names(opposed)} rates them higher. If one side "
             "counts errors, say so with --lower-is-better."
         )
 
@@ -213,7 +220,7 @@ def _verdict(level: Level) -> str:
     how = "agrees best with people" if len(ranked) > 1 else "agrees with people"
     sentences = [f"By {title}, {level.label(best)} {how} at {value:.3f}."]
     if peers := [name for name in ranked[1:] if level.test(best, name).winner is None]:
-        sentences.append(f"These data cannot tell it from {listed(map(level.label, peers))}.")
+        sentences.append(f"These data cannot tell it from {join_names(map(level.label, peers))}.")
     elif len(ranked) > 1:
         sentences.append("It is significantly ahead of every other metric.")
     if BASELINE in level.places and level.test(best, BASELINE).winner != best:

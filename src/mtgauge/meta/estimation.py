@@ -12,14 +12,13 @@ from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.meta.figures import LEVEL
-from mtgauge.meta.gathering import Human, Metrics, gather
-from mtgauge.meta.panel import Panel, direction
-from mtgauge.phrases import counted, listed, segments_named
+from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather
+from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
-from mtgauge.scoring.outside import OutsideScores
+from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.stats.control_variates import Estimate, estimate_total, uncertainty
-from mtgauge.stats.correlation import standardised
+from mtgauge.stats.correlation import standardise
 from mtgauge.stats.positions import Positions
 
 _FEWEST_UNITS = 5
@@ -139,13 +138,13 @@ def _population(panel: Panel) -> tuple[Array, Array, Positions]:
     if not whole.all():
         warn(
             f"A metric lacks scores in {segments_named(np.flatnonzero(~whole).tolist())}, so the "
-            f"estimate is for the other {counted(int(whole.sum()), 'segment')}."
+            f"estimate is for the other {format_count(int(whole.sum()), 'segment')}."
         )
     if not whole.any():
         raise InputError("No segment has every metric's score for every system. Add the missing.")
     values = direction(panel.gold.example) * panel.human[:, whole]
     units = _drawn_together(panel.units[whole], ~np.isnan(values))
-    return values, standardised(predictors[..., whole]).swapaxes(1, 2), units
+    return values, standardise(predictors[..., whole]).swapaxes(1, 2), units
 
 
 def _drawn_together(documents: Positions, rated: NDArray[np.bool_]) -> Positions:
@@ -170,8 +169,8 @@ def _check_sample(
         count = len(set(units[rated].tolist()))
         if count < _FEWEST_UNITS:
             raise InputError(
-                f"People rated {counted(count, unit)} of {name}: too little data for an estimate. "
-                f"Have at least {_FEWEST_UNITS} rated, and better {_FEW_UNITS}."
+                f"People rated {format_count(count, unit)} of {name}: too little data for an "
+                f"estimate. Have at least {_FEWEST_UNITS} rated, and better {_FEW_UNITS}."
             )
         if np.ptp(row[rated]) == 0 and not rated.all():
             warn(f"The ratings of {name} are all the same, so its interval is far too narrow.")
@@ -181,12 +180,12 @@ def _check_sample(
         warn("People rated every segment, so the means are exact and there is nothing to estimate.")
     if few:
         warn(
-            f"People rated fewer than {_FEW_UNITS} {unit}s of {listed(few)}, so the intervals "
+            f"People rated fewer than {_FEW_UNITS} {unit}s of {join_names(few)}, so the intervals "
             "are rough."
         )
     if odd:
         warn(
-            f"The rated segments of {listed(odd)} differ from the others by more than chance. "
+            f"The rated segments of {join_names(odd)} differ from the others by more than chance. "
             "Unless they were drawn at random, the estimate is biased."
         )
 

@@ -96,7 +96,7 @@ class Level:
         return {"measure": self.measure, "pairs": [asdict(test) for test in self.tests]}
 
 
-def tested(
+def rank_metrics(
     figures: Mapping[str, Mapping[str, Figure]],
     measure: str,
     sample: Sample,

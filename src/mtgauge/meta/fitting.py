@@ -12,21 +12,19 @@ from mtgauge.comparison.method import DEFAULT_SEED, plan
 from mtgauge.corpus import Corpus, References, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
-from mtgauge.formats.learned_model import Feature, LearnedModel, write_head, write_learned
 from mtgauge.meta.correlation import data_record
 from mtgauge.meta.figures import Level
-from mtgauge.meta.gathering import Human, Metrics, gather
-from mtgauge.meta.panel import Panel, direction
-from mtgauge.meta.segment_level import segment_level
+from mtgauge.meta.levels import segment_level
+from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather
 from mtgauge.meta.training import Examples, Trained, train
 from mtgauge.metric import Metric
-from mtgauge.metrics.learned import Learned
+from mtgauge.metrics.learned import Feature, Learned, LearnedModel, write_head, write_learned
 from mtgauge.metrics.meteor import Meteor
-from mtgauge.phrases import counted, listed, suggestion
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
-from mtgauge.scoring.outside import OutsideScores
+from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.scoring.shards import RunHost
 from mtgauge.spec import format_signature, parse_spec
 from mtgauge.stats.regression import folds_of
@@ -216,24 +214,24 @@ def _check_enough(
     examples: Examples, panel: Panel, folds: int, unit: str, *, needs_head: bool
 ) -> None:
     if not 2 <= folds <= 100:
-        raise InputError(f"Cannot make {counted(folds, 'fold')}. Give 2 to 100.")
+        raise InputError(f"Cannot make {format_count(folds, 'fold')}. Give 2 to 100.")
     ordered, weights = examples.ordered, len(panel.metrics) + 3 * len(examples.meteors)
     count = len(examples.human) if ordered is None else ordered.shape[1]
     least = max(_FEWEST_EXAMPLES, _EXAMPLES_A_WEIGHT * weights, _FEWEST_FOR_A_HEAD * needs_head)
     if count < least:
-        found = counted(count, "rated output" if ordered is None else "untied pair")
+        found = format_count(count, "rated output" if ordered is None else "untied pair")
         raise InputError(
             f"There are too few examples to fit: {found}, and this model needs at least {least}. "
             "Have more rated, or fit a smaller model."
         )
     if (units := len(np.unique(examples.units))) < (needed := folds + 2 * needs_head):
         raise InputError(
-            f"There are too few examples to fit: {counted(units, unit)} are rated, and {folds} "
-            f"folds need {needed}. Have more rated, or give fewer --folds."
+            f"There are too few examples to fit: {format_count(units, unit)} are rated, and "
+            f"{folds} folds need {needed}. Have more rated, or give fewer --folds."
         )
     spreads = np.ptp(examples.features, axis=0)
     if constant := [name for name, s in zip(panel.metrics, spreads, strict=True) if s == 0]:
-        warn(f"The scores of {listed(constant)} are constant, and get no weight.")
+        warn(f"The scores of {join_names(constant)} are constant, and get no weight.")
     if unit == "segment":
         warn(
             "The folds are split by segment. If segments come in documents, give --documents, or "

@@ -3,16 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import counted, listed, segments_named
+from mtgauge.human.measures import preferences
+from mtgauge.human.scores import LABEL, human_scores
+from mtgauge.judgments import Judgments
+from mtgauge.metric import Metric
+from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.scores import Array, Scores, ScoresByMetric
+from mtgauge.scoring import Execution
+from mtgauge.scoring.external_scores import OutsideScores, all_scores
+from mtgauge.spec import parse_spec
 from mtgauge.stats.pair_agreement import Pairs
 
 _MOST_PAIRS = 50_000_000
@@ -156,17 +163,19 @@ def _shared_systems(scores: ScoresByMetric, human: Mapping[str, Scores]) -> list
     if not shared:
         raise InputError(
             f"No system has scores from people and from every metric. People rated "
-            f"{listed(rated) or 'none'}; the metrics scored {listed(scored)}. Use the same names "
-            "for both; NAME=FILE names a file."
+            f"{join_names(rated) or 'none'}; the metrics scored {join_names(scored)}. Use the same "
+            "names for both; NAME=FILE names a file."
         )
     reasons = {"no human scores": [name for name in scored if name not in rated]}
     for name in rated:
         if lacking := [metric for metric, by_system in scores.items() if name not in by_system]:
-            whose = "the metrics" if len(lacking) == len(scores) else listed(lacking)
+            whose = "the metrics" if len(lacking) == len(scores) else join_names(lacking)
             reasons.setdefault(f"no scores from {whose}", []).append(name)
     for reason, names in reasons.items():
         if names:
-            warn(f"Left out {counted(len(names), 'system')} with {reason}: {listed(names)}.")
+            warn(
+                f"Left out {format_count(len(names), 'system')} with {reason}: {join_names(names)}."
+            )
     return sorted(shared)  # so that the seed alone decides the resamples
 
 
@@ -176,8 +185,9 @@ def _matrix(by_system: Mapping[str, Scores], systems: Sequence[str], segments: i
         scores = by_system[name]
         if len(scores.rows) > segments:
             raise InputError(
-                f"{scores.metric} has {counted(len(scores.rows), 'score')} for {name}, but there "
-                f"are {counted(segments, 'segment')}. Check that both are of the same test set."
+                f"{scores.metric} has {format_count(len(scores.rows), 'score')} for {name}, but "
+                f"there are {format_count(segments, 'segment')}. Check that both are of the same "
+                "test set."
             )
         row[: len(scores.rows)] = direction(scores) * scores.reduction.segment_scores(scores.rows)
     return matrix
@@ -193,16 +203,16 @@ def _scored_by_all(human: Array, metrics: Mapping[str, Array], systems: Sequence
             "alike, from 1."
         )
     if lost.any():
-        whose = listed((name for name, gap in gaps.items() if gap.any()), last="or")
+        whose = join_names((name for name, gap in gaps.items() if gap.any()), last="or")
         warn(f"Left out {_named(lost, systems)} that people rated, but {whose} did not score.")
     return np.where(lost, np.nan, human)
 
 
 def _named(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
     owners = [name for name, row in zip(systems, outputs, strict=True) if row.any()]
-    whose = "" if len(owners) == len(systems) else f" of {listed(owners)}"
+    whose = "" if len(owners) == len(systems) else f" of {join_names(owners)}"
     places = segments_named(np.flatnonzero(outputs.any(axis=0)).tolist())
-    return f"{counted(int(outputs.sum()), 'output')}{whose} ({places})"
+    return f"{format_count(int(outputs.sum()), 'output')}{whose} ({places})"
 
 
 def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | None:
@@ -218,3 +228,69 @@ def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | 
         for row in side.segment_references()
     ]
     return np.array(lengths) if lengths else None
+
+
+# From what a caller gives to a panel: texts, metrics, outside scores and people's judgments.
+
+Metrics: TypeAlias = str | Metric | Iterable[str | Metric] | None
+Human: TypeAlias = Judgments | Gold | Mapping[str, Scores | Iterable[float | None]]
+
+
+def gather(
+    systems: Mapping[str, Texts],
+    corpus: Corpus,
+    metrics: Metrics,
+    human: Human,
+    scores: OutsideScores | None,
+    unit: str | None,
+    normalize: str | None,
+    execution: Execution | None,
+) -> Panel:
+    outputs = output_columns(systems)
+    gold = _as_gold(human, len(corpus) or next(map(len, outputs.values()), 0))
+    results = all_scores(
+        outputs, corpus, metrics, scores, normalize=normalize, execution=execution, tell_gaps=False
+    )
+    return line_up(results, gold, outputs, corpus, by_document=unit == "document")
+
+
+def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
+    """From the judgments and their `human_scores`, of which the first criterion counts."""
+    first, *others = by_criterion
+    if others:
+        warn(f"Of {join_names(by_criterion)}, {first} is used. Choose another with --criterion.")
+    quoted = {int(r.segment): r.source for r in judgments.credited() if r.source is not None}
+    gold = Gold(by_criterion[first], sources=quoted)
+    if not gold.scores:
+        raise InputError("The judgments give no system a score. Check what was left out of them.")
+    facts = parse_spec(gold.example.signature).facts
+    if facts["measure"] != "rank":
+        return gold
+    pairs = preferences(judgments.where(lambda row: row.criterion == facts["criterion"]))
+    return gold._replace(
+        preferences=[(int(p.segment), p.better, p.worse, not p.is_tie) for p in pairs]
+    )
+
+
+def is_human(by_system: Mapping[str, Scores]) -> bool:
+    """Whether `human_scores` gave them."""
+    return any(s.signature.startswith(f"{LABEL}|origin=people") for s in by_system.values())
+
+
+def _as_gold(human: Human, segments: int) -> Gold:
+    if isinstance(human, Gold):
+        return human
+    if isinstance(human, Judgments):
+        return gold_of(human, human_scores(human, segments))
+    if not isinstance(human, Mapping):
+        raise InputError('Give the human scores by system, as in {"old": [80, None, 95]}.')
+    gold = Gold(
+        {n: s if isinstance(s, Scores) else Scores.from_values(LABEL, s) for n, s in human.items()}
+    )
+    for name, scores in gold.scores.items():
+        if segments and len(scores.rows) != segments:
+            raise InputError(
+                f"There are {len(scores.rows):,} human scores for {name}, but {segments:,} "
+                "segments. Give one a segment, and None where it is missing."
+            )
+    return gold

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.scores import Array
-from mtgauge.stats.correlation import standardised
+from mtgauge.stats.correlation import standardise
 from mtgauge.stats.regression import Linear, fit_linear, fit_logistic, folds_of
 
 if TYPE_CHECKING:
@@ -116,13 +116,13 @@ def _tuned(meteor: "Meteor", rows: Array, examples: Examples) -> "Meteor":
     """With the alpha, beta and gamma under which it alone agrees best. The alignments stay."""
     from scipy.optimize import minimize
 
-    ordered, human = examples.ordered, standardised(examples.human)
+    ordered, human = examples.ordered, standardise(examples.human)
 
     def with_values(values: Array) -> "Meteor":
         return replace(meteor, **dict(zip(_METEOR_RANGES, values.tolist(), strict=True)))
 
     def loss(point: Array) -> float:
-        scores = standardised(with_values(point[:-1]).rescored(rows))
+        scores = standardise(with_values(point[:-1]).rescored(rows))
         if ordered is None:
             return float(np.mean((point[-1] * scores - human) ** 2))
         return float(np.logaddexp(0, -point[-1] * np.subtract(*scores[ordered])).mean())

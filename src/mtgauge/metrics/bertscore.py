@@ -16,7 +16,7 @@ from mtgauge.feedback import warn
 from mtgauge.metric import option
 from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card, model_lock
 from mtgauge.neural.languages import short_code
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.scores import Array
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ class BERTScore(NeuralMetric):
         if self.layer != _published()["layers"].get(self._short_name):
             by_language = {}
         if language not in by_language:
-            known = f"only for {listed(by_language)}" if by_language else "for no language"
+            known = f"only for {join_names(by_language)}" if by_language else "for no language"
             remedy = "Name the language with -l" if by_language and not language else "Leave it out"
             raise InputError(
                 f"Cannot rescale: layer {self.layer} of {self.model} has a published baseline "

@@ -7,7 +7,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
 from mtgauge.metrics.limits import check_length, too_much_work
-from mtgauge.metrics.references import averaged, best_rows, filled
+from mtgauge.metrics.references import best_rows, fill_references, mean_rows
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 
@@ -35,11 +35,11 @@ class CharacTER(WordMetric):
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         outputs = self._prepare(hypotheses)
         by_reference = []
-        for column in filled(corpus):
+        for column in fill_references(corpus):
             rates = _core.character(outputs, self._prepare(column), _STEPS)[:, 0]
             if (abandoned := np.isnan(rates)).any():
                 raise too_much_work(self.name, hypotheses[int(abandoned.argmax())], _STEPS)
-            by_reference.append(averaged(rates))
+            by_reference.append(mean_rows(rates))
         return best_rows(self, corpus, by_reference)
 
     def _prepare(self, column: Sequence[str]) -> Sequence[str]:

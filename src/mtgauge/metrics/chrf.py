@@ -10,8 +10,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.references import best_rows
 from mtgauge.scores import Array, ratio
-from mtgauge.text.tokenizer_choice import warn_if_unsplit
-from mtgauge.text.tokenizers import TextOrNone, map_texts
+from mtgauge.text.tokenizers import TextOrNone, map_texts, warn_if_unsplit
 
 _EPSILON = 1e-16
 

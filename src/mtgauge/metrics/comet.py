@@ -8,7 +8,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card
 from mtgauge.neural.files import COMET_SETTINGS, CONFIG, ModelFiles
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.scores import Array
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class COMET(NeuralMetric):
         if kind not in _INPUTS:
             raise InputError(
                 f"{self.model} is of the class {kind}, which {self.name} cannot run. Use a "
-                f"checkpoint of the class {listed(_INPUTS, last='or')}."
+                f"checkpoint of the class {join_names(_INPUTS, last='or')}."
             )
         inputs = _INPUTS[kind]
         has_reference = bool(corpus.references) and "reference" in self.needs

@@ -6,7 +6,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.references import averaged, best_rows, filled
+from mtgauge.metrics.references import best_rows, fill_references, mean_rows
 from mtgauge.scores import Array
 
 _MOST_CHARACTERS = 20_000
@@ -36,8 +36,10 @@ class EED(Metric):
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         outputs = self._prepare(hypotheses)
-        distances = [_core.eed(outputs, self._prepare(column))[:, 0] for column in filled(corpus)]
-        return best_rows(self, corpus, list(map(averaged, distances)))
+        distances = [
+            _core.eed(outputs, self._prepare(column))[:, 0] for column in fill_references(corpus)
+        ]
+        return best_rows(self, corpus, list(map(mean_rows, distances)))
 
     def _prepare(self, column: Sequence[str]) -> list[str]:
         check_length(self.name, column, _MOST_CHARACTERS)

@@ -10,7 +10,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.references import edit_rate, fewest_edits, filled
+from mtgauge.metrics.references import edit_rate, fewest_edits, fill_references
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.tokenizers import TextOrNone, map_texts
@@ -99,7 +99,7 @@ class PER(ErrorRate, WordMetric):
         tokenizer = self.tokenizer
         outputs = tokenizer.prepare(self._cased(hypotheses))
         by_reference = []
-        for column in filled(corpus):
+        for column in fill_references(corpus):
             goals = tokenizer.prepare(self._cased(column))
             length, wanted, matches, _ = _core.bleu(outputs, [goals], tokenizer.splitting, 1).T
             shorter = np.minimum(length, wanted)

@@ -9,17 +9,16 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats import networks
-from mtgauge.formats.files import expanded
-from mtgauge.formats.networks import Arc
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.text import read_lines
+from mtgauge.io.files import expand_home
+from mtgauge.io.lines import read_lines
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
 from mtgauge.metrics.references import edit_rate
+from mtgauge.metrics.resources import networks
+from mtgauge.metrics.resources.networks import Arc
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
-from mtgauge.text.edits import EditScript
-from mtgauge.text.levenshtein import edit_letters
+from mtgauge.text.edits import EditScript, edit_letters
 
 _MOST_CELLS = 20_000_000
 _NO_WORD = -1
@@ -68,7 +67,7 @@ class HyTER(WordMetric):
     def facts(self) -> Mapping[str, object]:
         if self.definitions is None:
             return super().facts()
-        lines = read_lines(str(expanded(self.definitions)))
+        lines = read_lines(str(expand_home(self.definitions)))
         return {**super().facts(), "names": digest_of_lines(lines)}
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:

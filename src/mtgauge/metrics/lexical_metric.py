@@ -12,23 +12,21 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats import word_lists
-from mtgauge.formats.files import expanded
-from mtgauge.formats.paraphrases import read_paraphrases
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.wordnet import read_wordnet
-from mtgauge.formats.wordnet_places import find_wordnet
+from mtgauge.io.files import expand_home
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
-from mtgauge.metrics.references import filled
+from mtgauge.metrics.references import fill_references
+from mtgauge.metrics.resources import word_lists
+from mtgauge.metrics.resources.word_lists import Thesaurus, read_paraphrases
+from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet
 from mtgauge.metrics.word_metric import WordMetric
-from mtgauge.phrases import listed, suggestion
+from mtgauge.phrases import join_names, suggestion
 from mtgauge.scores import Array
 from mtgauge.text import links
 from mtgauge.text.function_words import function_words, guess_language
 from mtgauge.text.language import base_language, parse_language
 from mtgauge.text.links import STAGES, Link, PhraseMatcher
 from mtgauge.text.stems import snowball_version, stemmer
-from mtgauge.text.synonyms import Thesaurus
 
 Words = list[str]
 
@@ -103,7 +101,10 @@ class LexicalMetric(WordMetric):
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
         if self.stages is None or self.language == "auto":
             raise InputError(f"{self.name} chooses its stages for a corpus. Call its fit() first.")
-        systems, references = list(map(self.split, outputs)), list(map(self.split, filled(corpus)))
+        systems, references = (
+            list(map(self.split, outputs)),
+            list(map(self.split, fill_references(corpus))),
+        )
         matcher = self.matcher([*chain(*systems, *references)])
         return [
             self._join(corpus, [self._rows(words, column, matcher) for column in references])
@@ -171,7 +172,7 @@ class LexicalMetric(WordMetric):
                 else "There is no list of function words, so only punctuation counts as such."
             )
         if notes:
-            used = f"the {'stages' if len(stages) > 1 else 'stage'} {listed(stages)}"
+            used = f"the {'stages' if len(stages) > 1 else 'stage'} {join_names(stages)}"
             warn(f"{self.name} uses {used}, for language={self.language}. {' '.join(notes)}")
         return stages
 
@@ -226,7 +227,7 @@ class LexicalMetric(WordMetric):
         """In the folder itself, or as deep as Meteor's distribution has its files."""
         if self.resources is None:
             return None
-        folder = expanded(self.resources)
+        folder = expand_home(self.resources)
         if not folder.is_dir():
             raise InputError(f"{folder} is no folder. Name the one with Meteor's resources.")
         found = (path for depth in range(3) for path in sorted(folder.glob("*/" * depth + name)))

@@ -12,19 +12,18 @@ from numpy.typing import NDArray
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.word_lists import read_prefixes
-from mtgauge.formats.wordnet import WordNet
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
 from mtgauge.metrics import meteor_parameters as published
 from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.meteor_aligners import align_as_2005, align_as_nltk
+from mtgauge.metrics.meteor_words import Normalizer, nltk_stem
 from mtgauge.metrics.references import best_rows
+from mtgauge.metrics.resources.word_lists import read_prefixes
+from mtgauge.metrics.resources.wordnet import WordNet
 from mtgauge.scores import Array, ratio
 from mtgauge.text.links import STAGES, Link
-from mtgauge.text.meteor_normalizer import Normalizer
-from mtgauge.text.porter import nltk_stem
 from mtgauge.text.stems import stemmer
 
 Positions = NDArray[np.int_]

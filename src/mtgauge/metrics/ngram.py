@@ -8,7 +8,7 @@ from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import option
-from mtgauge.metrics.references import best_rows, filled
+from mtgauge.metrics.references import best_rows, fill_references
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array, ratio
 from mtgauge.text.tokenizers import map_texts
@@ -48,7 +48,7 @@ class Ngram(WordMetric):
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         outputs, splitting = self._prepare(hypotheses), self.tokenizer.splitting
         by_reference = []
-        for column in filled(corpus):
+        for column in fill_references(corpus):
             rows = _core.bleu(outputs, [self._prepare(column)], splitting, self.order)
             reference_ngrams = np.maximum(rows[:, 1:2] - np.arange(self.order), 0)
             by_reference.append(np.hstack([rows[:, 2:], reference_ngrams]))

@@ -11,7 +11,7 @@ from mtgauge.metric import option
 from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card, model_lock
 from mtgauge.neural.files import CONFIG
 from mtgauge.neural.languages import short_code
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array
 
 if TYPE_CHECKING:
@@ -86,8 +86,8 @@ class PRISM(NeuralMetric):
         corpus = Corpus(sources=sources, language=language)
         if len(outputs) != len(corpus):
             raise InputError(
-                f"There are {counted(len(outputs), 'output')} for "
-                f"{counted(len(corpus), 'source')}. Give one for each."
+                f"There are {format_count(len(outputs), 'output')} for "
+                f"{format_count(len(corpus), 'source')}. Give one for each."
             )
         metric = replace(self, against="source").fit(corpus)
         pairs = list(zip(corpus.sources or (), outputs, strict=True))
@@ -124,7 +124,7 @@ class PRISM(NeuralMetric):
         pair = "-".join(short_code(tag) for tag in (given, self.target_language) if tag)
         if pair in tasks:
             return str(tasks[pair])
-        own = f"Its own are for {listed(tasks)}, with against=source and -l. " if tasks else ""
+        own = f"Its own are for {join_names(tasks)}, with against=source and -l. " if tasks else ""
         raise InputError(
             f"{self.model} needs a prefix that says what to translate"
             f"{f', and has none for {pair}' if '-' in pair else ''}. {own}"

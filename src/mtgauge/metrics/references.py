@@ -45,16 +45,16 @@ def edit_rate(edits: Array, length: Array) -> Array:
     return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
 
 
-def capped(rows: Array) -> Array:
+def cap_rates(rows: Array) -> Array:
     """Rows `[edits, length]`, changed so that none has a rate over 100."""
     return np.column_stack([np.minimum(rows[:, 0], np.maximum(rows[:, 1], 1)), rows[:, 1]])
 
 
-def filled(corpus: Corpus) -> list[list[str]]:
+def fill_references(corpus: Corpus) -> list[list[str]]:
     """The references, with "" where one is missing. `best_rows` and `fewest_edits` skip those."""
     return [[text or "" for text in column] for column in corpus.references.values()]
 
 
-def averaged(values: Array | Sequence[float]) -> Array:
+def mean_rows(values: Array | Sequence[float]) -> Array:
     """The rows `[100 × value, 1]` of a metric that averages fractions."""
     return np.column_stack([100 * np.asarray(values), np.ones(len(values))])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
 from mtgauge.metrics.limits import Budget
-from mtgauge.metrics.references import averaged, best_rows, filled
+from mtgauge.metrics.references import best_rows, fill_references, mean_rows
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 
@@ -32,10 +32,10 @@ class RIBES(WordMetric):
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         outputs, *references = (
             self.words(column, lowercase=not self.case_sensitive)
-            for column in (hypotheses, *filled(corpus))
+            for column in (hypotheses, *fill_references(corpus))
         )
         scores = [list(map(self._score, outputs, column)) for column in references]
-        return best_rows(self, corpus, list(map(averaged, scores)))
+        return best_rows(self, corpus, list(map(mean_rows, scores)))
 
     def _score(self, hypothesis: list[str], reference: list[str]) -> float:
         positions = _positions(hypothesis, reference, Budget(self.name, hypothesis, _STEPS))

@@ -1,4 +1,5 @@
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,10 +7,9 @@ from typing import Self
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
-from mtgauge.metrics.references import capped, edit_rate, fewest_edits
+from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
-from mtgauge.text import tercom
 from mtgauge.text.edits import EditScript
 from mtgauge.text.tokenizers import TextOrNone, map_texts
 
@@ -45,7 +45,7 @@ class TER(WordMetric):
         outputs = self._prepare(hypotheses)
         references = map(self._prepare_reference, corpus.references.values())
         rows = fewest_edits(corpus, [_core.ter(outputs, column) for column in references])
-        return capped(rows) if self.cap else rows
+        return cap_rates(rows) if self.cap else rows
 
     def reduce(self, totals: Array) -> Array:
         return edit_rate(totals[..., 0], totals[..., 1])
@@ -77,7 +77,33 @@ class TER(WordMetric):
 
     def _tercom(self, text: str) -> str:
         if self.normalized:
-            text = tercom.normalize(text.rstrip(), asian=self.asian_support)
+            text = normalize(text.rstrip(), asian=self.asian_support)
         if self.no_punct:
-            text = tercom.remove_punctuation(text, asian=self.asian_support)
+            text = remove_punctuation(text, asian=self.asian_support)
         return " ".join(text.split())
+
+
+# Tercom's optional preparation of text for TER, as sacreBLEU 2.6.0 does it.
+
+_ESCAPES = [("\n-", ""), ("\n", " "), ("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")]
+_SYMBOLS = {ord(symbol): f" {symbol} " for symbol in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'}
+_WESTERN_MARKS = dict.fromkeys(map(ord, '.,?:;!"()'))
+_ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
+# Kana are missing because the original's rules for them never match.
+_IDEOGRAPHS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
+
+
+def normalize(text: str, *, asian: bool) -> str:
+    """Undo XML escapes; split off punctuation and possessives, and with `asian` ideographs too."""
+    for escaped, plain in _ESCAPES:
+        text = text.replace(escaped, plain)
+    text = f" {text} ".translate(_SYMBOLS).replace("'s ", " 's ")
+    text = re.sub(r"([^0-9])([.,])", r"\1 \2 ", text)
+    text = re.sub(r"([.,])([^0-9])", r" \1 \2", text)
+    text = re.sub(r"(?<=[0-9])-", " - ", text)
+    return re.sub(f"[{_IDEOGRAPHS}{_ASIAN_MARKS}]", r" \g<0> ", text) if asian else text
+
+
+def remove_punctuation(text: str, *, asian: bool) -> str:
+    text = text.translate(_WESTERN_MARKS)
+    return re.sub(f"[{_ASIAN_MARKS}]", "", text) if asian else text

@@ -8,12 +8,12 @@ import numpy as np
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
+from mtgauge.metrics import ter
 from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.references import capped, edit_rate, fewest_edits
+from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
 from mtgauge.scores import Array
-from mtgauge.text import tercom
-from mtgauge.text.levenshtein import edit_script
+from mtgauge.text.edits import edit_script
 from mtgauge.text.links import STAGES, STEM, Link
 from mtgauge.text.stems import stemmer
 
@@ -69,7 +69,7 @@ class TERp(LexicalMetric):
     def split(self, texts: Sequence[str]) -> list[Words]:
         lines = list(map(" ".join, self.words(texts, lowercase=True)))
         if self.normalized:
-            lines = [tercom.normalize(line, asian=False) for line in lines]
+            lines = [ter.normalize(line, asian=False) for line in lines]
         check_length(self.name, lines, _MOST_WORDS, str.split)
         return list(map(str.split, lines))
 
@@ -100,7 +100,7 @@ class TERp(LexicalMetric):
 
     def _join(self, corpus: Corpus, by_reference: Sequence[Array]) -> Array:
         rows = fewest_edits(corpus, by_reference)
-        return capped(rows) if self.cap else rows
+        return cap_rates(rows) if self.cap else rows
 
     def _usual_stages(self) -> Sequence[str]:
         return STAGES

@@ -6,8 +6,13 @@ from typing import ClassVar, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.metric import Metric, option
-from mtgauge.text.tokenizer_choice import choose_tokenizer
-from mtgauge.text.tokenizers import NAMES, Tokenizer, check_tokenizer_name, get_tokenizer
+from mtgauge.text.tokenizers import (
+    NAMES,
+    Tokenizer,
+    check_tokenizer_name,
+    choose_tokenizer,
+    get_tokenizer,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from mtgauge.exceptions import InputError, import_extra
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.text.language import base_language
 
 _SCRIPT = re.compile(r"_[A-Z][a-z]{3}")
@@ -32,7 +32,7 @@ def model_code(tag: str, known: Iterable[str], model: str) -> str:
     if not fitting:
         raise InputError(
             f"{model} does not know the language {tag!r}. Use another model, or give -l one of "
-            f"its codes: {listed(same or codes, most=220, last='or')}."
+            f"its codes: {join_names(same or codes, most=220, last='or')}."
         )
     return min(fitting, key=lambda code: langcodes.tag_distance(wanted, standards[code]))
 

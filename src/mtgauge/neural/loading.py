@@ -16,7 +16,7 @@ from torch import Tensor
 from mtgauge.exceptions import InputError
 from mtgauge.neural.files import ModelFiles, gist
 from mtgauge.neural.runtime import Runtime
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 
 _USUAL_LIMIT = 512  # tokens, for a model that states none
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -126,8 +126,9 @@ def check_weights(name: str, lacking: Iterable[str], surplus: Iterable[str]) -> 
     for keys, problem in ((lacking, "missing or of the wrong shape"), (surplus, "left over")):
         if keys := sorted(keys):
             raise InputError(
-                f"{name} has {counted(len(keys), 'weight')} {problem} ({listed(keys, most=3)}), "
-                "so its scores would be wrong. Fetch it again, or check its settings."
+                f"{name} has {format_count(len(keys), 'weight')} {problem} "
+                f"({join_names(keys, most=3)}), so its scores would be wrong. Fetch it again, or "
+                "check its settings."
             )
 
 

@@ -1,1 +1,47 @@
-"""Results as tables, and tables as text."""
+"""The report: one HTML file that needs nothing else."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from mtgauge.analysis import Analysis, errors
+from mtgauge.comparison import Comparison
+from mtgauge.judgments import Judgments
+from mtgauge.report.browser import browser_data
+from mtgauge.report.data import ReportData
+from mtgauge.report.methods import material
+from mtgauge.report.page import write_page
+from mtgauge.report.sections import SECTIONS
+
+if TYPE_CHECKING:
+    from mtgauge.suites.results import SuiteResult
+
+__all__ = ["write_report"]
+
+
+def write_report(
+    comparison: Comparison,
+    path: str | PathLike[str],
+    analysis: Analysis | None = None,
+    *,
+    judgments: Judgments | None = None,
+    weights: Mapping[str, float] | None = None,
+    suites: "Iterable[SuiteResult]" = (),
+) -> None:
+    """Write the report of a comparison.
+
+    `analysis` is `errors` of the same texts, by default with its default options. `judgments` add
+    what people said of them, with errors that cost these `weights`, and `suites` the results of
+    `mtgauge.suites.run`.
+    """
+    if analysis is None and comparison.outputs:
+        analysis = errors(comparison.outputs, comparison.corpus, normalize=comparison.normalize)
+    study = ReportData(comparison, analysis, judgments, weights or {}, list(suites))
+    if analysis is not None:
+        best_first = {name: analysis.systems[name] for name in study.systems}
+        study = replace(study, analysis=replace(analysis, systems=best_first))
+    sections = {title: build(study) for title, build in SECTIONS.items()}
+    data = partial(browser_data, study) if analysis else None
+    write_page(sections, material(comparison), path, data)

@@ -10,7 +10,7 @@ from mtgauge.comparison import Comparison
 from mtgauge.comparison.method import TESTS
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
-from mtgauge.phrases import counted, listed, metric_title
+from mtgauge.phrases import format_count, join_names, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import parse_spec, without_facts
 
@@ -21,7 +21,7 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     if comparison.scores:
         metrics = [_cited(list(by_system.values())) for by_system in comparison.scores.values()]
         sentences += [
-            f"We report {listed(metrics)}.",
+            f"We report {join_names(metrics)}.",
             f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
             f"{INTERVAL_RESAMPLES:,} resamples of the {method.unit}s, widened to Student's t for "
             "small samples.",
@@ -49,11 +49,11 @@ def material(comparison: Comparison) -> str:
     scored = {name: s.rows for by in comparison.scores.values() for name, s in by.items()}
     systems = comparison.outputs or scored
     length = len(next(iter(systems.values())))
-    text = f"{counted(len(systems), 'system')} on {counted(length, 'segment')}"
+    text = f"{format_count(len(systems), 'system')} on {format_count(length, 'segment')}"
     if corpus.documents:
-        text += f" from {counted(len(set(corpus.documents)), 'document')}"
+        text += f" from {format_count(len(set(corpus.documents)), 'document')}"
     return (
-        f"{text} against {counted(len(corpus.references), 'reference')}"
+        f"{text} against {format_count(len(corpus.references), 'reference')}"
         if corpus.references
         else text
     )
@@ -69,7 +69,7 @@ def _cited(of_systems: Sequence[Scores]) -> str:
     facts = parse_spec(scores.signature).facts if "|origin=people" in scores.signature else {}
     if facts:
         judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
-        how = f"{facts['measure']}, by {counted(int(facts['raters']), 'rater')}"
-        return f"{scores.metric} judgments of {counted(judged, 'segment')} ({how})"
+        how = f"{facts['measure']}, by {format_count(int(facts['raters']), 'rater')}"
+        return f"{scores.metric} judgments of {format_count(judged, 'segment')} ({how})"
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

@@ -1,10 +1,12 @@
 """The edits or links that lie behind segments' scores."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from rich.cells import cell_len
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -14,13 +16,13 @@ from mtgauge.metrics.error_rates import CER, WER
 from mtgauge.metrics.hyter import HyTER
 from mtgauge.metrics.meteor import Meteor
 from mtgauge.metrics.ter import TER
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.registry import get_metric
+from mtgauge.render.tables import Cell, Number, Table, printable
 from mtgauge.scores import Scores
 from mtgauge.scoring.run import score_systems
 from mtgauge.spec import parse_spec
-from mtgauge.text.edits import EditScript, Shift
-from mtgauge.text.levenshtein import OptimalAlignments, edit_script
+from mtgauge.text.edits import EditScript, OptimalAlignments, Shift, edit_script
 from mtgauge.text.links import STAGES, Link
 from mtgauge.text.unicode_forms import normalized
 
@@ -78,7 +80,7 @@ def align(
 
 def _check_request(systems: dict[str, Sequence[str]], metric: Metric, listed: int) -> None:
     if len(systems) != 1:
-        raise InputError(f"Got {counted(len(systems), 'system')} to align. Name one file.")
+        raise InputError(f"Got {format_count(len(systems), 'system')} to align. Name one file.")
     if not isinstance(metric, WER | CER | TER | Meteor | HyTER):
         raise InputError(f"{metric.name} has no alignment. Use wer, cer, ter, meteor or hyter.")
     if listed > 1 and not isinstance(metric, WER | CER):
@@ -133,3 +135,110 @@ def _from_links(hypothesis: list[str], reference: list[str], links: list[Link]) 
     steps.sort(key=lambda step: step.hypothesis[0])
     steps += [Pairing("deletion", (), (j,)) for j in sorted(missing)]
     return Alignment(hypothesis, reference, steps)
+
+
+# Alignments as words set one above the other, as a table, and as records for programs.
+
+Paint = Callable[[str, str], str]
+"""Gives a text in the colour of a kind of step."""
+
+_MARKS = {"match": "", "substitution": "S", "insertion": "I", "deletion": "D"}
+_LABELS = ("output    ", "reference ", " " * 10)
+_LONGEST_COUNT = 15  # digits
+
+
+def alignment_records(scores: Scores, alignments: Mapping[int, Alignment]) -> dict[str, Any]:
+    by_segment = scores.segments
+    records = [
+        {
+            "segment": number,
+            "score": by_segment[number - 1],
+            "hypothesis": alignment.hypothesis,
+            "reference": alignment.reference,
+            "counts": alignment.counts(alignment.steps),
+            "shifts": [shift._asdict() for shift in alignment.shifts],
+            "steps": [step._asdict() for step in alignment.steps],
+            "optimal_alignments": alignment.optimal,
+            "other_alignments": [[s._asdict() for s in steps] for steps in alignment.others],
+        }
+        for number, alignment in alignments.items()
+    ]
+    summary = {"metric": scores.metric, "score": scores.score, "signature": scores.signature}
+    return {**summary, "segments": records}
+
+
+def step_table(alignments: Mapping[int, Alignment]) -> Table:
+    rows: list[list[Cell]] = []
+    for number, alignment in alignments.items():
+        moves = [Pairing("shift", shift.words, ()) for shift in alignment.shifts]
+        for way, steps in enumerate([alignment.steps, *alignment.others], 1):
+            place = Number(number, str(number)), Number(way, str(way))
+            rows += [[*place, step.kind, *_texts(alignment, step)] for step in (*moves, *steps)]
+    return Table(["segment", "alignment", "kind", "output", "reference"], rows)
+
+
+def alignment_lines(
+    scores: Scores, alignments: Mapping[int, Alignment], width: int, paint: Paint
+) -> Iterator[str]:
+    by_segment = scores.segments
+    for number, alignment in alignments.items():
+        heading = f"Segment {number}: {by_segment[number - 1]:.2f}"
+        if alignment.optimal is not None:
+            heading += f", with {_how_many(alignment.optimal)}"
+        yield paint(heading, "heading")
+        for shift in alignment.shifts:
+            block = printable(" ".join(alignment.hypothesis[i] for i in shift.words))
+            places = f"from word {shift.start + 1} to word {shift.destination + 1}"
+            yield f"shift     {paint(block, 'shift')} ({places})"
+        for steps in (alignment.steps, *alignment.others):
+            yield from _stacked(alignment, steps, width - len(_LABELS[0]), paint)
+            yield _LABELS[2] + _summary(alignment.counts(steps))
+            yield ""
+    yield f"All segments: {scores.score:.2f}"
+    yield printable(scores.signature)
+
+
+def _stacked(
+    alignment: Alignment, steps: Sequence[Pairing], width: int, paint: Paint
+) -> Iterator[str]:
+    """The output, the reference and the marks, wrapped together."""
+    shifted = {word for shift in alignment.shifts for word in shift.words}
+    stacks: list[list[tuple[str, ...]]] = [[]]
+    used = 0
+    for step in steps:
+        is_shifted = not shifted.isdisjoint(step.hypothesis)
+        mark = "~" * is_shifted + _MARKS.get(step.kind, step.kind)
+        words = ("␣" if text == " " else printable(text) or "*" for text in _texts(alignment, step))
+        cells = (*words, mark)
+        size = max(map(cell_len, cells))
+        if used and used + size > width:
+            stacks.append([])
+            used = 0
+        kind = "shift" if mark == "~" else step.kind
+        stacks[-1].append(tuple(paint(c, kind) + " " * (size - cell_len(c)) for c in cells))
+        used += size + 1
+    for stack in filter(None, stacks):
+        for label, row in zip(_LABELS, zip(*stack, strict=True), strict=True):
+            if line := (label + " ".join(row)).rstrip():
+                yield line
+
+
+def _texts(alignment: Alignment, step: Pairing) -> tuple[str, str]:
+    return (
+        " ".join(alignment.hypothesis[i] for i in step.hypothesis),
+        " ".join(alignment.reference[j] for j in step.reference),
+    )
+
+
+def _summary(counts: Counter[str]) -> str:
+    parts = [
+        format_count(n, k, "matches" if k == "match" else None) for k, n in sorted(counts.items())
+    ]
+    return ", ".join(parts) or "both are empty"
+
+
+def _how_many(count: int) -> str:
+    digits = len(str(count))
+    if digits > _LONGEST_COUNT:
+        return f"at least 10^{digits - 1} optimal alignments"
+    return format_count(count, "optimal alignment")

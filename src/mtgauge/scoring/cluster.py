@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from mtgauge._version import __version__
 from mtgauge.exceptions import InputError, import_extra, install_line
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.scoring.threads import cores, usual_workers
+from mtgauge.scoring.execution import cores, usual_workers
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ def _itself(value: T) -> T:
 
 
 @contextmanager
-def connected(address: str, workers: int | None) -> Iterator[Cluster]:
+def connect(address: str, workers: int | None) -> Iterator[Cluster]:
     """The cluster whose scheduler is at `address`, or for "local" a new one on this machine."""
     distributed = import_extra("distributed", "cluster", "A cluster")
     import dask.config

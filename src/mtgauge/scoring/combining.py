@@ -9,7 +9,7 @@ from mtgauge._version import __version__
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric
 from mtgauge.metrics.learned import Learned
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
@@ -21,7 +21,7 @@ def reading_outside(metrics: Iterable[str | Metric]) -> dict[str, Learned]:
     return {s: m for s, m in built.items() if isinstance(m, Learned) and m.outside_features}
 
 
-def combined(
+def combine(
     typed: str,
     metric: Learned,
     known: ScoresByMetric,
@@ -37,7 +37,7 @@ def combined(
         if by_system is None:
             raise InputError(
                 f"{metric.model} needs the scores named {feature.name!r}, but there are only "
-                f"{listed(known)}. Add that column to the table of --scores."
+                f"{join_names(known)}. Add that column to the table of --scores."
             )
         columns.append((feature.weight, by_system))
     model, start = metric.content, metric.content.intercept

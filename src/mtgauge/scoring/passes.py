@@ -10,10 +10,9 @@ from mtgauge.corpus import Corpus, own_ids
 from mtgauge.feedback import DOWNLOADING, Listener, listening, progress, warn, with_listener
 from mtgauge.metric import Metric, runs_model
 from mtgauge.scores import Array
-from mtgauge.scoring.checks import Findings, check_same_facts
-from mtgauge.scoring.execution import Execution
+from mtgauge.scoring.execution import Execution, map_in_threads
 from mtgauge.scoring.shards import Shard, ShardResult, Systems, score_shard
-from mtgauge.scoring.threads import map_in_threads
+from mtgauge.scoring.validation import Findings, check_same_facts
 
 if TYPE_CHECKING:
     from mtgauge.scoring.cluster import Cluster
@@ -66,9 +65,9 @@ class Passes:
         if self._execution.cluster is None:
             return self._run(metrics, shard_segments)
 
-        from mtgauge.scoring.cluster import connected
+        from mtgauge.scoring.cluster import connect
 
-        with connected(self._execution.cluster, self._execution.workers) as self._cluster:
+        with connect(self._execution.cluster, self._execution.workers) as self._cluster:
             return self._run(metrics, shard_segments)
 
     def _run(self, metrics: Sequence[Metric], size: int) -> Outcome:

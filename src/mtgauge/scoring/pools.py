@@ -9,15 +9,14 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening, progress
-from mtgauge.metric import Metric, looks_back, runs_model, settled
+from mtgauge.metric import Metric, finalize, looks_back, runs_model
 from mtgauge.scores import Array
-from mtgauge.scoring.checks import Findings, check_needs, check_same_facts
-from mtgauge.scoring.execution import Execution
+from mtgauge.scoring.execution import Execution, map_in_threads
 from mtgauge.scoring.passes import PartOf
 from mtgauge.scoring.run import Request
 from mtgauge.scoring.shards import RunHost
-from mtgauge.scoring.threads import map_in_threads
-from mtgauge.stats.positions import numbered
+from mtgauge.scoring.validation import Findings, check_needs, check_same_facts
+from mtgauge.stats.positions import number_labels
 from mtgauge.text.unicode_forms import normalized
 
 if TYPE_CHECKING:
@@ -53,9 +52,9 @@ class PoolScorer:
 
     def __enter__(self) -> Self:
         if self._execution.cluster is not None:
-            from mtgauge.scoring.cluster import connected
+            from mtgauge.scoring.cluster import connect
 
-            cluster = connected(self._execution.cluster, self._execution.workers)
+            cluster = connect(self._execution.cluster, self._execution.workers)
             self._cluster = self._resources.enter_context(cluster)
         return self
 
@@ -97,7 +96,7 @@ class PoolScorer:
         pools = list(self.map("Scoring the candidates", _statistics, job, count, len(texts(0))))
         if looks_back(self.metric):
             filled = [rows for rows in pools if len(rows)]
-            self.metric = settled(self.metric, _totals_by_place(filled), np.vstack(filled))
+            self.metric = finalize(self.metric, _totals_by_place(filled), np.vstack(filled))
         return pools
 
     def map(
@@ -171,7 +170,7 @@ def _work_there(
 
 def _statistics(metric: Metric, job: tuple[Sequence[str], Corpus]) -> Array:
     texts, segment = job
-    distinct, places = numbered(texts)
+    distinct, places = number_labels(texts)
     if not distinct:
         return np.empty((0, 0))
     corpus = Corpus(

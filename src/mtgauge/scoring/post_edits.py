@@ -8,7 +8,7 @@ import numpy as np
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import listed, metric_title, suggestion
+from mtgauge.phrases import join_names, metric_title, suggestion
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring.execution import Execution
@@ -65,7 +65,7 @@ def check_owners(systems: Mapping[str, object], post_edits: Mapping[str, Sequenc
             raise InputError(f"A post-edit is for {name!r}, no system. {suggestion(name, systems)}")
     if lacking := [name for name in systems if not post_edits.get(name)]:
         raise InputError(
-            f"There is no post-edit for {listed(lacking)}. Another system's will not do: add "
+            f"There is no post-edit for {join_names(lacking)}. Another system's will not do: add "
             f"--post-edit {lacking[0]}=FILE, or leave the system out."
         )
 

@@ -9,14 +9,14 @@ import numpy as np
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, looks_back, settled
-from mtgauge.phrases import listed
+from mtgauge.metric import Metric, finalize, looks_back
+from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
-from mtgauge.scoring.checks import check_lengths, check_needs
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.passes import Passes
 from mtgauge.scoring.shards import Systems
+from mtgauge.scoring.validation import check_lengths, check_needs
 from mtgauge.spec import format_signature, format_value, parse_spec, unquote
 from mtgauge.text.unicode_forms import check_form, normalized
 
@@ -96,7 +96,7 @@ def _score_in_form(
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
         if looks_back(metric):
             rows = np.vstack([total.rows for total in by_system if total.rows is not None])
-            metric = settled(metric, np.array([total.totals for total in by_system]), rows)
+            metric = finalize(metric, np.array([total.totals for total in by_system]), rows)
         has_references = "reference" in metric.inputs()
         counted = {"references": findings.reference_count} if has_references else {}
         signature = request.sign(metric, {**own_facts, **counted}, form)
@@ -116,7 +116,7 @@ def _check_claims(request: Request, facts: Mapping[str, object]) -> None:
     ]
     if differences:
         warn(
-            f"The signature of {request.metric.name} says {listed(differences)}, so this score "
+            f"The signature of {request.metric.name} says {join_names(differences)}, so this score "
             "may not be comparable with the one that it came from."
         )
 
@@ -127,4 +127,4 @@ def _pass_on_remarks(metric: Metric, by_system: Mapping[str, Scores]) -> None:
         if remark := metric.remark(scores.totals):
             names_by_remark.setdefault(remark, []).append(name)
     for remark, names in names_by_remark.items():
-        warn(f"For {listed(names)}, {remark}")
+        warn(f"For {join_names(names)}, {remark}")

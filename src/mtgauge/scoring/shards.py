@@ -7,8 +7,8 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Host, Metric, current_host
 from mtgauge.scores import Array
-from mtgauge.scoring.checks import Findings, inspect_shard
 from mtgauge.scoring.execution import Execution
+from mtgauge.scoring.validation import Findings, inspect_shard
 
 if TYPE_CHECKING:
     from mtgauge.scoring.cluster import Cluster

@@ -13,13 +13,13 @@ from mtgauge import _core
 from mtgauge.corpus import Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
-from mtgauge.formats import moses_ini as ini
-from mtgauge.formats.features import Features, Layout, features_from_json
-from mtgauge.formats.phrase_table import Phrase, warn_of_other_spaces, words_of
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
-from mtgauge.scoring.threads import map_in_threads
+from mtgauge.scoring.execution import map_in_threads
+from mtgauge.smt import moses_ini as ini
+from mtgauge.smt.features import Features, Layout, features_from_json
 from mtgauge.smt.models import Models
+from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
 
 MOST_TRANSLATIONS = 100_000  # of one sentence
 
@@ -80,8 +80,8 @@ class Decoder:
         for name, values in checked.items():
             if len(values) != layout.sizes.get(name):
                 raise InputError(
-                    f"The decoder has no use for {counted(len(values), 'weight')} of {name}. Its "
-                    f"features, with their numbers of values, are: {layout}."
+                    f"The decoder has no use for {format_count(len(values), 'weight')} of {name}. "
+                    f"Its features, with their numbers of values, are: {layout}."
                 )
         return self._with(weights={**self.configuration.weights, **checked})
 

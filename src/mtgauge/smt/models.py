@@ -9,10 +9,10 @@ import numpy as np
 from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats import moses_ini as ini
-from mtgauge.formats.arpa import UNKNOWN, read_arpa
-from mtgauge.formats.phrase_table import LOWEST, Phrase, read_phrase_pairs
 from mtgauge.scores import Array
+from mtgauge.smt import moses_ini as ini
+from mtgauge.smt.language_model import UNKNOWN, read_arpa
+from mtgauge.smt.phrase_table import LOWEST, Phrase, read_phrase_pairs
 
 _NO_REORDERING = [0.0] * 6
 

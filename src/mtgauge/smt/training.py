@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, warn
-from mtgauge.formats import moses_ini as ini
-from mtgauge.formats.arpa import END, START, arpa_lines
-from mtgauge.formats.files import atomic_write, display_name
-from mtgauge.formats.inputs import line_up
-from mtgauge.formats.phrase_table import Phrase, parse_links, warn_of_other_spaces, words_of
-from mtgauge.formats.text import read_lines
-from mtgauge.phrases import counted, listed
-from mtgauge.smt import kneser_ney
-from mtgauge.smt.estimation import Counts
-from mtgauge.smt.extraction import SentencePair
+from mtgauge.io.files import atomic_write, display_name
+from mtgauge.io.lines import read_lines
+from mtgauge.phrases import format_count, join_names
+from mtgauge.smt import language_model
+from mtgauge.smt import moses_ini as ini
+from mtgauge.smt.estimation import Counts, SentencePair
+from mtgauge.smt.language_model import END, START, arpa_lines
+from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
+from mtgauge.testsets.inputs import line_up
+from mtgauge.text.word_alignments import parse_links
 
 LONGEST_SENTENCE = 1000  # words
 
@@ -63,7 +63,7 @@ def train(
             f"The links in {display_name(paths[2])} give no phrase pair. Check that it is the "
             "word alignment of this text."
         )
-    ngrams = kneser_ney.estimate(sentences, order)
+    ngrams = language_model.estimate(sentences, order)
     place = Path(folder)
     configuration = _configuration(place, max(map(len, ngrams)), max_phrase_length)
     files = {
@@ -100,8 +100,8 @@ def _sentence_pairs(paths: list[str], encoding: str | None) -> Iterator[Sentence
         progress("Extracting phrases", number, total)
     if unlinked:
         warn(
-            f"{names[2]} has no links on {counted(len(unlinked), 'line')} "
-            f"({listed(unlinked, most=5)}), whose sentences are left out."
+            f"{names[2]} has no links on {format_count(len(unlinked), 'line')} "
+            f"({join_names(unlinked, most=5)}), whose sentences are left out."
         )
 
 

@@ -25,7 +25,7 @@ def mean_of_defined(values: Array) -> Array:
     return quotient(np.nansum(values, axis=-1), np.sum(~np.isnan(values), axis=-1))
 
 
-def standardised(values: Array) -> Array:
+def standardise(values: Array) -> Array:
     """With mean 0 and variance 1 along the last axis, or all 0 where they are constant."""
     # From the least, so that equal values become exactly 0.
     centred = values - np.fmin.reduce(values, axis=-1, keepdims=True)
@@ -35,7 +35,7 @@ def standardised(values: Array) -> Array:
     return result
 
 
-def ranked(values: Array) -> Array:
+def to_ranks(values: Array) -> Array:
     """Ranks along the last axis. Equal values share their mean rank."""
     from scipy.stats import rankdata
 
@@ -45,7 +45,7 @@ def ranked(values: Array) -> Array:
 
 def moments(x: Array, y: Array) -> Array:
     """Rows [..., value, 6] for `pearson_of`. Both sides lack the same values."""
-    x, y = standardised(x), standardised(y)
+    x, y = standardise(x), standardise(y)
     rows: Array = np.stack([~np.isnan(x), x, y, x * x, y * y, x * y], axis=-1)
     return np.nan_to_num(rows)
 
@@ -62,7 +62,7 @@ def pearson(x: Array, y: Array) -> Array:
 
 
 def spearman(x: Array, y: Array) -> Array:
-    return pearson(ranked(x), ranked(y))
+    return pearson(to_ranks(x), to_ranks(y))
 
 
 def concordances(x: Array, y: Array) -> Array:

@@ -10,7 +10,7 @@ T = TypeVar("T")
 Positions: TypeAlias = NDArray[np.intp]
 
 
-def numbered(labels: Iterable[T]) -> tuple[list[T], Positions]:
+def number_labels(labels: Iterable[T]) -> tuple[list[T], Positions]:
     """The distinct labels in order of appearance, and each label's position among them."""
     numbers: dict[T, int] = {}
     places = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), np.intp)

@@ -5,15 +5,13 @@ from importlib.resources import as_file, files
 from os import PathLike, fspath
 from pathlib import Path
 
-from mtgauge.formats import suites as formats
-from mtgauge.formats.suites.decisions import read_decisions
-from mtgauge.formats.suites.items import Suite
+from mtgauge.suites import reading
 from mtgauge.suites.contrasting import contrast
-from mtgauge.suites.deciding import merge
+from mtgauge.suites.decisions import merge, read_decisions
 from mtgauge.suites.extracting import extract
-from mtgauge.suites.running import run
+from mtgauge.suites.items import Suite
+from mtgauge.suites.running import lines, run
 from mtgauge.suites.scorers import Model
-from mtgauge.suites.texts import lines
 from mtgauge.suites.writing import write_suite
 from mtgauge.text.language import parse_language
 
@@ -43,9 +41,9 @@ def read_suite(
     name = fspath(path)
     if name in OWN_SUITES and not Path(name).is_file():
         with as_file(files(__name__) / "data" / f"{name}.tsv") as own:
-            suite = replace(formats.read_suite(str(own)), name=name)
+            suite = replace(reading.read_suite(str(own)), name=name)
     else:
-        suite = formats.read_suite(name, sheet=sheet, encoding=encoding)
+        suite = reading.read_suite(name, sheet=sheet, encoding=encoding)
     if language is None:
         return suite
     parse_language(language)

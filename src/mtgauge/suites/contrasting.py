@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.formats.suites.aces import CATEGORIES
-from mtgauge.formats.suites.items import Candidates, Suite, candidates
 from mtgauge.metric import Metric
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution
+from mtgauge.suites.aces import CATEGORIES
 from mtgauge.suites.counting import check_alpha, count, phenomenon_labels
+from mtgauge.suites.items import Candidates, Suite, candidates
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult, tau
 from mtgauge.suites.scorers import Model, metric_scores, model_scores
 from mtgauge.suites.verdicts import Verdict
@@ -83,8 +83,8 @@ def _given(
     scores = Scores.from_values(name, values, higher_is_better=higher)
     if len(scores.rows) != len(found.texts):
         raise InputError(
-            f"{name} has {counted(len(scores.rows), 'score')}, but {suite.name} has "
-            f"{counted(len(found.texts), 'translation')} to score. Give one for each line of "
+            f"{name} has {format_count(len(scores.rows), 'score')}, but {suite.name} has "
+            f"{format_count(len(found.texts), 'translation')} to score. Give one for each line of "
             "`mtgauge suite sources --role target`: an item's good translation, then its bad ones."
         )
     numbers = scores.rows[:, 0]
@@ -114,7 +114,9 @@ def _verdicts(found: Candidates, merits: Array, names: Sequence[str]) -> NDArray
     rival = np.maximum.reduceat(bad, starts)
     for name, ties in zip(names, (good == rival).sum(axis=0).tolist(), strict=True):
         if ties:
-            warn(f"{name} has a tie between good and bad in {counted(ties, 'item')}. Ties fail.")
+            warn(
+                f"{name} has a tie between good and bad in {format_count(ties, 'item')}. Ties fail."
+            )
     return (Verdict.PASS * (good > rival) + Verdict.FAIL * (good <= rival)).astype(np.int8)
 
 
@@ -128,7 +130,7 @@ def _aces_figures(suite: Suite, result: SystemResult) -> Figures:
     means = {category: fmean(values) for category, values in taus.items()}
     score = None
     if lacking := [category for category in CATEGORIES if category not in means]:
-        warn(f"There is no ACES score, as these categories have no scores: {listed(lacking)}.")
+        warn(f"There is no ACES score, as these categories have no scores: {join_names(lacking)}.")
     else:
         score = sum(weight * means[category] for category, (weight, _) in CATEGORIES.items())
     by_category = {f"tau: {category}": mean for category, mean in means.items()}

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.suites.items import Item
-from mtgauge.stats.positions import numbered
+from mtgauge.stats.positions import number_labels
+from mtgauge.stats.proportions import sign_test
 from mtgauge.stats.ranks import holm
-from mtgauge.suites.proportions import sign_test
+from mtgauge.suites.items import Item
 from mtgauge.suites.results import PairedTest, SystemResult, Tally, per_cent
 from mtgauge.suites.verdicts import Verdict
 
@@ -29,7 +29,7 @@ class Grouping(NamedTuple):
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "Grouping":
-        return cls(*numbered(labels))
+        return cls(*number_labels(labels))
 
     def table(self, codes: NDArray[np.int8], kinds: int) -> NDArray[np.intp]:
         """How often each code below `kinds` occurs under each label: [label, code]."""

@@ -6,19 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from typing import TypeAlias
 
-from mtgauge.analysis.checks.numerals import find_numerals
+import regex
+
+from mtgauge.analysis.checks.numbers import find_numerals
 from mtgauge.analysis.checks.patterns import prose, word_list
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, warn
-from mtgauge.formats.suites.items import Item, Rules, Suite
-from mtgauge.phrases import listed, suggestion
-from mtgauge.suites.names import name_finder
-from mtgauge.suites.patterns import find_patterns
-from mtgauge.suites.verdicts import composed
-from mtgauge.suites.words import folded, phrase, stands_in
+from mtgauge.phrases import join_names, suggestion
+from mtgauge.suites.items import Item, Rules, Suite
+from mtgauge.suites.rules import find_patterns, fold, phrase, stands_in
+from mtgauge.suites.verdicts import compose
 from mtgauge.text.function_words import guess_language
 from mtgauge.text.language import base_language
+from mtgauge.text.lemmas import vocabulary
 
 KINDS = ("pronoun", "negation", "number", "entity")
 _COPIED = ("number", "entity")  # where the reference has them as they are, so should a system
@@ -42,7 +43,7 @@ def extract(
     """
     if corpus.sources is None:
         raise InputError("Items are found in the source. Give it with -s, or a test set with -t.")
-    sources = composed(list(corpus.sources))
+    sources = compose(list(corpus.sources))
     finders: dict[str, Finder] = {}
     for kind in find or (() if words or pattern else KINDS):
         try:
@@ -61,8 +62,8 @@ def extract(
     items = list(_items(corpus, sources, finders, context))
     if not items:
         raise InputError(
-            f"No sentence has any {listed(finders, last='or')}. Check the source and its language, "
-            "or look for something else."
+            f"No sentence has any {join_names(finders, last='or')}. Check the source and its "
+            "language, or look for something else."
         )
     return Suite("the extracted suite", items)
 
@@ -78,7 +79,7 @@ def _items(
         reference = references[at] if references else ""
         for kind, finder in finders.items():
             for n, found in enumerate(dict.fromkeys(finder(source)), 1):
-                is_copied = kind in _COPIED and stands_in(phrase(found), folded(reference))
+                is_copied = kind in _COPIED and stands_in(phrase(found), fold(reference))
                 yield Item(
                     f"{at + 1}-{kind}-{n}", source, kind,
                     kind if kind in (*_COPIED, "pattern") else found.lower(),
@@ -104,8 +105,8 @@ def _finder(kind: str, sources: Sequence[str], corpus: Corpus) -> Finder:
         patterns = tomllib.loads((files(__package__) / "data" / "pronouns.toml").read_text("utf-8"))
     if language not in patterns:
         raise InputError(
-            f"There is no list for {kind} in {language!r}, only in {listed(patterns)}. Give your "
-            "own with --words or --pattern."
+            f"There is no list for {kind} in {language!r}, only in {join_names(patterns)}. Give "
+            "your own with --words or --pattern."
         )
     compiled = re.compile(patterns[language], re.IGNORECASE)
     return lambda text: [match[0].lower() for match in compiled.finditer(prose(text))]
@@ -115,7 +116,7 @@ def _word_finder(words: Sequence[str]) -> Finder:
     phrases = [phrase(word.strip()) for word in words if word.strip()]
 
     def find(text: str) -> list[str]:
-        text = folded(text)
+        text = fold(text)
         return [p.typed for p in phrases if p.text in text and stands_in(p, text)]
 
     return find
@@ -127,3 +128,48 @@ def _source_language(sources: Sequence[str], corpus: Corpus) -> str:
     language = guess_language(sources[:_SAMPLE])
     warn(f"The source is taken to be in {language!r}. If it is not, give the pair with -l.")
     return language
+
+
+# Spotting names by their capitals. It is a heuristic, for candidates that a person will read.
+
+_CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*"
+_RUN = regex.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: {_CAPITALISED})*(?!\w)")
+_OPENS_SENTENCE = regex.compile(r"(?<=(?:^|[.!?:…\"“„«])\W{0,9})")
+_ALL_NOUNS_CAPITALISED = ("de", "lb")
+_SHORTEST_PART = 4  # letters, in a compound
+
+
+def name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str]]:
+    """Runs of capitalised words, but for a first word that only opens its sentence.
+
+    Where all nouns have capitals, a word that stands alone must not be a common noun.
+    """
+    is_known = vocabulary(language) or (lambda _: False)
+    inside = {
+        word
+        for text in texts
+        for run in _RUN.finditer(text)
+        for word in run[0].split()[bool(_OPENS_SENTENCE.match(text, run.start())) :]
+    }
+    lower_case = {word for text in texts for word in text.split() if word.islower()}
+
+    def find(text: str) -> list[str]:
+        names = []
+        for run in _RUN.finditer(text := prose(text)):
+            words = run[0].split()
+            if _OPENS_SENTENCE.match(text, run.start()):
+                first = words[0]
+                if first.lower() in lower_case or (first not in inside and is_known(first.lower())):
+                    del words[0]
+            may_be_noun = language in _ALL_NOUNS_CAPITALISED and len(words) == 1
+            if words and not (may_be_noun and _is_common_noun(words[0], is_known)):
+                names.append(" ".join(words))
+        return names
+
+    return find
+
+
+def _is_common_noun(word: str, is_known: Callable[[str], bool]) -> bool:
+    """A word of the dictionary, or a compound that ends in one."""
+    starts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART) if len(word) < 50 else ()
+    return is_known(word) or any(is_known(word[at:].capitalize()) for at in starts)

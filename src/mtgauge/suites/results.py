@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.formats.suites.items import Item, Suite
-from mtgauge.phrases import counted
-from mtgauge.suites.proportions import mean_interval, wilson_interval
+from mtgauge.phrases import format_count
+from mtgauge.stats.proportions import mean_interval, wilson_interval
+from mtgauge.suites.items import Item, Suite
 from mtgauge.suites.verdicts import Verdict
 
 Figures: TypeAlias = dict[str, float | None]
@@ -148,7 +148,7 @@ class SuiteResult:
     warnings: Sequence[str] = ()
 
     def __repr__(self) -> str:
-        return f"<SuiteResult of {counted(len(self.systems), 'system')} on {self.suite.name}>"
+        return f"<SuiteResult of {format_count(len(self.systems), 'system')} on {self.suite.name}>"
 
     def outcome(self, item: int, system: int) -> Outcome:
         verdict = Verdict(int(self.codes[item, system]))

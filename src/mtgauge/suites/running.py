@@ -1,5 +1,6 @@
 """Testing systems' own translations."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,13 +12,14 @@ from numpy.typing import NDArray
 from mtgauge.corpus import Texts, output_columns, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.formats.suites.items import Suite
-from mtgauge.formats.suites.winomt import check_sources, without_source
-from mtgauge.phrases import counted, listed
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.suites import mucow, rules, winomt
 from mtgauge.suites.counting import check_alpha, count
+from mtgauge.suites.items import Suite, candidates
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult
-from mtgauge.suites.verdicts import Evidence, Rows, composed, decide
+from mtgauge.suites.rules import check_patterns
+from mtgauge.suites.verdicts import Evidence, Rows, compose, decide
+from mtgauge.suites.winomt import check_sources, without_source
 
 _OwnFigures: TypeAlias = Callable[[SystemResult, int, NDArray[np.int8]], Figures]
 """A published suite's measures, from a system's result, its position and its verdicts."""
@@ -83,11 +85,11 @@ def _lined_up(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
     wanted = len(suite.items)
     if len(lines) < wanted or any(lines[wanted:]):
         raise InputError(
-            f"There are {counted(len(lines), 'line')} in {what}, but {suite.name} has "
-            f"{counted(wanted, 'item')}. Give one line for each that `mtgauge suite sources` "
+            f"There are {format_count(len(lines), 'line')} in {what}, but {suite.name} has "
+            f"{format_count(wanted, 'item')}. Give one line for each that `mtgauge suite sources` "
             "writes, and an empty line where a translation is missing."
         )
-    return composed(lines[:wanted])
+    return compose(lines[:wanted])
 
 
 def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) -> Sequence[str]:
@@ -101,7 +103,7 @@ def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) 
     pairs = list(zip(suite.items, lines, strict=True))
     if lost := [item.id for item, line in pairs if item.context and line and mark not in line]:
         raise InputError(
-            f"{name}, item {listed(lost, most=5)}: the translation has lost the separator "
+            f"{name}, item {join_names(lost, most=5)}: the translation has lost the separator "
             f"{mark!r}, so it cannot be told from its context. Put it back, or choose another."
         )
     return [line.rpartition(mark)[2].strip() if item.context else line for item, line in pairs]
@@ -110,8 +112,9 @@ def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) 
 def _lemma_rows(suite: Suite, names: Sequence[str], lemmas: Mapping[str, Texts]) -> Rows:
     if set(lemmas) != set(names):
         raise InputError(
-            f"There are lemmas for {listed(lemmas)}, but the systems are {listed(names)}. Lemmas "
-            "of different origin would not be fair: give --system-lemmas for each, or for none."
+            f"There are lemmas for {join_names(lemmas)}, but the systems are {join_names(names)}. "
+            "Lemmas of different origin would not be fair: give --system-lemmas for each, or for "
+            "none."
         )
     columns = [_lined_up(suite, f"the lemmas of {name}", lemmas[name]) for name in names]
     return list(zip(*columns, strict=True))
@@ -130,5 +133,45 @@ def _mind_empty_lines(
             outcome = "these fail"
             for at in (n * len(names) + system for n in empty):
                 evidence.passing[at], evidence.failing[at] = None, "an empty translation"
-        ids = listed((suite.items[n].id for n in empty), most=5)
-        warn(f"{name} has {counted(len(empty), 'empty translation')} (item {ids}); {outcome}.")
+        ids = join_names((suite.items[n].id for n in empty), most=5)
+        warn(f"{name} has {format_count(len(empty), 'empty translation')} (item {ids}); {outcome}.")
+
+
+# The lines that a system translates, or that a model scores.
+
+ROLES = ("source", "context", "target", "target-context")
+
+
+def lines(
+    suite: Suite, role: str = "source", *, contrastive: bool = False, separator: str | None = None
+) -> list[str]:
+    """One line an item; or, if `contrastive`, one for each translation that is to be scored.
+
+    That is so anyway for the target's roles, and for a suite that has no rules. With `separator`,
+    the sentences of context come first, each followed by it.
+    """
+    if role not in ROLES:
+        raise InputError(f"There is no role {role!r}. {suggestion(role, ROLES)}")
+    check_patterns(suite)  # better now than once the translations are paid for
+    items, texts = list(suite.items), [item.source for item in suite.items]
+    is_target = role.startswith("target")
+    if contrastive or is_target or suite.is_contrastive_only:
+        targets, items, _ = candidates(suite)
+        texts = targets if is_target else [item.source for item in items]
+    if suite.format == "MuCoW translation" and not any(texts):
+        raise InputError(f"{suite.name} holds no sentences. Put its .text.txt file beside it.")
+    contexts = [item.target_context if is_target else item.context for item in items]
+    if (separator or role.endswith("context")) and not any(contexts):
+        warn(f"{suite.name} holds no context for its items, so none is written.")
+    if role.endswith("context"):
+        texts = [(separator or " ").join(context) for context in contexts]
+    elif separator:
+        texts = [separator.join([*c, text]) for c, text in zip(contexts, texts, strict=True)]
+    elif needy := sum(map(bool, contexts)) * (role == "source"):
+        warn(
+            f"The sentences before {format_count(needy, 'line')} are left out, though their "
+            "translation may depend on them. For a system that reads context, put them first with "
+            "--separator."
+        )
+    # Other programs take all of these for the end of a line.
+    return [re.sub("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+", " ", text) for text in texts]

@@ -11,13 +11,13 @@ from mtgauge._version import __version__
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.suites.items import Candidates, Item, Suite
 from mtgauge.metric import Metric
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores
 from mtgauge.scoring import Execution, score_systems
 from mtgauge.scoring.shards import RunHost
 from mtgauge.spec import format_signature, format_spec
+from mtgauge.suites.items import Candidates, Item, Suite
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.formats.suites.items import Item
+from mtgauge.suites.items import Item
 
 Rows: TypeAlias = Sequence[Sequence[str]]
 """For each item, each system's translation."""
@@ -63,14 +63,14 @@ def decide(items: Sequence[Item], rows: Rows, evidence: Evidence) -> Verdicts:
     for n, item in enumerate(items):
         right, wrong = item.passes.translations, item.fails.translations
         if right or wrong:
-            right, wrong = composed(right), composed(wrong)
+            right, wrong = compose(right), compose(wrong)
             listed[n * width : (n + 1) * width] = [(t in right) + 2 * (t in wrong) for t in rows[n]]
     known = np.frombuffer(listed, np.int8)
     codes = np.where(known, known, passing + 2 * failing).astype(np.int8)
     return Verdicts(codes.reshape(-1, width), known.reshape(-1, width) > 0, evidence)
 
 
-def composed(texts: Sequence[str]) -> Sequence[str]:
+def compose(texts: Sequence[str]) -> Sequence[str]:
     """In NFC, so that an accent matches however it is encoded."""
     if unicodedata.is_normalized("NFC", "\n".join(texts)):
         return texts

@@ -8,12 +8,11 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from mtgauge.exceptions import InputError
-from mtgauge.formats.files import atomic_write
-from mtgauge.formats.suites import native
-from mtgauge.formats.suites.decisions import count_decisions
-from mtgauge.formats.suites.items import Suite
-from mtgauge.phrases import counted, listed
-from mtgauge.suites.deciding import undecided_rows
+from mtgauge.io.files import atomic_write
+from mtgauge.phrases import format_count, join_names
+from mtgauge.suites import native
+from mtgauge.suites.decisions import count_decisions, undecided_rows
+from mtgauge.suites.items import Suite
 from mtgauge.suites.results import SuiteResult
 from mtgauge.text.formulas import spreadsheet_text
 
@@ -46,14 +45,16 @@ def _spare_decisions(path: str | PathLike[str]) -> None:
     """Refuse to write over a person's work."""
     if decisions := count_decisions(fspath(path)) if Path(path).is_file() else 0:
         raise InputError(
-            f"{path} holds {counted(decisions, 'decision')}, which would be lost. Choose "
+            f"{path} holds {format_count(decisions, 'decision')}, which would be lost. Choose "
             "another name, or delete the file once they are merged."
         )
 
 
 def kind_of(path: str | PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in _KINDS:
-        raise InputError(f"Cannot tell how to write {path}. End it in {listed(_KINDS, last='or')}.")
+        raise InputError(
+            f"Cannot tell how to write {path}. End it in {join_names(_KINDS, last='or')}."
+        )
     return suffix
 
 
@@ -61,7 +62,7 @@ def _save_rows(rows: Sequence[Sequence[str]], path: str | PathLike[str]) -> None
     kind = kind_of(path)
     header, *body = rows
     if kind == ".xlsx":
-        from mtgauge.formats.workbook_writer import workbook_of
+        from mtgauge.render.workbook import workbook_of
 
         _save(workbook_of({"Items": rows}), path)
     elif kind == ".jsonl":

@@ -9,14 +9,14 @@ import numpy as np
 from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.nbest import NBest, Pool
 from mtgauge.metric import Metric, runs_model
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
-from mtgauge.stats.positions import numbered
+from mtgauge.stats.positions import number_labels
 from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments
+from mtgauge.tuning.nbest import NBest, Pool
 
 MOST_PAIRS = 25_000_000  # of distinct texts, in one segment
 
@@ -75,8 +75,8 @@ def _check(nbest: NBest, voters: NBest, corpus: Corpus, scale: float | None) -> 
     check_segments(nbest, corpus)
     if len(voters) != len(nbest):
         raise InputError(
-            f"There are candidates for {counted(len(nbest), 'segment')}, but pseudo-references for "
-            f"{len(voters):,}. Give lists for the same source text."
+            f"There are candidates for {format_count(len(nbest), 'segment')}, but "
+            f"pseudo-references for {len(voters):,}. Give lists for the same source text."
         )
     if scale is not None and not abs(scale) <= 1e30:
         raise InputError(f"The scale cannot be {scale}. Give a finite number, such as 1.")
@@ -100,7 +100,7 @@ def _sample(voters: NBest, corpus: Corpus, language: str | None) -> Corpus:
 def _ballot(
     scorer: PoolScorer, pool: Pool, voting: Pool, corpus: Corpus, segment: int, scale: float | None
 ) -> _Ballot:
-    candidates, places = numbered(scorer.normalized(pool.texts))
+    candidates, places = number_labels(scorer.normalized(pool.texts))
     votes = scorer.normalized(voting.texts)
     distinct_votes = len(set(votes))
     if len(candidates) * distinct_votes > MOST_PAIRS:
@@ -121,7 +121,7 @@ def _ballot(
 
 def _winner(metric: Metric, ballot: _Ballot) -> tuple[int, float]:
     [votes], sources = ballot.voters.references.values(), ballot.voters.sources
-    references, places = numbered(vote or "" for vote in votes)
+    references, places = number_labels(vote or "" for vote in votes)
     candidates = references if references == ballot.candidates else ballot.candidates
     fitted = metric.fit(ballot.voters)  # as in `pairwise`, NIST's weights are those of this pool
     matrix = fitted.pairwise(candidates, references, sources[0] if sources else None)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.nbest import NBest, nbest_of_lists
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Scores
-from mtgauge.scoring.checks import inspect_shard
 from mtgauge.scoring.pools import PoolScorer
+from mtgauge.scoring.validation import inspect_shard
+from mtgauge.tuning.nbest import NBest, nbest_of_lists
 
 Candidates: TypeAlias = NBest | Iterable[Iterable[str | Mapping[str, Any]]]
 
@@ -50,12 +50,12 @@ def check_segments(nbest: NBest, corpus: Corpus) -> None:
         other = "references" if corpus.references else "source"
         lack = f", so id {len(nbest)} is missing" if len(nbest) < len(corpus) else ""
         raise InputError(
-            f"There are candidates for {counted(len(nbest), 'segment')} in {nbest.name}, but "
+            f"There are candidates for {format_count(len(nbest), 'segment')} in {nbest.name}, but "
             f"{len(corpus):,} in the {other}{lack}. Give the test set that the list was made for."
         )
 
 
-def inspected(scorer: PoolScorer, outputs: Sequence[str]) -> dict[str, object]:
+def inspect_references(scorer: PoolScorer, outputs: Sequence[str]) -> dict[str, object]:
     """Make the usual checks of the scorer's references, and give what a signature says of them."""
     findings = inspect_shard({"the first candidates": scorer.normalized(outputs)}, scorer.corpus, 0)
     findings.report()

@@ -9,13 +9,13 @@ from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
-from mtgauge.phrases import counted
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
-from mtgauge.tuning.lists import inspected
+from mtgauge.tuning.lists import inspect_references
 from mtgauge.tuning.mert import Mask
 from mtgauge.tuning.search import (
     LOOP_DIRECTIONS,
@@ -66,7 +66,7 @@ def tune_decoder(
         best, history = _take_turns(lists, search, start, mask, nbest, iterations)
         texts, before = lists.best_of_all(start)
         _, after = lists.best_of_all(best)
-    result = search.result(before, after, layout, best, inspected(scorer, texts))
+    result = search.result(before, after, layout, best, inspect_references(scorer, texts))
     return replace(result, iterations=history)
 
 
@@ -85,7 +85,10 @@ def _take_turns(
         if lists.size == known:
             break
         if len(history) > iterations:
-            warn(f"The lists still grew after {counted(iterations, 'iteration')}. More may help.")
+            warn(
+                f"The lists still grew after {format_count(iterations, 'iteration')}. More may "
+                "help."
+            )
             break
         weights = search.optimized(lists.pools(), best, fixed, len(history))
         if np.array_equal(weights, best):

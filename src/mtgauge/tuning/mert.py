@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mtgauge import _core
 from mtgauge.feedback import progress
 from mtgauge.scores import Array
-from mtgauge.scoring.threads import map_in_threads
+from mtgauge.scoring.execution import map_in_threads
 
 Mask: TypeAlias = NDArray[np.bool_]
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.features import Layout
-from mtgauge.phrases import counted, suggestion
+from mtgauge.phrases import format_count, suggestion
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
+from mtgauge.smt.features import Layout
 from mtgauge.tuning.mert import Mask, Problem, optimize
 
 RESTARTS, DIRECTIONS = 20, 10  # on a fixed list
@@ -63,8 +63,8 @@ class Search:
         count = round(held_out * segments) if 0 < held_out < 1 else 0
         if held_out and not 0 < count < segments:
             raise InputError(
-                f"Cannot hold out {held_out:g} of {counted(segments, 'segment')}. Give a share "
-                "between 0 and 1, such as 0.2, that leaves segments in both parts."
+                f"Cannot hold out {held_out:g} of {format_count(segments, 'segment')}. Give a "
+                "share between 0 and 1, such as 0.2, that leaves segments in both parts."
             )
         if min(restarts, directions, seed) < 0:
             raise InputError(

@@ -7,14 +7,14 @@ import numpy as np
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.formats.features import Features
-from mtgauge.formats.nbest import Pool
 from mtgauge.metric import Metric
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
-from mtgauge.tuning import linear
-from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, inspected
+from mtgauge.smt.features import Features
+from mtgauge.tuning import reranking
+from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, inspect_references
+from mtgauge.tuning.nbest import Pool
 from mtgauge.tuning.search import DIRECTIONS, RESTARTS, Search, Tuned, fixed_mask
 
 
@@ -45,23 +45,23 @@ def tune(
     check_segments(nbest, corpus)
     scorer = PoolScorer(metric, corpus, normalize=normalize, execution=execution)
     search = Search(scorer, len(nbest), held_out, restarts, directions, seed, execution)
-    weights, metrics = linear.checked_weights(weights), linear.feature_metrics(features)
-    nbest = linear.with_features(nbest, weights, metrics, corpus, normalize, execution)
+    weights, metrics = reranking.checked_weights(weights), reranking.feature_metrics(features)
+    nbest = reranking.with_features(nbest, weights, metrics, corpus, normalize, execution)
     if not nbest.layout.width:
         raise InputError(
             f"There are no features in {nbest.name}, so no weights to tune. Give a list in Moses's "
             "format or JSON Lines that has them, or add a metric with --feature."
         )
     pools, mask = list(nbest), fixed_mask(fixed, nbest.layout)
-    facts = inspected(scorer, [pool.texts[0] for pool in pools])
+    facts = inspect_references(scorer, [pool.texts[0] for pool in pools])
     with scorer:
         statistics = scorer.statistics(lambda segment: pools[segment].texts, len(pools))
 
     def rows_under(vector: Array | None) -> Array:
-        picks = (linear.best_candidate(pool, vector).position for pool in pools)
+        picks = (reranking.best_candidate(pool, vector).position for pool in pools)
         return np.array([rows[pick] for rows, pick in zip(statistics, picks, strict=True)])
 
-    given = linear.weight_vector(weights, nbest.layout) if weights else None
+    given = reranking.weight_vector(weights, nbest.layout) if weights else None
     start = _implied_weights([pools[n] for n in search.tuned_on]) if given is None else given
     tuned_on = [(pools[n].features, statistics[n]) for n in search.tuned_on]
     best = search.optimized(tuned_on, start, mask)

@@ -6,9 +6,9 @@ import pytest
 
 import mtgauge
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric
-from mtgauge.metrics.literature.frame_scores import Similarity
-from mtgauge.text.frames import frames_of
-from mtgauge.text.spacy_parser import load_parser
+from mtgauge.metrics.literature.meant import Similarity
+from mtgauge.metrics.resources.frames import frames_of
+from mtgauge.metrics.resources.parses import load_parser
 
 JUDGMENTS = [
     "output,reference,frame,role,judgment",

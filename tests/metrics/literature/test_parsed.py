@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import mtgauge
-from mtgauge.text import spacy_parser
-from mtgauge.text.basic_elements import ALONE, basic_elements
+from mtgauge.metrics.literature.bewte import ALONE, basic_elements
+from mtgauge.metrics.resources import parses
 from support import BANANAS, FERRY, ROOT, TICKETS, lines
 
 DOG_BITES = "the/the/DET/2/det dog/dog/NOUN/3/nsubj bites/bite/VERB/0/root men/man/NOUN/3/obj"
@@ -108,14 +108,14 @@ def test_bewte_transforms_elements(output, reference, share):
 
 @pytest.mark.usefixtures("parser")
 def test_spacy_s_parses_get_content_words_as_heads():
-    [parse] = spacy_parser.load_parser("en_core_web_sm").parse(["The boat in the bay is red."])
+    [parse] = parses.load_parser("en_core_web_sm").parse(["The boat in the bay is red."])
     pairs = {(a.text, link, b.text) for a, link, b in basic_elements(parse) if link != ALONE}
     assert pairs == {("boat", "in", "bay"), ("red", "(copula)", "boat")}
 
 
 @pytest.mark.usefixtures("parser")
 def test_each_distinct_sentence_is_parsed_once(monkeypatch):
-    parser, seen = spacy_parser.load_parser("en_core_web_sm"), []
+    parser, seen = parses.load_parser("en_core_web_sm"), []
     run = parser._run
     monkeypatch.setattr(parser, "_known", {})
     monkeypatch.setattr(parser, "_run", lambda texts: seen.extend(texts) or run(texts))

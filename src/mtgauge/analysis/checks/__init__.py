@@ -16,7 +16,7 @@ from mtgauge.analysis.checks.shape import empty, length, repetition
 from mtgauge.analysis.checks.terminology import terminology
 from mtgauge.corpus import Corpus
 from mtgauge.feedback import progress
-from mtgauge.formats.contents import Tags
+from mtgauge.testsets.contents import Tags
 
 CHECKS: dict[str, Callable[[Setting], Check]] = {
     check.__name__: check

@@ -7,7 +7,7 @@ from operator import attrgetter
 from re import Match
 from typing import TypeVar
 
-from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG, URL, blanked
+from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG, URL, blank_out
 from mtgauge.analysis.checks.segment import (
     Check,
     Segment,
@@ -15,7 +15,7 @@ from mtgauge.analysis.checks.segment import (
     Span,
     need_source,
 )
-from mtgauge.formats.contents import Tag
+from mtgauge.testsets.contents import Tag
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ def placeholders(setting: Setting) -> Check:
     need_source(setting)
 
     def find(text: str) -> list[Match[str]]:
-        return list(PLACEHOLDER.finditer(blanked(URL, text))) if re.search("[%{$#]", text) else []
+        return list(PLACEHOLDER.finditer(blank_out(URL, text))) if re.search("[%{$#]", text) else []
 
     def key(match: Match[str]) -> str:
         return re.sub(r"^%\d+\$", "%", match[0])  # a translation may number them to reorder them

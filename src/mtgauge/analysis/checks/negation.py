@@ -13,7 +13,7 @@ from mtgauge.analysis.checks.segment import (
     UnavailableError,
     need_source,
 )
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 
 
 def negation(setting: Setting) -> Check:
@@ -23,7 +23,7 @@ def negation(setting: Setting) -> Check:
     if setting.source_language is None or setting.target_language is None:
         raise UnavailableError("needs both languages (-l)")
     if not {setting.source_language, setting.target_language} <= patterns.keys():
-        raise UnavailableError(f"knows only the languages {listed(patterns)}")
+        raise UnavailableError(f"knows only the languages {join_names(patterns)}")
     source, target = (
         {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in patterns[language].items()}
         for language in (setting.source_language, setting.target_language)

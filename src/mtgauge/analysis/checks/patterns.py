@@ -42,7 +42,7 @@ def word_list(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def blanked(pattern: re.Pattern[str], text: str) -> str:
+def blank_out(pattern: re.Pattern[str], text: str) -> str:
     """With spaces in place of each match, so that positions stay as they are."""
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
@@ -50,4 +50,4 @@ def blanked(pattern: re.Pattern[str], text: str) -> str:
 @lru_cache(4)  # one check after another asks for the same text
 def prose(text: str) -> str:
     """With URLs, tags, placeholders, handles and file names blanked."""
-    return blanked(_ANY, text) if _SIGN_OF_ANY.search(text) else text
+    return blank_out(_ANY, text) if _SIGN_OF_ANY.search(text) else text

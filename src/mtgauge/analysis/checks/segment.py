@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from mtgauge.formats.contents import Tags
-from mtgauge.formats.glossary import Term
+from mtgauge.analysis.glossary import Term
+from mtgauge.testsets.contents import Tags
 
 
 @dataclass(frozen=True)

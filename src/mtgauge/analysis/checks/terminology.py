@@ -13,7 +13,7 @@ from mtgauge.analysis.checks.segment import (
     UnavailableError,
     need_source,
 )
-from mtgauge.phrases import listed
+from mtgauge.phrases import join_names
 from mtgauge.text.lemmas import lemmatizer
 
 _UNIT = re.compile(rf"(?:{WORD_OR_NUMBER.pattern})(?:(?:\+\+|[+#])(?!\w))?")  # C, C++ and C# differ
@@ -55,7 +55,10 @@ def terminology(setting: Setting) -> Check:
         present = _present(wanted, segment.output, setting.target_language) if terms else set()
         for start, end, allowed in terms:
             if present.isdisjoint(allowed):
-                term, choices = segment.source[start:end], listed(dict.fromkeys(allowed), last="or")
+                term, choices = (
+                    segment.source[start:end],
+                    join_names(dict.fromkeys(allowed), last="or"),
+                )
                 note = f"{term} should be {'kept as it is' if choices == term else choices}"
                 yield Span("source", start, end, note)
 

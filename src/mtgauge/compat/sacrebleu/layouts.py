@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 
-from mtgauge.compat.sacrebleu.resampling import Result
+from mtgauge.compat.sacrebleu.base import Result
 from mtgauge.compat.sacrebleu.results import Score
-from mtgauge.report.tables import printable
+from mtgauge.render.tables import printable
 
 _RED, _YELLOW, _CYAN = 31, 33, 36
 

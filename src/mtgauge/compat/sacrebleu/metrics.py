@@ -17,8 +17,7 @@ from mtgauge.metric import Metric as CoreMetric
 from mtgauge.metrics import bleu, chrf, ter
 from mtgauge.phrases import suggestion
 from mtgauge.scores import Array
-from mtgauge.text.tokenizer_choice import warn_if_unsplit
-from mtgauge.text.tokenizers import get_tokenizer
+from mtgauge.text.tokenizers import get_tokenizer, warn_if_unsplit
 
 __all__ = ["BLEU", "CHRF", "METRICS", "TER", "BLEUScore", "CHRFScore", "Streams", "TERScore"]
 
@@ -232,7 +231,7 @@ def _tokenizer(name: str) -> tuple[str, str]:
     if name not in _MODELS:
         return name, name
 
-    from mtgauge.formats.catalogue import fetching, sacrebleu_module
+    from mtgauge.testsets.catalogue import fetching, sacrebleu_module
 
     purpose = f"The tokeniser {name}"
     model = sacrebleu_module("tokenizers.tokenizer_spm", purpose).SPM_MODELS[name]

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mtgauge.compat.sacrebleu import arguments, layouts, reading, resampling
+from mtgauge.compat.sacrebleu import arguments, base, layouts, reading
 from mtgauge.compat.sacrebleu.base import Metric
 from mtgauge.compat.sacrebleu.metrics import BLEU, CHRF, TER
 from mtgauge.exceptions import InputError
@@ -14,7 +14,7 @@ Texts = list[list[str]]
 
 def run(options: Namespace) -> Iterator[str]:
     if options.download or options.list or options.citation or options.echo:
-        from mtgauge.compat.sacrebleu.named_sets import answer
+        from mtgauge.compat.sacrebleu.reading import answer
 
         yield from answer(options)
         return
@@ -41,7 +41,7 @@ def _read(options: Namespace) -> tuple[list[str], Texts]:
     """The systems' names; their texts, and after them the references."""
     paths = [options.refs]
     if options.test_sets:
-        from mtgauge.compat.sacrebleu.named_sets import reference_paths
+        from mtgauge.compat.sacrebleu.reading import reference_paths
 
         paths = reference_paths(options)
     references = reading.read_references(paths, options)
@@ -55,7 +55,7 @@ def _chosen_segments(texts: Texts, options: Namespace) -> Texts:
     if not options.origlang and not options.subset:
         return texts
 
-    from mtgauge.compat.sacrebleu.named_sets import subset
+    from mtgauge.compat.sacrebleu.reading import subset
 
     kept = subset(texts, options.test_set, options.langpair, options.origlang, options.subset)
     if not kept[0]:
@@ -90,7 +90,7 @@ def _line(metric: Metric[Any], system: Sequence[str], options: Namespace) -> str
 
 
 def _details(texts: Texts, options: Namespace) -> Iterator[str]:
-    from mtgauge.compat.sacrebleu.named_sets import details
+    from mtgauge.compat.sacrebleu.reading import details
 
     parts = {}
     for label, (system, *references) in details(options, texts).items():
@@ -107,14 +107,14 @@ def _several_systems(
         statistics = [metric.statistics(system) for system in systems.values()]
         scores = [metric.score_of(rows.sum(axis=0)) for rows in statistics]
         name, signature = scores[0].name, metric.get_signature()
-        results[name] = [resampling.Result(score.score) for score in scores]
+        results[name] = [base.Result(score.score) for score in scores]
         if options.paired:
             key, test, count = (
-                ("bs", resampling.paired_bootstrap, options.paired_bs_n)
+                ("bs", base.paired_bootstrap, options.paired_bs_n)
                 if options.paired_bs
-                else ("ar", resampling.paired_randomisation, options.paired_ar_n)
+                else ("ar", base.paired_randomisation, options.paired_ar_n)
             )
-            seed = resampling.seed_from_environment()
+            seed = base.seed_from_environment()
             results[name] = test(metric, statistics, count, seed)
             signature.info |= {key: count, "seed": str(seed).lower()}
         signatures[name] = signature.format(options.short)

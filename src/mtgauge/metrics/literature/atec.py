@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.wordnet_graph import WordNetGraph
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
 from mtgauge.metrics.limits import Budget, check_length
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, SynonymMetric, f_score
-from mtgauge.metrics.references import averaged
+from mtgauge.metrics.references import mean_rows
+from mtgauge.metrics.resources.wordnet import WordNetGraph
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.links import places_of
@@ -79,7 +79,7 @@ class ATEC(SynonymMetric, WordMetric):
         outputs, references = self._split(hypotheses), list(corpus.segment_references())
         goals = list(map(self._split, references))
         partners = self._partners([*outputs, *(words for own in goals for words in own)])
-        return averaged(
+        return mean_rows(
             [self._score(*texts, partners) for texts in zip(outputs, goals, strict=True)]
         )
 

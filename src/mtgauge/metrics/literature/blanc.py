@@ -10,7 +10,7 @@ from mtgauge.corpus import Corpus
 from mtgauge.metric import option
 from mtgauge.metrics.limits import Budget
 from mtgauge.metrics.literature.paper_metric import PaperMetric, f_score
-from mtgauge.metrics.references import averaged
+from mtgauge.metrics.references import mean_rows
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array, ratio
 from mtgauge.text.links import places_of
@@ -64,7 +64,7 @@ class BLANC(PaperMetric, WordMetric):
             alpha = self.beta**2 / (1 + self.beta**2)
             return math.fsum(map(f_score, precisions, recalls, [alpha] * sizes)) / sizes
 
-        return [averaged(list(map(score, own, corpus.segment_references()))) for own in outputs]
+        return [mean_rows(list(map(score, own, corpus.segment_references()))) for own in outputs]
 
     def overlap(self, hypothesis: Sequence[str], reference: Sequence[str]) -> Array:
         """The weight of the common skip n-grams of each size, from 1."""

@@ -1,5 +1,5 @@
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
@@ -8,20 +8,21 @@ from numpy.typing import NDArray
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.word_alignments import read_alignments
+from mtgauge.io.lines import read_lines
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Vectors, Words
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS
 from mtgauge.metrics.neural_metric import Case
+from mtgauge.metrics.resources.parses import text_key
 from mtgauge.metrics.word_metric import WordMetric
-from mtgauge.phrases import segments_named
+from mtgauge.phrases import format_count, segments_named
 from mtgauge.scores import Array, ratio
-from mtgauge.text.parses import text_key
 from mtgauge.text.scripts import find_script
 from mtgauge.text.tokenizers import get_tokenizer
+from mtgauge.text.word_alignments import Links, parse_links
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
@@ -230,3 +231,29 @@ def _no_links(where: str) -> str:
         f"lrscore has no alignment for {where}. List the file of every reference and system with "
         "its links, as alignments=[ref.txt=ref.align,out.txt=out.align]."
     )
+
+
+# Word alignments as fast_align and its like write them: a line of `source-target` a segment.
+
+
+def read_alignments(
+    path: str, text_path: str, sources: Sequence[str]
+) -> Iterator[tuple[str, str, Links]]:
+    """Each source, its translation in `text_path`, and the links between their words, from 0."""
+    lines, targets = (_read(name, len(sources)) for name in (path, text_path))
+    for name, column in ((text_path, targets), (path, lines)):
+        if len(column) != len(sources):
+            raise InputError(
+                f"{name} has {format_count(len(column), 'line')}, but the source has "
+                f"{len(sources):,}. Give one line for each segment, and an empty one where no word "
+                "is aligned."
+            )
+    for number, (source, target, line) in enumerate(zip(sources, targets, lines, strict=True), 1):
+        links = parse_links(line, source.split(), target.split(), f"{path}, line {number}")
+        yield source, target, links
+
+
+def _read(path: str, segments: int) -> Sequence[str]:
+    """Without any empty lines after the last segment's."""
+    lines = read_lines(path)
+    return lines if any(lines[segments:]) else lines[:segments]

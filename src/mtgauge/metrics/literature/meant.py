@@ -1,6 +1,6 @@
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
@@ -8,20 +8,26 @@ import numpy as np
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.frames import FrameBank
-from mtgauge.formats.resources import digest_of_lines
-from mtgauge.formats.role_judgments import PREDICATE, RoleJudgments
+from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.literature.encoder_metric import EncoderMetric
-from mtgauge.metrics.literature.frame_scores import Similarity, judged
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, f_score
 from mtgauge.metrics.literature.parsed_metric import ParsedMetric, check_references, look_up
 from mtgauge.metrics.neural_metric import Case
-from mtgauge.metrics.references import averaged
+from mtgauge.metrics.references import mean_rows
+from mtgauge.metrics.resources.frames import (
+    PREDICATE,
+    Frame,
+    FrameBank,
+    Framed,
+    JudgedFrame,
+    RoleJudgments,
+    Span,
+    frames_of,
+)
 from mtgauge.phrases import suggestion
 from mtgauge.scores import Array
-from mtgauge.text.frames import Framed, frames_of
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
@@ -177,7 +183,7 @@ class MEANT(ParsedMetric, EncoderMetric):
             found = [own for goal in references if (own := table.find(hypotheses[position], goal))]
             if not found and hypotheses[position].strip():
                 lacking.append(position)
-            pairs = (judged(frames, weights, self.partial) for frames in found)
+            pairs = (score_judged(frames, weights, self.partial) for frames in found)
             scores.append(max((self._f_score(*pair) for pair in pairs), default=0.0))
         if lacking:
             problem = (
@@ -185,7 +191,7 @@ class MEANT(ParsedMetric, EncoderMetric):
                 "must hold the very texts that are scored. Judge these, or leave them out."
             )
             current_host.get().flag(problem, hypotheses, lacking, refuse=True)
-        return averaged(scores)
+        return mean_rows(scores)
 
     def _f_score(self, precision: float, recall: float) -> float:
         return min(f_score(precision, recall, self.alpha or 0.0), 1.0)
@@ -204,3 +210,83 @@ def _weight(setting: str, table: RoleJudgments) -> tuple[str, float]:
     if not 0 <= weight < math.inf:
         raise InputError(f"meant cannot use the weight {setting!r}. Give 0 or more, as {role}=2.")
     return role, weight
+
+
+# MEANT's arithmetic: from people's verdicts on role fillers, or from the similarity of words.
+
+Pair = tuple[float, float]
+"""A precision and a recall."""
+
+
+def score_judged(
+    frames: Sequence[JudgedFrame], weights: Mapping[str, float], partial: float
+) -> Pair:
+    """A role that `weights` lacks weighs 1."""
+    credits = {"correct": 1.0, "partial": partial}
+
+    def side(absent: str) -> float:
+        earned = 0.0
+        for verdict, fillers in frames:
+            own = [(weights.get(role, 1.0), v) for role, v in [(PREDICATE, verdict), *fillers]]
+            total = sum(weight for weight, v in own if v != absent)
+            if verdict == "correct" and total:
+                earned += sum(weight * credits.get(v, 0.0) for weight, v in own) / total
+        return earned / max(sum(frame.predicate != absent for frame in frames), 1)
+
+    return side("missing"), side("extra")
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """Compares parts of two texts. `cosines` is [output word, reference word], from 0 to 1."""
+
+    cosines: Array
+    weights: Array
+    goal_weights: Array
+    order: int
+
+    def of_phrases(self, span: Span, goal: Span) -> Pair:
+        """Each n-gram takes its most similar one, and counts by the weight of its words."""
+        if not (order := min(self.order, len(span), len(goal))):
+            return 0.0, 0.0
+        cosines = self.cosines[np.ix_(span, goal)]
+        return (
+            _best_ngrams(cosines, self.weights[list(span)], order),
+            _best_ngrams(cosines.T, self.goal_weights[list(goal)], order),
+        )
+
+    def of_frames(
+        self, ours: Sequence[Frame], theirs: Sequence[Frame], weight: Callable[[str], float]
+    ) -> Pair:
+        """Frames are paired by their predicates, and count by the words that they cover."""
+        predicates = [[frame.predicate for frame in side] for side in (ours, theirs)]
+        earned = np.zeros(2)
+        for i, j, of_predicates in self._paired(*predicates):
+            frames = ours[i], theirs[j]
+            credit = weight(PREDICATE) * of_predicates
+            for role in dict(ours[i].fillers):
+                fillers = ([span for r, span in frame.fillers if r == role] for frame in frames)
+                credit += weight(role) * sum(pair for *_, pair in self._paired(*fillers))
+            totals = [weight(PREDICATE) + sum(weight(r) for r, _ in f.fillers) for f in frames]
+            earned += credit / totals * [frame.coverage for frame in frames]
+        precision, recall = earned / [sum(f.coverage for f in side) for side in (ours, theirs)]
+        return precision, recall
+
+    def _paired(self, spans: Sequence[Span], goals: Sequence[Span]) -> list[tuple[int, int, Array]]:
+        """The one-to-one pairs with the highest sum of precision and recall, with those two."""
+        from scipy.optimize import linear_sum_assignment
+
+        if not goals:
+            return []
+        table = np.array([[self.of_phrases(span, goal) for goal in goals] for span in spans])
+        chosen = linear_sum_assignment(table.sum(axis=-1), maximize=True)
+        return [(i, j, table[i, j]) for i, j in zip(*chosen, strict=True)]
+
+
+def _best_ngrams(cosines: Array, weights: Array, order: int) -> float:
+    rows, columns = (size - order + 1 for size in cosines.shape)
+    weighted = cosines * weights[:, None]
+    sums = np.sum([weighted[n : n + rows, n : n + columns] for n in range(order)], axis=0)
+    return float(
+        sums.max(axis=1).sum() / math.fsum(weights[n : n + rows].sum() for n in range(order))
+    )

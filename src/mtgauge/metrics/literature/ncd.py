@@ -9,7 +9,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, SynonymMetric
-from mtgauge.metrics.references import averaged
+from mtgauge.metrics.references import mean_rows
 from mtgauge.scores import Array
 
 _WORD = re.compile(r"([^\W_]+)")
@@ -50,7 +50,7 @@ class NCD(SynonymMetric):
             pairs = [(h, r) for h, own in zip(hypotheses, references, strict=True) for r in own]
             adapted = iter(self._adapted(pairs))
             references = [[next(adapted) for _ in own] for own in references]
-        return averaged(list(map(_similarity, hypotheses, references)))
+        return mean_rows(list(map(_similarity, hypotheses, references)))
 
     def _adapted(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         """Each reference with its words rewritten as their partners in the output."""

@@ -7,15 +7,20 @@ from typing import Any, ClassVar, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.formats.conllu import Treebank
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, LanguageMetric
-from mtgauge.metrics.references import averaged
+from mtgauge.metrics.references import mean_rows
+from mtgauge.metrics.resources.parses import (
+    ByText,
+    Parse,
+    Treebank,
+    installed_parser,
+    join_sentences,
+    load_parser,
+)
 from mtgauge.phrases import segments_named
 from mtgauge.scores import Array
-from mtgauge.text.parses import ByText, Parse, joined
-from mtgauge.text.spacy_parser import installed_parser, load_parser
 
 _MOST_CHARACTERS = 20 * MOST_WORDS
 
@@ -67,7 +72,9 @@ class ParsedMetric(LanguageMetric):
         check_length(self.name, texts, MOST_WORDS, str.split)
         check_length(self.name, texts, _MOST_CHARACTERS)
         if self.fitted_treebank is not None:
-            parses = list(map(joined, look_up(self.fitted_treebank.sentences, texts, "conllu")))
+            parses = list(
+                map(join_sentences, look_up(self.fitted_treebank.sentences, texts, "conllu"))
+            )
         elif self.conllu or self.parser == "auto":
             raise InputError(f"{self.name} chooses its parser for a corpus. Call its fit() first.")
         else:
@@ -104,7 +111,7 @@ class ParseComparison(ParsedMetric):
         texts += [text for hypotheses in outputs for text in hypotheses]
         parses = dict(zip(texts, self.parses(texts), strict=True))
         references = [[parses[text] for text in row] for row in rows]
-        return [averaged(self.compare([parses[t] for t in own], references)) for own in outputs]
+        return [mean_rows(self.compare([parses[t] for t in own], references)) for own in outputs]
 
 
 def look_up(known: ByText[Any], texts: Sequence[str], option_name: str) -> list[list[Any]]:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import option
-from mtgauge.metrics.literature.combination import Combination, merit
+from mtgauge.metrics.literature.paper_metric import Combination, merit
 from mtgauge.metrics.references import present
-from mtgauge.phrases import counted, segments_named
+from mtgauge.phrases import format_count, segments_named
 from mtgauge.scores import Array
 
 Numbers = NDArray[np.intp]
@@ -56,7 +56,7 @@ class QUEEN(Combination):
             raise InputError(
                 f"queen compares references with each other, and so needs at least three. For "
                 f"{where} there {'is' if counts[few].max() == 1 else 'are'} only "
-                f"{counted(counts[few].max(), 'reference')}. Give more with -r, or use ulc."
+                f"{format_count(counts[few].max(), 'reference')}. Give more with -r, or use ulc."
             )
         return super().fit(corpus)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from mtgauge.metric import option
 from mtgauge.metrics.literature.parsed_metric import ParseComparison
+from mtgauge.metrics.resources.parses import ROOT, Parse, spelling
 from mtgauge.scores import Array
-from mtgauge.text.parses import ROOT, Parse, spelling
 
 Item = tuple[Hashable, float]
 """Something to be matched, with its weight."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from mtgauge.metrics.limits import too_much_work
 from mtgauge.metrics.literature.paper_metric import SynonymMetric, f_score
 from mtgauge.metrics.literature.parsed_metric import ParseComparison
+from mtgauge.metrics.resources.parses import Parse, spelling
 from mtgauge.scores import Array
-from mtgauge.text.parses import Parse, spelling
 
 _ORDERS = (1, 2, 3)
 _RECALL_WEIGHT = 0.8

@@ -8,8 +8,8 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, option, settled
-from mtgauge.metrics.literature.combination import Combination, merit
+from mtgauge.metric import Metric, finalize, option
+from mtgauge.metrics.literature.paper_metric import Combination, merit
 from mtgauge.scores import Array, ratio
 
 
@@ -72,7 +72,7 @@ class ULC(Combination):
                 "corpus score says nothing. Score several, or give the signature of such a run."
             )
         parts = zip(self._parts(totals), self._parts(rows), strict=True)
-        ulc = replace(self, metrics=tuple(settled(m, sums, own) for (m, sums), (_, own) in parts))
+        ulc = replace(self, metrics=tuple(finalize(m, sums, own) for (m, sums), (_, own) in parts))
         return replace(
             ulc,
             system_scale=self.system_scale or _extremes(ulc._of_systems(totals)),

@@ -1,0 +1,170 @@
+"""The texts of a campaign: where they come from, and how they fall into documents."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from mtgauge.campaign.export import judgments_in
+from mtgauge.campaign.store import reading
+from mtgauge.corpus import own_ids
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.phrases import format_count, segments_named
+from mtgauge.testsets.contents import Inputs, Tags
+from mtgauge.text.scripts import count_unspaced
+
+LONGEST_TEXT = 20_000  # characters
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Text(NamedTuple):
+    """`tags` are inline tags that stand beside the text, each as its offset and label."""
+
+    text: str
+    tags: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Segment:
+    number: int
+    outputs: Mapping[str, Text]
+    source: Text | None = None
+    reference: str | None = None
+    document: str | None = None
+    domain: str | None = None
+    id: str | None = None
+
+    @cached_property
+    def sharers(self) -> dict[Text, list[str]]:
+        """Each distinct output, with the systems that gave it."""
+        systems = defaultdict(list)
+        for system, output in self.outputs.items():
+            systems[output].append(system)
+        return dict(systems)
+
+    @cached_property
+    def words(self) -> float:
+        """Of an average output. Two characters count as a word where spaces do not part them."""
+        texts = [output.text for output in self.outputs.values()]
+        words = (max(len(text.split()), count_unspaced(text) / 2) for text in texts)
+        return sum(words) / len(texts)
+
+
+Document: TypeAlias = Sequence[Segment]
+
+
+@dataclass(frozen=True)
+class CampaignTexts:
+    """`size` is that of the whole test set, of which `segments` may be a part."""
+
+    segments: Sequence[Segment]
+    size: int
+    language: str | None
+
+    @property
+    def systems(self) -> list[str]:
+        return list(self.segments[0].outputs)
+
+    def documents(self) -> list[Document]:
+        """Runs of segments with one document id. A segment without one stands alone."""
+        runs = groupby(self.segments, lambda s: s.number if s.document is None else s.document)
+        return [list(run) for _, run in runs]
+
+
+def from_inputs(inputs: Inputs) -> CampaignTexts:
+    if not inputs.systems:
+        raise InputError("There is nothing to rate. Name a file for each system, or a folder.")
+    segments = [segment for segment in _segments(inputs) if _is_test_material(segment)]
+    if not segments:
+        raise InputError("There is nothing to rate: every segment is empty. Check the files.")
+    pair = inputs.corpus.language
+    return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)))
+
+
+def from_post_edits(path: str) -> CampaignTexts:
+    """An earlier campaign's post-edits, each under the name of the system that it began as."""
+    with reading(path) as db:
+        judgments = judgments_in(db)
+        rows = db.execute("SELECT * FROM segments ORDER BY number").fetchall()
+        systems = [row[0] for row in db.execute("SELECT DISTINCT system FROM outputs")]
+    edits: dict[object, dict[str, Text]] = defaultdict(dict)
+    for judgment in judgments.credited():
+        if judgment.post_edit is not None:
+            edits[judgment.segment].setdefault(judgment.system, Text(judgment.post_edit))
+    segments = [
+        Segment(
+            row["number"],
+            {system: edits[row["number"]][system] for system in systems},
+            None if row["source"] is None else Text(row["source"]),
+            row["reference"],
+            row["document"],
+            row["domain"],
+            row["id"],
+        )
+        for row in rows
+        if len(edits[row["number"]]) == len(systems)
+    ]
+    if not segments:
+        raise InputError(
+            f"{path} has no segment in which every system was post-edited. Give --after a "
+            "campaign of the protocol post-edit, once its editors have worked."
+        )
+    if missing := len(rows) - len(segments):
+        warn(f"Left out {format_count(missing, 'segment')} of {path} that still await a post-edit.")
+    return CampaignTexts(segments, judgments.segments or len(rows), judgments.language)
+
+
+def check_texts(segments: Sequence[Segment]) -> None:
+    empty = [s.number - 1 for s in segments if not all(o.text.strip() for o in s.sharers)]
+    if empty:
+        warn(f"An output is empty in {segments_named(empty)}. Raters see it as empty.")
+    for segment in segments:
+        texts = [segment.source, Text(segment.reference or ""), *segment.sharers]
+        if (longest := max(len(text.text) for text in texts if text)) > LONGEST_TEXT:
+            raise InputError(
+                f"Segment {segment.number} has a text of {longest:,} characters, and a rater is "
+                f"shown up to {LONGEST_TEXT:,}. Split the segment, or cut the output short."
+            )
+
+
+def _segments(inputs: Inputs) -> Iterator[Segment]:
+    corpus, size = inputs.corpus, inputs.segments
+    outputs = {
+        system: _texts(column, inputs.system_tags.get(system))
+        for system, column in inputs.systems.items()
+    }
+    sources = _texts(corpus.sources, inputs.source_tags) if corpus.sources is not None else None
+    ids = own_ids(corpus)
+    references = list(corpus.segment_references()) or [[]] * size
+    for at in range(size):
+        yield Segment(
+            at + 1,
+            {system: texts[at] for system, texts in outputs.items()},
+            sources[at] if sources else None,
+            next(map(_storable, references[at]), None),
+            corpus.documents[at] if corpus.documents else None,
+            corpus.domains[at] if corpus.domains else None,
+            _storable(ids[at]) if ids else None,
+        )
+
+
+def _texts(column: Sequence[str], tags: Sequence[Tags] | None) -> list[Text]:
+    return [
+        Text(_storable(text), tuple((tag.offset, tag.label) for tag in own))
+        for text, own in zip(column, tags or [()] * len(column), strict=True)
+    ]
+
+
+def _storable(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def _is_test_material(segment: Segment) -> bool:
+    """Neither a blank line in all files, nor the string by which WMT traces its test sets."""
+    texts = [segment.source or Text(""), *segment.sharers]
+    return segment.domain != "canary" and any(text.text.strip() for text in texts)

@@ -1,0 +1,99 @@
+"""A new campaign and a running one, as tables and paragraphs."""
+
+from mtgauge.campaign.creation import Created
+from mtgauge.campaign.power import ALPHA, POWER
+from mtgauge.campaign.state import Progress, Status
+from mtgauge.phrases import duration, format_count
+from mtgauge.render.tables import Block, Cell, Number, Table, number
+
+_INTERIM = (
+    "The campaign is still running. Stopping as soon as a difference looks significant makes "
+    "false claims far likelier than the test says."
+)
+
+
+def created_blocks(created: Created) -> list[Block]:
+    """Each link has a line of its own, because a table would fold it on a narrow terminal."""
+    documents = f" in {format_count(created.documents, 'document')}" if created.documents else ""
+    items = created.items
+    summary = (
+        f"{format_count(created.systems, 'system')}, "
+        f"{format_count(created.segments, 'segment')}{documents}: "
+        f"{format_count(sum(items.values()), 'item')}, with "
+        f"{format_count(items['control'], 'control')} and "
+        f"{format_count(items['repeat'], 'repeat')}. Expect about {duration(created.hours)} of "
+        "work."
+    )
+    if created.identical_outputs:
+        outputs = format_count(created.identical_outputs, "output")
+        summary += f" {outputs} will share the rating of an identical one."
+    raters = [
+        f"{rater.rater} ({format_count(rater.items, 'item')}, "
+        f"{duration(rater.hours)}):\n{rater.link}"
+        for rater in created.raters
+    ]
+    owner = f"Your own page, with the results:\n{created.owner_link}"
+    return [summary, _detectable_text(created), "\n".join(raters), owner]
+
+
+def link_table(created: Created) -> Table:
+    rows: list[list[Cell]] = [
+        [rater.rater, number(rater.items, 0), number(rater.hours), rater.link]
+        for rater in created.raters
+    ]
+    owner: list[Cell] = ["owner", number(None), number(None), created.owner_link]
+    return Table(["rater", "items", "hours", "link"], [*rows, owner])
+
+
+def progress_table(progress: Progress) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            own.rater,
+            *(Number(count, f"{count:,}") for count in (own.done, own.total)),
+            number(own.hours_left, 1),
+            own.last_answer or "",
+        ]
+        for own in progress.raters
+    ]
+    return Table(["rater", "done", "items", "hours left", "last answer"], rows, progress.title)
+
+
+def result_sections(status: Status) -> dict[str, list[Block]]:
+    if not status.quality:
+        return {}
+    from mtgauge.human import tables
+
+    interim = [_INTERIM] if status.progress.done < status.progress.total else []
+    sections = {
+        "Ranking": status.ranking
+        and [*tables.ranking_blocks(status.ranking), *(interim or [status.ranking.verdict])],
+        "Rater checks": tables.rater_blocks(status.quality),
+        "Errors": status.errors and tables.error_blocks(status.errors),
+        "Effort": status.effort and tables.effort_blocks(status.effort),
+        "Agreement": status.agreement and tables.agreement_blocks(status.agreement),
+    }
+    return {title: blocks for title, blocks in sections.items() if blocks}
+
+
+def status_blocks(status: Status) -> list[Block]:
+    results = [block for blocks in result_sections(status).values() for block in blocks]
+    return [progress_table(status.progress), str(status.progress), *results]
+
+
+def _detectable_text(created: Created) -> str:
+    difference, by_documents, unit, reason = created.detectable
+    if difference is None:
+        return f"No difference can be detected: {reason}."
+    text = (
+        f"The study can detect a difference of about {_rough(difference)} {unit} ({POWER:.0%} "
+        f"power, alpha {ALPHA} over all pairs, raters as noisy as usual)."
+    )
+    if created.documents in (None, created.segments):
+        return text
+    if by_documents is None:
+        return f"{text} Its documents are too few to speak for others."
+    return f"{text} To hold for other documents too, it must be {_rough(by_documents)} {unit}."
+
+
+def _rough(value: float) -> str:
+    return f"{value:.0f}" if value >= 10 else f"{value:.2g}"

@@ -1,0 +1,83 @@
+"""The options of error analysis, for `errors` and for the report."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import click
+
+from mtgauge.cli.options import family
+from mtgauge.cli.options.files import Files
+from mtgauge.exceptions import InputError
+from mtgauge.io.files import name_files
+from mtgauge.io.lines import read_lines
+from mtgauge.phrases import suggestion
+from mtgauge.testsets.contents import Inputs
+
+if TYPE_CHECKING:
+    from mtgauge.analysis import Analysis
+
+
+@dataclass(frozen=True)
+class AnalysisOptions:
+    tokenize: str
+    reference_lemmas: tuple[str, ...]
+    system_lemmas: tuple[str, ...]
+    glossary: str | None
+
+    def run(self, inputs: Inputs, files: Files, normalize: str | None) -> "Analysis":
+        from mtgauge.analysis import errors
+        from mtgauge.analysis.checks import InlineTags
+        from mtgauge.analysis.glossary import read_glossary
+
+        def lemmas(path: str) -> list[str]:
+            lines = list(read_lines(path, files.encoding))
+            return lines if any(lines[inputs.segments :]) else lines[: inputs.segments]
+
+        terms = read_glossary(self.glossary, files.encoding, files.sheet) if self.glossary else ()
+        return errors(
+            inputs.systems,
+            inputs.corpus,
+            tokenize=self.tokenize,
+            reference_lemmas=[lemmas(path) for path in self.reference_lemmas],
+            system_lemmas={name: lemmas(path) for name, path in self._lemma_files(inputs).items()},
+            glossary=terms,
+            inline_tags=InlineTags(inputs.source_tags, inputs.system_tags),
+            normalize=normalize,
+        )
+
+    def _lemma_files(self, inputs: Inputs) -> dict[str, str]:
+        """By system: under the files' own names if those are systems, else in the same order."""
+        files = name_files(self.system_lemmas)
+        if files.keys() <= inputs.systems.keys():
+            return files
+        for name, path in files.items():
+            if f"{name}={path}" in self.system_lemmas and name not in inputs.systems:
+                remedy = suggestion(name, inputs.systems)
+                raise InputError(f"--system-lemmas names {name!r}, which is no system. {remedy}")
+        if len(files) != len(inputs.systems) or any("=" in file for file in self.system_lemmas):
+            raise InputError(
+                "Give --system-lemmas for each system: all as SYSTEM=FILE, or in order."
+            )
+        return dict(zip(inputs.systems, files.values(), strict=True))
+
+
+analysis_options = family(
+    "analysis",
+    AnalysisOptions,
+    click.option(
+        "--tokenize", default="auto", metavar="NAME",
+        help="The tokeniser for classes of error, such as 13a, zh or none. [default: auto]",
+    ),
+    click.option(
+        "--reference-lemmas", multiple=True, metavar="FILE",
+        help="A lemma for each word of a reference. Repeat in the order of -r.",
+    ),
+    click.option(
+        "--system-lemmas", multiple=True, metavar="[SYSTEM=]FILE",
+        help="A lemma for each word of a system's output. Repeat for each system.",
+    ),
+    click.option(
+        "--glossary", metavar="FILE",
+        help="Terms to check: TBX, or a table with columns such as source and target or en and de.",
+    ),
+)  # fmt: skip

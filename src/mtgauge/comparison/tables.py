@@ -1,0 +1,112 @@
+"""A comparison, laid out for people and for programs."""
+
+from collections.abc import Sequence
+
+from mtgauge.comparison import Comparison
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, Pair, Ranking
+from mtgauge.phrases import decimals_for, p_value
+from mtgauge.render.tables import (
+    Block,
+    Cell,
+    Number,
+    Table,
+    cluster_rules,
+    interval_text,
+    number,
+    rank_text,
+)
+from mtgauge.scoring.tables import signatures
+
+
+def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Block]:
+    """A ranking for each metric, how it was made, and last, where the eye falls, the verdict."""
+    blocks: list[Block] = []
+    baseline = comparison.method.baseline
+    for ranking in comparison.comparisons:
+        blocks.append(ranking_table(ranking, baseline))
+        if pairs:
+            blocks.append(pairs_table(ranking))
+    if not blocks:
+        return [comparison.verdict]
+    key = "Each cluster is significantly better than all below it. " if baseline is None else ""
+    return [*blocks, f"{key}{comparison.method}", signatures(comparison.scores), comparison.verdict]
+
+
+def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    title = f"{ranking.label} ({'higher' if ranking.higher_is_better else 'lower'} is better)"
+    columns = ["system", "score", f"{INTERVAL_LEVEL:.0%} interval"]
+    rows: list[list[Cell]] = [
+        [
+            standing.system,
+            number(standing.score, decimals),
+            interval_text(standing.interval, decimals),
+        ]
+        for standing in ranking.systems
+    ]
+    if baseline is not None:
+        for row, standing in zip(rows, ranking.systems, strict=True):
+            row += _against_baseline(ranking, standing.system, baseline, decimals)
+        return Table([*columns, "difference", "adjusted p", "result"], rows, title)
+    for row, standing in zip(rows, ranking.systems, strict=True):
+        row += [rank_text(standing.rank), number(standing.cluster, 0)]
+    rules = cluster_rules([standing.cluster for standing in ranking.systems])
+    return Table([*columns, "rank", "cluster"], rows, title, rules)
+
+
+def pairs_table(ranking: Ranking) -> Table:
+    rows = pair_rows(ranking.pairs, decimals_for(standing.score for standing in ranking.systems))
+    return Table(
+        ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
+    )
+
+
+def pair_rows(pairs: Sequence[Pair], decimals: int) -> list[list[Cell]]:
+    return [
+        [
+            *(pair.a, pair.b, number(pair.delta, decimals, sign=True)),
+            *(_p(pair.p), _p(pair.p_adjusted), pair.winner or ""),
+        ]
+        for pair in pairs
+    ]
+
+
+def matrix_table(ranking: Ranking) -> Table:
+    """Each row's score minus each column's, with a star where the difference is significant."""
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    names = [standing.system for standing in ranking.systems]
+    cells: dict[tuple[str, str], Cell] = {}
+    for pair in ranking.pairs:
+        for key, delta in (((pair.a, pair.b), pair.delta), ((pair.b, pair.a), -pair.delta)):
+            shown = number(delta, decimals, sign=True).shown
+            cells[key] = Number(delta, f"{shown}*" if pair.winner else shown)
+    rows = [[row, *(cells.get((row, column), "") for column in names)] for row in names]
+    return Table(["system", *names], rows, f"{ranking.label}: the row's score minus the column's")
+
+
+def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Table:
+    """One table for all metrics, with one value a cell: of the pairs, or else of the systems."""
+    rankings = dict(zip(comparison.scores, comparison.comparisons, strict=True))
+    if pairs:
+        rows = [[metric, *row] for metric, r in rankings.items() for row in pairs_table(r).rows]
+        return Table(["metric", "a", "b", "delta", "p", "p_adjusted", "winner"], rows)
+    figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster"]
+    rows = [
+        [metric, s.system, *map(number, values), r.signature]
+        for metric, r in rankings.items()
+        for s in r.systems
+        for values in [(s.score, *(s.interval or (None, None)), *s.rank, s.cluster)]
+    ]
+    return Table(["metric", "system", *figures, "signature"], rows)
+
+
+def _against_baseline(ranking: Ranking, system: str, baseline: str, decimals: int) -> list[Cell]:
+    if system == baseline:
+        return ["", "", "baseline"]
+    pair = ranking.pair(system, baseline)
+    result = {system: "better", baseline: "worse", None: "not significant"}[pair.winner]
+    return [number(pair.delta, decimals, sign=True), _p(pair.p_adjusted), result]
+
+
+def _p(p: float) -> Number:
+    return Number(p, p_value(p))

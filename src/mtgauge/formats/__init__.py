@@ -1,1 +1,0 @@
-"""One file a format. `inputs` puts the files of a command together."""

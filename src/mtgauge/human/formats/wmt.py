@@ -1,0 +1,148 @@
+"""WMT's own files: Direct Assessment, relative ranking, and the scores of mt-metrics-eval."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
+from math import comb
+from pathlib import Path
+
+from mtgauge.exceptions import InputError
+from mtgauge.human.formats.sheet import (
+    CONTROLS,
+    PER_CENT,
+    Reading,
+    Sheet,
+    segments_of,
+    sharing_systems,
+)
+from mtgauge.io.table import TextTable
+from mtgauge.judgments import Judgment, Judgments
+from mtgauge.phrases import format_count, join_names
+
+_DA_TYPES = ("SYSTEM", "REPEAT", "BAD_REF", "REF")
+_CELL = re.compile(r'"([^"]*)"|(\S+)')
+_UNRANKED = -1
+
+Ranked = tuple[str, int]
+
+
+def spaced_table(lines: Sequence[str], name: str, header: Sequence[str] | None = None) -> Sheet:
+    """A table whose cells are separated by any mix of tabs and spaces."""
+    columns: list[list[str]] = [[] for _ in header or ()]
+    numbers, distinct = [], dict[str, str]()
+    for number, line in enumerate(lines, 1):
+        cells = [quoted or bare for quoted, bare in _CELL.findall(line)]
+        if not cells or cells == header:
+            continue
+        if header is None:
+            header, columns = cells, [[] for _ in cells]
+            continue
+        if len(cells) != len(header):
+            raise InputError(
+                f"{name}, line {number}: there are {format_count(len(cells), 'cell')} for the "
+                f"columns {join_names(header)}. Give each one, and quote a name that has a space."
+            )
+        numbers.append(number)
+        for column, cell in zip(columns, cells, strict=True):
+            column.append(distinct.setdefault(cell, cell))
+    if not numbers:
+        raise InputError(f"{name} has no rows of data. Check the step that wrote it.")
+    return Sheet(TextTable(name, "text", header, columns, numbers, "line"))
+
+
+def is_direct_assessment(sheet: Sheet) -> bool:
+    return {"workerid", "sysid", "sid", "type"} <= set(sheet.titles)
+
+
+def read_direct_assessment(sheet: Sheet, reading: Reading) -> Judgments:
+    scale = reading.scale or PER_CENT
+    scores, types = sheet.numbers(sheet.optional("score"), scale), sheet.required("type")
+    systems, workers = sheet.required("sysid"), sheet.required("workerid")
+    segments = segments_of(sheet.required("sid"))
+    rows = []
+    for n, kind in enumerate(sheet.tracked(types)):
+        if kind not in _DA_TYPES:
+            raise InputError(
+                f"{sheet.place(n)}: the type {kind[:40]!r} is unknown. Write "
+                f"{join_names(_DA_TYPES, last='or')}."
+            )
+        if kind == "REF" or scores[n] is None:
+            reading.left_out["reference checks" if kind == "REF" else "without an answer"] += 1
+            continue
+        reading.left_out[CONTROLS] += kind == "BAD_REF"
+        first, *others = sharing_systems(systems[n])
+        rows.append(
+            Judgment(
+                first, segments[n], workers[n], score=scores[n], same_output=tuple(others),
+                control=kind == "BAD_REF",
+            )
+        )  # fmt: skip
+    return Judgments(rows, scale)
+
+
+def is_ranking(sheet: Sheet) -> bool:
+    return {"system1id", "system1rank"} <= set(sheet.titles)
+
+
+def read_ranking(sheet: Sheet, reading: Reading) -> Judgments:
+    """A row is a whole ranking of up to five outputs, or one pair of a ranking."""
+    judges = sheet.required("judgeid")
+    segments = segments_of(sheet.required("srcindex segmentid"))
+    keys = list(zip(sheet.optional("rankingid"), judges, segments, strict=True))
+    rankings = list(_ranked(sheet))
+    rows = []
+    for (_, judge, segment), group in groupby(range(len(sheet)), keys.__getitem__):
+        numbers = list(group)
+        for part, screen in enumerate(_screens([rankings[n] for n in numbers])):
+            if len(screen) < 2:
+                reading.left_out["without an answer"] += 1
+                continue
+            name = str(sheet.table.lines[numbers[part]])
+            for systems, rank in screen:
+                first, *others = sharing_systems(systems)
+                rows.append(
+                    Judgment(first, segment, judge, rank=rank, screen=name, same_output=(*others,))
+                )
+    return Judgments(rows, ordered_pairs=True)
+
+
+def _ranked(sheet: Sheet) -> Iterator[tuple[Ranked, ...]]:
+    slots = [title[:-4] for title in sheet.titles if re.fullmatch(r"system\d+rank", title)]
+    names = [sheet.optional(f"{slot}id") for slot in slots]
+    ranks = [sheet.numbers(sheet.optional(f"{slot}rank")) for slot in slots]
+    for row in sheet.tracked(range(len(sheet))):
+        given = [(n[row], r[row]) for n, r in zip(names, ranks, strict=True)]
+        ranked = [(name, rank) for name, rank in given if rank is not None and rank != _UNRANKED]
+        if any(not name or rank < 1 or not rank.is_integer() for name, rank in ranked):
+            raise InputError(
+                f"{sheet.place(row)}: a system lacks its name, or its rank is no whole number "
+                "from 1. Correct it, or write -1 for an output that was not ranked."
+            )
+        yield tuple((name, int(rank)) for name, rank in ranked)
+
+
+def _screens(rows: list[tuple[Ranked, ...]]) -> list[tuple[Ranked, ...]]:
+    """The one ranking whose pairs these rows are, in order; or else the rows as they are."""
+    outputs = tuple(dict.fromkeys(output for row in rows for output in row))
+    is_whole = len(rows) == comb(len(outputs), 2) and len(dict(outputs)) == len(outputs)
+    return [outputs] if is_whole and rows == list(combinations(outputs, 2)) else rows
+
+
+def read_segment_scores(sheet: Sheet, reading: Reading) -> Judgments:
+    """A block of lines for each system, in the order of the test set. The raters are not named."""
+    scores = sheet.numbers(sheet.required("score"), reading.scale)
+    counts: Counter[str] = Counter()
+    rows, rater = [], Path(sheet.name).name.removesuffix(".seg.score")
+    for system, score in zip(sheet.required("system"), scores, strict=True):
+        counts[system] += 1
+        if score is not None:
+            rows.append(Judgment(system, counts[system], rater, score=score))
+    (longest, most), (shortest, fewest) = counts.most_common()[0], counts.most_common()[-1]
+    if most != fewest:
+        raise InputError(
+            f"{sheet.name} has {most:,} lines for {longest} and {fewest:,} for {shortest}. Give "
+            "each system a line for each segment, with None where it was not rated."
+        )
+    pair = re.match(r"[a-z]{2,3}-[a-z]{2,3}(?:_[A-Z]{2})?(?=\.)", rater)  # as in en-de.mqm
+    return Judgments(rows, reading.scale, pair[0] if pair else None, most)

@@ -1,0 +1,255 @@
+"""The results of `mtgauge.human`, laid out for people and for programs."""
+
+from collections.abc import Mapping, Sequence
+
+from mtgauge.comparison.ranking import INTERVAL_LEVEL
+from mtgauge.comparison.tables import pair_rows
+from mtgauge.human.error_rates import NOT_GIVEN, ErrorCounts, MarkedErrors
+from mtgauge.human.post_editing import EDITS, Effort, Work
+from mtgauge.human.rater_quality import FLAGS, RaterQuality
+from mtgauge.human.reliability import Agreement, Figure, RaterFigure
+from mtgauge.human.standings import HumanRanking, Standings
+from mtgauge.judgments import OVERALL
+from mtgauge.phrases import decimals_for, p_value
+from mtgauge.render.links import count
+from mtgauge.render.tables import (
+    UNDEFINED,
+    Block,
+    Cell,
+    Number,
+    Table,
+    cluster_rules,
+    interval_text,
+    number,
+    rank_text,
+)
+
+_INTERVAL = f"{INTERVAL_LEVEL:.0%} interval"
+_BETWEEN = {"inter": "between raters", "intra": "within a rater"}
+_MEASURES = {
+    "alpha": "Krippendorff's alpha",
+    "percent": "same answer",
+    "cohen_kappa": "Cohen's kappa",
+    "linear_weighted_kappa": "weighted kappa, linear",
+    "quadratic_weighted_kappa": "weighted kappa, quadratic",
+    "fleiss_kappa": "Fleiss' kappa",
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "kappa": "WMT's kappa",
+    "span_f1": "span F1",
+    "severity_agreement": "same severity",
+    "category_agreement": "same category",
+}
+
+
+def ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Block]:
+    blocks: list[Block] = []
+    for standings in result.rankings:
+        blocks.append(standings_table(standings))
+        if pairs and standings.pairs:
+            columns = ["a", "b", "difference", "p", "adjusted p", "winner"]
+            blocks.append(Table(columns, pair_rows(standings.pairs, _decimals(standings)), "Pairs"))
+    return [*blocks, *procedure_notes(result)]
+
+
+def procedure_notes(result: HumanRanking) -> list[str]:
+    return list(dict.fromkeys(f"Procedure: {s.procedure}. {s.method}" for s in result.rankings))
+
+
+def standings_table(standings: Standings) -> Table:
+    places, decimals = standings.systems, _decimals(standings)
+    columns: dict[str, Sequence[Cell]] = {
+        "system": [place.system for place in places],
+        "score": [_number(place.score, decimals) for place in places],
+        _INTERVAL: [interval_text(place.interval, decimals) for place in places],
+        "raw": [number(place.raw) for place in places],
+        "rank": [rank_text(place.rank) if place.rank else "undefined" for place in places],
+        "cluster": [number(place.cluster, 0) for place in places],
+        "judgments": [_count(place.judgments) for place in places],
+    }
+    if all(place.raw is None for place in places):
+        del columns["raw"]
+    domains = list(places[0].groups or ())
+    rows = [
+        [*row, *(number((place.groups or {}).get(domain), decimals) for domain in domains)]
+        for place, row in zip(places, zip(*columns.values(), strict=True), strict=True)
+    ]
+    direction = "higher" if standings.higher_is_better else "lower"
+    title = _titled(f"{standings.measure} ({direction} is better)", standings.criterion)
+    return Table([*columns, *domains], rows, title, cluster_rules([p.cluster for p in places]))
+
+
+def flat_ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Block]:
+    """One table for all criteria, with one value a cell: of the pairs, or else of the systems."""
+    rows: list[list[Cell]] = []
+    for standings in result.rankings:
+        if pairs:
+            rows += [[standings.criterion, *row] for row in pair_rows(standings.pairs, 2)]
+            continue
+        for place in standings.systems:
+            values = (place.score, *(place.interval or (None, None)), place.raw)
+            values += (*(place.rank or (None, None)), place.cluster, place.judgments)
+            rows.append([standings.criterion, place.system, *map(number, values)])
+    of_systems = "system score low high raw best_rank worst_rank cluster judgments"
+    columns = ("a b delta p p_adjusted winner" if pairs else of_systems).split()
+    return [Table(["criterion", *columns], rows), *procedure_notes(result)]
+
+
+def error_blocks(result: MarkedErrors) -> list[Block]:
+    blocks: list[Block] = []
+    for criterion in dict.fromkeys(own.criterion for own in result.systems):
+        systems = [own for own in result.systems if own.criterion == criterion]
+        blocks += [*profile_tables(systems), error_rate_table(systems)]
+    return [*blocks, error_key(result)]
+
+
+def error_key(result: MarkedErrors) -> str:
+    return f"Rates are per 100 words; an omission counts as a word. Errors weigh: {result.weights}."
+
+
+def error_rate_table(systems: Sequence[ErrorCounts]) -> Table:
+    columns = ["system", "judgments", "spans", "weighted spans", "marked words", "rate"]
+    rows: list[list[Cell]] = [
+        [
+            *(own.system, _count(own.judgments), _count(own.spans), number(own.weighted_spans, 1)),
+            *(_count(own.marked_words), number(own.rate, 1)),
+            *(number(own.weighted_words, 1), number(own.weighted_rate, 1)),
+        ]
+        for own in systems
+    ]
+    title = _titled("marked errors", systems[0].criterion)
+    return Table([*columns, "weighted words", "weighted rate"], rows, title)
+
+
+def profile_tables(systems: Sequence[ErrorCounts]) -> list[Table]:
+    """A row for each severity, category or cause, the commonest first; a column for each system."""
+    tables = []
+    for name, field in {
+        "severity": "severities",
+        "category": "categories",
+        "cause": "causes",
+    }.items():
+        counts = [{k: t.spans for k, t in getattr(own, field).items()} for own in systems]
+        totals = {label: sum(c.get(label, 0) for c in counts) for own in counts for label in own}
+        rows: list[list[Cell]] = [
+            [label, _count(totals[label]), *(_count(own.get(label, 0)) for own in counts)]
+            for label in sorted(totals, key=lambda label: -totals[label])
+        ]
+        title = _titled(f"spans by {name}", systems[0].criterion)
+        if set(totals) - {NOT_GIVEN}:
+            tables.append(Table([name, "all", *(own.system for own in systems)], rows, title))
+    return tables
+
+
+def effort_blocks(result: Effort) -> list[Block]:
+    tables = [_work_table("system", result.systems)]
+    if len(result.raters) > 1:
+        tables.append(_work_table("editor", result.raters))
+    key = (
+        "HTER is the words added, removed or replaced and the blocks moved, per 100 words of the "
+        "post-edit; it ignores case. Time is by the words of the output."
+    )
+    return [*tables, key]
+
+
+def _work_table(whose: str, work: Mapping[str, Work]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(name, _count(own.post_edits), number(own.hter), number(own.unchanged, 1)),
+            *(number(own.seconds_per_word), *map(_count, own.edits.values())),
+        ]
+        for name, own in work.items()
+    ]
+    columns = [whose, "post-edits", "HTER", "% unchanged", "seconds a word", *EDITS]
+    return Table(columns, rows, f"Effort by {whose}")
+
+
+def agreement_blocks(result: Agreement, *, by_rater: bool = False) -> list[Block]:
+    blocks: list[Block] = []
+    for key in dict.fromkeys(map(_group, result.agreement)):
+        kind, criterion, of = key
+        figures = [figure for figure in result.agreement if _group(figure) == key]
+        title = _titled(f"agreement on {of} {_BETWEEN[kind]}", criterion)
+        if not figures[0].items:
+            blocks.append(f"{title} is undefined: {figures[0].reason}.")
+            continue
+        rows: list[list[Cell]] = [
+            [_named(f.measure), _number(f.value, 3), f.reason or interval_text(f.interval, 3)]
+            for f in figures
+        ]
+        blocks.append(
+            Table(["measure", "value", _INTERVAL], rows, f"{title} ({figures[0].items:,} items)")
+        )
+        if by_rater:
+            blocks.append(_rater_table([own for own in result.raters if _group(own) == key]))
+    return blocks
+
+
+def flat_agreement_blocks(result: Agreement, *, by_rater: bool = False) -> list[Block]:
+    columns = ["kind", "criterion", "of", "measure", "value", "items"]
+    if by_rater:
+        rows: list[list[Cell]] = [
+            [f.rater, *_group(f), f.measure, number(f.value), _count(f.items)]
+            for f in result.raters
+        ]
+        return [Table(["rater", *columns], rows)]
+    rows = [
+        [*_group(f), f.measure, *map(number, values), f.reason or ""]
+        for f in result.agreement
+        for values in [(f.value, f.items, *(f.interval or (None, None)))]
+    ]
+    return [Table([*columns, "low", "high", "reason"], rows)]
+
+
+def _rater_table(figures: Sequence[RaterFigure]) -> Table:
+    rows: dict[str, list[Cell]] = {}
+    for figure in figures:
+        row = rows.setdefault(figure.rater, [figure.rater, _count(figure.items)])
+        row.append(_number(figure.value, 3))
+    measures = dict.fromkeys(_named(figure.measure) for figure in figures)
+    return Table(["rater", "items", *measures], list(rows.values()))
+
+
+def rater_blocks(result: RaterQuality) -> list[Block]:
+    columns = ["rater", "judgments", "mean", "seconds", "controls", "noticed", "p", "agreement"]
+    rows: list[list[Cell]] = [
+        [
+            *(own.rater, _count(own.judgments), number(own.mean), number(own.seconds, 1)),
+            *(_count(own.controls), _count(own.controls_noticed)),
+            number(None)
+            if own.control_p is None
+            else Number(own.control_p, p_value(own.control_p)),
+            *(number(own.agreement), ", ".join(own.flags)),
+        ]
+        for own in result.raters
+    ]
+    raised = {flag for own in result.raters for flag in own.flags}
+    notes = [f"{flag}: {meaning}." for flag, meaning in FLAGS.items() if flag in raised]
+    notes.append("Nobody is excluded unless --exclude-rater says so." if notes else "No flags.")
+    return [Table([*columns, "flags"], rows, "Raters"), "\n".join(notes)]
+
+
+def _group(figure: Figure | RaterFigure) -> tuple[str, str, str]:
+    return figure.kind, figure.criterion, figure.of
+
+
+def _named(measure: str) -> str:
+    return _MEASURES.get(measure, measure.replace("_", " "))
+
+
+def _titled(text: str, criterion: str) -> str:
+    title = text if criterion == OVERALL else f"{criterion}: {text}"
+    return title[0].upper() + title[1:]
+
+
+def _decimals(standings: Standings) -> int:
+    decimals = decimals_for(place.score or 0 for place in standings.systems)
+    return min(decimals, 3)
+
+
+def _number(value: float | None, decimals: int) -> Number:
+    return UNDEFINED if value is None else number(value, decimals)
+
+
+def _count(value: int | None) -> Number:
+    return number(None) if value is None else count(value)

@@ -1,0 +1,1 @@
+"""Understanding input in four stages: decode, parse, bind and join. It knows no feature."""

@@ -1,0 +1,116 @@
+"""A test set in the folder layout of mt-metrics-eval, which holds WMT's metrics tasks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.io.files import is_folder
+from mtgauge.io.lines import read_lines
+from mtgauge.phrases import join_names, suggestion
+from mtgauge.testsets.contents import Inputs
+from mtgauge.testsets.inputs import line_up
+
+_BY_SEGMENT, _BY_SYSTEM = ".seg.score", ".sys.score"
+
+
+class EvalSet(NamedTuple):
+    """One language pair in such a folder."""
+
+    folder: Path
+    pair: str
+
+    @classmethod
+    def find(cls, path: str | None, language: str | None) -> "EvalSet | None":
+        """None if `path` is no such folder."""
+        if path is None or not is_folder(Path(path, "system-outputs")):
+            return None
+        pairs = [source.stem for source in sorted(Path(path).glob("sources/*.txt"))]
+        if not pairs:
+            raise InputError(f"{path} has no sources/SRC-TGT.txt. Unpack the test set again.")
+        if language is None and len(pairs) > 1:
+            raise InputError(f"{path} holds {join_names(pairs, most=40)}. Choose one with -l.")
+        if language is not None and language not in pairs:
+            raise InputError(f"{path} has no pair {language!r}. {suggestion(language, pairs)}")
+        return cls(Path(path), language or pairs[0])
+
+    def read(
+        self, systems: Sequence[str], references: Sequence[str], encoding: str | None = None
+    ) -> Inputs:
+        """The systems and references of these names. By default: all outputs that are no
+        reference, and the reference that most metrics used."""
+        known = self._named("references", f"{self.pair}.", ".txt")
+        outputs = self._named(f"system-outputs/{self.pair}", "", ".txt")
+        if not systems and (copies := [name for name in outputs if name in known]):
+            warn(f"The references {join_names(copies)} are not taken for systems, unless named.")
+        systems = systems or [name for name in outputs if name not in known]
+        outputs = self._chosen(outputs, systems, "system")
+        goals = self._chosen(known, references or self._usual_reference(list(known)), "reference")
+        source = str(self.folder / "sources" / f"{self.pair}.txt")
+        labels = self._named("documents", self.pair, ".docs").get("")
+        paths = [source, *goals.values(), *outputs.values(), *filter(None, [labels])]
+        files = line_up({path: read_lines(path, encoding) for path in paths})
+        domains, documents = _documents(files[labels], labels) if labels else (None, None)
+        corpus = Corpus(
+            {name: files[path] for name, path in goals.items()},
+            sources=files[source],
+            documents=documents,
+            domains=domains,
+            language=self.pair,
+        )
+        return Inputs({name: files[path] for name, path in outputs.items()}, corpus)
+
+    def score_files(self, references: Sequence[str]) -> list[str]:
+        """Those of the metrics that used just these references, or none."""
+        everyone = set(self._named("references", f"{self.pair}.", ".txt"))
+        wanted = [set(references), {"src"}, *[{"all"}] * (set(references) == everyone)]
+        return [
+            path
+            for ending in (_BY_SEGMENT, _BY_SYSTEM)
+            for name, path in self._metrics(ending).items()
+            if set(name.rpartition("-")[2].split(".")) in wanted
+        ]
+
+    def human_file(self, name: str | None) -> str:
+        """The segment scores of the method with this name; by default MQM's, or the only ones."""
+        known = self._named("human-scores", f"{self.pair}.", _BY_SEGMENT)
+        if name is None and len(known) != 1 and "mqm" not in known:
+            raise InputError(
+                f"{self.folder} has {join_names(known) or 'no'} human scores for the segments of "
+                f"{self.pair}. Give a name or a file with --human."
+            )
+        name = name or ("mqm" if "mqm" in known else next(iter(known)))
+        return self._chosen(known, [name], "human scores")[name]
+
+    def _metrics(self, ending: str) -> dict[str, str]:
+        return self._named(f"metric-scores/{self.pair}", "", ending)
+
+    def _usual_reference(self, known: Sequence[str]) -> list[str]:
+        uses = Counter(name.rpartition("-")[2] for name in self._metrics(_BY_SEGMENT))
+        return sorted(known, key=lambda name: -uses[name])[:1]
+
+    def _named(self, folder: str, prefix: str, ending: str) -> dict[str, str]:
+        """The paths of a folder's files, by the middle of their names."""
+        place = self.folder / folder
+        return {
+            file.name.removeprefix(prefix).removesuffix(ending): str(file)
+            for file in (sorted(place.iterdir()) if is_folder(place) else ())
+            if file.name.startswith(prefix) and file.name.endswith(ending) and file.name[0] != "."
+        }
+
+    def _chosen(self, known: dict[str, str], names: Sequence[str], what: str) -> dict[str, str]:
+        for name in names:
+            if name not in known:
+                raise InputError(f"{self.folder} has no {what} {name!r}. {suggestion(name, known)}")
+        return {name: known[name] for name in names}
+
+
+def _documents(lines: Sequence[str], name: str) -> tuple[list[str], list[str]]:
+    rows = [line.split(maxsplit=1) for line in lines]
+    for number, row in enumerate(rows, 1):
+        if len(row) != 2:
+            raise InputError(f"{name}, line {number}: give a domain, a space and a document id.")
+    return [domain for domain, _ in rows], [document for _, document in rows]

@@ -1,0 +1,1 @@
+"""What only metrics read: WordNet, word lists, networks, parses and frames."""

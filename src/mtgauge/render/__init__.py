@@ -1,0 +1,1 @@
+"""Tables as text and as files. It knows no feature."""

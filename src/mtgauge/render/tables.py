@@ -1,0 +1,193 @@
+"""A table of results, and the text formats that it is written in. Users' text stays text."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias, cast
+
+from mtgauge.text.formulas import spreadsheet_text
+
+
+class Number(NamedTuple):
+    """A figure at full precision for programs, and as it is shown to people."""
+
+    value: float | None
+    shown: str
+
+
+Cell: TypeAlias = str | Number
+
+UNDEFINED = Number(None, "undefined")  # where the data do not settle a figure
+
+
+def number(value: float | None, decimals: int = 2, *, sign: bool = False) -> Number:
+    if value is None or value != value:
+        return Number(None, "n/a")
+    return Number(value, f"{value:{'+' if sign else ''}z.{decimals}f}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rules` are the rows above which a line is drawn, where the format has lines."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    rules: Sequence[int] = ()
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it is aligned on the right."""
+        return [
+            any(isinstance(row[n], Number) for row in self.rows) for n in range(len(self.columns))
+        ]
+
+    def with_ids(self, ids: Sequence[str] | None) -> "Table":
+        """With a column "id" after that of the segments' numbers, if it has one."""
+        if not ids or "segment" not in self.columns:
+            return self
+        at = list(self.columns).index("segment") + 1
+        numbers = [int(cast(Number, row[at - 1]).value or 0) for row in self.rows]
+        rows = [[*r[:at], ids[n - 1], *r[at:]] for n, r in zip(numbers, self.rows, strict=True)]
+        return replace(self, columns=[*self.columns[:at], "id", *self.columns[at:]], rows=rows)
+
+    def shown(self, escape: Callable[[str], str]) -> list[list[str]]:
+        """The header and the rows as people see them."""
+        return [
+            [escape(cell.shown if isinstance(cell, Number) else cell) for cell in row]
+            for row in (self.columns, *self.rows)
+        ]
+
+
+Block: TypeAlias = Table | str
+"""A result is a sequence of tables and paragraphs."""
+
+# Control characters, line separators, overrides of direction, and bytes that were not text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # special after a row's \\
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+}
+
+
+def printable(text: str) -> str:
+    """With an escape in place of each character that a terminal would obey rather than show."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def as_plain(block: Block) -> str:
+    if isinstance(block, str):
+        return printable_lines(block)
+    lines = ["  ".join(row).rstrip() for row in _aligned(block, printable)]
+    rule = "-" * max(map(_width, lines))
+    for position in sorted({0, *block.rules}, reverse=True):
+        lines.insert(position + 1, rule)
+    return "\n".join([printable(block.title), *lines] if block.title else lines)
+
+
+def as_tsv(table: Table) -> str:
+    """Numbers at full precision; an empty cell where one is undefined."""
+
+    def field(cell: Cell) -> str:
+        if isinstance(cell, Number):
+            return "" if cell.value is None else str(cell.value)
+        text = spreadsheet_text(printable(cell))
+        return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
+
+    return "\n".join("\t".join(map(field, row)) for row in (table.columns, *table.rows))
+
+
+def as_csv(table: Table) -> str:
+    """Numbers at full precision, and no text that a spreadsheet would take for a formula."""
+    import csv
+
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [c.value if isinstance(c, Number) else spreadsheet_text(printable(c)) for c in row]
+        for row in (table.columns, *table.rows)
+    )
+    return stream.getvalue().rstrip("\n")
+
+
+def as_markdown(block: Block) -> str:
+    if isinstance(block, str):
+        return "  \n".join(map(_markdown_text, block.split("\n")))
+    header, *rows = _aligned(block, _markdown_text)
+    rule = [
+        "-" * max(_width(name) - 1, 2) + (":" if numeric else "-")
+        for name, numeric in zip(header, block.numeric, strict=True)
+    ]
+    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+    return "\n".join([f"**{_markdown_text(block.title)}**", "", *lines] if block.title else lines)
+
+
+def as_latex(block: Block) -> str:
+    """A `tabular` that needs no package. Titles and paragraphs become comments."""
+    if isinstance(block, str):
+        return "\n".join(f"% {_latex_text(line)}" for line in block.split("\n"))
+    lines = [" & ".join(row) + r" \\" for row in _aligned(block, _latex_text)]
+    for position in sorted({-1, 0, *block.rules, len(block.rows)}, reverse=True):
+        lines.insert(position + 1, r"\hline")
+    alignment = "".join("r" if numeric else "l" for numeric in block.numeric)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"]
+    return "\n".join([as_latex(block.title), *lines] if block.title else lines)
+
+
+def _markdown_text(text: str) -> str:
+    # An underscore inside a word is no markup, and is common in names and signatures.
+    return re.sub(r"[\\`*\[\]<>|&~$]|^#|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+
+
+def _latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))
+
+
+def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+    rows = table.shown(escape)
+    for n, numeric in enumerate(table.numeric):
+        widths = [_width(row[n]) for row in rows]
+        widest = max(widths)
+        for row, width in zip(rows, widths, strict=True):
+            padding = " " * (widest - width)
+            row[n] = padding + row[n] if numeric else row[n] + padding
+    return rows
+
+
+def _width(text: str) -> int:
+    """In terminal cells. rich knows more, but takes longer to import than BLEU takes to run."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def interval_text(interval: tuple[float, float] | None, decimals: int) -> str:
+    if interval is None:
+        return "n/a"
+    return " to ".join(number(bound, decimals).shown for bound in interval)
+
+
+def rank_text(rank: tuple[int, int]) -> str:
+    best, worst = rank
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def cluster_rules(clusters: Sequence[int | None]) -> list[int]:
+    return [n for n in range(1, len(clusters)) if clusters[n] != clusters[n - 1]]

@@ -1,0 +1,92 @@
+"""Charts as inline SVG. Their text stays text, and the style sheet gives them font and colour."""
+
+import math
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import leather
+
+from mtgauge.comparison.ranking import Ranking, Standing
+from mtgauge.render.tables import printable
+from mtgauge.report.blocks import Chart
+
+_ROW = 29  # pixels, as in the tables
+_LONGEST_LABEL = 20
+
+
+def ranking_chart(ranking: Ranking) -> Chart:
+    standings = ranking.systems
+    chart = _rows([standing.system for standing in standings])
+    values = [value for s in standings for value in (s.score, *(s.interval or ()))]
+    _set_range(chart, min(values), max(values))
+    points = [(standing.score, str(row)) for row, standing in enumerate(standings)]
+    chart.add_series(leather.Series(points), _Intervals(standings))
+    description = f"The {ranking.label} scores and intervals of the table."
+    return Chart(_svg(chart, 540, len(standings) * _ROW + 76), description)
+
+
+def bar_chart(title: str, values: Mapping[str, float], *, per_cent: bool = False) -> Chart:
+    chart = _rows(list(values), title)
+    # The range ends at the next round number above its limit.
+    _set_range(chart, 0, 99.9 if per_cent else max(1, *values.values()))
+    chart.add_bars([(value, str(row)) for row, value in enumerate(values.values())])
+    return Chart(_svg(chart, 360, len(values) * 20 + 84), f"{title}: the table's column, as bars.")
+
+
+class _Intervals(leather.Shape):  # type: ignore[misc]
+    """A dot on a line for each system, and a dashed rule between clusters."""
+
+    def __init__(self, standings: Sequence[Standing]) -> None:
+        self._standings = standings
+
+    def validate_series(self, series: Any) -> None:
+        pass
+
+    def to_svg(self, width: float, height: float, x_scale: Any, y_scale: Any, *_: Any) -> Element:
+        group = Element("g", {"class": "intervals"})
+
+        def draw(tag: str, kind: str, **numbers: float) -> None:
+            SubElement(group, tag, {"class": kind} | {k: f"{n:.1f}" for k, n in numbers.items()})
+
+        for row, standing in enumerate(self._standings):
+            y = float(y_scale.project(str(row), height, 0))
+            scores = standing.score, *(standing.interval or [standing.score] * 2)
+            x, low, high = (x_scale.project(score, 0, width) for score in scores)
+            draw("line", "interval", x1=low, x2=high, y1=y, y2=y)
+            draw("circle", "score", cx=x, cy=y, r=4.5)
+            if row and standing.cluster != self._standings[row - 1].cluster:
+                draw("line", "cluster", x1=0, x2=width, y1=y - _ROW / 2, y2=y - _ROW / 2)
+        return group
+
+
+def _rows(names: Sequence[str], title: str | None = None) -> Any:
+    """A chart with a row for each name, from the top. Rows go by number, as labels may coincide."""
+    chart = leather.Chart(title)
+    chart.set_y_scale(leather.Ordinal([str(row) for row in reversed(range(len(names)))]))
+    chart.add_y_axis(tick_formatter=lambda row, *_: _label(names[int(row)]))
+    return chart
+
+
+def _set_range(chart: Any, low: float, high: float) -> None:
+    """Leather finds round ticks for round limits."""
+    step = 10 ** math.floor(math.log10((high - low or abs(high) or 1) / 2))
+    limits = math.ceil(low / step) - (low != 0), math.floor(high / step) + 1
+    chart.add_x_scale(*(Decimal(limit) * Decimal(str(step)) for limit in limits))
+    chart.add_x_axis(tick_formatter=lambda value, *_: f"{float(value):g}")
+
+
+def _label(name: str) -> str:
+    name = printable(name)
+    longest = _LONGEST_LABEL if name.isascii() else _LONGEST_LABEL // 2
+    if len(name) > longest:
+        name = f"{name[: longest // 2]}…{name[-(longest // 2) :]}"
+    # Leather sizes the margin by characters, and these spaces, not shown, make room for wide ones.
+    return " " * sum(character >= "\u2e80" for character in name) + name
+
+
+def _svg(chart: Any, width: int, height: int) -> str:
+    root = Element("svg", viewBox=f"0 0 {width} {height}", width=str(width))
+    root.append(chart.to_svg_group(width, height))
+    return tostring(root, encoding="unicode")

@@ -1,0 +1,131 @@
+"""The section on how well the metrics agree with people, and a page of it alone."""
+
+import math
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import leather
+import numpy as np
+
+from mtgauge.meta import tables
+from mtgauge.meta.correlation import Correlation
+from mtgauge.meta.panel import Panel, direction
+from mtgauge.render.tables import printable
+from mtgauge.report.blocks import Chart, Columns, Copyable, Fold, Lead, Notes, Part, Switch
+from mtgauge.report.page import write_page
+from mtgauge.scores import Array
+from mtgauge.spec import short_name
+
+TITLE = "Metrics against people"
+
+_MOST_DOTS = 1000
+_WIDTH, _HEIGHT = 380, 330
+_LONGEST_LABEL = 32
+
+
+def correlation_section(result: Correlation) -> list[Part]:
+    plots: dict[str, list[Part]] = {
+        result.segment.label(name): [Columns(_plots(result.panel, name))]
+        for name in result.segment.best_first
+        if name in result.panel.metrics
+    }
+    first, *others = tables.level_tables(result)
+    parts: list[Part] = [Lead(result.verdict), first, Switch("Metric", plots)]
+    parts.append(
+        f"A plot shows at most {_MOST_DOTS:,} dots, drawn at random. A pooled correlation also "
+        "rewards knowing which segments are hard, as the baseline that knows only their length "
+        "shows. To choose between systems, go by the figures within a segment."
+    )
+    parts += [*others, *"\n".join(tables.undefined(result)).splitlines()]
+    if tests := tables.tests_tables(result):
+        parts.append(Fold("The test of each pair of metrics", tests))
+    return [*parts, tables.method_paragraph(result)]
+
+
+def write_correlation_report(result: Correlation, path: str | PathLike[str]) -> None:
+    notes = [Notes("Bear in mind", result.warnings)] if result.warnings else []
+    signatures = Copyable("\n".join(result.signatures.values()), is_code=True)
+    sections: dict[str, list[Part]] = {
+        TITLE: correlation_section(result),
+        "Notes": [*notes, signatures],
+    }
+    write_page(sections, tables.describe_data(result.panel), path)
+
+
+def _plots(panel: Panel, name: str) -> list[Part]:
+    """On each side's own scale, so an error rate falls as the other side rises."""
+    ours, theirs = direction(panel.scores[name][panel.systems[0]]), direction(panel.gold.example)
+    metric, human = ours * panel.metrics[name], theirs * panel.human
+    label = short_name(name, panel.metrics)
+    plots: list[Part] = [_scatter("Outputs", label, metric[panel.rated], human[panel.rated])]
+    if len(panel.pairs.lead):
+        flips = np.random.default_rng(0).choice(
+            [-1, 1], len(panel.pairs.lead)
+        )  # pairs have no order
+        differences = (flips * panel.pairs.differences(side) for side in (metric, human))
+        plots.insert(0, _scatter("Differences within a segment", label, *differences))
+    if len(panel.systems) > 1:
+        totals = ours * panel.system_scores[name], theirs * panel.human_system_scores
+        plots.append(_scatter("Systems", label, *totals, names=panel.systems))
+    return plots
+
+
+def _scatter(title: str, label: str, x: Array, y: Array, *, names: Sequence[str] = ()) -> Chart:
+    shown = np.random.default_rng(0).permutation(len(x))[:_MOST_DOTS]
+    x, y = x[shown], y[shown]
+    chart = leather.Chart(title)
+    for values, set_scale, add_axis, text in (
+        (x, chart.set_x_scale, chart.add_x_axis, printable(label)[:_LONGEST_LABEL]),
+        (y, chart.set_y_scale, chart.add_y_axis, "people"),
+    ):
+        set_scale(_Snug(float(values.min()), float(values.max())))
+        add_axis(tick_formatter=lambda value, *_: f"{value:z.6g}", name=text)
+    dots = _Dots(x, y, [names[n] for n in shown] if names else ())
+    chart.add_series(leather.Series([(x[0], y[0])]), dots)
+    root = Element("svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}", width=str(_WIDTH))
+    root.append(chart.to_svg_group(_WIDTH, _HEIGHT))
+    return Chart(tostring(root, encoding="unicode"), f"{title}: {label} against people's scores.")
+
+
+class _Snug(leather.Scale):  # type: ignore[misc]
+    """Just wider than the data. Leather's own scale may be twice as wide, to end on round ticks."""
+
+    def __init__(self, low: float, high: float) -> None:
+        margin = max((high - low) / 20, 1e-4 * abs(high)) or 1
+        self._low, self._high = low - margin, high + margin
+
+    def contains(self, value: Any) -> bool:
+        return True
+
+    def project(self, value: float, start: float, end: float) -> float:
+        return start + (end - start) * (value - self._low) / (self._high - self._low)
+
+    def ticks(self) -> list[float]:
+        rough = (self._high - self._low) / 6
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+        numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
+        return [number * step for number in numbers]
+
+
+class _Dots(leather.Shape):  # type: ignore[misc]
+    """Many faint dots, or a few that tell their names when pointed at."""
+
+    def __init__(self, x: Array, y: Array, names: Sequence[str]) -> None:
+        self._points = list(zip(x.tolist(), y.tolist(), strict=True))
+        self._names = names
+
+    def validate_series(self, series: Any) -> None:
+        pass
+
+    def to_svg(self, width: float, height: float, x_scale: Any, y_scale: Any, *_: Any) -> Element:
+        group = Element("g", {"class": "dots" if self._names else "dots many"})
+        for n, (x, y) in enumerate(self._points):
+            across, up = x_scale.project(x, 0, width), y_scale.project(y, height, 0)
+            radius = "5" if self._names else "2.5"
+            dot = SubElement(group, "circle", cx=f"{across:.0f}", cy=f"{up:.0f}", r=radius)
+            if self._names:
+                SubElement(dot, "title").text = printable(self._names[n])
+        return group

@@ -1,0 +1,29 @@
+"""All that a report tells of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mtgauge.analysis import Analysis
+from mtgauge.comparison import Comparison
+from mtgauge.judgments import Judgments
+
+if TYPE_CHECKING:
+    from mtgauge.suites.results import SuiteResult
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """Without the systems' texts there is no analysis."""
+
+    comparison: Comparison
+    analysis: Analysis | None
+    judgments: Judgments | None
+    weights: Mapping[str, float]
+    suites: "Sequence[SuiteResult]"
+
+    @property
+    def systems(self) -> list[str]:
+        """Best first, by the first metric."""
+        ranked = [s.system for ranking in self.comparison.comparisons for s in ranking.systems]
+        return list(dict.fromkeys([*ranked, *self.comparison.outputs]))

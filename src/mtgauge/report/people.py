@@ -1,0 +1,123 @@
+"""What the report shows of human judgments: a section, and each answer in the segment browser."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from mtgauge import human
+from mtgauge.feedback import recorded_warnings
+from mtgauge.human import tables
+from mtgauge.human.error_rates import label_of
+from mtgauge.human.weights import Weights
+from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments
+from mtgauge.phrases import format_count
+from mtgauge.render.links import Selection, link
+from mtgauge.render.tables import Number, Table
+from mtgauge.report.blocks import Columns, Fold, Notes, Part, Switch
+from mtgauge.report.data import ReportData
+
+
+def people(study: ReportData) -> list[Part]:
+    if study.judgments is None:
+        return []
+    compared = set(study.systems)
+    judgments = study.judgments.where(lambda row: not compared.isdisjoint(row.systems))
+    has_errors, has_edits = (
+        any(getattr(row, answer) is not None for row in judgments.credited())
+        for answer in ("errors", "post_edit")
+    )
+    parts: list[Part] = [_basis(judgments)]
+    with recorded_warnings(pass_on=False):  # the tables say what is undefined
+        if has_errors:
+            parts += _marked_errors(study, judgments)
+        if has_edits:
+            parts += tables.effort_blocks(human.effort(judgments))
+        if any((row.score, row.rank, row.errors) != (None,) * 3 for row in judgments):
+            blocks = tables.agreement_blocks(human.agreement(judgments, weights=study.weights))
+            parts.append(Columns([block for block in blocks if isinstance(block, Table)]))
+            parts += [block for block in blocks if isinstance(block, str)]
+        quality = human.raters(judgments, weights=study.weights)
+    if quality.caution:
+        parts.insert(1, Notes("Bear in mind", [quality.caution]))
+    return [*parts, Fold("The raters", tables.rater_blocks(quality))]
+
+
+def _basis(judgments: Judgments) -> str:
+    real = judgments.where(lambda row: not row.control)
+    segments, controls = len({row.segment for row in real}), len(judgments) - len(real)
+    text = f"This rests on {real}, in {format_count(segments, 'segment')}."
+    if controls:
+        text += f" The raters also judged {format_count(controls, 'control')}."
+    if any(row.same_output for row in real):
+        text += " A judgment counts for every system that gave that output."
+    return text
+
+
+def _marked_errors(study: ReportData, judgments: Judgments) -> list[Part]:
+    result = human.errors(judgments, weights=study.weights)
+    rates: list[Part] = []
+    profiles: dict[str, list[Part]] = {}
+    for criterion in dict.fromkeys(own.criterion for own in result.systems):
+        systems = [
+            s for s in result.systems if s.criterion == criterion and s.system in study.systems
+        ]
+        rates.append(tables.error_rate_table(systems))
+        for table in tables.profile_tables(systems):
+            profiles[table.title] = [
+                _with_links(table, criterion, study) if study.analysis else table
+            ]
+    return [*rates, tables.error_key(result), *[Switch("Show", profiles)] * bool(profiles)]
+
+
+def _with_links(table: Table, criterion: str, study: ReportData) -> Table:
+    """Each system's count opens the segments with such an error."""
+    weights, field = Weights(study.weights), table.columns[0]
+    found: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for row in study.judgments.credited() if study.judgments else ():
+        for span in weights.real_errors(row) if row.criterion == criterion else ():
+            found[row.system, label_of(span, field)].add(int(row.segment) - 1)
+    rows = []
+    for label, total, *counts in table.rows:
+        cells = [label, total]
+        for system, count in zip(table.columns[2:], counts, strict=True):
+            segments = sorted(found[system, str(label)])
+            title = f"{system}: {label}, marked by people"
+            selection = Selection(title, segments, system, marked=str(label))
+            cells.append(link(count, selection) if isinstance(count, Number) else count)
+        rows.append(cells)
+    return replace(table, rows=rows)
+
+
+def answers_by_output(study: ReportData) -> dict[tuple[str, int], list[Any]]:
+    """For `browser.js`: the answers about each system's output, by segment from 0."""
+    weights, answers = Weights(study.weights), defaultdict(list)
+    for row in study.judgments.credited() if study.judgments and study.analysis else ():
+        if study.analysis and row.system in study.analysis.systems:
+            at, sources = int(row.segment) - 1, study.analysis.corpus.sources
+            texts = {"target": study.analysis.systems[row.system].outputs[at]}
+            texts["source"] = sources[at] if sources else ""
+            marks = [_mark(row, span, texts[span.side]) for span in weights.real_errors(row)]
+            answers[row.system, at].append([row.rater, _summary(row, bool(marks)), marks])
+    return answers
+
+
+def _summary(row: Judgment, has_marks: bool) -> str:
+    answers = [
+        row.score is not None and f"{row.score:g}",
+        row.rank is not None and f"rank {row.rank}",
+        row.errors is not None and not has_marks and "no errors",
+        row.post_edit is not None and f"post-edit: {row.post_edit}",
+    ]
+    criterion = "" if row.criterion == OVERALL else f"{row.criterion} "
+    return criterion + ", ".join(answer for answer in answers if answer)
+
+
+def _mark(row: Judgment, span: ErrorSpan, shown: str) -> list[Any]:
+    """Raters may have seen other spaces or quotes, so the marked words are looked for again."""
+    judged = (row.source if span.side == "source" else row.target) or shown
+    words = "" if span.start is None else judged[span.start : span.end]
+    start = max((span.start or 0) - abs(len(judged) - len(shown)), 0)
+    start = shown.find(words, start) if words else -1
+    place = [start, start + len(words)] if start >= 0 else [0, 0]
+    labels = [label_of(span, field) for field in ("severity", "category", "cause")]
+    return [span.side, *place, labels, words, span.comment]

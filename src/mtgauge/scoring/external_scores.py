@@ -1,0 +1,140 @@
+"""Putting scores computed elsewhere beside our own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from mtgauge.corpus import Corpus, check_numbering
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.metric import Metric
+from mtgauge.phrases import format_count, join_names, segments_named
+from mtgauge.registry import DEFAULT_METRICS
+from mtgauge.scores import Mean, Scores, ScoresByMetric
+from mtgauge.scoring.execution import Execution
+from mtgauge.scoring.run import score_systems
+from mtgauge.scoring.validation import check_lengths
+from mtgauge.spec import short_name
+
+OutsideScores: TypeAlias = Mapping[str, Mapping[str, Scores | Iterable[float | None]]]
+
+
+def all_scores(
+    systems: Mapping[str, Sequence[str]],
+    corpus: Corpus,
+    metrics: str | Metric | Iterable[str | Metric] | None,
+    outside: OutsideScores | None,
+    *,
+    normalize: str | None = None,
+    segments: bool = True,
+    execution: Execution | None = None,
+    tell_gaps: bool = True,
+) -> ScoresByMetric:
+    """The scores of our `metrics`, then the `outside` ones.
+
+    None means the default metrics, unless there are outside scores and no texts to apply them to.
+    """
+    _check_shape(outside)
+    if metrics is None:
+        metrics = [] if outside and not (systems and corpus.references) else DEFAULT_METRICS
+    wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+    if not wanted and not outside:
+        check_lengths(systems, corpus)
+    run = partial(score_systems, systems, corpus, normalize=normalize, execution=execution)
+    learned = {}
+    if outside:
+        from mtgauge.scoring import combining
+
+        learned = combining.reading_outside(wanted)
+    own = [metric for metric in wanted if str(metric) not in learned]
+    results = run(own, segments=segments) if own else {}
+    length = len(corpus) or next(map(len, systems.values()), 0)
+    for metric, by_system in (outside or {}).items():
+        label = f"{metric} (outside)" if metric in results else metric
+        results[label] = _matched(label, by_system, list(systems), length, tell_gaps)
+        _check_numbering(label, results[label], corpus)
+    for typed, model in learned.items():
+        results[typed] = combining.combine(typed, model, results, run)
+    return _titled({typed: results[typed] for typed in map(str, wanted)} | results)
+
+
+def _titled(results: ScoresByMetric) -> ScoresByMetric:
+    return {
+        metric: {
+            name: replace(s, title=s.title or short_name(metric, results)) for name, s in by.items()
+        }
+        for metric, by in results.items()
+    }
+
+
+def scored_systems(outside: OutsideScores | None) -> list[str]:
+    _check_shape(outside)
+    return list(dict.fromkeys(name for by_system in (outside or {}).values() for name in by_system))
+
+
+def _check_shape(outside: OutsideScores | None) -> None:
+    if outside is not None and not (
+        isinstance(outside, Mapping) and all(isinstance(by, Mapping) for by in outside.values())
+    ):
+        raise InputError('Give the scores by metric and system, as in {"qe": {"old": [0.8, 0.7]}}.')
+
+
+def _check_numbering(metric: str, by_system: Mapping[str, Scores], corpus: Corpus) -> None:
+    """People's scores and those against post-edits have been lined up with the corpus already."""
+    given = [~s.missing for s in by_system.values() if "|origin=outside" in s.signature]
+    numbers = np.flatnonzero(np.any(given, axis=0)) + 1
+    check_numbering(corpus, numbers.tolist(), f"the {metric} scores")
+
+
+def _matched(
+    metric: str,
+    by_system: Mapping[str, Scores | Iterable[float | None]],
+    names: list[str],
+    length: int,
+    tell_gaps: bool,
+) -> dict[str, Scores]:
+    """The scores of the named systems (all, if none is named), checked against the corpus."""
+    names = names or list(by_system)
+    if not set(names) & set(by_system):
+        raise InputError(
+            f"{metric} has scores for {join_names(by_system) or 'no system'}, but the systems are "
+            f"{join_names(names)}. Use the same names for both; NAME=FILE names a file."
+        )
+    if lacking := [name for name in names if name not in by_system]:
+        warn(
+            f"{metric} has no scores for {join_names(lacking)}, and covers only the other systems."
+        )
+    if surplus := [name for name in by_system if name not in names]:
+        warn(
+            f"The {metric} scores of {join_names(surplus)} are left out: no such system was given."
+        )
+    matched = {name: _as_scores(metric, by_system[name]) for name in names if name in by_system}
+    length = length or max(len(scores.rows) for scores in matched.values())
+    for name, scores in matched.items():
+        if len(scores.rows) != length:
+            raise InputError(
+                f"{metric} has {format_count(len(scores.rows), 'score')} for {name}, but there are "
+                f"{format_count(length, 'segment')}. Give one a segment, and None where it is "
+                "missing."
+            )
+    reduction = next(iter(matched.values())).reduction
+    if tell_gaps and not (isinstance(reduction, Mean) and reduction.sampled):
+        _report_gaps(metric, matched)
+    return matched
+
+
+def _as_scores(metric: str, given: Scores | Iterable[float | None]) -> Scores:
+    return given.renamed(metric) if isinstance(given, Scores) else Scores.from_values(metric, given)
+
+
+def _report_gaps(metric: str, by_system: Mapping[str, Scores]) -> None:
+    names_by_gaps: dict[tuple[int, ...], list[str]] = {}
+    for name, scores in by_system.items():
+        if gaps := tuple(scores.missing.nonzero()[0].tolist()):
+            names_by_gaps.setdefault(gaps, []).append(name)
+    for gaps, names in names_by_gaps.items():
+        whose = "any system" if len(names) == len(by_system) > 1 else join_names(names)
+        warn(f"{metric} has no score for {whose} in {segments_named(gaps)}. They are left out.")

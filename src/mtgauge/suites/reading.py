@@ -1,0 +1,146 @@
+"""Test suites: our own format and the published ones, told apart by their content."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+from mtgauge.exceptions import InputError
+from mtgauge.io.decoding import as_utf8
+from mtgauge.io.detection import detect
+from mtgauge.io.files import display_name, name_files, open_bytes, too_deep
+from mtgauge.io.lines import lines_of, read_lines
+from mtgauge.io.records import json_values
+from mtgauge.io.table import parse_number, table_in
+from mtgauge.suites import aces, json_formats, mucow, native, winomt
+from mtgauge.suites.fields import Record
+from mtgauge.suites.items import Suite
+from mtgauge.suites.mucow import LEMMA_SUFFIX
+from mtgauge.testsets.inputs import read_inputs
+
+# By a key that its items have. The first that fits is taken.
+_JSON_READERS = {
+    "source_sentence": json_formats.read_dfki,
+    "src segment": json_formats.read_contrapro,
+    "ambig word": json_formats.read_mucow_scoring,
+    "errors": json_formats.read_lingeval,
+}
+
+
+def read_suite(path: str, *, sheet: str | None = None, encoding: str | None = None) -> Suite:
+    name = display_name(path)
+    with open_bytes(path) as stream:
+        kind = detect(stream, path)
+        if kind == "json":
+            return _read_json(stream, name, encoding)
+        if kind in ("text", "delimited"):
+            first = _first_line(stream)
+            if winomt.is_winomt(first):
+                return winomt.read_winomt(lines_of(stream, name, encoding), name, encoding)
+            if mucow.is_mucow_key(first):
+                return mucow.read_mucow_key(lines_of(stream, name, encoding), name, encoding)
+        table = table_in(stream, path, kind, _is_column, sheet, encoding)
+    if table.find(["good-translation", "incorrect-translation"]) is not None:
+        return aces.read_aces(table)
+    return native.read_native_table(table)
+
+
+def _is_column(title: str) -> bool:
+    return native.field_of(title) is not None or aces.is_aces_column(title)
+
+
+def _first_line(stream: BinaryIO) -> str:
+    """Its ASCII characters, which are the same in every encoding but for the NULs."""
+    line = stream.readline(1 << 16).replace(b"\0", b"").decode("ascii", "ignore")
+    stream.seek(0)
+    return line.split("\r")[0].strip()
+
+
+def _read_json(stream: BinaryIO, name: str, encoding: str | None) -> Suite:
+    with as_utf8(stream, name, encoding) as utf8:
+        text = utf8.read().decode()
+    try:
+        return _suite_in(json_values(text, name), name)
+    except RecursionError:
+        raise too_deep(name) from None
+
+
+def _suite_in(values: Iterator[tuple[int, Any]], name: str) -> Suite:
+    """From a file's values after their lines: one that holds all the items, or one for each."""
+    head = list(islice(values, 2))
+    whole = head[0][1] if len(head) == 1 else None
+    if isinstance(whole, dict):
+        if json_formats.is_discevalmt(whole):
+            return json_formats.read_discevalmt(whole, name)
+        whole = whole.get("items")
+    if isinstance(whole, list):
+        records = (Record(value, f"{name}, item {n}") for n, value in enumerate(whole, 1))
+    else:
+        records = (Record(value, f"{name}, line {line}") for line, value in chain(head, values))
+    first = list(islice(records, 1))
+    readers = (reader for key, reader in _JSON_READERS.items() if first and key in first[0].fields)
+    return next(readers, native.read_native_records)(chain(first, records), name)
+
+
+# What systems hand in for a suite: translations, their lemmas, or a model's scores.
+
+T = TypeVar("T")
+
+
+def read_outputs(
+    arguments: Sequence[str], suite: Suite, encoding: str | None = None
+) -> tuple[dict[str, str], dict[str, Sequence[str]]]:
+    """By system, its path and its translations. Each file is read alone, to be counted alone."""
+    given = name_files(arguments, not_from_folders=[suite.name]).values()
+    lemma_files = [path + LEMMA_SUFFIX for path in given]
+    paths = name_files(arguments, not_from_folders=[suite.name, *lemma_files])
+    outputs: dict[str, Sequence[str]] = {}
+    for name, path in paths.items():
+        systems = read_inputs(
+            [f"{name}={path}" if "=" not in name else path], encoding=encoding
+        ).systems
+        outputs |= _unless_twice(systems, outputs, path)
+    return paths, outputs
+
+
+def read_lemmas(
+    arguments: Sequence[str], systems: Mapping[str, str], encoding: str | None = None
+) -> dict[str, Sequence[str]]:
+    """By system: from `SYSTEM=FILE`, from files in order, or from beside each, as in MuCoW."""
+    paths = name_files(arguments)
+    if not arguments:
+        beside = {name: path + LEMMA_SUFFIX for name, path in systems.items()}
+        paths = {name: path for name, path in beside.items() if Path(path).is_file()}
+    elif list(paths.values()) == list(arguments) and len(paths) == len(systems):
+        paths = (
+            paths if paths.keys() == systems.keys() else dict(zip(systems, arguments, strict=True))
+        )
+    return {name: read_lines(path, encoding) for name, path in paths.items()}
+
+
+def read_scores(
+    arguments: Sequence[str], suite_path: str, encoding: str | None = None
+) -> dict[str, Sequence[float | None]]:
+    """By name, from files with a number a line. A table of ACES may hold those of many metrics."""
+    scores: dict[str, Sequence[float | None]] = {}
+    for name, path in name_files(arguments, not_from_folders=[suite_path]).items():
+        lines = list(read_lines(path, encoding))
+        found = (
+            read_suite(path, encoding=encoding).scores
+            if "good-translation" in lines[0].lower()
+            else {name: _numbers(lines, display_name(path))}
+        )
+        scores |= _unless_twice(found, scores, path)
+    return scores
+
+
+def _numbers(lines: list[str], name: str) -> list[float | None]:
+    while lines and not lines[-1]:
+        lines.pop()
+    return [parse_number(line.strip(), f"{name}, line {n}") for n, line in enumerate(lines, 1)]
+
+
+def _unless_twice(new: Mapping[str, T], known: Mapping[str, T], path: str) -> Mapping[str, T]:
+    if twice := new.keys() & known.keys():
+        raise InputError(f"{path}: another file already holds {min(twice)!r}. Rename one of them.")
+    return new

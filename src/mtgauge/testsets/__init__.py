@@ -1,0 +1,1 @@
+"""One file a format of texts. `inputs` puts a command's files together."""

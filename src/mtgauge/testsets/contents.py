@@ -1,0 +1,141 @@
+"""What a file holds, whatever its format: aligned columns of text, each with a role."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from mtgauge.corpus import Corpus
+from mtgauge.text.columns import LazyColumn
+
+Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
+"""A "target" is a reference or a system, whichever the file is given as."""
+
+UNLABELLED = "unknown"
+
+
+class Tag(NamedTuple):
+    """An inline tag, which stood before the character at `offset` of the segment's text.
+
+    An opening tag shares its `id` with its closing one. `code` is the markup that it stands for,
+    such as "<b>", where the file tells.
+    """
+
+    kind: Literal["open", "close", "alone"]
+    id: str
+    code: str
+    offset: int
+
+    @property
+    def label(self) -> str:
+        """What people are shown in its place."""
+        forms = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
+        return self.code or forms[self.kind].format(self.id)
+
+
+Tags: TypeAlias = tuple[Tag, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`texts` has None where the file has nothing. `tags` is None in formats without tags."""
+
+    name: str
+    role: Role
+    texts: Sequence[str | None]
+    tags: Sequence[Tags] | None = None
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The positions of None. Lines that are still on the disk have none."""
+        if isinstance(self.texts, LazyColumn) or all(self.texts):
+            return []
+        return [at for at, text in enumerate(self.texts) if text is None]
+
+    def differs(self, at: int, other: str | None) -> bool:
+        """Whether both texts are there, and differ in more than spacing."""
+        own = self.texts[at]
+        return bool(own and other and own != other and own.split() != other.split())
+
+    def differences(self, other: "Column") -> list[int]:
+        pairs = enumerate(zip(self.texts, other.texts, strict=True))
+        return [at for at, (own, text) in pairs if own != text and self.differs(at, text)]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All sequences have one entry a segment. `name` is the file's, for messages."""
+
+    name: str
+    format: str
+    columns: Sequence[Column]
+    ids: Sequence[str] | None = None
+    documents: Sequence[str] | None = None
+    domains: Sequence[str] | None = None
+    editing_times: Sequence[float | None] | None = None  # milliseconds
+    source_language: str | None = None
+    target_language: str | None = None
+    # The names that options may choose from, if there are more than the columns' own.
+    names: Sequence[str] = field(default=(), repr=False)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].texts)
+
+    def of(self, role: Role) -> list[Column]:
+        return [column for column in self.columns if column.role == role]
+
+    @property
+    def source(self) -> Column | None:
+        return next(iter(self.of("source")), None)
+
+    def taken(self, positions: Sequence[int | None]) -> Self:
+        """The segments at `positions`, with nothing for a position of None."""
+
+        def take(values: Sequence[Any] | None, nothing: object = None) -> Any:
+            if values is None:
+                return None
+            entries = list(values)
+            return [nothing if at is None else entries[at] for at in positions]
+
+        return replace(
+            self,
+            columns=[replace(c, texts=take(c.texts), tags=take(c.tags, ())) for c in self.columns],
+            ids=take(self.ids, ""),
+            documents=take(self.documents, ""),
+            domains=take(self.domains, ""),
+            editing_times=take(self.editing_times),
+        )
+
+
+def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
+    """Document or domain labels, if any segment has one."""
+    return [label or UNLABELLED for label in labels] if any(labels) else None
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Every sequence has one entry a segment. The mappings are by system.
+
+    Tags are there for the formats that have them: XLIFF and TMX.
+    """
+
+    systems: dict[str, Sequence[str]]
+    corpus: Corpus
+    source_tags: "Sequence[Tags] | None" = None
+    system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
+
+    @property
+    def ids(self) -> Sequence[str] | None:
+        return self.corpus.ids
+
+    @property
+    def segments(self) -> int:
+        return len(self.corpus) or next(map(len, self.systems.values()), 0)
+
+
+class Paths(NamedTuple):
+    systems: Mapping[str, str]
+    references: Mapping[str, str]
+    source: str | None
+    documents: str | None
+    test_set: str | None

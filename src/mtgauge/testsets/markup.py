@@ -1,0 +1,220 @@
+"""Parsing XML safely, and parting a segment's text from its inline tags."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, BinaryIO, Literal, TypeAlias, cast
+
+from lxml import etree
+
+from mtgauge.exceptions import InputError
+from mtgauge.io.decoding import as_utf8
+from mtgauge.io.files import DEEPEST, too_deep
+from mtgauge.testsets.contents import Column, Role, Tag, Tags
+
+Element: TypeAlias = etree._Element
+
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+# Elements that stand for markup of the original document. What they hold is not text.
+_CODES: dict[str, Literal["open", "close", "alone"]] = {
+    **dict.fromkeys(["bpt", "bx", "sc"], "open"),
+    **dict.fromkeys(["ept", "ex", "ec"], "close"),
+    **dict.fromkeys(["ph", "x", "ut", "it"], "alone"),
+}
+_ISOLATED: dict[str | None, Literal["open", "close"]] = {
+    **dict.fromkeys(["open", "begin"], "open"),
+    **dict.fromkeys(["close", "end"], "close"),
+}
+_BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
+_BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
+_BREAK_CODE = re.compile(
+    r'(?i)(?:<|&lt;)/?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$|<mq:ch val="\s'
+)
+_PROLOG_TOKEN = re.compile(
+    rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
+)
+_DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
+
+
+def declared_encoding(stream: BinaryIO) -> str | None:
+    beginning = stream.read(400)
+    stream.seek(0)
+    if b"\0" in beginning[:2]:
+        return "utf-16-le" if beginning[0] else "utf-16-be"
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([-\w]+)""", beginning)
+    return declared[1].decode() if declared else None
+
+
+def parse_xml(stream: BinaryIO, name: str, encoding: str | None) -> Element:
+    """The root. Nothing but the file itself is read, and no entity of its own is expanded."""
+    with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
+        data = utf8.read()
+    # Nothing may stand before the declaration, but in pasted files something often does.
+    if data[:1].isspace() and (declaration := _DECLARATION.match(data)):
+        data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
+    _refuse_entities(data, name)
+    try:
+        root = _parsed(data, name)
+    except etree.XMLSyntaxError as error:
+        place = f"{name}, line {error.lineno}"
+        if "Excessive depth" in error.msg:
+            raise too_deep(place) from None
+        cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
+        raise InputError(
+            f"{place}: the XML is broken ({cause}). Mend it there, or export the file again."
+        ) from None
+    for entity in root.iter(etree.Entity) if root.getroottree().docinfo.internalDTD else ():
+        raise InputError(
+            f"{name}, line {entity.sourceline}: {entity.text} is defined in a DTD, and DTDs are "
+            "never loaded. Write the character itself."
+        )
+    return root
+
+
+def _parsed(data: bytes, name: str) -> Element:
+    parser = partial(
+        etree.XMLParser,
+        encoding="utf-8",  # whatever the file declares
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(data, parser())
+    except etree.XMLSyntaxError as error:
+        if "huge" not in error.msg.lower() and "too big" not in error.msg:
+            raise
+    # Trados embeds the whole original in one text node. Lifting that limit lifts that on depth too.
+    root = etree.fromstring(data, parser(huge_tree=True))
+    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
+        raise too_deep(name)
+    return root
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def namespace(element: Element) -> str:
+    """What stands before the local name in the element's tag."""
+    return element.tag.removesuffix(local_name(element))
+
+
+def tagged_column(
+    name: str,
+    role: Role,
+    elements: Sequence[Element | None],
+) -> Column:
+    """An empty element counts as none: that is how tools write what is not yet translated."""
+    texts: list[str | None] = [None] * len(elements)
+    tags: list[Tags] = [()] * len(elements)
+    for at, element in enumerate(elements):
+        if element is None:
+            continue
+        if len(element):
+            text, tags[at] = inline_text(element)
+            texts[at] = text if text or tags[at] else None
+        elif plain := element.text:
+            texts[at] = plain.strip() or None
+    return Column(name, role, texts, tags)
+
+
+def inline_text(element: Element) -> tuple[str, Tags]:
+    """The trimmed text and its tags."""
+    if not len(element):
+        return (element.text or "").strip(), ()
+    tags: list[Tag] = []
+    return trim(_gather(element, "", tags), tags)
+
+
+def trim(text: str, tags: list[Tag]) -> tuple[str, Tags]:
+    if text == text.strip():
+        return text, tuple(tags)
+    cut, text = len(text) - len(text.lstrip()), text.strip()
+    return text, tuple(t._replace(offset=min(max(t.offset - cut, 0), len(text))) for t in tags)
+
+
+def _gather(element: Element, text: str, tags: list[Tag]) -> str:
+    text += element.text or ""
+    for child in cast("list[Element]", element)[:]:  # a slice is quicker than lxml's iterator
+        name, id, get = _described(child.tag, *child.items())
+        if name in _CODES:
+            code = _original(child, get("dataRef")) or _native_code(child)
+            code = code or (get("equiv-text") or get("equiv") or "").strip()
+            tags.append(_tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
+            if _touch(text, child.tail) and _parts_words(code, get):
+                text += " "
+        elif name == "pc":
+            tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))
+            text = _gather(child, text, tags)
+            tags.append(_tag("close", id, _original(child, get("dataRefEnd")), len(text)))
+        elif name in _BARE_PAIRS:
+            tags.append(_tag("open", id, "", len(text)))
+            text = _gather(child, text, tags) if len(child) else text + (child.text or "")
+            tags.append(_tag("close", id, "", len(text)))
+        elif name == "cp":  # a character that XML cannot hold
+            is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
+            text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
+        elif not _is_deleted(child):
+            text = _gather(child, text, tags)
+        text += child.tail or ""
+    return text
+
+
+# A file has the same few tags over and over.
+_tag = lru_cache(1 << 12)(Tag)
+
+
+@lru_cache(1 << 12)
+def _described(tag: str, *attributes: tuple[Any, Any]) -> tuple[str, str, Callable[..., Any]]:
+    """An inline element's local name, its id, and a way to get its attributes."""
+    get = dict(attributes).get
+    id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
+    return tag.rpartition("}")[2], id, get
+
+
+def _touch(before: str, after: str | None) -> bool:
+    return bool(before) and not before[-1].isspace() and not (after or "")[:1].isspace()
+
+
+def _parts_words(code: str, get: Callable[..., Any]) -> bool:
+    """Whether the tag is known to stand for a line break, a tab or a space."""
+    kind = get("ctype") or get("subType") or get("type") or ""
+    stands_for = get("equiv-text") or get("equiv") or code
+    return stands_for.isspace() or bool(_BREAK_KIND.fullmatch(kind) or _BREAK_CODE.search(code))
+
+
+def _native_code(tag: Element) -> str:
+    return "".join(map(str, tag.itertext())) if len(tag) else tag.text or ""
+
+
+def _original(tag: Element, wanted: str | None) -> str:
+    """The markup that a tag of XLIFF 2 refers to by id."""
+    if wanted:
+        for owner in tag.iterancestors("{*}match", "{*}unit"):
+            for data in owner.iterfind("{*}originalData/{*}data"):
+                if data.get("id") == wanted:
+                    return data.text or ""
+    return ""
+
+
+def _is_deleted(element: Element) -> bool:
+    """Whether it is a tracked deletion of Trados or memoQ."""
+    kinds = ("x-sdl-deleted", "x-sdl-feedback-deleted")
+    return element.get("mtype") in kinds or element.get("{MQXliff}tctype") == "del"
+
+
+def _refuse_entities(data: bytes, name: str) -> None:
+    """Look through what stands before the root element, the only place to declare one."""
+    for token in _PROLOG_TOKEN.finditer(data):
+        if token[0] == b"<!ENTITY":
+            line = data.count(b"\n", 0, token.start()) + 1
+            raise InputError(
+                f"{name}, line {line}: the file declares an entity. Entities can read other files "
+                "or fill the memory, so none is expanded. Write their text out."
+            )
+        if len(token[0]) == 2 and token[0].startswith(b"<"):
+            return

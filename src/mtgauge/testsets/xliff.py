@@ -1,0 +1,232 @@
+"""XLIFF 1.2 and 2.x, with what Trados, memoQ and Phrase add to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress, repeat
+from operator import eq, itemgetter
+from typing import TypeAlias
+
+from mtgauge.feedback import warn
+from mtgauge.io.languages import choose_target
+from mtgauge.io.options import Choices
+from mtgauge.phrases import format_count, join_names
+from mtgauge.testsets.contents import Column, Contents, Tag, Tags
+from mtgauge.testsets.markup import Element, inline_text, namespace, tagged_column, trim
+
+# A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
+_Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
+
+_EXTRAS = ("seg-source", "alt-trans", "insertedmatch", "matches", "editing-stats", "commitinfos")
+_MACHINE = re.compile(
+    r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|modernmt|systran|language.?weaver|"
+    r"(?:microsoft|bing|amazon).?translat"
+)
+_MEMORY = re.compile(r"(?i)(?<![a-z])(?:tmx?|sdltm)(?![a-z])")
+# Phrase writes its tags as text: {1>paired<1}, {b>bold<b}, and {2} alone.
+_PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
+
+
+def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
+    files, language = _files(root, name, choices)
+    reader = _UnitReader(namespace(root))
+    segments: list[_Segment] = []
+    documents: list[str] = []
+    for number, file in enumerate(files, 1):
+        document = file.get("original") or file.get("id") or str(number)
+        own = reader.segments(file)
+        segments += own if len(files) == 1 else [(f"{document}:{s[0]}", *s[1:]) for s in own]
+        documents += [document] * len(own)
+    ids, sources, targets, raw_mt, times = (list(map(itemgetter(n), segments)) for n in range(5))
+    columns = [
+        tagged_column("source", "source", sources),
+        tagged_column("target", "target", targets),
+    ]
+    if any((mt := tagged_column("mt", "raw MT", raw_mt)).texts):
+        columns.append(mt)
+    if len(reader.engines) > 1:
+        warn(
+            f"{name} has raw MT from {join_names(reader.engines, most=5)}. The first in each unit "
+            "is read, and all count as one system."
+        )
+    _warn_of_copies(columns[0], columns[1], targets, name)
+    if any("memsource.com" in uri for uri in root.nsmap.values()):
+        columns = list(map(_without_phrase_tags, columns))
+    return Contents(
+        name,
+        f"XLIFF {root.get('version', '')}".strip(),
+        columns,
+        ids=ids,
+        documents=documents if len(files) > 1 else None,
+        editing_times=times if any(times) else None,
+        source_language=root.get("srcLang") or (files[0].get("source-language") if files else None),
+        target_language=language,
+    )
+
+
+def _warn_of_copies(
+    source: Column, target: Column, elements: Sequence[Element | None], name: str
+) -> None:
+    """Tools fill in the source where the translation is still to come."""
+    copies = (e for e in compress(elements, map(eq, source.texts, target.texts)) if e is not None)
+    if count := sum(copy.get("state") in ("new", "needs-translation") for copy in copies):
+        warn(
+            f"{name}: the targets of {format_count(count, 'segment')} are marked as untranslated, "
+            "and hold a copy of the source. They are read as translations."
+        )
+
+
+def _files(root: Element, name: str, choices: Choices) -> tuple[list[Element], str | None]:
+    """The <file> elements of one target language, and that language."""
+    files = list(root.iterchildren(f"{namespace(root)}file"))
+    codes = [file.get("target-language") or root.get("trgLang") or "" for file in files]
+    languages = list({code.lower(): code for code in codes if code}.values())
+    if len(languages) < 2:
+        return files, next(iter(languages), None)
+    chosen = str(choose_target(languages, choices.language, name))
+    return [
+        f for f, code in zip(files, codes, strict=True) if code.lower() == chosen.lower()
+    ], chosen
+
+
+class _UnitReader:
+    """Finds the elements of each segment."""
+
+    def __init__(self, prefix: str) -> None:
+        self.engines: dict[str, None] = {}
+        self._prefix = prefix
+        self._source, self._target = f"{prefix}source", f"{prefix}target"
+
+    def segments(self, file: Element) -> list[_Segment]:
+        units, read = list(file.iter(f"{self._prefix}trans-unit")), self._version_1
+        if not units:
+            units, read = list(file.iter(f"{self._prefix}unit")), self._version_2
+        if any(e.get("translate") == "no" for e in (file, *file.iter("{*}group"), *units)):
+            units = list(filter(_is_translatable, units))
+        elif pairs := self._plain_pairs(file, units):
+            return pairs
+        return [segment for unit in units for segment in read(unit)]
+
+    def _plain_pairs(self, file: Element, units: list[Element]) -> list[_Segment] | None:
+        """If each unit is one source and one target, lxml finds them all by itself, and faster."""
+        if next(file.iter(*(f"{{*}}{tag}" for tag in _EXTRAS)), None) is not None:
+            return None
+        sources, targets = list(file.iter(self._source)), list(file.iter(self._target))
+        if not len(units) == len(sources) == len(targets):
+            return None
+        ids = [unit.get("id") or unit.get("resname") or "" for unit in units]
+        return list(zip(ids, sources, targets, repeat(None), repeat(None)))
+
+    def _version_1(self, unit: Element) -> list[_Segment]:
+        id = unit.get("id") or unit.get("resname") or ""
+        source = target = marked_source = whole_mt = time = None
+        proposals: dict[str | None, Element | None] = {}
+        for child in unit:
+            if (tag := child.tag) == self._source:
+                source = child
+            elif tag == self._target:
+                target = child
+            elif tag.endswith("seg-source"):
+                marked_source = child
+            elif tag.endswith(("editing-stats", "commitinfos")):
+                time = _editing_time(child)
+            elif tag.endswith(("alt-trans", "insertedmatch")) and _is_machine(_origin(child)):
+                self.engines[_origin(child)] = None
+                proposals.setdefault(child.get("mid"), next(child.iterchildren("{*}target"), None))
+                whole_mt = proposals.get(None)
+        if marked_source is None:
+            return [(id, source, target, whole_mt, time)]
+        marked, targets = self._marks(marked_source), self._marks(target)
+        if not marked or (target is not None and not targets and inline_text(target)[0]):
+            return [(id, source, target, whole_mt, time)]  # only the source is segmented
+        raw = self._marks(whole_mt) | proposals
+        if len(marked) == 1:
+            [(mid, mark)] = marked.items()
+            return [(id, mark, targets.get(mid), raw.get(mid, whole_mt), time)]
+        return [
+            (f"{id}:{mid}", mark, targets.get(mid), raw.get(mid), None)
+            for mid, mark in marked.items()
+        ]
+
+    def _marks(self, element: Element | None) -> dict[str | None, Element]:
+        marks = () if element is None else element.iter(f"{self._prefix}mrk")
+        segments = (mark for mark in marks if mark.get("mtype") == "seg")
+        return {mark.get("mid", str(number)): mark for number, mark in enumerate(segments, 1)}
+
+    def _version_2(self, unit: Element) -> list[_Segment]:
+        id = unit.get("id", "")
+        segments: list[Element] = []
+        proposals: dict[str, Element | None] = {}
+        for child in unit:
+            if (tag := child.tag).endswith("}segment") or tag == "segment":
+                segments.append(child)
+            elif tag.endswith("matches"):
+                for match in child.iterfind("{*}match[@type='mt']"):
+                    self.engines[_origin(match) or "mt"] = None
+                    about = re.split("[#=/]", match.get("ref", ""))[-1]
+                    proposals.setdefault(about, match.find("{*}target"))
+        found: list[_Segment] = []
+        for number, segment in enumerate(segments, 1):
+            parts = {child.tag: child for child in segment}
+            source, target = parts.get(self._source), parts.get(self._target)
+            raw_mt = _proposal_for(segment, source, proposals) if proposals else None
+            own = id if len(segments) == 1 else f"{id}:{segment.get('id', number)}"
+            found.append((own, source, target, raw_mt, None))
+        return found
+
+
+def _is_translatable(unit: Element) -> bool:
+    """The nearest element that says so decides."""
+    element: Element | None = unit
+    while element is not None:
+        if stated := element.get("translate"):
+            return stated != "no"
+        element = element.getparent()
+    return True
+
+
+def _is_machine(origin: str) -> bool:
+    """A translation memory may be named after an engine's maker."""
+    return bool(_MACHINE.search(origin)) and not _MEMORY.search(origin)
+
+
+def _origin(proposal: Element) -> str:
+    return proposal.get("origin") or proposal.get("source") or ""
+
+
+def _proposal_for(
+    segment: Element, source: Element | None, proposals: dict[str, Element | None]
+) -> Element | None:
+    """The match that refers to the segment, or to a mark around all its source."""
+    marks = [] if source is None else source.findall("{*}mrk")
+    whole = [m for m in marks if source is not None and inline_text(m)[0] == inline_text(source)[0]]
+    ids = [element.get("id") for element in (segment, *whole)]
+    return next((proposals[id] for id in ids if id in proposals), None)
+
+
+def _editing_time(record: Element) -> float | None:
+    """Phrase's, or the sum over memoQ's confirmations."""
+    values = [time.text for time in record.iterchildren("{*}editing-time")]
+    values += [info.get("editingtime") for info in record.iterchildren("{*}commitinfo")]
+    times = [float(value) for value in values if value and value.strip().isdecimal()]
+    return sum(times) if times else None
+
+
+def _without_phrase_tags(column: Column) -> Column:
+    parted = [
+        _phrase_text(text) if text and not tags and "{" in text else (text, tags)
+        for text, tags in zip(column.texts, column.tags or (), strict=True)
+    ]
+    return replace(column, texts=[text for text, _ in parted], tags=[tags for _, tags in parted])
+
+
+def _phrase_text(marked: str) -> tuple[str, Tags]:
+    text, end = "", 0
+    tags: list[Tag] = []
+    for match in _PHRASE_TAG.finditer(marked):
+        text, end = text + marked[end : match.start()], match.end()
+        id = match[1] or match[2] or match[3]
+        tags.append(
+            Tag("open" if match[1] else "close" if match[2] else "alone", id, "", len(text))
+        )
+    return trim(text + marked[end:], tags)
