@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mtgauge.exceptions import InputError as InputError
     from mtgauge.exceptions import InputWarning as InputWarning
     from mtgauge.human.formats import read_judgments as read_judgments
-    from mtgauge.human.formats import write_judgments as write_judgments
+    from mtgauge.human.formats.writing import write_judgments as write_judgments
     from mtgauge.judgments import ErrorSpan as ErrorSpan
     from mtgauge.judgments import Judgment as Judgment
     from mtgauge.judgments import Judgments as Judgments
@@ -45,7 +45,7 @@ _HOMES = {
     "pairwise": "scoring",
     "read_judgments": "human.formats",
     "score": "scoring",
-    "write_judgments": "human.formats",
+    "write_judgments": "human.formats.writing",
     "write_report": "report",
 }
 _PACKAGES = ("campaign", "confidence", "human", "meta", "smt", "suites", "tuning")

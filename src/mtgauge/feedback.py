@@ -21,13 +21,17 @@ class Listener:
     def warn(self, message: str) -> None:
         warnings.warn(message, InputWarning, stacklevel=_depth_of_caller())
 
+    def note(self, message: str) -> None:
+        """Hear of a harmless assumption, which needs no action."""
+
     def progress(self, task: str, done: int, total: int) -> None:
         """`done` of the `total` steps of `task` are finished."""
 
 
-class _Recorder(Listener):
+class Recorder(Listener):
     def __init__(self, outer: Listener, *, pass_on: bool) -> None:
         self.messages: list[str] = []
+        self.notes: list[str] = []
         self._outer = outer
         self._pass_on = pass_on
 
@@ -36,6 +40,12 @@ class _Recorder(Listener):
             self.messages.append(message)
             if self._pass_on:
                 self._outer.warn(message)
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+            if self._pass_on:
+                self._outer.note(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
         self._outer.progress(task, done, total)
@@ -47,6 +57,10 @@ _listener: ContextVar[Listener] = ContextVar("listener", default=_DEFAULT)
 
 def warn(message: str) -> None:
     _listener.get().warn(message)
+
+
+def note(message: str) -> None:
+    _listener.get().note(message)
 
 
 def progress(task: str, done: int, total: int) -> None:
@@ -73,10 +87,17 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def recorded_warnings(*, pass_on: bool = True) -> Iterator[list[str]]:
-    """Collect the distinct warnings of a block. Unless told otherwise, they are still issued."""
-    recorder = _Recorder(_listener.get(), pass_on=pass_on)
+def recording(*, pass_on: bool = True) -> Iterator[Recorder]:
+    """Collect a block's distinct warnings and notes. By default they are still issued."""
+    recorder = Recorder(_listener.get(), pass_on=pass_on)
     with listening(recorder):
+        yield recorder
+
+
+@contextmanager
+def recorded_warnings(*, pass_on: bool = True) -> Iterator[list[str]]:
+    """Collect a block's distinct warnings, as `recording` does."""
+    with recording(pass_on=pass_on) as recorder:
         yield recorder.messages
 
 

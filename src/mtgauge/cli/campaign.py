@@ -132,7 +132,7 @@ def export(file: str, output: str | None, format: str | None) -> None:
     Example:
       mtgauge campaign export study.db -o judgments.csv
     """
-    from mtgauge.human.formats import WRITERS, write_judgments
+    from mtgauge.human.formats.writing import WRITERS, write_judgments
 
     check_targets()
     if format == "xlsx" and output in (None, "-"):

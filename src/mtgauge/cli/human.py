@@ -20,8 +20,8 @@ from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.human import tables
 from mtgauge.human.alignment import align_to_corpus
-from mtgauge.human.formats import write_judgments
 from mtgauge.human.formats.post_edits import from_post_edits
+from mtgauge.human.formats.writing import write_judgments
 from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
 from mtgauge.judgments import Judgments

@@ -48,11 +48,12 @@ class Output:
         """
         session = click.get_current_context().ensure_object(Session)
         if self.format == "json":
-            self.write(_as_json({"format": JSON_FORMAT, **data(), "warnings": session.warnings}))
+            said = {"warnings": session.warnings, "notes": session.notes}
+            self.write(_as_json({"format": JSON_FORMAT, **data(), **said}))
         elif self.format == "xlsx":
             from mtgauge.render.workbook import as_workbook
 
-            notes = [f"Warning: {warning}" for warning in session.warnings]
+            notes = [f"Warning: {warning}" for warning in session.warnings] + session.notes
             self._save(as_workbook([*(flat or blocks)(), *notes]))
         elif self.format == "tsv":
             parts = (flat or blocks)()

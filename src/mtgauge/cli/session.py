@@ -23,6 +23,7 @@ def end_progress() -> None:
 class Session(Listener):
     def __init__(self) -> None:
         self.warnings: list[str] = []
+        self.notes: list[str] = []
 
     def __enter__(self) -> Self:
         global _display
@@ -36,6 +37,11 @@ class Session(Listener):
         if message not in self.warnings:
             self.warnings.append(message)
             say(f"Warning: {message}")
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+            say(f"Note: {message}")
 
     def progress(self, task: str, done: int, total: int) -> None:
         _display.update(task, done, total)

@@ -10,6 +10,7 @@ from xlsxwriter import Workbook
 
 from mtgauge.exceptions import InputError
 from mtgauge.render.tables import Block, Cell, Number, Table
+from mtgauge.text.formulas import workbook_text
 
 # Excel's own limits.
 _MOST_ROWS = 1_048_576
@@ -69,7 +70,7 @@ def _fill(book: Any, sheet: Any, rows: Rows) -> None:
 
 
 def _write_text(sheet: Any, row: int, at: int, text: str, style: Any) -> None:
-    text = text.encode(errors="backslashreplace").decode()
+    text = workbook_text(text).encode(errors="backslashreplace").decode()
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter takes this for its own rich text, and would write it as raw XML.
         sheet.write_rich_string(row, at, text[:1], text[1:2], text[2:], style)

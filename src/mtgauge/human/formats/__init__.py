@@ -11,29 +11,20 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.formats import appraise, columns, jsonl, mqm, wmt
 from mtgauge.human.formats import table as long_table
-from mtgauge.human.formats import table as table_writer
 from mtgauge.human.formats.post_edits import read_edited_xliff
 from mtgauge.human.formats.sheet import CONTROLS, Reading, Sheet, with_shared_segments
 from mtgauge.human.formats.validation import warn_of_spellings, without_summaries
-from mtgauge.io.detection import detect, extension
-from mtgauge.io.files import atomic_write, display_name, open_bytes
+from mtgauge.io.detection import detect
+from mtgauge.io.files import display_name, open_bytes
 from mtgauge.io.grid import NoSuchSheetError
 from mtgauge.io.language_pairs import is_wanted, pairs_by_row, the_only_pair
 from mtgauge.io.lines import lines_of
 from mtgauge.io.table import read_table, table_in
 from mtgauge.judgments import Judgment, Judgments, Scale
-from mtgauge.phrases import join_names, suggestion
-
-__all__ = ["read_judgments", "write_judgments"]
+from mtgauge.phrases import join_names
 
 File: TypeAlias = str | os.PathLike[str]
 
-WRITERS = {
-    "jsonl": lambda judgments: _joined(jsonl.jsonl_lines(judgments)),
-    "csv": lambda judgments: f"\ufeff{table_writer.csv_text(judgments)}",  # Excel needs the mark
-    "mqm": lambda judgments: _joined(mqm.mqm_lines(judgments)),
-}
-_WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
 _ITEM_TITLES = ("batch", "item", "document", "system", "segment")
 _APPRAISE_HEADER = re.compile(rb"username,system,itemid,[\w,]+\s*")
 
@@ -75,28 +66,6 @@ def read_judgments(
     if reading.left_out - reading.expected:
         warn(f"Rows that count for no system are left out: {counts}.")
     return replace(judgments, language=pair or language, left_out=left_out)
-
-
-def write_judgments(judgments: Judgments, path: File, format: str | None = None) -> None:
-    """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
-    path = os.fspath(path)
-    format = format or _WRITER_BY_EXTENSION.get(extension(path))
-    if format is None:
-        raise InputError(
-            f"{path}: the name shows no format. End it in .jsonl, .csv, .xlsx or .tsv (MQM)."
-        )
-    if format not in (formats := _WRITER_BY_EXTENSION.values()):
-        raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
-    if format == "xlsx":
-        content = table_writer.workbook(judgments)
-    else:
-        content = WRITERS[format](judgments).encode(errors="backslashreplace")
-    with atomic_write(path) as stream:
-        stream.write(content)
-
-
-def _joined(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
 
 
 def _read_file(

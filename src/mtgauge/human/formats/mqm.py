@@ -1,7 +1,6 @@
 """MQM TSV, as Google publishes it: one row an error, with `<v>` and `</v>` around its span."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from mtgauge.exceptions import InputError
@@ -11,12 +10,10 @@ from mtgauge.human.formats.sheet import Reading, Sheet, check_span, segments_of
 from mtgauge.human.formats.validation import warn_of_pooling
 from mtgauge.io.table import plain_title
 from mtgauge.judgments import CRITERIA, OVERALL, ErrorSpan, Judgment, Judgments, Segment
-from mtgauge.phrases import format_count, join_names
+from mtgauge.phrases import join_names
 
-_HEADER = "system doc doc_id seg_id rater source target category severity comment cause"
 _MOST_ALIKE = 200
-_MARK = re.compile("</?v>")
-_BREAKS = str.maketrans("\t\r\n", "   ")
+MARK = re.compile("</?v>")
 
 
 def is_mqm(sheet: Sheet) -> bool:
@@ -117,61 +114,15 @@ def _errors(
 def _unmarked(cell: str, place: str) -> tuple[str, tuple[int, int] | None]:
     if "v>" not in cell:
         return cell, None
-    padded = _MARK.sub("", cell)
+    padded = MARK.sub("", cell)
     text = padded.strip()
     if cell.count("<v>") != cell.count("</v>"):
         warn(f"{place}: a <v> mark lacks its partner, so the span runs to the edge of the text.")
     before, after = cell.partition("<v>"), cell.rpartition("</v>")
     if not before[1] and not after[1]:
         return cell, None
-    start = len(_MARK.sub("", before[0])) if before[1] else 0
-    end = len(_MARK.sub("", after[0])) if after[1] else len(padded)
+    start = len(MARK.sub("", before[0])) if before[1] else 0
+    end = len(MARK.sub("", after[0])) if after[1] else len(padded)
     indent = len(padded) - len(padded.lstrip())
     start, end = (min(max(at - indent, 0), len(text)) for at in (start, end))
     return text, (start, end)
-
-
-def mqm_lines(judgments: Judgments) -> Iterator[str]:
-    """The marked errors. The format has no place for scores, controls or repeats."""
-    marked = [row for row in judgments.credited() if row.errors is not None]
-    if not marked:
-        raise InputError("No errors were marked, and MQM TSV holds nothing else. Write .jsonl.")
-    first = {(row.system, row.segment, row.rater): row for row in reversed(marked)}
-    if len(first) < len(marked):
-        warn(
-            f"MQM TSV has one answer for each rater and output, so "
-            f"{format_count(len(marked) - len(first), 'later one')} are left out. Write .jsonl for "
-            "all."
-        )
-    rows = [row for row in marked if first[row.system, row.segment, row.rater] is row]
-    in_document = _numbers_in_documents(rows)
-    yield "\t".join(_HEADER.split())
-    for row in rows:
-        start = [row.system, row.document or "", in_document[row.segment], row.segment, row.rater]
-        for span in row.errors or [ErrorSpan("no-error", category="No-error")]:
-            category = span.category or ("Accuracy/Omission" if span.omission else "")
-            severity = "HOTW-test" if span.severity == "hotw-test" else span.severity.capitalize()
-            texts = [_marked(row, span, side) for side in ("source", "target")]
-            cells = [*start, *texts, category, severity, span.comment, span.cause]
-            yield "\t".join(str(cell).translate(_BREAKS) for cell in cells)
-
-
-def _numbers_in_documents(rows: list[Judgment]) -> dict[Segment, int]:
-    documents = {row.segment: row.document for row in rows}
-    counts: Counter[str | None] = Counter()
-    numbers = {}
-    for segment in sorted(documents, key=lambda s: s if isinstance(s, int) else 0):
-        counts[documents[segment]] += 1
-        numbers[segment] = counts[documents[segment]]
-    return numbers
-
-
-def _marked(row: Judgment, span: ErrorSpan, side: str) -> str:
-    text = row.source if side == "source" else row.target
-    if text is None:
-        return ""
-    # A text's own <v> would be read as a mark. Its stand-in is as long, so spans stay in place.
-    text = _MARK.sub(lambda mark: f"‹{mark[0][1:-1]}›", text)
-    if span.side != side or span.start is None:
-        return text
-    return f"{text[: span.start]}<v>{text[span.start : span.end]}</v>{text[span.end :]}"

@@ -1,7 +1,5 @@
 """Any table with a row for each judgment, among them the CSV that we write."""
 
-import csv
-import io
 import json
 import re
 from collections import Counter, defaultdict
@@ -12,7 +10,7 @@ from typing import Any
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.formats import columns
-from mtgauge.human.formats.jsonl import as_record, parse_errors
+from mtgauge.human.formats.jsonl import parse_errors
 from mtgauge.human.formats.sheet import Reading, Sheet, segments_of, whole_number
 from mtgauge.human.formats.validation import warn_of_pooling
 from mtgauge.io.table import is_text, plain_title
@@ -20,7 +18,6 @@ from mtgauge.judgments import (
     CRITERIA,
     OVERALL,
     PENALTIES,
-    ErrorSpan,
     Judgment,
     Judgments,
     Scale,
@@ -28,9 +25,9 @@ from mtgauge.judgments import (
     counts_faults,
 )
 from mtgauge.phrases import join_names
-from mtgauge.text.formulas import plain_text, spreadsheet_text
+from mtgauge.text.formulas import plain_text
 
-EMPTY_TEXT = "(empty)"  # an empty cell is a text that is not known
+_EMPTY = re.compile(r"\(+empty\)+")
 _NAMED = (*CRITERIA, *PENALTIES)
 _YES = ("true", "yes", "1", "x", "bad", "wahr", "vrai")
 _UNITS = {  # in seconds
@@ -168,8 +165,16 @@ def _rows(
         yield row
 
 
-def _known(text: str) -> str | None:
-    return "" if text == EMPTY_TEXT else text or None
+def text_cell(text: str) -> str:
+    """Give the cell for an output or a post-edit. An empty cell is a text that is not known."""
+    return f"({text})" if _EMPTY.fullmatch(text) else text or "(empty)"
+
+
+def _known(cell: str) -> str | None:
+    """Undo `text_cell`."""
+    if cell == "(empty)":
+        return ""
+    return cell[1:-1] if _EMPTY.fullmatch(cell) else cell or None
 
 
 def _texts(cells: Sequence[str]) -> list[str]:
@@ -238,53 +243,3 @@ def _json(cell: str, sheet: Sheet, row: int) -> list[Any]:
             "holds a count, name it penalty."
         )
     return value
-
-
-# Judgments as CSV and Excel, in the layout that `long_table` reads.
-
-
-def csv_text(judgments: Judgments) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in _table(judgments)
-    )
-    return text.getvalue()
-
-
-def workbook(judgments: Judgments) -> bytes:
-    from mtgauge.render.workbook import Figure, workbook_of
-
-    rows = [
-        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
-        for row in _table(judgments)
-    ]
-    return workbook_of({"Judgments": rows})
-
-
-def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
-    """A header, and a column for each field that is used. Lists are JSON."""
-    records = [as_record(_for_cells(row)) | {"criterion": row.criterion} for row in judgments]
-    used = {name for record in records for name in record}
-    yield (names := [name for name in Judgment._fields if name in used])
-    for values in ([record.get(name, "") for name in names] for record in records):
-        yield [
-            json.dumps(v, ensure_ascii=False) if isinstance(v, list | tuple) else v for v in values
-        ]
-
-
-def _for_cells(row: Judgment) -> Judgment:
-    """Cells are trimmed when they are read, and an empty one is missing."""
-    errors = row.errors and tuple(_in_trimmed(span, row) for span in row.errors)
-    target, edited = (t and t.strip() for t in (row.target, row.post_edit))
-    target, edited = (EMPTY_TEXT if text == "" else text for text in (target, edited))
-    return row._replace(errors=errors, target=target, post_edit=edited)
-
-
-def _in_trimmed(span: ErrorSpan, row: Judgment) -> ErrorSpan:
-    text = row.source if span.side == "source" else row.target
-    if text is None or span.start is None or span.end is None:
-        return span
-    indent, length = len(text) - len(text.lstrip()), len(text.strip())
-    start, end = (min(max(at - indent, 0), length) for at in (span.start, span.end))
-    return span._replace(start=start, end=end)

@@ -1,0 +1,148 @@
+"""Writing judgments: in our own format, as a table in CSV or Excel, and as MQM TSV."""
+
+import csv
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.human.formats.jsonl import as_record, jsonl_lines
+from mtgauge.human.formats.mqm import MARK
+from mtgauge.human.formats.table import text_cell
+from mtgauge.io.detection import extension
+from mtgauge.io.files import atomic_write
+from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
+from mtgauge.phrases import format_count, suggestion
+from mtgauge.text.formulas import spreadsheet_text
+
+WRITERS = {
+    "jsonl": lambda judgments: _joined(jsonl_lines(judgments)),
+    "csv": lambda judgments: f"\ufeff{csv_text(judgments)}",  # Excel needs the mark
+    "mqm": lambda judgments: _joined(mqm_lines(judgments)),
+}
+_WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
+_HEADER = "system doc doc_id seg_id rater source target category severity comment cause"
+_BREAKS = str.maketrans("\t\r\n", "   ")
+
+
+def write_judgments(
+    judgments: Judgments, path: str | os.PathLike[str], format: str | None = None
+) -> None:
+    """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
+    path = os.fspath(path)
+    format = format or _WRITER_BY_EXTENSION.get(extension(path))
+    if format is None:
+        raise InputError(
+            f"{path}: the name shows no format. End it in .jsonl, .csv, .xlsx or .tsv (MQM)."
+        )
+    if format not in (formats := _WRITER_BY_EXTENSION.values()):
+        raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
+    if format == "xlsx":
+        content = workbook(judgments)
+    else:
+        content = WRITERS[format](judgments).encode(errors="backslashreplace")
+    with atomic_write(path) as stream:
+        stream.write(content)
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def csv_text(judgments: Judgments) -> str:
+    """Write the table with LF after each row, so that a CRLF inside a text is read back."""
+    lines: list[str] = []
+    # The writer quotes a lone CR only while its own line end has one.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in _table(judgments)
+    )
+    return _joined(line.removesuffix("\r\n") for line in lines)
+
+
+def workbook(judgments: Judgments) -> bytes:
+    from mtgauge.render.workbook import Figure, workbook_of
+
+    rows = [
+        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
+        for row in _table(judgments)
+    ]
+    return workbook_of({"Judgments": rows})
+
+
+def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
+    """A header, and a column for each field that is used. Lists are JSON."""
+    records = [as_record(_for_cells(row)) | {"criterion": row.criterion} for row in judgments]
+    used = {name for record in records for name in record}
+    yield (names := [name for name in Judgment._fields if name in used])
+    for values in ([record.get(name, "") for name in names] for record in records):
+        yield [
+            json.dumps(v, ensure_ascii=False) if isinstance(v, list | tuple) else v for v in values
+        ]
+
+
+def _for_cells(row: Judgment) -> Judgment:
+    """Cells are trimmed when they are read, and an empty one is missing."""
+    errors = row.errors and tuple(_in_trimmed(span, row) for span in row.errors)
+    target, edited = (t and t.strip() for t in (row.target, row.post_edit))
+    target, edited = (text if text is None else text_cell(text) for text in (target, edited))
+    return row._replace(errors=errors, target=target, post_edit=edited)
+
+
+def _in_trimmed(span: ErrorSpan, row: Judgment) -> ErrorSpan:
+    text = row.source if span.side == "source" else row.target
+    if text is None or span.start is None or span.end is None:
+        return span
+    indent, length = len(text) - len(text.lstrip()), len(text.strip())
+    start, end = (min(max(at - indent, 0), length) for at in (span.start, span.end))
+    return span._replace(start=start, end=end)
+
+
+def mqm_lines(judgments: Judgments) -> Iterator[str]:
+    """The marked errors. The format has no place for scores, controls or repeats."""
+    marked = [row for row in judgments.credited() if row.errors is not None]
+    if not marked:
+        raise InputError("No errors were marked, and MQM TSV holds nothing else. Write .jsonl.")
+    first = {(row.system, row.segment, row.rater): row for row in reversed(marked)}
+    if len(first) < len(marked):
+        warn(
+            f"MQM TSV has one answer for each rater and output, so "
+            f"{format_count(len(marked) - len(first), 'later one')} are left out. Write .jsonl for "
+            "all."
+        )
+    rows = [row for row in marked if first[row.system, row.segment, row.rater] is row]
+    in_document = _numbers_in_documents(rows)
+    yield "\t".join(_HEADER.split())
+    for row in rows:
+        start = [row.system, row.document or "", in_document[row.segment], row.segment, row.rater]
+        for span in row.errors or [ErrorSpan("no-error", category="No-error")]:
+            category = span.category or ("Accuracy/Omission" if span.omission else "")
+            severity = "HOTW-test" if span.severity == "hotw-test" else span.severity.capitalize()
+            texts = [_marked(row, span, side) for side in ("source", "target")]
+            cells = [*start, *texts, category, severity, span.comment, span.cause]
+            yield "\t".join(str(cell).translate(_BREAKS) for cell in cells)
+
+
+def _numbers_in_documents(rows: list[Judgment]) -> dict[Segment, int]:
+    documents = {row.segment: row.document for row in rows}
+    counts: Counter[str | None] = Counter()
+    numbers = {}
+    for segment in sorted(documents, key=lambda s: s if isinstance(s, int) else 0):
+        counts[documents[segment]] += 1
+        numbers[segment] = counts[documents[segment]]
+    return numbers
+
+
+def _marked(row: Judgment, span: ErrorSpan, side: str) -> str:
+    text = row.source if side == "source" else row.target
+    if text is None:
+        return ""
+    # A text's own <v> would be read as a mark. Its stand-in is as long, so spans stay in place.
+    text = MARK.sub(lambda mark: f"‹{mark[0][1:-1]}›", text)
+    if span.side != side or span.start is None:
+        return text
+    return f"{text[: span.start]}<v>{text[span.start : span.end]}</v>{text[span.end :]}"
