@@ -23,8 +23,10 @@ result = {}
 print(time.process_time() - start)
 """
 _OURS = _TIMED.format(
-    "from mtgauge.formats import assembly, delimited, inputs, roles, workbook, xliff",
-    "inputs.read_inputs([], test_set=sys.argv[1])",
+    "import charset_normalizer, pycld2\n"
+    "from mtgauge.io import workbook\n"
+    "from mtgauge.testsets import assembly, files, table, xliff",
+    "files.read_inputs([], test_set=sys.argv[1])",
 )
 Rows = list[tuple[str, str, str]]
 

@@ -35,7 +35,8 @@ def test_commands(cli, tmp_path, command):
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1][:40])
 @pytest.mark.usefixtures("write")
-def test_python(code):
+def test_python(code, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     exec(code, {"__name__": __name__})
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mtgauge.corpus import Corpus as Corpus
     from mtgauge.exceptions import InputError as InputError
     from mtgauge.exceptions import InputWarning as InputWarning
-    from mtgauge.human.formats import read_judgments as read_judgments
+    from mtgauge.human.formats.reading import read_judgments as read_judgments
     from mtgauge.human.formats.writing import write_judgments as write_judgments
     from mtgauge.judgments import ErrorSpan as ErrorSpan
     from mtgauge.judgments import Judgment as Judgment
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
+    from mtgauge.study import Study as Study
+    from mtgauge.study import load as load
 
 # Each name loads on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -38,12 +40,14 @@ _HOMES = {
     "Judgments": "judgments",
     "Metric": "metric",
     "Scores": "scores",
+    "Study": "study",
     "compare": "comparison",
     "errors": "analysis",
     "get_metric": "registry",
+    "load": "study",
     "option": "metric",
     "pairwise": "scoring",
-    "read_judgments": "human.formats",
+    "read_judgments": "human.formats.reading",
     "score": "scoring",
     "write_judgments": "human.formats.writing",
     "write_report": "report",

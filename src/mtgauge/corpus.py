@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -35,9 +35,6 @@ class Corpus:
     `domains` label the segments, and `ids` are shown beside their numbers. `language` is a pair
     such as "de-en", or the target alone.
     """
-
-    # Set by a reader that has left segments out: the number, from 1, of the first of them.
-    _first_left_out: int | None = None
 
     def __init__(
         self,
@@ -118,24 +115,6 @@ def own_ids(corpus: Corpus) -> Sequence[str] | None:
     """The segments' ids, unless they only repeat the numbers."""
     differ = any(id != str(number) for number, id in enumerate(corpus.ids or (), 1))
     return corpus.ids if differ else None
-
-
-def note_left_out(corpus: Corpus, first: int) -> None:
-    """From the number `first` on, the corpus numbers its segments otherwise than its files do."""
-    corpus._first_left_out = first
-
-
-def check_numbering(corpus: Corpus, numbers: Collection[int], what: str) -> None:
-    """Refuse segment numbers from elsewhere that may be the files' as well as the corpus's."""
-    first = corpus._first_left_out
-    if first is None or max(numbers, default=0) < first:
-        return
-    if set(numbers) != set(range(1, len(corpus) + 1)):
-        raise InputError(
-            f"Cannot tell which segments {what} belong to: segment {first:,} of the test set is "
-            "left out, so the numbers after it may or may not count it. Fill in the segments that "
-            f"are left out, or delete them and number the rest from 1 to {len(corpus):,}."
-        )
 
 
 def output_columns(systems: Mapping[str, Texts]) -> dict[str, Sequence[str]]:

@@ -1,6 +1,5 @@
 """What people said of translations: every raw rating, whichever tool collected it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self, TypeAlias
@@ -10,9 +9,7 @@ from mtgauge.phrases import format_count
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
 PENALTIES = ("penalty", "mqm", "hter")
-_FAULTS = re.compile("(?<![a-z])(penalty|mqm|h?ter|errors|error.?(count|rate)|edits)(?![a-z])")
-_ABSENCE = re.compile(r"(?<![a-z])(no(?![.]|.of)|not|without|free|zero|fewer)(?![a-z])")
-
+UNNAMED_SYSTEM = "system"  # of a table that names none
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
 SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
 
@@ -20,11 +17,6 @@ Segment: TypeAlias = int | str
 """The segment's number in the test set, from 1; or its id, where a file gives no more."""
 
 Scale: TypeAlias = tuple[float, float]
-
-
-def counts_faults(criterion: str) -> bool:
-    """Whether less is better by it, unless its scores are negated."""
-    return bool(_FAULTS.search(criterion)) and not _ABSENCE.search(criterion)
 
 
 class ErrorSpan(NamedTuple):
@@ -88,6 +80,10 @@ class Judgments:
     `scale` gives the lowest and highest possible score, `segments` the size of the test set, if
     they are known. `left_out` counts, by reason, the rows of the files that count for no system.
     With `ordered_pairs`, as in WMT's rankings, A beside B is another item than B beside A.
+    `higher_is_better` is for the criteria whose direction was stated.
+
+    The last two fields are for aligning the rows with their test set: the title of the column that
+    named the segments, and whether spans without a text count UTF-16 units.
     """
 
     rows: Sequence[Judgment]
@@ -96,6 +92,9 @@ class Judgments:
     segments: int | None = None
     left_out: Mapping[str, int] = field(default_factory=dict)
     ordered_pairs: bool = False
+    higher_is_better: Mapping[str, bool] = field(default_factory=dict)
+    segment_title: str | None = field(default=None, compare=False)
+    utf16_spans: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use

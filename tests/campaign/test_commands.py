@@ -11,7 +11,7 @@ import pytest
 from campaign.studies import FAULT, FAULTS, items_of, query, score, texts
 from mtgauge.campaign import store
 from mtgauge.campaign.export import read_campaign
-from mtgauge.human.formats import read_judgments
+from mtgauge.human.formats.reading import read_judgments
 from support import EXAMPLE, ROOT
 
 TEXTS = [EXAMPLE / "systems", "-s", EXAMPLE / "source.txt"]
@@ -73,8 +73,8 @@ def test_a_toml_file_beats_the_study_file_and_options_beat_both(cli, write):
     [
         ("protocol = esa", "line 1"),
         ("protocl = 'esa'", "Did you mean 'protocol'"),
-        ("hours = '2'", "hours is '2'. Give a number"),
-        ("raters = true", "a list of names"),
+        ("hours = '2'", "hours is '2'. Expected `float"),
+        ("raters = true", "Expected `int | array`"),
         ("format = 2", "has format = 2"),
         ("[[lessons]]\nscore = 3", "lesson 1: score is 3"),
         ("title = 'x'", "nothing to rate"),

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from campaign.hands import Keys, Mouse
 from campaign.studies import FAULT, FAULTS
 from mtgauge import human
-from mtgauge.human.formats import read_judgments
+from mtgauge.human.formats.reading import read_judgments
 
 GARBLED = "Cards gives"
 # Of the tutorial's texts: the faulty word (or None for an omission), its severity and category.

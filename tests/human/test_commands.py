@@ -83,7 +83,7 @@ ROW = '{"system": "a", "segment": 1, "rater": "x", %s}'
         ([OURS, ROW % '"scoer": 1'], "Did you mean 'score'?"),
         ([OURS, ROW % '"rank": 1'], "needs the screen"),
         ([OURS, '{"system": "a"'], "line 2 is not JSON"),
-        ([OURS.replace(": 1,", ": 2,")], "Upgrade mtgauge"),
+        ([OURS.replace(": 1,", ": 3,")], "Upgrade mtgauge"),
         (["The ferry leaves at nine.", "Tickets are sold here."], "in no known format"),
     ],
 )
@@ -264,7 +264,7 @@ def test_judgments_of_other_texts_are_refused(cli, write):
     shifted = write("forgetful.txt", outputs[1:])
     assert "about another text" in cli.error("compare", shifted, "--human", MQM)
     short = write("forgetful.txt", outputs[:5])
-    assert "Segment 20 was judged, but there are only 5" in cli.error(
+    assert "no segment '6'. Give the test set whole" in cli.error(
         "compare", short, "--human", RATINGS
     )
 

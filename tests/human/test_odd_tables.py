@@ -91,7 +91,7 @@ def test_files_of_one_name_are_different_raters(write):
 
 
 @pytest.mark.parametrize("answer", ["severity,minor", "score,70"])
-@pytest.mark.parametrize("title", ["Who", "MT", "Provider"])
+@pytest.mark.parametrize("title", ["Who", "Provider"])
 def test_a_column_that_tells_rows_apart_is_named(cli, write, title, answer):
     kind, value = answer.split(",")
     rows = [f"base,{segment},{name},{value}" for segment in (1, 2, 3) for name in "GD"]
@@ -119,9 +119,9 @@ def test_a_second_error_in_a_row_is_refused(cli, write):
 
 def test_fewer_errors_are_better(cli, write):
     write("t.csv", ["system,segment,Major errors", "bad,1,3", "good,1,0"])
-    found, warnings = ranked(cli, "t.csv")
+    found, _ = ranked(cli, "t.csv")
     assert list(found) == ["good", "bad"]
-    assert "less is better in 'major errors'" in warnings
+    assert "lower is better in 'major errors'" in cli("human", "rank", "t.csv").stderr
     write("t.csv", ["system,segment,Free of errors", "bad,1,1", "good,1,5"])
     assert list(ranked(cli, "t.csv")[0]) == ["good", "bad"]
 

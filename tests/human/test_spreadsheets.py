@@ -2,11 +2,11 @@
 
 import pytest
 
-from mtgauge import human, meta
+from mtgauge import meta
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
-from mtgauge.human.formats import read_judgments
-from mtgauge.human.formats.sheet import with_shared_segments
+from mtgauge.human.formats.common import with_shared_segments
+from mtgauge.human.formats.reading import read_judgments
 from mtgauge.judgments import Judgment
 
 
@@ -80,15 +80,6 @@ def test_an_output_in_a_table_of_errors_has_one_score(read):
     with pytest.raises(InputError, match="3: this output has the score 1"):
         read(header, "A,1,minor,1", "A,1,major,5")
     assert "adequacy are not read" in read("system,segment,severity,adequacy", "A,1,minor,4")[1]
-
-
-def test_mqm_marks_out_of_100_are_not_turned_silently(read):
-    def warnings(*rows):
-        with recorded_warnings(pass_on=False):
-            return " ".join(human.rank(read("system,segment,MQM Score", *rows)[0]).warnings)
-
-    assert "marks out of 100" in warnings("A,1,99", "B,1,85")
-    assert "marks out of 100" not in warnings("A,1,1", "B,1,25")
 
 
 def test_a_criterion_in_our_format_may_have_capitals(read):

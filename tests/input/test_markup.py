@@ -8,7 +8,7 @@ import pytest
 from mtgauge import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.testsets.contents import Tag
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 from support import awkward_text
 
 
@@ -139,7 +139,7 @@ BAD = {
     "open.sgm": (SET + '<seg id="2">b\n<seg id="3">c</seg>', "line 4: the segment has no </seg>"),
     "twice.sgm": (SET + '<seg id="1">b</seg></refset>', "line 4: .* second segment 1"),
     "open.po": ('msgid "a"\nmsgstr "b\n', "line 2: the string has no closing quote"),
-    "word.po": ('msgid "a"\nmsgstr "b"\n\nmessage "c"\n', "line 4: this is not PO"),
+    "word.po": ('msgid "a"\nmsgstr "b"\n\nmessage "c"\n', "line 4: this is no keyword"),
 }
 
 

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 from support import lines
 
 PANDA = "formats/tm2tb/test_bitext_en_es"

@@ -1,7 +1,6 @@
 import pytest
 
-from mtgauge import InputError
-from mtgauge.scoring.score_files import read_score_tables
+from mtgauge import InputError, load
 
 HEADER = "system\tsegment\tcomet\n"
 
@@ -17,14 +16,14 @@ HEADER = "system\tsegment\tcomet\n"
     ],
 )
 def test_tables_as_they_are_saved(write, content):
-    scores = read_score_tables([write("table", content)])["comet"]["a"]
+    scores = load(scores=[write("table", content)]).scores["comet"]["a"]
     assert (scores.segments, scores.score) == ([0.5, None, -1], -0.25)
 
 
 def test_system_scores_replace_the_means(write):
     write("segments", HEADER + "a\t1\t0.5\nb\t1\t0.7\n")
     write("systems", "system\tcomet\thuman\na\t0.9\t1\nb\t0.1\t2\n")
-    results = read_score_tables(["systems", "segments"])
+    results = load(scores=["systems", "segments"]).scores
     assert list(results) == ["comet"]
     assert {name: s.score for name, s in results["comet"].items()} == {"a": 0.9, "b": 0.1}
 
@@ -37,7 +36,7 @@ def test_system_scores_replace_the_means(write):
         (HEADER + "a\t1\t0.5\na\t1\t0.6\n", "line 3: a second comet score"),
         (HEADER + "a\t1\tgood\n", "line 2, column comet: 'good' is not a finite number"),
         (HEADER + "a\t1\tinf\n", "not a finite number"),
-        (HEADER + "\t1\t0.5\n", "line 2: the system's name is empty"),
+        (HEADER + "\t1\t0.5\n", "line 2: the system is empty"),
         ("system,segment,comet\na,1,0,5\n", "line 2: there are 4 cells under 3"),
         ("a\t1\t0.5\n", "no header"),
         ("system\tcomet\na\t0.5\n", "no segment scores"),
@@ -45,4 +44,4 @@ def test_system_scores_replace_the_means(write):
 )
 def test_bad_tables(write, content, message):
     with pytest.raises(InputError, match=message):
-        read_score_tables([write("table", content)], segments=3)
+        load(references=write("reference", list("xyz")), scores=write("table", content))

@@ -13,10 +13,11 @@ import pyarrow.parquet
 import pytest
 import xlsxwriter
 
-from mtgauge import InputError
+from mtgauge import InputError, load
 from mtgauge.feedback import recorded_warnings
-from mtgauge.io.table import parse_number, read_table
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.io.reading import read_table
+from mtgauge.io.table import parse_number
+from mtgauge.testsets.files import read_inputs
 from support import awkward_text
 
 HEADER = ["Source", "Reference", "MT"]
@@ -154,9 +155,10 @@ def test_roles(write, header, options, expected):
 
 def test_what_was_assumed_is_said(write):
     write("t.csv", ["id,doc,domain,en,de,new,points", "1,d,news,a,b,c,0.5", "2,d,chat,a,b,c,NA"])
-    with recorded_warnings() as warnings:
-        corpus = read_inputs([], test_set="t.csv").corpus
-    assert "en as source; de as target; new as system; left out points" in warnings[0]
+    study = load(test_set="t.csv")
+    corpus = study.corpus
+    assert study.notes == ["t.csv: read en as source; de as target; left out points."]
+    assert (list(study.systems), study.warnings) == (["new"], [])
     assert (corpus.domains, corpus.documents) == (["news", "chat"], ["d", "d"])
     assert corpus.language == ("en", "de")
 
@@ -232,7 +234,10 @@ BAD = {
     "sources.csv": ("src,source,mt\na,b,c\n", "--source-column"),
     "languages.csv": ("en,de,fr\na,b,c\n", "several languages.*--language"),
     "unknown.csv": ("a,b,c\nd,e,f\n", "line 1: none of .*--reference-column"),
-    "russian.csv": ("source,mt\nпривет,b\n".encode("cp1251"), "line 2: .*--encoding"),
+    "russian.csv": (
+        "source,mt\nпаром отходит в девять,b\n".encode("cp1251"),
+        "line 2: .*--encoding",
+    ),
     "plain.txt": ("a, b\nc, d\n", "is plain text"),
     "broken.jsonl": ('{"mt": "a"}\n{"mt": b}\n', "line 2: the JSON is broken"),
     "twice.json": ('{"a": "b", "a": "c"}', "two 'a'"),

@@ -10,7 +10,7 @@ from mtgauge import InputError
 from mtgauge.io import lines
 from mtgauge.io.files import atomic_write
 from mtgauge.io.lines import read_lines
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 from support import awkward_text
 
 LINES = ["Größe ändern", "", "a\u2028b\u0085c\td\fe", "上海 👍🏽"]
@@ -152,7 +152,7 @@ def test_a_failed_write_keeps_the_old_file(write, tmp_path):
 
 def test_plain_text_loads_no_other_reader(write):
     code = (
-        "import sys, mtgauge.testsets.inputs as i; i.read_inputs(['a'], ['a']); print(*sys.modules)"
+        "import sys, mtgauge.testsets.files as i; i.read_inputs(['a'], ['a']); print(*sys.modules)"
     )
     write("a", "x,y\tz\n")
     loaded = subprocess.run(
@@ -163,4 +163,4 @@ def test_plain_text_loads_no_other_reader(write):
         for name in loaded.stdout.split()
         if ".io." in name or ".testsets." in name
     }
-    assert readers == {"inputs", "contents", "detection", "files", "decoding", "lines"}
+    assert readers == {"inputs", "options", "detection", "files", "decoding", "lines"}

@@ -5,7 +5,7 @@ import pytest
 
 import mtgauge
 from mtgauge import meta
-from mtgauge.human.formats import read_judgments
+from mtgauge.human.formats.reading import read_judgments
 from mtgauge.human.scores import human_scores
 from mtgauge.meta.correlation import correlation_of
 from support import EXAMPLE
@@ -96,7 +96,7 @@ def test_the_layout_of_mt_metrics_eval(cli, folder):
     [
         (["a 1", "a 2", "b 1"], "m.seg.score has 1 line for b, but there are 2 segments"),
         (["a 1", "a"], "m.seg.score, line 2: 'a' is not a system, a tab and a score"),
-        (["a 1", "a x"], "m.seg.score, line 2: 'x' is not a finite number"),
+        (["a 1", "a x"], "m.seg.score, line 2, column m: 'x' is not a finite number"),
     ],
 )
 def test_damaged_score_files(cli, write, lines, message):
@@ -129,13 +129,14 @@ def test_tau_like_passes_over_small_differences(cli, write_scores):
 
 def test_error_rates_are_turned_on_both_sides(cli, write_scores):
     write_scores("human.tsv", score=HUMAN)
-    write_scores("scores.tsv", m=HUMAN + NOISE, TER=-HUMAN - NOISE, errors=-HUMAN - NOISE)
+    write_scores("scores.tsv", m=HUMAN + NOISE, TER=50 - HUMAN - NOISE, loss=-HUMAN - NOISE)
     result = cli.json(*FILES)
     found = by_name(result)
     for level in ("segment", "system"):
-        assert found["TER"][level]["pearson"] == found["m"][level]["pearson"] > 0
-    assert found["errors"]["segment"]["pearson"] < 0
-    assert any("lower where errors rates them higher" in text for text in result["warnings"])
+        assert found["TER"][level]["pearson"] == pytest.approx(found["m"][level]["pearson"])
+        assert found["m"][level]["pearson"] > 0
+    assert found["loss"]["segment"]["pearson"] < 0
+    assert any("lower where loss rates them higher" in text for text in result["warnings"])
 
     write_scores("human.tsv", penalty=10 - HUMAN)
     pearson = by_name(cli.json(*FILES))["m"]["segment"]["pearson"]

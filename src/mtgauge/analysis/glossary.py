@@ -2,25 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.detection import detect, extension
-from mtgauge.io.files import display_name, open_bytes
-from mtgauge.io.grid import NoSuchSheetError
-from mtgauge.io.languages import choose_pair, language_named
-from mtgauge.io.table import TextTable, table_in
+from mtgauge.io.detection import InputFile, open_input
+from mtgauge.io.languages import choose_pair
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.reading import table_in
+from mtgauge.io.table import TextTable
+from mtgauge.io.vocabulary import has_role, language_named
 from mtgauge.phrases import join_names
 
-_SIDES = {
-    **dict.fromkeys(["source", "src", "source term", "source_term", "term"], "source"),
-    **dict.fromkeys(
-        ["target", "tgt", "trg", "target term", "target_term", "translation"], "target"
-    ),
-}
 _TERM = ("term", "terms")
 _SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
 _REJECTED = re.compile(
@@ -67,26 +60,26 @@ class Glossary:
         return terms
 
 
-def read_glossary(path: str, encoding: str | None = None, sheet: str | None = None) -> Glossary:
-    """Of a workbook: the sheet that is named like a glossary, or else `sheet` if it has that."""
-    name = display_name(path)
-    with open_bytes(path) as stream:
-        kind = detect(stream, path)
-        if kind == "xml" or extension(path) == ".tbx":
-            return Glossary(name, _tbx_entries(stream, name, encoding))
-        read = partial(table_in, stream, path, kind, lambda title: bool(_side(title)))
-        for wanted in filter(None, [*_SHEETS, sheet] if kind == "workbook" else ()):
-            with suppress(NoSuchSheetError):
-                return Glossary(name, _table_entries(read(wanted, encoding)))
-        return Glossary(name, _table_entries(read(None, encoding)))
+def read_glossary(path: str, options: ReadOptions) -> Glossary:
+    """Read TBX or a table. In a workbook, a sheet that is named like a glossary comes first."""
+    with open_input(path, options) as file:
+        if file.kind == "xml":
+            return Glossary(file.name, _tbx_entries(file))
+        table = table_in(file, lambda title: bool(_side(title)), sheets=_SHEETS)
+        return Glossary(file.name, _table_entries(table))
+
+
+def _plain_side(title: str) -> str | None:
+    sides = (side for side in ("source", "target") if has_role(title, f"{side}-term"))
+    return next(sides, None) or language_named(title)
 
 
 def _side(title: str) -> str | None:
-    """Also in "German term", "Term (de)" and "Source (English)"."""
-    if side := _SIDES.get(title.lower()) or language_named(title):
+    """Return a column's language, or else "source" or "target". It may be as in "Term (de)"."""
+    if not re.search(r"[(\[]", title) and (side := _plain_side(title)):
         return side
     words = [word for word in re.findall(r"[\w-]*\w", title) if word.lower() not in _TERM]
-    sides = [_SIDES.get(word.lower()) or language_named(word) for word in words]
+    sides = list(map(_plain_side, words))
     if not 0 < len(sides) <= 2 or None in sides:
         return None
     return next((side for side in sides if side not in ("source", "target")), sides[0])
@@ -125,12 +118,13 @@ def _rejected_rows(table: TextTable) -> set[int]:
     return rejected
 
 
-def _tbx_entries(stream: BinaryIO, name: str, encoding: str | None) -> list[_Entry]:
+def _tbx_entries(file: InputFile) -> list[_Entry]:
     """TBX of 2008 and of 2019. Terms that are marked as not to be used are left out."""
-    from mtgauge.testsets.markup import LANGUAGE, parse_xml
+
+    from mtgauge.io.xml import LANGUAGE, parse_xml
 
     entries: list[_Entry] = []
-    for concept in parse_xml(stream, name, encoding).iter("{*}termEntry", "{*}conceptEntry"):
+    for concept in parse_xml(file).iter("{*}termEntry", "{*}conceptEntry"):
         entry: dict[str, list[str]] = {}
         for section in concept.iter("{*}langSet", "{*}langSec"):
             terms = entry.setdefault(section.get(LANGUAGE) or section.get("lang", ""), [])
@@ -142,5 +136,5 @@ def _tbx_entries(stream: BinaryIO, name: str, encoding: str | None) -> list[_Ent
                     terms.append(" ".join("".join(map(str, term.itertext())).split()))
         entries.append(entry)
     if not entries:
-        raise InputError(f"{name} has no TBX entries. Give a TBX file, or a table of terms.")
+        raise InputError(f"{file.name} has no TBX entries. Give a TBX file, or a table of terms.")
     return entries

@@ -29,7 +29,7 @@ from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
 from mtgauge.phrases import format_count
-from mtgauge.testsets.contents import Inputs
+from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.identify import identify_column
 from mtgauge.text.language import parse_language
 

@@ -14,7 +14,8 @@ from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, segments_named
-from mtgauge.testsets.contents import Inputs, Tags
+from mtgauge.testsets.contents import Tags
+from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
 
 LONGEST_TEXT = 20_000  # characters

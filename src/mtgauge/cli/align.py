@@ -4,10 +4,11 @@ import sys
 
 import click
 
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import normalize_option
 from mtgauge.cli.output import Output, output_options
 from mtgauge.registry import get_metric
+from mtgauge.testsets.files import Files
 
 _MOST_LISTED = 10_000
 _COLOURS = {

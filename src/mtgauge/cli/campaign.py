@@ -13,14 +13,14 @@ from mtgauge.campaign.design_file import read_design_file, read_labels
 from mtgauge.campaign.export import read_campaign
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.cli.options.campaign import design_options
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.output import Output, output_option, output_options
 from mtgauge.cli.paths import check_targets
 from mtgauge.cli.session import end_progress, say
 from mtgauge.cli.study_file import mark_unused
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import Files, read_inputs
 
 _file_argument = click.argument("file", metavar="FILE")
 _url_option = click.option(

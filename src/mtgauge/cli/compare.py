@@ -6,20 +6,19 @@ from click.core import ParameterSource
 
 from mtgauge.cli.options import alpha_option, seed_option
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import (
     Measures,
     measure_options,
     post_edit_option,
-    targeted_scores,
 )
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.session import say
-from mtgauge.comparison import compare
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
+from mtgauge.testsets.files import Files
 
 if TYPE_CHECKING:
     from mtgauge.suites.results import SuiteResult
@@ -90,26 +89,19 @@ def command(
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
     results = _run_suites(suites, report, files.encoding, alpha)
-    inputs, outside = measures.read(files, needs_systems=not human.judgments)
-    judgments = human.read(files, inputs) if human.judgments else None
-    if judgments is not None:
-        outside |= human.scores(judgments, inputs.segments)
+    study = measures.read(
+        files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
+    )
+    people = human.scores(study.judgments, study.segments) if study.judgments else {}
     # First, so that a bad glossary shows before a long scoring, and the checks run beside it.
-    wants_analysis = report is not None and inputs.systems
-    found = analysis.run(inputs, files, measures.normalize) if wants_analysis else None
+    wants_analysis = report is not None and study.systems
+    found = analysis.run(study, files, measures.normalize) if wants_analysis else None
     metrics = list(measures.metrics) or None
-    if post_edits:
-        metrics, outside = (
-            [],
-            targeted_scores(post_edits, inputs, measures, files.encoding) | outside,
-        )
-    elif report is not None and not inputs.corpus.references and not fail_if_worse:
+    if report is not None and not study.corpus.references and not fail_if_worse:
         metrics = metrics or []  # a report has checks to show even with nothing to score by
-    result = compare(
-        inputs.systems,
-        inputs.corpus,
+    result = study.compare(
         metrics,
-        scores=outside,
+        scores=study.scores | people,
         baseline=baseline,
         test=test,
         alpha=alpha,
@@ -120,7 +112,7 @@ def command(
         execution=measures.execution,
     )
     if fail_if_worse:
-        check_gate_can_close(result.comparisons, result.method, inputs.segments)
+        check_gate_can_close(result.comparisons, result.method, study.segments)
     if report is not None:
         from mtgauge.report import write_report
 
@@ -128,7 +120,7 @@ def command(
             result,
             report,
             found,
-            judgments=judgments,
+            judgments=study.judgments,
             weights=human.ratings.error_weights,
             suites=results,
         )

@@ -15,7 +15,7 @@ from mtgauge.cli.options.confidence import (
     signal_options,
     tokenize_option,
 )
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.training import Training, training_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.session import say
@@ -24,6 +24,7 @@ from mtgauge.confidence.formats import read_segment_numbers, read_tags, tag_line
 from mtgauge.confidence.posteriors import LONGEST
 from mtgauge.exceptions import InputError
 from mtgauge.render.tables import Cell, Table, number
+from mtgauge.testsets.files import Files
 
 _model_option = click.option(
     "--model", metavar="MODEL.json", help="The file that `confidence train` wrote."
@@ -214,7 +215,7 @@ def tags(files: Files, post_edits: tuple[str, ...], tokenize: str, output: Outpu
       mtgauge confidence tags mt.txt --post-edit edited.txt -o mt.tags
     """
     inputs = read_outputs(files)
-    edits = only_post_edits(post_edits, inputs, files.encoding)
+    edits = only_post_edits(post_edits, inputs, files)
     language = inputs.corpus.language and inputs.corpus.language.target
     found = {
         name: confidence.gold_tags(outputs, edits[name], language, tokenize=tokenize)

@@ -5,11 +5,12 @@ import click
 from mtgauge.analysis import tables as analysis_tables
 from mtgauge.analysis.tables import all_breakdowns
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.render.tables import Number, Table
 from mtgauge.scoring.external_scores import all_scores
+from mtgauge.testsets.files import Files
 
 
 @click.command("errors", short_help="Say which kinds of error each system makes.")
@@ -39,15 +40,15 @@ def command(
       mtgauge errors systems/ -r reference.txt -s source.txt -l de-en
       mtgauge errors output.txt -s source.txt --glossary terms.csv --findings
     """
-    inputs, outside = measures.read(files)
-    result = analysis.run(inputs, files, measures.normalize)
+    study = measures.read(files)
+    result = analysis.run(study, files, measures.normalize)
     tables: list[Table] = []
     if breakdowns:
         scores = all_scores(
-            inputs.systems,
-            inputs.corpus,
-            measures.metrics[:1] or ([] if outside else ["chrf"]),
-            outside,
+            study.systems,
+            study.corpus,
+            measures.metrics[:1] or ([] if study.scores else ["chrf"]),
+            study.scores,
             normalize=measures.normalize,
             execution=measures.execution,
         )

@@ -4,7 +4,7 @@ import click
 
 from mtgauge.cli.options.files import reading_options
 from mtgauge.cli.output import Output, output_options
-from mtgauge.io.options import Choices
+from mtgauge.io.options import ReadOptions
 from mtgauge.testsets.extraction import (
     extract,
     lines_in_role,
@@ -24,7 +24,7 @@ from mtgauge.testsets.extraction import (
 )
 @reading_options
 @output_options
-def command(file: str, role: str | None, output: Output, **choices: Any) -> None:
+def command(file: str, role: str | None, output: Output, **options: Any) -> None:
     """Show the segments of FILE as the other commands read them.
 
     FILE is a table, XLIFF, TMX, PO, a WMT file, plain text, or the name of a test set.
@@ -36,7 +36,7 @@ def command(file: str, role: str | None, output: Output, **choices: Any) -> None
     """
     if role is not None and output.format != "table":
         raise click.UsageError("--role writes plain text. Leave out either it or --format.")
-    contents = extract(file, Choices(**choices))
+    contents = extract(file, ReadOptions(**options))
     if role is not None:
         output.write_text(lines_in_role(contents, role))
         return

@@ -1,63 +1,58 @@
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mtgauge import human
 from mtgauge.cli.options import alpha_option, family, seed_option
 from mtgauge.cli.options.files import (
     documents_option,
-    encoding_option,
+    label_options,
     language_option,
-    sheet_option,
+    layout_options,
+    score_options,
 )
 from mtgauge.cli.options.human import Ratings, Scoring, ratings_options, scoring_options
-from mtgauge.cli.options.measures import read_post_edits
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import say
 from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.human import tables
-from mtgauge.human.alignment import align_to_corpus
 from mtgauge.human.formats.post_edits import from_post_edits
 from mtgauge.human.formats.writing import write_judgments
 from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.study.files import StudyFiles
+from mtgauge.testsets.files import Files
 
 
-@dataclass(frozen=True)
-class Judged:
+@dataclass(frozen=True, kw_only=True)
+class Judged(Files):
     """The files of judgments, and what else is known of their segments."""
 
     judgments: tuple[str, ...]
-    systems: tuple[str, ...]
     post_edits: tuple[str, ...]
-    documents: str | None
-    language: str | None
-    sheet: str | None
-    encoding: str | None
     ratings: Ratings
 
-    def read(self) -> Judgments:
+    def read_judgments(self) -> Judgments:
+        given = {name: value for name, value in vars(self).items() if name != "ratings"}
+        files = StudyFiles(**given, **vars(self.ratings))
         # With post-edits in files of their own, the arguments are the outputs that were edited.
         systems = [*self.judgments, *self.systems] if self.post_edits else self.systems
-        if not systems and not self.documents:
-            return self._judgments(None)
-        inputs = read_inputs(systems, documents=self.documents, encoding=self.encoding)
+        layout = vars(replace(self.layout, sheet=None))
+        inputs = Files(systems=systems, documents=self.documents, **layout).read()
         if self.post_edits:
-            edits = read_post_edits(self.post_edits, inputs, self.encoding)
-            judgments = self.ratings.without_excluded(from_post_edits(inputs, edits, self.language))
-        else:
-            judgments = self._judgments(inputs.corpus.documents)
-        return align_to_corpus(judgments, inputs.corpus, inputs.systems, inputs.ids)
-
-    def _judgments(self, documents: Sequence[str] | None) -> Judgments:
-        how = {"language": self.language, "sheet": self.sheet, "encoding": self.encoding}
-        return self.ratings.read(self.judgments, documents, **how)
+            edited = from_post_edits(inputs, files.read_post_edits(inputs), self.language)
+            return files.align(edited, inputs)
+        judgments = files.read_judgments(inputs)
+        # The study file's directions may be for its --scores, which these commands do not read.
+        origin = click.get_current_context().get_parameter_source
+        if ParameterSource.COMMANDLINE in map(origin, ("lower_is_better", "higher_is_better")):
+            files.check_directions({}, judgments)
+        return judgments
 
 
 judged_options = family(
@@ -72,7 +67,8 @@ judged_options = family(
         "--post-edit", "post_edits", multiple=True, metavar="[SYSTEM=]FILE",
         help="A post-edit; each FILE is then a system's output. Repeatable.",
     ),
-    *(documents_option, language_option, sheet_option, encoding_option, ratings_options),
+    *(documents_option, language_option, layout_options, label_options, score_options),
+    ratings_options,
 )  # fmt: skip
 
 
@@ -124,7 +120,7 @@ def rank(
       mtgauge human rank ratings.csv --purpose publishing
       mtgauge human rank wave2.csv -l en-hi --documents documents.tsv --procedure wmt24-esa
     """
-    judgments = judged.read()
+    judgments = judged.read_judgments()
     chosen = judged.ratings.chosen
     has_documents = judged.documents and len({row.document for row in judgments.credited()}) > 1
     unit = unit or ("document" if has_documents else "segment")
@@ -147,7 +143,7 @@ def errors(judged: Judged, output: Output) -> None:
     Example:
       mtgauge human errors mqm.tsv --error-weight major=1 --error-weight minor=0.1
     """
-    result = human.errors(judged.read(), **judged.ratings.chosen)
+    result = human.errors(judged.read_judgments(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: tables.error_blocks(result))
 
 
@@ -162,7 +158,7 @@ def effort(judged: Judged, output: Output) -> None:
       mtgauge human effort job.mxliff
       mtgauge human effort mt.txt --post-edit edited.txt
     """
-    result = human.effort(judged.read(), criterion=judged.ratings.criterion)
+    result = human.effort(judged.read_judgments(), criterion=judged.ratings.criterion)
     output.emit(data=result.to_dict, blocks=lambda: tables.effort_blocks(result))
 
 
@@ -178,7 +174,7 @@ def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None
     Example:
       mtgauge human agreement ratings.csv --by rater
     """
-    result = human.agreement(judged.read(), seed=seed, **judged.ratings.chosen)
+    result = human.agreement(judged.read_judgments(), seed=seed, **judged.ratings.chosen)
     output.emit(
         data=result.to_dict,
         blocks=lambda: tables.agreement_blocks(result, by_rater=bool(by)),
@@ -196,7 +192,7 @@ def raters(judged: Judged, output: Output) -> None:
     Example:
       mtgauge human raters ratings.csv
     """
-    result = human.raters(judged.read(), **judged.ratings.chosen)
+    result = human.raters(judged.read_judgments(), **judged.ratings.chosen)
     output.emit(data=result.to_dict, blocks=lambda: tables.rater_blocks(result))
 
 
@@ -214,7 +210,7 @@ def convert(judged: Judged, output: str) -> None:
       mtgauge human convert ratings.csv -o ratings.jsonl
     """
     check_targets()
-    judgments = judged.read()
+    judgments = judged.read_judgments()
     if criterion := judged.ratings.criterion:
         judgments = judgments.where(lambda row: row.criterion == criterion.lower())
     write_judgments(judgments, output)

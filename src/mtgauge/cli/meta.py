@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -6,7 +5,7 @@ import click
 
 from mtgauge import meta
 from mtgauge.cli.options import alpha_option, seed_option
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.options.training import Training, encoder_option, training_options
@@ -16,12 +15,9 @@ from mtgauge.comparison.method import UNITS
 from mtgauge.meta import tables
 from mtgauge.meta.fitting import OBJECTIVES
 from mtgauge.meta.levels import MEASURES
-from mtgauge.meta.metrics_eval import EvalSet
 from mtgauge.meta.panel import gold_of
-from mtgauge.scores import ScoresByMetric
-from mtgauge.scoring.score_files import read_score_tables
 from mtgauge.spec import format_spec
-from mtgauge.testsets.contents import Inputs
+from mtgauge.testsets.files import Files
 
 
 @click.group("meta", short_help="Judge metrics against people, and learn better ones.")
@@ -147,45 +143,15 @@ def estimate(files: Files, measures: Measures, human: Human, output: Output) -> 
 
 def _arguments(files: Files, measures: Measures, human: Human) -> dict[str, Any]:
     """What the three functions of `mtgauge.meta` all take."""
-    metrics = list(measures.metrics) or None
-    if folder := EvalSet.find(files.test_set, files.language):
-        inputs, outside = _read_folder(folder, files, measures)
-        names = human.judgments or [None]
-        paths = [n if n and Path(n).is_file() else folder.human_file(n) for n in names]
-        human, metrics = (
-            replace(human, judgments=tuple(paths)),
-            metrics or ([] if outside else None),
-        )
-    elif not human.judgments:
-        raise click.UsageError("Give the human judgments with --human FILE.")
-    else:
-        inputs, outside = measures.read(files)
-    judgments = human.read(files, inputs)
+    is_folder = files.test_set is not None and Path(files.test_set).is_dir()
+    study = measures.read(files, **human.reading) if human.judgments or is_folder else None
+    if study is None or study.judgments is None:
+        raise click.UsageError("Give the human judgments with --human FILE, or name a folder's.")
     return {
-        "systems": inputs.systems,
-        "references": inputs.corpus,
-        "metrics": metrics,
-        "human": gold_of(judgments, human.scores(judgments, inputs.segments)),
-        "scores": outside,
-        "normalize": measures.normalize,
-        "execution": measures.execution,
-    }
-
-
-def _read_folder(
-    folder: EvalSet, files: Files, measures: Measures
-) -> tuple[Inputs, ScoresByMetric]:
-    """With the folder's own metrics, unless --scores names some."""
-    if files.source or files.documents:
-        raise click.UsageError(f"{files.test_set} has its own source and documents. Give neither.")
-    inputs = folder.read(files.systems, files.references, files.encoding)
-    outside = read_score_tables(
-        measures.score_tables or folder.score_files(list(inputs.corpus.references)),
-        segments=inputs.segments,
-        lower_is_better=measures.lower_is_better,
-        encoding=files.encoding,
-    )
-    return inputs, {
-        metric: {name: by_system[name] for name in inputs.systems if name in by_system}
-        for metric, by_system in outside.items()
+        "systems": study.systems,
+        "references": study.corpus,
+        "metrics": list(measures.metrics) or ([] if is_folder and study.scores else None),
+        "human": gold_of(study.judgments, human.scores(study.judgments, study.segments)),
+        "scores": study.scores,
+        **measures.keywords,
     }

@@ -3,7 +3,7 @@ import click
 from mtgauge.cli.options.files import encoding_option, language_option, reference_option
 from mtgauge.cli.output import Output, output_option
 from mtgauge.metrics.resources.network_building import build_networks, read_fst
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 
 
 @click.group("networks", short_help="Make networks of equivalent translations, for hyter.")

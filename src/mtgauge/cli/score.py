@@ -4,12 +4,11 @@ from typing import Any
 
 import click
 
-from mtgauge.cli.options.files import Files, file_options
+from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import (
     Measures,
     measure_options,
     post_edit_option,
-    targeted_scores,
 )
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.corpus import Corpus, own_ids
@@ -20,6 +19,7 @@ from mtgauge.render.tables import Block
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring import tables
 from mtgauge.scoring.external_scores import all_scores
+from mtgauge.testsets.files import Files
 
 
 @click.command("score", short_help="Score systems against references.")
@@ -57,27 +57,27 @@ def command(
       mtgauge score output.txt --post-edit corrected.txt
     """
     gates = [_parse_limit(limit) for limit in limits]
-    inputs, outside = measures.read(files)
-    groupings = _groupings(by, inputs.corpus)
-    targeted = targeted_scores(post_edits, inputs, measures, files.encoding) if post_edits else {}
+    study = measures.read(files, post_edits=post_edits)
+    groupings = _groupings(by, study.corpus)
+    targeted = study.post_edit_scores(measures.metrics, **measures.keywords)
     results = dict(targeted)
-    if outside or not targeted:
+    if study.scores or not targeted:
         results |= all_scores(
-            inputs.systems,
-            inputs.corpus,
+            study.systems,
+            study.corpus,
             [] if targeted else measures.metrics or None,
-            outside,
+            study.scores,
             normalize=measures.normalize,
             segments=segments or by is not None,
             execution=measures.execution,
         )
     failures = [reason for gate in gates for reason in _failures(results, *gate)]
     layout = results, segments, groupings
-    ids = own_ids(inputs.corpus) if segments else None
+    ids = own_ids(study.corpus) if segments else None
     output.emit(
         data=lambda: (
             {"scores": _annotated(tables.score_records(*layout), results)}
-            | ({"ids": inputs.ids} if segments else {})
+            | ({"ids": study.ids} if segments else {})
         ),
         blocks=lambda: [*_detail_blocks(results), *tables.score_blocks(*layout, ids)],
         flat=lambda: tables.flat_score_blocks(*layout, ids),

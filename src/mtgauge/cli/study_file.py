@@ -1,43 +1,30 @@
 """The study file, whose values become the defaults of a command's arguments and options."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import click
 
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
-from mtgauge.io.settings import read_toml
 from mtgauge.phrases import join_names, suggestion
+from mtgauge.study.settings import entries, has_answers, key_name, read_settings
+from mtgauge.testsets.files import Files
 
-FORMAT = 1
 _USED = "mtgauge.study"  # in click's `meta`: the key that gave each parameter its value
 
 # The keys at the top of the file. Each is the name of a parameter in the commands that take it.
-_TEXTS = """systems references source test_set documents language encoding sheet source_column
-reference_columns system_columns id_column document_column domain_column""".split()  # noqa: SIM905
-_MEASURES = """metrics score_tables lower_is_better normalize workers cluster device batch_tokens
-cache no_cache glossary""".split()  # noqa: SIM905
-_PEOPLE = "judgments items scale error_weights criterion excluded".split()  # noqa: SIM905
-_SHARED = [*_TEXTS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
-KEYS = [{"score_tables": "scores", "excluded": "exclude_rater"}.get(key, key) for key in _SHARED]
-_FLAGS = {
-    "reference": "references",
-    "metric": "metrics",
-    "scores": "score_tables",
-    "human": "judgments",
-    "error_weight": "error_weights",
-    "exclude_rater": "excluded",
-    "suite": "suites",
-    "reference_column": "reference_columns",
-    "system_column": "system_columns",
-}
-
+_DIRECTIONS = ["lower_is_better", "higher_is_better"]
+_TEXTS = [field.name for field in fields(Files) if field.name not in _DIRECTIONS]
+_MEASURES = """metrics scores normalize workers cluster device batch_tokens cache no_cache
+glossary""".split()  # noqa: SIM905
+_PEOPLE = "judgments items scale error_weights criterion exclude_rater".split()  # noqa: SIM905
+KEYS = [*_TEXTS, *_DIRECTIONS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
 # The commands that work on the study's test set. In others, as in tune, -r is another text.
 _KEYS_BY_COMMAND = {
-    **dict.fromkeys(["score", "compare", "errors", "human", "meta"], _SHARED),
+    **dict.fromkeys(["score", "compare", "errors", "human", "meta"], KEYS),
     "align": [*_TEXTS, "normalize"],
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],
@@ -64,7 +51,7 @@ def apply_study(
     siblings = named.commands if isinstance(named, click.Group) else {}
     command = siblings.get(rest[0], named) if rest else named
     words = [str(each.name) for each in dict.fromkeys([named, command])]
-    table = read_toml(file, FORMAT)
+    table = read_settings(file)
     tables = {key: v for key, v in table.items() if key in commands and isinstance(v, dict)}
     shared = _shared({key: v for key, v in table.items() if key not in tables}, file, commands)
     settings = _from_shared(shared, tables.get("campaign", {}), words)
@@ -95,8 +82,8 @@ def _say_used(file: str, used: Mapping[str, str]) -> None:
 def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dict[str, _Setting]:
     settings = {}
     for key, value in table.items():
-        name = _FLAGS.get(key.replace("-", "_"), key.replace("-", "_"))
-        if name not in _SHARED:
+        name = key_name(key)
+        if name not in KEYS:
             known = [*KEYS, *map("[{}]".format, commands)]
             raise InputError(f"{file}: there is no key {key!r}. {suggestion(key, known)}")
         settings[name] = _Setting(key, value)
@@ -109,22 +96,13 @@ def _from_shared(
     keys = _KEYS_BY_COMMAND.get(" ".join(words)) or _KEYS_BY_COMMAND.get(words[0], [])
     settings = {name: setting for name, setting in shared.items() if name in keys}
     if "judgments" in keys and "judgments" not in shared and (file := campaign.get("file")):
-        if _has_answers(file):
+        if has_answers(file):
             settings["judgments"] = _Setting("campaign.file", file)
         elif words[0] == "human":
             settings["judgments"] = _Setting("campaign.file", partial(_refuse_unanswered, file))
     if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
         settings |= _of_suite(shared["suites"])
     return settings
-
-
-def _has_answers(campaign: object) -> bool:
-    """A campaign counts as the study's judgments once it has some."""
-    if not isinstance(campaign, str) or not Path(campaign).is_file():
-        return False
-    from mtgauge.campaign.export import has_answers
-
-    return has_answers(campaign)
 
 
 def _refuse_unanswered(campaign: object) -> NoReturn:
@@ -136,7 +114,7 @@ def _refuse_unanswered(campaign: object) -> NoReturn:
 
 def _of_suite(suites: _Setting) -> dict[str, _Setting]:
     """The first suite; and the outputs of that one, or of the one that the command line names."""
-    pairs = [str(entry).partition("=") for entry in _entries(suites.value)]
+    pairs = [str(entry).partition("=") for entry in entries(suites.value)]
 
     def outputs() -> list[str] | None:
         chosen = click.get_current_context().params.get("suite")
@@ -155,14 +133,14 @@ def _from_tables(
 ) -> dict[str, _Setting]:
     """A group's table is for each subcommand that has the option, and a subcommand's beats it."""
     own = table.get(words[-1]) if siblings else None
-    entries = [
+    found = [
         (words[:1], k, v) for k, v in table.items() if not (k in siblings and isinstance(v, dict))
     ]
-    entries += [(words, key, value) for key, value in own.items()] if isinstance(own, dict) else []
+    found += [(words, key, value) for key, value in own.items()] if isinstance(own, dict) else []
     names, settings = _names(command), {}
     if list(words) == ["campaign", "create"]:
         names["file"] = "output"
-    for place, key, value in entries:
+    for place, key, value in found:
         others = [] if len(place) > 1 else siblings.values()
         known = {*names, *(name for other in others for name in _names(other))}
         if (plain := key.replace("-", "_")) not in known:
@@ -179,32 +157,25 @@ def _names(command: click.Command) -> dict[str, str]:
     for param in command.params:
         flags = [flag[2:].replace("-", "_") for flag in param.opts if flag.startswith("--")]
         names |= dict.fromkeys(flags or [str(param.name)], str(param.name))
-    return {_FLAGS[flag]: name for flag, name in names.items() if flag in _FLAGS} | names
-
-
-def _entries(value: Any) -> list[Any]:
-    """A list; one value alone; or a table, as NAME=VALUE for each entry."""
-    if isinstance(value, dict):
-        return [f"{name}={each}" for name, own in value.items() for each in _entries(own)]
-    return value if isinstance(value, list) else [value]
+    return {key_name(flag): name for flag, name in names.items()} | names
 
 
 def _value(param: click.Parameter, setting: _Setting, file: str, used: dict[str, str]) -> Any:
     """Called only if the command line leaves the parameter out."""
     value = setting.value() if callable(setting.value) else setting.value
-    entries = [] if value is None else _entries(value)
+    values = [] if value is None else entries(value)
     is_flag = isinstance(param, click.Option) and param.is_flag
     takes_list = param.multiple or param.nargs == -1
     place = f"{file}: {setting.key} is {value!r:.60}."
     if any(
-        isinstance(entry, bool) != is_flag or isinstance(entry, list | dict) for entry in entries
+        isinstance(entry, bool) != is_flag or isinstance(entry, list | dict) for entry in values
     ):
         raise InputError(f"{place} Give {'true or false' if is_flag else 'a text or a number'}.")
     if param.name == "raters" and isinstance(value, list):
-        entries = [",".join(map(str, entries))]
-    if not takes_list and len(entries) != 1:
+        values = [",".join(map(str, values))]
+    if not takes_list and len(values) != 1:
         raise InputError(f"{place} Give one value, as on the command line.")
-    texts = [entry if is_flag else str(entry) for entry in entries]
+    texts = [entry if is_flag else str(entry) for entry in values]
     try:
         for text in texts:
             param.type.convert(text, None, None)

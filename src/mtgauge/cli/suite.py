@@ -9,10 +9,9 @@ from mtgauge import suites
 from mtgauge.cli.options import alpha_option, family
 from mtgauge.cli.options.files import (
     documents_option,
-    encoding_option,
+    layout_options,
     reading_options,
     reference_option,
-    sheet_option,
     source_option,
     test_set_option,
 )
@@ -22,6 +21,7 @@ from mtgauge.cli.paths import NEW_FILE
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
 from mtgauge.io.lines import read_lines
+from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count
 from mtgauge.render.tables import Table
 from mtgauge.scoring import Execution
@@ -32,20 +32,15 @@ from mtgauge.suites.reading import read_lemmas, read_outputs, read_scores
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.running import ROLES
 from mtgauge.suites.winomt import GENDER_FROM
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 
 
-@dataclass(frozen=True)
-class SuiteFile:
+@dataclass(frozen=True, kw_only=True)
+class SuiteFile(ReadOptions):
     suite: str
-    language: str | None
-    sheet: str | None
-    encoding: str | None
 
     def read(self) -> Suite:
-        return suites.read_suite(
-            self.suite, language=self.language, sheet=self.sheet, encoding=self.encoding
-        )
+        return suites.read_suite(self.suite, **vars(self.layout) | {"language": self.language})
 
 
 suite_options = family(
@@ -53,8 +48,7 @@ suite_options = family(
     SuiteFile,
     click.argument("suite", metavar="SUITE"),
     click.option("-l", "--language", metavar="PAIR", help="Such as de-en. [default: the suite's]"),
-    sheet_option,
-    encoding_option,
+    layout_options,
 )
 
 

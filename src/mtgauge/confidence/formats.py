@@ -8,7 +8,9 @@ from typing import NamedTuple
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import display_name
 from mtgauge.io.lines import read_lines
-from mtgauge.io.table import parse_number, read_table
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.reading import read_table
+from mtgauge.io.table import parse_number
 from mtgauge.phrases import format_count, suggestion
 
 _KEYS = ("log_probabilities", "logprobs", "token_logprobs")
@@ -73,11 +75,11 @@ def read_segment_numbers(
     if column is None:
         lines = enumerate(_lines(path, segments, encoding), 1)
         return [parse_number(line.strip(), f"{display_name(path)}, line {n}") for n, line in lines]
-    table = read_table(path, [column.lower()], encoding=encoding)
-    if (at := table.find([column.lower()])) is None:
+    table = read_table(path, [column], ReadOptions(encoding=encoding)).bind("ratings", column)
+    if not table.bound:
         remedy = suggestion(column, table.header) if table.header else "Check its first line."
         raise InputError(f"{table.name} has no column {column!r}. {remedy}")
-    return [parse_number(cell, table.place(row)) for row, cell in enumerate(table.columns[at])]
+    return table.numbers(table.optional("ratings"))
 
 
 def _lines(path: str, segments: int, encoding: str | None) -> list[str]:

@@ -1,90 +1,67 @@
 """Joining judgments with the test set that they are about."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from unicodedata import normalize
+from itertools import compress
 
-from mtgauge.corpus import Corpus, check_numbering
+from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.formats.columns import UNNAMED_SYSTEM
-from mtgauge.judgments import Judgment, Judgments, Segment
+from mtgauge.io.segments import RowKey
+from mtgauge.judgments import UNNAMED_SYSTEM, ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import format_count
+from mtgauge.testsets.inputs import Inputs
+from mtgauge.text.unicode_forms import letters_of
 
 
-def align_to_corpus(
-    judgments: Judgments,
-    corpus: Corpus,
-    outputs: Mapping[str, Sequence[str]] | None = None,
-    ids: Sequence[str] | None = None,
-) -> Judgments:
-    """With segments numbered by `ids`, and the documents, domains and texts that rows lack.
+def align_to_corpus(judgments: Judgments, inputs: Inputs, segments_are: str | None) -> Judgments:
+    """Number the segments as the test set does, and add the labels and texts that rows lack.
 
-    Judgments that quote other texts than the `outputs` are refused.
+    Judgments that quote other texts than the systems' outputs are refused.
     """
-    outputs = outputs or {}
-    length = len(corpus) or next(map(len, outputs.values()), 0)
-    numbers = (
-        _numbers_by_passed_id(judgments, ids or ())
-        or _numbers_by_id(judgments, ids or ())
-        or _numbers_in_documents(judgments, corpus)
-    )
+    outputs = inputs.systems
     only = next(iter(outputs)) if len(outputs) == 1 else UNNAMED_SYSTEM
-    rows = [
-        row._replace(
-            system=only if row.system == UNNAMED_SYSTEM else row.system,
-            segment=numbers.get(row.segment, row.segment),
-        )
-        for row in judgments
-    ]
-    if not length:
+    rows = [row._replace(system=only) if row.system == UNNAMED_SYSTEM else row for row in judgments]
+    if not inputs.segments:
         return replace(judgments, rows=rows)
-    is_quoted = outputs and all(row.target is not None for row in rows)
-    if not (numbers or is_quoted or judgments.segments == length):
-        judged = {row.segment for row in rows if isinstance(row.segment, int)}
-        check_numbering(corpus, judged, "the judgments")
+    # Judgments that know the size of their test set number its lines, whatever its documents.
+    keys = [RowKey(r.segment, None if judgments.segments else r.document, r.id) for r in rows]
     # A control need not have a line, but one that it has must exist.
-    check_lines([r.segment for r in rows if not r.control or isinstance(r.segment, int)], length)
+    needs_line = [not row.control or isinstance(row.segment, int) for row in rows]
+    is_quoted = bool(outputs) and all(row.target is not None for row in rows)
+    lines = inputs.index.locate(
+        dict.fromkeys(compress(keys, needs_line)),
+        lambda _: "the judgments",
+        title="line" if judgments.segments else judgments.segment_title,
+        stated=segments_are,
+        is_checked=is_quoted or judgments.segments == inputs.segments,
+    )
+    rows = [
+        r._replace(segment=lines.get(key, r.segment)) for r, key in zip(rows, keys, strict=True)
+    ]
+    if judgments.utf16_spans:
+        rows = [_in_code_points(row, outputs) for row in rows]
     _check_quotations(rows, outputs)
-    return replace(judgments, rows=[_completed(row, corpus, outputs) for row in rows])
+    rows = [_complete(row, inputs.corpus, outputs) for row in rows]
+    return replace(judgments, rows=rows, segment_title="line")
 
 
-def _numbers_by_passed_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, int]:
-    """A campaign passes on the test set's ids, which hold though the rows are sorted anew.
+def _in_code_points(row: Judgment, outputs: Mapping[str, Sequence[str]]) -> Judgment:
+    """Convert the places of spans from UTF-16 units, which Appraise's JavaScript counts."""
+    output = _output(row, outputs) if row.errors and row.target is None else None
+    if not output or max(output) < "\U00010000":
+        return row
+    units = output.encode("utf-16-le", "surrogatepass")
 
-    Another table's `id` may count its rows, so only judgments that quote their texts are moved.
-    """
-    by_id = {id: number for number, id in enumerate(ids, 1)}
-    if len(by_id) < len(ids) or not all(r.id in by_id and r.target is not None for r in judgments):
-        return {}
-    places = {(row.segment, by_id[str(row.id)]) for row in judgments}
-    are_numbers = all(str(number) == id for id, number in by_id.items())
-    return dict(places) if len(dict(places)) == len(places) and not are_numbers else {}
+    def place(unit: int) -> int:
+        return len(units[: 2 * unit].decode("utf-16-le", "ignore"))
 
+    def convert(span: ErrorSpan) -> ErrorSpan:
+        if span.start is None or span.end is None:
+            return span
+        return span._replace(start=place(span.start), end=place(span.end))
 
-def _numbers_by_id(judgments: Judgments, ids: Sequence[str]) -> dict[Segment, int]:
-    """Ids are used if they cover all that was judged, unless it is known to be numbered."""
-    by_id = {id: number for number, id in enumerate(ids, 1)}
-    segments = {row.segment for row in judgments if not row.control}
-    if judgments.segments or len(by_id) < len(ids) or not all(str(s) in by_id for s in segments):
-        return {}
-    numbers = {segment: by_id[str(segment)] for segment in segments}
-    if any(isinstance(segment, int) and segment != n for segment, n in numbers.items()):
-        warn("The judgments' segments are taken for the ids in the test set, not for its lines.")
-    return numbers
-
-
-def _numbers_in_documents(judgments: Judgments, corpus: Corpus) -> dict[Segment, int]:
-    """For segments such as "doc:3", which count from 1 in each document, or all from 0."""
-    segments = {row.segment for row in judgments if not row.control}
-    first = 0 if any(str(segment).endswith(":0") for segment in segments) else 1
-    counts: Counter[str] = Counter()
-    lines: dict[Segment, int] = {}
-    for line, document in enumerate(corpus.documents or (), 1):
-        lines[f"{document}:{first + counts[document]}"] = line
-        counts[document] += 1
-    return lines if segments <= lines.keys() else {}
+    return row._replace(errors=tuple(map(convert, row.errors or ())))
 
 
 def check_lines(segments: Sequence[Segment], length: int) -> None:
@@ -108,7 +85,7 @@ def _output(row: Judgment, outputs: Mapping[str, Sequence[str]]) -> str | None:
     return outputs[row.system][int(row.segment) - 1] if is_known else None
 
 
-def _completed(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str]]) -> Judgment:
+def _complete(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str]]) -> Judgment:
     if isinstance(row.segment, str):
         return row
     at = row.segment - 1
@@ -121,11 +98,6 @@ def _completed(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str
     )
 
 
-def _letters(text: str) -> str:
-    """Tools that show a text change its spaces and quotes, and tokenise it."""
-    return "".join(filter(str.isalnum, normalize("NFKC", text).casefold()))
-
-
 def _check_quotations(rows: Sequence[Judgment], outputs: Mapping[str, Sequence[str]]) -> None:
     """A judgment shows its text by quoting it, or at least by how far into it a span begins."""
     telling, different = 0, []
@@ -136,7 +108,7 @@ def _check_quotations(rows: Sequence[Judgment], outputs: Mapping[str, Sequence[s
         telling += row.target is not None or any(starts)
         if row.target is None:
             different += [row] * (max(starts, default=0) > len(output))
-        elif row.target != output and _letters(row.target) != _letters(output):
+        elif row.target != output and letters_of(row.target) != letters_of(output):
             different.append(row)
     if not different:
         return

@@ -12,7 +12,8 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.weights import Weights
-from mtgauge.judgments import OVERALL, PENALTIES, Judgment, Judgments, Segment, counts_faults
+from mtgauge.io.direction import higher_is_better
+from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.metrics.ter import TER
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array, Mean, ratio
@@ -94,16 +95,11 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
     if kind == "post-edit":
         return _hter(judgments, rows, criterion)
     values = np.array([value_of(row, kind, weights) for row in rows])
-    is_penalty = kind == "errors" or (counts_faults(criterion) and values.min() >= 0)
-    if kind == "score" and is_penalty and criterion not in PENALTIES:
-        warn(f"Going by its name, less is better in {criterion!r}. If more is, call it score.")
-    if kind == "score" and criterion == "mqm" and np.median(values) > 50 and values.max() <= 100:
-        warn(
-            "The mqm scores count as penalties, of which less is better, but look like marks out "
-            "of 100. If more is better, call their column score."
-        )
+    stated = judgments.higher_is_better.get(criterion)
+    is_penalty = kind == "errors" or not higher_is_better(criterion, values, stated)
+    lowest = 0 if values.min() >= 0 else -math.inf
     name, limits = (
-        ("mean penalty", (0, math.inf)) if is_penalty else ("mean score", judgments.scale)
+        ("mean penalty", (lowest, math.inf)) if is_penalty else ("mean score", judgments.scale)
     )
     facts: dict[str, object] = {}
     if kind == "errors":

@@ -1,106 +1,123 @@
-"""Turning a file's bytes into UTF-8, or saying on which line that fails."""
+"""The first stage of input: from bytes to text. charset-normalizer tells the encodings apart."""
 
 import codecs
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from io import BytesIO
+from math import inf
+from typing import TYPE_CHECKING, BinaryIO
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.io.files import scratch_file
 
-# UTF-32's mark begins like UTF-16's, so it is tried first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CHUNK = 1 << 16
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+_MARKED = ("utf_16", "utf_32")  # the library takes these only after a byte-order mark
+_WESTERN = "cp1252"
+_MOST_CHAOS = 0.7  # by the library's measure; Western sentences stay below 0.3, Russian pass 1.4
+_BLOCK = 1 << 16
+
+
+def decode(data: bytes, name: str, encoding: str | None = None, *, western: bool = False) -> str:
+    """Return the text of a whole file: as Unicode if it is that, and else in `encoding`.
+
+    With `western`, Windows-1252 stands in for `encoding`, as that is how Excel saves a table.
+    """
+    assumed = _WESTERN if western and not encoding else None
+    unicode = _MARKED if _only_looks_like_utf8(data, encoding) else ("utf_8", *_MARKED)
+    match = _recognise(data, *unicode, encoding or assumed)
+    is_assumed = match is not None and match.encoding == assumed
+    # UTF-16 without its mark passes for UTF-8, with NULs from the first line on.
+    if not match or (is_assumed and match.chaos > _MOST_CHAOS) or "\0" in str(match)[:4]:
+        return "".join(_blocks(BytesIO(data), name, encoding or "utf-8"))  # names the fault
+    if is_assumed:
+        warn(f"{name} is not UTF-8, and is read as Windows-1252. --encoding names another.")
+    return str(match)
 
 
 def as_utf8(stream: BinaryIO, name: str, encoding: str | None = None) -> BinaryIO:
-    """The text as valid UTF-8, placed after any byte-order mark. `stream` may get closed.
+    """Return a text of any size as a stream of UTF-8, in constant memory. `stream` may get closed.
 
-    `encoding` applies only to a file that has no mark and is not UTF-8, so that naming it for one
-    file cannot garble the others.
+    A file that is UTF-8 already is only checked: the library takes an eighth of a small job's time
+    to import, and holds a whole file in memory.
     """
-    _check_encoding(encoding)
-    beginning = stream.read(4)
-    marked = next((codec for mark, codec in _MARKS.items() if beginning.startswith(mark)), None)
-    if marked is None:
-        try:
-            _decode(stream, name, "utf-8", fallback=encoding)
-        except InputError:
-            if encoding is None or beginning.startswith(codecs.BOM_UTF8):
-                raise
-        else:
-            stream.seek(len(codecs.BOM_UTF8) if beginning.startswith(codecs.BOM_UTF8) else 0)
+    start = stream.read(_BLOCK)
+    if not _only_looks_like_utf8(start, encoding):
+        with suppress(InputError):
+            for _ in _blocks(stream, name, "utf-8"):
+                pass
+            stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
             return stream
+    marked = _recognise(start[: len(start) // 4 * 4], *_MARKED)
     with stream, scratch_file() as copy:
-        _decode(stream, name, marked or str(encoding), copy=copy)
+        for block in _blocks(stream, name, marked.encoding if marked else encoding or "utf-8"):
+            copy.write(block.encode())
     return copy
 
 
-def _check_encoding(encoding: str | None) -> None:
+def _recognise(data: bytes, *encodings: str | None) -> "CharsetMatch | None":
+    """Return the first of `encodings` that the data is valid in.
+
+    Left to its own choice, the library takes some valid UTF-8 for Windows-1252.
+    """
+    from charset_normalizer import from_bytes
+
+    names = [_codec(encoding) for encoding in encodings if encoding]
+    matches = from_bytes(data, cp_isolation=names, threshold=inf, preemptive_behaviour=False)
+    valid = {_codec(name): match for match in matches for name in match.could_be_from_charset}
+    return next((valid[name] for name in names if name in valid), None)
+
+
+def _only_looks_like_utf8(data: bytes, encoding: str | None) -> bool:
+    """UTF-16 and ISO-2022 may be all ASCII bytes, so where they are named, their signs count."""
+    return encoding is not None and (b"\x1b" if "2022" in _codec(encoding) else b"\0") in data
+
+
+def _codec(encoding: str) -> str:
     try:
-        "".encode(encoding or "utf-8")
+        "".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(
             f"There is no text encoding {encoding!r}. Use a name such as cp1252, latin-1, "
             "gb18030, shift_jis or utf-16-le."
         ) from None
+    return codecs.lookup(encoding).name
 
 
-def _decode(
-    stream: BinaryIO,
-    name: str,
-    encoding: str,
-    *,
-    copy: BinaryIO | None = None,
-    fallback: str | None = None,
-) -> None:
-    """Check that the whole stream is text in `encoding`, and write it to `copy` as UTF-8."""
-    # ISO-2022 is all ASCII bytes, and so passes for UTF-8 but for its escapes.
-    forbidden = b"\0\x1b" if fallback and "2022" in fallback else b"\0"
-    decoder = codecs.getincrementaldecoder(encoding)()
+def _blocks(stream: BinaryIO, name: str, encoding: str) -> Iterator[str]:
+    """Yield the text from the start of the stream, or raise with the line of the first fault."""
     stream.seek(0)
-    while True:
-        chunk = stream.read(_CHUNK)
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeError:
-            raise _not_text(stream, name, encoding) from None
-        utf8 = chunk if copy is None else text.encode()
-        if any(byte in utf8 for byte in forbidden):
-            raise _not_text(stream, name, encoding)
-        if not chunk:
-            return
-        if copy is not None:
-            copy.write(utf8)
+    codecs.register_error("mtgauge.nul", lambda error: ("\0", error.end))  # to find both alike
+    done = 0
+    for block in codecs.iterdecode(
+        iter(partial(stream.read, _BLOCK), b""), encoding, "mtgauge.nul"
+    ):
+        if "\0" in block:
+            raise _not_text(stream, name, encoding, done + block.index("\0"))
+        done += len(block)
+        yield block
 
 
-def _not_text(stream: BinaryIO, name: str, encoding: str) -> InputError:
-    """Find the first fault, which lies before the stream's position, and explain it."""
-    end = stream.tell()
+def _not_text(stream: BinaryIO, name: str, encoding: str, characters: int) -> InputError:
     stream.seek(0)
-    # This handler leaves a NUL at each fault, so that both kinds are found alike.
-    codecs.register_error("mtgauge.nul", lambda error: ("\0", error.end))
-    decoder = codecs.getincrementaldecoder(encoding)("mtgauge.nul")
-    line, has_nul = 1, False
-    while stream.tell() < end:
-        chunk = stream.read(_CHUNK)
-        try:
-            before, fault, _ = decoder.decode(chunk).partition("\0")
-        except UnicodeError:  # UTF-16 without its mark
-            break
-        line += before.count("\n")
-        if fault:
-            has_nul = b"\0" in chunk and not encoding.lower().startswith(("utf-16", "utf-32"))
+    has_nul = b"\0" in stream.read(_BLOCK) and not _codec(encoding).startswith(("utf-16", "utf-32"))
+    stream.seek(0)
+    line = 1
+    for block in codecs.iterdecode(
+        iter(partial(stream.read, _BLOCK), b""), encoding, "mtgauge.nul"
+    ):
+        line += block.count("\n", 0, characters)
+        if (characters := characters - len(block)) <= 0:
             break
     if has_nul:
         return InputError(
-            f"{name}, line {line}: the file holds NUL bytes, so it is binary, not text. Save it as "
-            "UTF-8 text; if it is UTF-16 without a byte-order mark, add --encoding utf-16-le."
+            f"{name}, line {line}: the file holds NUL bytes, so it is binary or damaged. Save it "
+            "as UTF-8 text; if it is UTF-16 without a byte-order mark, add --encoding utf-16-le."
         )
     return InputError(
-        f"{name}, line {line}: the text is not valid {encoding.upper()}. Save the file as UTF-8, "
-        "or name its encoding, as in --encoding cp1252."
+        f"{name}, line {line}: the text is not valid {_codec(encoding).upper()}. Save the file as "
+        "UTF-8, or name its encoding, as in --encoding cp1252."
     )

@@ -1,51 +1,112 @@
-"""Telling a file's format from its first bytes and its name. Every file passes here: be quick."""
+"""Opening a file, and telling its format. Every file passes here, so this must be quick."""
 
 import re
 from pathlib import Path
-from typing import BinaryIO, Literal, TypeAlias
+from typing import BinaryIO, Literal, NamedTuple, Self, TypeAlias
 
-Kind: TypeAlias = Literal["text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po"]
+from mtgauge.exceptions import InputError
+from mtgauge.io.files import display_name, open_bytes
+from mtgauge.io.options import ReadOptions, value_for
+from mtgauge.phrases import suggestion
 
-_EXTENSIONS: dict[str, Kind] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab"], "delimited"),
-    # Programs that "export to Excel" often write tab-separated text under such a name.
-    **dict.fromkeys([".xls", ".xlsx"], "delimited"),
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json"),
-    **dict.fromkeys([".xml", ".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xml"),
-    **dict.fromkeys([".sgm", ".sgml"], "sgml"),
-    **dict.fromkeys([".po", ".pot"], "po"),
-    ".parquet": "parquet",
+Kind: TypeAlias = Literal[
+    "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq"
+]
+
+FORMATS: dict[str, Kind] = {
+    "text": "text", "csv": "delimited", "tsv": "delimited", "xlsx": "workbook", "json": "json",
+    "jsonl": "json", "parquet": "parquet", "xml": "xml", "sgml": "sgml", "po": "po",
+    "fairseq": "fairseq",
+}  # fmt: skip
+_EXTENSIONS: dict[Kind, str] = {
+    # Programs that "export to Excel" often write tab-separated text under a workbook's name.
+    "delimited": ".csv .tsv .tab .xls .xlsx",
+    "json": ".json .jsonl .ndjson .arb",
+    "xml": ".xml .tmx .tbx .xlf .xliff .sdlxliff .mqxliff .mxliff",
+    "sgml": ".sgm .sgml",
+    "po": ".po .pot",
+    "parquet": ".parquet",
 }
+# Read as lines, their markup and time codes would count as matches.
+_NOT_READ = """.srt .vtt .ass .ssa .sbv .ttml .dfxp .html .htm .xhtml .rtf .pdf .yaml .yml .toml
+.ini .properties .strings .stringsdict .xcstrings .plist .resx .resw .ftl .conllu .ipynb"""
 _PROLOG = rb"(?is)(?:\s|<\?.*?\?>|<!--.*?-->|<!doctype[^>]*>)*+"
-_BEGINNING = 1 << 14
+_START = 1 << 16  # bytes; fairseq logs its whole configuration before the first sentence
+
+
+class InputFile(NamedTuple):
+    """An open file. `start` has its first bytes, as ASCII would give them."""
+
+    path: str
+    stream: BinaryIO
+    kind: Kind
+    start: bytes
+    options: ReadOptions
+
+    @property
+    def name(self) -> str:
+        return display_name(self.path)
+
+    def text(self, *, declared: str | None = None, western: bool = False) -> str:
+        """Decode the whole file. `declared` is the encoding that it names for itself."""
+        from mtgauge.io.decoding import decode
+
+        self.stream.seek(0)
+        encoding = self.options.encoding or declared
+        return decode(self.stream.read(), self.name, encoding, western=western)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stream.close()
+
+
+def open_input(path: str, options: ReadOptions) -> InputFile:
+    """Open a file. Its format is the option's, or its unmistakable content's, or its name's.
+
+    Tabs and commas never make a file a table.
+    """
+    named = value_for(path, options.input_format)
+    if named is not None and named.lower() not in FORMATS:
+        raise InputError(f"There is no input format {named!r}. {suggestion(named, FORMATS)}")
+    if named is None and extension(path) in _NOT_READ.split():
+        raise InputError(
+            f"{path}: mtgauge does not read {extension(path)} files. Write the texts out, one a "
+            f"line; or if the file is that already, add --input-format {path}=text."
+        )
+    stream = open_bytes(path)
+    raw = stream.read(_START)
+    stream.seek(0)
+    # All that is looked for is ASCII, which UTF-16 and UTF-32 only pad with NULs.
+    start = raw.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").lstrip()
+    kind = FORMATS[named.lower()] if named else _by_content(start) or _by_extension(path)
+    return InputFile(path, stream, kind, start, options)
 
 
 def extension(path: str) -> str:
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
-def detect(stream: BinaryIO, path: str) -> Kind:
-    """Content that is unmistakable decides, and else the extension. Tabs and commas never do."""
-    beginning = stream.read(_BEGINNING)
-    stream.seek(0)
-    if beginning.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+def _by_extension(path: str) -> Kind:
+    own = extension(path)
+    return next((kind for kind, known in _EXTENSIONS.items() if own in known.split()), "text")
+
+
+def _by_content(start: bytes) -> Kind | None:
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
-    if beginning.startswith(b"PAR1\x15"):
+    if start.startswith(b"PAR1\x15"):
         return "parquet"
-    # All that is looked for is ASCII, which UTF-16 and UTF-32 only pad with NULs.
-    ascii_text = beginning.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").lstrip()
-    return _by_content(ascii_text) or _EXTENSIONS.get(extension(path), "text")
-
-
-def _by_content(text: bytes) -> Kind | None:
-    if text.startswith(b"<"):
-        if re.match(_PROLOG + rb"<(mteval|srcset|refset|tstset)[\s>]", text):
+    if start.startswith(b"<"):
+        if re.match(_PROLOG + rb"<(mteval|srcset|refset|tstset)[\s>]", start):
             return "sgml"
-        if re.match(_PROLOG + rb"<(!doctype )?(\w+:)?(xliff|tmx|dataset)[\s>]", text):
+        if re.match(_PROLOG + rb"<(!doctype )?(\w+:)?(xliff|tmx|dataset)[\s>]", start):
             return "xml"
-    elif text.startswith((b"{", b"[")):
-        if re.match(rb'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",\s*"', text):
+    elif start.startswith((b"{", b"[")):
+        if re.match(rb'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",\s*"', start):
             return "json"
-    elif text.startswith((b"#", b"msg")) and re.match(rb'(#.*\n|\s)*+msg(id|ctxt)\s+"', text):
+    elif start.startswith((b"#", b"msg")) and re.match(rb'(#.*\n|\s)*+msg(id|ctxt)\s+"', start):
         return "po"
-    return None
+    has_hypothesis = start.startswith((b"H-", b"D-")) or b"\nH-" in start
+    return "fairseq" if has_hypothesis and re.search(rb"(?m)^[HD]-\d+\t-?\d", start) else None

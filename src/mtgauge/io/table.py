@@ -1,37 +1,39 @@
-"""Any table as rows of text: CSV, TSV, Excel, JSON, JSON Lines or Parquet.
+"""A table whose columns are found by their roles, and the reading of its cells.
 
-    table = read_table("terms.xlsx", ["source", "target"])
-    for row, term in enumerate(table.columns[table.find(["source"])]):
-        print(table.place(row), term)
-
-Cells stay text, without the white space around them; `parse_number` reads those that are numbers.
+Cells are text, without the white space around them; `numbers` reads those that are numbers.
 """
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import BinaryIO, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
-from mtgauge.io.detection import Kind, detect, extension
-from mtgauge.io.files import display_name, open_bytes
-from mtgauge.io.grid import MOST_COLUMNS, Grid, IsName, check_extent, column_letters, find_header
-from mtgauge.phrases import format_count, join_names
+from mtgauge.feedback import track
+from mtgauge.io.vocabulary import plain_title, titles_of
+from mtgauge.phrases import join_names
 from mtgauge.scores import LARGEST_SCORE
+from mtgauge.text.formulas import plain_text
 
-SUMMARIES = ("total", "sum", "average", "mean", "overall")  # what a row of sums is called
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
+T = TypeVar("T")
+
+EXCEL_ERRORS = ("#N/A", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+_MISSING = {"", "na", "n/a", "nan", "none", "null", "-", *map(str.lower, EXCEL_ERRORS)}
+_FIGURE = re.compile(r"(?i)[\W\d_]+|[-+\d.,]+e[-+]?\d+|[-\d]+T[\d:.+Z]+|true|false|nan|n/?a")
+_NUMBER = re.compile(r"(?i)[-+−]?[.,]?\d[\d.,\s'_]*(e[-+]?\d+)?\s*%?")
+_NAME = re.compile("[!-~]+")
 
 
 @dataclass(frozen=True)
 class TextTable:
     """`columns` are equally long. `lines` are the rows' numbers in the file, counted in `unit`s.
 
-    `header` has a name for each column, which may be empty, or is None if none was recognised.
-    `letters` are what a spreadsheet calls the columns of a workbook.
+    `header` has a title for each column, which may be empty, or is None if there is none.
+    `letters` are what a spreadsheet calls the columns of a workbook. `bound` has the columns that
+    an option has given a role.
     """
 
     name: str
@@ -41,76 +43,104 @@ class TextTable:
     lines: Sequence[int]
     unit: str
     letters: Sequence[str] = ()
+    bound: Mapping[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The header as the vocabulary spells titles."""
+        return [plain_title(title) for title in self.header or ()]
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*self.columns, strict=True))
 
     def place(self, row: int) -> str:
-        """Where a row (from 0) stands, to begin a message with."""
+        """Say where a row (from 0) stands, to begin a message with."""
         return f"{self.name}, {self.unit} {self.lines[row]}"
-
-    def find(self, names: Collection[str]) -> int | None:
-        """The first column that has one of these lower-case names, in any letter case."""
-        titles = enumerate(self.header or ())
-        return next((at for at, title in titles if title.lower() in names), None)
 
     def only(self, rows: Sequence[int]) -> Self:
         columns = [[column[row] for row in rows] for column in self.columns]
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
+    def track(self, rows: Iterable[T]) -> Iterator[T]:
+        """Report progress through `rows`, which has an item for each of the table's."""
+        return track(rows, f"Reading {self.name}", len(self))
 
-def read_table(
-    path: str,
-    names: Collection[str] | IsName,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> TextTable:
-    """The table in a file. Text in no other format is taken for CSV or TSV, whatever its name.
+    def bind(self, role: str, title: str | None) -> Self:
+        """Give a role to the column with that title, if there is one."""
+        folded = [own.casefold() for own in self.header or ()]
+        if title is None or title.casefold() not in folded:
+            return self
+        return replace(self, bound={**self.bound, role: folded.index(title.casefold())})
 
-    `names` are the column names to expect, in lower case, or a test for one. They tell the header
-    from a title above it, and one separator from another. Empty rows and columns are left out.
-    """
-    is_name: Callable[[str], bool] = names if callable(names) else lambda c: c.lower() in names
-    with open_bytes(path) as stream:
-        return table_in(stream, path, detect(stream, path), is_name, sheet, encoding)
+    def find(self, *roles: str) -> int | None:
+        """Find the column with the best title for the roles. Two that differ are refused."""
+        if roles[0] in self.bound:
+            return self.bound[roles[0]]
+        free = {at: title for at, title in enumerate(self.titles) if at not in self.bound.values()}
+        title = next((title for title in titles_of(*roles) if title in free.values()), None)
+        places = [at for at, own in free.items() if own == title]
+        self.check_alike(places, roles[0])
+        return places[0] if places else None
 
+    def check_alike(self, places: Sequence[int], role: str) -> None:
+        """Refuse different columns that have one role, as only one would be read."""
+        if any(self.columns[at] != self.columns[places[0]] for at in places[1:]):
+            titles = join_names(repr((self.header or ())[at]) for at in places)
+            raise InputError(
+                f"{self.name}: the columns {titles} each give the {role}. Keep one. Give each "
+                "rater and system rows of their own."
+            )
 
-def table_in(
-    stream: BinaryIO,
-    path: str,
-    kind: Kind,
-    is_name: IsName,
-    sheet: str | None,
-    encoding: str | None,
-) -> TextTable:
-    """`read_table` for a file that is open, and whose kind is known."""
-    name = display_name(path)
-    if kind == "workbook":
-        from mtgauge.io.workbook import read_workbook
+    def heading(self, *roles: str) -> str:
+        """Return the title of the roles' column as it was written, or nothing."""
+        at = self.find(*roles)
+        return "" if at is None or self.header is None else self.header[at]
 
-        grid = read_workbook(stream, name, is_name, sheet)
-    elif kind in ("json", "parquet"):
-        from mtgauge.io.records import read_json, read_parquet
+    def column(self, *roles: str) -> Sequence[str] | None:
+        at = self.find(*roles)
+        return None if at is None else self.columns[at]
 
-        grid = read_json(stream, name, encoding) if kind == "json" else read_parquet(stream, name)
-    elif kind in ("text", "delimited"):
-        from mtgauge.io.delimited import read_delimited
+    def optional(self, *roles: str) -> Sequence[str]:
+        """Return the roles' column, or empty cells."""
+        return self.column(*roles) or [""] * len(self)
 
-        grid = read_delimited(stream, name, is_name, extension(path), encoding)
-    else:
-        raise InputError(f"{name} is {kind.upper()}, not a table. Give CSV, TSV, Excel or JSON.")
-    return _tidied(grid, is_name)
+    def required(self, *roles: str, filled: bool = True) -> Sequence[str]:
+        """Return a column that must be there, and by default have every cell filled."""
+        name = titles_of(*roles)[0]
+        if (column := self.column(*roles)) is None:
+            option = {"system-name": " or name it with --system-name-column"}.get(roles[0], "")
+            found = f"only {join_names(self.header)}" if self.header else "and no header"
+            raise InputError(
+                f"{self.name} has no column {name!r}, {found}. Add it, or rename the one that is "
+                f"meant{option}. --header-row and --delimiter say how the table is laid out."
+            )
+        if filled and "" in column:
+            place = self.place(column.index(""))
+            raise InputError(f"{place}: the {name} is empty. Give it on every row.")
+        return column
 
+    def texts(self, cells: Sequence[str]) -> Sequence[str]:
+        """Remove the apostrophes that keep a spreadsheet from taking texts for formulas."""
+        if self.format not in ("CSV", "TSV", "workbook"):
+            return cells
+        return [plain_text(cell) if cell and cell[0] == "'" else cell for cell in cells]
 
-def plain_title(title: str) -> str:
-    """In lower case, without separators or a remark: "Seg. ID (new)" gives "segid"."""
-    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower())
+    def numbers(self, cells: Sequence[str], column: str = "") -> list[float | None]:
+        """Read each cell's number, and None where it is missing. `column` is for messages."""
+        parsed: dict[str, float | None] = {}
+        for row, cell in enumerate(cells):
+            if cell not in parsed:
+                place = self.place(row) + (column and f", column {column}")
+                parsed[cell] = parse_number(cell.removesuffix("%").rstrip(), place)
+        return [parsed[cell] for cell in cells]
 
 
 def parse_number(cell: str, place: str) -> float | None:
-    """A number with a decimal point or comma, or None for an empty cell, NA and the like."""
+    """Read a number with a decimal point or comma. An empty cell, NA and the like give None."""
     if cell.lower() in _MISSING:
         return None
     try:
@@ -129,68 +159,24 @@ def parse_number(cell: str, place: str) -> float | None:
     )
 
 
-def is_text(cells: Sequence[str]) -> bool:
-    """Whether a column holds words, and no cell that is or begins like a number."""
-    filled = (cell for cell in cells if cell.lower() not in _MISSING)
-    starts = {cell.lstrip("+-−.,#")[:1].isdigit() for cell in filled}
-    return starts == {False}
+def holds_numbers(cells: Sequence[str]) -> bool:
+    """Say whether at least half of a column's values are numbers."""
+    values = [cell for cell in set(cells) if cell.lower() not in _MISSING]
+    return 0 < len(values) <= 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in values)
 
 
-def _tidied(grid: Grid, is_name: IsName) -> TextTable:
-    header, start = grid.header, 0
-    if header is None:
-        start, recognised = find_header(grid.rows, is_name)
-        if start:
-            warn(
-                f"{grid.name}: what is above {grid.unit} {grid.lines[start]} is taken for a title."
-            )
-        if recognised:
-            header, start = grid.rows[start], start + 1
-    rows, lines = grid.rows[start:], grid.lines[start:]
-    if header in rows:  # as where files were joined
-        again = [line for line, row in zip(lines, rows, strict=True) if row == header]
-        warn(f"{grid.name}, {grid.unit} {join_names(again, most=5)}: the header again, left out.")
-        lines = [line for line, row in zip(lines, rows, strict=True) if row != header]
-        rows = [row for row in rows if row != header]
-    if not any(map(any, rows)) and not (rows and header):  # JSON may have empty records
-        raise InputError(f"{grid.name} has no rows of data. Check the step that wrote it.")
-    if header and header[-1].startswith("# ") and len(rows[0]) < len(header):
-        header = header[:-1]  # a remark, as in Google's MQM files
-    width = len(header or rows[0])
-    if width > MOST_COLUMNS:  # spreadsheets may save all their empty columns
-        width = max((n for n, cell in enumerate(header or rows[0], 1) if cell), default=1)
-    check_extent(grid.name, len(rows), width, sum(map(len, rows)))
-    if set(map(len, rows)) != {width}:
-        rows = _squared(grid, rows, lines, width, has_header=header is not None)
-    columns = [[row[at] for row in rows] for at in range(width)]
-    kept = [at for at in range(width) if any(columns[at]) or (header and header[at])]
-    titles = None if header is None else [re.sub(r"\s*\n\s*", " ", header[at]) for at in kept]
-    letters = [column_letters(grid.indent + at) for at in kept] if grid.format == "workbook" else ()
-    filled = [columns[at] for at in kept]
-    return TextTable(grid.name, grid.format, titles, filled, lines, grid.unit, letters)
+def holds_words(cells: Sequence[str]) -> bool:
+    """Say whether any cell is text, and not a figure, a date, a flag or NA."""
+    return any(cell and not _FIGURE.fullmatch(cell) for cell in cells)
 
 
-def _squared(
-    grid: Grid, rows: Sequence[list[str]], lines: Sequence[int], width: int, *, has_header: bool
-) -> list[list[str]]:
-    short = []
-    for line, row in zip(lines, rows, strict=True):
-        if not has_header and (len(row) < width or any(row[width:])):
-            raise InputError(
-                f"{grid.name}, {grid.unit} {line}: there is no header, and the rows differ in "
-                "length. Add a header such as source, reference, mt; if the file is plain text, "
-                "name it .txt."
-            )
-        if any(row[width:]):
-            raise InputError(
-                f"{grid.name}, {grid.unit} {line}: there are {len(row)} cells under "
-                f"{format_count(width, 'column')}. Quote any cell that holds the separator."
-            )
-        if len(row) < width:
-            short.append(line)
-    if short:
-        warn(
-            f"{grid.name}, {grid.unit} {join_names(short, most=5)}: there are fewer than {width} "
-            "cells, so the last are taken as empty. Quote any cell that holds a line break."
-        )
-    return [(row + [""] * width)[:width] for row in rows]
+def holds_names(cells: Sequence[str], outputs: Sequence[str] | None = None) -> bool:
+    """Say whether a column with a title such as "system" names systems, rather than holds texts.
+
+    Names repeat, or are one ASCII word each. Such words prove nothing beside `outputs` like them.
+    """
+    if not all(cells):
+        return False
+    are_words = all(map(_NAME.fullmatch, cells))
+    is_told_apart = outputs is None or not all(map(_NAME.fullmatch, outputs))
+    return (are_words and is_told_apart) or 2 * len(set(cells)) <= len(cells)

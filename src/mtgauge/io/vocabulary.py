@@ -1,92 +1,119 @@
-"""The usual names of a table's columns."""
+"""The third stage of input: what a column's title means. `vocabulary.toml` has the words."""
 
 import re
+import tomllib
+from functools import cache, lru_cache
 from itertools import permutations
+from pathlib import Path
 
-from mtgauge.io.languages import language_named
+from mtgauge.text.language import short_code
 
-# Whole titles, in lower case and without what separates their words.
-_TITLES = {
-    "id": "id ids key segid segmentid sentid sentenceid stringid unitid tuid uid resname",
-    "document": "doc docs docid document documents documentid docname file filename",
-    "domain": "domain domains genre",
-    "number": "n nr no num number index idx row line segment seg unnamed indexlevel",
-    "target": "text sentence",
-    "source": "original originaltext input msgid",
-    "reference": "human humantranslation groundtruth expected",
-    "system": "machinetranslation",
+# The roles in a table of texts, and those of the vocabulary that give them.
+_TEXT_ROLES = {
+    "id": ["id"],
+    "document": ["document", "file"],
+    "domain": ["domain"],
+    "row-number": ["row-number"],
+    "source": ["source"],
+    "reference": ["reference", "post-edit"],
+    "output": ["output"],
+    "target": ["target", "text", "sentence"],
 }
-# Words that mark a title wherever they stand in it. The first entry that applies wins.
-_WORDS = {
-    "other": """id lang langs language languages locale lp pair origlang score scores rating comment
-    comments note notes status state date time timestamp count length len url path context author
-    remark remarks description type annotator rater reviewer category tags
-    bleu chrf ter comet""",
-    "source": "source sources src",
-    "reference": "reference references ref refs gold",
-    "system": """mt hyp hyps hypothesis hypotheses translation translations output outputs system
-    systems sys prediction predictions pred candidate candidates""",
-    "target": "target targets tgt trg msgstr",
-}
-_ROLE_OF_TITLE = {title: role for role, titles in _TITLES.items() for title in titles.split()}
-_BESIDE_A_LANGUAGE = {
-    **dict.fromkeys(["source", "original"], "source"),
-    **dict.fromkeys(["reference", "approved", "reviewed", "final", "human"], "reference"),
-    "target": "target",
-    "mt": "system",
-}
+_CODE = re.compile(r"(?i)([a-z]{2,3})((?:[-_](?:[a-z]{2}|419|hans|hant|latn|cyrl))*)")
 
 
-def role_of(title: str) -> str | None:
-    """What a column of this name usually holds, if the name is a usual one."""
+@lru_cache(4096)
+def plain_title(title: str) -> str:
+    """Put a title in lower case, without separators or a remark: "Seg. ID (new)" gives "segid"."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower())
+
+
+def words_of(title: str) -> list[str]:
+    """Split a title into words in lower case, also at capitals, and leave its numbers out."""
+    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
+
+
+@cache
+def titles_of(*roles: str) -> tuple[str, ...]:
+    """List the plain titles of the roles, best first. Any other name stands for itself."""
+    known = _vocabulary()["titles"]
+    return tuple(title for role in roles for title in known.get(role, plain_title(role)).split())
+
+
+def has_role(title: str, *roles: str) -> bool:
+    return plain_title(title) in titles_of(*roles)
+
+
+@lru_cache(4096)
+def text_role(title: str) -> str | None:
+    """Say what a column holds in a table of texts: by its whole title, or else by a word of it."""
     words = words_of(title)
-    if (joined := "".join(words)) in _ROLE_OF_TITLE or title == "#":
-        return _ROLE_OF_TITLE.get(joined, "number")
-    if role := language_and_role(title)[1]:
-        return role
-    if is_post_edit(title):
-        return "reference"
-    if language_of(title):
-        return "language"
-    roles = [role for role, marks in _WORDS.items() if set(marks.split()) & set(words)]
-    if len(words) > 4 or (roles == ["other"] and words[-1] not in _WORDS["other"].split()):
+    whole = "".join(words)
+    for role, own in _TEXT_ROLES.items():
+        if whole in titles_of(*own):
+            return role
+    if "." in title and text_role(title.partition(".")[0]) == "other":  # as under "terms"
+        return "other"
+    if stated := language_and_role(title):
+        return stated[1]
+    if title == "#" or language_in(title):
+        return "row-number" if title == "#" else "language"
+    known = {role: own.split() for role, own in _vocabulary()["words"].items()}
+    roles = [role for role, own in known.items() if not set(own).isdisjoint(words)]
+    if len(words) > 4 or (roles == ["other"] and words[-1] not in known["other"]):
         return None  # such as a system called comet-reranked
     return next(iter(roles), None)
 
 
-def is_post_edit(title: str) -> bool:
-    """Also "post-edited MT", but not "post-edit time"."""
-    pattern = "(mt|raw|human)?(pe|postedit(ed)?)(mt|text|output|translation|target)?"
-    return bool(re.fullmatch(pattern, "".join(words_of(title))))
-
-
-def is_usual_name(title: str) -> bool:
-    """Whether a cell shows its row to be a header. "Open source" and "MT results" do not."""
-    if title in ("No", "OK") or title.endswith((".", "!", "?", ":")):
-        return False
-    words = words_of(title)
-    unknown = [w for w in words if len(w) > 3 and w != "text" and not role_of(w)]
-    is_plain = not unknown or "".join(words) in _ROLE_OF_TITLE or "_" in title or language_of(title)
-    is_known = is_plain or language_and_role(title)[1] or is_post_edit(title)
-    return bool(is_known) and role_of(title) not in (None, "other", "number")
-
-
-def words_of(title: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
-
-
-def language_and_role(title: str) -> tuple[str | None, str | None]:
-    """Of a title with just these two, as "English (source)" or "German - approved"."""
-    words = re.findall(r"[\w-]*\w", title)
-    for language, word in permutations(words) if len(words) == 2 else ():
-        if word.lower() in _BESIDE_A_LANGUAGE and (code := language_of(language)) not in (
-            None,
-            "no",
-        ):
-            return code, _BESIDE_A_LANGUAGE[word.lower()]
-    return None, None
-
-
-def language_of(title: str) -> str | None:
+def language_in(title: str) -> str | None:
+    """Return the language that is all of a title, as in "de" and "translation.de"."""
     code = re.sub(r"(?i)^(translations?|text|sentence)[._ ]|(?<=\w{4}) \([\w ]+\)$", "", title)
     return None if code.lower() == "mt" else language_named(code)
+
+
+def language_and_role(title: str) -> tuple[str, str] | None:
+    """Return both from a title with just these two, as "English (source)"."""
+    roles = {"source": "source", "original": "source", "target": "target", "mt": "output"}
+    roles |= dict.fromkeys(["reference", *word_list("approved")], "reference")
+    words = re.findall(r"[\w-]*\w", title)
+    for language, word in permutations(words) if len(words) == 2 else ():
+        if word.lower() in roles and (code := language_in(language)) and code != "no":
+            return code, roles[word.lower()]
+    return None
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(_vocabulary()["lists"][name].split())
+
+
+@lru_cache(4096)
+def language_named(title: str) -> str | None:
+    """Return the code of the language that a text is the name of: de, pt_BR, German, deu_Latn."""
+    if re.fullmatch("[a-z]{3}_[A-Z][a-z]{3}", title):  # as FLORES has them
+        return title
+    code = _CODE.fullmatch(title)
+    if code and code[1].lower() not in word_list("not-languages"):
+        base = short_code(code[1].lower())
+        if base == "nb" or base in _codes_by_name().values():
+            return base + code[2]
+    return _codes_by_name().get(title.lower())
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    """Give the languages that CLD2 knows in running text, and that have a code of two letters."""
+    import pycld2
+
+    outdated = {"iw": "he", "jw": "jv"}
+    detected = set(pycld2.DETECTED_LANGUAGES)
+    return _vocabulary()["language-names"] | {
+        name.lower(): outdated.get(code, code)
+        for name, code in pycld2.LANGUAGES
+        if name in detected and len(code) == 2
+    }
+
+
+@cache
+def _vocabulary() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -3,14 +3,13 @@
 import re
 import zipfile
 import zlib
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, time
 from typing import BinaryIO
 
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     PasswordError,
     SheetTypeEnum,
@@ -18,99 +17,57 @@ from python_calamine import (
 )
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.io.detection import InputFile
 from mtgauge.io.files import most_unpacked, too_packed
-from mtgauge.io.grid import (
-    Grid,
-    IsName,
-    NoSuchSheetError,
-    check_extent,
-    column_letters,
-    filled_rows,
-    find_header,
-)
-from mtgauge.phrases import join_names, suggestion
-
-_Range = tuple[tuple[int, int], tuple[int, int]]  # the row and the column of two corners
+from mtgauge.io.grid import Grid, Merge, check_extent, filled_rows
 
 # Cells with content that lie beyond column Z or row 99,999, and the rows of all.
 _FAR_CELL = re.compile(rb"""r=["'](?:[A-Z]{2,}\d|[A-Z]\d{6})\d*["'][^<>/]*>""")
 _SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})""")
+_ERROR_CELL = re.compile(rb"""r="([A-Z]+\d+)"[^<>]* t="e".{0,2000}?v>(#[ -;=-~]+)<""")
 _CELL = re.compile(rb"""r=["']([A-Z]+)(\d+)["'][^<>/]*>""")
 
 
-def read_workbook(stream: BinaryIO, name: str, is_name: IsName, sheet: str | None) -> Grid:
-    """The named sheet, or else the only one with data, or else the only one with a header."""
+class Workbook:
+    """An open workbook, whose sheets are read as they are asked for."""
+
+    def __init__(self, book: CalamineWorkbook, name: str, errors: dict[str, list[str]]) -> None:
+        self._book, self._name, self._errors = book, name, errors
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.titles = [sheet.name for sheet in sheets]
+        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        self.visible = shown or self.titles
+
+    def find(self, wanted: str) -> str | None:
+        """Return the title of the sheet with that name, in any letter case, or that number."""
+        found = [title for title in self.titles if title.casefold() == wanted.casefold()]
+        found += [title for number, title in enumerate(self.titles, 1) if str(number) == wanted]
+        return next(iter(found), None)
+
+    def grid(self, title: str) -> Grid:
+        sheet = self._book.get_sheet_by_name(title)
+        top, left = sheet.start or (0, 0)
+        texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
+        rows, lines = filled_rows(enumerate(texts, top + 1))
+        ranges = sheet.merged_cell_ranges or ()
+        merges = [Merge(first + 1, last + 1, at - left) for (first, at), (last, _) in ranges]
+        errors = self._errors.get(title, ())
+        return Grid(self._name, "workbook", "row", rows, lines, None, left, merges, errors)
+
+
+@contextmanager
+def open_workbook(file: InputFile) -> Iterator[Workbook]:
     try:
-        if zipfile.is_zipfile(stream):
-            _check_size(stream, name)
-        stream.seek(0)
-        with CalamineWorkbook.from_filelike(stream) as book:
-            sheets = {title: book.get_sheet_by_name(title) for title in _titles(book, name, sheet)}
-            grids = {title: _grid(sheet, name) for title, sheet in sheets.items()}
+        errors = _survey(file.stream, file.name) if zipfile.is_zipfile(file.stream) else {}
+        file.stream.seek(0)
+        with CalamineWorkbook.from_filelike(file.stream) as book:
+            yield Workbook(book, file.name, errors)
     except PasswordError:
-        raise InputError(f"{name} has a password. Save a copy without one.") from None
+        raise InputError(f"{file.name} has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
-            f"{name} is damaged, or no workbook ({error}). Save it again as .xlsx."
+            f"{file.name} is damaged, or no workbook ({error}). Save it again as .xlsx."
         ) from error
-    title = _with_the_table(grids, name, is_name)
-    _fill_merged(grids[title], sheets[title].merged_cell_ranges or (), is_name)
-    return grids[title]
-
-
-def _with_the_table(grids: dict[str, Grid], name: str, is_name: IsName) -> str:
-    filled = [title for title, grid in grids.items() if grid.rows] or list(grids)[:1]
-    if len(filled) == 1:
-        return filled[0]
-    headed = [title for title in filled if find_header(grids[title].rows, is_name)[1] > 1]
-    if len(headed) != 1:
-        raise InputError(
-            f"{name} has the sheets {join_names(filled)}. Choose one with --sheet NAME, or save it "
-            "as a file of its own."
-        )
-    warn(f"{name}: of {join_names(filled)}, the sheet {headed[0]} is read. --sheet names another.")
-    return headed[0]
-
-
-def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    titles = [sheet.name for sheet in sheets]
-    if wanted is None:
-        return [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or titles
-    found = [title for title in titles if title.casefold() == wanted.casefold()]
-    found += [title for number, title in enumerate(titles, 1) if str(number) == wanted]
-    if not found:
-        raise NoSuchSheetError(f"{name} has no sheet {wanted!r}. {suggestion(wanted, titles)}")
-    return found[:1]
-
-
-def _grid(sheet: CalamineSheet, name: str) -> Grid:
-    top, left = sheet.start or (0, 0)
-    texts = ([c if type(c) is str else _text(c) for c in row] for row in sheet.to_python())
-    return Grid(name, "workbook", "row", *filled_rows(enumerate(texts, top + 1)), None, left)
-
-
-def _fill_merged(grid: Grid, ranges: Sequence[_Range], is_name: IsName) -> None:
-    """A merged cell is stored in its first row only, but shown beside every row that it spans."""
-    header, known = find_header(grid.rows, is_name) if ranges else (0, 0)
-    places: dict[int, int] = {}
-    for (first, left), (last, _) in ranges:
-        start, end = bisect_left(grid.lines, first + 1), bisect_right(grid.lines, last + 1)
-        rows, column = grid.rows[start:end], left - grid.indent
-        is_data = start >= header + bool(known) and len(rows) > 1 and grid.lines[start] == first + 1
-        if is_data and 0 <= column < len(rows[0]) and rows[0][column] and not rows[1][column]:
-            places[left] = min(places.get(left, first), first)
-            for row in rows:
-                row[column] = rows[0][column]
-    if places:
-        cells = join_names(
-            f"{column_letters(left)}{row + 1}" for left, row in sorted(places.items())
-        )
-        warn(
-            f"{grid.name}: merged cells, such as {cells}, count for each row that they span. "
-            "Part any that hold a score or a text."
-        )
 
 
 def _text(cell: object) -> str:
@@ -121,8 +78,11 @@ def _text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
-def _check_size(stream: BinaryIO, name: str) -> None:
-    """Refuse what would fill the memory: calamine unpacks all, and lays out even empty cells."""
+def _survey(stream: BinaryIO, name: str) -> dict[str, list[str]]:
+    """Find each sheet's error cells, which calamine gives as empty ones.
+
+    What would fill the memory is refused: calamine unpacks all, and lays out even empty cells.
+    """
     packed = stream.seek(0, 2)
     with zipfile.ZipFile(stream) as archive:
         if "xl/workbook.xml" not in archive.namelist():
@@ -132,13 +92,31 @@ def _check_size(stream: BinaryIO, name: str) -> None:
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > most_unpacked(packed):
             raise too_packed(name)
+        errors: dict[str, list[str]] = {}
         for part in parts:
             # Every part is read to its end, where zipfile finds out if it lied about its size.
-            is_far = sum(bool(_FAR_CELL.search(chunk)) for chunk in _chunks(archive, part))
-            if is_far and "worksheets/" in part.filename:
+            signs = [
+                (_FAR_CELL.search(c) is not None, b' t="e"' in c) for c in _chunks(archive, part)
+            ]
+            if "worksheets/" in part.filename and any(is_far for is_far, _ in signs):
                 _check_sheet(_chunks(archive, part), name)
+            if "worksheets/" in part.filename and any(has_error for _, has_error in signs):
+                found = (cell for c in _chunks(archive, part) for cell in _ERROR_CELL.findall(c))
+                cells = [b"%s (%s)" % cell for cell in dict.fromkeys(found)]
+                errors[_title_of(archive, part.filename)] = list(map(bytes.decode, cells))
         if _shared_text_exceeds(archive, most_unpacked(packed)):
             raise too_packed(name)
+    return errors
+
+
+def _title_of(archive: zipfile.ZipFile, part: str) -> str:
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, recover=True)
+    links = etree.fromstring(archive.read("xl/_rels/workbook.xml.rels"), parser)
+    ids = {link.get("Id") for link in links if part.endswith(link.get("Target", "?").lstrip("/"))}
+    sheets = etree.fromstring(archive.read("xl/workbook.xml"), parser).iter("{*}sheet")
+    return next((sheet.get("name", "") for sheet in sheets if ids & set(sheet.values())), "")
 
 
 def _shared_text_exceeds(archive: zipfile.ZipFile, limit: int) -> bool:

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-import numpy as np
-
-from mtgauge.corpus import Corpus, check_numbering
+from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import Metric
@@ -55,7 +53,6 @@ def all_scores(
     for metric, by_system in (outside or {}).items():
         label = f"{metric} (outside)" if metric in results else metric
         results[label] = _matched(label, by_system, list(systems), length, tell_gaps)
-        _check_numbering(label, results[label], corpus)
     for typed, model in learned.items():
         results[typed] = combining.combine(typed, model, results, run)
     return _titled({typed: results[typed] for typed in map(str, wanted)} | results)
@@ -80,13 +77,6 @@ def _check_shape(outside: OutsideScores | None) -> None:
         isinstance(outside, Mapping) and all(isinstance(by, Mapping) for by in outside.values())
     ):
         raise InputError('Give the scores by metric and system, as in {"qe": {"old": [0.8, 0.7]}}.')
-
-
-def _check_numbering(metric: str, by_system: Mapping[str, Scores], corpus: Corpus) -> None:
-    """People's scores and those against post-edits have been lined up with the corpus already."""
-    given = [~s.missing for s in by_system.values() if "|origin=outside" in s.signature]
-    numbers = np.flatnonzero(np.any(given, axis=0)) + 1
-    check_numbering(corpus, numbers.tolist(), f"the {metric} scores")
 
 
 def _matched(

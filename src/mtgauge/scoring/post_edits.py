@@ -8,7 +8,7 @@ import numpy as np
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import join_names, metric_title, suggestion
+from mtgauge.phrases import metric_title
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring.execution import Execution
@@ -32,7 +32,6 @@ def score_post_edits(
     `post_edits[system]` holds a whole post-edit from each editor, and in each segment the one that
     scores best counts. `corpus` gives the sources and the language; its references are not used.
     """
-    check_owners(systems, post_edits)
     specs = {typed: _without_our_fact(typed) for typed in metrics}
     for metric in map(get_metric, specs):
         if "reference" not in (metric.inputs() or metric.needs):
@@ -57,17 +56,6 @@ def score_post_edits(
             scores = _closest([scored[spec][name] for scored in by_editor], typed)
             results.setdefault(scores.label, {})[name] = scores
     return results
-
-
-def check_owners(systems: Mapping[str, object], post_edits: Mapping[str, Sequence[Texts]]) -> None:
-    for name in post_edits:
-        if name not in systems:
-            raise InputError(f"A post-edit is for {name!r}, no system. {suggestion(name, systems)}")
-    if lacking := [name for name in systems if not post_edits.get(name)]:
-        raise InputError(
-            f"There is no post-edit for {join_names(lacking)}. Another system's will not do: add "
-            f"--post-edit {lacking[0]}=FILE, or leave the system out."
-        )
 
 
 def _aimed_at(corpus: Corpus, texts: Texts, name: str) -> Corpus:

@@ -1,111 +1,225 @@
-"""Scores from other tools: a table of system, segment (from 1), and a column for each metric.
+"""Scores from other tools: tables, mt-metrics-eval's .score files, and comet-score's output.
 
-A table without a segment column holds system scores, which replace the means. The files
-NAME.seg.score and NAME.sys.score of mt-metrics-eval are read too.
+A table has the columns system, segment, and one for each metric. One without segments holds system
+scores, which replace the means.
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import note, warn
+from mtgauge.io import score_rows
+from mtgauge.io.detection import InputFile, open_input
+from mtgauge.io.direction import higher_is_better, stated_direction
 from mtgauge.io.files import display_name
-from mtgauge.io.grid import NoSuchSheetError
-from mtgauge.io.lines import read_lines
-from mtgauge.io.table import SUMMARIES, TextTable, is_text, parse_number, read_table
-from mtgauge.io.vocabulary import role_of
-from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.registry import BUILT_IN, metric_class
+from mtgauge.io.languages import pairs_by_row, rows_in_language, the_only_pair
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.reading import table_in
+from mtgauge.io.records import json_values
+from mtgauge.io.segments import RowKey, SegmentIndex
+from mtgauge.io.table import TextTable, holds_numbers
+from mtgauge.io.vocabulary import has_role, words_of
+from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
+from mtgauge.testsets.inputs import Inputs
 
-_SYSTEM_COLUMNS = ("system", "sys", "system_id", "system name")
-_LINE_COLUMNS = ("segment", "seg", "line")
-_ID_COLUMNS = ("seg_id", "segment_id", "segment id", "id")
-_SEGMENT_COLUMNS = (*_LINE_COLUMNS, *_ID_COLUMNS[:-1])  # without ids in the test set
-_LABELS = ("number", "id", "document")  # such as the index that pandas writes
-_MOST_SEGMENTS = 50_000_000
+_Values: TypeAlias = dict[str, dict[int | None, float]]
+"""One metric's scores by system and segment. A system's own score is under the segment None."""
+
 _SCORE_FILE = re.compile(r"(.+)\.(seg|sys)\.score(?:\.gz)?")
+_COMET_LINE = re.compile(r"(.+)\tSegment (\d{1,9})\tscore: (\S+)\s*")
+_COMET_JSON = re.compile(rb'(?s)\{\s*"[^"]+":\s*\[\s*\{\s*"(src|mt)":.*?"COMET":')
+_IN_ORDER = "a tool's list"  # the format of a table whose segments are surely lines
 
 
-@dataclass
-class _Collected:
-    """Values by metric, system and segment; a system's own score is under the segment None."""
+class _Row(NamedTuple):
+    """One score in a tool's own format. `line` is where the file has it."""
 
-    segments: int
-    numbers_by_id: dict[str, int]
-    values: dict[str, dict[str, dict[int | None, float]]] = field(default_factory=dict)
+    system: str
+    score: str
+    segment: int
+    line: int
 
 
-def read_score_tables(
-    paths: Sequence[str],
-    *,
-    segments: int = 0,
-    ids: Sequence[str] | None = None,
-    lower_is_better: Collection[str] = (),
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> ScoresByMetric:
-    """The scores in all the tables, for a corpus of `segments` (0 if that is not known)."""
-    collected = _Collected(segments, {id: n for n, id in enumerate(ids or (), 1)})
+def read_score_files(paths: Sequence[str], inputs: Inputs, options: ReadOptions) -> ScoresByMetric:
+    """Read the scores in all the files, for the segments of `inputs` if it has any."""
+    tables = []
     for path in paths:
-        if named := _SCORE_FILE.fullmatch(Path(path).name):
-            _read_score_file(path, named[1], named[2] == "seg", collected, encoding)
-            continue
-        names = _SYSTEM_COLUMNS + _SEGMENT_COLUMNS
-        try:
-            table = read_table(path, names, sheet=sheet, encoding=encoding)
-        except NoSuchSheetError:
-            table = read_table(path, names, encoding=encoding)
-            warn(f"{table.name} has no sheet {sheet!r}, so the one with scores is read.")
-        _read_table(table, collected)
-    for metric in lower_is_better:
-        if metric not in collected.values:
-            remedy = suggestion(metric, collected.values) if paths else "Give them with --scores."
-            raise InputError(f"--lower-is-better: there are no scores named {metric!r}. {remedy}")
-    length = segments or max(
-        (n or 0 for by_system in collected.values.values() for v in by_system.values() for n in v),
+        with open_input(path, options) as file:
+            tables.append(_parse(file, inputs))
+    index = inputs.index if inputs.segments else _index_of(tables)
+    values: dict[str, _Values] = {}
+    for table in tables:
+        _collect(table, index, options, values)
+    length = index.length or max(
+        (n or 0 for by_system in values.values() for own in by_system.values() for n in own),
         default=0,
     )
-    results: ScoresByMetric = {}
-    for metric, by_system in collected.values.items():
-        higher = metric not in lower_is_better and not _counts_errors(metric, by_system)
-        scored = {system: values for system, values in by_system.items() if any(values)}
-        if scored:
-            results[metric] = _as_scores(metric, scored, length, higher)
+    results = {
+        metric: _as_scores(metric, scored, length, options)
+        for metric, by_system in values.items()
+        if (scored := {system: own for system, own in by_system.items() if any(own)})
+    }
     if paths and not results:
         raise InputError(
             f"{join_names(map(display_name, paths))}: there are no segment scores. Give a table "
             "with the columns system, segment and one for each metric."
         )
-    if unused := [metric for metric in collected.values if metric not in results]:
-        warn(
-            f"The system scores of {join_names(unused)} are left out, as there are no segment "
-            "scores."
-        )
+    if unused := [metric for metric in values if metric not in results]:
+        warn(f"The system scores of {join_names(unused)} are left out, as no segment has any.")
     return results
 
 
-def _counts_errors(title: str, by_system: dict[str, dict[int | None, float]]) -> bool:
-    """Whether it is one of our error rates, also as in HTER, or MetricX. WMT negates those."""
-    name = re.split(r"[:|(]|-ref|[ _]score", title.lower())[0].strip()
-    kinds = [metric_class(known) for known in (name, name.removeprefix("h")) if known in BUILT_IN]
-    is_error = name.startswith("metricx") or any(not kind.higher_is_better for kind in kinds)
-    return is_error and sum(sum(values.values()) for values in by_system.values()) >= 0
+def _parse(file: InputFile, inputs: Inputs) -> TextTable:
+    """Read a file in any of the formats as a table."""
+    if named := _SCORE_FILE.fullmatch(Path(file.path).name):
+        rows = _score_lines(file, inputs.segments if named[2] == "seg" else None)
+        return _as_table(file, named[1], rows, by_segment=named[2] == "seg")
+    if b"\tSegment 0\tscore: " in file.start:
+        return _as_table(file, "COMET", _with_our_names(list(_comet_lines(file)), inputs))
+    if _COMET_JSON.match(file.start):
+        return _as_table(file, "COMET", _with_our_names(list(_comet_records(file)), inputs))
+    table = table_in(file, ("system-name", "segment"), sheets=())
+    language = file.options.language
+    if len(pairs := dict.fromkeys(filter(None, pairs_by_row(table)))) > 1:
+        the_only_pair(pairs, language, table.name)
+    return score_rows.bind_labels(rows_in_language(table, language), file.options)
 
 
-def _as_scores(
-    metric: str, by_system: dict[str, dict[int | None, float]], length: int, higher: bool
-) -> dict[str, Scores]:
-    lacking = [system for system, values in by_system.items() if None not in values]
-    if 0 < len(lacking) < len(by_system):
+def _as_table(
+    file: InputFile, metric: str, rows: Sequence[_Row], *, by_segment: bool = True
+) -> TextTable:
+    header = ["system", metric, "line"][: 3 if by_segment else 2]
+    columns = [[str(row[at]) for row in rows] for at in range(len(header))]
+    unit = "record" if file.kind == "json" else "line"
+    return TextTable(file.name, _IN_ORDER, header, columns, [row.line for row in rows], unit)
+
+
+def _score_lines(file: InputFile, segments: int | None) -> list[_Row]:
+    """Read lines that each have a system and its next score. `segments` is None for systems'."""
+    counts: Counter[str] = Counter()
+    rows = []
+    for number, line in enumerate(file.text().split("\n"), 1):
+        if not (cells := line.strip().rsplit(maxsplit=1)):
+            continue
+        if len(cells) != 2:
+            raise InputError(
+                f"{file.name}, line {number}: {line[:60]!r} is not a system, a tab and a score."
+            )
+        counts[cells[0]] += 1
+        rows.append(_Row(cells[0], cells[1], counts[cells[0]], number))
+    expected = segments or max(counts.values(), default=0)
+    for system, count in counts.items():
+        if segments is not None and count != expected:
+            raise InputError(
+                f"{file.name} has {format_count(count, 'line')} for {system}, but there are "
+                f"{format_count(expected, 'segment')}. Give one for each, with None for no score."
+            )
+    return rows
+
+
+def _comet_lines(file: InputFile) -> Iterator[_Row]:
+    """Read what comet-score prints. Its segments count from 0, and its last lines are means."""
+    for number, line in enumerate(file.text().split("\n"), 1):
+        if found := _COMET_LINE.fullmatch(line):
+            yield _Row(found[1], found[3], int(found[2]) + 1, number)
+
+
+def _comet_records(file: InputFile) -> Iterator[_Row]:
+    """Read what comet-score --to_json writes: a list of records under each path."""
+    [(_, by_path), *others] = json_values(file.text(), file.name)
+    for path, records in by_path.items():
+        for number, record in enumerate(records if isinstance(records, list) else [records], 1):
+            if others or not isinstance(record, dict) or "COMET" not in record:
+                raise InputError(f"{file.name} is not as comet-score wrote it. Write it again.")
+            yield _Row(path, str(record["COMET"] or ""), number, number)
+
+
+def _with_our_names(rows: Sequence[_Row], inputs: Inputs) -> Sequence[_Row]:
+    """Name systems by the stems of their paths, if that is what the outputs are called."""
+    stems = {row.system: Path(row.system).stem for row in rows if row.system not in inputs.systems}
+    if len({*stems.values()}) < len(stems) or inputs.systems.keys().isdisjoint(stems.values()):
+        return rows
+    return [row._replace(system=stems.get(row.system, row.system)) for row in rows]
+
+
+def _keys(table: TextTable) -> list[RowKey] | None:
+    """Say which segment each row is about, or None if the rows are about whole systems."""
+    if not score_rows.segment_title(table):
+        return None
+    documents = score_rows.documents_of(table)
+    parts = score_rows.segments_in(table, documents), documents, score_rows.passed_ids(table)
+    return [RowKey(n, document or None, id or None) for n, document, id in zip(*parts, strict=True)]
+
+
+def _index_of(tables: Sequence[TextTable]) -> SegmentIndex:
+    """Without a test set, join tables by their ids, if they all name their segments so."""
+    named = [[key.segment for key in keys] for table in tables if (keys := _keys(table))]
+    if not named or any(isinstance(segments[0], int) for segments in named):
+        return SegmentIndex()
+    ids = sorted({str(segment) for segments in named for segment in segments})
+    return SegmentIndex(length=len(ids), ids=ids)
+
+
+def _collect(
+    table: TextTable, index: SegmentIndex, options: ReadOptions, values: dict[str, _Values]
+) -> None:
+    """Add a table's scores to `values`."""
+    systems = table.texts(table.required("system-name"))
+    segments: Sequence[int | None] = [None] * len(table)
+    if keys := _keys(table):
+        lines = index.locate(
+            dict.fromkeys(keys),
+            lambda key: table.place(keys.index(key)),
+            title=score_rows.segment_title(table),
+            stated=None if table.format == _IN_ORDER else options.segments_are,
+        )
+        segments = [lines[key] for key in keys]
+    for metric, cells in _metrics(table):
+        for row, value in enumerate(table.numbers(cells, metric)):
+            if value is None:
+                continue
+            own = values.setdefault(metric, {}).setdefault(systems[row], {})
+            if (segment := segments[row]) in own:
+                what = f"segment {segment} of " if segment else ""
+                raise InputError(
+                    f"{table.place(row)}: a second {metric} score for {what}{systems[row]}. Keep "
+                    "one; give people's repeated ratings with --human."
+                )
+            own[segment] = value
+
+
+def _metrics(table: TextTable) -> list[tuple[str, Sequence[str]]]:
+    """List the columns of numbers that are no labels. Without any, the first word is an error."""
+    titled = enumerate(zip(table.texts(table.header or ()), table.columns, strict=True))
+    free = [own for at, own in titled if at not in table.bound.values() and not _is_label(own[0])]
+    numeric = [(title, cells) for title, cells in free if holds_numbers(cells)]
+    if numeric and (words := [t for t, cells in free if any(cells) and not holds_numbers(cells)]):
+        note(f"{table.name}: left out {join_names(words)}, for want of numbers.")
+    return numeric or free
+
+
+def _is_label(title: str) -> bool:
+    words = words_of(title)
+    return words[-1:] in ([], ["id"]) or has_role("".join(words), *score_rows.LABELS)
+
+
+def _as_scores(name: str, values: _Values, length: int, options: ReadOptions) -> dict[str, Scores]:
+    lacking = [system for system, own in values.items() if None not in own]
+    if 0 < len(lacking) < len(values):
         raise InputError(
-            f"There is no system score of {metric} for {join_names(lacking)}. Give one for every "
+            f"There is no system score of {name} for {join_names(lacking)}. Give one for every "
             "system or for none: means and given scores may not be comparable."
         )
+    numbers = np.array([value for own in values.values() for value in own.values()])
+    higher = higher_is_better(name, numbers, stated_direction([name], options))
     facts = {
         "origin": "outside",
         "better": "higher" if higher else "lower",
@@ -113,98 +227,11 @@ def _as_scores(
     }
     return {
         system: Scores.from_values(
-            metric,
-            map(values.get, range(1, length + 1)),
+            name,
+            map(own.get, range(1, length + 1)),
             higher_is_better=higher,
-            signature=format_signature(metric, facts),
-            system_score=values.get(None),
+            signature=format_signature(name, facts),
+            system_score=own.get(None),
         )
-        for system, values in by_system.items()
+        for system, own in values.items()
     }
-
-
-def _read_table(table: TextTable, collected: _Collected) -> None:
-    system_at, segment_at = table.find(_SYSTEM_COLUMNS), table.find(_SEGMENT_COLUMNS)
-    numbers = collected.numbers_by_id
-    id_at = None if table.find(_LINE_COLUMNS) is not None else table.find(_ID_COLUMNS)
-    if id_at is None or len(numbers) < collected.segments or {*table.columns[id_at]} - {*numbers}:
-        numbers = {}
-    else:
-        segment_at = id_at
-    if system_at is None:
-        raise InputError(
-            f"{table.name}: found no header with a column 'system'. Begin the table with the names "
-            "system, segment and one for each metric."
-        )
-    titles = enumerate(table.header or ())
-    metrics = {at: title for at, title in titles if title and at not in (system_at, segment_at)}
-    _leave_out_remarks(table, metrics)
-    rows = table.rows
-    if (
-        rows[-1][system_at].lower() in SUMMARIES
-        and rows[-1][system_at] not in table.columns[system_at][:-1]
-    ):
-        warn(f"{table.place(len(rows) - 1)}: {rows.pop()[system_at]} is a summary, and left out.")
-    for row, cells in enumerate(rows):
-        place, system = table.place(row), cells[system_at]
-        if not system:
-            raise InputError(f"{place}: the system's name is empty. Give it on every row.")
-        segment = None
-        if segment_at is not None:
-            segment = numbers.get(cell := cells[segment_at]) or _segment(cell, place, collected)
-        for at, metric in metrics.items():
-            if (value := parse_number(cells[at], f"{place}, column {metric}")) is None:
-                continue
-            values = collected.values.setdefault(metric, {}).setdefault(system, {})
-            if segment in values:
-                what = system if segment is None else f"segment {segment} of {system}"
-                raise InputError(f"{place}: a second {metric} score for {what}. Keep one.")
-            values[segment] = value
-
-
-def _read_score_file(
-    path: str, metric: str, by_segment: bool, collected: _Collected, encoding: str | None
-) -> None:
-    """Each line has a system and its next score."""
-    counts: Counter[str] = Counter()
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not (cells := line.strip().rsplit(maxsplit=1)):
-            continue
-        place, system = f"{path}, line {number}", cells[0]
-        if len(cells) != 2:
-            raise InputError(f"{place}: {line[:60]!r} is not a system, a tab and a score.")
-        counts[system] += 1
-        values = collected.values.setdefault(metric, {}).setdefault(system, {})
-        segment = counts[system] if by_segment else None
-        if segment in values:
-            raise InputError(f"{place}: {system} has this {metric} score already. Keep one.")
-        if (value := parse_number(cells[1], place)) is not None:
-            values[segment] = value
-    expected = collected.segments or max(counts.values(), default=0)
-    for system, count in counts.items():
-        if by_segment and count != expected:
-            raise InputError(
-                f"{path} has {format_count(count, 'line')} for {system}, but there are "
-                f"{format_count(expected, 'segment')}. Give one for each, with None for no score."
-            )
-
-
-def _leave_out_remarks(table: TextTable, metrics: dict[int, str]) -> None:
-    """Drop labels; and columns of words, unless they are all: then the first word is an error."""
-    for at in [at for at, title in metrics.items() if role_of(title) in _LABELS]:
-        del metrics[at]
-    remarks = [at for at in metrics if is_text(table.columns[at])]
-    if 0 < len(remarks) < len(metrics):
-        names = join_names(metrics.pop(at) for at in remarks)
-        warn(f"{table.name}: there are no numbers in {names}, so it is no metric.")
-
-
-def _segment(cell: str, place: str, collected: _Collected) -> int:
-    most = collected.segments or _MOST_SEGMENTS
-    digits = cell.removesuffix(".0")
-    if not (digits.isdecimal() and len(digits) < 10 and 1 <= int(digits) <= most):
-        raise InputError(
-            f"{place}: there is no segment {cell!r}. Segments are numbered from 1"
-            + (f" to {most:,}." if collected.segments else ".")
-        )
-    return int(digits)

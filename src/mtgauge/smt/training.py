@@ -16,7 +16,7 @@ from mtgauge.smt import moses_ini as ini
 from mtgauge.smt.estimation import Counts, SentencePair
 from mtgauge.smt.language_model import END, START, arpa_lines
 from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
-from mtgauge.testsets.inputs import line_up
+from mtgauge.testsets.files import line_up
 from mtgauge.text.word_alignments import parse_links
 
 LONGEST_SENTENCE = 1000  # words

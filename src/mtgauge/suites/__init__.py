@@ -4,7 +4,9 @@ from dataclasses import replace
 from importlib.resources import as_file, files
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
+from mtgauge.io.options import ReadOptions
 from mtgauge.suites import reading
 from mtgauge.suites.contrasting import contrast
 from mtgauge.suites.decisions import merge, read_decisions
@@ -36,14 +38,18 @@ def read_suite(
     language: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    **options: Any,
 ) -> Suite:
-    """A suite in any known format, or one of our own by name. `language` overrules the file's."""
+    """Read a suite in any known format, or one of our own by name.
+
+    `language` overrules the file's. `options` are `delimiter`, `header_row` and `input_format`.
+    """
     name = fspath(path)
     if name in OWN_SUITES and not Path(name).is_file():
         with as_file(files(__name__) / "data" / f"{name}.tsv") as own:
-            suite = replace(reading.read_suite(str(own)), name=name)
+            suite = replace(reading.read_suite(str(own), ReadOptions()), name=name)
     else:
-        suite = reading.read_suite(name, sheet=sheet, encoding=encoding)
+        suite = reading.read_suite(name, ReadOptions(sheet=sheet, encoding=encoding, **options))
     if language is None:
         return suite
     parse_language(language)

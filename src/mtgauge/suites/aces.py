@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from mtgauge.exceptions import InputError
-from mtgauge.io.table import TextTable, parse_number
+from mtgauge.io.table import TextTable
 from mtgauge.suites.items import UNCATEGORISED, Item, Suite
 
 COLUMNS = ("source", "good-translation", "incorrect-translation", "reference", "phenomena")
@@ -35,8 +34,7 @@ def is_aces_column(title: str) -> bool:
 
 def read_aces(table: TextTable) -> Suite:
     columns = [_column(table, title) for title in COLUMNS]
-    at = table.find(["langpair"])
-    pairs = [""] * len(table.lines) if at is None else table.columns[at]
+    pairs = table.optional("langpair")
     items = [
         Item(
             str(n + 1), source, category_of(phenomenon), phenomenon, good=good, bad=[bad],
@@ -59,10 +57,8 @@ def _metric_scores(table: TextTable) -> dict[str, list[float | None]]:
     titles = [title for title in table.header or () if _holds_scores(title)]
     scores = {}
     for metric in dict.fromkeys(title.rpartition("-")[0] for title in titles):
-        rows = zip(_column(table, f"{metric}-good"), _column(table, f"{metric}-bad"), strict=True)
-        scores[metric] = [
-            parse_number(cell, table.place(n)) for n, row in enumerate(rows) for cell in row
-        ]
+        good, bad = (table.numbers(_column(table, f"{metric}-{way}")) for way in ("good", "bad"))
+        scores[metric] = [score for pair in zip(good, bad, strict=True) for score in pair]
     return scores
 
 
@@ -71,6 +67,5 @@ def _holds_scores(title: str) -> bool:
 
 
 def _column(table: TextTable, title: str) -> Sequence[str]:
-    if (at := table.find([title.lower()])) is None:
-        raise InputError(f"{table.name} is laid out as ACES, but lacks the column {title}. Add it.")
-    return table.columns[at]
+    """Find it by its exact title first, as chrF and chrF++ are different metrics."""
+    return table.bind(title, title).required(title, filled=False)

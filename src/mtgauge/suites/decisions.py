@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.io.table import read_table
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.reading import read_table
 from mtgauge.suites.items import Item, Rules, Suite
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.verdicts import Verdict, compose
-from mtgauge.text.formulas import plain_text
 
 VERSION = 1
 COLUMNS = (
@@ -32,7 +32,7 @@ class Decision(NamedTuple):
 
 def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
     """The rows that have been decided."""
-    table = read_table(path, COLUMNS, encoding=encoding)
+    table = read_table(path, COLUMNS, ReadOptions(encoding=encoding))
     titles = [title.lower() for title in table.header or ()]
     if lacking := [title for title in ("id", "translation", "decision") if title not in titles]:
         raise InputError(
@@ -40,7 +40,7 @@ def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
             "--undecided` wrote, with pass or fail under decision."
         )
     decisions = []
-    for n, cells in enumerate(map(plain_text, row) for row in table.rows):
+    for n, cells in enumerate(zip(*map(table.texts, table.columns), strict=True)):
         row, place = dict(zip(titles, cells, strict=True)), table.place(n)
         if row.get("format", "") not in ("", "1", "1.0"):
             raise InputError(
@@ -67,8 +67,7 @@ def count_decisions(path: str) -> int:
         table = read_table(path, COLUMNS)
     except InputError:  # no table, or one without rows
         return 0
-    at = table.find(["decision"])
-    return 0 if at is None else sum(map(bool, table.columns[at]))
+    return sum(map(bool, table.optional("decision")))
 
 
 # Handing undecided translations to a person, and keeping what they decide.

@@ -15,7 +15,6 @@ from mtgauge.io.table import TextTable
 from mtgauge.phrases import join_names
 from mtgauge.suites.fields import Record
 from mtgauge.suites.items import UNCATEGORISED, Item, Rules, Suite
-from mtgauge.text.formulas import plain_text
 
 VERSION = 1
 FIELDS = (
@@ -40,12 +39,13 @@ def field_of(title: str) -> str | None:
 
 def read_native_table(table: TextTable) -> Suite:
     titles = [title or f"column {n}" for n, title in enumerate(table.header or (), 1)]
-    if "source" not in map(field_of, titles):
+    if (source := table.find("source")) is None:
         raise InputError(
             f"{table.name} is in no suite format that mtgauge knows. A suite of your own needs a "
             "header with source, and columns such as phenomenon, pass_words and fail_words."
         )
-    rows = (map(plain_text, row) for row in table.rows)
+    titles[source] = "source"
+    rows = zip(*map(table.texts, table.columns), strict=True)
     return _suite(
         table.name, ((table.place(n), zip(titles, row, strict=True)) for n, row in enumerate(rows))
     )

@@ -1,22 +1,25 @@
 """Test suites: our own format and the published ones, told apart by their content."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.decoding import as_utf8
-from mtgauge.io.detection import detect
-from mtgauge.io.files import display_name, name_files, open_bytes, too_deep
+from mtgauge.io.detection import InputFile, open_input
+from mtgauge.io.files import display_name, name_files, too_deep
 from mtgauge.io.lines import lines_of, read_lines
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.reading import table_in
 from mtgauge.io.records import json_values
-from mtgauge.io.table import parse_number, table_in
+from mtgauge.io.table import parse_number
+from mtgauge.io.vocabulary import has_role
 from mtgauge.suites import aces, json_formats, mucow, native, winomt
 from mtgauge.suites.fields import Record
 from mtgauge.suites.items import Suite
 from mtgauge.suites.mucow import LEMMA_SUFFIX
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 
 # By a key that its items have. The first that fits is taken.
 _JSON_READERS = {
@@ -27,42 +30,35 @@ _JSON_READERS = {
 }
 
 
-def read_suite(path: str, *, sheet: str | None = None, encoding: str | None = None) -> Suite:
-    name = display_name(path)
-    with open_bytes(path) as stream:
-        kind = detect(stream, path)
-        if kind == "json":
-            return _read_json(stream, name, encoding)
-        if kind in ("text", "delimited"):
-            first = _first_line(stream)
-            if winomt.is_winomt(first):
-                return winomt.read_winomt(lines_of(stream, name, encoding), name, encoding)
-            if mucow.is_mucow_key(first):
-                return mucow.read_mucow_key(lines_of(stream, name, encoding), name, encoding)
-        table = table_in(stream, path, kind, _is_column, sheet, encoding)
-    if table.find(["good-translation", "incorrect-translation"]) is not None:
+def read_suite(path: str, options: ReadOptions) -> Suite:
+    with open_input(path, options) as file:
+        name, encoding = file.name, options.encoding
+        if file.kind == "json":
+            return _read_json(file)
+        first = re.split(rb"[\r\n]", file.start)[0].decode("ascii", "ignore").strip()
+        if file.kind in ("text", "delimited") and winomt.is_winomt(first):
+            return winomt.read_winomt(lines_of(file.stream, name, encoding), name, encoding)
+        if file.kind in ("text", "delimited") and mucow.is_mucow_key(first):
+            return mucow.read_mucow_key(lines_of(file.stream, name, encoding), name, encoding)
+        table = table_in(file, _is_column)
+    if table.find("good-translation", "incorrect-translation") is not None:
         return aces.read_aces(table)
     return native.read_native_table(table)
 
 
 def _is_column(title: str) -> bool:
-    return native.field_of(title) is not None or aces.is_aces_column(title)
+    return (
+        native.field_of(title) is not None
+        or has_role(title, "source")
+        or aces.is_aces_column(title)
+    )
 
 
-def _first_line(stream: BinaryIO) -> str:
-    """Its ASCII characters, which are the same in every encoding but for the NULs."""
-    line = stream.readline(1 << 16).replace(b"\0", b"").decode("ascii", "ignore")
-    stream.seek(0)
-    return line.split("\r")[0].strip()
-
-
-def _read_json(stream: BinaryIO, name: str, encoding: str | None) -> Suite:
-    with as_utf8(stream, name, encoding) as utf8:
-        text = utf8.read().decode()
+def _read_json(file: InputFile) -> Suite:
     try:
-        return _suite_in(json_values(text, name), name)
+        return _suite_in(json_values(file.text(), file.name), file.name)
     except RecursionError:
-        raise too_deep(name) from None
+        raise too_deep(file.name) from None
 
 
 def _suite_in(values: Iterator[tuple[int, Any]], name: str) -> Suite:
@@ -126,7 +122,7 @@ def read_scores(
     for name, path in name_files(arguments, not_from_folders=[suite_path]).items():
         lines = list(read_lines(path, encoding))
         found = (
-            read_suite(path, encoding=encoding).scores
+            read_suite(path, ReadOptions(encoding=encoding)).scores
             if "good-translation" in lines[0].lower()
             else {name: _numbers(lines, display_name(path))}
         )

@@ -1,18 +1,28 @@
 """Putting a command's inputs together where some file is more than plain text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
-from mtgauge.corpus import Corpus, note_left_out
+from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.io.languages import language_named
-from mtgauge.io.options import Choices
-from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.io.files import display_name
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.vocabulary import language_named
+from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.alignment import align_files, named_segments
-from mtgauge.testsets.contents import Column, Contents, Inputs, Paths, Tags
+from mtgauge.testsets.contents import Column, Contents, Tags
 from mtgauge.testsets.documents import parse_documents
-from mtgauge.testsets.reading import is_name_of_test_set
+from mtgauge.testsets.inputs import Inputs, Paths
+from mtgauge.testsets.reading import is_name_of_test_set, plain_contents, read_test_set
+from mtgauge.testsets.selection import (
+    check_names,
+    own_references,
+    own_systems,
+    references_of,
+    source_of,
+    systems_of,
+)
 from mtgauge.text.language import base_language, parse_language
 
 
@@ -21,16 +31,23 @@ class _Use(NamedTuple):
     column: Column
 
 
-def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> Inputs:
-    """`files` begin with the test set or the first reference, whose segments are those scored."""
-    check_names(files.values(), choices)
+def assemble(
+    given: Mapping[str, Sequence[str] | Contents], paths: Paths, options: ReadOptions
+) -> Inputs:
+    """Line up lines and contents with the test set or the first reference, and give them roles."""
+    test_set = {path: read_test_set(path, options) for path in filter(None, [paths.test_set])}
+    files: Mapping[str, Contents] = test_set | {
+        path: file if isinstance(file, Contents) else plain_contents(display_name(path), file)
+        for path, file in given.items()
+    }
+    check_names(files.values(), options)
     first = next(iter(files.values()))
     with recorded_warnings(pass_on=False):  # the files are not lined up yet
-        own = [u.column for u in _references(files, paths, choices).values() if u.file is first]
+        own = [u.column for u in _references(files, paths, options).values() if u.file is first]
     files = align_files(files, _covered(own) if own else None)
-    files, left_out = _without_gaps(files, paths, choices)
+    files, left_out = _without_gaps(files, paths, options)
     first = next(iter(files.values()))
-    systems = _systems(files, paths, choices)
+    systems = _systems(files, paths, options)
     source = _source(files, paths)
     domains = next((file.domains for file in files.values() if file.domains), None)
     documents = next((file.documents for file in files.values() if file.documents), None)
@@ -38,43 +55,45 @@ def assemble(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> I
         labels = files[paths.documents]
         domains, documents = parse_documents(_filled(labels.columns[0]), labels.name)
     corpus = Corpus(
-        _reference_texts(_references(files, paths, choices)),
+        _reference_texts(_references(files, paths, options)),
         sources=_filled(source) if source else None,
         documents=documents,
         domains=domains,
         ids=first.ids,
-        language=_language(list(files.values()), choices.language),
+        language=_language(list(files.values()), options.language),
     )
-    if left_out:
-        note_left_out(corpus, min(left_out) + 1)
     _warn_of_raw_mt(systems)
     return Inputs(
         {name: _filled(use.column) for name, use in systems.items()},
         corpus,
         source_tags=_source_tags(source, systems) if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
+        labels=first.labels,
+        first_left_out=min(left_out) + 1 if left_out else None,
     )
 
 
-def _references(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> dict[str, _Use]:
+def _references(
+    files: Mapping[str, Contents], paths: Paths, options: ReadOptions
+) -> dict[str, _Use]:
     uses: dict[str, _Use] = {}
     for name, path in paths.references.items():
-        _add(uses, name, files[path], references_of(files[path], choices))
+        _add(uses, name, files[path], references_of(files[path], options))
     if paths.test_set is not None:
         file = files[paths.test_set]
-        columns = own_references(file, choices)
+        columns = own_references(file, options)
         if not uses:
             return {column.name: _Use(file, column) for column in columns}
         if columns:
             warn(f"The references of {file.name} are left out, as -r gives others.")
     elif not uses:
-        return _brought_along([files[path] for path in paths.systems.values()], choices)
+        return _brought_along([files[path] for path in paths.systems.values()], options)
     return uses
 
 
-def _brought_along(outputs: Sequence[Contents], choices: Choices) -> dict[str, _Use]:
+def _brought_along(outputs: Sequence[Contents], options: ReadOptions) -> dict[str, _Use]:
     """The references in the tables of outputs, unless each table has its own."""
-    own = [(file, own_references(file, choices)) for file in outputs if file.of("system")]
+    own = [(file, own_references(file, options)) for file in outputs if file.of("system")]
     own = [(file, columns) for file, columns in own if columns]
     if not own:
         return {}
@@ -90,16 +109,16 @@ def _brought_along(outputs: Sequence[Contents], choices: Choices) -> dict[str, _
     return {column.name: _Use(first, column) for column in references}
 
 
-def _systems(files: Mapping[str, Contents], paths: Paths, choices: Choices) -> dict[str, _Use]:
+def _systems(files: Mapping[str, Contents], paths: Paths, options: ReadOptions) -> dict[str, _Use]:
     uses: dict[str, _Use] = {}
     for name, path in paths.systems.items():
-        _add(uses, name, files[path], systems_of(files[path], choices))
+        _add(uses, name, files[path], systems_of(files[path], options))
     # Whoever scores an output on wmt22 has not asked for all that year's submissions.
     if paths.test_set is not None and (
-        not uses or choices.system_columns or not is_name_of_test_set(paths.test_set)
+        not uses or options.system_columns or not is_name_of_test_set(paths.test_set)
     ):
         file = files[paths.test_set]
-        for column in own_systems(file, choices):
+        for column in own_systems(file, options):
             _add(uses, column.name, file, [column])
     return uses
 
@@ -148,19 +167,19 @@ def _covered(columns: Sequence[Column]) -> Sequence[int]:
 
 
 def _without_gaps(
-    files: Mapping[str, Contents], paths: Paths, choices: Choices
+    files: Mapping[str, Contents], paths: Paths, options: ReadOptions
 ) -> tuple[Mapping[str, Contents], list[int]]:
     """Without the segments that have no reference, or that no machine was asked to translate.
 
     The list has the position of the first segment that is left out for each of these reasons.
     """
-    references = list(_references(files, paths, choices).values())
+    references = list(_references(files, paths, options).values())
     files, left_out = _only_covered(files, references, "reference")
-    systems = list(_systems(files, paths, choices).values())
+    systems = list(_systems(files, paths, options).values())
     if all(use.column.role == "raw MT" for use in systems):
         files, without_mt = _only_covered(files, systems, "raw MT")
         left_out += without_mt
-    for name, (file, column) in _systems(files, paths, choices).items():
+    for name, (file, column) in _systems(files, paths, options).items():
         if gaps := column.gaps:
             if len(gaps) == len(file):
                 raise InputError(f"{file.name} holds no translation for {name}. Give its output.")
@@ -185,7 +204,7 @@ def _only_covered(
             f"{'which is' if len(gaps) == 1 else 'which are'} left out: "
             f"{named_segments(first, gaps)}. The rest are numbered from 1."
         )
-    return {path: file.taken(kept) for path, file in files.items()}, gaps[:1]
+    return {path: file.take(kept) for path, file in files.items()}, gaps[:1]
 
 
 def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]]:
@@ -207,7 +226,8 @@ def _language(files: Sequence[Contents], asked: str | None) -> str | None:
     """The pair that is asked for, or else the one that the files state."""
     targets = {"-l": parse_language(asked).target} if asked else {}
     targets |= {file.name: code for file in files if (code := _code(file.target_language))}
-    if len(set(map(base_language, targets.values()))) > 1:
+    variants = {code.lower().replace("_", "-") for code in targets.values() if not code.isalpha()}
+    if len(set(map(base_language, targets.values()))) > 1 or len(variants) > 1:
         claims = join_names(f"{code} in {name}" for name, code in targets.items())
         warn(f"The target languages differ: {claims}. The first applies.")
     if asked or not targets:
@@ -224,75 +244,3 @@ def _code(language: str | None) -> str | None:
         return parse_language(f"und:{code}").target if code else None
     except InputError:
         return None
-
-
-# Which of a file's columns serve in the role that the file is given in.
-
-
-def check_names(files: Iterable[Contents], choices: Choices) -> None:
-    """Refuse an option that names what no file has."""
-    known = [name for file in files for name in (*(c.name for c in file.columns), *file.names)]
-    for role, name in choices.named():
-        if name.casefold() not in map(str.casefold, known):
-            remedy = suggestion(name, [other for other in known if not other.isdecimal()] or known)
-            raise InputError(f"--{role}-column: no file has {name!r}. {remedy}")
-
-
-def source_of(file: Contents) -> Column:
-    if file.source:
-        return file.source
-    if len(file.columns) == 1 and file.columns[0].role == "target":
-        return file.columns[0]
-    raise _lacks(file, "source")
-
-
-def references_of(file: Contents, choices: Choices) -> list[Column]:
-    """For a file given as the reference: its references, or else its only translation."""
-    if columns := own_references(file, choices):
-        return columns
-    if len(outputs := file.of("system")) != 1:
-        raise _lacks(file, "reference")
-    warn(
-        f"{file.name} has no reference, so {outputs[0].name}, its only translation, serves as one."
-    )
-    return outputs
-
-
-def systems_of(file: Contents, choices: Choices) -> list[Column]:
-    """For a file given as a system: its outputs, or else its only translation."""
-    columns = named_columns(file, choices.system_columns) or file.of("system") or file.of("target")
-    if columns:
-        return columns
-    if len(references := file.of("reference")) != 1:
-        raise _lacks(file, "system")
-    warn(f"{file.name} has no system, so {references[0].name}, its only translation, is scored.")
-    return references
-
-
-def own_references(file: Contents, choices: Choices) -> list[Column]:
-    """For a file given as the test set."""
-    outputs = named_columns(file, choices.system_columns)
-    columns = [c for c in file.of("reference") or file.of("target") if c not in outputs]
-    return named_columns(file, choices.reference_columns) or columns
-
-
-def own_systems(file: Contents, choices: Choices) -> list[Column]:
-    """For a file given as the test set. Raw MT is a system, and its post-edit the reference."""
-    references = named_columns(file, choices.reference_columns)
-    columns = [c for c in file.of("system") or file.of("raw MT") if c not in references]
-    return named_columns(file, choices.system_columns) or columns
-
-
-def named_columns(file: Contents, names: Sequence[str]) -> list[Column]:
-    exact = {column.name: column for column in file.columns}
-    folded = {name.casefold(): column for name, column in exact.items()}
-    found = [exact.get(name) or folded.get(name.casefold()) for name in dict.fromkeys(names)]
-    return [column for column in found if column]
-
-
-def _lacks(file: Contents, role: str) -> InputError:
-    return InputError(
-        f"{file.name} is given as the {role}, but holds "
-        f"{join_names(c.name for c in file.columns)}. Name the one to use with --{role}-column, or "
-        "give another file."
-    )

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from mtgauge.corpus import Corpus
+from mtgauge.io.segments import SegmentIndex
 from mtgauge.text.columns import LazyColumn
 
 Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
 """A "target" is a reference or a system, whichever the file is given as."""
 
+PLAIN_TEXT = "plain text"
 UNLABELLED = "unknown"
 
 
@@ -75,6 +76,8 @@ class Contents:
     editing_times: Sequence[float | None] | None = None  # milliseconds
     source_language: str | None = None
     target_language: str | None = None
+    # Further columns that may identify the segments, by plain title.
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The names that options may choose from, if there are more than the columns' own.
     names: Sequence[str] = field(default=(), repr=False)
 
@@ -88,8 +91,12 @@ class Contents:
     def source(self) -> Column | None:
         return next(iter(self.of("source")), None)
 
-    def taken(self, positions: Sequence[int | None]) -> Self:
-        """The segments at `positions`, with nothing for a position of None."""
+    @property
+    def index(self) -> SegmentIndex:
+        return SegmentIndex(self.name, len(self), self.ids, self.documents, self.labels)
+
+    def take(self, positions: Sequence[int | None]) -> Self:
+        """Keep the segments at `positions`, with nothing for a position of None."""
 
         def take(values: Sequence[Any] | None, nothing: object = None) -> Any:
             if values is None:
@@ -104,38 +111,10 @@ class Contents:
             documents=take(self.documents, ""),
             domains=take(self.domains, ""),
             editing_times=take(self.editing_times),
+            labels={title: take(cells, "") for title, cells in self.labels.items()},
         )
 
 
 def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
     """Document or domain labels, if any segment has one."""
     return [label or UNLABELLED for label in labels] if any(labels) else None
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """Every sequence has one entry a segment. The mappings are by system.
-
-    Tags are there for the formats that have them: XLIFF and TMX.
-    """
-
-    systems: dict[str, Sequence[str]]
-    corpus: Corpus
-    source_tags: "Sequence[Tags] | None" = None
-    system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
-
-    @property
-    def ids(self) -> Sequence[str] | None:
-        return self.corpus.ids
-
-    @property
-    def segments(self) -> int:
-        return len(self.corpus) or next(map(len, self.systems.values()), 0)
-
-
-class Paths(NamedTuple):
-    systems: Mapping[str, str]
-    references: Mapping[str, str]
-    source: str | None
-    documents: str | None
-    test_set: str | None

@@ -7,25 +7,25 @@ from typing import Any
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.io.options import Choices
+from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.render.tables import Cell, Table, number
-from mtgauge.testsets import assembly
+from mtgauge.testsets import selection
 from mtgauge.testsets.alignment import named_segments
 from mtgauge.testsets.contents import Column, Contents, Tags
 from mtgauge.testsets.reading import is_name_of_test_set, read_file, read_test_set
 
 
-def extract(path: str, choices: Choices) -> Contents:
+def extract(path: str, options: ReadOptions) -> Contents:
     """A file or a named test set, with only the references and systems that are chosen."""
-    is_test_set = choices.named() or is_name_of_test_set(path)
-    contents = read_test_set(path, choices) if is_test_set else read_file(path, choices)
-    assembly.check_names([contents], choices)
+    is_test_set = options.named_columns() or is_name_of_test_set(path)
+    contents = read_test_set(path, options) if is_test_set else read_file(path, options)
+    selection.check_names([contents], options)
     for role, names in (
-        ("reference", choices.reference_columns),
-        ("system", choices.system_columns),
+        ("reference", options.reference_columns),
+        ("system", options.system_columns),
     ):
-        if chosen := assembly.named_columns(contents, names):
+        if chosen := selection.named_columns(contents, names):
             kept = [c for c in contents.columns if c.role != role or c in chosen]
             contents = replace(contents, columns=kept)
     for column in contents.columns:
@@ -83,7 +83,7 @@ def _texts_in_role(contents: Contents, role: str) -> Sequence[str | None]:
         "system": contents.of("system") or contents.of("target"),
         "mt": contents.of("raw MT") or contents.of("system"),
     }
-    columns = assembly.named_columns(contents, [role]) or by_role.get(role.lower())
+    columns = selection.named_columns(contents, [role]) or by_role.get(role.lower())
     if columns and len(columns) > 1:
         raise InputError(
             f"{contents.name} has more than one {role}. Name it: "

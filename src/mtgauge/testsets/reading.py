@@ -1,126 +1,116 @@
-"""Reading a file of any format. Each format's library is imported only for a file that needs it."""
+"""Reading a file of texts in any format. A format's reader is imported only when it is needed."""
 
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import BinaryIO
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.io.detection import Kind, detect, extension
-from mtgauge.io.files import STANDARD_INPUT, display_name, exists, is_folder, open_bytes
+from mtgauge.io.detection import InputFile, extension, open_input
+from mtgauge.io.files import STANDARD_INPUT, exists, is_folder
 from mtgauge.io.lines import lines_of
-from mtgauge.io.options import Choices
-from mtgauge.testsets.contents import Column, Contents
-
-PLAIN_TEXT = "plain text"
+from mtgauge.io.options import ReadOptions, value_for
+from mtgauge.testsets.contents import PLAIN_TEXT, Column, Contents
 
 
-def read_file(path: str, choices: Choices) -> Contents:
-    stream = open_bytes(path)
-    return read_stream(stream, path, detect(stream, path), choices)
+def read_file(path: str, options: ReadOptions) -> Contents:
+    return contents_of(open_input(path, options))
 
 
-def read_test_set(path: str, choices: Choices) -> Contents:
-    """A file, or a test set by name. Text must be a table here, whatever the file's name."""
+def read_test_set(path: str, options: ReadOptions) -> Contents:
+    """Read a file, or a test set by name. Text must be a table here, whatever the file's name."""
     if is_name_of_test_set(path):
         from mtgauge.testsets.catalogue import read_named
 
-        return read_named(path, choices.language, [n.casefold() for n in choices.reference_columns])
-    stream = open_bytes(path)
-    with stream, _no_garbage_collection():
-        return _checked(_read(stream, path, detect(stream, path), choices))
+        return read_named(path, options.language, [n.casefold() for n in options.reference_columns])
+    with open_input(path, options) as file:
+        return _read(file)
 
 
 def is_name_of_test_set(path: str) -> bool:
-    """sacreBLEU's names are such as wmt22, wmt18/test-ts and mtnt1.1/test."""
+    """Tell a path from one of sacreBLEU's names, such as wmt22, wmt18/test-ts and mtnt1.1/test."""
     if path == STANDARD_INPUT or path.startswith((".", "/", "~")) or extension(path):
         return False
     return is_folder(path) or not exists(path)
 
 
-def read_stream(stream: BinaryIO, path: str, kind: Kind, choices: Choices) -> Contents:
-    """The contents of a stream from `open_bytes`, which is closed when it is no longer needed."""
-    name = display_name(path)
-    if kind == "text":
-        return plain_contents(name, lines_of(stream, name, choices.encoding))
-    with stream, _no_garbage_collection():
-        if kind == "json" and "json" not in extension(path):
-            return _json_or_text(stream.read(), path, choices)
-        return _checked(_read(stream, path, kind, choices))
+def contents_of(file: InputFile) -> Contents:
+    """Read an open file, which is closed when it is no longer needed."""
+    is_named = "json" in extension(file.path) or value_for(file.path, file.options.input_format)
+    if file.kind == "json" and not is_named:
+        from mtgauge.io.records import NotJSONError
+
+        try:
+            contents = _read(file)
+        except NotJSONError as error:  # a language model may answer the first of many lines in JSON
+            warn(f"{error} As it is, it is read as plain text.")
+            file.stream.seek(0)
+            return contents_of(file._replace(kind="text"))
+        except BaseException:
+            file.stream.close()
+            raise
+        file.stream.close()
+        return contents
+    if file.kind == "text":
+        return plain_contents(file.name, lines_of(file.stream, file.name, file.options.encoding))
+    with file:
+        return _read(file)
 
 
 def plain_contents(name: str, lines: Sequence[str]) -> Contents:
     return Contents(name, PLAIN_TEXT, [Column("target", "target", lines)])
 
 
-def _json_or_text(data: bytes, path: str, choices: Choices) -> Contents:
-    """A language model may answer the first of many lines in JSON."""
-    from io import BytesIO
-
-    from mtgauge.io.records import NotJSONError
-
-    try:
-        return _checked(_read(BytesIO(data), path, "json", choices))
-    except NotJSONError as error:
-        warn(f"{error} As it is, it is read as plain text.")
-        return read_stream(BytesIO(data), path, "text", choices)
+def _read(file: InputFile) -> Contents:
+    if not file.stream.read(1):
+        raise InputError(f"{file.name} is empty. Check that the step that wrote it has finished.")
+    file.stream.seek(0)
+    with _no_garbage_collection():
+        contents = _parse(file)
+    if not contents.columns or not len(contents):
+        raise InputError(f"{contents.name} holds no segments. Check the step that wrote it.")
+    return contents
 
 
-def _read(stream: BinaryIO, path: str, kind: Kind, choices: Choices) -> Contents:
-    name = display_name(path)
-    if not stream.read(1):
-        raise InputError(f"{name} is empty. Check that the step that wrote it has finished.")
-    stream.seek(0)
-    if kind == "xml":
-        return _read_xml(stream, name, choices)
-    if kind == "sgml":
+def _parse(file: InputFile) -> Contents:
+    if file.kind == "xml":
+        return _read_xml(file)
+    if file.kind == "sgml":
         from mtgauge.testsets.wmt import read_sgml
 
-        return read_sgml(stream, name, choices.encoding)
-    if kind == "po":
+        return read_sgml(file)
+    if file.kind == "po":
         from mtgauge.testsets.po import read_po
 
-        return read_po(stream, name, choices.encoding)
+        return read_po(file)
+    if file.kind == "fairseq":
+        from mtgauge.testsets.fairseq import read_fairseq
 
-    from mtgauge.io.table import table_in
-    from mtgauge.io.vocabulary import is_usual_name
-    from mtgauge.testsets.table import table_contents
+        return read_fairseq(file)
+    if file.kind == "json":
+        from mtgauge.testsets.lm_eval import is_lm_eval, read_lm_eval
 
-    named = {title.casefold() for _, title in choices.named() if not title.isdecimal()}
+        if is_lm_eval(file):
+            return read_lm_eval(file)
+    from mtgauge.testsets.table import read_text_table
 
-    def is_name(cell: str) -> bool:
-        return cell.casefold() in named or is_usual_name(cell)
-
-    table = table_in(stream, path, kind, is_name, choices.sheet, choices.encoding)
-    if kind == "text" and (len(table.columns) == 1 or not (table.header or choices.named())):
-        raise InputError(
-            f"{name} is plain text, but a test set has several roles. Give it with -r or -s, or "
-            "if it is a table, add a header such as source, reference, mt."
-        )
-    return table_contents(table, choices)
+    return read_text_table(file)
 
 
-def _read_xml(stream: BinaryIO, name: str, choices: Choices) -> Contents:
-    from mtgauge.testsets.markup import local_name, parse_xml
+def _read_xml(file: InputFile) -> Contents:
+    from mtgauge.io.xml import local_name, parse_xml
     from mtgauge.testsets.tmx import read_tmx
     from mtgauge.testsets.wmt import read_wmt_xml
     from mtgauge.testsets.xliff import read_xliff
 
-    root = parse_xml(stream, name, choices.encoding)
+    root = parse_xml(file)
     readers = {"xliff": read_xliff, "tmx": read_tmx, "dataset": read_wmt_xml}
     if local_name(root) not in readers:
         raise InputError(
-            f"{name}, line {root.sourceline}: <{local_name(root)}> begins no known format. Give "
-            "XLIFF, TMX or WMT XML; if the file is plain text, name it .txt."
+            f"{file.name}, line {root.sourceline}: <{local_name(root)}> begins no known format. "
+            "Give XLIFF, TMX or WMT XML; if the file is plain text, add --input-format text."
         )
-    return readers[local_name(root)](root, name, choices)
-
-
-def _checked(contents: Contents) -> Contents:
-    if not contents.columns or not len(contents):
-        raise InputError(f"{contents.name} holds no segments. Check the step that wrote it.")
-    return contents
+    return readers[local_name(root)](root, file.name, file.options)
 
 
 @contextmanager

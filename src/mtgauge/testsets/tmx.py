@@ -2,13 +2,14 @@
 
 from mtgauge.feedback import warn
 from mtgauge.io.languages import choose_pair, matching
-from mtgauge.io.options import Choices
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.xml import LANGUAGE, Element, namespace
 from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Contents
-from mtgauge.testsets.markup import LANGUAGE, Element, namespace, tagged_column
+from mtgauge.testsets.inline_tags import tagged_column
 
 
-def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
+def read_tmx(root: Element, name: str, options: ReadOptions) -> Contents:
     prefix = namespace(root)
     spellings: dict[str, str] = {}
     ids, repeated = [], []
@@ -27,8 +28,8 @@ def read_tmx(root: Element, name: str, choices: Choices) -> Contents:
         warn(f"{name} has a language twice in {segments_named(repeated)}. The first is read.")
     header = root.find(f"{prefix}header")
     stated = None if header is None else header.get("srclang")
-    source, target = choose_pair(list(spellings.values()), choices.language, name, stated)
-    if source and target and not (choices.language or matching(stated or "", [source])):
+    source, target = choose_pair(list(spellings.values()), options.language, name, stated)
+    if source and target and not (options.language or matching(stated or "", [source])):
         warn(f"{name} names no source, and is read as {source}:{target}. -l sets the direction.")
     return Contents(
         name,

@@ -1,18 +1,16 @@
 """WMT's XML and SGML. In both, segments are numbered within each document."""
 
 import re
-from typing import BinaryIO
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.io.decoding import as_utf8
+from mtgauge.io.detection import InputFile
 from mtgauge.io.languages import choose_target
-from mtgauge.io.options import Choices
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.xml import Element, markup_text
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.contents import Column, Contents, Role, labels_or_none
-from mtgauge.testsets.markup import Element, declared_encoding, inline_text
-
-# What WMT's XML and SGML files share: texts whose segments are numbered within each document.
+from mtgauge.testsets.inline_tags import inline_text
 
 
 class Documents:
@@ -56,8 +54,6 @@ class Documents:
         )
 
 
-# WMT's XML, in use since 2021: each document holds its source, references and outputs.
-
 # The role of each element, the attribute that names its owner, and the name without one.
 _PARTS: dict[str, tuple[Role, str, str]] = {
     "src": ("source", "none", "source"),
@@ -66,9 +62,10 @@ _PARTS: dict[str, tuple[Role, str, str]] = {
 }
 
 
-def read_wmt_xml(root: Element, name: str, choices: Choices) -> Contents:
+def read_wmt_xml(root: Element, name: str, options: ReadOptions) -> Contents:
+    """Read the XML in use since 2021, whose documents hold a source, references and outputs."""
     languages = list(dict.fromkeys(filter(None, map(_language, root.iter("ref", "hyp")))))
-    target = choose_target(languages, choices.language if len(languages) > 1 else None, name)
+    target = choose_target(languages, options.language if len(languages) > 1 else None, name)
     documents = Documents(name)
     for number, document in enumerate(root.iter("doc"), 1):
         document_id = document.get("id", str(number))
@@ -88,17 +85,15 @@ def _language(part: Element) -> str | None:
     return part.get("lang") or part.get("language")
 
 
-# The SGML of WMT until 2020 and of NIST's mteval. It is not XML: `&` and `<` stand bare.
-
 _ROLES: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "system"}
 _TAG = re.compile(r"""(?i)<(/?)(srcset|refset|tstset|doc|seg)(?=[\s>/])((?:"[^"\n]*"|[^<>])*+)>""")
 _SEGMENT_END = re.compile(r"(?i)</seg\s*>|<seg\s+id\s*=")
 _ATTRIBUTE = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 
 
-def read_sgml(stream: BinaryIO, name: str, encoding: str | None) -> Contents:
-    with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
-        text = utf8.read().decode()
+def read_sgml(file: InputFile) -> Contents:
+    """Read the SGML of WMT until 2020 and of NIST's mteval. It is not XML: & and < stand bare."""
+    text, name = markup_text(file), file.name
     # mteval's later, XML form escapes its text.
     is_xml = re.match(r"\s*<(\?xml|mteval|!DOCTYPE mteval)", text) is not None
     documents = Documents(name)

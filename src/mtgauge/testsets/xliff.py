@@ -9,10 +9,11 @@ from typing import TypeAlias
 
 from mtgauge.feedback import warn
 from mtgauge.io.languages import choose_target
-from mtgauge.io.options import Choices
+from mtgauge.io.options import ReadOptions
+from mtgauge.io.xml import Element, namespace
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.contents import Column, Contents, Tag, Tags
-from mtgauge.testsets.markup import Element, inline_text, namespace, tagged_column, trim
+from mtgauge.testsets.inline_tags import inline_text, tagged_column, trim
 
 # A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
@@ -27,8 +28,8 @@ _MEMORY = re.compile(r"(?i)(?<![a-z])(?:tmx?|sdltm)(?![a-z])")
 _PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
 
 
-def read_xliff(root: Element, name: str, choices: Choices) -> Contents:
-    files, language = _files(root, name, choices)
+def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
+    files, language = _files(root, name, options)
     reader = _UnitReader(namespace(root))
     segments: list[_Segment] = []
     documents: list[str] = []
@@ -76,14 +77,14 @@ def _warn_of_copies(
         )
 
 
-def _files(root: Element, name: str, choices: Choices) -> tuple[list[Element], str | None]:
+def _files(root: Element, name: str, options: ReadOptions) -> tuple[list[Element], str | None]:
     """The <file> elements of one target language, and that language."""
     files = list(root.iterchildren(f"{namespace(root)}file"))
     codes = [file.get("target-language") or root.get("trgLang") or "" for file in files]
     languages = list({code.lower(): code for code in codes if code}.values())
     if len(languages) < 2:
         return files, next(iter(languages), None)
-    chosen = str(choose_target(languages, choices.language, name))
+    chosen = str(choose_target(languages, options.language, name))
     return [
         f for f, code in zip(files, codes, strict=True) if code.lower() == chosen.lower()
     ], chosen

@@ -1,31 +1,15 @@
 """Language codes as people write them."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 
 _TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 
-# Other codes, such as FLORES's, of the languages that get special treatment. "cn" and "jp" are
-# countries.
-_ALIASES = {
-    **dict.fromkeys(["zho", "chi", "cmn", "yue", "lzh", "cn"], "zh"),
-    **dict.fromkeys(["jpn", "jp"], "ja"),
-    "kor": "ko",
-    "tha": "th",
-    "lao": "lo",
-    "khm": "km",
-    "mya": "my",
-    "bod": "bo",
-    "dzo": "dz",
-    "eng": "en",
-    "deu": "de",
-    "fra": "fr",
-    "spa": "es",
-    "ces": "cs",
-    "rus": "ru",
-}
+# Written Cantonese and Literary Chinese are tokenised as Chinese. "cn" and "jp" are countries.
+_ALIASES = {"yue": "zh", "lzh": "zh", "cn": "zh", "jp": "ja"}
 
 
 class LanguagePair(NamedTuple):
@@ -45,9 +29,20 @@ def parse_language(text: str) -> LanguagePair:
 
 
 def base_language(tag: str) -> str:
-    """The language without its script or region: `zh` for `zh-Hant`, `ZH_cn` and `zho_Hans`."""
+    """Drop a tag's script and region: `zh-Hant`, `ZH_cn` and `zho_Hans` all give `zh`."""
     code = re.split(r"[-_]", tag)[0].lower()
-    return _ALIASES.get(code, code)
+    return _ALIASES.get(code) or short_code(code)
+
+
+@cache
+def short_code(code: str) -> str:
+    """Turn a code of three letters into that of two, if its language has one."""
+    if len(code) != 3 or not (code.isascii() and code.isalpha()):
+        return code
+    from langcodes import standardize_tag
+
+    short = standardize_tag(code, macro=code == "cmn")
+    return short if len(short) == 2 else code
 
 
 def _split_at_hyphens(text: str) -> list[str]:

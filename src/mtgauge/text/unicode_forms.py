@@ -40,3 +40,8 @@ def forms_differ(a: str, b: str) -> bool:
 
 def _shared_bigrams(a: str, b: str) -> int:
     return len(set(pairwise(f" {a} ")) & set(pairwise(f" {b} ")))
+
+
+def letters_of(text: str) -> str:
+    """Keep what tools leave alone that show a text: they change its spaces, quotes and tokens."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.io.detection import detect
-from mtgauge.io.files import STANDARD_INPUT, display_name, name_files, open_bytes
+from mtgauge.io.detection import open_input
+from mtgauge.io.files import STANDARD_INPUT, display_name, name_files
 from mtgauge.io.lines import lines_of
+from mtgauge.io.options import ReadOptions
 from mtgauge.smt.features import Layout
-from mtgauge.testsets.inputs import line_up, read_inputs
+from mtgauge.testsets.files import line_up, read_inputs
 from mtgauge.tuning.nbest import NBest, Pool, join_lists, labelled_format, nbest_of_lines
 
 
@@ -89,10 +90,10 @@ def _filled(lines: Sequence[str | None]) -> int:
 
 def _lines(path: str, size: int | None, encoding: str | None) -> Sequence[str] | None:
     """None for a format that is not read by lines."""
-    stream = open_bytes(path)
-    if size is not None or detect(stream, path) in ("text", "json"):
-        return lines_of(stream, display_name(path), encoding)
-    stream.close()
+    file = open_input(path, ReadOptions(encoding=encoding))
+    if size is not None or file.kind in ("text", "json", "fairseq"):
+        return lines_of(file.stream, file.name, encoding)
+    file.stream.close()
     return None
 
 

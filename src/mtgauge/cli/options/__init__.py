@@ -19,7 +19,7 @@ def family(name: str, holder: Any, *options: Decorator) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
         def gather(**arguments: Any) -> Any:
-            values = {field.name: arguments.pop(field.name) for field in fields(holder)}
+            values = {f.name: arguments.pop(f.name) for f in fields(holder) if f.name in arguments}
             return command(**arguments, **{name: holder(**values)})
 
         decorated: Callable[..., Any] = gather

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from mtgauge.cli.options import family
-from mtgauge.cli.options.files import Files
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import name_files
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import suggestion
-from mtgauge.testsets.contents import Inputs
+from mtgauge.testsets.files import Files
+from mtgauge.testsets.inputs import Inputs
 
 if TYPE_CHECKING:
     from mtgauge.analysis import Analysis
@@ -33,7 +33,7 @@ class AnalysisOptions:
             lines = list(read_lines(path, files.encoding))
             return lines if any(lines[inputs.segments :]) else lines[: inputs.segments]
 
-        terms = read_glossary(self.glossary, files.encoding, files.sheet) if self.glossary else ()
+        terms = read_glossary(self.glossary, files.layout) if self.glossary else ()
         return errors(
             inputs.systems,
             inputs.corpus,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import click
 
 from mtgauge.cli.options import Decorator, family
-from mtgauge.cli.options.files import Files
+from mtgauge.cli.options.files import score_options
 from mtgauge.cli.options.human import Human, human_options
-from mtgauge.cli.options.measures import batch_tokens_option, device_option, read_post_edits
+from mtgauge.cli.options.measures import batch_tokens_option, device_option
 from mtgauge.cli.options.training import encoder_option
 from mtgauge.confidence import Labels, Signals
 from mtgauge.confidence.formats import read_log_probabilities, read_segment_numbers, read_tags
@@ -16,8 +16,10 @@ from mtgauge.exceptions import InputError
 from mtgauge.meta.panel import gold_of
 from mtgauge.phrases import suggestion
 from mtgauge.scoring import Execution
-from mtgauge.testsets.contents import Inputs
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.study.files import StudyFiles
+from mtgauge.testsets.files import Files, read_inputs
+from mtgauge.testsets.inputs import Inputs
+from mtgauge.testsets.post_edits import read_post_edits
 from mtgauge.tuning.candidates import read_nbest
 
 FOR_A_SYSTEM = "[SYSTEM=]FILE"
@@ -95,7 +97,7 @@ class LabelOptions:
     def read(self, files: Files, inputs: Inputs) -> Labels:
         encoding = files.encoding
         how = inputs.segments, encoding
-        edits = {} if not self.post_edits else only_post_edits(self.post_edits, inputs, encoding)
+        edits = {} if not self.post_edits else only_post_edits(self.post_edits, inputs, files)
         if self.human.judgments and self.rating_files:
             raise click.UsageError("Give the ratings with --human or with --ratings, not both.")
         if self.rating_column and not self.rating_files:
@@ -113,15 +115,17 @@ class LabelOptions:
         )
         if not self.human.judgments:
             return labels
-        judgments = self.human.read(files, inputs)
+        judged = StudyFiles(**vars(files), **self.human.reading)
+        judgments = judged.read_judgments(inputs)
+        judged.check_directions({}, judgments)
         scores = gold_of(judgments, self.human.scores(judgments, inputs.segments)).scores
         return labels.with_judgments(judgments, scores)
 
 
 def only_post_edits(
-    arguments: Sequence[str], inputs: Inputs, encoding: str | None
+    arguments: Sequence[str], inputs: Inputs, files: Files
 ) -> dict[str, Sequence[str]]:
-    by_system = read_post_edits(arguments, inputs, encoding)
+    by_system = read_post_edits(arguments, inputs, files)
     for name, edits in by_system.items():
         if len(edits) > 1:
             raise InputError(f"Tags come from one post-edit, but {name} has several. Keep one.")
@@ -173,4 +177,5 @@ label_options = family(
     _per_system("--ratings", "rating_files", "A rating a line; higher is better."),
     click.option("--rating-column", metavar="NAME", help="The column, if --ratings is a table."),
     human_options,
+    score_options,
 )  # fmt: skip

@@ -1,36 +1,14 @@
 """The options that name the texts: systems, references, source, documents and test set."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from mtgauge.cli.options import family
-from mtgauge.testsets.contents import Inputs
-from mtgauge.testsets.inputs import read_inputs
-
-
-@dataclass(frozen=True)
-class Files:
-    systems: tuple[str, ...]
-    references: tuple[str, ...]
-    source: str | None
-    documents: str | None
-    language: str | None
-    encoding: str | None
-    test_set: str | None = None
-    sheet: str | None = None
-    source_column: str | None = None
-    reference_columns: Sequence[str] = ()
-    system_columns: Sequence[str] = ()
-    id_column: str | None = None
-    document_column: str | None = None
-    domain_column: str | None = None
-
-    def read(self) -> Inputs:
-        return read_inputs(**vars(self))
-
+from mtgauge.cli.options import Decorator, family
+from mtgauge.io.detection import FORMATS
+from mtgauge.io.options import SEGMENTS_ARE
+from mtgauge.testsets.files import Files
 
 reference_option = click.option(
     "-r", "--reference", "references", multiple=True, metavar="FILE",
@@ -53,8 +31,58 @@ documents_option = click.option(
     "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
 )
 
-_READING_OPTIONS = (
-    *(language_option, encoding_option, sheet_option),
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+# Each of these groups has an option for some fields of `ReadOptions`.
+layout_options = _together(
+    encoding_option,
+    click.option(
+        "--input-format", multiple=True, metavar="[FILE=]NAME",
+        help=f"The format, where a file's name misleads: {', '.join(FORMATS)}.",
+    ),
+    sheet_option,
+    click.option(
+        "--delimiter", multiple=True, metavar="[FILE=]CHAR",
+        help="What separates a table's cells, such as ';' or tab.",
+    ),
+    click.option(
+        "--header-row", multiple=True, metavar="[FILE=]N",
+        help="The row with a table's titles, from 1; 0 if it has none.",
+    ),
+)  # fmt: skip
+label_options = _together(
+    click.option(
+        "--system-name-column", metavar="NAME", help="The column that names each row's system."
+    ),
+    click.option("--id-column", metavar="NAME", help="A table's segment ids."),
+    click.option("--document-column", metavar="NAME", help="A table's document ids."),
+    click.option("--domain-column", metavar="NAME", help="A table's domains."),
+)
+score_options = _together(
+    click.option(
+        "--lower-is-better", multiple=True, metavar="COLUMN",
+        help="A column of scores or judgments that counts errors; repeatable.",
+    ),
+    click.option(
+        "--higher-is-better", multiple=True, metavar="COLUMN",
+        help="One in which more is better, whatever its title; repeatable.",
+    ),
+    click.option(
+        "--segments-are", type=click.Choice(SEGMENTS_ARE),
+        help="What the segments of scores and judgments stand for, where several fit.",
+    ),
+)  # fmt: skip
+reading_options = _together(
+    language_option,
+    layout_options,
     click.option(
         "--source-column", metavar="NAME", help="A table's source, by name, number or letter."
     ),
@@ -66,23 +94,12 @@ _READING_OPTIONS = (
         "--system-column", "system_columns", multiple=True, metavar="NAME",
         help="A system to use, in a table or a WMT file; repeatable.",
     ),
-    click.option("--id-column", metavar="NAME", help="A table's segment ids."),
-    click.option("--document-column", metavar="NAME", help="A table's document ids."),
-    click.option("--domain-column", metavar="NAME", help="A table's domains."),
+    label_options,
 )  # fmt: skip
 
 file_options = family(
     "files",
     Files,
     click.argument("systems", nargs=-1, metavar="SYSTEM..."),
-    *(reference_option, source_option, test_set_option),
-    documents_option,
-    *_READING_OPTIONS,
-)  # fmt: skip
-
-
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add only the options that say how to read a file: one for each field of `Choices`."""
-    for option in reversed(_READING_OPTIONS):
-        command = option(command)
-    return command
+    *(reference_option, source_option, test_set_option, documents_option, reading_options),
+)

@@ -1,24 +1,17 @@
 """The options that name human judgments, and say how to read and score them."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from mtgauge.cli.options import family
-from mtgauge.cli.options.files import Files
-from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
-from mtgauge.testsets.contents import Inputs
+from mtgauge.study.files import parse_scale, parse_weights
 
 if TYPE_CHECKING:
     from mtgauge.judgments import Judgments, Scale
-
-_NUMBER = r"-?\d+(?:\.\d+)?"
 
 
 @dataclass(frozen=True)
@@ -29,48 +22,18 @@ class Ratings:
     scale: "Scale | None"
     error_weights: dict[str, float]
     criterion: str | None
-    excluded: tuple[str, ...]
+    exclude_rater: tuple[str, ...]
 
     @property
     def chosen(self) -> dict[str, Any]:
         """The arguments that the functions of `mtgauge.human` share."""
         return {"criterion": self.criterion, "weights": self.error_weights}
 
-    def read(
-        self, paths: Sequence[str], documents: Sequence[str] | None, **how: Any
-    ) -> "Judgments":
-        """`how` holds the language, the sheet and the encoding."""
-        from mtgauge.human.formats import read_judgments
-
-        judgments = read_judgments(
-            paths,
-            items=self.items,
-            documents=documents,
-            scale=self.scale,
-            severities=[rule.partition("/")[0].strip().lower() for rule in self.error_weights],
-            criterion=self.criterion,
-            **how,
-        )
-        return self.without_excluded(judgments)
-
     def warn_of_raters(self, judgments: "Judgments") -> None:
         from mtgauge.human import raters
 
         if caution := raters(judgments, **self.chosen).caution:
             warn(f"{caution} See mtgauge human raters.")
-
-    def without_excluded(self, judgments: "Judgments") -> "Judgments":
-        if not self.excluded:
-            return judgments
-        raters = judgments.raters
-        for name in self.excluded:
-            if name not in raters:
-                raise InputError(
-                    f"There is no rater {name!r} to exclude. {suggestion(name, raters)}"
-                )
-        if set(raters) <= set(self.excluded):
-            raise InputError("Every rater is excluded. Keep at least one.")
-        return judgments.where(lambda row: row.rater not in self.excluded)
 
 
 @dataclass(frozen=True)
@@ -91,13 +54,10 @@ class Human:
     ratings: Ratings
     scoring: Scoring
 
-    def read(self, files: Files, inputs: Inputs) -> "Judgments":
-        """The judgments, checked against the texts and numbered as they are."""
-        from mtgauge.human.alignment import align_to_corpus
-
-        how = {"language": files.language, "sheet": files.sheet, "encoding": files.encoding}
-        judgments = self.ratings.read(self.judgments, inputs.corpus.documents, **how)
-        return align_to_corpus(judgments, inputs.corpus, inputs.systems, inputs.ids)
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The judgments and how to read them, as fields of `StudyFiles`."""
+        return {"judgments": self.judgments, **vars(self.ratings)}
 
     def scores(self, judgments: "Judgments", segments: int) -> ScoresByMetric:
         from mtgauge.human.scores import human_scores
@@ -105,27 +65,6 @@ class Human:
         scores = human_scores(judgments, segments, **self.ratings.chosen, **vars(self.scoring))
         self.ratings.warn_of_raters(judgments)
         return scores
-
-
-def _parse_scale(ctx: click.Context, option: click.Parameter, text: str | None) -> "Scale | None":
-    if text is None:
-        return None
-    match = re.fullmatch(rf"({_NUMBER})\s*(?:-|–|:|\.\.)\s*({_NUMBER})", text.strip())
-    if not match or float(match[1]) >= float(match[2]):
-        raise click.BadParameter(f"{text!r} is not the lowest and the highest score, as in 1-7.")
-    return float(match[1]), float(match[2])
-
-
-def _parse_weights(
-    ctx: click.Context, option: click.Parameter, texts: Sequence[str]
-) -> dict[str, float]:
-    weights = {}
-    for text in texts:
-        rule, _, weight = text.rpartition("=")
-        if not rule or not re.fullmatch(_NUMBER, weight.strip()):
-            raise click.BadParameter(f"{text!r} is not a severity or category, = and a number.")
-        weights[rule.strip()] = float(weight)
-    return weights
 
 
 ratings_options = family(
@@ -136,17 +75,18 @@ ratings_options = family(
         help="For Appraise: a table of batch, item, document, system and segment.",
     ),
     click.option(
-        "--scale", metavar="LOW-HIGH", callback=_parse_scale,
+        "--scale", metavar="LOW-HIGH",
+        callback=lambda _, __, text: None if text is None else parse_scale(text),
         help="The scale of the human scores. [default: 1-5 or 0-100, if they fit]",
     ),
     click.option(
         "--error-weight", "error_weights", multiple=True, metavar="RULE=N",
-        callback=_parse_weights,
+        callback=lambda _, __, texts: parse_weights(texts),
         help="What an error costs, as in major=10, minor/punctuation=0 or omission=3; repeatable.",
     ),
     click.option("--criterion", metavar="NAME", help="Use the judgments of this criterion only."),
     click.option(
-        "--exclude-rater", "excluded", multiple=True, metavar="NAME",
+        "--exclude-rater", multiple=True, metavar="NAME",
         help="Leave out a rater's judgments; repeatable.",
     ),
 )  # fmt: skip

@@ -1,19 +1,18 @@
 """The options that say what to measure with, and how to run it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
 
 from mtgauge.cli.options import family
-from mtgauge.cli.options.files import Files
+from mtgauge.cli.options.files import score_options
 from mtgauge.exceptions import InputError
 from mtgauge.registry import get_metric
-from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import Execution
-from mtgauge.testsets.contents import Inputs
+from mtgauge.study import Study
+from mtgauge.study.files import StudyFiles
+from mtgauge.testsets.files import Files
 
 # The options that say how to run a metric. Apart from --normalize, none changes a score.
 
@@ -83,29 +82,21 @@ running_options = family("running", Running, *RUNNING_OPTIONS)
 @dataclass(frozen=True)
 class Measures(Running):
     metrics: tuple[str, ...]
-    score_tables: tuple[str, ...]
-    lower_is_better: tuple[str, ...]
+    scores: tuple[str, ...]
 
-    def read(self, files: Files, *, needs_systems: bool = True) -> tuple[Inputs, ScoresByMetric]:
-        """The texts and the outside scores. A mistyped metric fails before any file is read."""
-        for metric in self.metrics:
+    def read(self, files: Files, *, needs_systems: bool = True, **others: Any) -> Study:
+        """Read the study. `others` are further fields of `StudyFiles`."""
+        for metric in self.metrics:  # so that a mistyped one fails before any file is read
             get_metric(metric)
-        inputs = files.read()
-        if not self.score_tables and not self.lower_is_better:
-            if needs_systems and not inputs.systems:
-                raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
-            return inputs, {}
-
-        from mtgauge.scoring.score_files import read_score_tables
-
-        return inputs, read_score_tables(
-            self.score_tables,
-            segments=inputs.segments,
-            ids=inputs.ids,
-            lower_is_better=self.lower_is_better,
-            sheet=files.sheet,
-            encoding=files.encoding,
-        )
+        study = StudyFiles(**vars(files), scores=self.scores, **others).load()
+        if needs_systems and not study.systems and not study.scores:
+            if files.test_set and study.corpus.references:
+                raise InputError(
+                    f"{files.test_set} has no system, so its translation is the reference. Name a "
+                    "SYSTEM too; or to take the translation for the output, drop -t."
+                )
+            raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
+        return study
 
 
 measure_options = family(
@@ -116,13 +107,10 @@ measure_options = family(
         help="Such as ter or bleu:order=2, or a signature; repeatable. [default: chrf, bleu]",
     ),
     click.option(
-        "--scores", "score_tables", multiple=True, metavar="FILE",
+        "--scores", multiple=True, metavar="FILE",
         help="Scores from another tool: a table of system, segment and a column for each metric.",
     ),
-    click.option(
-        "--lower-is-better", multiple=True, metavar="COLUMN",
-        help="A column of --scores that counts errors.",
-    ),
+    score_options,
     *RUNNING_OPTIONS,
 )  # fmt: skip
 
@@ -134,50 +122,3 @@ post_edit_option = click.option(
     help="A post-edit of a system's output, as its reference: TER becomes HTER, and is the default "
     "metric. Repeat for several systems or editors.",
 )  # fmt: skip
-
-
-def targeted_scores(
-    arguments: Sequence[str], inputs: Inputs, measures: Measures, encoding: str | None
-) -> ScoresByMetric:
-    """The scores of the chosen metrics against the post-edits that `arguments` name."""
-    from mtgauge.scoring.post_edits import score_post_edits
-
-    return score_post_edits(
-        inputs.systems,
-        read_post_edits(arguments, inputs, encoding),
-        inputs.corpus,
-        measures.metrics or ["ter"],
-        normalize=measures.normalize,
-        execution=measures.execution,
-    )
-
-
-def read_post_edits(
-    arguments: Sequence[str], inputs: Inputs, encoding: str | None
-) -> dict[str, list[Sequence[str]]]:
-    """For each system, a whole post-edit from each editor."""
-    from mtgauge.scoring.post_edits import check_owners
-    from mtgauge.testsets.post_edits import read_post_edit
-
-    post_edits: dict[str, list[Sequence[str]]] = {}
-    for argument in arguments:
-        system, path = _system_and_path(argument, list(inputs.systems))
-        lines = read_post_edit(path, inputs, system, encoding) if system in inputs.systems else []
-        post_edits.setdefault(system, []).append(lines)
-    check_owners(inputs.systems, post_edits)
-    return post_edits
-
-
-def _system_and_path(argument: str, systems: Sequence[str]) -> tuple[str, str]:
-    for system in systems:
-        if argument.startswith(f"{system}="):
-            return system, argument.removeprefix(f"{system}=")
-    name, equals, path = argument.partition("=")
-    if equals and not Path(argument).exists():
-        return name, path
-    if len(systems) != 1:
-        raise InputError(
-            f"--post-edit {argument}: a post-edit belongs to one system's output. Say whose it is: "
-            f"--post-edit {systems[0] if systems else 'SYSTEM'}={argument}"
-        )
-    return systems[0], argument

@@ -17,7 +17,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import segments_named
 from mtgauge.smt.features import as_number
-from mtgauge.testsets.inputs import read_inputs
+from mtgauge.testsets.files import read_inputs
 from mtgauge.tuning import tables
 from mtgauge.tuning.candidates import check_one_standard_input, read_for_corpus
 from mtgauge.tuning.lists import Selection

@@ -11,18 +11,19 @@ from dataclasses import replace
 from typing import Any
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
-from mtgauge.human.formats.columns import KNOWN
-from mtgauge.human.formats.sheet import (
+from mtgauge.feedback import note, warn
+from mtgauge.human.formats.columns import SCHEMA
+from mtgauge.human.formats.common import (
     CONTROLS,
     PER_CENT,
     Reading,
-    Sheet,
     check_span,
-    segments_of,
+    read_scores,
     sharing_systems,
-    whole_number,
 )
+from mtgauge.io.segments import segments_of, whole_number
+from mtgauge.io.table import TextTable, holds_numbers
+from mtgauge.io.vocabulary import has_role
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import format_count
 
@@ -31,56 +32,64 @@ _TYPES = ("TGT", "BAD", "REF", "CHK")
 _TRUE, _FALSE = ("true", "wahr", "vrai"), ("false", "falsch", "faux")
 
 
-def is_appraise(sheet: Sheet) -> bool:
-    columns = sheet.table.columns
+def is_appraise(table: TextTable) -> bool:
+    columns = table.columns
     if len(columns) < len(_FIRST_TITLES) or {*columns[3][:5]}.isdisjoint(_TYPES):
         return False
     # In an ordinary table, REF may be a system and BAD a label.
-    return not sheet.titles or sheet.titles[3] not in KNOWN - {"itemtype"}
+    return (
+        not table.titles or table.titles[3] == "itemtype" or not has_role(table.titles[3], *SCHEMA)
+    )
 
 
-def with_titles(sheet: Sheet) -> Sheet:
-    if start := next(n for n, kind in enumerate(sheet.table.columns[3]) if kind in _TYPES):
-        warn(f"{sheet.place(start)}: what is above is taken for a title.")
-        sheet = sheet.only(range(start, len(sheet)))
-    first = [column[0] for column in sheet.table.columns]
+def with_titles(table: TextTable) -> TextTable:
+    if start := next(n for n, kind in enumerate(table.columns[3]) if kind in _TYPES):
+        note(f"{table.place(start)}: what is above is taken for a title.")
+        table = table.only(range(start, len(table)))
+    first = [column[0] for column in table.columns]
     titles = list(_FIRST_TITLES)
     if len(first) > 8 and first[8].lower() in _TRUE + _FALSE:
         titles += ["document", "whole"]
-    titles += ["spans"] * any(cell.startswith("[") for cell in first[len(titles) :][:1])
+    elif len(first) == 11 and not holds_numbers(table.columns[7]):
+        titles += ["", ""]  # the labels of errors in a pairwise task
+    spans = table.columns[len(titles)] if len(titles) < len(first) else [""]
+    if spans[0].startswith("["):
+        # Newer versions of DA+SQM write the column too, and leave it empty.
+        titles += ["spans" if set(spans) != {"[]"} else ""]
     titles += ["start", "end", *[""] * len(first)]
-    return Sheet(replace(sheet.table, header=titles[: len(first)]))
+    return replace(table, header=titles[: len(first)])
 
 
-def read_appraise(sheet: Sheet, reading: Reading) -> Judgments:
-    kept = _answers(sheet, reading)
+def read_appraise(table: TextTable, reading: Reading) -> Judgments:
+    kept = _answers(table, reading)
     if not kept:
         return Judgments([])
-    sheet = sheet.only(kept) if len(kept) < len(sheet) else sheet
+    table = table.only(kept) if len(kept) < len(table) else table
     scale = reading.scale or PER_CENT
-    scores = sheet.numbers(sheet.required("score"), scale)
-    documents = _each(lambda cell: cell.partition("#")[0], sheet.optional("document"))
-    systems, segments = _placed(sheet, documents, reading)
-    logins, types, spans = sheet.required("login"), sheet.required("type"), sheet.column("spans")
+    scores = read_scores(table, table.required("score"), scale)
+    documents = _each(lambda cell: cell.partition("#")[0], table.optional("document"))
+    systems, segments = _systems_and_segments(table, documents, reading)
+    logins, types, spans = table.required("login"), table.required("type"), table.column("spans")
     # ESA's clock starts with the first click, so its times say nothing about reading.
-    seconds = [None] * len(sheet) if spans else _seconds(sheet)
+    seconds = [None] * len(table) if spans else _seconds(table)
     shown = _shown(set(systems))
     rows = [
         Judgment(
             shown[systems[n]][0], segments[n], logins[n], score=scores[n], seconds=seconds[n],
-            errors=tuple(_spans(spans[n], sheet, n, reading)) if spans else None,
+            errors=tuple(_spans(spans[n], table, n, reading)) if spans else None,
             document=documents[n] or None, same_output=tuple(shown[systems[n]][1:]),
             control=types[n] == "BAD",
         )
-        for n in sheet.tracked(range(len(sheet)))
+        for n in table.track(range(len(table)))
     ]  # fmt: skip
     undecided = sum(span.severity == "undecided" for row in rows for span in row.errors or ())
     if undecided:
         warn(
-            f"{sheet.name}: {format_count(undecided, 'span')} of severity 'undecided' weigh "
+            f"{table.name}: {format_count(undecided, 'span')} of severity 'undecided' weigh "
             "nothing."
         )
-    return Judgments(rows, scale)
+    title = "line" if table.column("document") else None
+    return Judgments(rows, scale, segment_title=title, utf16_spans=bool(spans))
 
 
 def _shown(names: set[str]) -> dict[str, list[str]]:
@@ -88,17 +97,17 @@ def _shown(names: set[str]) -> dict[str, list[str]]:
     return {n: parts if names.issuperset(parts := sharing_systems(n)) else [n] for n in names}
 
 
-def _answers(sheet: Sheet, reading: Reading) -> list[int]:
+def _answers(table: TextTable, reading: Reading) -> list[int]:
     """The rows that are judgments. ESA writes a row for each change, of which the last counts."""
-    keys = [sheet.optional(title) for title in ("login", "system", "item", "type", "document")]
+    keys = [table.optional(title) for title in ("login", "system", "item", "type", "document")]
     _, systems, _, types, documents = keys
-    whole = sheet.optional("whole")
-    ends = sheet.numbers(sheet.optional("end")) if sheet.column("spans") else None
+    whole = table.optional("whole")
+    ends = table.numbers(table.optional("end")) if table.column("spans") else None
     kept, latest = [], dict[tuple[str, ...], int]()
     for row, kind in enumerate(types):
         if kind not in _TYPES:
             raise InputError(
-                f"{sheet.place(row)}: the item type {kind[:40]!r} is none of Appraise's "
+                f"{table.place(row)}: the item type {kind[:40]!r} is none of Appraise's "
                 f"({', '.join(_TYPES)}). Export the file again."
             )
         reason = _why_left_out(systems[row], kind, documents[row], whole[row])
@@ -129,37 +138,37 @@ def _why_left_out(system: str, kind: str, document: str, whole: str) -> str | No
     return "canary" if name == "canary" else "reference checks" if kind == "REF" else None
 
 
-def _placed(
-    sheet: Sheet, documents: Sequence[str], reading: Reading
+def _systems_and_segments(
+    table: TextTable, documents: Sequence[str], reading: Reading
 ) -> tuple[Sequence[str], Sequence[Segment]]:
-    """Each row's system and segment. What the item's number counts differs between campaigns."""
-    systems, items = sheet.required("system"), _items(sheet)
+    """Give each row's system and segment. Campaigns differ in what an item counts."""
+    systems, items = table.required("system"), _items(table)
     if reading.items is not None:
-        return _from_items(sheet, Sheet(reading.items), documents)
-    if not sheet.column("document"):
+        return _from_items(table, reading.items, documents)
+    if not table.column("document"):
         return systems, segments_of(items)
-    tags = sheet.optional("document")[0].split("#")[1:]
+    tags = table.optional("document")[0].split("#")[1:]
     if any(systems[0].endswith(tag) for tag in tags):
         warn(
-            f"{sheet.name}: its item numbers are positions in a rater's batch, so it is unknown "
+            f"{table.name}: its item numbers are positions in a rater's batch, so it is unknown "
             "which outputs are of one segment. Give --items FILE to compare them in pairs."
         )
-        names = zip(documents, sheet.required("login"), items, strict=True)
+        names = zip(documents, table.required("login"), items, strict=True)
         return systems, [":".join(parts) for parts in names]
     if reading.documents is not None:
-        return systems, _lines(sheet, documents, reading.documents)
+        return systems, _lines(table, documents, reading.documents)
     return systems, _each(":".join, list(zip(documents, items, strict=True)))
 
 
-def _items(sheet: Sheet) -> list[str]:
+def _items(table: TextTable) -> list[str]:
     """As whole numbers, which a spreadsheet may have saved as 7.0."""
-    return _each(lambda cell: re.sub(r"[.,]0+$", "", cell), sheet.required("item"))
+    return _each(lambda cell: re.sub(r"[.,]0+$", "", cell), table.required("item"))
 
 
-def _lines(sheet: Sheet, documents: Sequence[str], of_test_set: Sequence[str]) -> list[int]:
+def _lines(table: TextTable, documents: Sequence[str], of_test_set: Sequence[str]) -> list[int]:
     """Items count from 0 or 1, in the test set or in their document: whichever fits."""
     starts = {name: line for line, name in reversed(list(enumerate(of_test_set)))}
-    items = [-9 if n is None else n for n in _each(whole_number, sheet.required("item"))]
+    items = [-9 if n is None else n for n in _each(whole_number, table.required("item"))]
     misfit = 0
     for offsets in ({}, starts):
         for first in (0, 1):
@@ -172,14 +181,14 @@ def _lines(sheet: Sheet, documents: Sequence[str], of_test_set: Sequence[str]) -
                 return [line + 1 for line in lines]
             misfit = max(misfit, fits.index(False))
     raise InputError(
-        f"{sheet.place(misfit)}: item {sheet.required('item')[misfit]} is not in the document "
+        f"{table.place(misfit)}: item {table.required('item')[misfit]} is not in the document "
         f"{documents[misfit]!r} of --documents. Give this test set's documents file, whole, or "
         "map the items with --items."
     )
 
 
 def _from_items(
-    sheet: Sheet, items: Sheet, documents: Sequence[str]
+    table: TextTable, items: TextTable, documents: Sequence[str]
 ) -> tuple[list[str], list[Segment]]:
     keys = zip(
         _each(whole_number, items.required("batch")),
@@ -187,17 +196,17 @@ def _from_items(
         items.required("document"),
         strict=True,
     )
-    values = zip(items.required("system"), segments_of(items.required("segment")), strict=True)
+    values = zip(items.required("system-name"), segments_of(items.required("segment")), strict=True)
     known = dict(zip(keys, values, strict=True))
-    cells = zip(sheet.required("login"), _items(sheet), sheet.required("document"), strict=True)
+    cells = zip(table.required("login"), _items(table), table.required("document"), strict=True)
     found = [known.get((_batch(login), item, document)) for login, item, document in cells]
-    exported, types = sheet.required("system"), sheet.required("type")
+    exported, types = table.required("system"), table.required("type")
     names = {system: entry[0] for system, entry in zip(exported, found, strict=True) if entry}
     places: list[tuple[str, Segment]] = []
     for row, entry in enumerate(found):
         if entry is None and types[row] != "BAD":
             raise InputError(
-                f"{sheet.place(row)}: {items.name} lacks this item. Give the file that belongs to "
+                f"{table.place(row)}: {items.name} lacks this item. Give the file that belongs to "
                 "this campaign, with the columns batch, item, document, system and segment."
             )
         places.append(entry or (names.get(exported[row], exported[row]), f"{documents[row]}:?"))
@@ -208,15 +217,15 @@ def _batch(login: str) -> int | None:
     return int(login[-2:], 16) if re.fullmatch(".*[0-9a-f]{2}", login) else None
 
 
-def _seconds(sheet: Sheet) -> Sequence[float | None]:
-    starts, ends = (sheet.numbers(sheet.optional(title)) for title in ("start", "end"))
+def _seconds(table: TextTable) -> Sequence[float | None]:
+    starts, ends = (table.numbers(table.optional(title)) for title in ("start", "end"))
     return [b - a if a and b and b > a else None for a, b in zip(starts, ends, strict=True)]
 
 
-def _spans(cell: str, sheet: Sheet, row: int, reading: Reading) -> Iterator[ErrorSpan]:
+def _spans(cell: str, table: TextTable, row: int, reading: Reading) -> Iterator[ErrorSpan]:
     if cell == "[]":
         return
-    place = sheet.place(row)
+    place = table.place(row)
     try:
         for record in json.loads(cell):
             kind = record.get("error_type") or ""

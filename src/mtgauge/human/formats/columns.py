@@ -1,82 +1,138 @@
-"""The usual titles of the columns in a table of judgments, and what stands in for absent ones."""
+"""The columns of a table of judgments: what stands in for absent ones, and signs of misreading."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
-from mtgauge.human.formats.sheet import PER_CENT, Reading, Sheet
-from mtgauge.io.language_pairs import LANGUAGE_TITLES, PAIR_TITLES
-from mtgauge.io.table import plain_title
-from mtgauge.judgments import CRITERIA, Scale
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
+from mtgauge.human.formats.common import PER_CENT, Reading
+from mtgauge.io.score_rows import LABELS, segments_in
+from mtgauge.io.table import TextTable, holds_names, holds_numbers
+from mtgauge.io.vocabulary import has_role
+from mtgauge.judgments import CRITERIA, UNNAMED_SYSTEM, Judgment, Judgments, Scale, Segment
+from mtgauge.phrases import join_names
+from mtgauge.text.unicode_forms import letters_of
 
-SYSTEM = """system sys systemid sysid systemname engine enginename model modelname mtsystem mtengine
-provider"""
-SEGMENT = """segment globalsegid segid segmentid seg sid docsegid sentenceid sentid sentence itemid
-item stringid unitid tuid line id key index"""
-RATER = """rater raterid annotator annotatorid judge judgeid evaluator reviewer editor workerid user
-linguist ratername annotatorname evaluatorname reviewername"""
-DOCUMENT = "document doc documentid docname"
-DOMAIN = "domain"
-CRITERION = "criterion"
-SCORE = "score rating quality overallquality mqmavgscore"
-RANK = "rank ranking"
-SOURCE = "source src original sourcetext"
-TARGET = "target mt translation output hypothesis targettext"
-POST_EDIT = "postedit postedited pe"
-SECONDS = "seconds time duration"
-SEVERITY = "severity errorseverity"
-CATEGORY = "category errorcategory errortype issuetype maincategory errorclass"
-SUBCATEGORY = "subcategory errorsubcategory subtype errorsubtype"
-OTHERS = "screen control errors sameoutput comment timestamp date docid"
+SCHEMA = (
+    *LABELS,
+    *CRITERIA,
+    *("criterion", "score", "rank", "seconds", "severity", "category", "subcategory"),
+    *("source", "judged-text", "marked-target", "post-edit", "comment", "bookkeeping"),
+    *("system1id", "system2id", "username", "itemtype"),
+)
 
-KNOWN = frozenset(
-    " ".join(
-        [SYSTEM, SEGMENT, RATER, DOCUMENT, DOMAIN, CRITERION, SCORE, RANK, SOURCE, TARGET,
-         POST_EDIT, SECONDS, LANGUAGE_TITLES, PAIR_TITLES, SEVERITY, CATEGORY, SUBCATEGORY, OTHERS,
-         *CRITERIA, "system1id system2id username itemtype"]
-    ).split()
-)  # fmt: skip
-
-UNNAMED_SYSTEM = "system"
+_MAY_HOLD_NAMES = ("system-name", "rater", "judged-text")
 _FIVE_POINTS: Scale = (1, 5)
+_MOST_NAMES = 50
 
 
-def is_known_title(title: str) -> bool:
-    return plain_title(title) in KNOWN
+def bind_systems(table: TextTable) -> TextTable:
+    """Take a column "MT" for the systems' names, where the outputs are under "Target"."""
+    engines, outputs = table.column("mt"), table.column("target")
+    is_free = table.find("system-name") is None and engines != outputs
+    if is_free and engines and outputs and holds_names(engines, outputs):
+        return table.bind("system-name", table.heading("mt"))
+    return table
 
 
-def systems(sheet: Sheet) -> Sequence[str]:
-    return sheet.required(SYSTEM) if sheet.column(SYSTEM) else [UNNAMED_SYSTEM] * len(sheet)
+def systems(table: TextTable) -> Sequence[str]:
+    if table.find("system-name") is None:
+        return [UNNAMED_SYSTEM] * len(table)
+    return table.texts(table.required("system-name"))
 
 
-def raters(sheet: Sheet, reading: Reading) -> Sequence[str]:
-    """A table that names no raters is one rater's, who is named after the file."""
-    if sheet.column(RATER):
-        return sheet.required(RATER)
-    stem = Path(sheet.name).stem
+def raters(table: TextTable, reading: Reading) -> Sequence[str]:
+    """Give each row's rater. A table that names none is one rater's, named after the file."""
+    if table.column("rater"):
+        return table.texts(table.required("rater"))
+    stem = Path(table.name).stem
     has_namesake = sum(Path(file).stem == stem for file in reading.files) > 1
-    return [sheet.name if has_namesake else stem] * len(sheet)
+    return [table.name if has_namesake else stem] * len(table)
 
 
-def documents(sheet: Sheet) -> Sequence[str]:
-    """Beside `doc`, Google's `doc_id` counts segments.
-
-    A `file` may as well be a system's or a rater's. It counts where nothing else tells rows apart.
-    """
-    if named := sheet.column(DOCUMENT) or sheet.column("docid"):
-        return named
-    if files := sheet.column("file filename"):
-        keys = list(zip(*map(sheet.optional, (SYSTEM, SEGMENT, RATER, CRITERION)), strict=True))
-        if len({*zip(files, keys, strict=True)}) > len(set(keys)):
-            return files
-    return [""] * len(sheet)
+def segments(table: TextTable, documents: Sequence[str]) -> Sequence[Segment]:
+    """Give each row's segment. Without a column for that, its source stands for it."""
+    if table.find("segment", "id") is None and table.column("source"):
+        return table.required("source")
+    return segments_in(table, documents)
 
 
 def likely_scale(scores: Sequence[float | None]) -> Scale | None:
-    """1 to 5 or 0 to 100, if all scores fit it but a few, which are then taken for slips."""
+    """Return 1 to 5 or 0 to 100, if all scores fit it but a few, which are then taken for slips."""
     given = [score for score in scores if score is not None]
-    slips = max(len(given) // 10, len(given) >= 3)
+    # Among a few scores, 6 is likelier on a longer scale than a slip. 44 is a slip.
+    slips = max(len(given) // 10, len(given) >= 3 and max(given) > 10)
     is_stepped = sum(not (2 * score).is_integer() for score in given) <= slips
     if given and is_stepped and sum(not 1 <= score <= 5 for score in given) <= slips:
         return _FIVE_POINTS
     is_wide = any(10 < score <= 100 for score in given)
     return PER_CENT if is_wide and sum(not 0 <= s <= 100 for s in given) <= slips else None
+
+
+def check_not_pooled(rows: Sequence[Judgment], name: str) -> None:
+    """Refuse rows that quote different outputs for one system and segment.
+
+    Where the systems are named, a few may differ: tools let a rater's keys slip into the text.
+    """
+    outputs: dict[tuple[str, Segment], list[str]] = defaultdict(list)
+    for row in rows:
+        if row.target and not row.control:
+            outputs[row.system, row.segment].append(row.target)
+    repeated = {key: set(texts) for key, texts in outputs.items() if len(texts) > 1}
+    differing = [
+        key for key, own in repeated.items() if len(own) > 1 and len({*map(letters_of, own)}) > 1
+    ]
+    if not differing:
+        return
+    system, segment = differing[0]
+    cause = f"{name}: segment {segment!s:.60} has different outputs for one system"
+    if system == UNNAMED_SYSTEM or 2 * len(differing) > len(repeated):
+        raise InputError(
+            f"{cause}. If a column tells them apart, name it with --system-name-column, or with "
+            "--document-column if each document counts its own segments."
+        )
+    warn(f"{cause}, {system}. Check that all were judged on the same text.")
+
+
+def warn_of_unread_names(table: TextTable, segments: Sequence[Segment]) -> bool:
+    """Warn of a column that is not read, though each of its few values comes with most segments."""
+    read = [own for role in ("system-name", "rater", "criterion") if (own := table.column(role))]
+    for title, cells in zip(table.header or (), table.columns, strict=True):
+        is_free = not has_role(title, *SCHEMA) or has_role(title, *_MAY_HOLD_NAMES)
+        if not is_free or cells in read or not _crosses(cells, segments):
+            continue
+        if len({*zip(cells, segments, *read, strict=True)}) >= 1.5 * len(
+            {*zip(segments, *read, strict=True)}
+        ):
+            warn(
+                f"{table.name}: the column {title!r} is not read, so the rows of "
+                f"{join_names(dict.fromkeys(cells), most=4)} count together. If it names systems, "
+                "give it with --system-name-column; if raters, call it rater."
+            )
+            return True
+    return False
+
+
+def _crosses(cells: Sequence[str], segments: Sequence[Segment]) -> bool:
+    names = set(cells)
+    if not 1 < len(names) <= _MOST_NAMES or "" in names or holds_numbers(list(names)):
+        return False
+    covered = defaultdict(set)
+    for name, segment in zip(cells, segments, strict=True):
+        covered[name].add(segment)
+    return min(map(len, covered.values())) >= max(0.8 * len(set(segments)), 2)
+
+
+def warn_of_spellings(judgments: Judgments, name: str) -> None:
+    """Warn of names that differ only in letter case, spacing or the form of a letter."""
+    for role in ("system", "rater"):
+        spellings = defaultdict(list)
+        for typed in dict.fromkeys(getattr(row, role) for row in judgments):
+            plain = "".join(normalize("NFKC", typed).casefold().split()).rstrip(".")
+            spellings[plain].append(repr(typed))
+        for alike in (alike for alike in spellings.values() if len(alike) > 1):
+            warn(
+                f"{name}: {join_names(alike)} count as different {role}s. If not, spell them alike."
+            )

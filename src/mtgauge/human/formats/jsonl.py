@@ -10,12 +10,16 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import track
-from mtgauge.human.formats.sheet import Reading, check_score, check_span
+from mtgauge.human.formats.common import (
+    Reading,
+    check_score,
+    check_span,
+)
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import suggestion
 
 KIND = "mtgauge-judgments"
-VERSION = 1
+VERSION = 2  # adds `higher_is_better`; a file without that is written as version 1
 
 _NUMBER = (int, float)
 _TEXTS = "system rater criterion screen post_edit source target document domain id"
@@ -42,21 +46,24 @@ _HEAD_TYPES: dict[str, tuple[type, ...]] = {
     "language": (str,),
     "segments": (int,),
     "ordered_pairs": (bool,),
+    "higher_is_better": (dict,),
 }
 
 
 def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
     records = _records(lines, name)
     place, first = next(records)
-    if isinstance(first, dict) and first.get("version") != VERSION:
+    if isinstance(first, dict) and first.get("version") not in (1, VERSION):
         raise InputError(
             f"{place}: the format's version is {first.get('version')!r}, and this release of "
-            f"mtgauge reads {VERSION}. Upgrade mtgauge."
+            f"mtgauge reads 1 and {VERSION}. Upgrade mtgauge."
         )
     head = _fields(first, _HEAD_TYPES, ["kind"], place)
     scale = reading.scale or tuple(head.get("scale", ())) or None
     if scale and not (len(scale) == 2 and all(isinstance(end, _NUMBER) for end in scale)):
         raise InputError(f"{place}: the scale must be two numbers, such as [0, 100].")
+    directions = head.get("higher_is_better", {})
+    _fields(directions, dict.fromkeys(directions, (bool,)), list(directions), place)
     rows = []
     for place, record in records:
         if record != first:  # as where files were joined
@@ -64,7 +71,7 @@ def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
             check_score(rows[-1].score, scale, place)
     return Judgments(
         rows, scale, head.get("language"), head.get("segments"),
-        ordered_pairs=head.get("ordered_pairs", False),
+        ordered_pairs=head.get("ordered_pairs", False), higher_is_better=directions,
     )  # fmt: skip
 
 
@@ -84,7 +91,8 @@ def parse_errors(
 
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
-    head = {"kind": KIND, "version": VERSION} | {k: v for k, v in facts.items() if v}
+    version = VERSION if judgments.higher_is_better else 1
+    head = {"kind": KIND, "version": version} | {k: v for k, v in facts.items() if v}
     yield json.dumps(head)
     for row in judgments:
         yield json.dumps(as_record(row), ensure_ascii=False, default=np.generic.item)

@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.formats import columns
-from mtgauge.human.formats.sheet import Reading, Sheet, check_span, segments_of
-from mtgauge.human.formats.validation import warn_of_pooling
-from mtgauge.io.table import plain_title
+from mtgauge.human.formats.common import (
+    Reading,
+    check_span,
+    read_scores,
+)
+from mtgauge.io.score_rows import documents_of
+from mtgauge.io.table import TextTable
+from mtgauge.io.vocabulary import plain_title
 from mtgauge.judgments import CRITERIA, OVERALL, ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import join_names
 
@@ -16,23 +21,27 @@ _MOST_ALIKE = 200
 MARK = re.compile("</?v>")
 
 
-def is_mqm(sheet: Sheet) -> bool:
-    return any(re.fullmatch(r"(error)?severity\d*", title) for title in sheet.titles)
+def is_mqm(table: TextTable) -> bool:
+    return any(re.fullmatch(r"(error)?severity\d*", title) for title in table.titles)
 
 
-def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
+def read_mqm(table: TextTable, reading: Reading) -> Judgments:
     """Spans may also be given by columns `start` and `end`, and a `score` by a column too."""
-    systems, raters = columns.systems(sheet), columns.raters(sheet, reading)
-    documents, domains = columns.documents(sheet), sheet.optional(columns.DOMAIN)
-    segments, counts = segments_of(sheet.required(columns.SEGMENT), documents), _counts(sheet)
-    warn_of_pooling(sheet, segments)
-    criteria, scores = sheet.optional(columns.CRITERION), sheet.optional("score")
-    scale = reading.scale or columns.likely_scale(sheet.numbers(scores))
-    numbers = sheet.numbers(scores, scale)
+    systems, raters = columns.systems(table), columns.raters(table, reading)
+    documents, domains = documents_of(table), table.optional("domain")
+    segments, counts = columns.segments(table, documents), _counts(table)
+    columns.warn_of_unread_names(table, segments)
+    criteria = table.optional("criterion")
+    # Beside errors, a "rating" or a "quality" may be of anything.
+    scores = table.optional("score") if "score" in table.titles else [""] * len(table)
+    scale = reading.scale or columns.likely_scale(table.numbers(scores))
+    numbers = read_scores(table, scores, scale)
     found: dict[tuple[str, Segment, str, str], Judgment] = {}
-    changed = []
-    for row, (source, target, span) in enumerate(sheet.tracked(_errors(sheet, reading))):
+    changed, quoted = [], []
+    for row, (source, target, span) in enumerate(table.track(_errors(table, reading))):
         key = (systems[row], segments[row], raters[row], criteria[row].lower() or OVERALL)
+        if span is None or span.severity != "hotw-test":  # which alters the text
+            quoted.append(Judgment(*key, target=target))
         judgment = found.get(key) or Judgment(
             *key, score=numbers[row], source=source, target=target,
             document=documents[row] or None, domain=domains[row] or None,
@@ -40,58 +49,62 @@ def read_mqm(sheet: Sheet, reading: Reading) -> Judgments:
         if numbers[row] not in (None, judgment.score):
             if judgment.score is not None:
                 raise InputError(
-                    f"{sheet.place(row)}: this output has the score {judgment.score:g} in an "
+                    f"{table.place(row)}: this output has the score {judgment.score:g} in an "
                     "earlier row. Give it one score. If the column holds each error's points, "
                     "rename it, and set them with --error-weight."
                 )
             judgment = judgment._replace(score=numbers[row])
         if span is not None and span.start is not None and span.severity != "hotw-test":
-            check_span(span, judgment.source, judgment.target, sheet.place(row))
-            changed += [sheet.table.lines[row]] * (target != judgment.target)
+            check_span(span, judgment.source, judgment.target, table.place(row))
+            changed += [table.lines[row]] * (target != judgment.target)
         spans = [span] * counts[row] if span else []
         found[key] = judgment._replace(errors=(*(judgment.errors or ()), *spans))
-    if unread := [name for name in CRITERIA if sheet.heading(f"{name} {name}score")]:
+    columns.check_not_pooled(quoted, table.name)
+    if unread := [name for name in CRITERIA if table.heading(name, f"{name}score")]:
         warn(
-            f"{sheet.name} lists errors, so its scores for {join_names(unread)} are not read. Give "
+            f"{table.name} lists errors, so its scores for {join_names(unread)} are not read. Give "
             "them in a file of their own."
         )
     if changed:
         warn(
-            f"{sheet.name}, {sheet.table.unit} {join_names(changed, most=5)}: the target differs "
+            f"{table.name}, {table.unit} {join_names(changed, most=5)}: the target differs "
             "from that in the segment's first row, so the span may be misplaced."
         )
     return Judgments(list(found.values()), scale)
 
 
-def _counts(sheet: Sheet) -> list[int]:
+def _counts(table: TextTable) -> list[int]:
     """How often each row's error occurs. A row has one kind of error."""
-    if numbered := [title for title in sheet.titles if re.fullmatch(r".*severity\d+", title)]:
+    if numbered := [title for title in table.titles if re.fullmatch(r".*severity\d+", title)]:
         raise InputError(
-            f"{sheet.name}: the column {sheet.heading(numbered[-1])!r} is for one of several "
+            f"{table.name}: the column {table.heading(numbered[-1])!r} is for one of several "
             "errors in a row. Give each error a row of its own, with one column severity."
         )
-    counts = sheet.numbers(sheet.optional("count errorcount occurrences"))
+    counts = table.numbers(table.optional("error-count"))
     for row, count in enumerate(counts):
         if count is not None and not (count.is_integer() and 0 <= count <= _MOST_ALIKE):
             raise InputError(
-                f"{sheet.place(row)}: {count:g} is no count of errors. Give a whole number from 0 "
+                f"{table.place(row)}: {count:g} is no count of errors. Give a whole number from 0 "
                 f"to {_MOST_ALIKE}."
             )
     return [1 if count is None else int(count) for count in counts]
 
 
 def _errors(
-    sheet: Sheet, reading: Reading
+    table: TextTable, reading: Reading
 ) -> Iterator[tuple[str | None, str | None, ErrorSpan | None]]:
     """For each row: its source and target without the marks, and its error if it has one."""
-    sources, targets = sheet.column(columns.SOURCE), sheet.column(columns.TARGET)
-    severities = sheet.optional(columns.SEVERITY)
-    levels = zip(sheet.optional(columns.CATEGORY), sheet.optional(columns.SUBCATEGORY), strict=True)
+    sources, targets = table.column("source"), table.column("judged-text")
+    if marked := table.column("marked-target"):  # filled only beside an error
+        marked = [re.sub("(?<=[</])tag>", "v>", cell) for cell in marked]
+        targets = [own or plain for own, plain in zip(marked, targets or marked, strict=True)]
+    severities = table.optional("severity")
+    levels = zip(table.optional("category"), table.optional("subcategory"), strict=True)
     categories = ["/".join(filter(None, labels)) for labels in levels]
-    causes, comments = sheet.optional("cause"), sheet.optional("comment comments note")
-    starts, ends = (sheet.numbers(sheet.optional(side)) for side in ("start", "end"))
+    causes, comments = table.optional("cause"), table.optional("comment")
+    starts, ends = (table.numbers(table.optional(side)) for side in ("start", "end"))
     for row, (severity, category) in enumerate(zip(severities, categories, strict=True)):
-        place = sheet.place(row)
+        place = table.place(row)
         source, in_source = _unmarked(sources[row], place) if sources else (None, None)
         target, in_target = _unmarked(targets[row], place) if targets else (None, None)
         labels = plain_title(severity), plain_title(category)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.options import Choices
+from mtgauge.io.detection import InputFile
 from mtgauge.judgments import Judgment, Judgments
-from mtgauge.testsets.contents import Inputs
-from mtgauge.testsets.reading import read_file
+from mtgauge.testsets.inputs import Inputs
+from mtgauge.testsets.reading import contents_of
 
 
 def from_post_edits(
@@ -27,9 +27,9 @@ def from_post_edits(
     return Judgments(rows, language=language, segments=inputs.segments)
 
 
-def read_edited_xliff(path: str, encoding: str | None) -> Judgments:
+def read_edited_xliff(xliff: InputFile) -> Judgments:
     """The system is named after the file. A segment without raw MT or a target is no post-edit."""
-    file = read_file(path, Choices(encoding=encoding))
+    file, path = contents_of(xliff._replace(options=xliff.options.layout)), xliff.path
     if not (file.source and file.of("raw MT")):
         raise InputError(
             f"{file.name} does not keep the machine translation beside the post-edit. "

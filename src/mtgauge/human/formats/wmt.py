@@ -8,14 +8,14 @@ from math import comb
 from pathlib import Path
 
 from mtgauge.exceptions import InputError
-from mtgauge.human.formats.sheet import (
+from mtgauge.human.formats.common import (
     CONTROLS,
     PER_CENT,
     Reading,
-    Sheet,
-    segments_of,
+    read_scores,
     sharing_systems,
 )
+from mtgauge.io.segments import segments_of
 from mtgauge.io.table import TextTable
 from mtgauge.judgments import Judgment, Judgments
 from mtgauge.phrases import format_count, join_names
@@ -27,8 +27,8 @@ _UNRANKED = -1
 Ranked = tuple[str, int]
 
 
-def spaced_table(lines: Sequence[str], name: str, header: Sequence[str] | None = None) -> Sheet:
-    """A table whose cells are separated by any mix of tabs and spaces."""
+def spaced_table(lines: Sequence[str], name: str, header: Sequence[str] | None = None) -> TextTable:
+    """Read a table whose cells are separated by any mix of tabs and spaces."""
     columns: list[list[str]] = [[] for _ in header or ()]
     numbers, distinct = [], dict[str, str]()
     for number, line in enumerate(lines, 1):
@@ -48,23 +48,23 @@ def spaced_table(lines: Sequence[str], name: str, header: Sequence[str] | None =
             column.append(distinct.setdefault(cell, cell))
     if not numbers:
         raise InputError(f"{name} has no rows of data. Check the step that wrote it.")
-    return Sheet(TextTable(name, "text", header, columns, numbers, "line"))
+    return TextTable(name, "text", header, columns, numbers, "line")
 
 
-def is_direct_assessment(sheet: Sheet) -> bool:
-    return {"workerid", "sysid", "sid", "type"} <= set(sheet.titles)
+def is_direct_assessment(table: TextTable) -> bool:
+    return {"workerid", "sysid", "sid", "type"} <= set(table.titles)
 
 
-def read_direct_assessment(sheet: Sheet, reading: Reading) -> Judgments:
+def read_direct_assessment(table: TextTable, reading: Reading) -> Judgments:
     scale = reading.scale or PER_CENT
-    scores, types = sheet.numbers(sheet.optional("score"), scale), sheet.required("type")
-    systems, workers = sheet.required("sysid"), sheet.required("workerid")
-    segments = segments_of(sheet.required("sid"))
+    scores, types = read_scores(table, table.optional("score"), scale), table.required("type")
+    systems, workers = table.required("sysid"), table.required("workerid")
+    segments = segments_of(table.required("sid"))
     rows = []
-    for n, kind in enumerate(sheet.tracked(types)):
+    for n, kind in enumerate(table.track(types)):
         if kind not in _DA_TYPES:
             raise InputError(
-                f"{sheet.place(n)}: the type {kind[:40]!r} is unknown. Write "
+                f"{table.place(n)}: the type {kind[:40]!r} is unknown. Write "
                 f"{join_names(_DA_TYPES, last='or')}."
             )
         if kind == "REF" or scores[n] is None:
@@ -81,24 +81,24 @@ def read_direct_assessment(sheet: Sheet, reading: Reading) -> Judgments:
     return Judgments(rows, scale)
 
 
-def is_ranking(sheet: Sheet) -> bool:
-    return {"system1id", "system1rank"} <= set(sheet.titles)
+def is_ranking(table: TextTable) -> bool:
+    return {"system1id", "system1rank"} <= set(table.titles)
 
 
-def read_ranking(sheet: Sheet, reading: Reading) -> Judgments:
+def read_ranking(table: TextTable, reading: Reading) -> Judgments:
     """A row is a whole ranking of up to five outputs, or one pair of a ranking."""
-    judges = sheet.required("judgeid")
-    segments = segments_of(sheet.required("srcindex segmentid"))
-    keys = list(zip(sheet.optional("rankingid"), judges, segments, strict=True))
-    rankings = list(_ranked(sheet))
+    judges = table.required("judgeid")
+    segments = segments_of(table.required("srcindex", "segmentid"))
+    keys = list(zip(table.optional("rankingid"), judges, segments, strict=True))
+    rankings = list(_ranked(table))
     rows = []
-    for (_, judge, segment), group in groupby(range(len(sheet)), keys.__getitem__):
+    for (_, judge, segment), group in groupby(range(len(table)), keys.__getitem__):
         numbers = list(group)
         for part, screen in enumerate(_screens([rankings[n] for n in numbers])):
             if len(screen) < 2:
                 reading.left_out["without an answer"] += 1
                 continue
-            name = str(sheet.table.lines[numbers[part]])
+            name = str(table.lines[numbers[part]])
             for systems, rank in screen:
                 first, *others = sharing_systems(systems)
                 rows.append(
@@ -107,16 +107,16 @@ def read_ranking(sheet: Sheet, reading: Reading) -> Judgments:
     return Judgments(rows, ordered_pairs=True)
 
 
-def _ranked(sheet: Sheet) -> Iterator[tuple[Ranked, ...]]:
-    slots = [title[:-4] for title in sheet.titles if re.fullmatch(r"system\d+rank", title)]
-    names = [sheet.optional(f"{slot}id") for slot in slots]
-    ranks = [sheet.numbers(sheet.optional(f"{slot}rank")) for slot in slots]
-    for row in sheet.tracked(range(len(sheet))):
+def _ranked(table: TextTable) -> Iterator[tuple[Ranked, ...]]:
+    slots = [title[:-4] for title in table.titles if re.fullmatch(r"system\d+rank", title)]
+    names = [table.optional(f"{slot}id") for slot in slots]
+    ranks = [table.numbers(table.optional(f"{slot}rank")) for slot in slots]
+    for row in table.track(range(len(table))):
         given = [(n[row], r[row]) for n, r in zip(names, ranks, strict=True)]
         ranked = [(name, rank) for name, rank in given if rank is not None and rank != _UNRANKED]
         if any(not name or rank < 1 or not rank.is_integer() for name, rank in ranked):
             raise InputError(
-                f"{sheet.place(row)}: a system lacks its name, or its rank is no whole number "
+                f"{table.place(row)}: a system lacks its name, or its rank is no whole number "
                 "from 1. Correct it, or write -1 for an output that was not ranked."
             )
         yield tuple((name, int(rank)) for name, rank in ranked)
@@ -129,19 +129,19 @@ def _screens(rows: list[tuple[Ranked, ...]]) -> list[tuple[Ranked, ...]]:
     return [outputs] if is_whole and rows == list(combinations(outputs, 2)) else rows
 
 
-def read_segment_scores(sheet: Sheet, reading: Reading) -> Judgments:
+def read_segment_scores(table: TextTable, reading: Reading) -> Judgments:
     """A block of lines for each system, in the order of the test set. The raters are not named."""
-    scores = sheet.numbers(sheet.required("score"), reading.scale)
+    scores = read_scores(table, table.required("score"), reading.scale)
     counts: Counter[str] = Counter()
-    rows, rater = [], Path(sheet.name).name.removesuffix(".seg.score")
-    for system, score in zip(sheet.required("system"), scores, strict=True):
+    rows, rater = [], Path(table.name).name.removesuffix(".seg.score")
+    for system, score in zip(table.required("system"), scores, strict=True):
         counts[system] += 1
         if score is not None:
             rows.append(Judgment(system, counts[system], rater, score=score))
     (longest, most), (shortest, fewest) = counts.most_common()[0], counts.most_common()[-1]
     if most != fewest:
         raise InputError(
-            f"{sheet.name} has {most:,} lines for {longest} and {fewest:,} for {shortest}. Give "
+            f"{table.name} has {most:,} lines for {longest} and {fewest:,} for {shortest}. Give "
             "each system a line for each segment, with None where it was not rated."
         )
     pair = re.match(r"[a-z]{2,3}-[a-z]{2,3}(?:_[A-Z]{2})?(?=\.)", rater)  # as in en-de.mqm

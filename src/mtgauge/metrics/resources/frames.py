@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.io.lines import read_lines
+from mtgauge.io.reading import read_table
 from mtgauge.io.resources import digest_of_lines
-from mtgauge.io.table import read_table
 from mtgauge.metrics.resources.parses import ROOT, ByText, Parse, Word, children_of, text_key
-from mtgauge.phrases import join_names, suggestion
+from mtgauge.phrases import suggestion
 
 Span: TypeAlias = Sequence[int]
 """The positions of some words, in order."""
@@ -164,13 +164,7 @@ class RoleJudgments:
 
     def __init__(self, path: str) -> None:
         table = read_table(path, COLUMNS)
-        places = {name: table.find([name]) for name in COLUMNS}
-        if lacking := [name for name, place in places.items() if place is None]:
-            raise InputError(
-                f"{table.name} has no column {lacking[0]!r}. Name the columns "
-                f"{join_names(COLUMNS)}."
-            )
-        rows = zip(*(table.columns[place or 0] for place in places.values()), strict=True)
+        rows = zip(*(table.required(name, filled=False) for name in COLUMNS), strict=True)
         frames: dict[tuple[str, str, str], list[tuple[int, str, str]]] = defaultdict(list)
         texts = "", ""
         for row, (output, reference, frame, role, verdict) in enumerate(rows):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -11,8 +11,8 @@ from mtgauge.feedback import warn
 from mtgauge.io.files import is_folder
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import join_names, suggestion
-from mtgauge.testsets.contents import Inputs
-from mtgauge.testsets.inputs import line_up
+from mtgauge.testsets.files import line_up
+from mtgauge.testsets.inputs import Inputs
 
 _BY_SEGMENT, _BY_SYSTEM = ".seg.score", ".sys.score"
 
@@ -24,10 +24,7 @@ class EvalSet(NamedTuple):
     pair: str
 
     @classmethod
-    def find(cls, path: str | None, language: str | None) -> "EvalSet | None":
-        """None if `path` is no such folder."""
-        if path is None or not is_folder(Path(path, "system-outputs")):
-            return None
+    def find(cls, path: str, language: str | None) -> Self:
         pairs = [source.stem for source in sorted(Path(path).glob("sources/*.txt"))]
         if not pairs:
             raise InputError(f"{path} has no sources/SRC-TGT.txt. Unpack the test set again.")
@@ -74,15 +71,13 @@ class EvalSet(NamedTuple):
             if set(name.rpartition("-")[2].split(".")) in wanted
         ]
 
-    def human_file(self, name: str | None) -> str:
-        """The segment scores of the method with this name; by default MQM's, or the only ones."""
+    def usual_human_scores(self) -> list[str]:
+        """Name MQM's segment scores, or the only ones, or none."""
+        known = list(self._named("human-scores", f"{self.pair}.", _BY_SEGMENT))
+        return ["mqm"] if "mqm" in known else known if len(known) == 1 else []
+
+    def human_file(self, name: str) -> str:
         known = self._named("human-scores", f"{self.pair}.", _BY_SEGMENT)
-        if name is None and len(known) != 1 and "mqm" not in known:
-            raise InputError(
-                f"{self.folder} has {join_names(known) or 'no'} human scores for the segments of "
-                f"{self.pair}. Give a name or a file with --human."
-            )
-        name = name or ("mqm" if "mqm" in known else next(iter(known)))
         return self._chosen(known, [name], "human scores")[name]
 
     def _metrics(self, ending: str) -> dict[str, str]:

@@ -1,20 +1,12 @@
-"""Parsing XML safely, and parting a segment's text from its inline tags."""
+"""Parting a segment's text from its inline tags, in XLIFF and TMX."""
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from typing import Any, BinaryIO, Literal, TypeAlias, cast
+from functools import lru_cache
+from typing import Any, Literal, cast
 
-from lxml import etree
-
-from mtgauge.exceptions import InputError
-from mtgauge.io.decoding import as_utf8
-from mtgauge.io.files import DEEPEST, too_deep
+from mtgauge.io.xml import Element
 from mtgauge.testsets.contents import Column, Role, Tag, Tags
-
-Element: TypeAlias = etree._Element
-
-LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 # Elements that stand for markup of the original document. What they hold is not text.
 _CODES: dict[str, Literal["open", "close", "alone"]] = {
@@ -31,76 +23,6 @@ _BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
 _BREAK_CODE = re.compile(
     r'(?i)(?:<|&lt;)/?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$|<mq:ch val="\s'
 )
-_PROLOG_TOKEN = re.compile(
-    rb"""(?s)<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'|<!ENTITY|<[^!?]"""
-)
-_DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
-
-
-def declared_encoding(stream: BinaryIO) -> str | None:
-    beginning = stream.read(400)
-    stream.seek(0)
-    if b"\0" in beginning[:2]:
-        return "utf-16-le" if beginning[0] else "utf-16-be"
-    declared = re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([-\w]+)""", beginning)
-    return declared[1].decode() if declared else None
-
-
-def parse_xml(stream: BinaryIO, name: str, encoding: str | None) -> Element:
-    """The root. Nothing but the file itself is read, and no entity of its own is expanded."""
-    with as_utf8(stream, name, encoding or declared_encoding(stream)) as utf8:
-        data = utf8.read()
-    # Nothing may stand before the declaration, but in pasted files something often does.
-    if data[:1].isspace() and (declaration := _DECLARATION.match(data)):
-        data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
-    _refuse_entities(data, name)
-    try:
-        root = _parsed(data, name)
-    except etree.XMLSyntaxError as error:
-        place = f"{name}, line {error.lineno}"
-        if "Excessive depth" in error.msg:
-            raise too_deep(place) from None
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
-        raise InputError(
-            f"{place}: the XML is broken ({cause}). Mend it there, or export the file again."
-        ) from None
-    for entity in root.iter(etree.Entity) if root.getroottree().docinfo.internalDTD else ():
-        raise InputError(
-            f"{name}, line {entity.sourceline}: {entity.text} is defined in a DTD, and DTDs are "
-            "never loaded. Write the character itself."
-        )
-    return root
-
-
-def _parsed(data: bytes, name: str) -> Element:
-    parser = partial(
-        etree.XMLParser,
-        encoding="utf-8",  # whatever the file declares
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
-    try:
-        return etree.fromstring(data, parser())
-    except etree.XMLSyntaxError as error:
-        if "huge" not in error.msg.lower() and "too big" not in error.msg:
-            raise
-    # Trados embeds the whole original in one text node. Lifting that limit lifts that on depth too.
-    root = etree.fromstring(data, parser(huge_tree=True))
-    if root.xpath(f"boolean({'/*' * (DEEPEST + 1)})"):
-        raise too_deep(name)
-    return root
-
-
-def local_name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def namespace(element: Element) -> str:
-    """What stands before the local name in the element's tag."""
-    return element.tag.removesuffix(local_name(element))
 
 
 def tagged_column(
@@ -205,16 +127,3 @@ def _is_deleted(element: Element) -> bool:
     """Whether it is a tracked deletion of Trados or memoQ."""
     kinds = ("x-sdl-deleted", "x-sdl-feedback-deleted")
     return element.get("mtype") in kinds or element.get("{MQXliff}tctype") == "del"
-
-
-def _refuse_entities(data: bytes, name: str) -> None:
-    """Look through what stands before the root element, the only place to declare one."""
-    for token in _PROLOG_TOKEN.finditer(data):
-        if token[0] == b"<!ENTITY":
-            line = data.count(b"\n", 0, token.start()) + 1
-            raise InputError(
-                f"{name}, line {line}: the file declares an entity. Entities can read other files "
-                "or fill the memory, so none is expanded. Write their text out."
-            )
-        if len(token[0]) == 2 and token[0].startswith(b"<"):
-            return

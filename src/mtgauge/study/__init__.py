@@ -1,0 +1,72 @@
+"""A study: texts, scores and judgments, read from files in one way for the commands and Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any, TypeAlias
+
+from mtgauge.study.files import StudyFiles, parse_scale, parse_weights
+from mtgauge.study.study import Study
+
+__all__ = ["Study", "load"]
+
+File: TypeAlias = str | os.PathLike[str]
+NamedFiles: TypeAlias = File | Iterable[File] | Mapping[str, File]
+
+
+def load(systems: NamedFiles = (), references: NamedFiles = (), **options: Any) -> Study:
+    """Read a study's files exactly as the commands do.
+
+    `systems` and `references` are files, folders, or mappings from names to files. `systems` may
+    instead be a study file such as "mtgauge.toml", whose values the other arguments replace.
+    `options` are the study file's keys for reading, such as `source`, `test_set`, `language`,
+    `scores`, `judgments`, `delimiter` and `lower_is_better`.
+    """
+    from mtgauge.study import settings
+
+    given = _as_settings({"systems": systems, "references": references, **options})
+    given = {key: value for key, value in given.items() if value not in (None, [])}
+    [path, *others] = given.get("systems", [""])
+    if isinstance(path, str) and path.lower().endswith(".toml") and not others:
+        del given["systems"]
+        given = _from_study_file(path) | given
+    return StudyFiles(**settings.check_settings(given, "load()", StudyFiles)).load()
+
+
+def _from_study_file(path: str) -> dict[str, Any]:
+    """Take the keys at the top that name files or say how to read them, and the campaign."""
+    from mtgauge.study import settings
+
+    table = settings.read_settings(path)
+    names = [each.name for each in fields(StudyFiles)]
+    own = _as_settings({key: v for key, v in table.items() if settings.key_name(key) in names})
+    found = settings.locate_paths(settings.check_settings(own, path, StudyFiles), path)
+    match table:
+        case {"campaign": {"file": str(file)}} if "judgments" not in found:
+            campaign = settings.locate_paths({"judgments": [file]}, path)
+            return found | (campaign if settings.has_answers(*campaign["judgments"]) else {})
+    return found
+
+
+def _as_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Take paths, numbers for names, and values that are written as on the command line."""
+    from mtgauge.study.settings import entries, key_name
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike) or type(value) is int:
+            return str(value)
+        if isinstance(value, Mapping):
+            return entries(value)
+        is_many = isinstance(value, Iterable) and not isinstance(value, str)
+        return list(map(plain, value)) if is_many else value
+
+    settings = {key_name(key): plain(value) for key, value in options.items()}
+    for key in ("systems", "references") & settings.keys():
+        settings[key] = entries(settings[key])
+    if scale := settings.get("scale"):
+        settings["scale"] = parse_scale("-".join(map(str, entries(scale))))
+    if "error_weights" in settings:
+        settings["error_weights"] = parse_weights(
+            list(map(str, entries(settings["error_weights"])))
+        )
+    return settings

@@ -1,0 +1,147 @@
+"""All the files of a study, and the reading of them: for the commands and for Python alike."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recording
+from mtgauge.io.files import is_folder
+from mtgauge.io.options import ReadOptions
+from mtgauge.phrases import suggestion
+from mtgauge.scores import ScoresByMetric
+from mtgauge.study.study import Study
+from mtgauge.testsets.files import Files
+from mtgauge.testsets.inputs import Inputs
+
+if TYPE_CHECKING:
+    from mtgauge.judgments import Judgments
+
+_NUMBER = r"-?\d+(?:\.\d+)?"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyFiles(Files):
+    """The texts, and what other tools and people said of them. The fields are `load`'s keywords."""
+
+    scores: Sequence[str] = ()
+    post_edits: Sequence[str] = ()
+    judgments: Sequence[str] = ()
+    items: str | None = None
+    scale: tuple[float, float] | None = None
+    error_weights: Mapping[str, float] = field(default_factory=dict)
+    criterion: str | None = None
+    exclude_rater: Sequence[str] = ()
+
+    def load(self) -> Study:
+        with recording() as said:
+            is_eval_set = self.test_set and is_folder(Path(self.test_set, "system-outputs"))
+            files, inputs = self._eval_set() if is_eval_set else (self, self.read())
+            scores = files._scores(inputs, only_given=bool(is_eval_set))
+            judgments = files.read_judgments(inputs) if files.judgments else None
+            files.check_directions(scores, judgments)
+            post_edits = files.read_post_edits(inputs)
+        texts = {each.name: getattr(inputs, each.name) for each in fields(Inputs)}
+        return Study(
+            **texts, scores=scores, post_edits=post_edits, judgments=judgments,
+            criterion=self.criterion, error_weights=self.error_weights,
+            warnings=said.messages, notes=said.notes,
+        )  # fmt: skip
+
+    def columns_of_texts(self) -> list[tuple[str, str]]:
+        named = self.named_columns()
+        is_shared = self.scores or self.judgments  # labels may be meant for those tables
+        return [
+            own for own in named if own[0] in ("source", "reference", "system") or not is_shared
+        ]
+
+    def read_post_edits(self, inputs: Inputs) -> dict[str, list[Sequence[str]]]:
+        if not self.post_edits:
+            return {}
+        from mtgauge.testsets.post_edits import read_post_edits
+
+        return read_post_edits(self.post_edits, inputs, self)
+
+    def read_judgments(self, inputs: Inputs) -> "Judgments":
+        """Read the judgments, check them against the texts, and number them as those are."""
+        from mtgauge.human.formats.reading import read_judgments
+
+        judgments = read_judgments(
+            self.judgments,
+            items=self.items,
+            documents=inputs.corpus.documents,
+            scale=self.scale,
+            severities=[rule.partition("/")[0].strip().lower() for rule in self.error_weights],
+            criterion=self.criterion,
+            **{each.name: getattr(self, each.name) for each in fields(ReadOptions)},
+        )
+        return self.align(judgments, inputs)
+
+    def align(self, judgments: "Judgments", inputs: Inputs) -> "Judgments":
+        """Leave out the excluded raters, and join the other rows to the texts."""
+        from mtgauge.human.alignment import align_to_corpus
+
+        if self.exclude_rater:
+            raters = judgments.raters
+            for name in (name for name in self.exclude_rater if name not in raters):
+                remedy = suggestion(name, raters)
+                raise InputError(f"There is no rater {name!r} to exclude. {remedy}")
+            if set(raters) <= set(self.exclude_rater):
+                raise InputError("Every rater is excluded. Keep at least one.")
+            judgments = judgments.where(lambda row: row.rater not in self.exclude_rater)
+        return align_to_corpus(judgments, inputs, self.segments_are)
+
+    def check_directions(self, scores: ScoresByMetric, judgments: "Judgments | None") -> None:
+        if self.lower_is_better or self.higher_is_better:
+            from mtgauge.human.formats.reading import names_of
+            from mtgauge.io.direction import check_named
+
+            criteria = judgments.criteria if judgments else ()
+            check_named(self, [*scores, *(name for each in criteria for name in names_of(each))])
+
+    def _scores(self, inputs: Inputs, *, only_given: bool) -> ScoresByMetric:
+        """With `only_given`, the scores of other systems are expected, and left out quietly."""
+        if not self.scores:
+            return {}
+        from mtgauge.scoring.score_files import read_score_files
+
+        return {
+            metric: {
+                name: own[name] for name in (inputs.systems if only_given else own) if name in own
+            }
+            for metric, own in read_score_files(self.scores, inputs, self).items()
+        }
+
+    def _eval_set(self) -> tuple["StudyFiles", Inputs]:
+        """Read a folder of mt-metrics-eval. Systems, references and judgments are names in it."""
+        from mtgauge.testsets.metrics_eval import EvalSet
+
+        if self.source or self.documents:
+            raise InputError(f"{self.test_set} has its own source and documents. Give neither.")
+        folder = EvalSet.find(str(self.test_set), self.language)
+        inputs = folder.read(self.systems, self.references, self.encoding)
+        scores = self.scores or folder.score_files(list(inputs.corpus.references))
+        names = self.judgments or folder.usual_human_scores()
+        paths = [name if Path(name).is_file() else folder.human_file(name) for name in names]
+        return replace(self, scores=scores, judgments=paths), inputs
+
+
+def parse_scale(text: str) -> tuple[float, float]:
+    match = re.fullmatch(rf"({_NUMBER})\s*(?:-|–|:|\.\.)\s*({_NUMBER})", text.strip())
+    if not match or float(match[1]) >= float(match[2]):
+        raise InputError(f"--scale: {text!r} is not the lowest and the highest score, as in 1-7.")
+    return float(match[1]), float(match[2])
+
+
+def parse_weights(texts: Sequence[str]) -> dict[str, float]:
+    weights = {}
+    for text in texts:
+        rule, _, weight = text.rpartition("=")
+        if not rule or not re.fullmatch(_NUMBER, weight.strip()):
+            raise InputError(
+                f"--error-weight: {text!r} is not a severity or category, = and a number."
+            )
+        weights[rule.strip()] = float(weight)
+    return weights

@@ -1,0 +1,78 @@
+"""What a study holds once its files are read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mtgauge.metric import Metric
+from mtgauge.phrases import format_count
+from mtgauge.scores import ScoresByMetric
+from mtgauge.testsets.inputs import Inputs
+
+if TYPE_CHECKING:
+    from mtgauge.comparison import Comparison
+    from mtgauge.judgments import Judgments
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Study(Inputs):
+    """One language pair's `corpus`, the `systems`' outputs, and what is known of their quality.
+
+    `scores` are other tools', by metric and system. `judgments` are numbered as the corpus is.
+    `post_edits` has for each system a whole post-edit from each editor.
+    """
+
+    scores: ScoresByMetric = field(default_factory=dict)
+    post_edits: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    judgments: "Judgments | None" = None
+    criterion: str | None = None
+    error_weights: Mapping[str, float] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def outputs(self) -> dict[str, Sequence[str]]:
+        """The `systems`, under the name that a `Comparison` has for them."""
+        return self.systems
+
+    def human_scores(self, **options: Any) -> ScoresByMetric:
+        """Turn the judgments into scores. `options` are those of `mtgauge.human.human_scores`."""
+        if self.judgments is None:
+            return {}
+        from mtgauge.human import human_scores
+
+        options = {"criterion": self.criterion, "weights": self.error_weights, **options}
+        return human_scores(self.judgments, self.segments, **options)
+
+    def post_edit_scores(
+        self, metrics: Iterable[str | Metric] = (), **options: Any
+    ) -> ScoresByMetric:
+        """Score each system against its own post-edits, by default with TER."""
+        if not self.post_edits:
+            return {}
+        from mtgauge.scoring.post_edits import score_post_edits
+
+        specs = list(map(str, metrics)) or ["ter"]
+        return score_post_edits(self.systems, self.post_edits, self.corpus, specs, **options)
+
+    def compare(
+        self, metrics: str | Metric | Iterable[str | Metric] | None = None, **options: Any
+    ) -> "Comparison":
+        """Compare the systems as the command does: by `metrics`, the `scores` and the `judgments`.
+
+        `options` are those of `mtgauge.compare`. Its `scores` replace the study's, and people's.
+        """
+        from mtgauge.comparison import compare
+
+        scores = options.pop("scores") if "scores" in options else self.scores | self.human_scores()
+        if self.post_edits:
+            wanted = [metrics] if isinstance(metrics, str | Metric) else metrics or ()
+            how = {name: options.get(name) for name in ("normalize", "execution")}
+            metrics, scores = [], self.post_edit_scores(wanted, **how) | scores
+        return compare(self.systems, self.corpus, metrics, scores=scores, **options)
+
+    def __repr__(self) -> str:
+        parts = [format_count(len(self.systems), "system"), format_count(self.segments, "segment")]
+        parts += [f"{metric} scores" for metric in self.scores]
+        parts += [format_count(len(self.judgments), "judgment")] if self.judgments else []
+        return f"<Study of {', '.join(parts)}>"

@@ -1,0 +1,105 @@
+"""The files of one command, read and lined up: systems, references, source and documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.io.detection import open_input
+from mtgauge.io.files import STANDARD_INPUT, display_name, name_files
+from mtgauge.io.lines import lines_of, read_lines
+from mtgauge.io.options import ReadOptions
+from mtgauge.phrases import format_count
+from mtgauge.testsets.inputs import Inputs, Paths
+from mtgauge.text.columns import head
+
+if TYPE_CHECKING:
+    from mtgauge.testsets.contents import Contents
+
+
+@dataclass(frozen=True, kw_only=True)
+class Files(ReadOptions):
+    """The files with the texts, and how to read them. The fields are also the keys of TOML files.
+
+    A system or a reference is a file, `NAME=FILE`, a folder of files, or `-`.
+    """
+
+    systems: Sequence[str] = ()
+    references: Sequence[str] = ()
+    source: str | None = None
+    documents: str | None = None
+    test_set: str | None = None
+
+    def read(self) -> Inputs:
+        others = [path for path in (self.source, self.documents) if path is not None]
+        references = name_files(self.references)
+        given = [*references.values(), *others]
+        systems = name_files(self.systems, [*given, *filter(None, [self.test_set])])
+        given += systems.values()
+        if [*given, self.test_set].count(STANDARD_INPUT) > 1:
+            raise InputError("Standard input (-) is named twice. Only one file can come from it.")
+        paths = Paths(systems, references, self.source, self.documents, self.test_set)
+        files = {path: self._read(path) for path in dict.fromkeys(given) if path != self.test_set}
+        plain = {path: lines for path, lines in files.items() if isinstance(lines, Sequence)}
+        names_columns = files and self.columns_of_texts()
+        if len(plain) == len(files) and self.test_set is None and not names_columns:
+            return _from_plain_text(line_up(plain), paths, self.language)
+        from mtgauge.testsets.assembly import assemble
+
+        return assemble(files, paths, self)
+
+    def _read(self, path: str) -> "Sequence[str] | Contents":
+        """Give just the lines of plain text, so that it needs none of the other readers."""
+        if path == self.documents:
+            from mtgauge.testsets.documents import without_header
+
+            return without_header(read_lines(path, self.encoding))
+        file = open_input(path, self)
+        if file.kind == "text":
+            return lines_of(file.stream, file.name, self.encoding)
+        from mtgauge.testsets.reading import contents_of
+
+        return contents_of(file)
+
+
+def read_inputs(systems: Sequence[str], references: Sequence[str] = (), **others: Any) -> Inputs:
+    """Read the texts. `others` are the remaining fields of `Files`."""
+    return Files(systems=systems, references=references, **others).read()
+
+
+def _from_plain_text(
+    files: Mapping[str, Sequence[str]], paths: Paths, language: str | None
+) -> Inputs:
+    domains, documents = None, None
+    if paths.documents is not None:
+        from mtgauge.testsets.documents import parse_documents
+
+        domains, documents = parse_documents(files[paths.documents], display_name(paths.documents))
+    corpus = Corpus(
+        {name: files[path] for name, path in paths.references.items()},
+        sources=None if paths.source is None else files[paths.source],
+        documents=documents,
+        domains=domains,
+        language=language,
+    )
+    return Inputs({name: files[path] for name, path in paths.systems.items()}, corpus)
+
+
+def line_up(files: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Cut blank lines at the end beyond the shortest file's count. Other surplus is an error."""
+    length = min(map(len, files.values()), default=0)
+    if not any(_has_text_from(lines, length) for lines in files.values()):
+        return {path: head(lines, length) for path, lines in files.items()}
+    counts = "".join(
+        f"\n  {display_name(path)}: {format_count(len(lines), 'line')}"
+        for path, lines in files.items()
+    )
+    raise InputError(
+        "The files differ in length. Each needs one line a segment, and an empty line where a "
+        f"translation is missing.{counts}"
+    )
+
+
+def _has_text_from(lines: Sequence[str], start: int) -> bool:
+    return any(any(lines[at : at + 4096]) for at in range(start, len(lines), 4096))

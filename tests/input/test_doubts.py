@@ -1,0 +1,253 @@
+"""What could change a score is refused with the option that settles it, or is read rightly."""
+
+import json
+from pathlib import Path
+
+import pytest
+import sacrebleu
+import xlsxwriter
+
+import mtgauge
+from mtgauge import InputError, load
+from support import BANANAS, EXAMPLE, FERRY, TICKETS
+
+TEXTS = [FERRY, TICKETS, BANANAS]
+WAYS = [("compare", "--scores"), ("compare", "--human"), ("human", "rank")]
+
+
+def winner(cli, *arguments):
+    result = cli.json(*arguments)
+    return result.get("comparisons", [result])[-1]["systems"][0]["system"]
+
+
+def records(write, name, rows):
+    return write(name, [json.dumps(row) for row in rows])
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_direction_can_be_stated_either_way(cli, write, way):
+    write("t.csv", ["system,segment,mqm", "a,1,80", "b,1,20"])
+    assert "--higher-is-better 'mqm'" in cli.error(*way, "t.csv")
+    assert winner(cli, *way, "t.csv", "--higher-is-better", "MQM") == "a"
+    assert winner(cli, *way, "t.csv", "--lower-is-better", "mqm") == "b"
+    assert "Did you mean 'mqm'" in cli.error(
+        *way, "t.csv", "--lower-is-better", "mqn", "--higher-is-better", "mqm"
+    )
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_options_lay_out_any_table(cli, write, way):
+    write(
+        "t.dat",
+        ["Maschine:segment", "made today:by us:", "Maschine:segment:Note (1-6)x", "a:1:5", "b:1:1"],
+    )
+    assert "--delimiter" in cli.error(*way, "t.dat")
+    options = ["--delimiter", ":", "--header-row", "3", "--system-name-column", "maschine"]
+    assert winner(cli, *way, "t.dat", *options) == "a"
+
+
+def test_an_option_may_be_for_one_file(write):
+    write("out.srt", TEXTS)
+    write("set.dat", ["Text~Soll", *(f"x{n}~{text}" for n, text in enumerate(TEXTS))])
+    with pytest.raises(InputError, match=r"does not read \.srt .* --input-format out.srt=text"):
+        load("out.srt", "out.srt")
+    study = load(
+        "out.srt", "set.dat", input_format={"out.srt": "text", "set.dat": "csv"},
+        delimiter="set.dat=~", header_row=1, reference_column="Soll",
+    )  # fmt: skip
+    assert study.compare("wer").comparisons[0].systems[0].score == 0
+    with pytest.raises(InputError, match=r"'st\.dat', which is not there"):
+        load(test_set="set.dat", delimiter="st.dat=~")
+
+
+@pytest.mark.parametrize("name", ["a.vtt", "a.yaml", "a.html", "a.strings", "a.json", "a.xlf"])
+def test_a_structured_format_is_never_lines(cli, write, name):
+    assert name in cli.error("score", write(name, TEXTS), "-r", write("r.txt", TEXTS))
+
+
+@pytest.mark.parametrize("option", ["scores", "judgments"])
+def test_numbers_that_are_lines_and_ids(write, option):
+    write("set.csv", ["id,reference,a", "3,x,x", "2,y,y", "1,z,z"])
+
+    def segments(title, **options):
+        write("t.csv", [f"system,{title},score", "a,1,10"])
+        study = load(test_set="set.csv", **{option: "t.csv"}, **options)
+        [by_system] = (study.scores | study.human_scores()).values()
+        return by_system["a"].segments
+
+    with pytest.raises(InputError, match=r"1 is line 1 or 3\. Add --segments-are lines or"):
+        segments("segment")
+    assert segments("segment", segments_are="lines") == segments("line") == [10, None, None]
+    assert segments("segment", segments_are="ids") == segments("seg_id") == [None, None, 10]
+
+
+@pytest.mark.parametrize("field", ["doc_id", "sample_id", "idx", "url", "uuid"])
+def test_a_field_that_identifies_rows_aligns_them(write, field):
+    rows = [{field: n, "text": text} for n, text in enumerate(TEXTS)]
+    records(write, "r.jsonl", rows)
+    assert load(records(write, "a.jsonl", rows[::-1]), "r.jsonl").systems == {"a": TEXTS}
+    if field != "uuid":
+        counted_from_one = [row | {field: row[field] + 1} for row in rows]
+        assert load(records(write, "a.jsonl", counted_from_one), "r.jsonl").systems == {"a": TEXTS}
+
+
+def test_documents_in_another_order_are_refused(write):
+    rows = [{"doc_id": name, "text": text} for name, text in zip("xxy", TEXTS, strict=True)]
+    with pytest.raises(InputError, match="have the same id, 'x'"):
+        load(records(write, "a.jsonl", rows[::-1]), records(write, "r.jsonl", rows))
+
+
+def test_scores_follow_a_label_of_the_test_set(write):
+    write("set.csv", ["doc_id,reference,a", "2,x,x", "1,y,y"])
+    write("t.csv", ["system,doc_id,comet", "a,1,0.1", "a,2,0.2"])
+    assert load(test_set="set.csv", scores="t.csv").scores["comet"]["a"].segments == [0.2, 0.1]
+
+
+@pytest.mark.parametrize("ids", [None, "id"])
+@pytest.mark.parametrize(("title", "names"), [("variant", "pq"), ("step", ["100", "200"])])
+def test_several_outputs_are_never_one_system(cli, write, title, names, ids):
+    rows = [f"{n},{name},{text},{text} {name}" for name in names for n, text in enumerate(TEXTS)]
+    write("t.csv", [f"{ids or 'nr'},{title},reference,mt", *rows])
+    assert f"--system-name-column {title}" in cli.error("score", "-t", "t.csv")
+    assert list(load(test_set="t.csv", system_name_column=title).systems) == list(names)
+
+
+@pytest.mark.parametrize("answer", ["severity,minor", "score,70"])
+def test_judgments_of_several_outputs_are_never_one_system(cli, write, answer):
+    kind, value = answer.split(",")
+    write(
+        "t.csv",
+        [f"segment,variant,output,{kind}", f"1,p,{FERRY},{value}", f"1,q,{TICKETS},{value}"],
+    )
+    assert "different outputs for one system" in cli.error("human", "rank", "t.csv")
+    assert mtgauge.read_judgments("t.csv", system_name_column="variant").systems == ["p", "q"]
+
+
+@pytest.mark.parametrize("title", ["gold-ft", "ref_model", "reference-free"])
+@pytest.mark.parametrize("plain", ["reference", "target"])
+def test_a_system_named_like_a_reference(cli, write, title, plain):
+    write("t.csv", [f"source,{plain},{title},baseline", "a,b,c,d"])
+    assert "--reference-column" in cli.error("score", "-t", "t.csv")
+    assert list(load(test_set="t.csv", reference_column=plain).systems) == [title, "baseline"]
+
+
+@pytest.mark.parametrize("other", ["title", "label"])
+def test_nested_strings_are_no_message_file(cli, write, other):
+    def strings(*texts):
+        return json.dumps(
+            {"page": dict(zip([other, "description", "message"], texts, strict=True))}
+        )
+
+    outputs = ["Qqq", "Xxx", BANANAS]
+    write("a.json", strings(*outputs))
+    [found] = cli.json("score", "a.json", "-r", write("r.json", strings(*TEXTS)), "-m", "chrf")[
+        "scores"
+    ]
+    assert found["score"] == pytest.approx(sacrebleu.corpus_chrf(outputs, [TEXTS]).score)
+
+
+@pytest.mark.parametrize("count", [1, 2, 40])
+def test_terms_in_each_record_are_no_columns(write, count):
+    rows = [
+        {"src": "a", "ref": f"b{n}", "mt": "c", "terms": {f"w{n}-{k}": "x" for k in range(40)}}
+        for n in range(count)
+    ]
+    assert list(load(test_set=records(write, "t.jsonl", rows)).systems) == ["mt"]
+
+
+def test_errors_of_excel_are_named(write):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("Notes").write_formula("A1", "=1/0", value="#DIV/0!")
+        sheet = book.add_worksheet("Texts")
+        sheet.write_row(0, 0, ["reference", "mt"])
+        sheet.write_formula("A2", "=NA()", value="#N/A")
+        sheet.write("B2", FERRY)
+    [warning] = load(test_set="t.xlsx").warnings
+    assert "t.xlsx: A2 (#N/A) cannot" in warning
+    [warning] = load(test_set=write("t.csv", ["reference,mt", "a,a", "#REF!,b"])).warnings
+    assert "line 3: the reference is #REF!" in warning
+
+
+def test_a_bilingual_file_as_the_test_set_says_what_to_do(cli):
+    assert "drop -t" in cli.error(
+        "errors", "-t", EXAMPLE.parents[1] / "tests/release/read/0.1/texts/job.xlf"
+    )
+
+
+def test_two_variants_of_a_language_are_pointed_out(write):
+    for code in ("pt-PT", "pt-BR", "pt"):
+        unit = '<trans-unit id="1"><source>a</source><target>b</target></trans-unit>'
+        write(f"{code}.xlf", f'<xliff><file target-language="{code}">{unit}</file></xliff>')
+    assert "pt-BR in pt-BR.xlf and pt-PT in pt-PT.xlf" in load("pt-PT.xlf", "pt-BR.xlf").warnings[0]
+    assert load("pt.xlf", "pt-BR.xlf").warnings == []
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        'msgid "Size"\nmsgstr "Größe" # checked',
+        '#-----\n#no space\nmsgid "Si" "ze" msgstr "Grö" "ße"',
+        'msgid "Size"\nmsgstr "Gr\\303\\266\\303\\237e"\n\n#~ msgid "b"\n#~ msgstr "c"',
+        'msgid "Size"\nmsgstr "Gr\\xc3"\n"\\xb6ße"',
+    ],
+)
+def test_po_as_msgfmt_reads_it(write, entry):
+    study = load(write("de.po", f'msgid ""\nmsgstr "Language: de\\n"\n\n{entry}\n'))
+    assert (study.systems, study.corpus.ids, study.warnings) == ({"de": ["Größe"]}, ["Size"], [])
+
+
+def test_post_edits_by_their_titles(cli, write):
+    write("t.csv", ["Source,Raw MT,Post-edited,Time (s)", "x,a b c,a b d,12", "y,a,a,3"])
+    [system] = cli.json("human", "effort", "t.csv")["systems"]
+    assert (system["hter"], system["seconds"]) == (25, 15)
+
+
+def test_engines_under_mt_beside_a_tagged_target(write):
+    rows = ["SEG_ID\tTarget\tMT\tTagged_Target\tSeverity", "1\tIt is flat.\talpha\t\t"]
+    write("t.tsv", [*rows, "1\tIt is very full.\tbeta\tIt is <tag>very full</tag>.\tMajor"])
+    alpha, beta = mtgauge.read_judgments("t.tsv")
+    assert (alpha.system, alpha.errors, beta.system) == ("alpha", (), "beta")
+    assert beta.target[beta.errors[0].start : beta.errors[0].end] == "very full"
+
+
+def test_appraise_counts_utf16_units(write):
+    spans = '"[{""start_i"": 7, ""end_i"": 12, ""severity"": ""major""}]"'
+    write("esa.csv", [f"u,a,0,TGT,eng,deu,50,d,False,{spans},1,2"])
+    files = {"documents": write("d", ["social\td"]), "judgments": "esa.csv"}
+    [row] = load(write("a.txt", ["😀😀😀 falsch so"]), **files).judgments
+    assert row.target[row.errors[0].start : row.errors[0].end] == "falsch"
+
+
+@pytest.mark.parametrize("middle", ["d,False,[]", "None,None", "wrong-term,None"])
+def test_appraise_without_spans_keeps_its_times(write, middle):
+    [row] = mtgauge.read_judgments(write("t.csv", [f"u,a,1,TGT,eng,deu,50,{middle},100,130"]))
+    assert (row.score, row.errors, row.seconds) == (50, None, 30)
+
+
+def test_python_reads_a_study_file_from_anywhere(cli, write, monkeypatch):
+    write("study/out/a.txt", TEXTS)
+    write("study/out/b.txt", TEXTS[::-1])
+    write("study/r.txt", TEXTS)
+    write("study/j.csv", ["system:segment:score", "a:1:2", "b:1:6"])
+    write("study/mtgauge.toml", """
+        systems = "out/"
+        reference = "r.txt"
+        human = "j.csv"
+        scale = "1-7"
+        delimiter = { "j.csv" = ":" }
+        lower-is-better = "score"
+        metrics = ["ter"]
+    """)  # fmt: skip
+    result = load(Path("study/mtgauge.toml")).compare("ter")
+    assert [ranking.leaders for ranking in result.comparisons] == [["a"], ["a"]]
+    monkeypatch.chdir("study")
+    assert cli.json("compare")["verdict"] == result.verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"refrences": "r"}, "Did you mean 'references'"), ({"source": ["a", "b"]}, "Expected `str")],
+)
+def test_load_checks_its_arguments(options, message):
+    with pytest.raises(InputError, match=message):
+        load(**options)
