@@ -251,3 +251,9 @@ def test_python_reads_a_study_file_from_anywhere(cli, write, monkeypatch):
 def test_load_checks_its_arguments(options, message):
     with pytest.raises(InputError, match=message):
         load(**options)
+
+
+@pytest.mark.parametrize("option", ["test_set", "scores", "judgments"])
+def test_two_spellings_of_a_system_are_pointed_out(write, option):
+    write("t.csv", ["system,segment,mt,score", "new,1,a,1", "New,2,b,2"])
+    assert "'new' and 'New' count as different systems" in load(**{option: "t.csv"}).warnings[0]

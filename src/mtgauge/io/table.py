@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import track
+from mtgauge.feedback import track, warn
 from mtgauge.io.vocabulary import plain_title, titles_of
 from mtgauge.phrases import join_names
 from mtgauge.scores import LARGEST_SCORE
@@ -128,6 +128,19 @@ class TextTable:
         if self.format not in ("CSV", "TSV", "workbook"):
             return cells
         return [plain_text(cell) if cell and cell[0] == "'" else cell for cell in cells]
+
+    def names(self, role: str) -> Sequence[str]:
+        """Return a required column of names, and warn of those that differ only in spelling."""
+        names, spellings = self.texts(self.required(role)), dict[str, list[str]]()
+        for name in dict.fromkeys(names):
+            plain = "".join(normalize("NFKC", name).casefold().split()).rstrip(".")
+            spellings.setdefault(plain, []).append(repr(name))
+        for alike in (alike for alike in spellings.values() if len(alike) > 1):
+            warn(
+                f"{self.name}: {join_names(alike)} count as different {titles_of(role)[0]}s. If "
+                "not, spell them alike."
+            )
+        return names
 
     def numbers(self, cells: Sequence[str], column: str = "") -> list[float | None]:
         """Read each cell's number, and None where it is missing. `column` is for messages."""

@@ -172,7 +172,7 @@ def _collect(
     table: TextTable, index: SegmentIndex, options: ReadOptions, values: dict[str, _Values]
 ) -> None:
     """Add a table's scores to `values`."""
-    systems = table.texts(table.required("system-name"))
+    systems = table.names("system-name")
     segments: Sequence[int | None] = [None] * len(table)
     if keys := _keys(table):
         lines = index.locate(

@@ -37,8 +37,9 @@ def read_text_table(file: InputFile) -> Contents:
     binding = Binding(table, options)
     contents = _contents(table, binding)
     _warn_of_cells(contents, table, binding)
-    if names := binding.only("system-name"):
-        contents = _one_column_a_system(contents, table.texts(names), table)
+    if binding.only("system-name"):
+        named = replace(table, bound={"system-name": binding.places("system-name")[0]})
+        contents = _one_column_a_system(contents, named.names("system-name"), table)
     else:
         _check_not_pooled(contents, table, binding)
     binding.report()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from unicodedata import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -11,7 +10,7 @@ from mtgauge.human.formats.common import PER_CENT, Reading
 from mtgauge.io.score_rows import LABELS, segments_in
 from mtgauge.io.table import TextTable, holds_names, holds_numbers
 from mtgauge.io.vocabulary import has_role
-from mtgauge.judgments import CRITERIA, UNNAMED_SYSTEM, Judgment, Judgments, Scale, Segment
+from mtgauge.judgments import CRITERIA, UNNAMED_SYSTEM, Judgment, Scale, Segment
 from mtgauge.phrases import join_names
 from mtgauge.text.unicode_forms import letters_of
 
@@ -40,13 +39,13 @@ def bind_systems(table: TextTable) -> TextTable:
 def systems(table: TextTable) -> Sequence[str]:
     if table.find("system-name") is None:
         return [UNNAMED_SYSTEM] * len(table)
-    return table.texts(table.required("system-name"))
+    return table.names("system-name")
 
 
 def raters(table: TextTable, reading: Reading) -> Sequence[str]:
     """Give each row's rater. A table that names none is one rater's, named after the file."""
     if table.column("rater"):
-        return table.texts(table.required("rater"))
+        return table.names("rater")
     stem = Path(table.name).stem
     has_namesake = sum(Path(file).stem == stem for file in reading.files) > 1
     return [table.name if has_namesake else stem] * len(table)
@@ -123,16 +122,3 @@ def _crosses(cells: Sequence[str], segments: Sequence[Segment]) -> bool:
     for name, segment in zip(cells, segments, strict=True):
         covered[name].add(segment)
     return min(map(len, covered.values())) >= max(0.8 * len(set(segments)), 2)
-
-
-def warn_of_spellings(judgments: Judgments, name: str) -> None:
-    """Warn of names that differ only in letter case, spacing or the form of a letter."""
-    for role in ("system", "rater"):
-        spellings = defaultdict(list)
-        for typed in dict.fromkeys(getattr(row, role) for row in judgments):
-            plain = "".join(normalize("NFKC", typed).casefold().split()).rstrip(".")
-            spellings[plain].append(repr(typed))
-        for alike in (alike for alike in spellings.values() if len(alike) > 1):
-            warn(
-                f"{name}: {join_names(alike)} count as different {role}s. If not, spell them alike."
-            )

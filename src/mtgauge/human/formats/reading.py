@@ -160,7 +160,6 @@ def _read_table(table: TextTable, reading: Reading) -> Judgments:
         )
     table = columns.bind_systems(bind_labels(table, reading.options))
     judgments = (mqm.read_mqm if mqm.is_mqm(table) else read_answer_table)(table, reading)
-    columns.warn_of_spellings(judgments, table.name)
     reading.left_out[CONTROLS] += _controls(judgments)
     return replace(judgments, segment_title=segment_title(table) or None)
 
