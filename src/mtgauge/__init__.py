@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
+    from mtgauge.stats.ranks import Significance as Significance
     from mtgauge.study import Study as Study
     from mtgauge.study import load as load
 
@@ -40,6 +41,7 @@ _HOMES = {
     "Judgments": "judgments",
     "Metric": "metric",
     "Scores": "scores",
+    "Significance": "stats.ranks",
     "Study": "study",
     "compare": "comparison",
     "errors": "analysis",

@@ -37,6 +37,18 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"{guess}Choose from: {join_names(by_lower_case.values(), most=40, last='or')}."
 
 
+def only_system(name: str) -> str:
+    return f"{name} is the only system, so there is nothing to compare."
+
+
+def no_clear_winner(measure: str, explanation: str) -> str:
+    return f"By {measure}, there is no clear winner. {explanation}."
+
+
+def not_told_apart(rivals: Iterable[str]) -> str:
+    return f"cannot be told apart from {join_names(rivals)}"
+
+
 def metric_title(name: str) -> str:
     """A metric's name as papers write it."""
     mixed_case = ["chrF", "chrF++", "TERp", "CharacTER", "HyTER", "BERTScore", "LRscore"]

@@ -5,11 +5,10 @@ import pytest
 import scipy.stats
 
 import mtgauge
-from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import rank
 from mtgauge.scores import Mean, Scores, sum_by_label
 from mtgauge.stats import significance
-from mtgauge.stats.ranks import clusters, holm, rank_ranges
+from mtgauge.stats.ranks import Difference, Method, Significance, decide, holm, places
 from mtgauge.stats.resampling import Sample
 from support import lines
 
@@ -32,10 +31,28 @@ def test_holm():
 
 
 def test_ranks_and_clusters():
-    beats = np.zeros((4, 4), dtype=bool)
-    beats[0, 2] = beats[0, 3] = beats[1, 3] = beats[2, 3] = True
-    assert rank_ranges(beats) == [(1, 2), (1, 3), (2, 3), (4, 4)]
-    assert clusters(beats) == [1, 1, 1, 2]
+    p_values = {"ab": 0.5, "ac": 0.001, "ad": 0.001, "bc": 0.5, "bd": 0.001, "cd": 0.001}
+    pairs = decide([Difference(a, b, 1, p, a) for (a, b), p in p_values.items()], Significance())
+    found = places("abcd", pairs)
+    assert found == {"a": ((1, 2), 1), "b": ((1, 3), 1), "c": ((2, 3), 1), "d": ((4, 4), 2)}
+
+
+def test_a_p_value_of_alpha_is_significant_but_not_by_the_published_rules():
+    family = [Difference("a", "b", 1, 0.025, "a"), Difference("a", "c", 1, 0.05, "a")]
+    corrected = decide(family, Significance(alpha=0.05))
+    assert [(pair.p_adjusted, pair.winner) for pair in corrected] == [(0.05, "a"), (0.05, "a")]
+    published = decide(family, Significance(alpha=0.05), as_published=True)
+    assert [(pair.p_adjusted, pair.winner) for pair in published] == [(0.025, "a"), (0.05, None)]
+
+
+def test_the_options_come_as_one_object_or_as_keywords():
+    scores = {"m": {"a": [1, 2, 3, 5] * 10, "b": [1, 1, 4, 2] * 10}}
+    options = {"test": "bootstrap", "alpha": 0.01, "resamples": 300, "seed": 7}
+    result = mtgauge.compare({}, scores=scores, significance=Significance(**options))
+    assert result.to_dict()["method"] == {**options, "unit": "segment", "baseline": None}
+    assert result.to_dict() == mtgauge.compare({}, scores=scores, **options).to_dict()
+    with pytest.raises(mtgauge.InputError, match="given twice"):
+        mtgauge.compare({}, scores=scores, alpha=0.1, significance=Significance(seed=1))
 
 
 def test_randomisation_approaches_the_exact_permutation_test():

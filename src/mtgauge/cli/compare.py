@@ -1,10 +1,10 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
-from mtgauge.cli.options import alpha_option, seed_option
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
@@ -13,11 +13,12 @@ from mtgauge.cli.options.measures import (
     measure_options,
     post_edit_option,
 )
+from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.session import say
 from mtgauge.comparison.cautions import check_gate_can_close
-from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
+from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.testsets.files import Files
 
 if TYPE_CHECKING:
@@ -30,20 +31,7 @@ if TYPE_CHECKING:
 @post_edit_option
 @human_options
 @click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
-@click.option(
-    "--test",
-    default="randomisation",
-    metavar=f"[{'|'.join(TESTS)}]",
-    help="The paired significance test. [default: randomisation]",
-)
-@alpha_option
-@click.option(
-    "--resamples", type=int, metavar="N", help="[default: 5,000, and more for many systems]"
-)
-@click.option(
-    "--unit", type=click.Choice(UNITS), help="What to resample. [default: documents, if known]"
-)
-@seed_option
+@significance_options(TESTS, resamples="5,000, and more for many systems")
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @report_option("the errors and the segments")
 @click.option(
@@ -64,11 +52,7 @@ def command(
     output: Output,
     post_edits: tuple[str, ...],
     baseline: str | None,
-    test: str,
-    alpha: float,
-    resamples: int | None,
-    unit: str | None,
-    seed: int,
+    significance: Significance,
     pairs: bool,
     report: str | None,
     suites: tuple[str, ...],
@@ -88,7 +72,7 @@ def command(
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
-    results = _run_suites(suites, report, files.encoding, alpha)
+    results = _run_suites(suites, report, files.encoding, significance)
     study = measures.read(
         files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
     )
@@ -103,11 +87,7 @@ def command(
         metrics,
         scores=study.scores | people,
         baseline=baseline,
-        test=test,
-        alpha=alpha,
-        resamples=resamples,
-        unit=unit,
-        seed=seed,
+        significance=significance,
         normalize=measures.normalize,
         execution=measures.execution,
     )
@@ -136,7 +116,7 @@ def command(
 
 
 def _run_suites(
-    arguments: Sequence[str], report: str | None, encoding: str | None, alpha: float
+    arguments: Sequence[str], report: str | None, encoding: str | None, options: Significance
 ) -> "list[SuiteResult]":
     source = click.get_current_context().get_parameter_source("suites")
     if report is None and source is ParameterSource.COMMANDLINE:
@@ -153,7 +133,8 @@ def _run_suites(
             raise click.UsageError(f"--suite {argument} needs its translations: {name}=FOLDER.")
         systems.setdefault(name, []).append(system)
     read = {name: suites.read_suite(name, encoding=encoding) for name in systems}
+    options = replace(options, test=None)  # a suite has a test of its own
     return [
-        suites.run(suite, read_outputs(systems[name], suite, encoding)[1], alpha=alpha)
+        suites.run(suite, read_outputs(systems[name], suite, encoding)[1], significance=options)
         for name, suite in read.items()
     ]

@@ -5,7 +5,7 @@ import click
 from click.core import ParameterSource
 
 from mtgauge import human
-from mtgauge.cli.options import alpha_option, family, seed_option
+from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.options.files import (
     documents_option,
     label_options,
@@ -14,10 +14,10 @@ from mtgauge.cli.options.files import (
     score_options,
 )
 from mtgauge.cli.options.human import Ratings, Scoring, ratings_options, scoring_options
+from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import say
-from mtgauge.comparison.method import TESTS, UNITS
 from mtgauge.human import tables
 from mtgauge.human.formats.post_edits import from_post_edits
 from mtgauge.human.formats.writing import write_judgments
@@ -25,6 +25,7 @@ from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
+from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
 
@@ -95,22 +96,20 @@ def command() -> None:
     "--average", type=click.Choice(["segments", "domains"]), default="segments",
     help="What counts equally in a system's score. [default: segments]",
 )  # fmt: skip
-@click.option(
-    "--test", metavar=f"[{'|'.join([*TESTS, *RANK_TESTS])}]",
-    help="The significance test. [default: randomisation]",
-)  # fmt: skip
-@alpha_option
-@click.option("--resamples", type=int, metavar="N", help="[default: 5,000 or more; rankings 1,000]")
-@click.option(
-    "--unit",
-    type=click.Choice(UNITS),
-    help="What to resample. [default: documents, with --documents]",
+@significance_options(
+    [*TESTS, *RANK_TESTS],
+    resamples="5,000 or more; rankings 1,000",
+    unit="documents, with --documents",
 )
-@seed_option
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @output_options
 def rank(
-    judged: Judged, scoring: Scoring, output: Output, unit: str | None, pairs: bool, **choices: Any
+    judged: Judged,
+    scoring: Scoring,
+    output: Output,
+    significance: Significance,
+    pairs: bool,
+    **choices: Any,
 ) -> None:
     """Rank the systems by scores, marked errors, rankings or post-edits.
 
@@ -123,8 +122,9 @@ def rank(
     judgments = judged.read_judgments()
     chosen = judged.ratings.chosen
     has_documents = judged.documents and len({row.document for row in judgments.credited()}) > 1
-    unit = unit or ("document" if has_documents else "segment")
-    result = human.rank(judgments, unit=unit, **chosen, **vars(scoring), **choices)
+    if has_documents and significance.unit is None:
+        significance = replace(significance, unit="document")
+    result = human.rank(judgments, significance=significance, **chosen, **vars(scoring), **choices)
     judged.ratings.warn_of_raters(judgments)
     output.emit(
         data=result.to_dict,

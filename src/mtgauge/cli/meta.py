@@ -4,14 +4,13 @@ from typing import Any
 import click
 
 from mtgauge import meta
-from mtgauge.cli.options import alpha_option, seed_option
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import Measures, measure_options
+from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.options.training import Training, encoder_option, training_options
 from mtgauge.cli.output import Output, output_options, report_option
 from mtgauge.cli.session import say
-from mtgauge.comparison.method import UNITS
 from mtgauge.meta import tables
 from mtgauge.meta.fitting import OBJECTIVES
 from mtgauge.meta.levels import MEASURES
@@ -46,12 +45,7 @@ def command() -> None:
     "--least-difference", type=click.FloatRange(min=0), default=0, metavar="N",
     help="Tau-like counts only the pairs whose human scores differ by this much; WMT took 25.",
 )  # fmt: skip
-@alpha_option
-@click.option("--resamples", type=int, metavar="N", help="[default: 5,000; more for many metrics]")
-@click.option(
-    "--unit", type=click.Choice(UNITS), help="What to resample. [default: documents, if known]"
-)
-@seed_option
+@significance_options(resamples="5,000; more for many metrics")
 @click.option("--pairs", is_flag=True, help="Show the tests of every pair of metrics too.")
 @report_option("scatter plots")
 @output_options

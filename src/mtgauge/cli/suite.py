@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mtgauge import suites
-from mtgauge.cli.options import alpha_option, family
+from mtgauge.cli.options import family
 from mtgauge.cli.options.files import (
     documents_option,
     layout_options,
@@ -16,6 +16,7 @@ from mtgauge.cli.options.files import (
     test_set_option,
 )
 from mtgauge.cli.options.measures import batch_tokens_option, device_option
+from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, output_option, output_options, report_option
 from mtgauge.cli.paths import NEW_FILE
 from mtgauge.cli.session import say
@@ -25,6 +26,7 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count
 from mtgauge.render.tables import Table
 from mtgauge.scoring import Execution
+from mtgauge.stats.ranks import Significance
 from mtgauge.suites import native, tables, writing
 from mtgauge.suites.extracting import KINDS
 from mtgauge.suites.items import Suite
@@ -54,7 +56,7 @@ suite_options = family(
 
 @dataclass(frozen=True)
 class Showing:
-    alpha: float
+    significance: Significance
     items: bool
     pairs: bool
     report: str | None
@@ -82,7 +84,7 @@ class Showing:
 showing_options = family(
     "showing",
     Showing,
-    alpha_option,
+    significance_options(),
     click.option("--verdicts", "items", is_flag=True, help="Show each item's verdict too."),
     click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
     report_option("the failed items"),
@@ -172,7 +174,7 @@ def run(
     suite = _with_decisions(file, decisions)
     paths, outputs = read_outputs(systems, suite, file.encoding)
     lemmas = read_lemmas(system_lemmas, paths, file.encoding)
-    result = suites.run(suite, outputs, lemmas=lemmas, alpha=showing.alpha, **options)
+    result = suites.run(suite, outputs, lemmas=lemmas, significance=showing.significance, **options)
     if undecided is not None:
         rows = writing.write_undecided(result, undecided)
         say(f"Wrote {format_count(rows, 'undecided translation')} to {undecided}")
@@ -254,7 +256,7 @@ def contrast(
         higher_is_better=None if better is None else better == "higher",
         models=[suites.Model(name, **model_options) for name in models],
         metrics=metrics,
-        alpha=showing.alpha,
+        significance=showing.significance,
         execution=Execution(device=device, batch_tokens=batch_tokens),
     )
     showing.show(result, output)

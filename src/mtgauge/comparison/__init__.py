@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
-from mtgauge.comparison.method import DEFAULT_SEED, Method, plan
 from mtgauge.comparison.ranking import Ranking, rank
 from mtgauge.comparison.verdict import verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
@@ -17,6 +16,14 @@ from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.external_scores import OutsideScores, all_scores, scored_systems
+from mtgauge.stats.ranks import (
+    DEFAULT_ALPHA,
+    DEFAULT_SEED,
+    Method,
+    Significance,
+    as_significance,
+    plan,
+)
 
 __all__ = ["Comparison", "compare"]
 
@@ -65,11 +72,12 @@ def compare(
     *,
     scores: OutsideScores | None = None,
     baseline: str | None = None,
-    test: str = "randomisation",
-    alpha: float = 0.05,
+    test: str | None = None,
+    alpha: float = DEFAULT_ALPHA,
     resamples: int | None = None,
     unit: str | None = None,
     seed: int = DEFAULT_SEED,
+    significance: Significance | None = None,
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Comparison:
@@ -77,10 +85,13 @@ def compare(
 
     `references` are as for `score`, and `metrics` default to chrF and BLEU. `scores` adds segment
     scores from elsewhere, by metric and system. All pairs are tested, or each system against
-    `baseline`, by "randomisation" or "bootstrap", so that under one metric the chance of any
-    false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus` knows
-    them, else "segment".
+    `baseline`, by "randomisation" (the default) or "bootstrap", so that under one metric the chance
+    of any false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus`
+    knows them, else "segment". `significance` holds the options from `test` to `seed` in one.
     """
+    options = as_significance(
+        significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
+    )
     outputs = output_columns(systems)
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
@@ -89,7 +100,7 @@ def compare(
             raise InputError(
                 f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"
             )
-        method = plan(len(names), corpus, baseline, test, alpha, resamples, unit, seed)
+        method = plan(options, len(names), corpus.documents, baseline=baseline)
         results = all_scores(
             outputs, corpus, metrics, scores, normalize=normalize, execution=execution
         )

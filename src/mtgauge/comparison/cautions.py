@@ -1,8 +1,7 @@
-"""Where the outcome depends on a choice that the user made."""
+"""Checks of whether the outcome depends on the user's choice of metric, reference or unit."""
 
 from collections.abc import Mapping, Sequence
 
-from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
@@ -13,11 +12,12 @@ from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
 from mtgauge.scoring.execution import Execution
 from mtgauge.spec import parse_spec
+from mtgauge.stats.ranks import Method
 from mtgauge.stats.significance import smallest_p
 
 
 def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
-    """A measure has no say on a leader that it did not score."""
+    """Warn if the metrics have different winners. One that did not score them all is ignored."""
     leading = {name for ranking in rankings for name in ranking.leaders}
     complete = [r for r in rankings if leading <= {standing.system for standing in r.systems}]
     leaders = {f"by {ranking.label}": ranking.leaders for ranking in complete}
@@ -31,7 +31,7 @@ def check_references_agree(
     corpus: Corpus,
     execution: Execution | None,
 ) -> None:
-    """Score again with each reference alone, leaving out references that lack segments."""
+    """Warn if the winner changes with the reference. Those that lack segments are not tried."""
     model = next(iter(by_system.values()))
     metric = model.reduction
     if not isinstance(metric, Metric) or "reference" not in metric.inputs():
@@ -55,7 +55,7 @@ def check_references_agree(
 
 
 def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: int) -> None:
-    """A few documents, which a file may bring unasked, would let any regression through."""
+    """Refuse a regression gate whose documents are too few for any difference to be significant."""
     for ranking in rankings:
         pairs, sign = len(ranking.pairs), 1 if ranking.higher_is_better else -1
         is_blind = smallest_p(segments) * pairs <= method.alpha < smallest_p(ranking.units) * pairs

@@ -7,13 +7,12 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.comparison.method import Method
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance
-from mtgauge.stats.ranks import clusters, holm, rank_ranges
+from mtgauge.stats.ranks import Difference, Method, Pair, decide, places
 from mtgauge.stats.resampling import Sample
 
 INTERVAL_LEVEL = 0.95
@@ -35,18 +34,6 @@ class Standing:
     interval: tuple[float, float] | None
     rank: tuple[int, int]
     cluster: int
-
-
-@dataclass(frozen=True)
-class Pair:
-    """`delta` is a's score minus b's. `winner` is None unless the difference is significant."""
-
-    a: str
-    b: str
-    delta: float
-    p: float
-    p_adjusted: float
-    winner: str | None
 
 
 @dataclass(frozen=True)
@@ -99,42 +86,41 @@ def rank(
     p_values = np.zeros(0)
     if positions:
         test = (_TESTS_WITH_GAPS if is_sampled else _TESTS)[method.test]
-        p_values = _tested(test, sample, positions, method, model.reduction.range[sign > 0])
+        p_values = _p_values(test, sample, positions, method, model.reduction.range[sign > 0])
 
-    beats = np.zeros((len(names), len(names)), dtype=bool)
-    pairs = []
-    for (a, b), p, adjusted in zip(positions, p_values, holm(p_values), strict=True):
-        delta = float(shown[a] - shown[b])
-        better, worse = (a, b) if sign * delta > 0 else (b, a)
+    differences = []
+    for (a, b), p in zip(positions, p_values, strict=True):
+        delta = shown[a] - shown[b]
+        better = names[a if sign * delta > 0 else b]
         # Given system scores may point the other way than the segments that were tested.
-        beats[better, worse] = adjusted <= method.alpha and delta * (tested[a] - tested[b]) > 0
-        winner = names[better] if beats[better, worse] else None
-        pairs.append(Pair(names[a], names[b], delta, float(p), float(adjusted), winner))
+        agrees = delta * (tested[a] - tested[b]) > 0
+        differences.append(Difference(names[a], names[b], delta, p, better if agrees else None))
+    pairs = decide(differences, method)
 
     bounds = (
         own_intervals(by_system, documents, method.seed)
         if is_sampled
         else _intervals(sample, shown - tested, model.reduction.range, method.seed)
     )
-    beats = beats[np.ix_(order, order)]
-    standings = [
-        Standing(names[n], float(shown[n]), bounds[n], ranks, cluster)
-        for n, ranks, cluster in zip(order, rank_ranges(beats), clusters(beats), strict=True)
-    ]
+    place = places([names[n] for n in order], pairs)
+    standings = [Standing(names[n], float(shown[n]), bounds[n], *place[names[n]]) for n in order]
     return Ranking(
         model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs
     )
 
 
-def _tested(
+def _p_values(
     test: Callable[[Sample, significance.Pairs, int, int], Array],
     sample: Sample,
     pairs: significance.Pairs,
     method: Method,
     best: float,
 ) -> Array:
-    """Against post-edits, two flawless outputs may differ in length. Where most are flawless, their
-    lengths would break the ties among the few edits, so there both get the mean of the two rows."""
+    """Run the test on each pair.
+
+    Against post-edits, two flawless outputs may differ in length. Where most are flawless, their
+    lengths would break the ties among the few edits, so there both get the mean of the two rows.
+    """
     p_values = test(sample, pairs, method.resamples, method.seed)
     with np.errstate(invalid="ignore", divide="ignore"):
         flawless = sample.statistics.any(axis=2) & (sample.reduce(sample.statistics) == best)
@@ -164,7 +150,7 @@ def own_intervals(
 
 
 def _sample_with_gaps(by_system: Mapping[str, Scores], documents: Sequence[str] | None) -> Sample:
-    """All that any system has a score for. It counts as large as its smallest system's part."""
+    """The segments that any system has a score for, with the sizes of the least judged system."""
     present = np.array([scores.rows.any(axis=1) for scores in by_system.values()])
     sample = _sample(by_system, np.asarray(present.any(axis=0)), documents)
     sizes = sample.statistics.any(axis=2) * sample.sizes

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.ranking import INTERVAL_LEVEL, Pair, Ranking
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, Ranking
 from mtgauge.phrases import decimals_for, p_value
 from mtgauge.render.tables import (
     Block,
@@ -16,6 +16,7 @@ from mtgauge.render.tables import (
     rank_text,
 )
 from mtgauge.scoring.tables import signatures
+from mtgauge.stats.ranks import Pair
 
 
 def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Block]:

@@ -3,18 +3,25 @@
 import math
 from collections.abc import Sequence
 
-from mtgauge.comparison.method import Method
-from mtgauge.comparison.ranking import Pair, Ranking
-from mtgauge.phrases import decimals_for, format_count, join_names
+from mtgauge.comparison.ranking import Ranking
+from mtgauge.phrases import (
+    decimals_for,
+    format_count,
+    join_names,
+    no_clear_winner,
+    not_told_apart,
+    only_system,
+)
+from mtgauge.stats.ranks import Method, Pair
 
 
 def verdict(rankings: Sequence[Ranking], method: Method) -> str:
-    """The first metric decides; a sentence for each of the others says whether it agrees."""
+    """Say which system is best by the first metric, and whether each other metric agrees."""
     if not rankings:
         return "The systems are not ranked, as there is no reference or metric to score them by."
     main, *others = rankings
     if len(main.systems) == 1:
-        return f"{main.systems[0].system} is the only system, so there is nothing to compare."
+        return only_system(main.systems[0].system)
     if method.baseline is not None:
         return " ".join(_against_baseline(ranking, method.baseline) for ranking in rankings)
     return " ".join([_of_all_pairs(main), *(_second_opinion(other, main) for other in others)])
@@ -35,18 +42,13 @@ def _of_all_pairs(ranking: Ranking) -> str:
     closest = ranking.pair(top, rivals[0])
     if closest.delta == 0:
         standing = f"{top} has the same score as {rivals[0]}"
-        standing += (
-            f", and cannot be told apart from {join_names(rivals[1:])}" if rivals[1:] else ""
-        )
+        standing += f", and {not_told_apart(rivals[1:])}" if rivals[1:] else ""
     else:
-        standing = f"{top} scores best, but cannot be told apart from {join_names(rivals)}"
+        standing = f"{top} scores best, but {not_told_apart(rivals)}"
         standing += f"; its lead of {_difference(ranking, closest)} over {rivals[0]} may be chance"
-    rest = (
-        f" It is significantly better than {format_count(beaten, 'other system')}."
-        if beaten
-        else ""
-    )
-    return f"By {ranking.label}, there is no clear winner. {standing}.{rest}"
+    if beaten:
+        standing += f". It is significantly better than {format_count(beaten, 'other system')}"
+    return no_clear_winner(ranking.label, standing)
 
 
 def _second_opinion(ranking: Ranking, main: Ranking) -> str:

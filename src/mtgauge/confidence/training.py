@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from mtgauge.comparison.method import DEFAULT_SEED
 from mtgauge.confidence.evaluation import Evaluation, judge
 from mtgauge.confidence.labels import Labels, Truth, truth_of
 from mtgauge.confidence.model import ConfidenceModel, write_confidence
@@ -23,6 +22,7 @@ from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
 from mtgauge.stats.correlation import pearson
 from mtgauge.stats.positions import Positions, number_labels
+from mtgauge.stats.ranks import DEFAULT_SEED
 from mtgauge.stats.regression import folds_of
 from mtgauge.text.tokenizers import get_tokenizer
 

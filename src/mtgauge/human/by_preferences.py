@@ -12,8 +12,9 @@ from mtgauge.human.standings import Place
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array
-from mtgauge.stats import preferences as models
 from mtgauge.stats.positions import number_labels
+from mtgauge.stats.preferences import bradley_terry, expected_wins, share_of_wins, trueskill
+from mtgauge.stats.ranks import Method
 from mtgauge.stats.significance import smallest_p
 
 RESAMPLES = 1000
@@ -26,51 +27,46 @@ class Model(NamedTuple):
 
 
 MODELS = {
-    "expected-wins": Model("expected wins", models.expected_wins),
-    "share-of-wins": Model("share of wins", models.share_of_wins),
-    "bradley-terry": Model("Bradley–Terry log-strength", models.bradley_terry),
+    "expected-wins": Model("expected wins", expected_wins),
+    "share-of-wins": Model("share of wins", share_of_wins),
+    "bradley-terry": Model("Bradley–Terry log-strength", bradley_terry),
     "trueskill": Model("TrueSkill", None),  # it resamples in its own way
 }
 
 
 def places_by_preferences(
-    judgments: Judgments,
-    procedure: str,
-    counts: Mapping[str, int],
-    *,
-    unit: str,
-    alpha: float,
-    resamples: int,
-    seed: int,
+    judgments: Judgments, procedure: str, method: Method, counts: Mapping[str, int]
 ) -> list[Place]:
+    """Score the systems by one of the `MODELS`, and take their ranks from resamples."""
+    resamples = method.resamples
     names = judgments.systems
     if resamples * len(names) ** 2 > _MOST_CELLS:
         raise InputError(
             f"{format_count(resamples, 'resample')} of {len(names):,} systems are too many. Give "
             f"--resamples {_MOST_CELLS // len(names) ** 2} or fewer."
         )
-    by_unit = _counts_by_unit(judgments, names, unit)
+    by_unit = _counts_by_unit(judgments, names, method.unit)
     wins, ties = _wins_and_ties(by_unit.sum(axis=0), len(names))
     if reason := _why_undefined(wins, ties, names, procedure):
         warn(f"The ranking by {MODELS[procedure].measure} is undefined: {reason}")
         return [Place(name, counts[name]) for name in names]
     units, score = by_unit.shape[0], MODELS[procedure].score
     if score is None:
-        resampled = models.trueskill(wins, ties, resamples, seed)
+        resampled = trueskill(wins, ties, resamples, method.seed)
         scores = resampled.mean(axis=0)
     else:
-        generator = np.random.default_rng(seed)
+        generator = np.random.default_rng(method.seed)
         draws = (generator.integers(units, size=units) for _ in range(resamples))
         totals = np.array([np.bincount(drawn, minlength=units) @ by_unit for drawn in draws])
         scores, resampled = score(wins, ties), score(*_wins_and_ties(totals, len(names)))
-    if smallest_p(units) > alpha:
+    if smallest_p(units) > method.alpha:
         warn(
-            f"Too little data: with {format_count(units, unit)}, no ranks can be told apart. Add "
-            "more."
+            f"Too little data: with {format_count(units, method.unit)}, no ranks can be told "
+            "apart. Add more."
         )
         resampled = np.full_like(resampled, np.nan)
     order = np.argsort(-scores, kind="stable")
-    ranges = _rank_ranges(resampled[:, order], alpha)
+    ranges = _rank_ranges(resampled[:, order], method.alpha)
     columns = zip(_intervals(resampled[:, order]), ranges, _clusters(ranges), strict=True)
     return [
         Place(names[n], counts[names[n]], float(scores[n]), *row)

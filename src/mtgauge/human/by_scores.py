@@ -1,28 +1,31 @@
 """Ranking systems by what their segments scored."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from mtgauge.comparison.method import Method
-from mtgauge.comparison.ranking import Pair, own_intervals, rank
+from mtgauge.comparison.ranking import own_intervals, rank
 from mtgauge.feedback import warn
 from mtgauge.human.measures import Measure
-from mtgauge.human.procedures import PUBLISHED, RANK_TESTS, Beats, Procedure
+from mtgauge.human.procedures import PUBLISHED, RANK_TESTS, Procedure
 from mtgauge.human.scores import as_scores
 from mtgauge.human.standings import Place
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Scores
-from mtgauge.stats.ranks import clusters, holm, rank_ranges
+from mtgauge.stats.ranks import Difference, Method, Pair, clusters, decide, places
 
 
 def places_and_pairs(
     measure: Measure, procedure: str, method: Method, counts: Mapping[str, int]
 ) -> tuple[list[Place], Sequence[Pair]]:
-    """`procedure` is "default" or one of `PUBLISHED`. `counts` are the systems' judgments."""
+    """Test all pairs of systems, and give each system its place, best first.
+
+    `procedure` is "default" or one of `PUBLISHED`. `counts` are the systems' judgments.
+    """
     sign = 1 if measure.reduction.higher_is_better else -1
     by_system = dict(sorted(as_scores(measure).items(), key=lambda item: -sign * item[1].score))
     names = list(by_system)
@@ -35,48 +38,34 @@ def places_and_pairs(
         pairs, intervals = ranking.pairs, [standing.interval for standing in ranking.systems]
     else:
         intervals = own_intervals(by_system, documents, method.seed)
-        pairs = _tested_on_ranks(by_system, measure, PUBLISHED.get(procedure), method)
+        pairs = _test_on_ranks(by_system, measure, PUBLISHED.get(procedure), method)
     _warn_of_unshared(by_system)
-    beats = _beats(names, pairs)
-    clustered = PUBLISHED[procedure].clusters if procedure in PUBLISHED else clusters
-    columns = zip(intervals, rank_ranges(beats), clustered(beats), strict=True)
-    places = [
-        Place(name, counts[name], by_system[name].score, *row, wins=int(won.sum()))
-        for name, row, won in zip(names, columns, beats, strict=True)
+    find_clusters = PUBLISHED[procedure].clusters if procedure in PUBLISHED else clusters
+    place, wins = places(names, pairs, find_clusters), Counter(pair.winner for pair in pairs)
+    ranked = [
+        Place(name, counts[name], by_system[name].score, interval, *place[name], wins=wins[name])
+        for name, interval in zip(names, intervals, strict=True)
     ]
     if domains := measure.labels("domain"):
-        places = [replace(p, groups=_by_domain(by_system[p.system], domains)) for p in places]
-    return [*places, *undefined], pairs
+        ranked = [replace(p, groups=_by_domain(by_system[p.system], domains)) for p in ranked]
+    return [*ranked, *undefined], pairs
 
 
-def _tested_on_ranks(
+def _test_on_ranks(
     by_system: Mapping[str, Scores], measure: Measure, published: Procedure | None, method: Method
 ) -> list[Pair]:
     sign = 1 if measure.reduction.higher_is_better else -1
     values: dict[str, Array] = dict(zip(measure.systems, sign * measure.values, strict=True))
     domains, names = measure.labels("domain"), list(combinations(by_system, 2))
     test = published.test if published else RANK_TESTS[method.test]
-    pairs = []
+    differences = []
     for a, b in names:
-        p, winner = test(values[a], values[b], domains), a
+        p, ahead = test(values[a], values[b], domains), a
         if published and published.upsets and (upset := test(values[b], values[a], domains)) < p:
-            p, winner = upset, b
-        p = p if published else min(1.0, 2 * p)
-        pairs.append(Pair(a, b, by_system[a].score - by_system[b].score, p, p, winner))
-    if not published:
-        adjusted = holm(np.array([pair.p for pair in pairs])).tolist()
-        pairs = [replace(pair, p_adjusted=p) for pair, p in zip(pairs, adjusted, strict=True)]
-    return [p if p.p_adjusted < method.alpha else replace(p, winner=None) for p in pairs]
-
-
-def _beats(names: Sequence[str], pairs: Sequence[Pair]) -> Beats:
-    positions = {name: n for n, name in enumerate(names)}
-    beats = np.zeros((len(names), len(names)), dtype=bool)
-    for pair in pairs:
-        if pair.winner is not None:
-            loser = pair.b if pair.winner == pair.a else pair.a
-            beats[positions[pair.winner], positions[loser]] = True
-    return beats
+            p, ahead = upset, b
+        delta = by_system[a].score - by_system[b].score
+        differences.append(Difference(a, b, delta, p if published else min(1.0, 2 * p), ahead))
+    return decide(differences, method, as_published=published is not None)
 
 
 def _by_domain(scores: Scores, domains: Sequence[str]) -> dict[str, float | None]:

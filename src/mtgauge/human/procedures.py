@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtgauge.scores import Array
-from mtgauge.stats.ranks import clusters
+from mtgauge.stats.ranks import Beats, clusters
 
-Beats = NDArray[np.bool_]
 Test = Callable[[Array, Array, Sequence[str] | None], float]
 """From two systems' segment scores (higher is better, NaN is unjudged) and the segments' domains,
 the p-value for the first being better."""
@@ -20,8 +18,11 @@ _MOST_TO_ENUMERATE = 13
 
 @dataclass(frozen=True)
 class Procedure:
-    """A p-value below alpha is a win, without correction. With `upsets`, it is one even for the
-    system with the lower score. `constant_z` is the z-score of a rater whose scores never vary."""
+    """The steps by which a published table was made.
+
+    A p-value below alpha is a win, without correction. With `upsets`, it is one even for the
+    system with the lower score. `constant_z` is the z-score of a rater whose scores never vary.
+    """
 
     description: str
     test: Test

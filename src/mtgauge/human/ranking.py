@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mtgauge.comparison.method import DEFAULT_SEED, TESTS, Method, plan
-from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
@@ -19,8 +17,19 @@ from mtgauge.human.standings import HumanRanking, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.stats.ranks import (
+    DEFAULT_ALPHA,
+    DEFAULT_SEED,
+    TESTS,
+    Method,
+    Significance,
+    as_significance,
+    choose_test,
+    plan,
+)
 
 PROCEDURES = ("default", *PUBLISHED, *MODELS)
+_TESTS = (*TESTS, *RANK_TESTS)
 
 
 def rank(
@@ -35,18 +44,25 @@ def rank(
     purpose: str | None = None,
     threshold: float | None = None,
     test: str | None = None,
-    alpha: float = 0.05,
+    alpha: float = DEFAULT_ALPHA,
     resamples: int | None = None,
-    unit: str = "segment",
+    unit: str | None = None,
     seed: int = DEFAULT_SEED,
+    significance: Significance | None = None,
 ) -> HumanRanking:
     """Rank the systems under each criterion, or for one `purpose`.
 
     By default scores, marked errors and post-edits are tested as `compare` tests metrics, and
     rankings give expected wins. `test` may also be "rank-sum" or "signed-rank", and `average`
-    "domains". The other `PROCEDURES` fix those choices. The rest is as for `human_scores`.
+    "domains". The other `PROCEDURES` fix those choices. `unit` is by default "segment". The rest is
+    as for `compare` and `human_scores`.
     """
-    _check_choices(procedure, test, average, standardize)
+    options = as_significance(
+        significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
+    )
+    choose_test(options, _TESTS)
+    is_plain = not (options.test or standardize or average != "segments")
+    _check_choices(procedure, average, is_plain=is_plain)
     if procedure in PUBLISHED:
         standardize = PUBLISHED[procedure].standardize
         average = "domains" if PUBLISHED[procedure].by_domain else "segments"
@@ -55,29 +71,23 @@ def rank(
     with recorded_warnings() as warnings:
         found = chosen_measures(judgments, criterion, kind, costs, standardize, purpose, threshold)
         for each in found:
-            method = _method(each, test, alpha, resamples, unit, seed)
+            method = _plan(each, options)
             if each.kind == "rank" or procedure in MODELS:
-                _check_rankings(
-                    each, procedure, is_plain=not (test or standardize or average != "segments")
-                )
-                runs = replace(method, resamples=method.resamples if resamples else RESAMPLES)
-                rankings.append(_by_preferences(each, procedure, runs))
+                _check_rankings(each, procedure, is_plain=is_plain)
+                rankings.append(_by_preferences(each, procedure, method))
             else:
                 rankings.append(_by_scores(each, procedure, method, average, costs, standardize))
     return HumanRanking(rankings, dict(judgments.left_out), warnings)
 
 
-def _check_choices(procedure: str, test: str | None, average: str, standardize: bool) -> None:
-    tests = [*TESTS, *RANK_TESTS]
+def _check_choices(procedure: str, average: str, *, is_plain: bool) -> None:
     if procedure not in PROCEDURES:
         raise InputError(
             f"There is no procedure {procedure!r}. {suggestion(procedure, PROCEDURES)}"
         )
-    if test is not None and test.replace("zation", "sation") not in tests:
-        raise InputError(f"There is no test {test!r}. {suggestion(test, tests)}")
     if average not in ("segments", "domains"):
         raise InputError(f"Cannot average over {average!r}. Choose segments or domains.")
-    if procedure in PUBLISHED and (test or standardize or average != "segments"):
+    if procedure in PUBLISHED and not is_plain:
         raise InputError(
             f"The procedure {procedure} has its own test and average. Leave out --test, "
             "--standardize and --average, or --procedure."
@@ -94,24 +104,18 @@ def _check_rankings(measure: Measure, procedure: str, *, is_plain: bool) -> None
         )
 
 
-def _method(
-    measure: Measure, test: str | None, alpha: float, resamples: int | None, unit: str, seed: int
-) -> Method:
-    is_resampled = test not in RANK_TESTS and measure.kind != "rank"
-    method = plan(
-        len(measure.systems) if is_resampled else 1,
-        Corpus(documents=measure.labels("document") if unit == "document" else None),
-        None, test if test and is_resampled else "randomisation", alpha, resamples, unit, seed,
-    )  # fmt: skip
-    return method if test is None or is_resampled else replace(method, test=test)
+def _plan(measure: Measure, options: Significance) -> Method:
+    documents = measure.labels("document") if options.unit == "document" else None
+    if measure.kind == "rank":
+        options = replace(options, resamples=options.resamples or RESAMPLES)
+    # Only where pairs are tested by resampling does their number bear on the resamples.
+    is_resampled = options.test not in RANK_TESTS and measure.kind != "rank"
+    return plan(options, len(measure.systems) if is_resampled else 1, documents, tests=_TESTS)
 
 
 def _by_preferences(measure: Measure, procedure: str, method: Method) -> Standings:
     procedure = "expected-wins" if procedure == "default" else procedure
-    places = places_by_preferences(
-        measure.judgments, procedure, _counts(measure),
-        unit=method.unit, alpha=method.alpha, resamples=method.resamples, seed=method.seed,
-    )  # fmt: skip
+    places = places_by_preferences(measure.judgments, procedure, method, _counts(measure))
     drawn = "comparisons" if procedure == "trueskill" else f"{method.unit}s"
     description = (
         f"A rank is the central {1 - method.alpha:.0%} of a system's ranks in "
@@ -134,7 +138,10 @@ def _by_scores(
         constant_z = PUBLISHED[procedure].constant_z if procedure in PUBLISHED else math.nan
         raw, measure = measure, measures.standardize_scores(measure, weights, constant_z)
     if average == "domains":
-        measure, raw = _balanced(measure, procedure), raw and _balanced(raw, procedure)
+        measure, raw = (
+            _balance_domains(measure, procedure),
+            raw and _balance_domains(raw, procedure),
+        )
     places, pairs = places_and_pairs(measure, procedure, method, _counts(measure))
     if raw is not None:
         means = dict(zip(raw.systems, raw.means.tolist(), strict=True))
@@ -143,19 +150,16 @@ def _by_scores(
         steps = PUBLISHED[procedure].description
         description = f"It uses {steps}, at alpha = {method.alpha:g} without correction."
     elif method.test in RANK_TESTS:
-        description = (
-            f"Tested all pairs by the two-sided {method.test} test on segments, with Holm's "
-            f"correction at alpha = {method.alpha:g}."
-        )
+        description = str(method)
     else:
-        description = str(method) + _reach(measure, method)
+        description = str(method) + _scope_sentence(measure, method)
     description += f" Errors weigh: {weights}." if measure.kind == "errors" else ""
     higher = measure.reduction.higher_is_better
     return Standings(measure.criterion, measure.name, higher, procedure, description, places, pairs)
 
 
-def _reach(measure: Measure, method: Method) -> str:
-    """A document's segments are alike, so a test over segments claims less than it seems to."""
+def _scope_sentence(measure: Measure, method: Method) -> str:
+    """Say that a test over segments holds only for the judged documents, where that matters."""
     documents = len(set(measure.labels("document") or ()))
     if method.unit != "segment" or not 0 < documents < len(measure.segments):
         return ""
@@ -165,7 +169,7 @@ def _reach(measure: Measure, method: Method) -> str:
     )
 
 
-def _balanced(measure: Measure, procedure: str) -> Measure:
+def _balance_domains(measure: Measure, procedure: str) -> Measure:
     if domains := measure.labels("domain"):
         return measures.balance_domains(measure, domains)
     message = "The segments' domains are unknown"

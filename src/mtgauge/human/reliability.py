@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from mtgauge.comparison.method import DEFAULT_SEED
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human.error_rates import marked_words
@@ -26,6 +25,7 @@ from mtgauge.stats.agreement import (
     share,
 )
 from mtgauge.stats.positions import number_labels
+from mtgauge.stats.ranks import DEFAULT_SEED
 
 # What the three kinds of agreement have in common.
 

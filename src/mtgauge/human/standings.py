@@ -1,12 +1,12 @@
-"""What `rank` returns."""
+"""The result of `human.rank`: the systems' places under each criterion, and the verdict."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from mtgauge.comparison.ranking import Pair
 from mtgauge.judgments import OVERALL
-from mtgauge.phrases import join_names
+from mtgauge.phrases import no_clear_winner, not_told_apart, only_system
+from mtgauge.stats.ranks import Pair
 
 
 @dataclass(frozen=True)
@@ -43,22 +43,19 @@ class Standings:
     @property
     def verdict(self) -> str:
         top, *others = self.systems
-        by = "By people's judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
+        by = "people's judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
         if not others:
-            return f"{top.system} is the only system, so there is nothing to compare."
+            return only_system(top.system)
         if top.rank is None:
-            return f"{by}, the systems cannot be ranked."
+            return f"By {by}, the systems cannot be ranked."
         rivals = [place.system for place in others if not self._beats(top, place)]
         if not rivals:
             beaten = others[0].system if len(others) == 1 else "each of the others"
-            return f"{by}, {top.system} is significantly better than {beaten}."
-        return (
-            f"{by}, there is no clear winner. {top.system} comes first, but cannot be told apart "
-            f"from {join_names(rivals)}."
-        )
+            return f"By {by}, {top.system} is significantly better than {beaten}."
+        return no_clear_winner(by, f"{top.system} comes first, but {not_told_apart(rivals)}")
 
     def _beats(self, one: Place, other: Place) -> bool:
-        """By their test, or without tests by their ranges of ranks."""
+        """Whether `one` is significantly better: by their test, or else by their ranks."""
         for pair in self.pairs:
             if {pair.a, pair.b} == {one.system, other.system}:
                 return pair.winner == one.system
@@ -73,7 +70,7 @@ class HumanRanking:
 
     @property
     def systems(self) -> Sequence[Place]:
-        """Under the first criterion."""
+        """The systems under the first criterion, best first."""
         return self.rankings[0].systems
 
     @property

@@ -1,13 +1,12 @@
 """Judging metrics by their agreement with people."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.method import DEFAULT_SEED, Method, plan
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -31,10 +30,19 @@ from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson
 from mtgauge.stats.pair_agreement import tie_threshold
+from mtgauge.stats.ranks import (
+    DEFAULT_ALPHA,
+    DEFAULT_SEED,
+    Method,
+    Significance,
+    as_significance,
+    plan,
+)
 
 BASELINE = "(length only)"
 
 _TRAINED = ("learned:model=", "confidence:model=", "confidence|hash=")
+_TESTS = ("randomisation",)
 _FEW_UNITS = 30
 _FEW_SYSTEMS = 8
 
@@ -99,10 +107,11 @@ def correlate(
     scores: OutsideScores | None = None,
     rank_by: str | None = None,
     least_difference: float = 0,
-    alpha: float = 0.05,
+    alpha: float = DEFAULT_ALPHA,
     resamples: int | None = None,
     unit: str | None = None,
     seed: int = DEFAULT_SEED,
+    significance: Significance | None = None,
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Correlation:
@@ -114,14 +123,15 @@ def correlate(
     """
     if rank_by is not None and rank_by not in MEASURES:
         raise InputError(f"There is no measure {rank_by!r}. {suggestion(rank_by, MEASURES)}")
+    options = as_significance(significance, alpha=alpha, resamples=resamples, unit=unit, seed=seed)
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
         with recorded_warnings(pass_on=False):  # bad choices fail before a long scoring
-            unit = plan(1, corpus, None, "randomisation", alpha, resamples, unit, seed).unit
+            unit = plan(options, 1, corpus.documents, tests=_TESTS).unit
         panel = gather(systems, corpus, metrics, human, scores, unit, normalize, execution)
         panel.warn_of_unrated()
         contenders = {**panel.metrics, **_baseline(panel)}
-        method = plan(len(contenders), corpus, None, "randomisation", alpha, resamples, unit, seed)
+        method = plan(replace(options, unit=unit), len(contenders), corpus.documents, tests=_TESTS)
         _warn_of_little_data(panel, method)
         _warn_of_trained_metrics(panel)
         by_segment = segment_level(panel, contenders, method, rank_by, least_difference)
@@ -131,21 +141,22 @@ def correlate(
 
 
 def correlation_of(comparison: Comparison, judgments: Judgments) -> Correlation | None:
-    """For a comparison that has metrics beside people's scores of these judgments; else None."""
+    """Correlate a comparison's metrics with its human scores. None if it lacks either."""
     people = {name: by for name, by in comparison.scores.items() if is_human(by)}
     metrics = {name: by for name, by in comparison.scores.items() if name not in people}
     if not (people and metrics):
         return None
-    first, method = next(iter(people)), comparison.method
+    first = next(iter(people))
+    # The metrics have their own test, and their own number of pairs to draw resamples for.
+    options = {f.name: getattr(comparison.method, f.name) for f in fields(Significance)}
+    options.update(test=None, resamples=None)
     return correlate(
         comparison.outputs,
         comparison.corpus,
         [],
         human=gold_of(judgments, {first: people[first]}),
         scores=metrics,
-        alpha=method.alpha,
-        unit=method.unit,
-        seed=method.seed,
+        significance=Significance(**options),
     )
 
 

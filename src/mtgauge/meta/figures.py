@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mtgauge.comparison.method import Method
 from mtgauge.scores import Array
 from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson, williams_test
-from mtgauge.stats.ranks import clusters, holm, rank_ranges
+from mtgauge.stats.ranks import Difference, Method, Pair, Place, decide, places
 from mtgauge.stats.resampling import Sample
 from mtgauge.stats.significance import randomisation_test
 
@@ -29,7 +28,7 @@ class Figure(NamedTuple):
 
     @classmethod
     def of(cls, value: float, bounds: Array, reason: str) -> Self:
-        """From numbers in which NaN is undefined."""
+        """Make a figure from numbers in which NaN stands for undefined."""
         if math.isnan(value):
             return cls(None, None, reason)
         low, high = bounds.tolist()
@@ -37,21 +36,10 @@ class Figure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Test:
-    """`delta` is a's figure minus b's. `williams_p` is for their Pearson correlations."""
+class Test(Pair):
+    """The test of two metrics' figures. `williams_p` is for their Pearson correlations."""
 
-    a: str
-    b: str
-    delta: float
-    p: float
-    p_adjusted: float
-    winner: str | None
     williams_p: float | None
-
-
-class Place(NamedTuple):
-    rank: tuple[int, int]
-    cluster: int
 
 
 @dataclass(frozen=True)
@@ -107,25 +95,21 @@ def rank_metrics(
 
     `points` are the metrics' values [metric, point] and people's, for Williams' test.
     """
-    names = list(figures)
-    values = {n: v for n, f in enumerate(figures.values()) if (v := f[measure].value) is not None}
-    order = sorted(values, key=lambda n: -values[n])
-    positions = list(combinations(range(len(order)), 2))
-    beats, tests = np.zeros((len(order), len(order)), dtype=bool), []
-    if positions:
-        defined = Sample(sample.statistics[order], sample.sizes, sample.reduce)
+    values = {name: v for name, f in figures.items() if (v := f[measure].value) is not None}
+    names = sorted(values, key=lambda name: -values[name])
+    row = {name: n for n, name in enumerate(figures)}
+    differences = []
+    if positions := list(combinations(range(len(names)), 2)):
+        defined = replace(sample, statistics=sample.statistics[[row[name] for name in names]])
         p_values = randomisation_test(defined, positions, method.resamples, method.seed)
-        for (i, j), p, adjusted in zip(positions, p_values, holm(p_values), strict=True):
-            a, b = order[i], order[j]
-            beats[i, j] = adjusted <= method.alpha
-            winner = names[a] if beats[i, j] else None
-            williams = _williams(points[0][a], points[0][b], points[1])
-            delta = values[a] - values[b]
-            tests.append(
-                Test(names[a], names[b], delta, float(p), float(adjusted), winner, williams)
-            )
-    places = map(Place, rank_ranges(beats), clusters(beats))
-    return Level(figures, measure, dict(zip((names[n] for n in order), places, strict=True)), tests)
+        for (a, b), p in zip(combinations(names, 2), p_values, strict=True):
+            differences.append(Difference(a, b, values[a] - values[b], p, ahead=a))
+    metrics, human = points
+    tests = [
+        Test(**vars(pair), williams_p=_williams(metrics[row[pair.a]], metrics[row[pair.b]], human))
+        for pair in decide(differences, method)
+    ]
+    return Level(figures, measure, places(names, tests), tests)
 
 
 def _williams(a: Array, b: Array, human: Array) -> float | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.comparison.method import DEFAULT_SEED, plan
 from mtgauge.corpus import Corpus, References, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
@@ -27,6 +26,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.scoring.shards import RunHost
 from mtgauge.spec import format_signature, parse_spec
+from mtgauge.stats.ranks import DEFAULT_ALPHA, DEFAULT_SEED, Significance, plan
 from mtgauge.stats.regression import folds_of
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 LEARNED = "(learned)"
 OBJECTIVES = ("differences", "scores")
 
-_ALPHA = 0.05
 _FEWEST_EXAMPLES = 20
 _EXAMPLES_A_WEIGHT = 5
 _FEWEST_FOR_A_HEAD = 100
@@ -73,7 +72,11 @@ class Fit:
         test = level.test(LEARNED, single)
         outcome = "no better"
         if test.a == LEARNED and test.delta:
-            how = "significantly better" if test.p <= _ALPHA else "better, but not significantly"
+            how = (
+                "significantly better"
+                if test.p <= DEFAULT_ALPHA
+                else "better, but not significantly"
+            )
             outcome = f"{how} (p {'<' if test.p < 0.001 else '='} {max(test.p, 0.001):.3f})"
         value = level.figures[single][level.measure].value
         return (
@@ -133,7 +136,7 @@ def fit(
         corpus = as_corpus(references, sources=sources, language=language)
         own = _own_metrics(metrics, bool(scores), tune_meteor)
         reader = _encoder(encoder, systems, corpus)
-        method = plan(2, corpus, None, "randomisation", _ALPHA, None, None, seed)
+        method = plan(Significance(seed=seed), 2, corpus.documents)
         panel = gather(systems, corpus, own, human, scores, method.unit, normalize, execution)
         panel.warn_of_unrated()
         objective = objective or ("differences" if panel.has_rivals else "scores")

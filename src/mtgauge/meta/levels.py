@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtgauge.comparison.method import Method
 from mtgauge.comparison.ranking import INTERVAL_RESAMPLES
 from mtgauge.feedback import progress
 from mtgauge.meta.figures import LEVEL, TOO_LITTLE, Figure, Level, rank_metrics
@@ -14,6 +13,7 @@ from mtgauge.scores import Array, Mean
 from mtgauge.stats import correlation
 from mtgauge.stats.correlation import kendall_of, moments, pearson_of, to_ranks
 from mtgauge.stats.pair_agreement import Pairs, accuracies, chances_of_luck, tie_threshold
+from mtgauge.stats.ranks import Method
 from mtgauge.stats.resampling import Sample
 from mtgauge.stats.significance import intervals
 

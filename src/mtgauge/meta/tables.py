@@ -20,6 +20,7 @@ from mtgauge.render.tables import (
     rank_text,
 )
 from mtgauge.spec import parse_spec, short_name, without_facts
+from mtgauge.stats.ranks import describe_correction, describe_resamples
 
 # The results of `meta correlate`, laid out for people and for programs.
 
@@ -149,8 +150,7 @@ def method_paragraph(result: Correlation) -> str:
         f"{describe_data(result.panel)} Accuracy is the share of pairs that a metric orders as "
         "people do; within a segment, with the best threshold for ties. Each cluster is "
         f"significantly better than all below it, by a permutation test over {method.unit}s or "
-        f"systems ({method.resamples:,} resamples, seed {method.seed}), with Holm's correction at "
-        f"alpha = {method.alpha:g}."
+        f"systems {describe_resamples(method)}, {describe_correction(method.alpha)}."
     )
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from mtgauge._version import __version__
 from mtgauge.analysis import Analysis
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.method import TESTS
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import parse_spec, without_facts
+from mtgauge.stats.ranks import describe_method
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
@@ -27,13 +27,9 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
             "small samples.",
         ]
     if any(ranking.pairs for ranking in comparison.comparisons):
-        pairs = (
-            f"each system against {method.baseline}" if method.baseline else "all pairs of systems"
-        )
         sentences.append(
-            f"We tested {pairs} by {TESTS[method.test]} over {method.unit}s (two-sided, "
-            f"{method.resamples:,} resamples, seed {method.seed}), and applied Holm's correction "
-            f"within each metric at a level of {method.alpha:g}."
+            f"We tested {describe_method(method)}. The tests are two-sided, and each metric is "
+            "corrected on its own."
         )
     if analysis and analysis.corpus.references:
         sentences.append(

@@ -13,8 +13,9 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution
+from mtgauge.stats.ranks import DEFAULT_ALPHA, Significance
 from mtgauge.suites.aces import CATEGORIES
-from mtgauge.suites.counting import check_alpha, count, phenomenon_labels
+from mtgauge.suites.counting import count, phenomenon_labels, suite_significance
 from mtgauge.suites.items import Candidates, Suite, candidates
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult, tau
 from mtgauge.suites.scorers import Model, metric_scores, model_scores
@@ -28,7 +29,8 @@ def contrast(
     higher_is_better: bool | None = None,
     models: Sequence[str | Model] = (),
     metrics: Sequence[str | Metric] = (),
-    alpha: float = 0.05,
+    alpha: float = DEFAULT_ALPHA,
+    significance: Significance | None = None,
     execution: Execution | None = None,
 ) -> SuiteResult:
     """An item passes if its good translation scores strictly better than all its bad ones.
@@ -37,7 +39,7 @@ def contrast(
     but in ACES, unless `higher_is_better` says otherwise. Without any, those in the suite's file
     are used. `models` are translation models, and `metrics` are specs.
     """
-    check_alpha(alpha)
+    options = suite_significance(significance, alpha)
     found = candidates(suite)
     with recorded_warnings() as warnings:
         given = scores or suite.scores
@@ -55,7 +57,7 @@ def contrast(
         signs = [1 if scorer.reduction.higher_is_better else -1 for scorer in scorers]
         merits = np.column_stack(values) * signs
         codes = _verdicts(found, merits, names)
-        results, pairs = count(suite.items, names, codes, alpha)
+        results, pairs = count(suite.items, names, codes, options)
         if suite.format == "ACES":
             results = [replace(result, figures=_aces_figures(suite, result)) for result in results]
 
@@ -69,7 +71,9 @@ def contrast(
         return found.texts[preferred], f"good: {own[good]:.6g}; best of the bad: {own[rival]:.6g}"
 
     signatures = {n: s.signature for n, s in zip(names, scorers, strict=True) if s in computed}
-    return SuiteResult(suite, results, pairs, alpha, names, codes, explain, signatures, warnings)
+    return SuiteResult(
+        suite, results, pairs, options.alpha, names, codes, explain, signatures, warnings
+    )
 
 
 def _given(

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.stats.positions import number_labels
 from mtgauge.stats.proportions import sign_test
-from mtgauge.stats.ranks import holm
+from mtgauge.stats.ranks import Difference, Significance, as_significance, choose_test, decide
 from mtgauge.suites.items import Item
 from mtgauge.suites.results import PairedTest, SystemResult, Tally, per_cent
 from mtgauge.suites.verdicts import Verdict
@@ -41,13 +40,15 @@ class Grouping(NamedTuple):
         return {label: _tally(*row) for label, row in zip(self.labels, rows, strict=True) if label}
 
 
-def check_alpha(alpha: float) -> None:
-    if not 0.0001 <= alpha <= 0.5:
-        raise InputError(f"alpha is {alpha}. Give a value from 0.0001 to 0.5, such as 0.05.")
+def suite_significance(given: Significance | None, alpha: float) -> Significance:
+    """The checked options of a suite's tests."""
+    options = as_significance(given, alpha=alpha)
+    choose_test(options, ["mcnemar"])
+    return options
 
 
 def count(
-    items: Sequence[Item], names: Sequence[str], codes: NDArray[np.int8], alpha: float
+    items: Sequence[Item], names: Sequence[str], codes: NDArray[np.int8], options: Significance
 ) -> tuple[list[SystemResult], list[PairedTest]]:
     """The systems, best first, and the tests of all pairs: overall, and then in each category."""
     categories = Grouping.of([item.category for item in items])
@@ -74,13 +75,13 @@ def count(
         (a, b): categories.table(columns[a] * 4 + columns[b], 16).reshape(-1, 4, 4)
         for a, b in combinations([system.system for system in systems], 2)
     }
-    tests = _tests([(*pair, None, table.sum(axis=0)) for pair, table in tables.items()], alpha)
+    tests = _tests([(*pair, None, table.sum(axis=0)) for pair, table in tables.items()], options)
     if len(categories.labels) > 1:
         labelled = enumerate(categories.labels)
         cases = [
             (*pair, label, table[n]) for n, label in labelled for pair, table in tables.items()
         ]
-        tests += _tests(cases, alpha)
+        tests += _tests(cases, options)
     return systems, tests
 
 
@@ -111,25 +112,20 @@ def _in_order(tallies: dict[str, Tally]) -> dict[str, Tally]:
 
 
 def _tests(
-    cases: Sequence[tuple[str, str, str | None, NDArray[np.intp]]], alpha: float
+    cases: Sequence[tuple[str, str, str | None, NDArray[np.intp]]], options: Significance
 ) -> list[PairedTest]:
-    """One family of tests, for Holm's correction."""
-    # Rows are a's passes and failures, and columns b's.
-    decided = [table[1:3, 1:3].tolist() for *_, table in cases]
-    p_values = [sign_test(only_a, only_b) for (_, only_a), (only_b, _) in decided]
-    adjusted = holm(np.array(p_values)).tolist()
-    tests = []
-    for n, (a, b, category, _) in enumerate(cases):
-        (both, only_a), (only_b, neither) = decided[n]
-        shared = both + only_a + only_b + neither
-        winner = None if adjusted[n] > alpha else a if only_a > only_b else b
-        delta = per_cent(only_a - only_b, shared)
-        tests.append(
-            PairedTest(
-                a, b, category, shared, only_a, only_b, delta, p_values[n], adjusted[n], winner
-            )
-        )
-    return tests
+    """Test each case of two systems, a category and their table of verdicts, as one family."""
+    differences, counts = [], []
+    for a, b, category, table in cases:
+        # Rows are a's passes and failures, and columns b's.
+        (both, only_a), (only_b, neither) = table[1:3, 1:3].tolist()
+        lead, shared = only_a - only_b, both + only_a + only_b + neither
+        differences.append(Difference(a, b, lead, sign_test(only_a, only_b), a if lead > 0 else b))
+        counts.append((a, b, category, shared, only_a, only_b, per_cent(lead, shared)))
+    return [
+        PairedTest(*counted, pair.p, pair.p_adjusted, pair.winner)
+        for counted, pair in zip(counts, decide(differences, options), strict=True)
+    ]
 
 
 def _warn_of_undecided(systems: Sequence[SystemResult]) -> None:

@@ -13,8 +13,9 @@ from mtgauge.corpus import Texts, output_columns, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.stats.ranks import DEFAULT_ALPHA, Significance
 from mtgauge.suites import mucow, rules, winomt
-from mtgauge.suites.counting import check_alpha, count
+from mtgauge.suites.counting import count, suite_significance
 from mtgauge.suites.items import Suite, candidates
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult
 from mtgauge.suites.rules import check_patterns
@@ -32,14 +33,15 @@ def run(
     lemmas: Mapping[str, Texts] | None = None,
     separator: str | None = None,
     gender_from: str = "noun",
-    alpha: float = 0.05,
+    alpha: float = DEFAULT_ALPHA,
+    significance: Significance | None = None,
 ) -> SuiteResult:
     """Judge `systems` (by name, a translation for each item) by the suite's rules.
 
     `lemmas` has for each system a line of lemmas an item. With `separator`, the translation of an
     item that has context is what follows its last occurrence. `gender_from` is for WinoMT.
     """
-    check_alpha(alpha)
+    options = suite_significance(significance, alpha)
     if suite.is_contrastive_only:
         raise InputError(
             f"{suite.name} is {suite.format}, which has no rules for a system's own translations. "
@@ -56,7 +58,7 @@ def run(
         evidence, figures = _examine(suite, rows, lemma_rows, gender_from)
         _mind_empty_lines(suite, names, columns, evidence)
         verdicts = decide(suite.items, rows, evidence)
-        results, pairs = count(suite.items, names, verdicts.codes, alpha)
+        results, pairs = count(suite.items, names, verdicts.codes, options)
         for n, result in enumerate(results):
             at = names.index(result.system)
             results[n] = replace(result, figures=figures(result, at, verdicts.codes[:, at]))
@@ -64,7 +66,9 @@ def run(
     def explain(item: int, system: int) -> tuple[str, str]:
         return columns[system][item], verdicts.reason(item, system)
 
-    return SuiteResult(suite, results, pairs, alpha, names, verdicts.codes, explain, {}, warnings)
+    return SuiteResult(
+        suite, results, pairs, options.alpha, names, verdicts.codes, explain, {}, warnings
+    )
 
 
 def _examine(

@@ -6,6 +6,7 @@ from pathlib import Path
 from mtgauge.phrases import format_count, join_names, p_value
 from mtgauge.render.links import count
 from mtgauge.render.tables import Block, Cell, Number, Table, interval_text, number
+from mtgauge.stats.ranks import describe_correction
 from mtgauge.suites.items import Suite
 from mtgauge.suites.results import Interval, PairedTest, SuiteResult, SystemResult, Tally, tau
 
@@ -120,8 +121,8 @@ def method(result: SuiteResult) -> str:
     )
     if len(result.systems) > 1:
         text += (
-            " A pair is tested by McNemar's exact test on the items decided for both, with Holm's "
-            f"correction at alpha = {result.alpha:g}."
+            " A pair is tested by McNemar's exact test on the items decided for both, "
+            f"{describe_correction(result.alpha)}."
         )
     return text
 

@@ -14,7 +14,10 @@ Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def family(name: str, holder: Any, *options: Decorator) -> Decorator:
-    """Add `options`, and pass their values as the argument `name`, in the dataclass `holder`."""
+    """Add `options`, and pass their values as the argument `name`, in the dataclass `holder`.
+
+    A field of `holder` that has no option keeps its default.
+    """
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
@@ -34,7 +37,3 @@ seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=12345, show_default=True, metavar="N",
     help="The same seed gives the same result.",
 )  # fmt: skip
-
-alpha_option = click.option(
-    "--alpha", default=0.05, show_default=True, help="The accepted chance of any false claim."
-)
