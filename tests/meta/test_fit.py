@@ -161,6 +161,9 @@ def test_too_few_examples_say_so_and_write_nothing(cli, write, write_scores):
         ('"kind": "learned"', '"kind": "confidence"', "is no learned model"),
         ('"weight": -', '"weight": NaN, "x": ', "features[1].weight is missing or not as it was"),
         ('"outside": false', '"outside": 0', "features[0].outside is missing or not as it was"),
+        ('"weight": -', '"weight": 1e99, "x": ', "features[1].weight is missing or not as it was"),
+        ('"outside": false', '"inside": false', "features[0].outside is missing or not as it was"),
+        ('"intercept"', '"constant"', "model.json: intercept is missing or not as it was"),
         ('"head": null', '"head": ', "is not whole JSON"),
     ],
 )
