@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import sacrebleu
 
+from mtgauge.render.tables import Table, as_latex, number
 from support import BANANAS, EXAMPLE, FERRY, TICKETS, lines
 
 DEMO = [EXAMPLE / "systems", "-r", EXAMPLE / "reference.txt"]
@@ -33,8 +34,8 @@ def test_score_as_json(cli, small, write):
     ("format", "row"),
     [
         ("table", "out     53.88"),
-        ("markdown", "| out    | 53.88 |"),
-        ("latex", r"out    & 53.88 \\"),
+        ("markdown", "| out      |  53.88 |"),
+        ("latex", r"out      &  53.88 \\"),
     ],
 )
 def test_formats_for_people_show_the_signature(cli, small, format, row):
@@ -57,6 +58,25 @@ def test_names_stay_text(cli, small, command, format, shown):
     result = cli(command, "+a|b_<i>&\x1b[2J=out.txt", *small, "--format", format)
     assert shown in result.stdout
     assert "\x1b" not in result.output
+
+
+@pytest.mark.parametrize("format", ["markdown", "latex"])
+def test_names_that_look_like_numbers_stay_text(cli, small, format):
+    text = cli("score", "007=out.txt", "1e3=out.txt", *small[1:], "--format", format).stdout
+    assert " 007 " in text
+    assert " 1e3 " in text
+
+
+def test_latex_draws_a_rule_between_clusters():
+    rows = [["a", number(2.5)], ["b", number(1)]]
+    assert [line.split() for line in as_latex(Table(["x", "y"], rows, rules=[1])).split("\n")] == [
+        [r"\begin{tabular}{lr}"],
+        *([r"\hline"], ["x", "&", "y", r"\\"]),
+        *([r"\hline"], ["a", "&", "2.50", r"\\"]),
+        *([r"\hline"], ["b", "&", "1.00", r"\\"]),
+        *([r"\hline"], [r"\end{tabular}"]),
+    ]
+    assert as_latex(Table(["x", "y"], [])).startswith(r"\begin{tabular}{ll}")
 
 
 def test_standard_input_and_an_output_file(cli, small):

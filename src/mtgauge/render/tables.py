@@ -66,6 +66,7 @@ Block: TypeAlias = Table | str
 
 # Control characters, line separators, overrides of direction, and bytes that were not text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINES_OF_LATEX_HEADER = 4  # \begin, a rule, the titles and a rule
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # special after a row's \\
@@ -80,7 +81,7 @@ _LATEX = {
 
 
 def printable(text: str) -> str:
-    """With an escape in place of each character that a terminal would obey rather than show."""
+    """Escape each character that a terminal would obey rather than show."""
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
@@ -93,7 +94,7 @@ def printable_lines(text: str) -> str:
 def as_plain(block: Block) -> str:
     if isinstance(block, str):
         return printable_lines(block)
-    lines = ["  ".join(row).rstrip() for row in _aligned(block, printable)]
+    lines = ["  ".join(row).rstrip() for row in _aligned(block)]
     rule = "-" * max(map(_width, lines))
     for position in sorted({0, *block.rules}, reverse=True):
         lines.insert(position + 1, rule)
@@ -101,7 +102,7 @@ def as_plain(block: Block) -> str:
 
 
 def as_tsv(table: Table) -> str:
-    """Numbers at full precision; an empty cell where one is undefined."""
+    """Write TSV with numbers at full precision, and an empty cell where one is undefined."""
 
     def field(cell: Cell) -> str:
         if isinstance(cell, Number):
@@ -113,7 +114,7 @@ def as_tsv(table: Table) -> str:
 
 
 def as_csv(table: Table) -> str:
-    """Numbers at full precision, and no text that a spreadsheet would take for a formula."""
+    """Write CSV with numbers at full precision, and no text that would pass for a formula."""
     import csv
 
     stream = io.StringIO()
@@ -127,12 +128,7 @@ def as_csv(table: Table) -> str:
 def as_markdown(block: Block) -> str:
     if isinstance(block, str):
         return "  \n".join(map(_markdown_text, block.split("\n")))
-    header, *rows = _aligned(block, _markdown_text)
-    rule = [
-        "-" * max(_width(name) - 1, 2) + (":" if numeric else "-")
-        for name, numeric in zip(header, block.numeric, strict=True)
-    ]
-    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+    lines = _tabulate(block, _markdown_text, "pipe")
     return "\n".join([f"**{_markdown_text(block.title)}**", "", *lines] if block.title else lines)
 
 
@@ -140,12 +136,23 @@ def as_latex(block: Block) -> str:
     """A `tabular` that needs no package. Titles and paragraphs become comments."""
     if isinstance(block, str):
         return "\n".join(f"% {_latex_text(line)}" for line in block.split("\n"))
-    lines = [" & ".join(row) + r" \\" for row in _aligned(block, _latex_text)]
-    for position in sorted({-1, 0, *block.rules, len(block.rows)}, reverse=True):
-        lines.insert(position + 1, r"\hline")
-    alignment = "".join("r" if numeric else "l" for numeric in block.numeric)
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"]
+    lines = _tabulate(block, _latex_text, "latex_raw")
+    for position in sorted(block.rules, reverse=True):
+        lines.insert(_LINES_OF_LATEX_HEADER + position, r"\hline")
     return "\n".join([as_latex(block.title), *lines] if block.title else lines)
+
+
+def _tabulate(table: Table, escape: Callable[[str], str], style: str) -> list[str]:
+    """The table's lines in one of tabulate's styles.
+
+    Left to itself, tabulate would turn the name "007" into 7, and escape no Markdown.
+    """
+    from tabulate import tabulate
+
+    header, *rows = table.shown(escape)
+    sides = ["right" if numeric else "left" for numeric in table.numeric]
+    rows = rows or [[""] * len(header)]  # without a row it forgets the columns' alignment
+    return tabulate(rows, header, style, disable_numparse=True, colalign=sides).split("\n")
 
 
 def _markdown_text(text: str) -> str:
@@ -157,8 +164,9 @@ def _latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
-def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = table.shown(escape)
+def _aligned(table: Table) -> list[list[str]]:
+    """Pad the cells. Plain text does without tabulate, whose import would slow every command."""
+    rows = table.shown(printable)
     for n, numeric in enumerate(table.numeric):
         widths = [_width(row[n]) for row in rows]
         widest = max(widths)
@@ -169,7 +177,7 @@ def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
 
 
 def _width(text: str) -> int:
-    """In terminal cells. rich knows more, but takes longer to import than BLEU takes to run."""
+    """The width in terminal cells. rich knows more, but is slower to import than BLEU to run."""
     if text.isascii():
         return len(text)
     return sum(
