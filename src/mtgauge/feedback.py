@@ -11,7 +11,6 @@ from mtgauge.exceptions import InputWarning
 
 T = TypeVar("T")
 
-DISPLAY_THREAD = "mtgauge-progress"  # the name of one that holds no lock when the process forks
 DOWNLOADING = "Downloading"  # how the task begins that fetches what another task needs
 
 

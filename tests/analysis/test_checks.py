@@ -1,12 +1,10 @@
 """Each check finds the faults planted here, and leaves right translations alone."""
 
-import os
 from random import Random
 
 import pytest
 
 import mtgauge
-from mtgauge.analysis.background import run_in_background
 from mtgauge.analysis.checks import CHECKS
 from support import EXAMPLE, awkward_text, lines
 
@@ -218,14 +216,6 @@ def test_inline_tags_of_xliff(cli, write):
     file = f'<file source-language="de" target-language="en"><body>{body}</body></file>'
     write("a.xlf", f'<xliff version="1.2">{file}</xliff>')
     assert cli.json("errors", "a.xlf", "-s", "a.xlf")["systems"][0]["checks"]["tags"] == [2]
-
-
-@pytest.mark.parametrize("dies", [False, True])
-def test_work_on_another_core_gives_its_result_even_if_that_process_dies(dies):
-    parent = os.getpid()
-    assert run_in_background(
-        lambda: os._exit(1) if dies and os.getpid() != parent else [6 * 7]
-    )() == [42]
 
 
 def test_a_glossary_may_be_a_mapping_but_not_a_path():

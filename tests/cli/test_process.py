@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -43,6 +44,23 @@ def test_a_closed_pipe_is_no_error_to_report():
     done = subprocess.run([*MTGAUGE, "score", *DEMO], stdout=write_end, stderr=subprocess.PIPE)
     os.close(write_end)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("redirection", ["2>/dev/full", "2>&-"])
+def test_a_broken_standard_error_changes_no_result_or_status(write, redirection):
+    if "full" in redirection and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+
+    def run(*arguments):
+        shell = ["sh", "-c", f'"$@" {redirection}', "sh"]
+        return subprocess.run([*shell, *MTGAUGE, "score", *arguments], stdout=subprocess.PIPE)
+
+    done = run(write("out", ["", FERRY]), "-r", write("ref", [FERRY, FERRY]), "--format", "json")
+    assert done.returncode == 0
+    assert "empty" in json.loads(done.stdout)["warnings"][0]
+    for mistake in (["missing", "-r", "ref"], ["--no-such-option"]):
+        done = run(*mistake)
+        assert (done.returncode, done.stdout) == (2, b"")
 
 
 @pytest.mark.parametrize("short_lines", [0, 5000], ids=["main thread", "worker threads"])

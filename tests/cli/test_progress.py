@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import mtgauge
-from mtgauge.cli import progress
+from mtgauge.cli import session
 from mtgauge.feedback import Listener, listening
 from support import FERRY, ROOT
 
@@ -23,8 +23,8 @@ class Recorder(Listener):
 
 def test_a_log_gets_a_line_now_and_then(monkeypatch, capsys):
     clock = iter(range(0, 10_000, 20))
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
-    log = progress.ProgressLog()
+    monkeypatch.setattr(session, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    log = session.ProgressLog()
     for done in (0, 1, 2, 3, 4, 10):
         log.update("Scoring", done, 10)
     log.update("Scoring", 1, 10)  # a new task of that name starts its own clock

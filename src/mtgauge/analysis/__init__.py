@@ -1,10 +1,8 @@
 """Error analysis: which kinds of error each system makes, and where."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
 
-from mtgauge.analysis.background import run_in_background
-from mtgauge.analysis.checks import NO_TAGS, Checker, Findings, InlineTags
+from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.file_checks import check_files
 from mtgauge.analysis.glossary import Glossary, Term
@@ -22,8 +20,6 @@ from mtgauge.text.tokenizers import check_tokenizer_name
 from mtgauge.text.unicode_forms import check_form, normalized
 
 __all__ = ["Analysis", "errors"]
-
-_FEW_OUTPUTS = 2000  # not worth a second process
 
 
 def errors(
@@ -55,23 +51,16 @@ def errors(
         inspect_shard(outputs, corpus, 0).report(own_ids(corpus))
         setting = _setting(outputs, corpus, glossary)
         checker = Checker(setting)
-        is_large = sum(map(len, outputs.values())) > _FEW_OUTPUTS
-        findings = (run_in_background if is_large else cache)(
-            lambda: checker.run(outputs, corpus, inline_tags)
-        )
         check_files(outputs, corpus)
         words = NO_WORDS
         if corpus.references:
             given = (reference_lemmas, system_lemmas or {})
             words = split_all(outputs, corpus, tokenize, setting.target_language, *given)
     labels = classify_all(words.systems, words.references)
-
-    def findings_of(system: str) -> Findings:
-        return findings()[system]
-
+    findings = checker.run(outputs, corpus, inline_tags)
     analysed = {
         name: SystemAnalysis(
-            texts, partial(findings_of, name), words.systems.get(name, ()), labels.get(name, ())
+            texts, findings[name], words.systems.get(name, ()), labels.get(name, ())
         )
         for name, texts in outputs.items()
     }
@@ -86,7 +75,7 @@ def _setting(
     corpus: Corpus,
     glossary: Glossary | Iterable[tuple[str, str]],
 ) -> Setting:
-    """With the languages that were not given recognised from the texts."""
+    """Gather what the checks need. A language that was not given is recognised from the texts."""
     source = (
         base_language(corpus.language.source)
         if corpus.language and corpus.language.source

@@ -1,7 +1,7 @@
 """What an error analysis has found."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -28,14 +28,12 @@ class SystemAnalysis:
     """One system's texts and findings. `words` and `labels` are empty without a reference."""
 
     outputs: Sequence[str]
-    get_findings: Callable[[], Findings]
+    findings: Findings
     words: Sequence[Words] = ()
     labels: Sequence[SegmentErrors] = ()
 
-    @cached_property
-    def findings(self) -> Findings:
-        """The checks may still be running on another core, until this is first asked for."""
-        return self.get_findings()
+    def get_findings(self) -> Findings:
+        return self.findings
 
     @cached_property
     def classes(self) -> dict[str, ClassTotal]:

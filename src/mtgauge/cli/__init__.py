@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from mtgauge._version import __version__
-from mtgauge.cli.session import Session, say
+from mtgauge.cli.session import Session, say, tolerate_broken_stderr
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening
 
@@ -113,6 +113,7 @@ def main() -> None:
     # Searching the imported modules for garbage, as they load and again at exit, finds none.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    tolerate_broken_stderr()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"

@@ -77,7 +77,7 @@ def command(
         files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
     )
     people = human.scores(study.judgments, study.segments) if study.judgments else {}
-    # First, so that a bad glossary shows before a long scoring, and the checks run beside it.
+    # First, so that a bad glossary shows before a long scoring.
     wants_analysis = report is not None and study.systems
     found = analysis.run(study, files, measures.normalize) if wants_analysis else None
     metrics = list(measures.metrics) or None
