@@ -12,6 +12,12 @@ class InputWarning(UserWarning):
     """There is an answer, but something about the input bears on how to read it."""
 
 
+def check_type(value: object, kind: type, remedy: str) -> None:
+    """Refuse an argument that is no `kind`, such as the path of a file that is yet to be read."""
+    if not isinstance(value, kind):
+        raise InputError(f"Got {type(value).__name__} in place of {kind.__name__}. {remedy}")
+
+
 def install_line(extra: str) -> str:
     return f'pip install "mtgauge[{extra}]"'
 

@@ -1,11 +1,14 @@
 """What a metric is: statistics for each segment, and a reduction of their sums to a score."""
 
 import math
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, Self, TypeVar
+from numbers import Real
+from types import NoneType, UnionType
+from typing import Any, ClassVar, Self, TypeVar, get_args, get_origin
 
 import numpy as np
 
@@ -17,6 +20,8 @@ from mtgauge.scores import Array, Mean
 from mtgauge.spec import format_spec, format_value
 
 T = TypeVar("T")
+
+_TYPE_NAMES = {bool: "True or False", int: "a whole number", float: "a number", str: "a string"}
 
 
 def option(
@@ -104,6 +109,9 @@ class Metric(ABC):
     def __post_init__(self) -> None:
         """Check each option's value. A subclass that checks more calls this first."""
         for declared in options_of(self):
+            value = getattr(self, declared.name)
+            if value is not declared.default:
+                object.__setattr__(self, declared.name, self._convert_option(declared, value))
             self._check_option(declared, getattr(self, declared.name))
 
     def __str__(self) -> str:
@@ -173,6 +181,15 @@ class Metric(ABC):
     def _settled(self, totals: Array, rows: Array) -> Self:
         return self
 
+    def _convert_option(self, declared: Field[Any], value: object) -> object:
+        try:
+            return _as_type(value, declared.type)
+        except TypeError as wanted:
+            remedy = f"Give {wanted}."
+        if declared.name == "tokenize" and callable(value):
+            remedy = 'Apply your tokeniser to the texts, join with spaces, and set tokenize="none".'
+        raise InputError(f"{self.name}: {declared.name} cannot be {value!r:.60}. {remedy}")
+
     def _check_option(self, declared: Field[Any], value: Any) -> None:
         setting = f"{self.name}:{declared.name}={format_value(value)}"
         choices = declared.metadata.get("choices")
@@ -184,6 +201,32 @@ class Metric(ABC):
             if not (math.isfinite(value) and low <= value <= high):
                 span = f"{low:g} or more" if math.isinf(high) else f"from {low:g} to {high:g}"
                 raise InputError(f"{setting} is out of range. Give a number {span}.")
+
+
+def _as_type(value: Any, kind: Any) -> object:
+    """Convert `value` to an option's type, or raise a TypeError that names what is wanted.
+
+    Types that a spec cannot spell, which a plug-in may declare, are not checked.
+    """
+    parts = get_args(kind)
+    if get_origin(kind) is UnionType and parts[1:] == (NoneType,):
+        return None if value is None else _as_type(value, parts[0])
+    if get_origin(kind) is tuple and parts[1:] == (...,):
+        if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping):
+            raise TypeError("a list")
+        return tuple(_as_type(item, parts[0]) for item in value)
+    if kind is Metric and not isinstance(value, str | Metric):
+        raise TypeError("metrics or their specs")
+    if kind not in _TYPE_NAMES:
+        return value
+    if kind is str and isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    if kind is not str and isinstance(value, Real | np.bool_):
+        if kind is float:
+            return value
+        if math.isfinite(value) and kind(value) == value:  # as are 2.0 and 2, or 1 and True
+            return kind(value)
+    raise TypeError(_TYPE_NAMES[kind])
 
 
 # What follows is for mtgauge's own use, and no part of the public contract.

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, check_type
 from mtgauge.feedback import warn
 from mtgauge.human.weights import Weights
 from mtgauge.io.direction import higher_is_better
@@ -65,10 +65,15 @@ class Measure:
         return None if None in labels else labels
 
 
+def check_judgments(judgments: Judgments) -> None:
+    check_type(judgments, Judgments, "Read them first with mtgauge.read_judgments(FILE).")
+
+
 def parts(
     judgments: Judgments, criterion: str | None = None, kind: str | None = None
 ) -> dict[tuple[str, Kind], Judgments]:
     """The judgments by criterion and kind of answer, the one that matters most first."""
+    check_judgments(judgments)
     if kind is not None and kind not in KINDS:
         raise InputError(f"There is no measure {kind!r}. {suggestion(kind, KINDS)}")
     criteria = sorted(judgments.criteria, key=lambda name: name != OVERALL)

@@ -10,7 +10,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
 from mtgauge.human.by_preferences import MODELS, RESAMPLES, places_by_preferences
 from mtgauge.human.by_scores import places_and_pairs
-from mtgauge.human.measures import Measure
+from mtgauge.human.measures import Measure, check_judgments
 from mtgauge.human.procedures import PUBLISHED, RANK_TESTS
 from mtgauge.human.scores import chosen_measures
 from mtgauge.human.standings import HumanRanking, Standings
@@ -57,6 +57,7 @@ def rank(
     "domains". The other `PROCEDURES` fix those choices. `unit` is by default "segment". The rest is
     as for `compare` and `human_scores`.
     """
+    check_judgments(judgments)
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
     )

@@ -8,7 +8,14 @@ import numpy as np
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.alignment import check_lines
-from mtgauge.human.measures import Kind, Measure, measure, parts, standardize_scores
+from mtgauge.human.measures import (
+    Kind,
+    Measure,
+    check_judgments,
+    measure,
+    parts,
+    standardize_scores,
+)
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, Judgments
 from mtgauge.phrases import format_count, join_names, suggestion
@@ -36,6 +43,7 @@ def human_scores(
     their penalty, rankings the share of wins and post-edits HTER. `measure` chooses among "score",
     "errors", "rank" and "post-edit" where there are several.
     """
+    check_judgments(judgments)
     length = _length(judgments, segments)
     costs = Weights(weights)
     found = chosen_measures(judgments, criterion, measure, costs, standardize, purpose, threshold)

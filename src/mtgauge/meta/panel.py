@@ -283,7 +283,10 @@ def _as_gold(human: Human, segments: int) -> Gold:
     if isinstance(human, Judgments):
         return gold_of(human, human_scores(human, segments))
     if not isinstance(human, Mapping):
-        raise InputError('Give the human scores by system, as in {"old": [80, None, 95]}.')
+        raise InputError(
+            'Give the human scores by system, as in {"old": [80, None, 95]}, or '
+            "mtgauge.read_judgments(FILE)."
+        )
     gold = Gold(
         {n: s if isinstance(s, Scores) else Scores.from_values(LABEL, s) for n, s in human.items()}
     )

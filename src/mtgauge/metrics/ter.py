@@ -6,12 +6,13 @@ from typing import Self
 
 from mtgauge import _core
 from mtgauge.corpus import Corpus
+from mtgauge.feedback import warn
 from mtgauge.metric import option
 from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.edits import EditScript
-from mtgauge.text.tokenizers import TextOrNone, map_texts
+from mtgauge.text.tokenizers import TOKEN_LISTS, TextOrNone, are_token_lists, map_texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +54,8 @@ class TER(WordMetric):
     def edit_script(self, hypothesis: str, references: str | Sequence[str]) -> EditScript:
         """The edits that TER counts, against the first of the references that need fewest."""
         corpus = Corpus([references])
+        if are_token_lists(zip([hypothesis], corpus.segment_references(), strict=True)):
+            warn(TOKEN_LISTS)
         fitted = self.fit(corpus) if self.tokenize == "auto" else self
         [output] = fitted._prepare([hypothesis])
         scripts = [

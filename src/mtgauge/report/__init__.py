@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from mtgauge.analysis import Analysis, errors
 from mtgauge.comparison import Comparison
+from mtgauge.exceptions import check_type
+from mtgauge.human.measures import check_judgments
 from mtgauge.judgments import Judgments
 from mtgauge.report.browser import browser_data
 from mtgauge.report.data import ReportData
@@ -36,6 +38,9 @@ def write_report(
     what people said of them, with errors that cost these `weights`, and `suites` the results of
     `mtgauge.suites.run`.
     """
+    check_type(comparison, Comparison, "Give the result of mtgauge.compare.")
+    if judgments is not None:
+        check_judgments(judgments)
     if analysis is None and comparison.outputs:
         analysis = errors(comparison.outputs, comparison.corpus, normalize=comparison.normalize)
     study = ReportData(comparison, analysis, judgments, weights or {}, list(suites))

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from mtgauge.corpus import Corpus, References, Texts, text_column
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import recorded_warnings
+from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
+from mtgauge.text.tokenizers import TOKEN_LISTS, are_token_lists
 
 __all__ = ["Execution", "as_corpus", "pairwise", "score", "score_systems"]
 
@@ -55,6 +56,8 @@ def pairwise(
 
     texts = text_column(candidates, "the candidates")
     others = texts if references is None else text_column(references, "the references")
+    if references is not None and are_token_lists((text, others) for text in texts):
+        warn(TOKEN_LISTS)
     sources = None if source is None else [source] * len(others)
     corpus = Corpus(others, sources=sources, language=language)
     with PoolScorer(metric, corpus, execution=execution) as scorer:

@@ -13,9 +13,12 @@ from mtgauge.feedback import warn
 from mtgauge.metric import Host, Metric
 from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.text.columns import LONGEST_SEGMENT, too_long
+from mtgauge.text.tokenizers import TOKEN_LISTS, are_token_lists
 from mtgauge.text.unicode_forms import forms_differ, is_composed
 
-_Kind = Literal["empty output", "empty reference", "unicode forms", "byte-order mark"]
+_Kind = Literal[
+    "empty output", "empty reference", "unicode forms", "byte-order mark", "token lists"
+]
 
 _EXAMPLES = 5
 _FORM_CHECKS_A_SHARD = 200
@@ -103,6 +106,8 @@ class Findings:
                     "forms (composed and decomposed), whose characters do not match. "
                     'Use --normalize nfc (or normalize="nfc").'
                 )
+            elif kind == "token lists":
+                warn(TOKEN_LISTS)
             elif kind == "byte-order mark":
                 warn(
                     f"In {name}, a byte-order mark (U+FEFF) spoils the first word of "
@@ -139,6 +144,9 @@ def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: in
         survey = _survey(outputs, name, start)
         findings.add("empty output", name, start, survey.blank)
         findings.add("byte-order mark", name, start, _marked(outputs, survey))
+        if start == 0 and len(shard.references) > 1:
+            are_tokens = are_token_lists(zip(outputs, shard.segment_references(), strict=True))
+            findings.add("token lists", name, start, [0] * are_tokens)
         own = _decomposed(outputs, survey)
         # Even where no match is lost, one side then has more characters than it seems to.
         is_one_sided = not (own and decomposed)

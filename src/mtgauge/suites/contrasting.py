@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -16,7 +17,7 @@ from mtgauge.scoring import Execution
 from mtgauge.stats.ranks import DEFAULT_ALPHA, Significance
 from mtgauge.suites.aces import CATEGORIES
 from mtgauge.suites.counting import count, phenomenon_labels, suite_significance
-from mtgauge.suites.items import Candidates, Suite, candidates
+from mtgauge.suites.items import Candidates, Suite, candidates, check_suite
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult, tau
 from mtgauge.suites.scorers import Model, metric_scores, model_scores
 from mtgauge.suites.verdicts import Verdict
@@ -39,11 +40,12 @@ def contrast(
     but in ACES, unless `higher_is_better` says otherwise. Without any, those in the suite's file
     are used. `models` are translation models, and `metrics` are specs.
     """
+    check_suite(suite)
     options = suite_significance(significance, alpha)
     found = candidates(suite)
     with recorded_warnings() as warnings:
         given = scores or suite.scores
-        scorers = [_given(suite, found, *named, higher_is_better) for named in given.items()]
+        scorers = [_given_scores(suite, found, *named, higher_is_better) for named in given.items()]
         computed = [metric_scores(suite, found, metric, execution) for metric in metrics]
         computed += [model_scores(found, model, execution) for model in models]
         scorers += computed
@@ -60,23 +62,32 @@ def contrast(
         results, pairs = count(suite.items, names, codes, options)
         if suite.format == "ACES":
             results = [replace(result, figures=_aces_figures(suite, result)) for result in results]
-
-    def explain(item: int, system: int) -> tuple[str, str]:
-        good, *bad = found.positions[item]
-        if codes[item, system] == Verdict.UNDECIDED:
-            return "", "a score is missing"
-        rival = max(bad, key=lambda at: merits[at, system])
-        preferred = good if codes[item, system] == Verdict.PASS else rival
-        own = values[system]
-        return found.texts[preferred], f"good: {own[good]:.6g}; best of the bad: {own[rival]:.6g}"
-
+    explain = partial(_explain, found, values, merits, codes)
     signatures = {n: s.signature for n, s in zip(names, scorers, strict=True) if s in computed}
     return SuiteResult(
         suite, results, pairs, options.alpha, names, codes, explain, signatures, warnings
     )
 
 
-def _given(
+def _explain(
+    found: Candidates,
+    values: Sequence[Array],
+    merits: Array,
+    codes: NDArray[np.int8],
+    item: int,
+    system: int,
+) -> tuple[str, str]:
+    """The translation that a scorer prefers for an item, and the scores that say so."""
+    good, *bad = found.positions[item]
+    if codes[item, system] == Verdict.UNDECIDED:
+        return "", "a score is missing"
+    rival = max(bad, key=lambda at: merits[at, system])
+    preferred = good if codes[item, system] == Verdict.PASS else rival
+    own = values[system]
+    return found.texts[preferred], f"good: {own[good]:.6g}; best of the bad: {own[rival]:.6g}"
+
+
+def _given_scores(
     suite: Suite,
     found: Candidates,
     name: str,

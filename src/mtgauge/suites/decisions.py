@@ -8,7 +8,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table
-from mtgauge.suites.items import Item, Rules, Suite
+from mtgauge.suites.items import Item, Rules, Suite, check_suite
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.verdicts import Verdict, compose
 
@@ -88,6 +88,7 @@ def undecided_rows(result: SuiteResult) -> list[Sequence[str]]:
 
 def merge(suite: Suite, decisions: Iterable[Decision]) -> Suite:
     """The suite with each decided translation among those that pass or fail its item."""
+    check_suite(suite)
     items = {item.id: item for item in suite.items}
     # A spreadsheet drops the zeros with which an id begins.
     unpadded = {item.id.lstrip("0"): item for item in suite.items}

@@ -11,7 +11,7 @@ import regex
 from mtgauge.analysis.checks.numbers import find_numerals
 from mtgauge.analysis.checks.patterns import prose, word_list
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, check_type
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.suites.items import Item, Rules, Suite
@@ -41,6 +41,7 @@ def extract(
     `find` takes "pronoun", "negation", "number" and "entity"; with nothing to look for, all four.
     Context stays within a document. The items still need their rules.
     """
+    check_type(corpus, Corpus, "Give mtgauge.Corpus(references, sources=lines).")
     if corpus.sources is None:
         raise InputError("Items are found in the source. Give it with -s, or a test set with -t.")
     sources = compose(list(corpus.sources))

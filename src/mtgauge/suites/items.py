@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from types import MappingProxyType
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, NoReturn, TypeAlias
 
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, check_type
 from mtgauge.phrases import format_count
 
 Format: TypeAlias = Literal[
@@ -14,7 +13,15 @@ Format: TypeAlias = Literal[
 ]  # fmt: skip
 
 UNCATEGORISED = "uncategorised"
-_NOTHING: Mapping[str, str] = MappingProxyType({})
+
+
+class _Empty(dict[str, str]):
+    """A default that items can share. Unlike a mapping proxy, it can be pickled."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("Items share this mapping. Give the item another with _replace().")
+
+    __setitem__ = __ior__ = update = setdefault = _refuse
 
 
 class Rules(NamedTuple):
@@ -46,8 +53,8 @@ class Item(NamedTuple):
     context: Sequence[str] = ()
     target_context: Sequence[str] = ()
     language: str = ""
-    groups: Mapping[str, str] = _NOTHING
-    notes: Mapping[str, str] = _NOTHING
+    groups: Mapping[str, str] = _Empty()
+    notes: Mapping[str, str] = _Empty()
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,10 @@ class Suite:
 
     def place(self, item: Item) -> str:
         return f"{self.name}, item {item.id}"
+
+
+def check_suite(suite: Suite) -> None:
+    check_type(suite, Suite, "Read it first with mtgauge.suites.read_suite(FILE).")
 
 
 class Candidates(NamedTuple):

@@ -16,10 +16,10 @@ from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.stats.ranks import DEFAULT_ALPHA, Significance
 from mtgauge.suites import mucow, rules, winomt
 from mtgauge.suites.counting import count, suite_significance
-from mtgauge.suites.items import Suite, candidates
+from mtgauge.suites.items import Suite, candidates, check_suite
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult
 from mtgauge.suites.rules import check_patterns
-from mtgauge.suites.verdicts import Evidence, Rows, compose, decide
+from mtgauge.suites.verdicts import Evidence, Rows, Verdicts, compose, decide
 from mtgauge.suites.winomt import check_sources, without_source
 
 _OwnFigures: TypeAlias = Callable[[SystemResult, int, NDArray[np.int8]], Figures]
@@ -41,6 +41,7 @@ def run(
     `lemmas` has for each system a line of lemmas an item. With `separator`, the translation of an
     item that has context is what follows its last occurrence. `gender_from` is for WinoMT.
     """
+    check_suite(suite)
     options = suite_significance(significance, alpha)
     if suite.is_contrastive_only:
         raise InputError(
@@ -56,25 +57,28 @@ def run(
         rows = list(zip(*columns, strict=True))
         lemma_rows = _lemma_rows(suite, names, lemmas) if lemmas else None
         evidence, figures = _examine(suite, rows, lemma_rows, gender_from)
-        _mind_empty_lines(suite, names, columns, evidence)
+        _handle_empty_lines(suite, names, columns, evidence)
         verdicts = decide(suite.items, rows, evidence)
         results, pairs = count(suite.items, names, verdicts.codes, options)
         for n, result in enumerate(results):
             at = names.index(result.system)
             results[n] = replace(result, figures=figures(result, at, verdicts.codes[:, at]))
-
-    def explain(item: int, system: int) -> tuple[str, str]:
-        return columns[system][item], verdicts.reason(item, system)
-
+    explain = partial(_explain, columns, verdicts)
     return SuiteResult(
         suite, results, pairs, options.alpha, names, verdicts.codes, explain, {}, warnings
     )
 
 
+def _explain(
+    columns: Sequence[Sequence[str]], verdicts: Verdicts, item: int, system: int
+) -> tuple[str, str]:
+    return columns[system][item], verdicts.reason(item, system)
+
+
 def _examine(
     suite: Suite, rows: Rows, lemma_rows: Rows | None, gender_from: str
 ) -> tuple[Evidence, _OwnFigures]:
-    """By the rules of the suite's format."""
+    """Find what speaks for and against each translation, by the rules of the suite's format."""
     if suite.format == "WinoMT":
         readings = winomt.read_genders(suite, rows, gender_from)
         return winomt.as_evidence(suite, readings), partial(winomt.figures, suite, readings)
@@ -84,7 +88,7 @@ def _examine(
     return rules.find_evidence(suite, rows, lemma_rows), lambda *_: {}
 
 
-def _lined_up(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
+def _one_line_an_item(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
     lines = list(map(str.strip, text_column(texts, what)))
     wanted = len(suite.items)
     if len(lines) < wanted or any(lines[wanted:]):
@@ -97,7 +101,7 @@ def _lined_up(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
 
 
 def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) -> Sequence[str]:
-    lines = _lined_up(suite, name, texts)
+    lines = _one_line_an_item(suite, name, texts)
     if suite.format == "WinoMT":
         check_sources(suite, lines, name)
         return list(map(without_source, lines))
@@ -120,14 +124,14 @@ def _lemma_rows(suite: Suite, names: Sequence[str], lemmas: Mapping[str, Texts])
             "Lemmas of different origin would not be fair: give --system-lemmas for each, or for "
             "none."
         )
-    columns = [_lined_up(suite, f"the lemmas of {name}", lemmas[name]) for name in names]
+    columns = [_one_line_an_item(suite, f"the lemmas of {name}", lemmas[name]) for name in names]
     return list(zip(*columns, strict=True))
 
 
-def _mind_empty_lines(
+def _handle_empty_lines(
     suite: Suite, names: Sequence[str], columns: Sequence[Sequence[str]], evidence: Evidence
 ) -> None:
-    """In our own format they fail, or a system would gain by skipping what it finds hard."""
+    """Warn of empty translations. In our own format they fail, so that skipping gains nothing."""
     for system, (name, lines) in enumerate(zip(names, columns, strict=True)):
         if all(lines):
             continue
@@ -154,6 +158,7 @@ def lines(
     That is so anyway for the target's roles, and for a suite that has no rules. With `separator`,
     the sentences of context come first, each followed by it.
     """
+    check_suite(suite)
     if role not in ROLES:
         raise InputError(f"There is no role {role!r}. {suggestion(role, ROLES)}")
     check_patterns(suite)  # better now than once the translations are paid for

@@ -12,7 +12,7 @@ from mtgauge.io.files import atomic_write
 from mtgauge.phrases import format_count, join_names
 from mtgauge.suites import native
 from mtgauge.suites.decisions import count_decisions, undecided_rows
-from mtgauge.suites.items import Suite
+from mtgauge.suites.items import Suite, check_suite
 from mtgauge.suites.results import SuiteResult
 from mtgauge.text.formulas import spreadsheet_text
 
@@ -21,7 +21,8 @@ _TO_FILL_IN = ("pass_words", "fail_words")
 
 
 def write_suite(suite: Suite, path: str | PathLike[str]) -> None:
-    """In our own format, as .xlsx, .csv, .tsv or .jsonl."""
+    """Write a suite in our own format, as .xlsx, .csv, .tsv or .jsonl."""
+    check_suite(suite)
     if suite.format not in ("mtgauge", "DFKI"):
         raise InputError(
             f"{suite.name} is {suite.format}, whose rules our own format cannot hold. Keep the "

@@ -1,7 +1,7 @@
 """Columns of text, one entry a segment, which need not fit in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 T = TypeVar("T")
 
@@ -34,6 +34,10 @@ class LazyColumn(Sequence[T], Generic[T]):
     def __iter__(self) -> Iterator[T]:
         for start in range(0, self._length, _BATCH):
             yield from self[start : start + _BATCH]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it as a list, since the file behind it may be gone when it is loaded."""
+        return list, (), None, iter(self)
 
 
 def head(column: Sequence[T], length: int) -> Sequence[T]:

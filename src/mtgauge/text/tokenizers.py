@@ -1,10 +1,11 @@
 """The tokenisers, by name. Each gives the tokens of its namesake in sacreBLEU 2.6.0."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,9 +14,15 @@ from mtgauge._core import Splitting
 from mtgauge.exceptions import InputError, import_extra, install_line
 from mtgauge.feedback import warn
 from mtgauge.phrases import suggestion
-from mtgauge.text.scripts import LANGUAGE_NAMES, Script
+from mtgauge.text.scripts import LANGUAGE_NAMES, Script, find_script
 
 TextOrNone = TypeVar("TextOrNone", str, str | None)
+
+TOKEN_LISTS = (
+    "The references look like lists of tokens, but each token is scored as a whole reference. "
+    'Give a reference as one string: " ".join(tokens).'
+)
+_SAMPLE_FOR_TOKEN_LISTS = 200  # segments
 
 _COMPILED = {
     "13a": Splitting.MTEVAL,
@@ -149,6 +156,24 @@ def choose_tokenizer(
     elif chosen in _RELY_ON_SPACES or (chosen == "zh" and script and script.language != "zh"):
         warn_if_unsplit(f"{metric} with tokenize={chosen}", script, "Set tokenize={best}.")
     return chosen
+
+
+def are_token_lists(segments: Iterable[tuple[str, Sequence[str]]]) -> bool:
+    """Whether, in most of the first pairs of an output and its references, those are its words.
+
+    They are if none has a space, and the output is nearer in length to all of them together than
+    to the longest. An output of one word may well have several references of one word.
+    """
+    votes = []
+    for output, references in islice(segments, _SAMPLE_FOR_TOKEN_LISTS):
+        if len(references) > 1:
+            lengths, words = list(map(len, references)), output.split()
+            votes.append(
+                not any(" " in reference for reference in references)
+                and 2 * sum(map(len, words)) > max(lengths) + sum(lengths)
+                and (len(words) > 1 or (len(references) > 2 and find_script(words) is not None))
+            )
+    return 2 * sum(votes) > len(votes)
 
 
 def warn_if_unsplit(subject: str, script: Script | None, remedy: str) -> None:

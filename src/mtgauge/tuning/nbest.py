@@ -46,6 +46,10 @@ class NBest:
     layout: Layout
     systems: Sequence[str] = ()  # whose output each candidate is, if they are systems'
 
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds every pool, since the file that they are read from may be gone."""
+        return {**vars(self), "pool": list(self).__getitem__}
+
     def __len__(self) -> int:
         return self.segments
 

@@ -15,6 +15,7 @@ from mtgauge.feedback import warn
 from mtgauge.metric import Metric as CoreMetric
 from mtgauge.phrases import format_count, segments_named
 from mtgauge.scores import Array
+from mtgauge.text.tokenizers import TOKEN_LISTS, are_token_lists
 
 S = TypeVar("S", bound=Score)
 Streams: TypeAlias = Sequence[Sequence[str | None]]
@@ -59,6 +60,7 @@ class Metric(ABC, Generic[S]):
         if not isinstance(hypothesis, str) or not _is_list(references):
             raise TypeError("Give the hypothesis as a string, and a list of its references.")
         corpus = self._as_corpus([[reference] for reference in references])
+        _warn_of_token_lists([hypothesis], corpus)
         return self.score_of(self.core.statistics([hypothesis], corpus)[0])
 
     def get_signature(self) -> Signature:
@@ -78,6 +80,7 @@ class Metric(ABC, Generic[S]):
         if not all(isinstance(text, str) for text in hypotheses):
             raise TypeError('Give one string a hypothesis, and "" for an empty one.')
         outputs = text_column(hypotheses, "the hypotheses")
+        _warn_of_token_lists(outputs, corpus)
         if len(outputs) != len(corpus) or not outputs:
             raise InputError(
                 f"There are {format_count(len(outputs), 'hypothesis', 'hypotheses')}, but each "
@@ -109,6 +112,12 @@ class Metric(ABC, Generic[S]):
             counts = set(present.tolist())
         self.num_refs = counts.pop() if len(counts) == 1 else -1
         return corpus
+
+
+def _warn_of_token_lists(outputs: Sequence[str], corpus: Corpus) -> None:
+    segments = zip(outputs, corpus.segment_references(), strict=False)
+    if len(corpus.references) > 1 and are_token_lists(segments):
+        warn(TOKEN_LISTS)
 
 
 def _is_list(value: object) -> bool:

@@ -114,8 +114,8 @@ class Combination(PaperMetric):
     metrics: tuple[Metric, ...] = option(_USUAL, "a list, such as [chrf,bleu:order=2]")
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "metrics", tuple(map(get_metric, self.metrics)))
         super().__post_init__()
+        object.__setattr__(self, "metrics", tuple(map(get_metric, self.metrics)))
         if not self.metrics:
             raise InputError(f"{self.name} needs metrics. Give a list, as metrics=[chrf,bleu].")
 
