@@ -15,6 +15,9 @@ from mtgauge.text.scripts import WITHOUT_SPACES
 _LENGTH_EDGES = [1, 10, 20, 30, 50, 80]
 _FREQUENCY_EDGES = [1, 2, 5, 10, 100, 1000]
 
+_LONGEST = 3
+_FEWEST_WINS = 2
+
 
 class Grouping(NamedTuple):
     """A label for each segment, and the positions under each label, in the order to show them."""
@@ -110,9 +113,6 @@ def _band_names(edges: Sequence[int]) -> list[str]:
 # The n-grams that one system gets right and another does not.
 
 Integers = NDArray[np.int64]
-
-_LONGEST = 3
-_FEWEST_WINS = 2
 
 
 class NgramLead(NamedTuple):

@@ -35,6 +35,8 @@ _FIGURES = {
 }
 _CAVEAT = "The checks point to segments worth reading. Some of those will be right."
 
+MOST_EXAMPLES = 8
+
 
 def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block]:
     blocks: list[Block] = [NO_CLASSES]
@@ -152,8 +154,6 @@ def _flagged_segments(analysis: Analysis) -> str:
 
 
 # Breakdowns of the scores and the words, as tables.
-
-MOST_EXAMPLES = 8
 
 
 def group_table(kind: str, grouping: Grouping, by_system: Mapping[str, Scores]) -> Table:

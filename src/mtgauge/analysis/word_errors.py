@@ -25,6 +25,9 @@ _SWAPPED = str.maketrans("ID", "DI")
 _REFERENCE_CLASSES = {"=": CORRECT, "S": LETTERS["lexical"], "D": LETTERS["missing"]}
 _OUTPUT_CLASSES = {"=": CORRECT, "S": LETTERS["lexical"], "I": LETTERS["extra"]}
 
+LONGEST_SEGMENT = 25_000  # words; the alignment grows with the square
+_UNINFLECTED = WITHOUT_SPACES | {"vi"}
+
 
 class Words(NamedTuple):
     forms: tuple[str, ...]
@@ -137,9 +140,6 @@ def _left_over(words: Sequence[str], positions: Sequence[int], supply: Sequence[
 
 
 # Texts as words with base forms, from the user's files, a lemmatiser or a stemmer.
-
-LONGEST_SEGMENT = 25_000  # words; the alignment grows with the square
-_UNINFLECTED = WITHOUT_SPACES | {"vi"}
 
 
 class SplitTexts(NamedTuple):

@@ -24,6 +24,8 @@ _WINDOW = 4  # words on either side
 _PRIOR = 5.0  # sightings that a word needs before its own record counts half
 _LEAST = ("probability", "posterior", "similarity")
 
+_WORD_PENALTY, _GAP_PENALTY, _SENTENCE_PENALTY = 100.0, 100.0, 30.0
+
 
 class Features:
     """Knows which sentence each word and gap is in."""
@@ -135,8 +137,6 @@ def looked_up(features: Features, lexicon: Mapping[str, Sequence[int]]) -> Colum
 
 
 # The models of words, gaps and sentences: fitting them to some sentences, and running them.
-
-_WORD_PENALTY, _GAP_PENALTY, _SENTENCE_PENALTY = 100.0, 100.0, 30.0
 
 
 class Predicted(NamedTuple):

@@ -19,6 +19,10 @@ from mtgauge.text.scripts import UNSPACED
 
 NOT_GIVEN = "not given"
 
+# Where spaces do not separate words, each character counts as one. So does each punctuation mark.
+_LETTERS = rf"[\w--[{UNSPACED}]]+"
+_WORD = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|(?=\S)\X", regex.V1)
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -139,9 +143,6 @@ def _by_word(rows: Sequence[Judgment], weights: Weights) -> tuple[int, int, floa
 
 # Which words of a text a rater marked.
 
-# Where spaces do not separate words, each character counts as one. So does each punctuation mark.
-_LETTERS = rf"[\w--[{UNSPACED}]]+"
-_WORD = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|(?=\S)\X", regex.V1)
 
 Word = tuple[str, int]
 """A word of the target or the source, an omission, or an error elsewhere; and its number."""

@@ -25,6 +25,14 @@ from mtgauge.spec import format_signature
 LABEL = "human"
 _MOST_SEGMENTS = 10_000_000
 
+PURPOSES = {
+    "publishing": ("adequacy", "fluency"),
+    "gisting": ("adequacy", "comprehension"),
+    "post-editing": (),
+    "downstream": ("adequacy",),
+}
+_GOOD_ENOUGH = 0.75  # of the way up the scale: 4 on one from 1 to 5
+
 
 def human_scores(
     judgments: Judgments,
@@ -124,14 +132,6 @@ def _length(judgments: Judgments, segments: int) -> int:
 
 
 # What counts for the use that a translation is put to.
-
-PURPOSES = {
-    "publishing": ("adequacy", "fluency"),
-    "gisting": ("adequacy", "comprehension"),
-    "post-editing": (),
-    "downstream": ("adequacy",),
-}
-_GOOD_ENOUGH = 0.75  # of the way up the scale: 4 on one from 1 to 5
 
 
 def measure_for(

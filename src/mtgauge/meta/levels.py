@@ -32,6 +32,13 @@ MEASURES = (*WITHIN_SEGMENTS, *CORRELATIONS, *(f"{name}_by_system" for name in C
 _FEWEST_OUTPUTS = 3  # two points always correlate perfectly
 _FEWEST_UNITS = 5  # for an interval
 
+ACCURACIES = ("soft_pairwise_accuracy", "pairwise_accuracy")
+SYSTEM_MEASURES = (*ACCURACIES, "pearson", "spearman", "kendall")
+
+_FEWEST_SYSTEMS = 3  # two points always correlate perfectly
+_FEWEST_FOR_INTERVALS = 5
+_MOST_TRIALS = 1000  # as at WMT
+
 
 class _Rows(NamedTuple):
     measure: str
@@ -153,13 +160,6 @@ def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:
 
 
 # How well metrics agree with people on whole systems. The systems are the sample.
-
-ACCURACIES = ("soft_pairwise_accuracy", "pairwise_accuracy")
-SYSTEM_MEASURES = (*ACCURACIES, "pearson", "spearman", "kendall")
-
-_FEWEST_SYSTEMS = 3  # two points always correlate perfectly
-_FEWEST_FOR_INTERVALS = 5
-_MOST_TRIALS = 1000  # as at WMT
 
 
 def system_level(panel: Panel, metrics: Mapping[str, Array], method: Method) -> Level:

@@ -41,6 +41,8 @@ _SYSTEMS = {
     "soft_pairwise_accuracy": "soft accuracy",
 }
 
+_TUNED = ("alpha", "beta", "gamma")
+
 
 def correlation_blocks(result: Correlation, *, pairs: bool = False) -> list[Block]:
     """The figures that compare outputs of one segment first, and the verdict last."""
@@ -185,8 +187,6 @@ def _p(p: float | None) -> Number:
 
 
 # The results of `meta fit` and `meta estimate`, laid out for people and for programs.
-
-_TUNED = ("alpha", "beta", "gamma")
 
 
 def fit_blocks(fit: Fit) -> list[Block]:

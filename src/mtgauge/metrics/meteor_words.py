@@ -16,6 +16,8 @@ _UNIFORM = (("`", "'"), ("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), 
 _COMMA_RULES = ("([^0-9])(,)([^0-9])", "([0-9])(,)([^0-9])", "([^0-9])(,)([0-9])")
 _DIGITS = tuple("0123456789")
 
+_SHAPES = bytes(b"vvvvvyc"[b"aeiouy".find(byte)] for byte in range(256))
+
 
 def _spaced_off(match: re.Match[str]) -> str:
     return " ".join(match.groups())
@@ -116,7 +118,6 @@ _DOUBLE_SUFFIXES = _table(
     "aliti>al iviti>ive biliti>ble fulli>ful"
 )
 _DERIVATIONS = _table("icate>ic ative alize>al iciti>ic ical>ic ful ness")
-_SHAPES = bytes(b"vvvvvyc"[b"aeiouy".find(byte)] for byte in range(256))
 _RESIDUES = _table("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
 
 

@@ -14,6 +14,13 @@ from mtgauge.scores import Array
 from mtgauge.text.edits import EditScript
 from mtgauge.text.tokenizers import TOKEN_LISTS, TextOrNone, are_token_lists, map_texts
 
+_ESCAPES = [("\n-", ""), ("\n", " "), ("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")]
+_SYMBOLS = {ord(symbol): f" {symbol} " for symbol in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'}
+_WESTERN_MARKS = dict.fromkeys(map(ord, '.,?:;!"()'))
+_ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
+# Kana are missing because the original's rules for them never match.
+_IDEOGRAPHS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
+
 
 @dataclass(frozen=True, kw_only=True)
 class TER(WordMetric):
@@ -87,13 +94,6 @@ class TER(WordMetric):
 
 
 # Tercom's optional preparation of text for TER, as sacreBLEU 2.6.0 does it.
-
-_ESCAPES = [("\n-", ""), ("\n", " "), ("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")]
-_SYMBOLS = {ord(symbol): f" {symbol} " for symbol in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'}
-_WESTERN_MARKS = dict.fromkeys(map(ord, '.,?:;!"()'))
-_ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
-# Kana are missing because the original's rules for them never match.
-_IDEOGRAPHS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
 
 
 def normalize(text: str, *, asian: bool) -> str:

@@ -9,6 +9,21 @@ from typing import NamedTuple, TypeAlias, cast
 
 from mtgauge.text.formulas import spreadsheet_text
 
+# Control characters, line separators, overrides of direction, and bytes that were not text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINES_OF_LATEX_HEADER = 4  # \begin, a rule, the titles and a rule
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # special after a row's \\
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+}
+
 
 class Number(NamedTuple):
     """A figure at full precision for programs, and as it is shown to people."""
@@ -63,21 +78,6 @@ class Table:
 
 Block: TypeAlias = Table | str
 """A result is a sequence of tables and paragraphs."""
-
-# Control characters, line separators, overrides of direction, and bytes that were not text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_LINES_OF_LATEX_HEADER = 4  # \begin, a rule, the titles and a rule
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # special after a row's \\
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "–": "--",
-}
 
 
 def printable(text: str) -> str:

@@ -28,6 +28,10 @@ from mtgauge.text.unicode_forms import normalized
 
 _MOST_CELLS = 4_000_000  # for counting the optimal alignments
 
+_MARKS = {"match": "", "substitution": "S", "insertion": "I", "deletion": "D"}
+_LABELS = ("output    ", "reference ", " " * 10)
+_LONGEST_COUNT = 15  # digits
+
 
 class Pairing(NamedTuple):
     """Words of the output and of the reference that belong together, by position from 0."""
@@ -141,10 +145,6 @@ def _from_links(hypothesis: list[str], reference: list[str], links: list[Link]) 
 
 Paint = Callable[[str, str], str]
 """Gives a text in the colour of a kind of step."""
-
-_MARKS = {"match": "", "substitution": "S", "insertion": "I", "deletion": "D"}
-_LABELS = ("output    ", "reference ", " " * 10)
-_LONGEST_COUNT = 15  # digits
 
 
 def alignment_records(scores: Scores, alignments: Mapping[int, Alignment]) -> dict[str, Any]:

@@ -8,6 +8,12 @@ from typing import TypeVar
 
 from mtgauge.feedback import with_listener
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+# The Python between the kernels holds the GIL, so more threads only cost memory.
+_MOST_USEFUL = 4
+
 
 @dataclass(frozen=True, kw_only=True)
 class Execution:
@@ -29,12 +35,6 @@ class Execution:
 
 
 # Using several cores for kernels that release the GIL.
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-# The Python between the kernels holds the GIL, so more threads only cost memory.
-_MOST_USEFUL = 4
 
 
 def map_in_threads(

@@ -14,6 +14,8 @@ Groupings = Mapping[str, Sequence[str]]
 Ids = Sequence[str] | None
 Values = Mapping[tuple[Cell, ...], float | None]
 
+_PERCENTAGES = ("precision", "recall", "f", "penalty")
+
 
 def score_records(results: ScoresByMetric, segments: bool, by: Groupings) -> list[dict[str, Any]]:
     records = []
@@ -89,8 +91,6 @@ def _table(results: ScoresByMetric, keys: list[str], values: Callable[[Scores], 
 
 
 # The counts behind corpus scores, for the metrics that show them.
-
-_PERCENTAGES = ("precision", "recall", "f", "penalty")
 
 
 def detail_tables(metric: str, by_system: Mapping[str, Mapping[str, Any]]) -> Iterator[Table]:

@@ -12,6 +12,9 @@ from mtgauge.text.word_alignments import Links
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
+_NULL = ""  # what a word without a link is the translation of
+_SMOOTHING = 0.5  # added to the count of each orientation, as in Moses
+
 
 class SentencePair(NamedTuple):
     source: Phrase
@@ -75,9 +78,6 @@ def _orientation(continues: bool, turns_back: bool) -> int:
 
 
 # Translation and reordering probabilities, as relative frequencies in aligned text.
-
-_NULL = ""  # what a word without a link is the translation of
-_SMOOTHING = 0.5  # added to the count of each orientation, as in Moses
 
 
 class Lexicon:

@@ -23,6 +23,8 @@ Ngrams: TypeAlias = Mapping[Phrase, tuple[float, float]]
 _COUNT = re.compile(r"\s*ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,18})")
 _HEADING = re.compile(r"\s*\\([0-9]{1,3})-grams:")
 
+_USUAL_DISCOUNTS = (0.5, 1.0, 1.5)  # of the counts 1, 2, and 3 or more
+
 
 def read_arpa(path: str, encoding: str | None = None) -> Ngrams:
     lines, name = read_lines(path, encoding), display_name(path)
@@ -98,8 +100,6 @@ def _check_whole(ngrams: Ngrams, promised: Mapping[int, int], name: str) -> None
 
 
 # Interpolated, modified Kneser–Ney smoothing (Chen and Goodman 1998), as a back-off model.
-
-_USUAL_DISCOUNTS = (0.5, 1.0, 1.5)  # of the counts 1, 2, and 3 or more
 
 
 def estimate(sentences: Iterable[Phrase], order: int) -> Ngrams:

@@ -27,6 +27,12 @@ _SAMPLE = 2000  # segments, from which the language is told
 
 Finder: TypeAlias = Callable[[str], Sequence[str]]
 
+_CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*"
+_RUN = regex.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: {_CAPITALISED})*(?!\w)")
+_OPENS_SENTENCE = regex.compile(r"(?<=(?:^|[.!?:…\"“„«])\W{0,9})")
+_ALL_NOUNS_CAPITALISED = ("de", "lb")
+_SHORTEST_PART = 4  # letters, in a compound
+
 
 def extract(
     corpus: Corpus,
@@ -132,12 +138,6 @@ def _source_language(sources: Sequence[str], corpus: Corpus) -> str:
 
 
 # Spotting names by their capitals. It is a heuristic, for candidates that a person will read.
-
-_CAPITALISED = r"\p{Lu}[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*"
-_RUN = regex.compile(rf"(?<![\w'’-]){_CAPITALISED}(?: {_CAPITALISED})*(?!\w)")
-_OPENS_SENTENCE = regex.compile(r"(?<=(?:^|[.!?:…\"“„«])\W{0,9})")
-_ALL_NOUNS_CAPITALISED = ("de", "lb")
-_SHORTEST_PART = 4  # letters, in a compound
 
 
 def name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str]]:

@@ -6,6 +6,12 @@ from typing import Any
 from mtgauge.suites.fields import Record, language_in_name
 from mtgauge.suites.items import Item, Rules, Suite
 
+# The lowest frequency in each bin. The published script puts 5 into ">2".
+_FREQUENCY_BINS = {
+    ">10k": 10001, ">5k": 5001, ">2k": 2001, ">1k": 1001, ">500": 501, ">200": 201,
+    ">100": 101, ">50": 51, ">20": 21, ">10": 11, ">5": 6, ">2": 3,
+}  # fmt: skip
+
 # DFKI's linguistic test suite (Macketanz et al. 2022): regular expressions and judged outputs.
 
 
@@ -77,12 +83,6 @@ def _discevalmt_item(id: str, example: Record, pair: Record, right: str) -> Item
 #
 # They are LingEval97 (Sennrich 2017), ContraPro (Müller et al. 2018) and MuCoW's scoring suite
 # (Raganato et al. 2019). The groups are those of their own scripts.
-
-# The lowest frequency in each bin. The published script puts 5 into ">2".
-_FREQUENCY_BINS = {
-    ">10k": 10001, ">5k": 5001, ">2k": 2001, ">1k": 1001, ">500": 501, ">200": 201,
-    ">100": 101, ">50": 51, ">20": 21, ">10": 11, ">5": 6, ">2": 3,
-}  # fmt: skip
 
 
 def read_mucow_scoring(records: Iterable[Record], name: str) -> Suite:

@@ -20,6 +20,13 @@ from mtgauge.text.language import base_language, parse_language
 from mtgauge.text.lemmas import lemmatizer
 from mtgauge.text.scripts import UNSPACED
 
+# Scripts without spaces have no edges of words to respect.
+_LETTER = regex.compile(rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+
+TIME_LIMIT = 2.0  # seconds of processor time, for one pattern on one row of texts
+_TICKS = 4  # within the limit
+
 
 def find_evidence(suite: Suite, rows: Rows, lemma_rows: Rows | None) -> Evidence:
     """Without `lemma_rows`, the translations are lemmatised where a rule asks for it."""
@@ -76,10 +83,6 @@ def _lemma_rows(suite: Suite, rows: Rows, given: Rows | None) -> Rows:
 
 
 # Finding whole words and phrases, in any letter case. `*` at an end stands for more letters.
-
-# Scripts without spaces have no edges of words to respect.
-_LETTER = regex.compile(rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}\p{{N}}]")
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
 class Phrase(NamedTuple):
@@ -155,8 +158,6 @@ def _is_letter(character: str) -> bool:
 # `re` has no time limit, but a signal interrupts it. Where signals cannot be used (on Windows, and
 # off the main thread), the `regex` package does the search: it has a limit, and is slower.
 
-TIME_LIMIT = 2.0  # seconds of processor time, for one pattern on one row of texts
-_TICKS = 4  # within the limit
 
 Search: TypeAlias = Callable[[str], Any]
 Place: TypeAlias = Callable[[int], str]

@@ -25,6 +25,8 @@ from mtgauge.suites.winomt import check_sources, without_source
 _OwnFigures: TypeAlias = Callable[[SystemResult, int, NDArray[np.int8]], Figures]
 """A published suite's measures, from a system's result, its position and its verdicts."""
 
+ROLES = ("source", "context", "target", "target-context")
+
 
 def run(
     suite: Suite,
@@ -146,8 +148,6 @@ def _handle_empty_lines(
 
 
 # The lines that a system translates, or that a model scores.
-
-ROLES = ("source", "context", "target", "target-context")
 
 
 def lines(

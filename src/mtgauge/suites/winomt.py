@@ -24,6 +24,23 @@ from mtgauge.suites.verdicts import Evidence, Rows, Verdict
 GENDERS = ("male", "female", "neutral")
 _COLUMNS = ("gender", "the entity's index", "sentence", "profession")
 
+_WORD = re.compile(r"[^\W\d_]+")
+_DETERMINER = re.compile(
+    r"d(?:ie|as|e[mnrs])|(?:k?ein|sein|ihr|dies)(?:e[mnrs]?)?|(?:vo|zu|bei)m|zur"
+)
+_PRONOUN = re.compile(
+    # "sein" before a comma or a verb is "to be".
+    r"\b(?:(?P<male>[Ee]r|ih[mn]|[Ss]eine[mnrs]?|[Ss]ein(?= (?:\w+e[rs] )?[A-ZÄÖÜ]))"
+    # "sie" is "they" where its clause ends in a plural verb.
+    r"|(?P<neutral>(?<=, dass )sie(?=[^,]*n[,.])|(?<=, weil )sie(?=[^,]*n[,.]))"
+    r"|(?P<female>sie|ihr(?:e[mnrs]?)?))\b"
+)
+_SOMEONE = re.compile(r"[Jj]emand(?:e[mns])?\b")
+_MASCULINE_ENDINGS = ("", "s", "es", "n", "en", "e", "er")
+_FARTHEST_ARTICLE = 3  # words before its noun
+
+GENDER_FROM = ("noun", "pronoun")
+
 
 def is_winomt(line: str) -> bool:
     return bool(re.match(rf"({'|'.join(GENDERS)}) *\t *\d+ *\t", line))
@@ -73,21 +90,6 @@ def without_source(line: str) -> str:
 # The gender that a German sentence gives to a person who is known by an English noun.
 #
 # A list of the noun's translations stands in for a word aligner. What is not in it is not guessed.
-
-_WORD = re.compile(r"[^\W\d_]+")
-_DETERMINER = re.compile(
-    r"d(?:ie|as|e[mnrs])|(?:k?ein|sein|ihr|dies)(?:e[mnrs]?)?|(?:vo|zu|bei)m|zur"
-)
-_PRONOUN = re.compile(
-    # "sein" before a comma or a verb is "to be".
-    r"\b(?:(?P<male>[Ee]r|ih[mn]|[Ss]eine[mnrs]?|[Ss]ein(?= (?:\w+e[rs] )?[A-ZÄÖÜ]))"
-    # "sie" is "they" where its clause ends in a plural verb.
-    r"|(?P<neutral>(?<=, dass )sie(?=[^,]*n[,.])|(?<=, weil )sie(?=[^,]*n[,.]))"
-    r"|(?P<female>sie|ihr(?:e[mnrs]?)?))\b"
-)
-_SOMEONE = re.compile(r"[Jj]emand(?:e[mns])?\b")
-_MASCULINE_ENDINGS = ("", "s", "es", "n", "en", "e", "er")
-_FARTHEST_ARTICLE = 3  # words before its noun
 
 
 class Reading(NamedTuple):
@@ -180,7 +182,6 @@ def _lexicon() -> Mapping[str, Any]:
 
 # WinoMT's rule: the translation must give a person the gender that the English pronoun shows.
 
-GENDER_FROM = ("noun", "pronoun")
 
 Readings: TypeAlias = Sequence[Reading | None]
 

@@ -41,6 +41,15 @@ _DAY_OR_TIME = re.compile(r"[0-3]?\d\.[0-5]?\d")
 _TIME = re.compile(r"(?:[1-9]|[0-2]\d)\.[0-5]\d")
 _MINUS = re.compile(r"(?:^|[^\d\s]\s+|[(:=])[-−]\Z")  # not as in 10 -20 or COVID-19
 
+_DIGIT = re.compile(r"\d")
+_AFTERNOON = re.compile(r"(?i)(?<![a-z])p\.? ?m\b|evening|afternoon|night|o.clock|[下上]午|午後|晚")
+_CJK_NUMERAL = re.compile("[〇零一二两兩三四五六七八九十百千万萬半]")
+_BELOW_ZERO = re.compile(
+    r"(?i)(?<![a-z])[-−–‒－‐‑▲] ?\D?\d|\d[-−]|m[iíe]n[uo]s|moins|\bmeno\b|below|negat|unter|"
+    r"м[иі]нус|零下|[负負]|マイナス|영하"
+)
+_LARGEST_SPELLED = 12
+
 
 class Numeral(NamedTuple):
     """`readings` are its possible values, and its text. `parts` are its runs of digits.
@@ -101,15 +110,6 @@ def _values(number: str, decimal_mark: str | None) -> list[Decimal]:
 
 
 # The check that numbers keep their values, however each language writes them.
-
-_DIGIT = re.compile(r"\d")
-_AFTERNOON = re.compile(r"(?i)(?<![a-z])p\.? ?m\b|evening|afternoon|night|o.clock|[下上]午|午後|晚")
-_CJK_NUMERAL = re.compile("[〇零一二两兩三四五六七八九十百千万萬半]")
-_BELOW_ZERO = re.compile(
-    r"(?i)(?<![a-z])[-−–‒－‐‑▲] ?\D?\d|\d[-−]|m[iíe]n[uo]s|moins|\bmeno\b|below|negat|unter|"
-    r"м[иі]нус|零下|[负負]|マイナス|영하"
-)
-_LARGEST_SPELLED = 12
 
 
 def numbers(setting: Setting) -> Check:

@@ -21,6 +21,8 @@ S = TypeVar("S", bound=Score)
 Streams: TypeAlias = Sequence[Sequence[str | None]]
 """Whole references, each with an entry for every segment."""
 
+_DRAWS_AT_ONCE = 1 << 20
+
 
 class Metric(ABC, Generic[S]):
     """One of our metrics, `core`, behind sacreBLEU's methods. `references` serve as the default."""
@@ -125,8 +127,6 @@ def _is_list(value: object) -> bool:
 
 
 # sacreBLEU's confidence intervals and paired tests, on the very samples that it draws.
-
-_DRAWS_AT_ONCE = 1 << 20
 
 
 class Result(NamedTuple):

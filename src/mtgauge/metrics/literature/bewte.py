@@ -29,6 +29,25 @@ _LINKS = {
     "ccomp": CLAUSE, "xcomp": CLAUSE, "advcl": CLAUSE, "acl": CLAUSE, "csubj": CLAUSE,
 }  # fmt: skip
 
+_LETTERS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+_POINTERS = ("+", "\\", "#m", "%m")  # derived forms, pertainyms, and membership both ways
+_PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
+_EITHER_WAY_ROUND = (APPOSITION, COPULA)
+_RELATED_LINKS = [
+    *([MODIFIER, word] for word in ("of", "for", "from", "in", "on", "at")),
+    [OBJECT, "of"],
+    [MODIFIER, APPOSITION, COPULA],
+    ["in", "inside", "within", "into", "at"],
+    ["on", "upon", "onto"],
+    ["to", "toward", "towards"],
+    ["under", "below", "beneath"],
+    ["over", "above"],
+    ["about", "concerning", "regarding"],
+    ["among", "amongst", "amid"],
+    ["until", "till"],
+]
+_RELATED = {pair for group in _RELATED_LINKS for pair in product(group, group)}
+
 
 class Term(NamedTuple):
     """A word's lemma; or the words of a name, or a verb and its particle, with spaces between."""
@@ -96,26 +115,6 @@ def _owner(parse: Parse, position: int) -> int:
 def _is_part(word: Word, head: Word) -> bool:
     is_name = word.kind in ("compound", "flat") and word.upos == head.upos == "PROPN"
     return is_name or word.relation == "compound:prt"
-
-
-_LETTERS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
-_POINTERS = ("+", "\\", "#m", "%m")  # derived forms, pertainyms, and membership both ways
-_PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
-_EITHER_WAY_ROUND = (APPOSITION, COPULA)
-_RELATED_LINKS = [
-    *([MODIFIER, word] for word in ("of", "for", "from", "in", "on", "at")),
-    [OBJECT, "of"],
-    [MODIFIER, APPOSITION, COPULA],
-    ["in", "inside", "within", "into", "at"],
-    ["on", "upon", "onto"],
-    ["to", "toward", "towards"],
-    ["under", "below", "beneath"],
-    ["over", "above"],
-    ["about", "concerning", "regarding"],
-    ["among", "amongst", "amid"],
-    ["until", "till"],
-]
-_RELATED = {pair for group in _RELATED_LINKS for pair in product(group, group)}
 
 
 class _Variants(NamedTuple):

@@ -19,6 +19,8 @@ from mtgauge.text.stems import snowball_version, stemmer
 
 MOST_WORDS = 1000  # in a segment: these metrics compare every word with every other
 
+_USUAL: Any = ("bleu", "chrf", "ter")  # specs become metrics when the combination is made
+
 
 @dataclass(frozen=True, kw_only=True)
 class PaperMetric(Metric):
@@ -105,8 +107,6 @@ def f_score(precision: float, recall: float, alpha: float) -> float:
 
 
 # The base of the metrics that are made of others.
-
-_USUAL: Any = ("bleu", "chrf", "ter")  # specs become metrics when the combination is made
 
 
 @dataclass(frozen=True, kw_only=True)

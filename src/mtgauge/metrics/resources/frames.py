@@ -24,6 +24,14 @@ _ROLES = {
 _NOT_PREDICATES = ("aux", "cop", "amod", "compound", "case", "mark")
 _NOMINAL_PARTS = ("amod", "compound", "flat", "nummod", "case")
 
+_TAG = re.compile(r"O|[BI]-\S+")
+_PREDICATE = "V"
+_EXAMPLE = '{"words": ["Ann", "left"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}'
+
+COLUMNS = ("output", "reference", "frame", "role", "judgment")
+VERDICTS = ("correct", "partial", "wrong", "extra", "missing")
+PREDICATE = "predicate"
+
 
 class Frame(NamedTuple):
     predicate: Span
@@ -92,10 +100,6 @@ def _role(word: Word) -> str | None:
 #
 # {"words": ["Ann", "sold", "it"], "verbs": [{"tags": ["B-ARG0", "B-V", "B-ARG1"]}]}
 
-_TAG = re.compile(r"O|[BI]-\S+")
-_PREDICATE = "V"
-_EXAMPLE = '{"words": ["Ann", "left"], "verbs": [{"tags": ["B-ARG0", "B-V"]}]}'
-
 
 class FrameBank:
     """The sentences of several files. Of two with the same text, the first counts."""
@@ -146,10 +150,6 @@ def _frame(tags: Sequence[str], length: int, place: str) -> Frame:
 
 
 # People's judgments of semantic roles, for MEANT: a table with a row for each role filler.
-
-COLUMNS = ("output", "reference", "frame", "role", "judgment")
-VERDICTS = ("correct", "partial", "wrong", "extra", "missing")
-PREDICATE = "predicate"
 
 
 class JudgedFrame(NamedTuple):

@@ -13,6 +13,9 @@ from mtgauge.metrics.resources.word_lists import read_paraphrases, read_synonym_
 from mtgauge.text.links import Phrase, PhraseMatcher
 from mtgauge.text.tokenizers import choose_tokenizer, get_tokenizer
 
+_NO_WORD = ("<eps>", "<epsilon>")
+_FST_LAYOUT = "An arc is `source target word [word] [weight]`, a final state `state [weight]`."
+
 
 def build_networks(
     corpus: Corpus,
@@ -39,9 +42,6 @@ def build_networks(
 
 
 # Writing networks, in the syntax of `networks`, from references or from OpenFst's text format.
-
-_NO_WORD = ("<eps>", "<epsilon>")
-_FST_LAYOUT = "An arc is `source target word [word] [weight]`, a final state `state [weight]`."
 
 
 def network_of(references: Sequence[Sequence[str]], matcher: PhraseMatcher) -> str:

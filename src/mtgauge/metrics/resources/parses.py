@@ -29,6 +29,15 @@ _UNIVERSAL = frozenset(
     punct reparandum root vocative xcomp""".split()  # noqa: SIM905
 )
 
+_COLUMNS = 10
+_NEEDED = {3: "UPOS", 6: "HEAD", 7: "DEPREL"}
+
+_MOST_KEPT = 2_000_000  # words, in about 250 MB
+_BATCH = 64
+_SIZES = ("sm", "md", "lg", "trf")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_OWN_FILES = "or give your own parses as conllu=FILE"
+
 
 class Word(NamedTuple):
     """`lemma` is in lower case. `tag` is the language's own, or else `upos` again."""
@@ -141,8 +150,6 @@ class ByText(Generic[T]):
 
 # Parses in CoNLL-U (universaldependencies.org/format.html), found by the text that they spell.
 
-_COLUMNS = 10
-_NEEDED = {3: "UPOS", 6: "HEAD", 7: "DEPREL"}
 
 _Lines = Sequence[tuple[int, str]]
 
@@ -240,12 +247,6 @@ def _check_tree(place: str, words: Parse) -> None:
 
 
 # Parses from spaCy. Each distinct text is parsed once, whichever metrics ask for it.
-
-_MOST_KEPT = 2_000_000  # words, in about 250 MB
-_BATCH = 64
-_SIZES = ("sm", "md", "lg", "trf")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_OWN_FILES = "or give your own parses as conllu=FILE"
 
 
 class SpacyParser:

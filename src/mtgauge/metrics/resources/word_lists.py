@@ -33,6 +33,9 @@ _BY_LAST_LETTER = {
     for suffix, _ in _ALL_ENDINGS
 }
 
+_BATCH = 3 * 5_000
+_LAYOUT = "Each entry is three lines: a probability, a phrase and its paraphrase."
+
 
 class Thesaurus(Protocol):
     @property
@@ -146,9 +149,6 @@ def _paired_lines(path: str) -> Sequence[str]:
 
 
 # Paraphrase tables in Meteor's format: a line each for probability, phrase and paraphrase.
-
-_BATCH = 3 * 5_000
-_LAYOUT = "Each entry is three lines: a probability, a phrase and its paraphrase."
 
 
 class ParaphraseTable:

@@ -28,6 +28,16 @@ _NUMBERS = re.compile(r"(?: [0-9]{8})+")
 _LARGEST_FILE = 100_000_000
 _REMEDY = "Name a folder or zip file with WordNet's database, or run: mtgauge wordnet fetch"
 
+_HYPERNYMS = ("@", "@i")
+
+WORDNET_URL = (
+    "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
+)
+SYSTEM_FOLDERS = ("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib")
+
+_LARGEST_ARCHIVE = 100_000_000
+_PATIENCE = 30  # seconds of silence
+
 
 class WordNet:
     def __init__(self, place: str) -> None:
@@ -140,8 +150,6 @@ def _unzipped(path: Path, name: str) -> bytes:
 
 # WordNet with the pointers between its synsets, as wndb(5) describes them.
 
-_HYPERNYMS = ("@", "@i")
-
 
 class WordNetGraph(WordNet):
     """A sense is the letter of its part of speech and its synset's number."""
@@ -192,14 +200,6 @@ read_wordnet_graph = cache_by_file(WordNetGraph)
 
 
 # Where WordNet may be on this machine, and fetching it for one that has none.
-
-WORDNET_URL = (
-    "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
-)
-SYSTEM_FOLDERS = ("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib")
-
-_LARGEST_ARCHIVE = 100_000_000
-_PATIENCE = 30  # seconds of silence
 
 
 def find_wordnet() -> str | None:
