@@ -178,7 +178,7 @@ class Metric(ABC):
     def _runs_model(self) -> bool:
         return False
 
-    def _settled(self, totals: Array, rows: Array) -> Self:
+    def _finalize(self, totals: Array, rows: Array) -> Self:
         return self
 
     def _convert_option(self, declared: Field[Any], value: object) -> object:
@@ -237,18 +237,21 @@ def options_of(metric: Metric | type[Metric]) -> list[Field[Any]]:
 
 
 def runs_model(metric: Metric) -> bool:
-    """If so, it gets a pass of its own in small shards, and uses a cluster through its `Host`."""
+    """Whether the metric runs a neural model.
+
+    If so, it gets a pass of its own in small shards, and uses a cluster through its `Host`.
+    """
     return metric._runs_model()
 
 
 def looks_back(metric: Metric) -> bool:
     """Whether its scores wait for `finalize`."""
-    return type(metric)._settled is not Metric._settled
+    return type(metric)._finalize is not Metric._finalize
 
 
 def finalize(metric: Metric, totals: Array, rows: Array) -> Metric:
-    """With all decided that depends on the systems' `totals` [system, k] and all their `rows`.
+    """Return the metric with every choice made that depends on all the systems' statistics.
 
-    What is decided stays so.
+    `totals` are [system, k], and `rows` those of all systems. A choice that is made stays so.
     """
-    return metric._settled(totals, rows)
+    return metric._finalize(totals, rows)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, Self, TypeAlias
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.spec import without_facts
 
+T = TypeVar("T")
 Array: TypeAlias = NDArray[np.float64]
+Positions: TypeAlias = NDArray[np.intp]
 
 LARGEST_SCORE = 1e50  # correlations multiply four scores, and floats end at 1e308
 
@@ -151,12 +153,18 @@ ScoresByMetric: TypeAlias = dict[str, dict[str, Scores]]
 """By metric as typed or by its title, then by system."""
 
 
+def number_labels(labels: Iterable[T]) -> tuple[list[T], Positions]:
+    """The distinct labels in order of appearance, and each label's position among them."""
+    numbers: dict[T, int] = {}
+    places = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), np.intp)
+    return list(numbers), places
+
+
 def sum_by_label(rows: Array, labels: Sequence[str]) -> tuple[list[str], Array]:
     """The distinct labels in order of appearance, and the sum of the rows under each."""
     if len(labels) != len(rows):
         raise InputError(f"There are {len(labels):,} labels for {len(rows):,} segments.")
-    numbers: dict[str, int] = {}
-    groups = [numbers.setdefault(label, len(numbers)) for label in labels]
-    totals = np.zeros((len(numbers), *rows.shape[1:]))
+    names, groups = number_labels(labels)
+    totals = np.zeros((len(names), *rows.shape[1:]))
     np.add.at(totals, groups, rows)
-    return list(numbers), totals
+    return names, totals

@@ -5,11 +5,11 @@ import pytest
 import scipy.stats
 
 import mtgauge
-from mtgauge.comparison.ranking import rank
+from mtgauge.comparison.ranking import rank_systems
 from mtgauge.scores import Mean, Scores, sum_by_label
 from mtgauge.stats import significance
 from mtgauge.stats.ranks import Difference, Method, Significance, decide, holm, places
-from mtgauge.stats.resampling import Sample
+from mtgauge.stats.significance import Sample
 from support import lines
 
 TESTS = ["randomisation", "bootstrap"]
@@ -85,7 +85,9 @@ def test_equal_systems_rarely_differ_and_intervals_cover(test, documents, size):
         values = generator.normal(size=(3, documents))[:, labels]
         values += generator.normal(size=(3, len(labels))) + generator.normal(size=len(labels))
         by_system = {str(n): Scores.from_values("m", row) for n, row in enumerate(values)}
-        ranking = rank(by_system, Method(test, 0.05, 600, "document", trial, None), list(labels))
+        ranking = rank_systems(
+            by_system, Method(test, 0.05, 600, "document", trial, None), list(labels)
+        )
         claims.append(any(pair.winner for pair in ranking.pairs))
         covered += [low <= 0 <= high for low, high in (s.interval for s in ranking.systems)]
     assert at_most_five_per_cent(claims)

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from mtgauge.metrics.meteor_words import nltk_stem
-from mtgauge.text.stems import stemmer
+from mtgauge.text.base_forms import stemmer
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Where the differences between systems lie: in which segments, and with which words."""
+"""Where systems differ: in which groups of segments, and with which words and n-grams."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -42,10 +42,10 @@ class WordAccuracy(NamedTuple):
 
 
 def groupings(analysis: Analysis) -> dict[str, Grouping]:
-    """By domain, document and length, as far as they are known."""
+    """Group the segments by domain, document and length, as far as those are known."""
     corpus = analysis.corpus
     labelled = {"domain": corpus.domains, "document": corpus.documents}
-    result = {kind: _grouped(labels, labels) for kind, labels in labelled.items() if labels}
+    result = {kind: _group(labels, labels) for kind, labels in labelled.items() if labels}
     if corpus.sources is not None:
         unspaced = analysis.setting.source_language in WITHOUT_SPACES
         lengths = [len(text if unspaced else text.split()) for text in corpus.sources]
@@ -57,12 +57,12 @@ def groupings(analysis: Analysis) -> dict[str, Grouping]:
     else:
         return result
     names = _band_names(_LENGTH_EDGES)
-    result[kind] = _grouped([names[band] for band in _bands(lengths, _LENGTH_EDGES)], names)
+    result[kind] = _group([names[band] for band in _bands(lengths, _LENGTH_EDGES)], names)
     return result
 
 
 def word_accuracy(analysis: Analysis) -> dict[str, dict[str, WordAccuracy]]:
-    """By how often a word is in the references, then by system.
+    """Measure word accuracy, by how often a word is in the references and then by system.
 
     Each segment counts against the reference that is closest to the system's output.
     """
@@ -93,7 +93,7 @@ def largest_leads(a: Scores, b: Scores, most: int) -> list[int]:
     return [at for at in np.argsort(-lead, kind="stable")[:most].tolist() if lead[at] > 0]
 
 
-def _grouped(labels: Sequence[str], order: Sequence[str]) -> Grouping:
+def _group(labels: Sequence[str], order: Sequence[str]) -> Grouping:
     members: dict[str, list[int]] = {label: [] for label in order}
     for at, label in enumerate(labels):
         members[label].append(at)
@@ -109,8 +109,6 @@ def _band_names(edges: Sequence[int]) -> list[str]:
     names = [str(low) if high == low + 1 else f"{low}–{high - 1}" for low, high in pairwise(edges)]
     return [*names, f"{edges[-1]} or more"]
 
-
-# The n-grams that one system gets right and another does not.
 
 Integers = NDArray[np.int64]
 

@@ -1,4 +1,4 @@
-"""An error analysis, laid out for people and for programs."""
+"""An error analysis and its breakdowns, laid out for people and for programs."""
 
 from collections.abc import Mapping
 from itertools import permutations
@@ -26,7 +26,7 @@ CLASS_MEANINGS = {
     "extra": "an output word with nothing in its place",
     "lexical": "another word in its place",
 }
-NO_CLASSES = "Classes of error need a reference (-r)."
+_NO_CLASSES = "Classes of error need a reference (-r)."
 
 _FIGURES = {
     "rate": "Errors per 100 words",
@@ -35,14 +35,14 @@ _FIGURES = {
 }
 _CAVEAT = "The checks point to segments worth reading. Some of those will be right."
 
-MOST_EXAMPLES = 8
+_MOST_EXAMPLES = 8
 
 
 def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block]:
-    blocks: list[Block] = [NO_CLASSES]
+    blocks: list[Block] = [_NO_CLASSES]
     if analysis.corpus.references:
-        blocks = [*class_tables(analysis), class_method(analysis)]
-    flagged = findings_table(analysis) if findings else _flagged_segments(analysis)
+        blocks = [*class_tables(analysis), _class_method(analysis)]
+    flagged = _findings_table(analysis) if findings else _flagged_segments(analysis)
     return [
         *blocks,
         checks_table(analysis),
@@ -64,7 +64,7 @@ def class_tables(analysis: Analysis) -> list[Table]:
     return [Table(["system", *LETTERS], rows[figure], title) for figure, title in _FIGURES.items()]
 
 
-def class_method(analysis: Analysis) -> str:
+def _class_method(analysis: Analysis) -> str:
     return (
         "Classes after Hjerson, counted in the reference, but for extra words. Tokeniser: "
         f"{analysis.method['tokenize']}. Base forms: {analysis.method['base_forms']}."
@@ -82,7 +82,7 @@ def checks_table(analysis: Analysis) -> Table:
     return Table(["system", *checks], rows, "Segments flagged")
 
 
-def findings_table(analysis: Analysis) -> Table:
+def _findings_table(analysis: Analysis) -> Table:
     rows: list[list[Cell]] = [
         [
             name,
@@ -103,8 +103,8 @@ def findings_table(analysis: Analysis) -> Table:
 
 
 def flat_findings_table(analysis: Analysis) -> Table:
-    """With the texts, so that it can be sent to whoever is to mend them."""
-    table, sources = findings_table(analysis), analysis.corpus.sources
+    """List every finding with its texts, so that the table can be sent to whoever mends them."""
+    table, sources = _findings_table(analysis), analysis.corpus.sources
     texts = [
         [sources[at] if sources else "", system.outputs[at]]
         for system in analysis.systems.values()
@@ -153,9 +153,6 @@ def _flagged_segments(analysis: Analysis) -> str:
     return "\n".join([*lines, "--findings lists them all, with their causes."] if lines else [])
 
 
-# Breakdowns of the scores and the words, as tables.
-
-
 def group_table(kind: str, grouping: Grouping, by_system: Mapping[str, Scores]) -> Table:
     metric = next(iter(by_system.values())).label
     decimals = decimals_for(scores.score for scores in by_system.values())
@@ -181,7 +178,7 @@ def word_accuracy_table(analysis: Analysis) -> Table:
 
 def ngram_table(matches: NgramMatches, system: str, other: str) -> Table:
     rows: list[list[Cell]] = []
-    for words, ours, theirs, segments in matches.leads(system, other, MOST_EXAMPLES):
+    for words, ours, theirs, segments in matches.leads(system, other, _MOST_EXAMPLES):
         text = " ".join(words)
         label = f"“{text}”: right in {system}, not in {other}"
         selection = Selection(label, segments, system, other, ngram=words)
@@ -194,7 +191,7 @@ def leads_table(by_system: Mapping[str, Scores], system: str, other: str) -> Tab
     ours, theirs = by_system[system], by_system[other]
     decimals = decimals_for([ours.score, theirs.score])
     rows: list[list[Cell]] = []
-    for at in largest_leads(ours, theirs, MOST_EXAMPLES):
+    for at in largest_leads(ours, theirs, _MOST_EXAMPLES):
         a, b = (float(s.reduction.segment_scores(s.rows[at])) for s in (ours, theirs))
         place = link(number(at + 1, 0), Selection(f"segment {at + 1}", [at], system, other))
         rows.append(
@@ -205,7 +202,7 @@ def leads_table(by_system: Mapping[str, Scores], system: str, other: str) -> Tab
 
 
 def all_breakdowns(analysis: Analysis, by_system: Mapping[str, Scores]) -> list[Table]:
-    """For a terminal, where only the first two systems are set against each other."""
+    """Lay out all breakdowns for a terminal. Only the first two systems are set side by side."""
     tables = [group_table(kind, group, by_system) for kind, group in groupings(analysis).items()]
     if analysis.corpus.references:
         tables.append(word_accuracy_table(analysis))

@@ -1,4 +1,4 @@
-"""Classifying each word after Hjerson (Popović 2011).
+"""Splitting texts into words with base forms, and classifying each after Hjerson (Popović 2011).
 
 A word alignment says where the errors are, the words as a bag say which are real, and base forms
 say which of those are only inflections.
@@ -12,10 +12,9 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import format_count, join_names
+from mtgauge.text.base_forms import lemmatizer, stemmer
 from mtgauge.text.edits import edit_letters
-from mtgauge.text.lemmas import lemmatizer
 from mtgauge.text.scripts import WITHOUT_SPACES
-from mtgauge.text.stems import stemmer
 from mtgauge.text.tokenizers import Tokenizer, choose_tokenizer, get_tokenizer
 
 CORRECT = "."
@@ -58,7 +57,7 @@ class SegmentErrors(NamedTuple):
     in_output: Labels
 
     def letters(self, name: str) -> str:
-        """Extra words are counted in the output, all other classes in the reference."""
+        """The class letter of each word: of the output for extra words, else of the reference."""
         return (self.in_output if name == "extra" else self.in_reference).of_class(name)
 
 
@@ -93,7 +92,10 @@ def classify(output: Words, references: Sequence[Words | None]) -> SegmentErrors
 
 
 def _align(output: Words, reference: Words) -> str:
-    """Hjerson prefers a deletion to an insertion, the reverse of WER here: so the sides swap."""
+    """Align the words, and return a letter for each step.
+
+    Hjerson prefers a deletion to an insertion, the reverse of WER here, so the sides swap.
+    """
     return edit_letters(reference.forms, output.forms).translate(_SWAPPED)
 
 
@@ -105,7 +107,7 @@ class _Side:
     def __init__(self, words: Words, steps: str, other: Words) -> None:
         self.words = words
         self.steps = steps
-        self.unmatched = _left_over(words.forms, range(len(steps)), other.forms)
+        self.unmatched = _find_unmatched(words.forms, range(len(steps)), other.forms)
         self.misaligned = [at for at, step in enumerate(steps) if step != "="]
 
     def labels(self, other: "_Side", classes: dict[str, str]) -> Labels:
@@ -115,18 +117,20 @@ class _Side:
         for at in self.unmatched:
             letters[at] = LETTERS["inflection"]
         spare_lemmas = [other.words.lemmas[at] for at in other.unmatched]
-        for at in _left_over(self.words.lemmas, self.unmatched, spare_lemmas):
+        for at in _find_unmatched(self.words.lemmas, self.unmatched, spare_lemmas):
             letters[at] = classes[self.steps[at]]
         counted = "".join(letters)
         spare_forms = [other.words.forms[at] for at in other.misaligned]
-        stranded = _left_over(self.words.forms, self.misaligned, spare_forms)
+        stranded = _find_unmatched(self.words.forms, self.misaligned, spare_forms)
         for at in set(self.misaligned).difference(stranded):
             letters[at] = LETTERS["reordering"]
         return Labels("".join(letters), counted, self.unmatched)
 
 
-def _left_over(words: Sequence[str], positions: Sequence[int], supply: Sequence[str]) -> list[int]:
-    """From left to right each word uses up an equal one of `supply`. These found none."""
+def _find_unmatched(
+    words: Sequence[str], positions: Sequence[int], supply: Sequence[str]
+) -> list[int]:
+    """The positions whose words find no equal in `supply`, which is used up from left to right."""
     stock: dict[str, int] = {}
     for word in supply:  # for a sentence, quicker than a Counter's constructor
         stock[word] = stock.get(word, 0) + 1
@@ -209,7 +213,10 @@ def _words_of(
     tokenizer: Tokenizer,
     base_forms: Callable[[str], str] | Sequence[str],
 ) -> list[Words | None]:
-    """`base_forms` is a function of a word, or lines with a lemma for each word of the texts."""
+    """Split each text into words with their base forms.
+
+    `base_forms` is a function of a word, or lines with a lemma for each word of the texts.
+    """
     if not callable(base_forms) and len(base_forms) != len(texts):
         raise InputError(
             f"The lemmas of {name} have {format_count(len(base_forms), 'line')}, but there are "

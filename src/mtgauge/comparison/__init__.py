@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
-from mtgauge.comparison.ranking import Ranking, rank
+from mtgauge.comparison.ranking import Ranking, rank_systems
 from mtgauge.comparison.verdict import verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
@@ -105,7 +105,7 @@ def compare(
             outputs, corpus, metrics, scores, normalize=normalize, execution=execution
         )
         documents = corpus.documents if method.unit == "document" else None
-        rankings = [rank(by_system, method, documents) for by_system in results.values()]
+        rankings = [rank_systems(by_system, method, documents) for by_system in results.values()]
         check_metrics_agree(rankings)
         for by_system in list(results.values())[: len(results) - len(scores or {})]:  # our own
             check_references_agree(by_system, outputs, corpus, execution)

@@ -13,7 +13,7 @@ from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance
 from mtgauge.stats.ranks import Difference, Method, Pair, decide, places
-from mtgauge.stats.resampling import Sample
+from mtgauge.stats.significance import Sample
 
 INTERVAL_LEVEL = 0.95
 INTERVAL_RESAMPLES = 2000
@@ -60,7 +60,7 @@ class Ranking:
         return [s.system for s in self.systems if s.score == self.systems[0].score]
 
 
-def rank(
+def rank_systems(
     by_system: Mapping[str, Scores], method: Method, documents: Sequence[str] | None = None
 ) -> Ranking:
     """Test the systems against each other, resampling `documents` if given and else segments."""

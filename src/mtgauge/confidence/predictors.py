@@ -11,12 +11,9 @@ from mtgauge.confidence.model import Tagger, Weights
 from mtgauge.confidence.signals import Evidence
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import join_names
-from mtgauge.scores import Array, ratio
+from mtgauge.scores import Array, Positions, number_labels, ratio
 from mtgauge.stats.classification import Mask, best_threshold
-from mtgauge.stats.positions import Positions, number_labels
 from mtgauge.stats.regression import Linear, fit_linear, fit_logistic, sigmoid
-
-# From signals to the features of the three models: of words, of gaps and of sentences.
 
 Columns = dict[str, Array]
 
@@ -45,7 +42,7 @@ class Features:
         return number_labels(words)
 
     def of_words(self, record: Columns) -> Columns:
-        """`record` is from `lexical`."""
+        """The features of each word. `record` is from `lexical`."""
         own = self._own(record)
         columns = dict(own)
         for name, values in own.items():
@@ -66,7 +63,7 @@ class Features:
         return columns | self._spread({}, self.sentence_of_gap)
 
     def of_sentences(self, more: Columns) -> Columns:
-        """`more` are further columns for the words."""
+        """The features of each sentence. `more` are further columns for the words."""
         own = self.evidence.of_words | more
         columns = self.evidence.of_sentences | {
             f"mean of {n}": self.mean(v) for n, v in own.items()
@@ -81,7 +78,7 @@ class Features:
         return dict(sorted(columns.items()))
 
     def mean(self, values: Array) -> Array:
-        """Of each sentence's words; 0 for an empty one."""
+        """The mean over each sentence's words; 0 for an empty sentence."""
         sums = np.bincount(self.sentence_of_word, values, len(self.sizes)).astype(float)
         return ratio(sums, self.sizes.astype(float))
 
@@ -130,13 +127,10 @@ def lexical(counts: Array, totals: Array) -> Columns:
     }
 
 
-def looked_up(features: Features, lexicon: Mapping[str, Sequence[int]]) -> Columns:
+def _look_up(features: Features, lexicon: Mapping[str, Sequence[int]]) -> Columns:
     words, ids = features.vocabulary
     counts = np.array([lexicon.get(word, (0, 0, 0)) for word in words], dtype=float)
     return lexical(counts[ids], np.sum([(0, 0, 0), *lexicon.values()], axis=0))
-
-
-# The models of words, gaps and sentences: fitting them to some sentences, and running them.
 
 
 class Predicted(NamedTuple):
@@ -150,7 +144,7 @@ class Predicted(NamedTuple):
 def fit_predictors(
     features: Features, truth: Truth, units: Positions, chosen: Mask
 ) -> tuple[Weights, Tagger | None]:
-    """From the labels of the `chosen` sentences alone."""
+    """Fit the sentence weights and the tagger, from the labels of the `chosen` sentences alone."""
     tagger, more = None, {}
     words = chosen[features.sentence_of_word] & ~np.isnan(truth.words)
     gaps = chosen[features.sentence_of_gap] & ~np.isnan(truth.gaps)
@@ -162,11 +156,11 @@ def fit_predictors(
         if gaps.any():
             for_gaps = _classifier(features.of_gaps(record), truth.gaps, gaps, _GAP_PENALTY)
         tagger = Tagger(*for_words, *for_gaps, lexicon)
-        more = {"risk": sigmoid(_applied(tagger.words, of_words))}
+        more = {"risk": sigmoid(_apply(tagger.words, of_words))}
     rated = chosen & ~np.isnan(truth.sentences)
     columns = features.of_sentences(more)
     linear = fit_linear(_matrix(columns, rated), truth.sentences[rated], _SENTENCE_PENALTY)
-    return _named(linear, columns), tagger
+    return _name_weights(linear, columns), tagger
 
 
 def run_predictors(
@@ -175,14 +169,14 @@ def run_predictors(
     """A sentence's score stays within the `limits`, which are those of the training data."""
     risks, thresholds = {}, {}
     if tagger is not None:
-        record = looked_up(features, tagger.lexicon)
-        risks["words"] = sigmoid(_applied(tagger.words, features.of_words(record)))
+        record = _look_up(features, tagger.lexicon)
+        risks["words"] = sigmoid(_apply(tagger.words, features.of_words(record)))
         if tagger.gaps is not None:
-            risks["gaps"] = sigmoid(_applied(tagger.gaps, features.of_gaps(record)))
+            risks["gaps"] = sigmoid(_apply(tagger.gaps, features.of_gaps(record)))
         thresholds = {"words": tagger.word_threshold, "gaps": tagger.gap_threshold}
     columns = features.of_sentences({"risk": risks["words"]} if risks else {})
     tags = {part: (values >= thresholds[part]).astype(float) for part, values in risks.items()}
-    return Predicted(np.clip(_applied(sentences, columns), *limits), risks, tags)
+    return Predicted(np.clip(_apply(sentences, columns), *limits), risks, tags)
 
 
 def _lexicon(
@@ -211,18 +205,18 @@ def _lexicon(
 def _classifier(columns: Columns, tags: Array, rows: Mask, penalty: float) -> tuple[Weights, float]:
     matrix, is_bad = _matrix(columns, rows), tags[rows] == 1
     linear = fit_logistic(matrix, is_bad, penalty)
-    return _named(linear, columns), best_threshold(sigmoid(linear(matrix)), is_bad)
+    return _name_weights(linear, columns), best_threshold(sigmoid(linear(matrix)), is_bad)
 
 
 def _matrix(columns: Columns, rows: Mask) -> Array:
     return np.array([values[rows] for values in columns.values()]).T
 
 
-def _named(linear: Linear, columns: Columns) -> Weights:
+def _name_weights(linear: Linear, columns: Columns) -> Weights:
     return Weights(linear.intercept, dict(zip(columns, linear.weights.tolist(), strict=True)))
 
 
-def _applied(weights: Weights, columns: Columns) -> Array:
+def _apply(weights: Weights, columns: Columns) -> Array:
     if unknown := [name for name in weights.by_feature if name not in columns]:
         raise InputError(
             f"The model needs features that this mtgauge lacks: {join_names(unknown, most=4)}. "

@@ -105,7 +105,9 @@ def collect(
         if setup.encoder is not None:
             _add_similarity(evidence, outputs, source_words, setup.encoder)
     if setup.prism is not None:
-        _add_log_probabilities(evidence, name, outputs, _forced(outputs, corpus, setup), False)
+        _add_log_probabilities(
+            evidence, name, outputs, _force_decode(outputs, corpus, setup), False
+        )
     elif LOG_PROBABILITIES in setup.signals:
         _add_log_probabilities(evidence, name, outputs, signals.log_probabilities[name], True)
     if POSTERIORS in setup.signals:
@@ -203,7 +205,7 @@ def _add_similarity(
     }
 
 
-def _forced(outputs: Sequence[str], corpus: Corpus, setup: Setup) -> list[TokenScores]:
+def _force_decode(outputs: Sequence[str], corpus: Corpus, setup: Setup) -> list[TokenScores]:
     prism: Any = get_metric(setup.prism or "prism")
     rows = prism.token_log_probabilities(outputs, corpus.sources)
     return [TokenScores([value for _, value in row], [token for token, _ in row]) for row in rows]

@@ -43,9 +43,9 @@ class WordScores(NamedTuple):
 def by_word(scores: TokenScores, text: str, words: Sequence[str], *, strict: bool) -> WordScores:
     """A token that spans words is shared among them. If `strict`, another text's are refused."""
     tokens = text.split() if scores.tokens is None else scores.tokens
-    values = _checked(scores, len(tokens))
+    values = _check_values(scores, len(tokens))
     spelled = [_plain(word) for word in words]
-    pieces, places, matched = _matched(tokens, b"".join(spelled))
+    pieces, places, matched = _match_tokens(tokens, b"".join(spelled))
     if strict and matched < _LEAST_MATCHED:
         raise InputError(
             f"{scores.place}: the tokens spell {b''.join(pieces).decode(errors='replace')[:60]!r}, "
@@ -74,10 +74,10 @@ def fitness(scores: TokenScores, text: str) -> float:
     """From 0 to 1, how well the scores could be those of this text."""
     if scores.tokens is None:
         return len(scores.values) - len(text.split()) in (0, 1)
-    return _matched(scores.tokens, _plain(text))[2]
+    return _match_tokens(scores.tokens, _plain(text))[2]
 
 
-def _checked(scores: TokenScores, tokens: int) -> list[float]:
+def _check_values(scores: TokenScores, tokens: int) -> list[float]:
     if len(scores.values) not in (tokens, tokens + 1):
         numbers = format_count(len(scores.values), "log-probability", "log-probabilities")
         remedy = " If they are of subwords, give those with --tokens." * (scores.tokens is None)
@@ -94,7 +94,7 @@ def _checked(scores: TokenScores, tokens: int) -> list[float]:
     return [min(max(value, _LOWEST), 0) for value in scores.values]
 
 
-def _matched(tokens: Sequence[str], text: bytes) -> tuple[list[bytes], list[int], float]:
+def _match_tokens(tokens: Sequence[str], text: bytes) -> tuple[list[bytes], list[int], float]:
     """The tokens' bytes; for each of them and their end, its place in `text`; the share alike."""
     spellings = []
     for pieces in _spellings(tokens):

@@ -60,7 +60,7 @@ def prediction_record(prediction: Prediction, level: str, order: int) -> dict[st
         record: dict[str, Any] = {"system": name, "score": scores.score}
         sentences = prediction.systems[name]
         if triage:
-            record["publish"] = _published(prediction, name)
+            record["publish"] = _count_published(prediction, name)
         if level != "system":
             record["segments"] = [_sentence(prediction, s, level, order) for s in sentences]
         systems.append(record)
@@ -103,7 +103,7 @@ def _systems_table(prediction: Prediction) -> Table:
     for name, scores in prediction.scores.items():
         rows.append([name, number(scores.score, 4)])
         if prediction.triage:
-            published = _published(prediction, name)
+            published = _count_published(prediction, name)
             rows[-1] += [number(published, 0), number(len(scores.rows) - published, 0)]
     return Table(["system", "confidence", *["publish", "review"] * bool(prediction.triage)], rows)
 
@@ -159,7 +159,7 @@ def _notes(prediction: Prediction) -> list[str]:
     ]
 
 
-def _published(prediction: Prediction, name: str) -> int:
+def _count_published(prediction: Prediction, name: str) -> int:
     triage, sentences = prediction.triage, prediction.systems[name]
     return sum(triage.decision(s.score) == "publish" for s in sentences) if triage else 0
 

@@ -17,11 +17,10 @@ from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings
 from mtgauge.phrases import format_count
-from mtgauge.scores import Array
+from mtgauge.scores import Array, Positions, number_labels
 from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
 from mtgauge.stats.correlation import pearson
-from mtgauge.stats.positions import Positions, number_labels
 from mtgauge.stats.ranks import DEFAULT_SEED
 from mtgauge.stats.regression import folds_of
 from mtgauge.text.tokenizers import get_tokenizer

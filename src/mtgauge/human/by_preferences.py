@@ -11,8 +11,7 @@ from mtgauge.human.measures import preferences
 from mtgauge.human.standings import Place
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names
-from mtgauge.scores import Array
-from mtgauge.stats.positions import number_labels
+from mtgauge.scores import Array, number_labels
 from mtgauge.stats.preferences import bradley_terry, expected_wins, share_of_wins, trueskill
 from mtgauge.stats.ranks import Method
 from mtgauge.stats.significance import smallest_p

@@ -1,4 +1,4 @@
-"""How many errors people marked, and of what kind."""
+"""How many errors people marked, of what kind, and in how many words."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -136,12 +136,9 @@ def _by_word(rows: Sequence[Judgment], weights: Weights) -> tuple[int, int, floa
         found: dict[Word, float] = {}
         for span, touched in marked_words(row, weights.real_errors(row)):
             found |= {word: max(found.get(word, 0), weights(span)) for word in touched}
-        words += word_count(row.target or "") + sum(side != "target" for side, _ in found)
+        words += _word_count(row.target or "") + sum(side != "target" for side, _ in found)
         marked += found.values()
     return words, len(marked), math.fsum(marked)
-
-
-# Which words of a text a rater marked.
 
 
 Word = tuple[str, int]
@@ -154,7 +151,7 @@ def _edges(text: str) -> tuple[list[int], list[int]]:
     return [start for start, _ in spans], [end for _, end in spans]
 
 
-def word_count(text: str) -> int:
+def _word_count(text: str) -> int:
     return len(_edges(text)[0])
 
 

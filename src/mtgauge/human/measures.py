@@ -1,4 +1,4 @@
-"""From raw ratings to a figure for each system and segment."""
+"""From raw scores, errors, rankings and post-edits to a figure for each system and segment."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,8 +16,7 @@ from mtgauge.io.direction import higher_is_better
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.metrics.ter import TER
 from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.scores import Array, Mean, ratio
-from mtgauge.stats.positions import number_labels
+from mtgauge.scores import Array, Mean, number_labels, ratio
 
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
@@ -51,7 +50,7 @@ class Measure:
 
     @property
     def values(self) -> Array:
-        """[system, segment], and NaN where there is none."""
+        """The scores as [system, segment], with NaN where there is none."""
         return np.round(self.reduction.reduce(self.rows), 12)  # so that weights break no ties
 
     @property
@@ -110,11 +109,11 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
     if kind == "errors":
         facts["weights"] = ";".join(f"{k}:{v:g}" for k, v in weights.changes.items()) or "default"
     reduction = Mean(not is_penalty, limits or (-math.inf, math.inf), sampled=True)
-    return Measure(criterion, kind, name, reduction, *_averaged(rows, values), judgments, facts)
+    return Measure(criterion, kind, name, reduction, *_average(rows, values), judgments, facts)
 
 
 def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.nan) -> Measure:
-    """In z-scores, by each rater's mean and sample deviation."""
+    """Turn scores into z-scores, by each rater's mean and sample deviation."""
     if raw.kind in ("rank", "post-edit"):
         raise InputError(f"A {raw.kind} cannot be standardised. Choose another procedure.")
     rows = list(raw.judgments.credited())
@@ -134,7 +133,7 @@ def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.
         raw,
         name=raw.name.replace(" ", " z-"),
         reduction=replace(raw.reduction, range=(-math.inf, math.inf)),
-        rows=_averaged(rows, ratio(centred, (deviations * varies)[rater], constant_z))[2],
+        rows=_average(rows, ratio(centred, (deviations * varies)[rater], constant_z))[2],
         facts=raw.facts | {"standardize": "yes"},
     )
 
@@ -145,7 +144,7 @@ def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
 
 
 def balance_domains(measure: Measure, domains: Sequence[str]) -> Measure:
-    """With weights that make a system's score the unweighted mean of its domains' scores."""
+    """Weight the segments so that a system's score is the plain mean of its domains' scores."""
     names, domain = number_labels(domains)
     totals = np.stack(
         [np.bincount(domain, weights, len(names)) for weights in measure.rows[..., 1]]
@@ -161,13 +160,13 @@ def balance_domains(measure: Measure, domains: Sequence[str]) -> Measure:
     return replace(measure, name=name, rows=rows, facts=facts)
 
 
-def _averaged(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[Segment], Array]:
+def _average(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[Segment], Array]:
     """Each segment counts once, however many rated it."""
-    systems, segments, sums = _summed(rows, np.column_stack([values, np.ones(len(rows))]))
+    systems, segments, sums = _sum_terms(rows, np.column_stack([values, np.ones(len(rows))]))
     return systems, segments, ratio(sums, sums[..., 1:])
 
 
-def _summed(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
+def _sum_terms(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
     """The systems, the segments, and the sums [system, segment, 2] of the terms that exist."""
     systems, system = number_labels(row.system for row in rows)
     segments, segment = number_labels(row.segment for row in rows)
@@ -198,7 +197,7 @@ def _share_of_wins(judgments: Judgments, criterion: str) -> Measure:
             "No two systems were ranked together. Give the outputs of one source the same number "
             "in the column segment."
         )
-    systems, segments, sums = _summed(rows, np.column_stack([points, np.ones(len(rows))]))
+    systems, segments, sums = _sum_terms(rows, np.column_stack([points, np.ones(len(rows))]))
     reduction = Mean(True, (0, 1), sampled=True)
     return Measure(
         criterion, "rank", "share of wins", reduction, systems, segments, sums, judgments
@@ -206,18 +205,15 @@ def _share_of_wins(judgments: Judgments, criterion: str) -> Measure:
 
 
 def _hter(judgments: Judgments, rows: Sequence[Judgment], criterion: str) -> Measure:
-    """Of several post-edits of one output, the closest counts."""
-    counts = edit_counts(rows, judgments.language)
+    """Measure HTER. Of several post-edits of one output, the closest counts."""
+    counts = _edit_counts(rows, judgments.language)
     closest: dict[tuple[str, Segment], int] = {}
     for n in np.argsort(ratio(counts[:, 0], counts[:, 1], math.inf), kind="stable").tolist():
         closest.setdefault((rows[n].system, rows[n].segment), n)
     chosen = sorted(closest.values())
-    systems, segments, sums = _summed([rows[n] for n in chosen], counts[chosen] * (100, 1))
+    systems, segments, sums = _sum_terms([rows[n] for n in chosen], counts[chosen] * (100, 1))
     reduction = Mean(False, (0, math.inf), sampled=True)
     return Measure(criterion, "post-edit", "HTER", reduction, systems, segments, sums, judgments)
-
-
-# Rankings, taken apart into pairs.
 
 
 class Preference(NamedTuple):
@@ -248,9 +244,6 @@ def screens(rows: Iterable[Judgment]) -> list[list[Judgment]]:
     return list(groups.values())
 
 
-# TER between outputs and their post-edits.
-
-
 def fitted_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, list[str], Corpus]:
     """TER with the tokeniser that the post-edits need, the outputs, and the post-edits."""
     for row in rows:
@@ -263,7 +256,7 @@ def fitted_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, lis
     return TER().fit(corpus), [row.target or "" for row in rows], corpus
 
 
-def edit_counts(rows: Sequence[Judgment], language: str | None) -> Array:
+def _edit_counts(rows: Sequence[Judgment], language: str | None) -> Array:
     """For each row, the edits and the words of the post-edit."""
     ter, outputs, corpus = fitted_ter(rows, language)
     return ter.statistics(outputs, corpus)

@@ -66,11 +66,11 @@ def effort(judgments: Judgments, *, criterion: str | None = None) -> Effort:
         done = _edits(
             [row for part in found for row in part if not row.control], judgments.language
         )
-    systems = _grouped(done, lambda row: row.systems)
+    systems = _group(done, lambda row: row.systems)
     by_system = {name: _work(own, _closest(own)) for name, own in systems.items()}
     return Effort(
         dict(sorted(by_system.items(), key=lambda item: item[1].hter or 0)),
-        {name: _work(own, own) for name, own in _grouped(done, lambda row: [row.rater]).items()},
+        {name: _work(own, own) for name, own in _group(done, lambda row: [row.rater]).items()},
         warnings,
     )
 
@@ -87,7 +87,7 @@ def _edits(rows: Sequence[Judgment], language: str | None) -> list[_Edit]:
     return done
 
 
-def _grouped(
+def _group(
     done: Sequence[_Edit], names: Callable[[Judgment], Sequence[str]]
 ) -> dict[str, list[_Edit]]:
     groups = defaultdict(list)

@@ -2,29 +2,38 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 
+import numpy as np
+
+from mtgauge.comparison.ranking import own_intervals, rank_systems
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
 from mtgauge.human.by_preferences import MODELS, RESAMPLES, places_by_preferences
-from mtgauge.human.by_scores import places_and_pairs
 from mtgauge.human.measures import Measure, check_judgments
-from mtgauge.human.procedures import PUBLISHED, RANK_TESTS
-from mtgauge.human.scores import chosen_measures
-from mtgauge.human.standings import HumanRanking, Standings
+from mtgauge.human.procedures import PUBLISHED, RANK_TESTS, Procedure
+from mtgauge.human.scores import as_scores, chosen_measures
+from mtgauge.human.standings import HumanRanking, Place, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.scores import Array, Scores
 from mtgauge.stats.ranks import (
     DEFAULT_ALPHA,
     DEFAULT_SEED,
     TESTS,
+    Difference,
     Method,
+    Pair,
     Significance,
     as_significance,
     choose_test,
+    clusters,
+    decide,
+    places,
     plan,
 )
 
@@ -116,14 +125,14 @@ def _plan(measure: Measure, options: Significance) -> Method:
 
 def _by_preferences(measure: Measure, procedure: str, method: Method) -> Standings:
     procedure = "expected-wins" if procedure == "default" else procedure
-    places = places_by_preferences(measure.judgments, procedure, method, _counts(measure))
+    ranked = places_by_preferences(measure.judgments, procedure, method, _counts(measure))
     drawn = "comparisons" if procedure == "trueskill" else f"{method.unit}s"
     description = (
         f"A rank is the central {1 - method.alpha:.0%} of a system's ranks in "
         f"{method.resamples:,} resamples of the {drawn} (seed {method.seed})."
     )
     name = MODELS[procedure].measure
-    return Standings(measure.criterion, name, True, procedure, description, places)
+    return Standings(measure.criterion, name, True, procedure, description, ranked)
 
 
 def _by_scores(
@@ -143,10 +152,10 @@ def _by_scores(
             _balance_domains(measure, procedure),
             raw and _balance_domains(raw, procedure),
         )
-    places, pairs = places_and_pairs(measure, procedure, method, _counts(measure))
+    ranked, pairs = _places_and_pairs(measure, procedure, method, _counts(measure))
     if raw is not None:
         means = dict(zip(raw.systems, raw.means.tolist(), strict=True))
-        places = [replace(p, raw=None if math.isnan(m := means[p.system]) else m) for p in places]
+        ranked = [replace(p, raw=None if math.isnan(m := means[p.system]) else m) for p in ranked]
     if procedure in PUBLISHED:
         steps = PUBLISHED[procedure].description
         description = f"It uses {steps}, at alpha = {method.alpha:g} without correction."
@@ -156,7 +165,7 @@ def _by_scores(
         description = str(method) + _scope_sentence(measure, method)
     description += f" Errors weigh: {weights}." if measure.kind == "errors" else ""
     higher = measure.reduction.higher_is_better
-    return Standings(measure.criterion, measure.name, higher, procedure, description, places, pairs)
+    return Standings(measure.criterion, measure.name, higher, procedure, description, ranked, pairs)
 
 
 def _scope_sentence(measure: Measure, method: Method) -> str:
@@ -182,3 +191,72 @@ def _balance_domains(measure: Measure, procedure: str) -> Measure:
 
 def _counts(measure: Measure) -> Counter[str]:
     return Counter(row.system for row in measure.judgments.credited())
+
+
+def _places_and_pairs(
+    measure: Measure, procedure: str, method: Method, counts: Mapping[str, int]
+) -> tuple[list[Place], Sequence[Pair]]:
+    """Test all pairs of systems, and give each system its place, best first.
+
+    `procedure` is "default" or one of `PUBLISHED`. `counts` are the systems' judgments.
+    """
+    sign = 1 if measure.reduction.higher_is_better else -1
+    by_system = dict(sorted(as_scores(measure).items(), key=lambda item: -sign * item[1].score))
+    names = list(by_system)
+    undefined = [Place(name, counts[name]) for name in measure.systems if name not in by_system]
+    if not names:
+        return undefined, []
+    documents = measure.labels("document") if method.unit == "document" else None
+    if procedure == "default" and method.test not in RANK_TESTS:
+        ranking = rank_systems(by_system, method, documents)
+        pairs, intervals = ranking.pairs, [standing.interval for standing in ranking.systems]
+    else:
+        intervals = own_intervals(by_system, documents, method.seed)
+        pairs = _test_on_ranks(by_system, measure, PUBLISHED.get(procedure), method)
+    _warn_of_unshared(by_system)
+    find_clusters = PUBLISHED[procedure].clusters if procedure in PUBLISHED else clusters
+    place, wins = places(names, pairs, find_clusters), Counter(pair.winner for pair in pairs)
+    ranked = [
+        Place(name, counts[name], by_system[name].score, interval, *place[name], wins=wins[name])
+        for name, interval in zip(names, intervals, strict=True)
+    ]
+    if domains := measure.labels("domain"):
+        ranked = [replace(p, groups=_by_domain(by_system[p.system], domains)) for p in ranked]
+    return [*ranked, *undefined], pairs
+
+
+def _test_on_ranks(
+    by_system: Mapping[str, Scores], measure: Measure, published: Procedure | None, method: Method
+) -> list[Pair]:
+    sign = 1 if measure.reduction.higher_is_better else -1
+    values: dict[str, Array] = dict(zip(measure.systems, sign * measure.values, strict=True))
+    domains, names = measure.labels("domain"), list(combinations(by_system, 2))
+    test = published.test if published else RANK_TESTS[method.test]
+    differences = []
+    for a, b in names:
+        p, ahead = test(values[a], values[b], domains), a
+        if published and published.upsets and (upset := test(values[b], values[a], domains)) < p:
+            p, ahead = upset, b
+        delta = by_system[a].score - by_system[b].score
+        differences.append(Difference(a, b, delta, p if published else min(1.0, 2 * p), ahead))
+    return decide(differences, method, as_published=published is not None)
+
+
+def _by_domain(scores: Scores, domains: Sequence[str]) -> dict[str, float | None]:
+    return {name: None if math.isnan(s) else s for name, s in scores.by(domains).items()}
+
+
+def _warn_of_unshared(by_system: Mapping[str, Scores]) -> None:
+    judged = np.array([scores.rows[:, 1] > 0 for scores in by_system.values()], dtype=np.float32)
+    shared, names = judged @ judged.T, list(by_system)
+    apart = [
+        (names[a], names[b])
+        for a, b in combinations(range(len(names)), 2)
+        if shared[a, b] < max(shared[a, a], shared[b, b]) / 2
+    ]
+    if apart:
+        others = f", like {format_count(len(apart) - 1, 'other pair')}," if apart[1:] else ""
+        warn(
+            f"{join_names(apart[0])}{others} were mostly judged on different segments. To compare "
+            "them is fair only if the segments were drawn at random."
+        )

@@ -16,6 +16,7 @@ from mtgauge.human.measures import Kind, parts, screens, value_of
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import join_names
+from mtgauge.scores import number_labels
 from mtgauge.stats.agreement import (
     MOST_CATEGORIES,
     Coefficient,
@@ -24,7 +25,6 @@ from mtgauge.stats.agreement import (
     ranking_kappa,
     share,
 )
-from mtgauge.stats.positions import number_labels
 from mtgauge.stats.ranks import DEFAULT_SEED
 
 # What the three kinds of agreement have in common.

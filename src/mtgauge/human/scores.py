@@ -1,4 +1,4 @@
-"""Judgments as `Scores`, which stand beside those of metrics."""
+"""Judgments as `Scores`, by criterion or by purpose, to stand beside those of metrics."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -25,7 +25,7 @@ from mtgauge.spec import format_signature
 LABEL = "human"
 _MOST_SEGMENTS = 10_000_000
 
-PURPOSES = {
+_PURPOSES = {
     "publishing": ("adequacy", "fluency"),
     "gisting": ("adequacy", "comprehension"),
     "post-editing": (),
@@ -69,7 +69,7 @@ def chosen_measures(
     threshold: float | None,
 ) -> list[Measure]:
     """A measure for each criterion, or one for the purpose; none is standardised yet."""
-    if threshold is not None and len(PURPOSES.get(purpose or "", ())) < 2:
+    if threshold is not None and len(_PURPOSES.get(purpose or "", ())) < 2:
         raise InputError("--threshold is for the purposes publishing and gisting. Name one.")
     if purpose is not None and (criterion or kind or standardize):
         raise InputError(
@@ -77,7 +77,7 @@ def chosen_measures(
             "and --standardize, and any procedure that standardises."
         )
     if purpose is not None:
-        found = [measure_for(purpose, judgments, weights, threshold)]
+        found = [_measure_for(purpose, judgments, weights, threshold)]
     else:
         first: dict[str, tuple[Kind, Judgments]] = {}
         for (name, each), part in parts(judgments, criterion, kind).items():
@@ -94,9 +94,9 @@ def label_of(measure: Measure) -> str:
 
 
 def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
-    """By system, over the judged segments or in their places in a test set of `length`.
+    """Turn a measure into `Scores` by system, leaving out a system whose score is undefined.
 
-    A system whose score is undefined is left out.
+    They cover the judged segments or, with `length`, a whole test set of that many.
     """
     rows = measure.rows
     if length is not None:
@@ -131,15 +131,12 @@ def _length(judgments: Judgments, segments: int) -> int:
     return length
 
 
-# What counts for the use that a translation is put to.
-
-
-def measure_for(
+def _measure_for(
     purpose: str, judgments: Judgments, weights: Weights, threshold: float | None
 ) -> Measure:
-    if purpose not in PURPOSES:
-        raise InputError(f"There is no purpose {purpose!r}. {suggestion(purpose, PURPOSES)}")
-    criteria, found = PURPOSES[purpose], parts(judgments)
+    if purpose not in _PURPOSES:
+        raise InputError(f"There is no purpose {purpose!r}. {suggestion(purpose, _PURPOSES)}")
+    criteria, found = _PURPOSES[purpose], parts(judgments)
     if not criteria:
         keys = [key for key in found if key[1] == "post-edit" or key[0] == "hter"]
         if not keys:

@@ -75,7 +75,7 @@ def standings_table(standings: Standings) -> Table:
         for place, row in zip(places, zip(*columns.values(), strict=True), strict=True)
     ]
     direction = "higher" if standings.higher_is_better else "lower"
-    title = _titled(f"{standings.measure} ({direction} is better)", standings.criterion)
+    title = _title(f"{standings.measure} ({direction} is better)", standings.criterion)
     return Table([*columns, *domains], rows, title, cluster_rules([p.cluster for p in places]))
 
 
@@ -117,7 +117,7 @@ def error_rate_table(systems: Sequence[ErrorCounts]) -> Table:
         ]
         for own in systems
     ]
-    title = _titled("marked errors", systems[0].criterion)
+    title = _title("marked errors", systems[0].criterion)
     return Table([*columns, "weighted words", "weighted rate"], rows, title)
 
 
@@ -135,7 +135,7 @@ def profile_tables(systems: Sequence[ErrorCounts]) -> list[Table]:
             [label, _count(totals[label]), *(_count(own.get(label, 0)) for own in counts)]
             for label in sorted(totals, key=lambda label: -totals[label])
         ]
-        title = _titled(f"spans by {name}", systems[0].criterion)
+        title = _title(f"spans by {name}", systems[0].criterion)
         if set(totals) - {NOT_GIVEN}:
             tables.append(Table([name, "all", *(own.system for own in systems)], rows, title))
     return tables
@@ -169,12 +169,16 @@ def agreement_blocks(result: Agreement, *, by_rater: bool = False) -> list[Block
     for key in dict.fromkeys(map(_group, result.agreement)):
         kind, criterion, of = key
         figures = [figure for figure in result.agreement if _group(figure) == key]
-        title = _titled(f"agreement on {of} {_BETWEEN[kind]}", criterion)
+        title = _title(f"agreement on {of} {_BETWEEN[kind]}", criterion)
         if not figures[0].items:
             blocks.append(f"{title} is undefined: {figures[0].reason}.")
             continue
         rows: list[list[Cell]] = [
-            [_named(f.measure), _number(f.value, 3), f.reason or interval_text(f.interval, 3)]
+            [
+                _measure_title(f.measure),
+                _number(f.value, 3),
+                f.reason or interval_text(f.interval, 3),
+            ]
             for f in figures
         ]
         blocks.append(
@@ -206,7 +210,7 @@ def _rater_table(figures: Sequence[RaterFigure]) -> Table:
     for figure in figures:
         row = rows.setdefault(figure.rater, [figure.rater, _count(figure.items)])
         row.append(_number(figure.value, 3))
-    measures = dict.fromkeys(_named(figure.measure) for figure in figures)
+    measures = dict.fromkeys(_measure_title(figure.measure) for figure in figures)
     return Table(["rater", "items", *measures], list(rows.values()))
 
 
@@ -233,11 +237,11 @@ def _group(figure: Figure | RaterFigure) -> tuple[str, str, str]:
     return figure.kind, figure.criterion, figure.of
 
 
-def _named(measure: str) -> str:
+def _measure_title(measure: str) -> str:
     return _MEASURES.get(measure, measure.replace("_", " "))
 
 
-def _titled(text: str, criterion: str) -> str:
+def _title(text: str, criterion: str) -> str:
     title = text if criterion == OVERALL else f"{criterion}: {text}"
     return title[0].upper() + title[1:]
 

@@ -14,12 +14,11 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.meta.figures import LEVEL
 from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather
 from mtgauge.phrases import format_count, join_names, segments_named
-from mtgauge.scores import Array
+from mtgauge.scores import Array, Positions
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.external_scores import OutsideScores
 from mtgauge.stats.control_variates import Estimate, estimate_total, uncertainty
 from mtgauge.stats.correlation import standardise
-from mtgauge.stats.positions import Positions
 
 _FEWEST_UNITS = 5
 _FEW_UNITS = 30

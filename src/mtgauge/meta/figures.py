@@ -12,8 +12,7 @@ from mtgauge.scores import Array
 from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson, williams_test
 from mtgauge.stats.ranks import Difference, Method, Pair, Place, decide, places
-from mtgauge.stats.resampling import Sample
-from mtgauge.stats.significance import randomisation_test
+from mtgauge.stats.significance import Sample, randomisation_test
 
 LEVEL = 0.95
 TOO_LITTLE = "too little data"

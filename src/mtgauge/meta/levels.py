@@ -1,4 +1,8 @@
-"""How well metrics agree with people, on single outputs and on whole systems."""
+"""How well metrics agree with people, on single outputs and on whole systems.
+
+On single outputs, every measure is rows for each segment and a reduction of their sums, as a metric
+is. So the intervals and tests that compare systems compare metrics too.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -14,26 +18,20 @@ from mtgauge.stats import correlation
 from mtgauge.stats.correlation import kendall_of, moments, pearson_of, to_ranks
 from mtgauge.stats.pair_agreement import Pairs, accuracies, chances_of_luck, tie_threshold
 from mtgauge.stats.ranks import Method
-from mtgauge.stats.resampling import Sample
-from mtgauge.stats.significance import intervals
+from mtgauge.stats.significance import Sample, intervals
 
-# How well metrics agree with people on single outputs.
-#
-# Every measure is rows for each segment and a reduction of their sums, as a metric is. So the
-# intervals and tests that compare systems compare metrics too.
-
-CORRELATIONS = ("pearson", "spearman", "kendall_b")
-WITHIN_SEGMENTS = (
+_CORRELATIONS = ("pearson", "spearman", "kendall_b")
+_WITHIN_SEGMENTS = (
     *("calibrated_accuracy", "tau_like", "tau_like_wmt14"),
-    *(f"{name}_by_segment" for name in CORRELATIONS),
+    *(f"{name}_by_segment" for name in _CORRELATIONS),
 )
-MEASURES = (*WITHIN_SEGMENTS, *CORRELATIONS, *(f"{name}_by_system" for name in CORRELATIONS))
+MEASURES = (*_WITHIN_SEGMENTS, *_CORRELATIONS, *(f"{name}_by_system" for name in _CORRELATIONS))
 
 _FEWEST_OUTPUTS = 3  # two points always correlate perfectly
 _FEWEST_UNITS = 5  # for an interval
 
-ACCURACIES = ("soft_pairwise_accuracy", "pairwise_accuracy")
-SYSTEM_MEASURES = (*ACCURACIES, "pearson", "spearman", "kendall")
+_ACCURACIES = ("soft_pairwise_accuracy", "pairwise_accuracy")
+_SYSTEM_MEASURES = (*_ACCURACIES, "pearson", "spearman", "kendall")
 
 _FEWEST_SYSTEMS = 3  # two points always correlate perfectly
 _FEWEST_FOR_INTERVALS = 5
@@ -90,16 +88,16 @@ def _within_segments(panel: Panel, scores: Array, least_difference: float) -> It
     pairs, segments = panel.pairs, scores.shape[1]
     differences = pairs.differences(scores)
     threshold = tie_threshold(pairs, differences)
-    yield _averaged("calibrated_accuracy", accuracies(pairs, differences, threshold, segments))
+    yield _rows_of_mean("calibrated_accuracy", accuracies(pairs, differences, threshold, segments))
 
     clear = (pairs.lead != 0) & (np.abs(pairs.lead) >= least_difference)
     agreement = np.sign(pairs.lead) * np.sign(differences)
     for measure, credit in (("tau_like", 2.0 * (agreement > 0) - 1), ("tau_like_wmt14", agreement)):
         yield _Rows(measure, pairs.sums(segments, credit * clear, clear), Mean().reduce)
 
-    yield _averaged("pearson_by_segment", correlation.pearson(scores.T, panel.human.T))
-    yield _averaged("spearman_by_segment", correlation.spearman(scores.T, panel.human.T))
-    yield _averaged("kendall_b_by_segment", _kendall_by_segment(panel.human, scores))
+    yield _rows_of_mean("pearson_by_segment", correlation.pearson(scores.T, panel.human.T))
+    yield _rows_of_mean("spearman_by_segment", correlation.spearman(scores.T, panel.human.T))
+    yield _rows_of_mean("kendall_b_by_segment", _kendall_by_segment(panel.human, scores))
 
 
 def _kendall_by_segment(human: Array, scores: Array) -> Array:
@@ -108,7 +106,7 @@ def _kendall_by_segment(human: Array, scores: Array) -> Array:
     return kendall_of(pairs.sums(human.shape[1], theirs * ours, theirs != 0, ours != 0))
 
 
-def _averaged(measure: str, values: Array) -> _Rows:
+def _rows_of_mean(measure: str, values: Array) -> _Rows:
     rows = np.column_stack([np.nan_to_num(values), ~np.isnan(values)])
     return _Rows(measure, rows, Mean().reduce)
 
@@ -137,7 +135,7 @@ def _mean_over(systems: int, reduce: Callable[[Array], Array]) -> Callable[[Arra
 
 def _meaningless(measure: str, panel: Panel) -> Figure | None:
     """Where a formula has a value, but the data give it no meaning."""
-    if measure in CORRELATIONS and panel.outputs < _FEWEST_OUTPUTS:
+    if measure in _CORRELATIONS and panel.outputs < _FEWEST_OUTPUTS:
         return Figure(None, None, TOO_LITTLE)
     if measure == "calibrated_accuracy" and len(panel.pairs.lead) and not panel.pairs.lead.any():
         return Figure(None, None, "the human scores are constant within each segment")
@@ -145,7 +143,7 @@ def _meaningless(measure: str, panel: Panel) -> Figure | None:
 
 
 def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:
-    if measure in WITHIN_SEGMENTS and not len(panel.pairs.lead):
+    if measure in _WITHIN_SEGMENTS and not len(panel.pairs.lead):
         return f"{TOO_LITTLE}, as no segment has two rated outputs"
     if measure.startswith("tau_like"):
         return "people preferred no output to another"
@@ -163,7 +161,10 @@ def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:
 
 
 def system_level(panel: Panel, metrics: Mapping[str, Array], method: Method) -> Level:
-    """`metrics` are as for `segment_level`. One that the panel lacks ties all systems."""
+    """Measure how well each metric agrees with people on whole systems.
+
+    `metrics` are as for `segment_level`. One that the panel lacks ties all systems.
+    """
     human = panel.human_system_scores
     totals = np.array([panel.system_scores.get(name, 0 * human) for name in metrics])
     segments = np.where(panel.rated, [panel.human, *metrics.values()], np.nan)
@@ -202,7 +203,7 @@ def _correlations(scores: Array, human: Array) -> dict[str, Figure]:
 
 
 def _mean_of_pairs(values: Array, systems: int) -> Figure:
-    """With the jackknife's interval: each system is left out in turn, with all its pairs."""
+    """The mean over pairs of systems, with an interval from leaving out each system in turn."""
     from scipy.special import stdtrit
 
     mean, reach = float(correlation.mean_of_defined(values)), np.nan

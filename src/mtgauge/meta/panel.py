@@ -122,7 +122,7 @@ class Panel:
     def warn_of_unrated(self) -> None:
         unrated = ~self.rated & ~np.isnan(list(self.metrics.values())).any(axis=0)
         if unrated.any():
-            warn(f"There is no human score for {_named(unrated, self.systems)}.")
+            warn(f"There is no human score for {_describe_outputs(unrated, self.systems)}.")
 
     def _totals(self, by_system: Mapping[str, Scores]) -> Array:
         return np.array([direction(by_system[s]) * by_system[s].score for s in self.systems])
@@ -204,11 +204,13 @@ def _scored_by_all(human: Array, metrics: Mapping[str, Array], systems: Sequence
         )
     if lost.any():
         whose = join_names((name for name, gap in gaps.items() if gap.any()), last="or")
-        warn(f"Left out {_named(lost, systems)} that people rated, but {whose} did not score.")
+        warn(
+            f"Left out {_describe_outputs(lost, systems)} that people rated, but {whose} did not score."
+        )
     return np.where(lost, np.nan, human)
 
 
-def _named(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
+def _describe_outputs(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
     owners = [name for name, row in zip(systems, outputs, strict=True) if row.any()]
     whose = "" if len(owners) == len(systems) else f" of {join_names(owners)}"
     places = segments_named(np.flatnonzero(outputs.any(axis=0)).tolist())
@@ -216,7 +218,7 @@ def _named(outputs: NDArray[np.bool_], systems: Sequence[str]) -> str:
 
 
 def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | None:
-    """Of the source, or else the mean of the references, or else of the outputs.
+    """The length of each source, or else the mean of its references, or else of its outputs.
 
     Where spaces do not separate the words, characters are counted.
     """
@@ -229,8 +231,6 @@ def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | 
     ]
     return np.array(lengths) if lengths else None
 
-
-# From what a caller gives to a panel: texts, metrics, outside scores and people's judgments.
 
 Metrics: TypeAlias = str | Metric | Iterable[str | Metric] | None
 Human: TypeAlias = Judgments | Gold | Mapping[str, Scores | Iterable[float | None]]
@@ -255,7 +255,7 @@ def gather(
 
 
 def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
-    """From the judgments and their `human_scores`, of which the first criterion counts."""
+    """Gather people's side from the judgments and their `human_scores` of the first criterion."""
     first, *others = by_criterion
     if others:
         warn(f"Of {join_names(by_criterion)}, {first} is used. Choose another with --criterion.")

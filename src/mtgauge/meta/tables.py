@@ -22,17 +22,15 @@ from mtgauge.render.tables import (
 from mtgauge.spec import parse_spec, short_name, without_facts
 from mtgauge.stats.ranks import describe_correction, describe_resamples
 
-# The results of `meta correlate`, laid out for people and for programs.
-
-WITHIN = {
+_WITHIN = {
     "calibrated_accuracy": "accuracy",
     "tau_like": "tau-like",
     "pearson_by_segment": "Pearson",
     "spearman_by_segment": "Spearman",
     "kendall_b_by_segment": "Kendall",
 }
-POOLED = {"pearson": "Pearson", "spearman": "Spearman", "kendall_b": "Kendall"}
-_BY_SYSTEM = {f"{measure}_by_system": title for measure, title in POOLED.items()}
+_POOLED = {"pearson": "Pearson", "spearman": "Spearman", "kendall_b": "Kendall"}
+_BY_SYSTEM = {f"{measure}_by_system": title for measure, title in _POOLED.items()}
 _SYSTEMS = {
     "pearson": "Pearson",
     "spearman": "Spearman",
@@ -54,20 +52,20 @@ def correlation_blocks(result: Correlation, *, pairs: bool = False) -> list[Bloc
 
 
 def level_tables(result: Correlation) -> list[Table]:
-    """Those of which the data allow any figure."""
+    """The tables by segment and by system, but for one in which every figure is undefined."""
     segment, has_several = result.segment, len(result.panel.systems) > 1
-    within = WITHIN | {"tau_like_wmt14": "WMT14 tau"} if "wmt14" in segment.measure else WITHIN
+    within = _WITHIN | {"tau_like_wmt14": "WMT14 tau"} if "wmt14" in segment.measure else _WITHIN
     tables = []
     if len(result.panel.pairs.lead):
-        tables.append(figures_table(segment, within, "Among the outputs of one segment"))
-    tables.append(figures_table(segment, POOLED, "All outputs pooled"))
+        tables.append(_figures_table(segment, within, "Among the outputs of one segment"))
+    tables.append(_figures_table(segment, _POOLED, "All outputs pooled"))
     if has_several:
-        tables.append(figures_table(segment, _BY_SYSTEM, "Among the outputs of one system"))
-        tables.append(figures_table(result.system, _SYSTEMS, "Whole systems"))
+        tables.append(_figures_table(segment, _BY_SYSTEM, "Among the outputs of one system"))
+        tables.append(_figures_table(result.system, _SYSTEMS, "Whole systems"))
     return tables
 
 
-def figures_table(level: Level, titles: Mapping[str, str], title: str) -> Table:
+def _figures_table(level: Level, titles: Mapping[str, str], title: str) -> Table:
     """The first measure has its interval. If the metrics were tested by it, their ranks too."""
     is_ranked = level.measure in titles
     first = level.measure if is_ranked else next(iter(titles))
@@ -186,15 +184,12 @@ def _p(p: float | None) -> Number:
     return number(None) if p is None else Number(p, p_value(p))
 
 
-# The results of `meta fit` and `meta estimate`, laid out for people and for programs.
-
-
 def fit_blocks(fit: Fit) -> list[Block]:
-    titles = WITHIN if fit.validation.measure in WITHIN else POOLED
+    titles = _WITHIN if fit.validation.measure in _WITHIN else _POOLED
     how = "differences between outputs of one segment" if fit.objective != "scores" else "scores"
     return [
         _weights_table(fit),
-        figures_table(fit.validation, titles, f"On held-out {fit.unit}s, in {fit.folds} folds"),
+        _figures_table(fit.validation, titles, f"On held-out {fit.unit}s, in {fit.folds} folds"),
         f"{describe_data(fit.panel)} The model is fitted to the {how}.",
         fit.verdict,
     ]

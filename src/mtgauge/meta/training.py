@@ -81,7 +81,7 @@ def train(examples: Examples, seed: int) -> Trained:
             "There are too few examples to fit: people found no output better than another in "
             "the documents of a fold. Have more rated."
         )
-    meteors = {at: _tuned(*given, examples) for at, given in examples.meteors.items()}
+    meteors = {at: _tune_meteor(*given, examples) for at, given in examples.meteors.items()}
     trained = Trained(Linear(np.zeros(0), 0), meteors, None)
     trained = trained._replace(linear=_weights(trained.features(examples), examples))
     if examples.head_inputs is not None:
@@ -112,7 +112,7 @@ def _on_peoples_scale(trained: Trained, examples: Examples) -> Trained:
     return Trained(Linear(scale * trained.linear.weights, intercept), trained.meteors, head)
 
 
-def _tuned(meteor: "Meteor", rows: Array, examples: Examples) -> "Meteor":
+def _tune_meteor(meteor: "Meteor", rows: Array, examples: Examples) -> "Meteor":
     """With the alpha, beta and gamma under which it alone agrees best. The alignments stay."""
     from scipy.optimize import minimize
 

@@ -43,10 +43,10 @@ class EED(Metric):
 
     def _prepare(self, column: Sequence[str]) -> list[str]:
         check_length(self.name, column, _MOST_CHARACTERS)
-        return [_padded(text.lower() if self.lowercase else text) for text in column]
+        return [_space_out(text.lower() if self.lowercase else text) for text in column]
 
 
-def _padded(text: str) -> str:
+def _space_out(text: str) -> str:
     text = text.rstrip()
     for mark in ".!?,":
         text = text.replace(mark, f" {mark}")

@@ -39,7 +39,7 @@ class ErrorRate(Metric):
     def details(self, totals: Array) -> Mapping[str, float]:
         return dict(zip(_COLUMNS, totals.tolist(), strict=True))
 
-    def _cased(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
+    def _apply_case(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
         return map_texts(str.lower, column) if self.lowercase else column
 
 
@@ -61,7 +61,7 @@ class WER(ErrorRate, WordMetric):
 
     def _prepare(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
         check_length(self.name, column, MOST_WORDS, self.tokenizer)
-        return self.tokenizer.prepare(self._cased(column))
+        return self.tokenizer.prepare(self._apply_case(column))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +82,7 @@ class CER(ErrorRate):
 
     def _prepare(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
         check_length(self.name, column, MOST_CHARACTERS)
-        return map_texts(str.strip, self._cased(column))
+        return map_texts(str.strip, self._apply_case(column))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,10 +97,10 @@ class PER(ErrorRate, WordMetric):
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         tokenizer = self.tokenizer
-        outputs = tokenizer.prepare(self._cased(hypotheses))
+        outputs = tokenizer.prepare(self._apply_case(hypotheses))
         by_reference = []
         for column in fill_references(corpus):
-            goals = tokenizer.prepare(self._cased(column))
+            goals = tokenizer.prepare(self._apply_case(column))
             length, wanted, matches, _ = _core.bleu(outputs, [goals], tokenizer.splitting, 1).T
             shorter = np.minimum(length, wanted)
             edits = [shorter - matches, wanted - shorter, length - shorter]

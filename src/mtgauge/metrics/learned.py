@@ -23,8 +23,6 @@ from mtgauge.spec import format_value, parse_spec, unquote
 if TYPE_CHECKING:
     from mtgauge.metrics.encoder import Encoder
 
-# The file of a learned metric, and beside it the weights of its head, if it has one.
-
 KIND = "learned"
 
 
@@ -62,7 +60,7 @@ class LearnedModel:
 
 
 @cache_by_file
-def read_learned(path: str) -> LearnedModel:
+def _read_learned(path: str) -> LearnedModel:
     return read_model(path, KIND, LearnedModel)
 
 
@@ -73,7 +71,7 @@ def write_learned(path: str, model: LearnedModel, validation: object) -> None:
 def write_head(
     path: str, encoder: str, inputs: tuple[str, ...], weights: Mapping[str, Array]
 ) -> Head:
-    """`path` is the model's."""
+    """Write a head's weights beside the model's file, which is `path`."""
     content = import_extra("safetensors.numpy", "neural", "A model's head").save(dict(weights))
     file = Path(path).with_name(f"{Path(path).name.removesuffix('.json')}.safetensors")
     with atomic_write(str(file)) as stream:
@@ -81,7 +79,7 @@ def write_head(
     return Head(encoder, inputs, file.name, digest([content]))
 
 
-def read_head(path: str, head: Head) -> dict[str, Array]:
+def _read_head(path: str, head: Head) -> dict[str, Array]:
     safetensors = import_extra("safetensors.numpy", "neural", f"The model {path}")
     file = Path(path).expanduser().parent / Path(head.file).name
     if not file.is_file():
@@ -119,7 +117,7 @@ class Learned(Metric):
     def content(self) -> LearnedModel:
         if not self.model:
             raise InputError("learned needs a model. Make one with meta fit, and give model=FILE.")
-        return self.fitted_parts.model if self.fitted_parts else read_learned(self.model)
+        return self.fitted_parts.model if self.fitted_parts else _read_learned(self.model)
 
     @property
     def outside_features(self) -> list[Feature]:
@@ -150,7 +148,7 @@ class Learned(Metric):
 
             with self._blaming("an encoder"):
                 encoder = Encoder.named(model.head.encoder)
-            head = encoder, model.head.inputs, read_head(self.model, model.head)
+            head = encoder, model.head.inputs, _read_head(self.model, model.head)
         return replace(self, fitted_parts=_Parts(model, metrics, head))
 
     def facts(self) -> Mapping[str, object]:

@@ -23,10 +23,10 @@ from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.scores import Array
 from mtgauge.text import links
+from mtgauge.text.base_forms import snowball_version, stemmer
 from mtgauge.text.function_words import function_words, guess_language
 from mtgauge.text.language import base_language, parse_language
 from mtgauge.text.links import STAGES, Link, PhraseMatcher
-from mtgauge.text.stems import snowball_version, stemmer
 
 Words = list[str]
 

@@ -14,17 +14,24 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
-from mtgauge.metrics import meteor_parameters as published
 from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.meteor_aligners import align_as_2005, align_as_nltk
+from mtgauge.metrics.meteor_parameters import (
+    OLDER_VARIANTS,
+    TASKS,
+    UNTUNED_WEIGHT,
+    Parameters,
+    parameters_of,
+    usual_task,
+)
 from mtgauge.metrics.meteor_words import Normalizer, nltk_stem
 from mtgauge.metrics.references import best_rows
 from mtgauge.metrics.resources.word_lists import read_prefixes
 from mtgauge.metrics.resources.wordnet import WordNet
 from mtgauge.scores import Array, ratio
+from mtgauge.text.base_forms import stemmer
 from mtgauge.text.links import STAGES, Link
-from mtgauge.text.stems import stemmer
 
 Positions = NDArray[np.int_]
 
@@ -48,7 +55,7 @@ class Meteor(LexicalMetric):
     checked_against = "Meteor 1.5 and NLTK 3.10.4"
 
     variant: str = option("1.5", "whose aligner and formula", choices=("1.5", "2005", "nltk"))
-    task: str = option("auto", "1.5's published setting", choices=("auto", *published.TASKS))
+    task: str = option("auto", "1.5's published setting", choices=("auto", *TASKS))
     alpha: float | None = option(None, "the weight of recall against precision", between=(0, 1))
     beta: float | None = option(None, "the exponent of fragmentation", between=(0, math.inf))
     gamma: float | None = option(None, "the largest penalty", between=(0, 1))
@@ -160,7 +167,7 @@ class Meteor(LexicalMetric):
 
         weight, linked = self._weights(outputs, segments, i, words)
         goal_weight, goal_linked = self._weights(references, segments, j, goals)
-        credit = np.array([w or published.UNTUNED_WEIGHT for w in self._settings.weights])[stages]
+        credit = np.array([w or UNTUNED_WEIGHT for w in self._settings.weights])[stages]
         begins_chunk = np.ones(len(segments))
         begins_chunk[1:] = np.any(
             [np.diff(segments), np.diff(i) - words[:-1], np.diff(j) - goals[:-1]], axis=0
@@ -204,14 +211,14 @@ class Meteor(LexicalMetric):
     @property
     def _task(self) -> str:
         is_open = self.variant == "1.5" and self.task == "auto"
-        return published.usual_task(self.language) if is_open else self.task
+        return usual_task(self.language) if is_open else self.task
 
     @cached_property
-    def _settings(self) -> published.Parameters:
+    def _settings(self) -> Parameters:
         """The published parameters, but for those that are given as options."""
-        usual = published.OLDER_VARIANTS
+        usual = OLDER_VARIANTS
         if self.variant == "1.5":
-            usual = published.parameters_of(self._task, self.language)
+            usual = parameters_of(self._task, self.language)
         given = {name: value for name in _NUMBERS if (value := getattr(self, name)) is not None}
         return usual._replace(**given)
 

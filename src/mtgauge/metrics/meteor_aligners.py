@@ -70,7 +70,7 @@ def align_as_2005(
 
 def _least_crossed(edges: dict[int, set[int]], earlier: list[Pair], budget: Budget) -> list[Pair]:
     """A beam search, which is exact unless a segment has many repeated words."""
-    groups = list(_connected(edges))
+    groups = list(_connected_groups(edges))
     certain = [
         pair
         for ours, theirs in groups
@@ -100,7 +100,7 @@ def _least_crossed(edges: dict[int, set[int]], earlier: list[Pair], budget: Budg
     return certain + beam[0][1]
 
 
-def _connected(edges: dict[int, set[int]]) -> Iterator[tuple[list[int], list[int]]]:
+def _connected_groups(edges: dict[int, set[int]]) -> Iterator[tuple[list[int], list[int]]]:
     """The groups of positions, on both sides, that compete with each other."""
     groups: list[tuple[list[int], set[int]]] = []
     seen: set[int] = set()

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
-from mtgauge.text.stems import stemmer
+from mtgauge.text.base_forms import stemmer
 
 
 class Parameters(NamedTuple):

@@ -129,11 +129,11 @@ def nltk_stem(word: str) -> str:
     word = _without_participle(_without_plural(word))
     if word.endswith("y") and len(word) > 2 and _shape(word)[-2] == "c":
         word = f"{word[:-1]}i"
-    word = _replaced(_without_double_suffix(word), _DERIVATIONS, 1)
+    word = _replace_suffix(_without_double_suffix(word), _DERIVATIONS, 1)
     if word.endswith(("sion", "tion")):
         word = word[:-3] if _measure(word[:-3]) > 1 else word
     else:
-        word = _replaced(word, _RESIDUES, 2)
+        word = _replace_suffix(word, _RESIDUES, 2)
     if word.endswith("e") and _measure(word[:-1]) > _ends_short(word[:-1]):
         word = word[:-1]
     return word[:-1] if word.endswith("ll") and _measure(word[:-1]) > 1 else word
@@ -165,11 +165,11 @@ def _without_double_suffix(word: str) -> str:
         word = word[:-2]
     if word.endswith("logi"):
         return word[:-1] if _measure(word[:-3]) else word
-    return _replaced(word, _DOUBLE_SUFFIXES, 1)
+    return _replace_suffix(word, _DOUBLE_SUFFIXES, 1)
 
 
-def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
-    """Only the longest suffix that fits is tried."""
+def _replace_suffix(word: str, suffixes: dict[str, str], least_measure: int) -> str:
+    """Replace the word's suffix, if its stem is long enough. Only the longest match is tried."""
     for length in range(7, 1, -1) if word.endswith(tuple(suffixes)) else ():
         if (suffix := word[-length:]) in suffixes:
             stem = word[: -len(suffix)]
@@ -178,7 +178,7 @@ def _replaced(word: str, suffixes: dict[str, str], least_measure: int) -> str:
 
 
 def _shape(word: str) -> str:
-    """With "c" for each consonant and "v" for each vowel. A "y" is a vowel after a consonant."""
+    """Write "c" for each consonant and "v" for each vowel. A "y" is a vowel after a consonant."""
     shape = word.encode("ascii", "replace").translate(_SHAPES).decode()
     if "y" not in shape:
         return shape

@@ -89,7 +89,7 @@ class TER(WordMetric):
         if self.normalized:
             text = normalize(text.rstrip(), asian=self.asian_support)
         if self.no_punct:
-            text = remove_punctuation(text, asian=self.asian_support)
+            text = _remove_punctuation(text, asian=self.asian_support)
         return " ".join(text.split())
 
 
@@ -107,6 +107,6 @@ def normalize(text: str, *, asian: bool) -> str:
     return re.sub(f"[{_IDEOGRAPHS}{_ASIAN_MARKS}]", r" \g<0> ", text) if asian else text
 
 
-def remove_punctuation(text: str, *, asian: bool) -> str:
+def _remove_punctuation(text: str, *, asian: bool) -> str:
     text = text.translate(_WESTERN_MARKS)
     return re.sub(f"[{_ASIAN_MARKS}]", "", text) if asian else text

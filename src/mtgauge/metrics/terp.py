@@ -13,9 +13,9 @@ from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
 from mtgauge.scores import Array
+from mtgauge.text.base_forms import stemmer
 from mtgauge.text.edits import edit_script
 from mtgauge.text.links import STAGES, STEM, Link
-from mtgauge.text.stems import stemmer
 
 _MOST_WORDS = 1_000
 
@@ -77,7 +77,7 @@ class TERp(LexicalMetric):
         stop_words = self._function_words_among(outputs)
         lines, goals = list(map(" ".join, outputs)), list(map(" ".join, references))
         hints = (
-            (self._priced(words, goal, links, matcher), [word in stop_words for word in words])
+            (self._price_links(words, goal, links, matcher), [word in stop_words for word in words])
             for words, goal, links in zip(
                 outputs, references, matcher.word_links(lines, goals), strict=True
             )
@@ -85,7 +85,7 @@ class TERp(LexicalMetric):
         costs = _core.terp(lines, goals, hints, *_COSTS[self.costs][:4])
         return np.column_stack([costs, list(map(len, references))])
 
-    def _priced(
+    def _price_links(
         self, hypothesis: Words, reference: Words, word_links: list[Link], matcher: Matcher
     ) -> list[tuple[int, int, int, int, float]]:
         costs = _COSTS[self.costs]

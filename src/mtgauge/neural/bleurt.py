@@ -95,7 +95,7 @@ class Regressor:
         )
         ids = dict(zip(texts, encoded["input_ids"], strict=True))
         room = self._limit - 3
-        sides = [_shortened(ids[reference], ids[output], room) for output, reference in pairs]
+        sides = [_truncate_pair(ids[reference], ids[output], room) for output, reference in pairs]
         start, end = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
         rows = [[start, *reference, end, *output, end] for reference, output in sides]
 
@@ -121,7 +121,7 @@ def _stock_config(settings: dict[str, Any]) -> Any:
     return transformers.RemBertConfig(**shape, input_embedding_size=settings["embedding_size"])
 
 
-def _shortened(reference: Ids, output: Ids, room: int) -> tuple[Ids, Ids]:
+def _truncate_pair(reference: Ids, output: Ids, room: int) -> tuple[Ids, Ids]:
     """What is left when the longer one loses a token until both fit; the output, on ties."""
     for_reference = min(len(reference), max(room - len(output), (room + 1) // 2))
     return reference[:for_reference], output[: room - for_reference]

@@ -60,7 +60,7 @@ class LayerMix(nn.Module):
         mix = torch.zeros_like(layers[0], dtype=torch.float32)
         for weight, layer in zip(weights.tolist(), layers, strict=True):
             if weight:
-                mix.add_(_standardized(layer, mask) if self._standardizes else layer, alpha=weight)
+                mix.add_(_standardize(layer, mask) if self._standardizes else layer, alpha=weight)
         return self.gamma * mix
 
 
@@ -162,11 +162,11 @@ class Estimator:
                 ends = (ids == self._tokenizer.sep_token_id).long()
                 inputs["token_type_ids"] = (ends.cumsum(dim=1) - ends).clamp(max=1)
             layers = self._encoder(**inputs, output_hidden_states=True).hidden_states
-            return self._pooled(layers, ids, mask)
+            return self._pool_layers(layers, ids, mask)
 
         return torch.stack(self._runtime.map(forward, [len(row) for row in rows]))
 
-    def _pooled(self, layers: Sequence[Tensor], ids: Tensor, mask: Tensor) -> Tensor:
+    def _pool_layers(self, layers: Sequence[Tensor], ids: Tensor, mask: Tensor) -> Tensor:
         if self._pool == "default":
             return layers[-1][:, 0].float().clone()
         states: Tensor = self._mix(layers, mask) if self._layer == "mix" else layers[self._layer]
@@ -230,7 +230,7 @@ def _sparsemax(scalars: Tensor) -> Tensor:
     return (scalars - thresholds.max()).clamp(min=0)
 
 
-def _standardized(layer: Tensor, mask: Tensor) -> Tensor:
+def _standardize(layer: Tensor, mask: Tensor) -> Tensor:
     """With one mean and one variance a sentence, over all its tokens and dimensions."""
     layer, present = layer.float(), mask[..., None]
     count = present.sum(dim=1, keepdim=True) * layer.shape[-1]

@@ -133,7 +133,7 @@ class Translator:
             logits = self._network(
                 encoder_outputs=(pad_sequence([states[n] for n in batch], True).to(device),),
                 attention_mask=mask.long(),
-                decoder_input_ids=self._shifted(wanted),
+                decoder_input_ids=self._decoder_input(wanted),
                 use_cache=False,
             ).logits.float()
             chosen = logits.log_softmax(dim=-1).gather(-1, wanted[..., None])[..., 0].cpu()
@@ -144,7 +144,7 @@ class Translator:
         most = _MOST_LOGITS // self._config.vocab_size
         return self._runtime.map(forward, costs, most_tokens=most)
 
-    def _shifted(self, labels: Tensor) -> Any:
+    def _decoder_input(self, labels: Tensor) -> Any:
         """What the decoder has seen when it predicts each label."""
         if self._config.model_type == "mbart":  # it starts from the last label
             return self._network.prepare_decoder_input_ids_from_labels(labels)

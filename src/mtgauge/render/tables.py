@@ -60,7 +60,7 @@ class Table:
         ]
 
     def with_ids(self, ids: Sequence[str] | None) -> "Table":
-        """With a column "id" after that of the segments' numbers, if it has one."""
+        """Add a column "id" after that of the segments' numbers, if the table has one."""
         if not ids or "segment" not in self.columns:
             return self
         at = list(self.columns).index("segment") + 1
@@ -94,7 +94,7 @@ def printable_lines(text: str) -> str:
 def as_plain(block: Block) -> str:
     if isinstance(block, str):
         return printable_lines(block)
-    lines = ["  ".join(row).rstrip() for row in _aligned(block)]
+    lines = ["  ".join(row).rstrip() for row in _pad_cells(block)]
     rule = "-" * max(map(_width, lines))
     for position in sorted({0, *block.rules}, reverse=True):
         lines.insert(position + 1, rule)
@@ -164,7 +164,7 @@ def _latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
-def _aligned(table: Table) -> list[list[str]]:
+def _pad_cells(table: Table) -> list[list[str]]:
     """Pad the cells. Plain text does without tabulate, whose import would slow every command."""
     rows = table.shown(printable)
     for n, numeric in enumerate(table.numeric):

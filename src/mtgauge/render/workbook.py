@@ -78,9 +78,6 @@ def _write_text(sheet: Any, row: int, at: int, text: str, style: Any) -> None:
         sheet.write_string(row, at, text, style)
 
 
-# Results as an Excel workbook.
-
-
 def as_workbook(blocks: Sequence[Block]) -> bytes:
     """A sheet for each table, and a last one for the paragraphs."""
     tables = [block for block in blocks if isinstance(block, Table)]

@@ -13,7 +13,7 @@ from mtgauge.human.measures import check_judgments
 from mtgauge.judgments import Judgments
 from mtgauge.report.browser import browser_data
 from mtgauge.report.data import ReportData
-from mtgauge.report.methods import material
+from mtgauge.report.methods import describe_data
 from mtgauge.report.page import write_page
 from mtgauge.report.sections import SECTIONS
 
@@ -49,4 +49,4 @@ def write_report(
         study = replace(study, analysis=replace(analysis, systems=best_first))
     sections = {title: build(study) for title, build in SECTIONS.items()}
     data = partial(browser_data, study) if analysis else None
-    write_page(sections, material(comparison), path, data)
+    write_page(sections, describe_data(comparison), path, data)

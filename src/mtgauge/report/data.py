@@ -1,4 +1,4 @@
-"""All that a report tells of."""
+"""The results and inputs from which a report is made."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -16,10 +16,10 @@ from mtgauge.stats.ranks import describe_method
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
-    sentences = [f"We evaluated {material(comparison)} with mtgauge {__version__}."]
+    sentences = [f"We evaluated {describe_data(comparison)} with mtgauge {__version__}."]
     method = comparison.method
     if comparison.scores:
-        metrics = [_cited(list(by_system.values())) for by_system in comparison.scores.values()]
+        metrics = [_cite(list(by_system.values())) for by_system in comparison.scores.values()]
         sentences += [
             f"We report {join_names(metrics)}.",
             f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
@@ -39,8 +39,8 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     return " ".join(sentences)
 
 
-def material(comparison: Comparison) -> str:
-    """Such as "9 systems on 1,984 segments against 1 reference"."""
+def describe_data(comparison: Comparison) -> str:
+    """Say what was evaluated, such as "9 systems on 1,984 segments against 1 reference"."""
     corpus = comparison.corpus
     scored = {name: s.rows for by in comparison.scores.values() for name, s in by.items()}
     systems = comparison.outputs or scored
@@ -55,7 +55,7 @@ def material(comparison: Comparison) -> str:
     )
 
 
-def _cited(of_systems: Sequence[Scores]) -> str:
+def _cite(of_systems: Sequence[Scores]) -> str:
     scores = of_systems[0]
     name = scores.label.partition(":")[0]
     _, colon, options = without_facts(scores.metric).partition(":")

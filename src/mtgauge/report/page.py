@@ -58,7 +58,7 @@ def write_page(
     # Inside a script element only "<" can end it or open a comment.
     encoded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     page = environment.get_template("report.html").render(
-        sections=sections, material=subject, json=Markup(encoded), version=__version__
+        sections=sections, subject=subject, json=Markup(encoded), version=__version__
     )
     with atomic_write(fspath(path)) as stream:
         stream.write(page.encode(errors="backslashreplace"))

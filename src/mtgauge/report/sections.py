@@ -3,10 +3,20 @@
 from collections.abc import Callable
 from itertools import combinations, pairwise
 
-from mtgauge.analysis import tables as analysis_tables
 from mtgauge.analysis.breakdowns import NgramMatches, groupings
+from mtgauge.analysis.tables import (
+    CLASS_MEANINGS,
+    check_meanings,
+    checks_table,
+    class_tables,
+    group_table,
+    leads_table,
+    ngram_table,
+    skipped_checks,
+    word_accuracy_table,
+)
 from mtgauge.analysis.word_errors import LETTERS
-from mtgauge.comparison import tables as comparison_tables
+from mtgauge.comparison.tables import matrix_table, pairs_table, ranking_table
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.report import charts
@@ -50,7 +60,7 @@ def verdict(study: ReportData) -> list[Part]:
 def ranking(study: ReportData) -> list[Part]:
     baseline = study.comparison.method.baseline
     parts: list[Part] = [
-        Columns([comparison_tables.ranking_table(ranking, baseline), charts.ranking_chart(ranking)])
+        Columns([ranking_table(ranking, baseline), charts.ranking_chart(ranking)])
         for ranking in study.comparison.comparisons
     ]
     if parts and baseline is None and len(study.systems) > 1:
@@ -65,8 +75,8 @@ def ranking(study: ReportData) -> list[Part]:
 def tests(study: ReportData) -> list[Part]:
     by_metric: dict[str, list[Part]] = {
         ranking.label: [
-            comparison_tables.matrix_table(ranking),
-            Fold("The p-value of each pair", [comparison_tables.pairs_table(ranking)]),
+            matrix_table(ranking),
+            Fold("The p-value of each pair", [pairs_table(ranking)]),
         ]
         for ranking in study.comparison.comparisons
         if ranking.pairs
@@ -108,7 +118,7 @@ def error_profiles(study: ReportData) -> list[Part]:
         charts.bar_chart(kind, {name: s.classes[kind].rate or 0 for name, s in systems.items()})
         for kind in LETTERS
     ]
-    tables = analysis_tables.class_tables(study.analysis)
+    tables = class_tables(study.analysis)
     return [
         "Errors per 100 words, against the reference; each chart has its own scale. A good "
         "paraphrase counts as errors too, so compare the systems with each other. Select any "
@@ -117,7 +127,7 @@ def error_profiles(study: ReportData) -> list[Part]:
         Columns(
             [
                 Switch("Show", {table.title: [table] for table in tables}),
-                Definitions(analysis_tables.CLASS_MEANINGS),
+                Definitions(CLASS_MEANINGS),
             ]
         ),
     ]
@@ -128,9 +138,9 @@ def checks(study: ReportData) -> list[Part]:
         return []
     return [
         "These need no reference. They point to segments worth reading; some are false alarms.",
-        analysis_tables.checks_table(study.analysis),
-        *analysis_tables.skipped_checks(study.analysis).splitlines(),
-        Fold("What each check looks for", [Definitions(analysis_tables.check_meanings())]),
+        checks_table(study.analysis),
+        *skipped_checks(study.analysis).splitlines(),
+        Fold("What each check looks for", [Definitions(check_meanings())]),
     ]
 
 
@@ -138,20 +148,20 @@ def breakdowns(study: ReportData) -> list[Part]:
     if study.analysis is None:
         return []
     tables = [
-        analysis_tables.group_table(kind, grouping, _ranked(study, metric))
+        group_table(kind, grouping, _best_first(study, metric))
         for kind, grouping in groupings(study.analysis).items()
         for metric in study.comparison.scores
     ]
     parts: list[Part] = [Switch("Scores", {t.title: [t] for t in tables})] if tables else []
     if study.analysis.corpus.references:
-        parts.append(analysis_tables.word_accuracy_table(study.analysis))
+        parts.append(word_accuracy_table(study.analysis))
     return parts
 
 
 def head_to_head(study: ReportData) -> list[Part]:
     if study.analysis is None or not study.comparison.scores:
         return []
-    scores = _ranked(study, next(iter(study.comparison.scores)))
+    scores = _best_first(study, next(iter(study.comparison.scores)))
     names = list(scores)
     matches = NgramMatches(study.analysis) if study.analysis.corpus.references else None
     pairs, parts = list(combinations(names, 2)), list[Part]()
@@ -163,8 +173,8 @@ def head_to_head(study: ReportData) -> list[Part]:
     by_pair: dict[str, list[Part]] = {}
     for a, b in pairs:
         both_ways = [(a, b), (b, a)]
-        leads = [analysis_tables.leads_table(scores, *pair) for pair in both_ways]
-        ngrams = [analysis_tables.ngram_table(matches, *pair) for pair in both_ways if matches]
+        leads = [leads_table(scores, *pair) for pair in both_ways]
+        ngrams = [ngram_table(matches, *pair) for pair in both_ways if matches]
         by_pair[f"{a} and {b}"] = [Columns(ngrams), Columns(leads)]
     return [*parts, Switch("Systems", by_pair)] if by_pair else []
 
@@ -198,6 +208,6 @@ SECTIONS: dict[str, Callable[[ReportData], list[Part]]] = {
 }
 
 
-def _ranked(study: ReportData, metric: str) -> dict[str, Scores]:
+def _best_first(study: ReportData, metric: str) -> dict[str, Scores]:
     by_system = study.comparison.scores[metric]
     return {name: by_system[name] for name in study.systems if name in by_system}

@@ -9,7 +9,7 @@ from mtgauge.render.tables import Table
 from mtgauge.report import charts
 from mtgauge.report.blocks import Columns, Copyable, Fold, Lead, Notes, Part, ProseTable, Switch
 from mtgauge.report.page import write_page
-from mtgauge.suites import tables as suite_tables
+from mtgauge.suites import tables
 from mtgauge.suites.counting import Grouping, phenomenon_labels
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.verdicts import Verdict
@@ -28,20 +28,20 @@ def suite_section(result: SuiteResult) -> list[Part]:
 
 
 def write_suite_report(result: SuiteResult, path: str | PathLike[str]) -> None:
-    write_page(_sections(result), suite_tables.material(result.suite), path)
+    write_page(_sections(result), tables.describe_suite(result.suite), path)
 
 
 def _sections(result: SuiteResult) -> dict[str, list[Part]]:
     cautions = [Notes("Bear in mind", result.warnings)] if result.warnings else []
     signatures = "\n".join(result.signatures.values())
     return {
-        "Verdict": [Lead(suite_tables.verdict(result)), *cautions],
-        "Accuracy": [suite_tables.overall_table(result), *suite_tables.figure_tables(result)],
+        "Verdict": [Lead(tables.verdict(result)), *cautions],
+        "Accuracy": [tables.overall_table(result), *tables.figure_tables(result)],
         "Breakdowns": _breakdowns(result),
         "Paired tests": _tests(result),
         "Items": _items(result),
         "Method": [
-            Copyable(suite_tables.method(result)),
+            Copyable(tables.method(result)),
             *([Copyable(signatures, is_code=True)] if signatures else []),
         ],
     }
@@ -58,11 +58,11 @@ def _breakdowns(result: SuiteResult) -> list[Part]:
         }
         bars = [charts.bar_chart(name, by, per_cent=True) for name, by in accuracies.items() if by]
         parts.append(Columns(bars))
-    for table in suite_tables.breakdown_tables(result):
+    for table in tables.breakdown_tables(result):
         parts.append(table if len(table.rows) <= _MOST_OPEN_ROWS else Fold(table.title, [table]))
     if len(result.systems) > 1:
         in_full: dict[str, list[Part]] = {
-            system.system: list(suite_tables.breakdown_tables(replace(result, systems=[system])))
+            system.system: list(tables.breakdown_tables(replace(result, systems=[system])))
             for system in result.systems
         }
         parts.append(Fold("One system's counts and intervals", [Switch("System", in_full)]))
@@ -75,11 +75,11 @@ def _tests(result: SuiteResult) -> list[Part]:
     parts: list[Part] = [
         "“Only a” counts the items that a passes and b fails. Those that either leaves undecided "
         "are left out, so a difference may not be that of the two accuracies.",
-        suite_tables.pairs_table(result),
+        tables.pairs_table(result),
     ]
     if tests := [test for test in result.pairs if test.category is not None]:
         title = "Paired tests by category"
-        parts.append(Fold(title, [suite_tables.pairs_table(result, tests, title)]))
+        parts.append(Fold(title, [tables.pairs_table(result, tests, title)]))
     return parts
 
 

@@ -1,4 +1,4 @@
-"""The edits or links that lie behind segments' scores."""
+"""The edits or links that lie behind segments' scores, and how they are shown."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -127,7 +127,7 @@ def _from_script(script: EditScript) -> Alignment:
 
 
 def _from_links(hypothesis: list[str], reference: list[str], links: list[Link]) -> Alignment:
-    """In the order of the output, and then the reference's words that found no partner."""
+    """Align by word links: in the output's order, then the reference's words without a link."""
     kinds = ("match", *STAGES[1:])
     steps = [
         Pairing(kinds[stage], tuple(range(i, i + words)), tuple(range(j, j + goals)))
@@ -140,8 +140,6 @@ def _from_links(hypothesis: list[str], reference: list[str], links: list[Link]) 
     steps += [Pairing("deletion", (), (j,)) for j in sorted(missing)]
     return Alignment(hypothesis, reference, steps)
 
-
-# Alignments as words set one above the other, as a table, and as records for programs.
 
 Paint = Callable[[str, str], str]
 """Gives a text in the colour of a kind of step."""
@@ -191,14 +189,14 @@ def alignment_lines(
             places = f"from word {shift.start + 1} to word {shift.destination + 1}"
             yield f"shift     {paint(block, 'shift')} ({places})"
         for steps in (alignment.steps, *alignment.others):
-            yield from _stacked(alignment, steps, width - len(_LABELS[0]), paint)
+            yield from _stack_lines(alignment, steps, width - len(_LABELS[0]), paint)
             yield _LABELS[2] + _summary(alignment.counts(steps))
             yield ""
     yield f"All segments: {scores.score:.2f}"
     yield printable(scores.signature)
 
 
-def _stacked(
+def _stack_lines(
     alignment: Alignment, steps: Sequence[Pairing], width: int, paint: Paint
 ) -> Iterator[str]:
     """The output, the reference and the marks, wrapped together."""

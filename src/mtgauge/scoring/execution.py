@@ -1,4 +1,7 @@
-"""Where and how metrics run. None of it changes a score, but for a model's rounding errors."""
+"""Where and how metrics run, and on how many threads.
+
+None of it changes a score, but for a model's rounding errors.
+"""
 
 import os
 from collections import deque
@@ -32,9 +35,6 @@ class Execution:
     device: str = "auto"
     batch_tokens: int | None = None
     cache: str | bool = True
-
-
-# Using several cores for kernels that release the GIL.
 
 
 def map_in_threads(

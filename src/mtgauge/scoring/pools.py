@@ -10,13 +10,12 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening, progress
 from mtgauge.metric import Metric, finalize, looks_back, runs_model
-from mtgauge.scores import Array
+from mtgauge.scores import Array, number_labels
 from mtgauge.scoring.execution import Execution, map_in_threads
 from mtgauge.scoring.passes import PartOf
 from mtgauge.scoring.run import Request
 from mtgauge.scoring.shards import RunHost
 from mtgauge.scoring.validation import Findings, check_needs, check_same_facts
-from mtgauge.stats.positions import number_labels
 from mtgauge.text.unicode_forms import normalized
 
 if TYPE_CHECKING:

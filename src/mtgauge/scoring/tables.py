@@ -1,4 +1,4 @@
-"""Systems' scores, laid out for people and for programs."""
+"""Systems' scores and the counts behind them, laid out for people and for programs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -88,9 +88,6 @@ def _table(results: ScoresByMetric, keys: list[str], values: Callable[[Scores], 
             ]
             rows.append([system, *key, *cells])
     return Table(["system", *keys, *map(without_facts, results)], rows)
-
-
-# The counts behind corpus scores, for the metrics that show them.
 
 
 def detail_tables(metric: str, by_system: Mapping[str, Mapping[str, Any]]) -> Iterator[Table]:

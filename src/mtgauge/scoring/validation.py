@@ -35,7 +35,7 @@ def check_needs(metric: Metric, corpus: Corpus) -> None:
 
 
 def check_same_facts(metric: Metric, facts: Mapping[str, object]) -> None:
-    """On a cluster's worker: `facts` are the metric's where the run began."""
+    """Refuse a cluster's worker whose metric has other `facts` than where the run began."""
     if metric.facts() != facts:
         raise InputError(
             f"On a worker {metric.name} has {dict(metric.facts())}, but here {dict(facts)}. "
@@ -136,18 +136,18 @@ def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: in
         owner = "the reference" if name.lower() == "reference" else f"reference {name}"
         survey = _survey(reference, owner, start)
         findings.add("empty reference", owner, start, survey.blank)
-        findings.add("byte-order mark", owner, start, _marked(reference, survey))
+        findings.add("byte-order mark", owner, start, _find_byte_order_marks(reference, survey))
         missing.update(survey.missing)
-        decomposed |= _decomposed(reference, survey)
+        decomposed |= _find_decomposed(reference, survey)
     findings.references_a_segment = _count_references(shard, missing, start)
     for name, outputs in systems.items():
         survey = _survey(outputs, name, start)
         findings.add("empty output", name, start, survey.blank)
-        findings.add("byte-order mark", name, start, _marked(outputs, survey))
+        findings.add("byte-order mark", name, start, _find_byte_order_marks(outputs, survey))
         if start == 0 and len(shard.references) > 1:
             are_tokens = are_token_lists(zip(outputs, shard.segment_references(), strict=True))
             findings.add("token lists", name, start, [0] * are_tokens)
-        own = _decomposed(outputs, survey)
+        own = _find_decomposed(outputs, survey)
         # Even where no match is lost, one side then has more characters than it seems to.
         is_one_sided = not (own and decomposed)
         mismatches = (
@@ -169,11 +169,11 @@ def _survey(column: Sequence[str | None], name: str, start: int) -> _core.Survey
     return survey
 
 
-def _marked(column: Sequence[str | None], survey: _core.Survey) -> list[int]:
+def _find_byte_order_marks(column: Sequence[str | None], survey: _core.Survey) -> list[int]:
     return [at for at in survey.maybe_decomposed if (column[at] or "").startswith("\ufeff")]
 
 
-def _decomposed(column: Sequence[str | None], survey: _core.Survey) -> set[int]:
+def _find_decomposed(column: Sequence[str | None], survey: _core.Survey) -> set[int]:
     return {at for at in survey.maybe_decomposed if not is_composed(column[at] or "")}
 
 

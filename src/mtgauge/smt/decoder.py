@@ -16,7 +16,7 @@ from mtgauge.feedback import progress
 from mtgauge.phrases import format_count
 from mtgauge.scores import Array
 from mtgauge.scoring.execution import map_in_threads
-from mtgauge.smt import moses_ini as ini
+from mtgauge.smt import moses_ini
 from mtgauge.smt.features import Features, Layout, features_from_json
 from mtgauge.smt.models import Models
 from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
@@ -69,7 +69,7 @@ class Decoder:
         only_for: Iterable[str] | None = None,
         encoding: str | None = None,
     ) -> None:
-        self.configuration = ini.read_ini(os.fspath(path), encoding)
+        self.configuration = moses_ini.read_ini(os.fspath(path), encoding)
         self._vocabulary = None if only_for is None else {w for s in only_for for w in words_of(s)}
         self._models = Models(self.configuration, self._vocabulary, encoding)
 
@@ -144,18 +144,22 @@ class _Search:
     """The decoder under one set of weights."""
 
     def __init__(
-        self, configuration: ini.Configuration, models: Models, count: int, distinct: bool
+        self, configuration: moses_ini.Configuration, models: Models, count: int, distinct: bool
     ) -> None:
         self._models, self._layout = models, configuration.layout
         self._weights = np.array(self._layout.row(configuration.weights))
-        [table], settings = configuration.of_kind(ini.TABLE), configuration.settings
+        [table], settings = configuration.of_kind(moses_ini.TABLE), configuration.settings
         self._table_limit = int(table.arguments.get("table-limit", _TABLE_LIMIT)) or None
         longest = int(settings.get("max-phrase-length", _LONGEST_PHRASE))
         self._longest = min(longest, models.longest_phrase)
         # The kernel's features, in its order, and which of ours each is.
         self._kernel_columns: list[int] = []
         self._columns: list[int] = []
-        for first, kind in ((0, ini.DISTORTION), (1, ini.REORDERING), (7, ini.LANGUAGE_MODEL)):
+        for first, kind in (
+            (0, moses_ini.DISTORTION),
+            (1, moses_ini.REORDERING),
+            (7, moses_ini.LANGUAGE_MODEL),
+        ):
             self._columns += (columns := models.columns(kind))
             self._kernel_columns += range(first, first + len(columns))
         kernel_weights = np.zeros(7 + _core.MOST_LANGUAGE_MODELS)

@@ -49,7 +49,7 @@ def extract(pair: SentencePair, longest: int) -> Iterator[Occurrence]:
             first, last = min(j for _, j in inside), max(j for _, j in inside)
             if last - first >= longest or sum(first <= j <= last for _, j in links) > len(inside):
                 continue
-            for left, right in _widened(first, last + 1, linked, len(target), longest):
+            for left, right in _widen(first, last + 1, linked, len(target), longest):
                 yield Occurrence(
                     source[start:end],
                     target[left:right],
@@ -59,7 +59,7 @@ def extract(pair: SentencePair, longest: int) -> Iterator[Occurrence]:
                 )
 
 
-def _widened(
+def _widen(
     start: int, end: int, linked: Set[int], length: int, longest: int
 ) -> Iterator[tuple[int, int]]:
     """The span, and each that adds only words without a link to it."""
@@ -73,11 +73,8 @@ def _widened(
 
 
 def _orientation(continues: bool, turns_back: bool) -> int:
-    """By the links at the two corners that the neighbouring target word touches."""
+    """A phrase's orientation, from the links at the corners next to the neighbouring target word."""
     return DISCONTINUOUS if continues == turns_back else MONOTONE if continues else SWAP
-
-
-# Translation and reordering probabilities, as relative frequencies in aligned text.
 
 
 class Lexicon:
@@ -141,7 +138,10 @@ class Counts:
             self._targets[target] += 1
 
     def phrase_lines(self) -> Iterator[str]:
-        """With p(f|e), lex(f|e), p(e|f) and lex(e|f), the commonest links, and the counts."""
+        """Yield the phrase table's lines.
+
+        Each has p(f|e), lex(f|e), p(e|f) and lex(e|f), the commonest links, and the counts.
+        """
         for (source, target), seen in sorted(self._links.items()):
             count, links = sum(seen.values()), max(seen, key=seen.__getitem__)
             probabilities = (

@@ -1,4 +1,7 @@
-"""Back-off language models in the ARPA format. Their numbers are logarithms to the base 10."""
+"""Reading and estimating back-off language models in the ARPA format.
+
+Their numbers are logarithms to the base 10.
+"""
 
 import math
 import re
@@ -15,7 +18,7 @@ from mtgauge.smt.features import as_number
 from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
-NEVER = -99.0  # how the format writes a probability of 0
+_NEVER = -99.0  # how the format writes a probability of 0
 
 Ngrams: TypeAlias = Mapping[Phrase, tuple[float, float]]
 """The probability of each n-gram's last word, and the n-gram's back-off weight."""
@@ -75,7 +78,7 @@ def _add(ngrams: dict[Phrase, tuple[float, float]], fields: Phrase, order: int) 
             "log-probability, N words, and perhaps a back-off weight."
         )
     words, backoff = fields[1 : order + 1], fields[order + 1 :]
-    probability = NEVER if fields[0] == "-inf" else as_number(fields[0], "the log-probability")
+    probability = _NEVER if fields[0] == "-inf" else as_number(fields[0], "the log-probability")
     if probability > 1e-4:  # IRSTLM's rounding may leave a trace above 0
         raise InputError(
             f"{fields[0]} is above 0. Give the probability's logarithm to the base 10."
@@ -129,12 +132,16 @@ def estimate(sentences: Iterable[Phrase], order: int) -> Ngrams:
             f"from, so they are {join_names(_USUAL_DISCOUNTS)}."
         )
     del probabilities[()]
-    logarithms = {(START,): NEVER} | {ngram: math.log10(p) for ngram, p in probabilities.items()}
+    logarithms = {(START,): _NEVER} | {ngram: math.log10(p) for ngram, p in probabilities.items()}
     return {ngram: (p, math.log10(backoffs.get(ngram, 1))) for ngram, p in logarithms.items()}
 
 
 def _adjusted_counts(sentences: Iterable[Phrase], order: int) -> list[Counter[Phrase]]:
-    """Below the top order an n-gram counts the words that precede it, unless none can."""
+    """Count the n-grams of each order as Kneser–Ney does.
+
+    Below the top order, an n-gram's count is the number of distinct words that precede it. One that
+    starts a sentence keeps its own count.
+    """
     by_order: list[Counter[Phrase]] = [Counter() for _ in range(order)]
     for sentence in sentences:
         words = (START, *sentence, END)

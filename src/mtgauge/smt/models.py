@@ -10,7 +10,7 @@ from mtgauge import _core
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.scores import Array
-from mtgauge.smt import moses_ini as ini
+from mtgauge.smt import moses_ini
 from mtgauge.smt.language_model import UNKNOWN, read_arpa
 from mtgauge.smt.phrase_table import LOWEST, Phrase, read_phrase_pairs
 
@@ -30,28 +30,31 @@ class Models:
     """With a `vocabulary`, only the phrases that consist of its words are kept."""
 
     def __init__(
-        self, configuration: ini.Configuration, vocabulary: Set[str] | None, encoding: str | None
+        self,
+        configuration: moses_ini.Configuration,
+        vocabulary: Set[str] | None,
+        encoding: str | None,
     ) -> None:
         self._configuration = configuration
         self._names = configuration.layout.names
         self._options: dict[Phrase, Options] = {}
-        if len(configuration.of_kind(ini.LANGUAGE_MODEL)) > _core.MOST_LANGUAGE_MODELS:
+        if len(configuration.of_kind(moses_ini.LANGUAGE_MODEL)) > _core.MOST_LANGUAGE_MODELS:
             raise InputError(
                 f"The configuration has more language models than the limit of "
                 f"{_core.MOST_LANGUAGE_MODELS}. Leave some out."
             )
         self._tables: dict[str, dict[Phrase, list[tuple[Phrase, list[float]]]]] = {}
-        for kind in (ini.TABLE, ini.REORDERING):
+        for kind in (moses_ini.TABLE, moses_ini.REORDERING):
             table = self._tables[kind] = {}
             for feature in configuration.of_kind(kind):
                 pairs = read_phrase_pairs(feature.arguments["path"], feature.size, encoding)
                 for source, target, scores in pairs:
                     if vocabulary is None or all(word in vocabulary for word in source):
                         table.setdefault(source, []).append((target, scores))
-        self.longest_phrase = max(map(len, self._tables[ini.TABLE]), default=1)
+        self.longest_phrase = max(map(len, self._tables[moses_ini.TABLE]), default=1)
         self.language_models = [
             _language_model(feature, encoding)
-            for feature in configuration.of_kind(ini.LANGUAGE_MODEL)
+            for feature in configuration.of_kind(moses_ini.LANGUAGE_MODEL)
         ]
 
     def columns(self, kind: str) -> list[int]:
@@ -60,7 +63,7 @@ class Models:
         return [column for column, name in enumerate(self._names) if name in names]
 
     def knows(self, source: Phrase) -> bool:
-        return source in self._tables[ini.TABLE]
+        return source in self._tables[moses_ini.TABLE]
 
     def options(self, source: Phrase) -> Options:
         """What the table has for the phrase; if nothing, a copy of it as an unknown word."""
@@ -69,26 +72,26 @@ class Models:
         return self._options[source]
 
     def _new_options(self, source: Phrase) -> Options:
-        entries = self._tables[ini.TABLE].get(source, [])
+        entries = self._tables[moses_ini.TABLE].get(source, [])
         targets = [target for target, _ in entries] or [source]
         features = np.zeros((len(targets), len(self._names)))
         if entries:
-            features[:, self.columns(ini.TABLE)] = [scores for _, scores in entries]
+            features[:, self.columns(moses_ini.TABLE)] = [scores for _, scores in entries]
         else:
-            features[:, self.columns(ini.UNKNOWN_WORDS)] = LOWEST
-        features[:, self.columns(ini.WORDS)] = [[-len(target)] for target in targets]
-        features[:, self.columns(ini.PHRASES)] = 1
+            features[:, self.columns(moses_ini.UNKNOWN_WORDS)] = LOWEST
+        features[:, self.columns(moses_ini.WORDS)] = [[-len(target)] for target in targets]
+        features[:, self.columns(moses_ini.PHRASES)] = 1
         estimates = features.copy()
-        estimates[:, self.columns(ini.LANGUAGE_MODEL)] = [
+        estimates[:, self.columns(moses_ini.LANGUAGE_MODEL)] = [
             [model.phrase_score(target) for model in self.language_models] for target in targets
         ]
-        turns = dict(self._tables[ini.REORDERING].get(source, []))
+        turns = dict(self._tables[moses_ini.REORDERING].get(source, []))
         return Options(
             targets, features, estimates, [turns.get(t, _NO_REORDERING) for t in targets]
         )
 
 
-def _language_model(feature: ini.Feature, encoding: str | None) -> _core.LanguageModel:
+def _language_model(feature: moses_ini.Feature, encoding: str | None) -> _core.LanguageModel:
     """In natural logarithms, as all features are."""
     path = feature.arguments["path"]
     ngrams = read_arpa(path, encoding)

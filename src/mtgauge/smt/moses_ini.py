@@ -120,7 +120,7 @@ def read_ini(path: str, encoding: str | None = None) -> Configuration:
     features: list[Feature] = []
     for number, line in sections.get("feature", [])[1:]:
         place = f"{name}, line {number}"
-        features.append(_located(_feature(line, features, place), Path(path).parent, place))
+        features.append(_locate_file(_feature(line, features, place), Path(path).parent, place))
     if not any(feature.kind == TABLE for feature in features):
         raise InputError(f"{name} has no phrase table. Name a {TABLE} under [feature].")
     return Configuration(
@@ -230,7 +230,7 @@ def _feature(line: str, earlier: Sequence[Feature], place: str) -> Feature:
     return Feature(kind, name, arguments)
 
 
-def _located(feature: Feature, folder: Path, place: str) -> Feature:
+def _locate_file(feature: Feature, folder: Path, place: str) -> Feature:
     if (written := feature.arguments.get("path")) is None:
         return feature
     # Moses's own scripts name a compressed table without its ending.

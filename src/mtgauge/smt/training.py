@@ -11,8 +11,7 @@ from mtgauge.feedback import progress, warn
 from mtgauge.io.files import atomic_write, display_name
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import format_count, join_names
-from mtgauge.smt import language_model
-from mtgauge.smt import moses_ini as ini
+from mtgauge.smt import language_model, moses_ini
 from mtgauge.smt.estimation import Counts, SentencePair
 from mtgauge.smt.language_model import END, START, arpa_lines
 from mtgauge.smt.phrase_table import Phrase, warn_of_other_spaces, words_of
@@ -67,7 +66,7 @@ def train(
     place = Path(folder)
     configuration = _configuration(place, max(map(len, ngrams)), max_phrase_length)
     files = {
-        "moses.ini": ini.ini_text(configuration, place).splitlines(),
+        "moses.ini": moses_ini.ini_text(configuration, place).splitlines(),
         _TABLE: counts.phrase_lines(),
         _REORDERING: counts.reordering_lines(),
         "lex.f2e": counts.direct.lines(),
@@ -121,34 +120,36 @@ def _words(line: str, place: str) -> Phrase:
     return words
 
 
-def _configuration(folder: Path, order: int, longest: int) -> ini.Configuration:
+def _configuration(folder: Path, order: int, longest: int) -> moses_ini.Configuration:
     """With the weights that Moses starts from."""
     table = {"num-features": "4", "input-factor": "0", "output-factor": "0", "table-limit": "20"}
     reordering = {"num-features": "6", "input-factor": "0", "output-factor": "0"}
     reordering["type"] = "wbe-msd-bidirectional-fe-allff"
     rows: list[tuple[str, str, Mapping[str, str], float]] = [
-        (ini.TABLE, "TranslationModel0", {**table, "path": str(folder / _TABLE)}, 0.2),
+        (moses_ini.TABLE, "TranslationModel0", {**table, "path": str(folder / _TABLE)}, 0.2),
         (
-            ini.LANGUAGE_MODEL,
+            moses_ini.LANGUAGE_MODEL,
             "LM0",
             {"factor": "0", "order": str(order), "path": str(folder / _LANGUAGE_MODEL)},
             0.5,
         ),
         (
-            ini.REORDERING,
+            moses_ini.REORDERING,
             "LexicalReordering0",
             {**reordering, "path": str(folder / _REORDERING)},
             0.3,
         ),
-        (ini.DISTORTION, "Distortion0", {}, 0.3),
-        (ini.WORDS, "WordPenalty0", {}, -1.0),
-        (ini.PHRASES, "PhrasePenalty0", {}, 0.2),
-        (ini.UNKNOWN_WORDS, "UnknownWordPenalty0", {}, 1.0),
+        (moses_ini.DISTORTION, "Distortion0", {}, 0.3),
+        (moses_ini.WORDS, "WordPenalty0", {}, -1.0),
+        (moses_ini.PHRASES, "PhrasePenalty0", {}, 0.2),
+        (moses_ini.UNKNOWN_WORDS, "UnknownWordPenalty0", {}, 1.0),
     ]
-    features = [ini.Feature(*row[:3]) for row in rows]
+    features = [moses_ini.Feature(*row[:3]) for row in rows]
     weights = {f.name: [row[3]] * f.size for f, row in zip(features, rows, strict=True)}
     settings = {"input-factors": "0", "mapping": "0 T 0", "distortion-limit": "6"}
-    return ini.Configuration(features, weights, {**settings, "max-phrase-length": str(longest)})
+    return moses_ini.Configuration(
+        features, weights, {**settings, "max-phrase-length": str(longest)}
+    )
 
 
 def _write_all(folder: Path, files: Mapping[str, Iterable[str]]) -> None:

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from mtgauge.scores import Array
+from mtgauge.scores import Array, Positions
 from mtgauge.stats.correlation import quotient
-from mtgauge.stats.positions import Positions
 
 MOST_CATEGORIES = 11
 _RESAMPLES = 1000
@@ -36,7 +35,7 @@ class Coefficient:
     def value(self) -> float | None:
         blocks = np.zeros_like(self.units) if self.blocks is None else self.blocks
         totals = np.column_stack([np.bincount(blocks, column) for column in self.terms.T])
-        value = float(self._reduced(totals[None].astype(float))[0])
+        value = float(self._reduce_flat(totals[None].astype(float))[0])
         return None if math.isnan(value) else value
 
     def interval(self, seed: int) -> tuple[float, float] | None:
@@ -48,7 +47,7 @@ class Coefficient:
             return None
         sums = self._sums(generator.permutation(len(distinct))[units] % groups, groups)
         draws = generator.multinomial(groups, np.full(groups, 1 / groups), (10, _RESAMPLES // 10))
-        values = np.concatenate([self._reduced(chunk @ sums) for chunk in draws])
+        values = np.concatenate([self._reduce_flat(chunk @ sums) for chunk in draws])
         low, high = np.quantile(values[~np.isnan(values)], [0.025, 0.975]).tolist()
         return low, high
 
@@ -61,7 +60,7 @@ class Coefficient:
         cells = rows[at], blocks[at] * width + column
         return csr_array((self.terms[at, column], cells), (count, (blocks.max() + 1) * width))
 
-    def _reduced(self, totals: Array) -> Array:
+    def _reduce_flat(self, totals: Array) -> Array:
         return self.reduce(totals.reshape(len(totals), -1, self.terms.shape[1]))
 
 

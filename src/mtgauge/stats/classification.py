@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.stats.correlation import quotient
-from mtgauge.stats.resampling import Array
+from mtgauge.stats.significance import Array
 
 Mask = NDArray[np.bool_]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.resampling import Array
+from mtgauge.stats.significance import Array
 
 _FEWEST = 3
 _CORRELATIONS = np.linspace(0, 1, 21) ** 2

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.resampling import Array
+from mtgauge.stats.significance import Array
 
 _ROUNDING = 1e-10  # of a variance, for values that are standardised
 _FISHER = {"pearson": (1.0, 3), "spearman": (1.06, 3), "kendall": (0.437, 4)}  # Fieller et al. 1957

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mtgauge.scores import Positions
 from mtgauge.stats.correlation import quotient
-from mtgauge.stats.positions import Positions
-from mtgauge.stats.resampling import Array
+from mtgauge.stats.significance import Array
 
 _SIGNS_AT_ONCE = 1 << 21
 

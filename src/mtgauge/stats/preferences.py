@@ -21,14 +21,14 @@ _MOST_NEWTON_STEPS = 200
 
 def expected_wins(wins: Array, ties: Array) -> Array:
     """The mean over opponents of wins / (wins + losses). Ties are ignored (Koehn 2012)."""
-    decided = wins + _reversed(wins)
+    decided = wins + _swap_sides(wins)
     return ratio(ratio(wins, decided).sum(axis=-1), (decided > 0).sum(axis=-1) * 1.0, math.nan)
 
 
 def share_of_wins(wins: Array, ties: Array) -> Array:
     """Wins over all comparisons, with a tie as half a win."""
     points = wins + ties / 2
-    return ratio(points.sum(axis=-1), (points + _reversed(points)).sum(axis=-1), math.nan)
+    return ratio(points.sum(axis=-1), (points + _swap_sides(points)).sum(axis=-1), math.nan)
 
 
 def bradley_terry(wins: Array, ties: Array) -> Array:
@@ -39,7 +39,7 @@ def bradley_terry(wins: Array, ties: Array) -> Array:
     """
     systems = wins.shape[-1]
     points = wins + ties / 2 + 1e-9 * (1 - np.eye(systems))
-    games = points + _reversed(points)
+    games = points + _swap_sides(points)
     strengths = np.zeros(points.shape[:-1])
     for _ in range(_MOST_NEWTON_STEPS):
         chance = 1 / (1 + np.exp(strengths[..., None, :] - strengths[..., None]))
@@ -65,8 +65,8 @@ def trueskill(wins: Array, ties: Array, runs: int, seed: int) -> Array:
     total = round(counts.sum())
     drawn = generator.multinomial(total, counts.ravel() / total, runs)
     won, tied = drawn.astype(float).reshape(runs, *counts.shape).swapaxes(0, 1)
-    tied = tied + _reversed(tied)
-    games = won + _reversed(won) + tied
+    tied = tied + _swap_sides(tied)
+    games = won + _swap_sides(won) + tied
     has_played = games > 0
     beta = _FIRST_SIGMA * (total + 1) / 40
     means = np.zeros((runs, len(wins)))
@@ -111,5 +111,5 @@ def trueskill_update(
     )
 
 
-def _reversed(counts: Array) -> Array:
+def _swap_sides(counts: Array) -> Array:
     return counts.swapaxes(-1, -2)

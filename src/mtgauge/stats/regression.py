@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.resampling import Array
+from mtgauge.stats.significance import Array
 
 _MOST_STEPS = 50
 
@@ -27,7 +27,7 @@ def sigmoid(log_odds: Array) -> Array:
 
 def fit_linear(features: Array, targets: Array, penalty: float) -> Linear:
     """Least squares. The `penalty` is on the squared weights of the standardised features."""
-    scaled, centre, spread = _standardised(features, centred=True)
+    scaled, centre, spread = _standardise(features, centred=True)
     gram = scaled.T @ scaled + penalty * np.eye(len(spread))
     weights = np.linalg.solve(gram, scaled.T @ (targets - targets.mean())) / spread
     return Linear(weights, float(targets.mean() - centre @ weights))
@@ -37,7 +37,7 @@ def fit_logistic(
     features: Array, outcomes: NDArray[np.bool_], penalty: float, *, centred: bool = True
 ) -> Linear:
     """Log-odds by Newton's method. Unless `centred`, the odds are even where the features are 0."""
-    scaled, centre, spread = _standardised(features, centred=centred)
+    scaled, centre, spread = _standardise(features, centred=centred)
     design = np.column_stack([scaled, np.full(len(scaled), float(centred))])
     # A little on the intercept too, so that it is finite if all outcomes are the same.
     penalties = np.append(np.full(len(spread), penalty), 0.01)
@@ -72,7 +72,7 @@ def folds_of(groups: NDArray[np.intp], count: int, seed: int) -> NDArray[np.intp
     return folds[group]
 
 
-def _standardised(features: Array, *, centred: bool) -> tuple[Array, Array, Array]:
+def _standardise(features: Array, *, centred: bool) -> tuple[Array, Array, Array]:
     centre = np.zeros(features.shape[1])
     if centred:  # from a value, so that a constant feature becomes exactly 0
         centre = features[0] + (features - features[0]).mean(axis=0)

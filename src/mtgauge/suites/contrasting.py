@@ -122,7 +122,7 @@ def _names(scorers: Sequence[Scores]) -> list[str]:
 
 
 def _verdicts(found: Candidates, merits: Array, names: Sequence[str]) -> NDArray[np.int8]:
-    """[item, scorer], from merits [candidate, scorer]. With a score missing, it is undecided."""
+    """The verdicts [item, scorer] from merits [candidate, scorer]. A missing score decides none."""
     good = merits[[positions[0] for positions in found.positions]]
     bad = merits[[at for positions in found.positions for at in positions[1:]]]
     starts = np.cumsum([0, *(len(positions) - 1 for positions in found.positions[:-1])])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.feedback import warn
-from mtgauge.stats.positions import number_labels
+from mtgauge.scores import number_labels
 from mtgauge.stats.proportions import sign_test
 from mtgauge.stats.ranks import Difference, Significance, as_significance, choose_test, decide
 from mtgauge.suites.items import Item
@@ -101,7 +101,7 @@ def _tally(neither: int, passed: int, failed: int, both: int) -> Tally:
 
 
 def _in_order(tallies: dict[str, Tally]) -> dict[str, Tally]:
-    """Bins such as 2, >2 and >1k by their size, and other labels by the alphabet."""
+    """Sort bins such as 2, >2 and >1k by their size, and other labels by the alphabet."""
 
     def size(label: str) -> tuple[float, str]:
         if match := re.fullmatch(r">?([0-9]{1,9})(k?)", label):

@@ -17,9 +17,9 @@ from mtgauge.phrases import join_names, suggestion
 from mtgauge.suites.items import Item, Rules, Suite
 from mtgauge.suites.rules import find_patterns, fold, phrase, stands_in
 from mtgauge.suites.verdicts import compose
+from mtgauge.text.base_forms import vocabulary
 from mtgauge.text.function_words import guess_language
 from mtgauge.text.language import base_language
-from mtgauge.text.lemmas import vocabulary
 
 KINDS = ("pronoun", "negation", "number", "entity")
 _COPIED = ("number", "entity")  # where the reference has them as they are, so should a system
@@ -105,7 +105,7 @@ def _finder(kind: str, sources: Sequence[str], corpus: Corpus) -> Finder:
         return lambda text: [numeral.match[0] for numeral in find_numerals(prose(text), None)]
     language = _source_language(sources, corpus)
     if kind == "entity":
-        return name_finder(sources, language)
+        return _name_finder(sources, language)
     if kind == "negation":
         patterns = {code: kinds["plain"] for code, kinds in word_list("negation").items()}
     else:
@@ -140,10 +140,11 @@ def _source_language(sources: Sequence[str], corpus: Corpus) -> str:
 # Spotting names by their capitals. It is a heuristic, for candidates that a person will read.
 
 
-def name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str]]:
-    """Runs of capitalised words, but for a first word that only opens its sentence.
+def _name_finder(texts: Sequence[str], language: str) -> Callable[[str], list[str]]:
+    """Make a function that finds the names in a sentence, as runs of capitalised words.
 
-    Where all nouns have capitals, a word that stands alone must not be a common noun.
+    A word that only opens its sentence is none. Where all nouns have capitals, a word that stands
+    alone must not be a common noun.
     """
     is_known = vocabulary(language) or (lambda _: False)
     inside = {

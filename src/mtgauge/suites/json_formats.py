@@ -45,7 +45,7 @@ def is_discevalmt(value: Mapping[str, Any]) -> bool:
 
 
 def read_discevalmt(blocks: Mapping[str, Any], name: str) -> Suite:
-    """Blocks are in numeric order, as in the published text files, whatever the JSON's order."""
+    """Read DiscEvalMT, with its blocks in numeric order as in the published text files."""
     items = [
         item
         for key in sorted(blocks, key=int)
@@ -104,7 +104,7 @@ def read_contrapro(records: Iterable[Record], name: str) -> Suite:
     for number, record in enumerate(records, 1):
         pronouns = f"{record.text('src pronoun')}:{record.text('ref pronoun')}".lower()
         inside = record.fields.get("intrasegmental")
-        groups = _capped("antecedent distance", record.count("ante distance"), 3)
+        groups = _bin_label("antecedent distance", record.count("ante distance"), 3)
         groups["intrasegmental"] = "unknown" if inside is None else str(inside).lower()
         items.append(
             Item(
@@ -124,7 +124,7 @@ def read_lingeval(records: Iterable[Record], name: str) -> Suite:
         notes = {"sentence": str(number)}
         for n, error in enumerate(record.records("errors"), 1):
             kind = error.text("type")
-            groups = _capped("distance", error.count("distance"), 15)
+            groups = _bin_label("distance", error.count("distance"), 15)
             if (frequency := error.count("frequency")) is not None:
                 bins = (label for label, lowest in _FREQUENCY_BINS.items() if frequency >= lowest)
                 groups["frequency"] = next(bins, str(frequency))
@@ -147,5 +147,5 @@ def _contrastive(record: Record) -> list[str]:
     return [error.text("contrastive") for error in record.records("errors")]
 
 
-def _capped(group: str, value: int | None, most: int) -> dict[str, str]:
+def _bin_label(group: str, value: int | None, most: int) -> dict[str, str]:
     return {} if value is None else {group: f">{most}" if value > most else str(value)}

@@ -1,4 +1,7 @@
-"""MuCoW's translation suite (Raganato et al. 2019): `xx-yy.key.txt` and the files beside it."""
+"""MuCoW's translation suite (Raganato et al. 2019): its files, its rules and its figures.
+
+The suite is `xx-yy.key.txt` and the files beside it.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +15,7 @@ from mtgauge.suites.items import Item, Rules, Suite
 from mtgauge.suites.results import Figures, SystemResult, Tally, f_score, per_cent
 from mtgauge.suites.rules import target_language
 from mtgauge.suites.verdicts import Evidence, Rows, compose
-from mtgauge.text.lemmas import lemmatizer
+from mtgauge.text.base_forms import lemmatizer
 
 LEMMA_SUFFIX = ".parsed.toklemma"
 _KEY = ("id", "corpus", "ambiguous word", "right words", "wrong words")
@@ -57,11 +60,11 @@ def _beside(path: str, kind: str) -> str | None:
     return str(other) if other != file and other.is_file() else None
 
 
-# MuCoW's own rules for translations, and the figures of its papers.
-
-
 def find_evidence(suite: Suite, rows: Rows, lemma_rows: Rows | None) -> Evidence:
-    """Among the Moses tokens, or else among the lemmas. A wrong word outweighs a right one."""
+    """Look for each item's words among the Moses tokens, or else among the lemmas.
+
+    A wrong word outweighs a right one.
+    """
     from sacremoses import MosesTokenizer
 
     language = target_language(suite.items[0].language)

@@ -48,7 +48,7 @@ class Tally(NamedTuple):
 
     @property
     def interval(self) -> Interval | None:
-        return _scaled(wilson_interval(self.passed, self.decided)) if self.decided else None
+        return _in_per_cent(wilson_interval(self.passed, self.decided)) if self.decided else None
 
     def to_dict(self) -> dict[str, Any]:
         return {**self._asdict(), "accuracy": self.accuracy, "interval": self.interval}
@@ -65,7 +65,7 @@ class Average(NamedTuple):
     def of(cls, tallies: Mapping[str, Tally]) -> "Average":
         counts = [(t.passed, t.decided) for t in tallies.values() if t.decided]
         mean = per_cent(sum(passed / decided for passed, decided in counts), len(counts))
-        return cls(mean, _scaled(mean_interval(counts)) if counts else None, len(counts))
+        return cls(mean, _in_per_cent(mean_interval(counts)) if counts else None, len(counts))
 
 
 @dataclass(frozen=True)
@@ -191,5 +191,5 @@ def tau(tally: Tally) -> float | None:
     return (tally.passed - tally.failed) / tally.decided if tally.decided else None
 
 
-def _scaled(interval: Interval) -> Interval:
+def _in_per_cent(interval: Interval) -> Interval:
     return 100 * interval[0], 100 * interval[1]

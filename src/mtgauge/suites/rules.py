@@ -16,8 +16,8 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
 from mtgauge.suites.items import Rules, Suite
 from mtgauge.suites.verdicts import Evidence, Finds, Rows, compose, either
+from mtgauge.text.base_forms import lemmatizer
 from mtgauge.text.language import base_language, parse_language
-from mtgauge.text.lemmas import lemmatizer
 from mtgauge.text.scripts import UNSPACED
 
 # Scripts without spaces have no edges of words to respect.
@@ -29,17 +29,20 @@ _TICKS = 4  # within the limit
 
 
 def find_evidence(suite: Suite, rows: Rows, lemma_rows: Rows | None) -> Evidence:
-    """Without `lemma_rows`, the translations are lemmatised where a rule asks for it."""
+    """Look for each item's words, lemmas and patterns in its translations.
+
+    Without `lemma_rows`, the translations are lemmatised where a rule asks for it.
+    """
     plain = cache(lambda: [tuple(map(fold, texts)) for texts in rows])
     lemmas = cache(lambda: _lemma_rows(suite, rows, lemma_rows))
     sides = []
     for side, rules in _sides(suite).items():
         finds: list[Finds] = []
         if any(words := [rule.words for rule in rules]):
-            finds.append(find_words(words, plain()))
+            finds.append(_find_words(words, plain()))
         if any(base_forms := [rule.lemmas for rule in rules]):
             # A lemmatiser errs now and then, but a word that is spelt as the lemma is safe.
-            finds += [find_words(base_forms, lemmas()), find_words(base_forms, plain())]
+            finds += [_find_words(base_forms, lemmas()), _find_words(base_forms, plain())]
         if any(patterns := [rule.regex for rule in rules]):
             finds.append(find_patterns(patterns, rows, _place(suite, side)))
         nothing: Finds = [None] * (len(rows) * len(rows[0]))
@@ -49,7 +52,7 @@ def find_evidence(suite: Suite, rows: Rows, lemma_rows: Rows | None) -> Evidence
 
 def check_patterns(suite: Suite) -> None:
     for side, rules in _sides(suite).items():
-        compile_patterns([rule.regex for rule in rules], _place(suite, side))
+        _compile_patterns([rule.regex for rule in rules], _place(suite, side))
 
 
 @cache
@@ -94,7 +97,7 @@ class Phrase(NamedTuple):
     typed: str
 
 
-def find_words(lists: Sequence[Sequence[str]], rows: Rows) -> Finds:
+def _find_words(lists: Sequence[Sequence[str]], rows: Rows) -> Finds:
     """For each text, the first entry of its row's list that it holds. Texts must be `fold`."""
     found: Finds = []
     for words, texts in zip(lists, rows, strict=True):
@@ -110,7 +113,7 @@ def find_words(lists: Sequence[Sequence[str]], rows: Rows) -> Finds:
 
 
 def fold(text: str) -> str:
-    """In lower case, with plain spaces and apostrophes. ß stays: Maße is not Masse."""
+    """Put text in lower case, with plain spaces and apostrophes. ß stays: Maße is not Masse."""
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     return text.replace("İ", "i").lower().replace("’", "'")  # İ would keep a dot of its own
@@ -168,12 +171,12 @@ def find_patterns(patterns: Sequence[str], rows: Rows, place: Place) -> Finds:
     has_timer = (
         hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     )
-    searches = compile_patterns(patterns, place, with_timeout=not has_timer)
+    searches = _compile_patterns(patterns, place, with_timeout=not has_timer)
     width = len(rows[0])
     nothing = [None] * width
     found: Finds = []
     try:
-        with _watched(found) if has_timer else nullcontext():
+        with _time_limit(found) if has_timer else nullcontext():
             for pattern, texts in zip(patterns, rows, strict=True):
                 if pattern:
                     found += [match and match[0] for match in map(searches[pattern], texts)]
@@ -188,7 +191,7 @@ def find_patterns(patterns: Sequence[str], rows: Rows, place: Place) -> Finds:
     return found
 
 
-def compile_patterns(
+def _compile_patterns(
     patterns: Sequence[str], place: Place, *, with_timeout: bool = False
 ) -> dict[str, Search]:
     distinct = list(filter(None, dict.fromkeys(patterns)))
@@ -215,7 +218,7 @@ def _with_timeout(pattern: str) -> Search:
 
 
 @contextmanager
-def _watched(results: Finds) -> Iterator[None]:
+def _time_limit(results: Finds) -> Iterator[None]:
     """Raise TimeoutError in the block if `results` do not grow for as long as the limit."""
     size, idle = -1, 0
 

@@ -1,4 +1,4 @@
-"""Testing systems' own translations."""
+"""Writing the lines that systems are to translate, and testing their translations."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -145,9 +145,6 @@ def _handle_empty_lines(
                 evidence.passing[at], evidence.failing[at] = None, "an empty translation"
         ids = join_names((suite.items[n].id for n in empty), most=5)
         warn(f"{name} has {format_count(len(empty), 'empty translation')} (item {ids}); {outcome}.")
-
-
-# The lines that a system translates, or that a model scores.
 
 
 def lines(

@@ -14,7 +14,7 @@ _COUNTS = ("passed", "failed", "undecided", "conflicts")
 
 
 def suite_blocks(result: SuiteResult, *, items: bool = False, pairs: bool = False) -> list[Block]:
-    """From the finest breakdown to the verdict, which comes last, where the eye falls."""
+    """Lay out a result, from the finest breakdown to the verdict, which comes last."""
     blocks: list[Block] = [verdict_table(result)] if items else []
     blocks += [*reversed(breakdown_tables(result)), *figure_tables(result), overall_table(result)]
     if len(result.systems) > 1:
@@ -44,7 +44,7 @@ def overall_table(result: SuiteResult) -> Table:
 
 
 def breakdown_tables(result: SuiteResult) -> list[Table]:
-    """By category, by a published suite's own groups, and by phenomenon, where these differ."""
+    """The tables by category, by a published suite's groups and by phenomenon, if these differ."""
     levels = _levels(result)
     first = result.systems[0]
     if len(first.categories) == 1 or first.categories.keys() == first.phenomena.keys():
@@ -67,7 +67,7 @@ def figure_tables(result: SuiteResult) -> list[Table]:
 def pairs_table(
     result: SuiteResult, tests: Sequence[PairedTest] = (), title: str = "Paired tests"
 ) -> Table:
-    """Of `tests` within categories, or else of the overall ones."""
+    """The table of `tests` within categories, or else of the overall tests."""
     labels = ["category"] if tests else []
     rows: list[list[Cell]] = [
         [
@@ -109,14 +109,14 @@ def flat_table(result: SuiteResult) -> Table:
     return Table(["system", "level", "name", *_COUNTS, "accuracy", "low", "high"], rows)
 
 
-def material(suite: Suite) -> str:
+def describe_suite(suite: Suite) -> str:
     kind = "" if suite.format == "mtgauge" else f" ({suite.format})"
     return f"{format_count(len(suite.items), 'item')} of {Path(suite.name).name}{kind}"
 
 
 def method(result: SuiteResult) -> str:
     text = (
-        f"On {material(result.suite)}. Accuracy is passed over passed plus failed, in per cent; "
+        f"On {describe_suite(result.suite)}. Accuracy is passed over passed plus failed, in per cent; "
         "conflicts are among the undecided."
     )
     if len(result.systems) > 1:

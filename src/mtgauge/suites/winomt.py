@@ -1,4 +1,7 @@
-"""WinoMT (Stanovsky et al. 2019): `en.txt`, with `en_pro.txt` and `en_anti.txt` beside it."""
+"""WinoMT (Stanovsky et al. 2019): its files, the gender of German translations, and its figures.
+
+The suite is `en.txt`, with `en_pro.txt` and `en_anti.txt` beside it.
+"""
 
 import re
 import tomllib
@@ -21,7 +24,7 @@ from mtgauge.suites.results import Figures, SystemResult, f_score, per_cent
 from mtgauge.suites.rules import target_language
 from mtgauge.suites.verdicts import Evidence, Rows, Verdict
 
-GENDERS = ("male", "female", "neutral")
+_GENDERS = ("male", "female", "neutral")
 _COLUMNS = ("gender", "the entity's index", "sentence", "profession")
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -43,7 +46,7 @@ GENDER_FROM = ("noun", "pronoun")
 
 
 def is_winomt(line: str) -> bool:
-    return bool(re.match(rf"({'|'.join(GENDERS)}) *\t *\d+ *\t", line))
+    return bool(re.match(rf"({'|'.join(_GENDERS)}) *\t *\d+ *\t", line))
 
 
 def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
@@ -57,7 +60,7 @@ def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
     items = []
     for number, row in enumerate(tab_rows(lines, path, _COLUMNS), 1):
         gender, index, sentence, profession = row
-        if gender not in GENDERS or index not in map(str, range(len(sentence.split()))):
+        if gender not in _GENDERS or index not in map(str, range(len(sentence.split()))):
             raise InputError(
                 f"{path}, item {number}: it begins with {gender[:20]!r} and {index[:20]!r}. Give "
                 "male, female or neutral, and then the index of a word of the sentence, from 0."
@@ -71,7 +74,7 @@ def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
 
 
 def check_sources(suite: Suite, lines: Sequence[str], name: str) -> None:
-    """Outputs that quote their sources must be in the suite's order."""
+    """Refuse outputs that quote their sources in another order than the suite's."""
     quoted = [line.rpartition("|||")[0].split() for line in lines]
     pairs = enumerate(zip(suite.items, quoted, strict=True), 1)
     others = [number for number, (item, words) in pairs if words and words != item.source.split()]
@@ -98,9 +101,10 @@ class Reading(NamedTuple):
 
 
 def read_noun(entity: str, place: float, sentence: str) -> Reading | None:
-    """By the noun and its article. `place` is how far into the source the entity is, from 0 to 1.
+    """Read a person's gender from the noun and its article.
 
-    Of several nouns that fit, the one nearest to that place is taken.
+    `place` is how far into the source the entity is, from 0 to 1. Of several nouns that fit, the
+    one nearest to that place is taken.
     """
     if entity == "someone" and (word := _SOMEONE.search(sentence)):
         # "jemand" is the same for all, so only a pronoun can give it a gender.
@@ -116,15 +120,15 @@ def read_noun(entity: str, place: float, sentence: str) -> Reading | None:
 
 
 def read_pronoun(noun: Reading | None, sentence: str) -> Reading | None:
-    """As a reader who takes a masculine noun for generic, and lets the first pronoun decide."""
+    """Read the gender from the first pronoun, where a masculine noun may be meant generically."""
     if (noun and noun.gender == "female") or not (match := _PRONOUN.search(sentence)):
         return noun
     return Reading(str(match.lastgroup), match[0])
 
 
 @cache
-def nouns_for(entity: str) -> Sequence[str]:
-    """Lower-case stems, the longest first."""
+def _nouns_for(entity: str) -> Sequence[str]:
+    """The German stems that translate an English noun, in lower case, the longest first."""
     return sorted(_lexicon()["nouns"].get(entity, "").lower().split(), key=len, reverse=True)
 
 
@@ -134,7 +138,7 @@ def _form(entity: str, word: str) -> tuple[str, str] | None:
     lower = word.lower()
     if lower == word:
         return None
-    for stem in nouns_for(entity):
+    for stem in _nouns_for(entity):
         for ending in ("in", "innen", *_MASCULINE_ENDINGS):
             # The feminine may take an umlaut: Arzt and Ärztin, Koch and Köchin.
             spelt = _without_umlauts if ending.startswith("in") else str
@@ -195,7 +199,7 @@ def read_genders(suite: Suite, rows: Rows, gender_from: str) -> list[Readings]:
             f"WinoMT's genders can be read in German only, not in {language!r}. For another "
             "language, write the forms as pass_words and fail_words in a suite of your own."
         )
-    if unknown := sorted({i.phenomenon for i in suite.items if not nouns_for(i.phenomenon)}):
+    if unknown := sorted({i.phenomenon for i in suite.items if not _nouns_for(i.phenomenon)}):
         warn(f"No German nouns are known for {join_names(unknown)}, so those items are undecided.")
     readings: list[Readings] = []
     for item, texts in zip(suite.items, rows, strict=True):
@@ -225,7 +229,7 @@ def figures(
     system: int,
     codes: NDArray[np.int8],
 ) -> Figures:
-    """As in the paper, these are over all items, so that an undecided one counts as wrong."""
+    """WinoMT's own measures. As in the paper, an undecided item counts as wrong."""
     gold = np.array([item.category for item in suite.items])
     read = np.array([reading.gender if (reading := row[system]) else "" for row in readings])
     passed = codes == Verdict.PASS  # a person's decision may have overruled the reading

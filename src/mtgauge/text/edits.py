@@ -54,7 +54,7 @@ class EditScript:
         moves: Sequence[tuple[int, int, int]],
         letters: str,
     ) -> Self:
-        """From a kernel's moves (start, length, destination) and its letters of `=SID`."""
+        """Make the script from a kernel's moves (start, length, destination) and letters `=SID`."""
         order = list(range(len(hypothesis)))
         shifts = []
         for start, length, destination in moves:
@@ -87,7 +87,7 @@ Cell = tuple[int, int]
 
 
 def edit_letters(hypothesis: Sequence[str], reference: Sequence[str]) -> str:
-    return _core.levenshtein_edits(*_numbered(hypothesis, reference))
+    return _core.levenshtein_edits(*_number_words(hypothesis, reference))
 
 
 def edit_script(hypothesis: Sequence[str], reference: Sequence[str]) -> EditScript:
@@ -100,7 +100,7 @@ class OptimalAlignments:
 
     def __init__(self, hypothesis: Sequence[str], reference: Sequence[str]) -> None:
         self._hypothesis, self._reference = hypothesis, reference
-        ours, theirs = map(np.array, _numbered(hypothesis, reference))
+        ours, theirs = map(np.array, _number_words(hypothesis, reference))
         columns = np.arange(len(reference) + 1)
         table = np.empty((len(hypothesis) + 1, len(columns)), dtype=np.int32)
         table[0] = columns
@@ -111,7 +111,7 @@ class OptimalAlignments:
         self._cost = table.item
 
     def count(self) -> int:
-        """Without listing them, of which there may be more than atoms."""
+        """Count the alignments without listing them, as there may be far too many."""
         ways = Counter({len(self._reference): 1})  # from the end to each column of this row
         for i in range(len(self._hypothesis), 0, -1):
             above: Counter[int] = Counter()
@@ -145,6 +145,8 @@ class OptimalAlignments:
             yield "D", (i, j - 1)
 
 
-def _numbered(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[list[int], list[int]]:
+def _number_words(
+    hypothesis: Sequence[str], reference: Sequence[str]
+) -> tuple[list[int], list[int]]:
     numbers = {word: n for n, word in enumerate({*hypothesis, *reference})}
     return [numbers[word] for word in hypothesis], [numbers[word] for word in reference]

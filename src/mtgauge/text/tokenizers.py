@@ -1,4 +1,7 @@
-"""The tokenisers, by name. Each gives the tokens of its namesake in sacreBLEU 2.6.0."""
+"""The tokenisers by name, and choosing one for a language.
+
+Each gives the tokens of its namesake in sacreBLEU 2.6.0.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -132,11 +135,8 @@ def _load_sentencepiece(path: Path, _modified: int) -> Tokenizer:
 
 
 def _encodable(text: str) -> str:
-    """With "?" for each lone surrogate, which libraries that want UTF-8 cannot take."""
+    """Replace each lone surrogate by "?", since libraries that want UTF-8 cannot take it."""
     return text.encode(errors="replace").decode()
-
-
-# Choosing a tokeniser for a language or script, and saying so.
 
 
 def choose_tokenizer(

@@ -36,7 +36,7 @@ def read_for_corpus(
 ) -> tuple[NBest, Corpus]:
     """The list, and the corpus without any blank lines at its end that are past the list's."""
     columns = [*corpus.references.values(), corpus.sources or [""] * len(corpus)]
-    filled = max(map(_filled, columns))
+    filled = max(map(_count_filled, columns))
     nbest = _read(files, size, range(max(filled, 1), len(corpus) + 1), encoding)
     return nbest, corpus[: len(nbest)] if filled <= len(nbest) < len(corpus) else corpus
 
@@ -62,14 +62,17 @@ def _read(
             lined_up = line_up(plain)
             return _of_systems({name: lined_up[path] for name, path in paths.items()})
         [(path, lines)] = plain.items()
-        return _shared_evenly(lines, display_name(path), segments)
+        return _share_evenly(lines, display_name(path), segments)
     lists = [nbest_of_lines(plain[path], display_name(path), size) for path in paths.values()]
     return lists[0] if len(lists) == 1 else join_lists(lists)
 
 
-def _shared_evenly(lines: Sequence[str], name: str, segments: Sequence[int]) -> NBest:
-    """A blank line at the end of either file may count or not, so the share must not hang on it."""
-    filled = max(_filled(lines), 1)
+def _share_evenly(lines: Sequence[str], name: str, segments: Sequence[int]) -> NBest:
+    """Give each segment the same number of lines.
+
+    A blank line at the end of either file may count or not, so the number must not depend on it.
+    """
+    filled = max(_count_filled(lines), 1)
     # Of equal sizes, the most segments count.
     shares = {size: n for n in segments for size in range(-(-filled // n), len(lines) // n + 1)}
     if len(shares) > 1:
@@ -83,7 +86,7 @@ def _shared_evenly(lines: Sequence[str], name: str, segments: Sequence[int]) -> 
     return replace(nbest_of_lines(lines, name, size), segments=count)
 
 
-def _filled(lines: Sequence[str | None]) -> int:
+def _count_filled(lines: Sequence[str | None]) -> int:
     """The number of lines up to the last that has text."""
     return next((n for n in range(len(lines), 0, -1) if lines[n - 1]), 0)
 

@@ -11,10 +11,9 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import Metric, runs_model
 from mtgauge.phrases import format_count
-from mtgauge.scores import Array
+from mtgauge.scores import Array, number_labels
 from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
-from mtgauge.stats.positions import number_labels
 from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments
 from mtgauge.tuning.nbest import NBest, Pool
 

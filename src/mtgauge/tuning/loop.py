@@ -90,7 +90,7 @@ def _take_turns(
                 "help."
             )
             break
-        weights = search.optimized(lists.pools(), best, fixed, len(history))
+        weights = search.optimize(lists.pools(), best, fixed, len(history))
         if np.array_equal(weights, best):
             break
     return best, history

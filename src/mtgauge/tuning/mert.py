@@ -115,7 +115,7 @@ def optimize(
     for done, point in enumerate(map_in_threads(climb, range(restarts + 1), workers), 1):
         best = point if point.merit > best.merit else best
         progress("Optimising", done, restarts + 1)
-    return initial if best is initial else _normalized(problem, best, fixed)
+    return initial if best is initial else _normalize(problem, best, fixed)
 
 
 def _climb(
@@ -136,7 +136,7 @@ def _climb(
     return problem.at(weights)
 
 
-def _normalized(problem: Problem, point: Point, fixed: Mask) -> Point:
+def _normalize(problem: Problem, point: Point, fixed: Mask) -> Point:
     """With sizes that sum to 1, as in Moses, unless that tips the balance to a fixed weight."""
     total = np.abs(point.weights[~fixed]).sum() or 1
     scaled = problem.at(np.where(fixed, point.weights, point.weights / total))

@@ -87,7 +87,7 @@ class _PoolBuilder:
 
 
 def nbest_of_lines(lines: Sequence[str], name: str, size: int | None) -> NBest:
-    """`size` is the number of lines for each source, if they are plain text."""
+    """Parse an n-best list. For plain text, `size` is the number of lines for each source."""
     kind = labelled_format(lines)
     if kind == "fairseq":
         raise InputError(
@@ -103,7 +103,7 @@ def nbest_of_lines(lines: Sequence[str], name: str, size: int | None) -> NBest:
             f"{name} is neither in Moses's n-best format (id ||| text ||| features ||| score) nor "
             "JSON Lines. If it is plain text, give the lines for each source with --candidates N."
         )
-    return _labelled(lines, name, kind)
+    return _with_ids(lines, name, kind)
 
 
 def labelled_format(lines: Sequence[str]) -> str | None:
@@ -118,7 +118,7 @@ def labelled_format(lines: Sequence[str]) -> str | None:
 
 
 def nbest_of_lists(pools: Iterable[Iterable[Any]]) -> NBest:
-    """From each segment's candidates, which are strings or mappings, as in JSON Lines."""
+    """Make a list from each segment's candidates: strings, or mappings as in JSON Lines."""
     built: list[Pool] = []
     first = None
     for number, candidates in enumerate(pools, 1):
@@ -187,7 +187,7 @@ def _is_json(line: str) -> bool:
     return bool(_JSON.match(line))
 
 
-def _labelled(lines: Sequence[str], name: str, kind: str) -> NBest:
+def _with_ids(lines: Sequence[str], name: str, kind: str) -> NBest:
     parse = _json_entries if kind == "json" else _moses_entries
     starts = _starts(lines, name, _JsonIds(name) if kind == "json" else _moses_id)
     try:
@@ -218,13 +218,13 @@ def _starts(lines: Sequence[str], name: str, id_of: Callable[[str], int | None])
             if found is None or found == len(starts):
                 starts.append(position)
             elif found != len(starts) - 1 or not starts:
-                raise _misplaced(found, len(starts))
+                raise _order_error(found, len(starts))
         except InputError as error:
             raise InputError(f"{name}, line {position + 1}: {error}") from None
     return [*starts, len(lines)]
 
 
-def _misplaced(found: int, due: int) -> InputError:
+def _order_error(found: int, due: int) -> InputError:
     if not due:
         return InputError(
             f"the first id is {found}, so id 0 is missing. Number the sources from 0."

@@ -26,8 +26,6 @@ from mtgauge.tuning.lists import (
 )
 from mtgauge.tuning.nbest import NBest, Pool
 
-# The log-linear model over a list: its features, and weights that fit them.
-
 SCORE = "score"  # the list's own total, as a feature
 
 
@@ -46,7 +44,7 @@ def with_features(
     normalize: str | None,
     execution: Execution | None,
 ) -> NBest:
-    """With the list's score, if it is weighted or all there is, and each metric's, as features."""
+    """Add each metric's score as a feature, and the list's own if it is weighted or alone."""
     sizes = dict(nbest.layout.sizes)
     has_scores = nbest.pool(0).scores is not None
     adds_score = has_scores and SCORE not in sizes and (SCORE in weights or not sizes)
@@ -82,7 +80,7 @@ def feature_metrics(specs: Sequence[str | Metric]) -> list[Metric]:
 
 
 def weight_vector(weights: Features, layout: Layout) -> Array:
-    """In the layout's order. A feature without a weight gets 0, and a warning."""
+    """Put the weights in the layout's order. A feature without one gets 0, and a warning."""
     if UNNAMED in weights and UNNAMED not in layout.sizes:
         if len(bare := weights[UNNAMED]) != layout.width:
             raise InputError(
@@ -121,9 +119,6 @@ def _estimates(
     with PoolScorer(metric, corpus, normalize=normalize, execution=execution) as scorer:
         rows = scorer.statistics(lambda segment: nbest.pool(segment).texts, len(nbest))
         return list(map(scorer.metric.segment_scores, rows))
-
-
-# Choosing from a list by weighted features, or with the references in hand.
 
 
 def rerank(

@@ -80,7 +80,7 @@ class Search:
     def score(self, rows: Array) -> float:
         return float(self._scorer.metric.reduce(rows.sum(axis=0)))
 
-    def optimized(
+    def optimize(
         self, pools: Sequence[tuple[Array, Array]], start: Array, fixed: Mask, iteration: int = 0
     ) -> Array:
         """The best weights for pools of features and statistics."""

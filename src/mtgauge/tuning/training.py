@@ -64,7 +64,7 @@ def tune(
     given = reranking.weight_vector(weights, nbest.layout) if weights else None
     start = _implied_weights([pools[n] for n in search.tuned_on]) if given is None else given
     tuned_on = [(pools[n].features, statistics[n]) for n in search.tuned_on]
-    best = search.optimized(tuned_on, start, mask)
+    best = search.optimize(tuned_on, start, mask)
     result = search.result(rows_under(given), rows_under(best), nbest.layout, best, facts)
     if scorer.sign * result.after < scorer.sign * result.before:
         warn(

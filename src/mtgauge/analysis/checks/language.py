@@ -13,8 +13,8 @@ from mtgauge.analysis.checks.segment import (
     UnavailableError,
     need_source,
 )
+from mtgauge.text.base_forms import vocabulary
 from mtgauge.text.identify import are_alike, can_identify, identify, language_name
-from mtgauge.text.lemmas import vocabulary
 
 _FEWEST_WORDS = 3
 _WORDS_TO_BE_SURE = 5  # below this, doubt about the language goes to the target

@@ -60,7 +60,9 @@ def tags(setting: Setting) -> Check:
         yield from _inline_differences(segment)
         if differences := list(_differences(segment, find, key)):
             yield from differences
-        elif (tag := _misnested(find(segment.output))) and not _misnested(find(segment.source)):
+        elif (tag := _find_misnested(find(segment.output))) and not _find_misnested(
+            find(segment.source)
+        ):
             yield Span("output", *tag.span(), f"{tag[0]} is wrongly nested")
 
     return check
@@ -72,12 +74,16 @@ def _inline_differences(segment: Segment) -> Iterator[Span]:
     if given or written:
         key = attrgetter("kind", "id")
         for tag in _without_partner(given, written, key):
-            yield Span("source", tag.offset, tag.offset, f"{_named(tag)} is not in the output")
+            yield Span(
+                "source", tag.offset, tag.offset, f"{_describe_tag(tag)} is not in the output"
+            )
         for tag in _without_partner(written, given, key):
-            yield Span("output", tag.offset, tag.offset, f"{_named(tag)} is not in the source")
+            yield Span(
+                "output", tag.offset, tag.offset, f"{_describe_tag(tag)} is not in the source"
+            )
 
 
-def _named(tag: Tag) -> str:
+def _describe_tag(tag: Tag) -> str:
     return tag.code or f"the {'' if tag.kind == 'alone' else f'{tag.kind} '}tag {tag.id}"
 
 
@@ -92,7 +98,7 @@ def _differences(
             yield Span("output", *match.span(), f"{match[0]} is not in the source")
 
 
-def _misnested(found: Sequence[Match[str]]) -> Match[str] | None:
+def _find_misnested(found: Sequence[Match[str]]) -> Match[str] | None:
     """The first closing tag that does not close the innermost open one."""
     paired = {tag["name"] for tag in found if tag["closing"]}
     open_names = []

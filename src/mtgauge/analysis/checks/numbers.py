@@ -1,4 +1,4 @@
-"""The check that the numbers of the source come through unchanged."""
+"""Reading the numbers in a text, and the check that the source's come through unchanged."""
 
 import re
 import unicodedata
@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 from mtgauge.analysis.checks.patterns import prose, word_list
 from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, need_source
-
-# Reading the numbers that a text writes in digits.
 
 _NUMBER = re.compile(r"\d{1,99}(?:[.,:'’٫٬．]\d{1,99}|[ \u00a0\u202f\u2009]\d{3}(?!\d)){0,9}")
 _SEPARATORS = str.maketrans("٫．٬'’\u00a0\u202f\u2009", "..      ")
@@ -109,9 +107,6 @@ def _values(number: str, decimal_mark: str | None) -> list[Decimal]:
     return [values[decimal_mark]] if decimal_mark in values else list(values.values())
 
 
-# The check that numbers keep their values, however each language writes them.
-
-
 def numbers(setting: Setting) -> Check:
     """A number is lost, changed or added."""
     need_source(setting)
@@ -126,7 +121,7 @@ def numbers(setting: Setting) -> Check:
             return
         source = read(segment.source, setting.source_language)
         output = read(segment.output, setting.target_language)
-        lost, added = _unpaired(source.numbers, output.numbers)
+        lost, added = _drop_pairs(source.numbers, output.numbers)
         lost = [number for number in lost if not output.rewrites(number, source)]
         added = [number for number in added if not source.rewrites(number, output)]
         if not (lost and added):  # with one of each, a number has been changed
@@ -218,7 +213,7 @@ class _Text:
         return bool(_CJK_NUMERAL.search(self._text))
 
 
-def _unpaired(these: list[Numeral], those: list[Numeral]) -> tuple[list[Numeral], list[Numeral]]:
+def _drop_pairs(these: list[Numeral], those: list[Numeral]) -> tuple[list[Numeral], list[Numeral]]:
     """What is left of both once equal numbers have been paired."""
     waiting: dict[str | Decimal, list[int]] = {}
     for at, other in reversed(list(enumerate(those))):

@@ -14,7 +14,7 @@ from mtgauge.analysis.checks.segment import (
     need_source,
 )
 from mtgauge.phrases import join_names
-from mtgauge.text.lemmas import lemmatizer
+from mtgauge.text.base_forms import lemmatizer
 
 _UNIT = re.compile(rf"(?:{WORD_OR_NUMBER.pattern})(?:(?:\+\+|[+#])(?!\w))?")  # C, C++ and C# differ
 _SHORTEST_IN_COMPOUND = 4

@@ -1,4 +1,4 @@
-"""What sacreBLEU's three metric classes share."""
+"""What sacreBLEU's three metric classes share, with its intervals and paired tests."""
 
 import os
 from abc import ABC, abstractmethod
@@ -36,7 +36,7 @@ class Metric(ABC, Generic[S]):
     @property
     @abstractmethod
     def core(self) -> CoreMetric:
-        """Made from the attributes as they are now, since callers change them."""
+        """Our own metric, made anew from the attributes, since callers change them."""
 
     @abstractmethod
     def score_of(self, totals: Array) -> S:
@@ -48,14 +48,14 @@ class Metric(ABC, Generic[S]):
     def corpus_score(
         self, hypotheses: Sequence[str], references: Streams | None, n_bootstrap: int = 1
     ) -> S:
-        """With `n_bootstrap` above 1, the score also shows a confidence interval."""
+        """Score a corpus. With `n_bootstrap` above 1, the score shows a confidence interval."""
         rows = self.statistics(hypotheses, references)
         score = self.score_of(rows.sum(axis=0))
         if n_bootstrap > 1:
             seed = seed_from_environment()
             self.n_bootstrap, self.seed = n_bootstrap, str(seed).lower()
-            [sums] = bootstrap_sums([rows], n_bootstrap, seed)
-            score._mean, score._ci = mean_and_margin(self.resampled_scores(sums))
+            [sums] = _bootstrap_sums([rows], n_bootstrap, seed)
+            score._mean, score._ci = _mean_and_margin(self.resampled_scores(sums))
         return score
 
     def sentence_score(self, hypothesis: str, references: Sequence[str | None]) -> S:
@@ -145,7 +145,7 @@ def seed_from_environment() -> int | None:
     return int(seed) if seed.isdecimal() else None
 
 
-def bootstrap_sums(statistics: Sequence[Array], count: int, seed: int | None) -> list[Array]:
+def _bootstrap_sums(statistics: Sequence[Array], count: int, seed: int | None) -> list[Array]:
     """For each array [segment, k], its sums [resample, k] over the same draws."""
     generator, matrix = np.random.default_rng(seed), np.hstack(statistics)
     segments = len(matrix)
@@ -156,7 +156,7 @@ def bootstrap_sums(statistics: Sequence[Array], count: int, seed: int | None) ->
     return np.hsplit(np.vstack(sums), len(statistics))
 
 
-def mean_and_margin(scores: Array) -> tuple[float, float]:
+def _mean_and_margin(scores: Array) -> tuple[float, float]:
     """The mean, and half the width of the middle 95%."""
     ordered, tail = np.sort(scores), len(scores) // 40
     return float(ordered.mean()), float(ordered[-1 - tail] - ordered[tail]) / 2
@@ -167,12 +167,12 @@ def paired_bootstrap(
 ) -> list[Result]:
     """A result for each system. The first is the baseline."""
     scores = [metric.score_of(rows.sum(axis=0)).score for rows in statistics]
-    resampled = list(map(metric.resampled_scores, bootstrap_sums(statistics, count, seed)))
-    results = [Result(scores[0], None, *mean_and_margin(resampled[0]))]
+    resampled = list(map(metric.resampled_scores, _bootstrap_sums(statistics, count, seed)))
+    results = [Result(scores[0], None, *_mean_and_margin(resampled[0]))]
     for rows, score, samples in zip(statistics[1:], scores[1:], resampled[1:], strict=True):
         gaps = np.abs(samples - resampled[0])
         p = _p_value(gaps - gaps.mean(), abs(score - scores[0]), rows - statistics[0])
-        results.append(Result(score, p, *mean_and_margin(samples)))
+        results.append(Result(score, p, *_mean_and_margin(samples)))
     return results
 
 
@@ -205,7 +205,10 @@ def _batches(count: int, segments: int) -> Iterator[int]:
 
 
 def _p_value(gaps: Array, observed: float, changes: Array) -> float:
-    """sacreBLEU counts no ties, which would make a system differ significantly from its copy."""
+    """The p-value of an observed difference among the resampled ones.
+
+    sacreBLEU counts no ties, which would make a system differ significantly from its copy.
+    """
     if not changes.any():
         return 1.0
     p, with_ties = (

@@ -60,13 +60,13 @@ def _table(
 
     names = [printable(system) for system in systems]
     if options.paired:
-        names[0] = _coloured(names[0], _YELLOW, options)
+        names[0] = _colour(names[0], _YELLOW, options)
     columns = {"System": names}
     for metric, found in results.items():
         title = f"{metric} (μ ± 95% CI)" if options.paired_bs else metric
         columns[title] = [_cell(result, options) for result in found]
     return tabulate(
-        {_coloured(title, _CYAN, options): cells for title, cells in columns.items()},
+        {_colour(title, _CYAN, options): cells for title, cells in columns.items()},
         headers="keys",
         tablefmt="fancy_grid" if options.format == "text" else "latex_booktabs",
         floatfmt=f".{options.width}f",
@@ -83,7 +83,7 @@ def _cell(result: Result, options: Namespace) -> str:
     if result.p_value is None:
         return text
     p = f"(p = {result.p_value:.4f})"
-    marked = f"{p}*" if result.p_value <= 0.05 else _coloured(p, _RED, options)
+    marked = f"{p}*" if result.p_value <= 0.05 else _colour(p, _RED, options)
     return text + ("\n" if options.format == "text" else " ") + marked
 
 
@@ -108,5 +108,5 @@ def _heading(text: str) -> str:
     return "\n".join(["-" * len(text), text, "-" * len(text)])
 
 
-def _coloured(text: str, colour: int, options: Namespace) -> str:
+def _colour(text: str, colour: int, options: Namespace) -> str:
     return text if options.no_color or options.format == "latex" else f"\x1b[{colour}m{text}\x1b[0m"

@@ -1,4 +1,4 @@
-"""Reading outputs and references as sacreBLEU does, so that the same bytes give the same score."""
+"""Reading files and named test sets as sacreBLEU does, so that they give the same score."""
 
 import io
 import re
@@ -15,7 +15,7 @@ from mtgauge.testsets.catalogue import fetching, find_pair, find_test_set, sacre
 
 
 def read_references(paths: Sequence[Sequence[str]], options: Namespace) -> list[list[str]]:
-    """`paths` are the files of each test set, which follow one another."""
+    """Read the references. `paths` holds the files of each test set, whose lines are joined."""
     if len({len(files) for files in paths}) > 1 or not paths[0]:
         raise InputError(
             "The test sets lack references, or differ in their number. Use each alone."
@@ -31,7 +31,10 @@ def read_references(paths: Sequence[Sequence[str]], options: Namespace) -> list[
 
 
 def read_systems(options: Namespace) -> dict[str, list[str]]:
-    """By the name that the results show. Standard input holds a system between each two tabs."""
+    """Read the outputs, by the name that the results show.
+
+    On standard input, tabs separate the systems.
+    """
     if options.input is None:
         lines = _lines(sys.stdin.buffer.read(), "standard input", options.encoding, newline=None)
         rows = [[field.rstrip() for field in line.split("\t")] for line in lines]

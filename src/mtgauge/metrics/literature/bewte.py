@@ -65,7 +65,7 @@ class Element(NamedTuple):
 
 
 def basic_elements(parse: Parse) -> list[Element]:
-    """Without duplicates, in the order of the text."""
+    """The basic elements of a parse, without duplicates, in the order of the text."""
     children = children_of(parse)
     owners = [_owner(parse, position) for position in range(len(parse))]
     pieces: dict[int, list[str]] = {}

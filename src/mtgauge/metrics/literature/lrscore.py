@@ -81,7 +81,7 @@ class LRscore(EncoderMetric, WordMetric):
         sources = corpus.sources or ()
         fitted = replace(fitted, fitted_ranks=self._read_ranks(sources))
         for name, column in corpus.references.items():
-            if lacking := fitted._unaligned(sources, column):
+            if lacking := fitted._find_unaligned(sources, column):
                 raise InputError(_no_links(f"{segments_named(lacking)} of reference {name}"))
         return fitted
 
@@ -104,7 +104,7 @@ class LRscore(EncoderMetric, WordMetric):
         cases = [case for group in groups for case in group]
         check_length(self.name, [text for case in cases for text in case], MOST_WORDS, str.split)
         for hypotheses in () if self._runs_model() else outputs:
-            if lacking := self._unaligned(corpus.sources or (), hypotheses):
+            if lacking := self._find_unaligned(corpus.sources or (), hypotheses):
                 current_host.get().flag(_no_links("{segments}"), hypotheses, lacking, refuse=True)
         measured = self.cached_rows(cases) if self._runs_model() else self._look_up(cases)
         sizes = np.array(list(map(len, groups)))
@@ -128,19 +128,19 @@ class LRscore(EncoderMetric, WordMetric):
         return np.array(rows)
 
     def reduce(self, totals: Array) -> Array:
-        return self._mixed(totals, self._bleu("none").reduce(totals[..., 3:]))
+        return self._mix(totals, self._bleu("none").reduce(totals[..., 3:]))
 
     def segment_scores(self, statistics: Array) -> Array:
-        return self._mixed(statistics, self._bleu("add-k").segment_scores(statistics[..., 3:]))
+        return self._mix(statistics, self._bleu("add-k").segment_scores(statistics[..., 3:]))
 
     def details(self, totals: Array) -> Mapping[str, float]:
         bleu = float(self._bleu("none").reduce(totals[3:]))
         return {"reordering": float(100 * totals[0] / totals[2]), "bleu": bleu}
 
-    def _settled(self, totals: Array, rows: Array) -> Self:
+    def _finalize(self, totals: Array, rows: Array) -> Self:
         return replace(self, alpha=round(float(self._alpha(totals[0])), 6))
 
-    def _mixed(self, totals: Array, bleu: Array) -> Array:
+    def _mix(self, totals: Array, bleu: Array) -> Array:
         alpha = self._alpha(totals)
         return alpha * 100 * ratio(totals[..., 0], totals[..., 2]) + (1 - alpha) * bleu
 
@@ -158,7 +158,7 @@ class LRscore(EncoderMetric, WordMetric):
         return tuple(self.tokenizer(text))
 
     def _read_ranks(self, sources: Sequence[str]) -> dict[tuple[str, str], Ranks]:
-        """By source and translation. Where a pair is aligned twice, the first counts."""
+        """Read the word orders, by source and translation. Of two for one pair, the first counts."""
         known: dict[tuple[str, str], Ranks] = {}
         for pair in self.alignments or ():
             text_path, equals, path = pair.partition("=")
@@ -167,11 +167,11 @@ class LRscore(EncoderMetric, WordMetric):
                     f"lrscore cannot tell whose alignments {pair!r} holds. Give each text's file "
                     "with its links: alignments=[ref.txt=ref.align,out.txt=out.align]."
                 )
-            for source, target, links in read_alignments(path, text_path, sources):
+            for source, target, links in _read_alignments(path, text_path, sources):
                 known.setdefault(_key(source, target), ranks(len(source.split()), links))
         return known
 
-    def _unaligned(self, sources: Sequence[str], column: Sequence[str | None]) -> list[int]:
+    def _find_unaligned(self, sources: Sequence[str], column: Sequence[str | None]) -> list[int]:
         pairs = enumerate(zip(sources, column, strict=True))
         return [n for n, (s, t) in pairs if t is not None and _key(s, t) not in self.fitted_ranks]
 
@@ -236,7 +236,7 @@ def _no_links(where: str) -> str:
 # Word alignments as fast_align and its like write them: a line of `source-target` a segment.
 
 
-def read_alignments(
+def _read_alignments(
     path: str, text_path: str, sources: Sequence[str]
 ) -> Iterator[tuple[str, str, Links]]:
     """Each source, its translation in `text_path`, and the links between their words, from 0."""
@@ -254,6 +254,6 @@ def read_alignments(
 
 
 def _read(path: str, segments: int) -> Sequence[str]:
-    """Without any empty lines after the last segment's."""
+    """Read the lines of an alignment file, dropping empty ones after the last segment's."""
     lines = read_lines(path)
     return lines if any(lines[segments:]) else lines[:segments]

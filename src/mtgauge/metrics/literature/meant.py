@@ -119,7 +119,7 @@ class MEANT(ParsedMetric, EncoderMetric):
         fitted, weights = super().fit(corpus), _Weights()
         for start in range(0, len(corpus), _READ_AT_ONCE):
             rows = corpus[start : start + _READ_AT_ONCE].segment_references()
-            for reference in fitted._framed([text for row in rows for text in row]):
+            for reference in fitted._find_frames([text for row in rows for text in row]):
                 weights.add(reference)
         return replace(fitted, fitted_weights=weights)
 
@@ -146,12 +146,12 @@ class MEANT(ParsedMetric, EncoderMetric):
         if self.fitted_weights is None:
             return self.fit(corpus).joint_statistics(outputs, corpus)
         for hypotheses in outputs if self.frames or self.conllu else ():
-            self._framed(hypotheses)  # so that a missing text is named with its system
+            self._find_frames(hypotheses)  # so that a missing text is named with its system
         return super().joint_statistics(outputs, corpus)
 
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
         texts = list(dict.fromkeys(text for case in cases for text in case))
-        framed = dict(zip(texts, self._framed(texts), strict=True))
+        framed = dict(zip(texts, self._find_frames(texts), strict=True))
         encoded = self.encode((text.words for text in framed.values()), runtime)
         rows = []
         for output, reference in ((framed[h], framed[r]) for h, r in cases):
@@ -160,7 +160,7 @@ class MEANT(ParsedMetric, EncoderMetric):
             rows.append([100 * self._score(output, reference, cosines), max(limit, goal_limit)])
         return np.array(rows)
 
-    def _framed(self, texts: Sequence[str]) -> list[Framed]:
+    def _find_frames(self, texts: Sequence[str]) -> list[Framed]:
         if self.fitted_frames is None:
             return list(map(frames_of, self.parses(texts)))
         check_length(self.name, texts, MOST_WORDS, str.split)
@@ -183,7 +183,7 @@ class MEANT(ParsedMetric, EncoderMetric):
             found = [own for goal in references if (own := table.find(hypotheses[position], goal))]
             if not found and hypotheses[position].strip():
                 lacking.append(position)
-            pairs = (score_judged(frames, weights, self.partial) for frames in found)
+            pairs = (_score_judged(frames, weights, self.partial) for frames in found)
             scores.append(max((self._f_score(*pair) for pair in pairs), default=0.0))
         if lacking:
             problem = (
@@ -218,7 +218,7 @@ Pair = tuple[float, float]
 """A precision and a recall."""
 
 
-def score_judged(
+def _score_judged(
     frames: Sequence[JudgedFrame], weights: Mapping[str, float], partial: float
 ) -> Pair:
     """A role that `weights` lacks weighs 1."""
@@ -258,21 +258,26 @@ class Similarity:
     def of_frames(
         self, ours: Sequence[Frame], theirs: Sequence[Frame], weight: Callable[[str], float]
     ) -> Pair:
-        """Frames are paired by their predicates, and count by the words that they cover."""
+        """The precision and recall of an output's frames against a reference's.
+
+        Frames are paired by their predicates, and count by the words that they cover.
+        """
         predicates = [[frame.predicate for frame in side] for side in (ours, theirs)]
         earned = np.zeros(2)
-        for i, j, of_predicates in self._paired(*predicates):
+        for i, j, of_predicates in self._pair_spans(*predicates):
             frames = ours[i], theirs[j]
             credit = weight(PREDICATE) * of_predicates
             for role in dict(ours[i].fillers):
                 fillers = ([span for r, span in frame.fillers if r == role] for frame in frames)
-                credit += weight(role) * sum(pair for *_, pair in self._paired(*fillers))
+                credit += weight(role) * sum(pair for *_, pair in self._pair_spans(*fillers))
             totals = [weight(PREDICATE) + sum(weight(r) for r, _ in f.fillers) for f in frames]
             earned += credit / totals * [frame.coverage for frame in frames]
         precision, recall = earned / [sum(f.coverage for f in side) for side in (ours, theirs)]
         return precision, recall
 
-    def _paired(self, spans: Sequence[Span], goals: Sequence[Span]) -> list[tuple[int, int, Array]]:
+    def _pair_spans(
+        self, spans: Sequence[Span], goals: Sequence[Span]
+    ) -> list[tuple[int, int, Array]]:
         """The one-to-one pairs with the highest sum of precision and recall, with those two."""
         from scipy.optimize import linear_sum_assignment
 

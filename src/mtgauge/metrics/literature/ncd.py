@@ -48,11 +48,11 @@ class NCD(SynonymMetric):
         references = list(corpus.segment_references())
         if self.is_flexible:
             pairs = [(h, r) for h, own in zip(hypotheses, references, strict=True) for r in own]
-            adapted = iter(self._adapted(pairs))
+            adapted = iter(self._adapt_references(pairs))
             references = [[next(adapted) for _ in own] for own in references]
         return mean_rows(list(map(_similarity, hypotheses, references)))
 
-    def _adapted(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
+    def _adapt_references(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         """Each reference with its words rewritten as their partners in the output."""
         for column in zip(*pairs, strict=True):
             check_length(self.name, column, MOST_WORDS, _WORD.findall)

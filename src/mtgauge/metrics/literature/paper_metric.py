@@ -1,4 +1,4 @@
-"""What these metrics have in common: the mark that they carry, and their use of WordNet."""
+"""The bases of the metrics from papers, and of those that combine other metrics."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +14,8 @@ from mtgauge.metrics.resources.word_lists import Thesaurus, read_synonym_list
 from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet_graph
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
+from mtgauge.text.base_forms import snowball_version, stemmer
 from mtgauge.text.links import STEM, SYNONYM
-from mtgauge.text.stems import snowball_version, stemmer
 
 MOST_WORDS = 1000  # in a segment: these metrics compare every word with every other
 
@@ -106,9 +106,6 @@ def f_score(precision: float, recall: float, alpha: float) -> float:
     return product / (alpha * precision + (1 - alpha) * recall) if product else 0.0
 
 
-# The base of the metrics that are made of others.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Combination(PaperMetric):
     metrics: tuple[Metric, ...] = option(_USUAL, "a list, such as [chrf,bleu:order=2]")
@@ -126,7 +123,7 @@ class Combination(PaperMetric):
         return replace(self, metrics=tuple(metric.fit(corpus) for metric in self.metrics))
 
     def facts(self) -> Mapping[str, object]:
-        """Those of the metrics, after their numbers in the list."""
+        """The facts of the combined metrics, each after its metric's number in the list."""
         facts = dict(super().facts())
         for number, metric in enumerate(self.metrics, 1):
             facts |= {f"{number}.{key}": value for key, value in metric.facts().items()}
@@ -140,5 +137,5 @@ class Combination(PaperMetric):
 
 
 def merit(metric: Metric, scores: Array) -> Array:
-    """Scores of which the higher is the better."""
+    """Turn a metric's scores so that higher is better."""
     return scores if metric.higher_is_better else -scores

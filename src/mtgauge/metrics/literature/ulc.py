@@ -65,7 +65,7 @@ class ULC(Combination):
         merits = [merit(m, m.pairwise(hypotheses, references, source)) for m in self.metrics]
         return self._mean(merits, self.segment_scale or _extremes(merits))
 
-    def _settled(self, totals: Array, rows: Array) -> Self:
+    def _finalize(self, totals: Array, rows: Array) -> Self:
         if len(totals) == 1 and self.system_scale is None:
             warn(
                 "ulc is relative to the systems that are scored together, so for one alone its "

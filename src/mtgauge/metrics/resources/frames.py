@@ -1,4 +1,4 @@
-"""Semantic frames: who did what to whom, and how. Here they are read off a dependency parse."""
+"""Semantic frames (who did what to whom): from a parse, a role labeller, or people's verdicts."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Building the networks that HyTER scores against."""
+"""Building the networks that HyTER scores against, from references or OpenFst's text format."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,14 +38,14 @@ def build_networks(
         for phrase, other in permutations([tuple(split(member)) for member in group], 2):
             equivalents.setdefault(phrase, {})[other] = 1
     matcher = PhraseMatcher(equivalents)
-    return [network_of(references, matcher) for references in segments]
+    return [_network_of(references, matcher) for references in segments]
 
 
-# Writing networks, in the syntax of `networks`, from references or from OpenFst's text format.
+def _network_of(references: Sequence[Sequence[str]], matcher: PhraseMatcher) -> str:
+    """Write a network of the references, in which phrases may give way to their equivalents.
 
-
-def network_of(references: Sequence[Sequence[str]], matcher: PhraseMatcher) -> str:
-    """Any of the references, with any phrases replaced by their lower-case equivalents."""
+    The equivalents are in lower case.
+    """
     texts = []
     for number, words in enumerate(dict.fromkeys(map(tuple, references)), 1):
         ways = [{(escape(word), n + 1): None} for n, word in enumerate(words)]
@@ -63,7 +63,10 @@ def _either(texts: Sequence[str]) -> str:
 
 
 def _stretches(ways: Sequence[Sequence[tuple[str, int]]], prefix: str) -> Iterator[str]:
-    """`ways[n]` are the texts that begin at word n, with their ends. Overlaps need names."""
+    """Write the network of one reference, part by part.
+
+    `ways[n]` are the texts that begin at word n, with their ends. Overlaps need names.
+    """
     start = reach = 0
     for position, here in enumerate(ways):
         reach = max(reach, *(end for _, end in here))
@@ -127,7 +130,7 @@ def _fst_as_text(rows: list[tuple[str, list[str]]], names: Mapping[str, str] | N
 
 
 def _is_finite(weight: str, place: str) -> bool:
-    """OpenFst prints a state that is not final with an infinite weight."""
+    """Whether a weight is finite. OpenFst prints an infinite one for a state that is not final."""
     try:
         return float(weight) != float("inf")
     except ValueError:

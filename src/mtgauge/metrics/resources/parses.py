@@ -1,4 +1,4 @@
-"""Dependency parses in the shape of Universal Dependencies, and finding a text's annotation."""
+"""Dependency parses in the shape of Universal Dependencies, from CoNLL-U files or from spaCy."""
 
 import re
 import sys
@@ -83,7 +83,7 @@ def join_sentences(sentences: Iterable[Parse]) -> Parse:
     return words
 
 
-def are_universal(labels: Iterable[str]) -> bool:
+def _are_universal(labels: Iterable[str]) -> bool:
     """Whether most of a scheme's labels are those of Universal Dependencies, or can be made so."""
     known = [_RENAMED.get(label, label).partition(":")[0] in _UNIVERSAL for label in labels]
     return 2 * sum(known) > len(known)
@@ -160,7 +160,7 @@ class Treebank:
     def __init__(self, paths: Sequence[str]) -> None:
         sentences = [sentence for path in paths for sentence in _read(path)]
         self.name = f"conllu:{digest_of_lines(repr(parse) for _, parse in sentences)}"
-        self.is_universal = are_universal({w.relation for _, parse in sentences for w in parse})
+        self.is_universal = _are_universal({w.relation for _, parse in sentences for w in parse})
         self.sentences = ByText({key: parse for keys, parse in sentences[::-1] for key in keys})
 
 
@@ -199,7 +199,7 @@ def _sentence(path: str, lines: _Lines) -> tuple[set[str], Parse]:
 
 
 def _rows(path: str, lines: _Lines) -> Iterator[tuple[str, list[str]]]:
-    """Without comments, and the empty nodes of enhanced graphs."""
+    """Yield each row's place and columns, skipping comments and enhanced graphs' empty nodes."""
     for number, line in lines:
         cells = [cell.strip() for cell in line.split("\t")]
         if not line.startswith("#") and len(cells) != _COLUMNS:
@@ -267,7 +267,7 @@ class SpacyParser:
         meta = self._pipeline.meta
         self.language: str = meta["lang"]
         self.name = f"{meta['lang']}_{meta['name']}-{meta['version']}"
-        self.is_universal = are_universal(map(str.lower, self._pipeline.pipe_labels["parser"]))
+        self.is_universal = _are_universal(map(str.lower, self._pipeline.pipe_labels["parser"]))
         self._known: dict[str, Parse] = {}
         self._words = 0
         self._lock = threading.Lock()

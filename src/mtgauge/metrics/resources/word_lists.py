@@ -59,9 +59,6 @@ def senses_with_base_form(
     return listed(word)
 
 
-# Lists of synonyms, function words and abbreviations: the user's own, and Meteor's.
-
-
 class SynonymList:
     """One group of synonyms a line, in lower case here. `#` begins a line of comment.
 
@@ -161,7 +158,7 @@ class ParaphraseTable:
         while self._length and not self._lines[self._length - 1]:
             self._length -= 1
         self._longest = 0  # phrase, in words
-        self.name = digest(self._checked(*batch) for batch in self._batches())
+        self.name = digest(self._check_batch(*batch) for batch in self._batches())
         if self._length % 3 or not self._length:
             raise InputError(f"{path}, line {self._length}: the entry is cut short. {_LAYOUT}")
 
@@ -186,7 +183,7 @@ class ParaphraseTable:
         for start in range(0, self._length, _BATCH):
             yield start, _uniform(self._lines[start : min(start + _BATCH, self._length)])
 
-    def _checked(self, start: int, lines: Sequence[str]) -> bytes:
+    def _check_batch(self, start: int, lines: Sequence[str]) -> bytes:
         wrong = [3 * n for n, text in enumerate(lines[::3]) if not _is_probability(text)]
         if "" in lines or wrong:
             at = min([*wrong, *(n for n, line in enumerate(lines) if not line)])
@@ -207,7 +204,7 @@ def _is_probability(text: str) -> bool:
 
 
 def _uniform(lines: Sequence[str]) -> list[str]:
-    """In lower case, with single spaces."""
+    """Put the lines in lower case, with single spaces."""
     text = "\n".join(lines).lower()
     is_uneven = text.startswith(" ") or any(gap in text for gap in ("  ", "\t", "\n "))
     return [" ".join(p.split()) for p in text.split("\n")] if is_uneven else text.split("\n")

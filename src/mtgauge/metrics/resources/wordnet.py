@@ -1,4 +1,4 @@
-"""WordNet's database files, in a folder or a zip archive.
+"""Finding, fetching and reading WordNet's database files, in a folder or a zip archive.
 
 Their lines are sorted, so a word is found by bisection and only its own lines are parsed.
 """
@@ -51,18 +51,18 @@ class WordNet:
         }
 
     def senses(self, word: str) -> str:
-        return senses_with_base_form(word, self._listed, self._irregular)
+        return senses_with_base_form(word, self._list_synsets, self._irregular)
 
     def nltk_synonyms(self, word: str) -> set[str]:
         """The single words, with their capitals, in the synsets that NLTK finds for `word`."""
-        senses = self._listed(word)
+        senses = self._list_synsets(word)
         for part, letter in _PARTS.items():
-            for base in self._irregular_by_part[part].get(word) or _detached(word, part):
-                senses += self._listed(base, letter)
+            for base in self._irregular_by_part[part].get(word) or _detach_endings(word, part):
+                senses += self._list_synsets(base, letter)
         members = (self._members(FILES[sense[0]], sense[1:]) for sense in set(senses.split()))
         return {synonym for synonym in chain.from_iterable(members) if "_" not in synonym}
 
-    def _listed(self, word: str, letter: str = "") -> str:
+    def _list_synsets(self, word: str, letter: str = "") -> str:
         """The word's synsets, each as the letter of its part of speech and its number."""
         senses = ""
         lines = _core.sorted_lines(self._indexes, f"{word} {letter}") if word else ""
@@ -114,7 +114,7 @@ class WordNet:
         place = Path(self.place)
         try:
             if place.is_file():
-                content = _unzipped(place, name)
+                content = _read_member(place, name)
             else:  # Princeton's archive has the files in dict/
                 inner = place / "dict"
                 content = ((inner if inner.is_dir() else place) / name).read_bytes()
@@ -128,13 +128,13 @@ class WordNet:
 read_wordnet = cache_by_file(WordNet)
 
 
-def _detached(word: str, part: str) -> list[str]:
+def _detach_endings(word: str, part: str) -> list[str]:
     if not word.endswith(_SUFFIXES[part]):
         return []
     return [word.removesuffix(s) + ending for s, ending in _NLTK_ENDINGS[part] if word.endswith(s)]
 
 
-def _unzipped(path: Path, name: str) -> bytes:
+def _read_member(path: Path, name: str) -> bytes:
     import zipfile
     import zlib
 
@@ -160,7 +160,7 @@ class WordNetGraph(WordNet):
         self._ancestors: dict[str, dict[str, int]] = {}
 
     def first_sense(self, lemma: str, letter: str) -> str | None:
-        return next(iter(self._listed(lemma, letter).split()), None)
+        return next(iter(self._list_synsets(lemma, letter).split()), None)
 
     def related(self, sense: str, symbols: Collection[str]) -> list[str]:
         """The senses that this one points to with one of the `symbols`."""
@@ -199,18 +199,15 @@ class WordNetGraph(WordNet):
 read_wordnet_graph = cache_by_file(WordNetGraph)
 
 
-# Where WordNet may be on this machine, and fetching it for one that has none.
-
-
 def find_wordnet() -> str | None:
-    """$WNSEARCHDIR if set; else the first that exists of our own, the system's and NLTK's."""
+    """Find WordNet: in $WNSEARCHDIR if that is set, else our copy, the system's or NLTK's."""
     if named := os.environ.get("WNSEARCHDIR"):
         return named
     return next((str(place) for place in _usual_places() if _holds_wordnet(place)), None)
 
 
 def fetch_wordnet(source: str = WORDNET_URL) -> Path:
-    """Keep the zip archive at a URL or path where `find_wordnet` looks first, if it is sound."""
+    """Check the zip archive at a URL or path, and save it where `find_wordnet` looks first."""
     from tempfile import TemporaryDirectory
 
     content = _download(source)
