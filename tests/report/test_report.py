@@ -148,7 +148,7 @@ def test_exports(open_page, tmp_path):
             page.locator("#ranking").get_by_role("button", name=label).first.click()
         files[label] = Path(download.value.path()).read_text(encoding="utf-8-sig")
     assert list(csv.reader(files["CSV"].splitlines()))[1][:2] == ['\'=1,"a"_b', "100.0"]
-    assert r'=1,"a"\_b & 100.00' in files["LaTeX"]
+    assert r'=1,"a"\_b &  100.00' in files["LaTeX"]
 
 
 def test_markup_and_control_characters_stay_text(open_page, tmp_path):

@@ -1,6 +1,7 @@
 """Error analysis: which kinds of error each system makes, and where."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
 from mtgauge.analysis.checks.segment import Setting
@@ -60,7 +61,10 @@ def errors(
     findings = checker.run(outputs, corpus, inline_tags)
     analysed = {
         name: SystemAnalysis(
-            texts, findings[name], words.systems.get(name, ()), labels.get(name, ())
+            texts,
+            partial(findings.__getitem__, name),
+            words.systems.get(name, ()),
+            labels.get(name, ()),
         )
         for name, texts in outputs.items()
     }

@@ -1,7 +1,7 @@
 """What an error analysis has found."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -28,12 +28,13 @@ class SystemAnalysis:
     """One system's texts and findings. `words` and `labels` are empty without a reference."""
 
     outputs: Sequence[str]
-    findings: Findings
+    get_findings: Callable[[], Findings]
     words: Sequence[Words] = ()
     labels: Sequence[SegmentErrors] = ()
 
-    def get_findings(self) -> Findings:
-        return self.findings
+    @property
+    def findings(self) -> Findings:
+        return self.get_findings()
 
     @cached_property
     def classes(self) -> dict[str, ClassTotal]:

@@ -205,7 +205,8 @@ def _scored_by_all(human: Array, metrics: Mapping[str, Array], systems: Sequence
     if lost.any():
         whose = join_names((name for name, gap in gaps.items() if gap.any()), last="or")
         warn(
-            f"Left out {_describe_outputs(lost, systems)} that people rated, but {whose} did not score."
+            f"Left out {_describe_outputs(lost, systems)} that people rated, but {whose} did not "
+            "score."
         )
     return np.where(lost, np.nan, human)
 

@@ -73,7 +73,7 @@ def _widen(
 
 
 def _orientation(continues: bool, turns_back: bool) -> int:
-    """A phrase's orientation, from the links at the corners next to the neighbouring target word."""
+    """A phrase's orientation, by the links at its corners beside the neighbouring target word."""
     return DISCONTINUOUS if continues == turns_back else MONOTONE if continues else SWAP
 
 

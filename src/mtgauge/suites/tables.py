@@ -116,8 +116,8 @@ def describe_suite(suite: Suite) -> str:
 
 def method(result: SuiteResult) -> str:
     text = (
-        f"On {describe_suite(result.suite)}. Accuracy is passed over passed plus failed, in per cent; "
-        "conflicts are among the undecided."
+        f"On {describe_suite(result.suite)}. Accuracy is passed over passed plus failed, in per "
+        "cent; conflicts are among the undecided."
     )
     if len(result.systems) > 1:
         text += (

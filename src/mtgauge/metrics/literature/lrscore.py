@@ -158,7 +158,7 @@ class LRscore(EncoderMetric, WordMetric):
         return tuple(self.tokenizer(text))
 
     def _read_ranks(self, sources: Sequence[str]) -> dict[tuple[str, str], Ranks]:
-        """Read the word orders, by source and translation. Of two for one pair, the first counts."""
+        """Read the word orders by source and translation. A pair's first alignment counts."""
         known: dict[tuple[str, str], Ranks] = {}
         for pair in self.alignments or ():
             text_path, equals, path = pair.partition("=")
