@@ -88,6 +88,7 @@ def test_real_sets_of_references_get_none(outputs, references):
         *((getattr(human, name), "read_judgments") for name in human.__all__),
         (lambda path: meta.correlate({"a": TEXTS}, TEXTS, human=path), "read_judgments"),
         (lambda path: suites.run(path, {"a": TEXTS}), "read_suite"),
+        (lambda path: mtgauge.write_judgments(path, "new.csv"), "read_judgments"),
         (suites.contrast, "read_suite"),
         (suites.lines, "read_suite"),
         (lambda path: suites.merge(path, []), "read_suite"),

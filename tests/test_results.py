@@ -62,6 +62,7 @@ def model():
 RESULTS = {
     "Corpus": lambda: corpus().normalized("nfc"),
     "Judgments": ratings,
+    "Study": lambda: mtgauge.load(EXAMPLE / "systems", EXAMPLE / "reference.txt"),
     "Suite": suite,
     "Suite of our own": lambda: suites.read_suite("mtgauge-en-de"),
     "score": lambda: mtgauge.score(lazy(FIRST), corpus(), "meteor", normalize="nfc"),
@@ -99,6 +100,8 @@ def contents(result):
     """What a user would read from it, in a form that can be compared."""
     if isinstance(result, mtgauge.Corpus):
         return list(result.segment_references()), list(result.sources)
+    if isinstance(result, mtgauge.Study):
+        return result.systems, result.corpus.references
     if isinstance(result, mtgauge.Scores):
         return result.signature, result.segments
     if isinstance(result, suites.results.SuiteResult):

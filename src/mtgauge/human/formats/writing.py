@@ -13,6 +13,7 @@ from mtgauge.feedback import warn
 from mtgauge.human.formats.jsonl import as_record, jsonl_lines
 from mtgauge.human.formats.mqm import MARK
 from mtgauge.human.formats.table import text_cell
+from mtgauge.human.measures import check_judgments
 from mtgauge.io.detection import extension
 from mtgauge.io.files import atomic_write
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
@@ -33,6 +34,7 @@ def write_judgments(
     judgments: Judgments, path: str | os.PathLike[str], format: str | None = None
 ) -> None:
     """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
+    check_judgments(judgments)
     path = os.fspath(path)
     format = format or _WRITER_BY_EXTENSION.get(extension(path))
     if format is None:
