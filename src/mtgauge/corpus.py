@@ -33,7 +33,7 @@ class Corpus:
     `references[i]` is the reference of segment i, or a list of them; a mapping gives whole
     references by name instead. None stands for a reference that a segment lacks. `documents` and
     `domains` label the segments, and `ids` are shown beside their numbers. `language` is a pair
-    such as "de-en", or the target alone.
+    such as "de-en", or the target alone. Series of pandas are aligned by their index.
     """
 
     def __init__(
@@ -46,7 +46,14 @@ class Corpus:
         ids: Iterable[object] | None = None,
         language: str | None = None,
     ) -> None:
-        self.references = {} if references is None else _reference_columns(references)
+        named = _by_column(references)
+        columns = named.values() if isinstance(named, Mapping) else [named]
+        self._index = index = _first_index([*columns, sources, documents, domains, ids])
+        sources, documents, domains, ids = (
+            _follow(column, index, f"the {name}")
+            for name, column in zip(_OTHER_COLUMNS, (sources, documents, domains, ids), strict=True)
+        )
+        self.references = {} if references is None else _reference_columns(references, index)
         self.sources = None if sources is None else text_column(sources, "the sources")
         self.documents = None if documents is None else _labels(documents, "the documents")
         self.domains = None if domains is None else _labels(domains, "the domains")
@@ -104,6 +111,7 @@ class Corpus:
 
     def _changed(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Self:
         result = copy(self)
+        result._index = None
         result.references = {name: change(column) for name, column in self.references.items()}
         for name in _OTHER_COLUMNS:
             if (column := getattr(self, name)) is not None:
@@ -117,12 +125,46 @@ def own_ids(corpus: Corpus) -> Sequence[str] | None:
     return corpus.ids if differ else None
 
 
-def output_columns(systems: Mapping[str, Texts]) -> dict[str, Sequence[str]]:
-    """The outputs of a caller's systems, as checked columns."""
+def output_columns(
+    systems: Mapping[str, Texts], corpus: Corpus | None = None
+) -> dict[str, Sequence[str]]:
+    """Check the outputs of a caller's systems, and put them in the order of the corpus."""
     systems = _by_column(systems)
     if not isinstance(systems, Mapping) or not all(isinstance(name, str) for name in systems):
         raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
-    return {name: text_column(texts, name) for name, texts in systems.items()}
+    index = (
+        _first_index(systems.values()) if corpus is None or corpus._index is None else corpus._index
+    )
+    return {name: text_column(_follow(texts, index, name), name) for name, texts in systems.items()}
+
+
+def in_corpus_order(values: Any, corpus: Corpus, what: str) -> Any:
+    """Align a Series with the corpus. Anything else goes by position."""
+    return _follow(values, corpus._index, what)
+
+
+def _first_index(columns: Iterable[Any]) -> Any:
+    return next((column.index for column in columns if hasattr(column, "reindex")), None)
+
+
+def _follow(values: Any, index: Any, what: str) -> Any:
+    """Put a Series in the order of `index`, if both have the same labels."""
+    if index is None or not hasattr(values, "reindex") or len(values) != len(index):
+        return values
+    own = values.index
+    if own.equals(index) or not own.isin(index).any():
+        return values
+    is_counter = [labels.tolist() == list(range(len(labels))) for labels in (own, index)]
+    if own.is_unique and index.is_unique and own.isin(index).all():
+        if is_counter[0]:  # it may be a new Series, made from rows that were shuffled
+            warn(f"The rows of {what} are aligned by their index. For their order, use .tolist().")
+        return values.reindex(index)
+    if any(is_counter):
+        return values
+    raise InputError(
+        f"The index of {what} is not that of the other columns, so the rows may not match. Give "
+        "them one index, or pair them by position with .tolist()."
+    )
 
 
 def text_column(texts: Texts, what: str) -> Sequence[str]:
@@ -171,11 +213,14 @@ def _labels(values: Iterable[object], what: str) -> Sequence[str]:
     return list(map(str, labels))
 
 
-def _reference_columns(references: References) -> dict[str, Sequence[str | None]]:
+def _reference_columns(references: References, index: Any) -> dict[str, Sequence[str | None]]:
     columns: dict[str, Sequence[Any]]
     references = _by_column(references)
     if isinstance(references, Mapping):
-        columns = {str(name): _entries(c, f"reference {name}") for name, c in references.items()}
+        columns = {
+            str(name): _entries(_follow(c, index, f"reference {name}"), f"reference {name}")
+            for name, c in references.items()
+        }
     else:
         entries = _entries(references, "the references")
         if isinstance(entries, LazyColumn) or not _core.survey(entries).not_text:

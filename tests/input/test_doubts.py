@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import sacrebleu
 import xlsxwriter
@@ -257,3 +258,22 @@ def test_load_checks_its_arguments(options, message):
 def test_two_spellings_of_a_system_are_pointed_out(write, option):
     write("t.csv", ["system,segment,mt,score", "new,1,a,1", "New,2,b,2"])
     assert "'new' and 'New' count as different systems" in load(**{option: "t.csv"}).warnings[0]
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 2], ["x", "y", "z"]])
+def test_a_pandas_index_aligns_rows(labels):
+    texts = pd.Series(TEXTS, labels)
+    shuffled = texts.iloc[[2, 0, 1]]
+    assert mtgauge.score(shuffled, texts).score == mtgauge.score(texts, shuffled).score == 100
+    assert mtgauge.Corpus({"A": texts, "B": shuffled}, sources=shuffled).sources == TEXTS
+    outside = {"qe": {"a": pd.Series([1, 2, 3], labels).iloc[[1, 2, 0]]}}
+    result = mtgauge.compare(shuffled.to_frame("a"), texts, "wer", scores=outside)
+    assert (result.outputs, result.scores["qe"]["a"].segments) == ({"a": TEXTS}, [1, 2, 3])
+    assert mtgauge.errors({"a": shuffled}, texts, language="en").systems["a"].outputs == TEXTS
+
+
+def test_a_pandas_index_that_does_not_fit():
+    kept = pd.Series(TEXTS, [7, 1, 4])
+    assert mtgauge.score(pd.Series(TEXTS), kept).score == 100
+    with pytest.raises(InputError, match="pair them by position"):
+        mtgauge.score(pd.Series(TEXTS, [1, 4, 9]), kept)

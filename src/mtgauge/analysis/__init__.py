@@ -42,11 +42,11 @@ def errors(
     word: a column for each reference in order, and for each system by name. `glossary` has pairs
     of a source term and a translation. `inline_tags` are those that a reader took out of the text.
     """
-    given_outputs = output_columns(systems)
     check_tokenizer_name(tokenize)
     form = check_form(normalize or "none")
     with recorded_warnings() as warnings:
-        corpus = as_corpus(references, sources=sources, language=language).normalized(form)[:]
+        corpus = as_corpus(references, sources=sources, language=language)
+        given_outputs, corpus = output_columns(systems, corpus), corpus.normalized(form)[:]
         outputs = {n: normalized(texts, form)[:] for n, texts in given_outputs.items()}
         check_lengths(outputs, corpus)
         inspect_shard(outputs, corpus, 0).report(own_ids(corpus))

@@ -92,9 +92,9 @@ def compare(
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
     )
-    outputs = output_columns(systems)
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
+        outputs = output_columns(systems, corpus)
         names = list(outputs) or scored_systems(scores)
         if baseline is not None and baseline not in names:
             raise InputError(

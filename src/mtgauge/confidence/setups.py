@@ -27,7 +27,7 @@ _REMEDIES = {
 
 
 def checked_outputs(systems: Mapping[str, Texts], corpus: Corpus) -> dict[str, Sequence[str]]:
-    outputs = {name: column[:] for name, column in output_columns(systems).items()}
+    outputs = {name: column[:] for name, column in output_columns(systems, corpus).items()}
     check_lengths(outputs, corpus)
     return outputs
 

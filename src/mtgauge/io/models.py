@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from mtgauge._version import __version__
 from mtgauge.exceptions import InputError
-from mtgauge.io.decoding import as_utf8
+from mtgauge.io.decoding import decode
 from mtgauge.io.files import atomic_write, open_bytes
 from mtgauge.io.resources import digest
 
@@ -32,11 +32,12 @@ def read_model(path: str, kind: str, shape: type[T]) -> T:
     import msgspec
 
     remedy = f"Give a file that `mtgauge {_MAKERS[kind]}` wrote."
-    with open_bytes(path) as stream, as_utf8(stream, path, None) as utf8:
-        try:
-            content = _parse(utf8.read())
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not whole JSON ({error}). {remedy}") from None
+    with open_bytes(path) as stream:
+        text = decode(stream.read(), path)
+    try:
+        content = _parse(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not whole JSON ({error}). {remedy}") from None
     if not isinstance(content, dict) or content.get("kind") != kind:
         raise InputError(f"{path} is no {kind} model. {remedy}")
     if content.get("format") != FORMAT:
@@ -58,7 +59,7 @@ def model_hash(model: Any) -> str:
     return digest([json.dumps(asdict(model), sort_keys=True).encode()])
 
 
-def _parse(text: bytes) -> Any:
+def _parse(text: str) -> Any:
     """Parse JSON. A number that is too large, or NaN, stays text, which no numeric field takes."""
 
     def number(kind: type[float], digits: str) -> float | str:

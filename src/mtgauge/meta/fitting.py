@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.corpus import Corpus, References, Texts, text_column
+from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
 from mtgauge.meta.correlation import data_record
@@ -187,7 +187,7 @@ def _head_inputs(
     rows = []
     for name, rated in zip(panel.systems, panel.rated, strict=True):
         # An empty text costs next to nothing, and keeps the segments' numbers in warnings right.
-        texts = zip(text_column(systems[name], name), rated, strict=True)
+        texts = zip(output_columns(systems, corpus)[name], rated, strict=True)
         outputs = [text if is_rated else "" for text, is_rated in texts]
         rows.append(encoder.head_inputs(outputs, corpus, _roles(corpus))[rated])
     return np.vstack(rows)

@@ -247,7 +247,7 @@ def gather(
     normalize: str | None,
     execution: Execution | None,
 ) -> Panel:
-    outputs = output_columns(systems)
+    outputs = output_columns(systems, corpus)
     gold = _as_gold(human, len(corpus) or next(map(len, outputs.values()), 0))
     results = all_scores(
         outputs, corpus, metrics, scores, normalize=normalize, execution=execution, tell_gaps=False

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, in_corpus_order
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import Metric
@@ -52,7 +52,8 @@ def all_scores(
     length = len(corpus) or next(map(len, systems.values()), 0)
     for metric, by_system in (outside or {}).items():
         label = f"{metric} (outside)" if metric in results else metric
-        results[label] = _matched(label, by_system, list(systems), length, tell_gaps)
+        ordered = {name: in_corpus_order(own, corpus, label) for name, own in by_system.items()}
+        results[label] = _matched(label, ordered, list(systems), length, tell_gaps)
     for typed, model in learned.items():
         results[typed] = combining.combine(typed, model, results, run)
     return _titled({typed: results[typed] for typed in map(str, wanted)} | results)

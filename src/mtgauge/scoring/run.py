@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from mtgauge._version import __version__
-from mtgauge.corpus import Corpus, Texts, text_column
+from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.feedback import warn
 from mtgauge.metric import Metric, finalize, looks_back
 from mtgauge.phrases import join_names
@@ -64,7 +64,7 @@ def score_systems(
     corpus scores are kept.
     """
     requests = [Request.of(spec) for spec in metrics]
-    outputs = {name: text_column(texts, name) for name, texts in systems.items()}
+    outputs = output_columns(systems, corpus)
     for request in requests:
         check_needs(request.metric, corpus)
     check_lengths(outputs, corpus)
