@@ -277,3 +277,72 @@ def test_a_pandas_index_that_does_not_fit():
     assert mtgauge.score(pd.Series(TEXTS), kept).score == 100
     with pytest.raises(InputError, match="pair them by position"):
         mtgauge.score(pd.Series(TEXTS, [1, 4, 9]), kept)
+
+
+@pytest.mark.parametrize("title", ["MT post-edited", "PEMT", "PE output", "postEditTranslation"])
+def test_a_post_edit_is_a_reference(write, title):
+    study = load(test_set=write("t.csv", [f"source,mt,{title}", "Hund,hound,dog"]))
+    assert (study.systems, study.corpus.references) == ({"mt": ["hound"]}, {title: ["dog"]})
+
+
+@pytest.mark.parametrize("title", ["with_terms", "GPT + terms", "no context", "mbr-comet"])
+def test_a_variant_of_a_system_is_not_left_out(write, title):
+    write("t.csv", [f"sentence_no,reference,base,{title},terms,context", "1,dog,a,b,Hund,Pets"])
+    assert load(test_set="t.csv").systems == {"base": ["a"], title: ["b"]}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("title", "low", "best"),
+    [
+        *((title, 1, "a") for title in ("MQM per word", "expert_mqm", "hter_norm", "PE TER")),
+        *((title, 1, "b") for title in ("comet-mqm", "1-TER", "ter_inverted")),
+        ("mqm_z", -5, "b"),
+    ],
+)
+def test_a_title_that_begins_with_a_penalty(cli, write, way, title, low, best):
+    write("t.csv", [f"system,segment,{title}", f"a,1,{low}", "b,1,6"])
+    assert winner(cli, *way, "t.csv") == best
+
+
+def test_the_direction_of_a_metric_called_score_leaves_people_alone(cli, write):
+    write("metric.csv", ["system,segment,score", "a,1,0.5", "b,1,9"])
+    write("people.csv", ["system,segment,score", "a,1,5", "b,1,1"])
+    settings = ['scores = "metric.csv"', 'human = "people.csv"', 'lower_is_better = "score"']
+    write("mtgauge.toml", settings)
+    rankings = cli.json("compare")["comparisons"]
+    assert [ranking["systems"][0]["system"] for ranking in rankings] == ["a", "a"]
+    assert winner(cli, "human", "rank") == "a"
+    assert winner(cli, "compare", "--lower-is-better", "overall") == "b"
+    write("metric.csv", ["system,segment,comet", "a,1,0.5", "b,1,9"])
+    assert "overall" in cli.error("compare")
+
+
+def test_a_judge_is_a_metric_among_scores(write):
+    write("t.csv", ["system,segment,rater,comet,judge", "a,1,7,0.5,80"])
+    scores = load(scores="t.csv").scores
+    assert {name: own["a"].score for name, own in scores.items()} == {"comet": 0.5, "judge": 80}
+
+
+@pytest.mark.parametrize("option", ["scores", "judgments"])
+def test_a_number_for_each_line_beside_ids_from_zero(write, option):
+    write("set.csv", ["id,reference,a", "0,x,x", "1,y,y", "2,z,z"])
+    rows = ["system,seg_id,score", "a,1,10", "a,2,20", "a,3,30"]
+    study = load(test_set="set.csv", **{option: write("t.csv", rows)})
+    [by_system] = (study.scores | study.human_scores()).values()
+    assert by_system["a"].segments == [10, 20, 30]
+    with pytest.raises(InputError, match="--segments-are"):
+        load(test_set="set.csv", **{option: write("t.csv", [rows[0], *rows[2:]])})
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_an_unknown_column_of_segments_asks_for_its_name(cli, write, way):
+    write("t.csv", ["system,idx,score", "a,1,4", "a,2,5", "b,1,1", "b,2,2"])
+    assert "--id-column" in cli.error(*way, "t.csv")
+    assert winner(cli, *way, "t.csv", "--id-column", "idx") == "a"
+
+
+def test_a_commands_table_takes_the_other_names_of_keys(cli, write):
+    write("t.csv", ["system,segment,score", "a,1,4", "b,1,1"])
+    write("mtgauge.toml", ["[compare]", 'score_tables = ["t.csv"]'])
+    assert winner(cli, "compare") == "a"

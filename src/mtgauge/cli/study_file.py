@@ -100,9 +100,21 @@ def _from_shared(
             settings["judgments"] = _Setting("campaign.file", file)
         elif words[0] == "human":
             settings["judgments"] = _Setting("campaign.file", partial(_refuse_unanswered, file))
+    if words[0] == "human" and {"scores", "lower_is_better"} <= shared.keys():
+        settings["lower_is_better"] = _lower_in_judgments(shared)
     if words[0] == "suite" and words[-1] != "extract" and "suites" in shared:
         settings |= _of_suite(shared["suites"])
     return settings
+
+
+def _lower_in_judgments(shared: Mapping[str, _Setting]) -> _Setting:
+    """Keep the directions that `compare` applies to the judgments, as `human` reads no scores."""
+    from mtgauge.io.direction import specific_names
+
+    lower, scores = shared["lower_is_better"], entries(shared["scores"].value)
+    if "judgments" in shared and any(path in scores for path in entries(shared["judgments"].value)):
+        return lower
+    return lower._replace(value=specific_names(map(str, entries(lower.value))))
 
 
 def _refuse_unanswered(campaign: object) -> NoReturn:
@@ -143,7 +155,8 @@ def _from_tables(
     for place, key, value in found:
         others = [] if len(place) > 1 else siblings.values()
         known = {*names, *(name for other in others for name in _names(other))}
-        if (plain := key.replace("-", "_")) not in known:
+        plain = key.replace("-", "_")
+        if plain not in known and (plain := key_name(key)) not in known:
             remedy = suggestion(key, sorted(known))
             raise InputError(f"{file}: [{'.'.join(place)}] has no key {key!r}. {remedy}")
         if plain in names:

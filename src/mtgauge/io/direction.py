@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import note
 from mtgauge.io.options import ReadOptions
-from mtgauge.io.vocabulary import word_list
+from mtgauge.io.vocabulary import has_role, word_list
 from mtgauge.phrases import suggestion
 
 _FAULTS = re.compile(
-    "^metric.?x|(?<![a-z])(penalt(y|ies)|errors|error.?(count|rate)|edits)(?![a-z])"
+    "^metric.?x|(?<![a-z])(^mqm|^h?ter|penalt(y|ies)|errors|error.?(count|rate)|edits)(?![a-z])"
 )
-_ABSENCE = re.compile(r"(?<![a-z])(no(?![.]|.of)|not|without|free|zero|fewer)(?![a-z])")
+_ABSENCE = re.compile(r"(?<![a-z])(no(?![.]|.of)|not|without|free|zero|fewer|inv[a-z]*)(?![a-z])")
 _STRAYS = 0.25  # the share of an error rate's values that may look unlike the rest
 
 
@@ -29,6 +29,11 @@ def stated_direction(titles: Iterable[str], options: ReadOptions) -> bool | None
     if higher and lower:
         raise InputError(f"{min(higher)} cannot be better both higher and lower. Give one option.")
     return bool(higher) if higher or lower else None
+
+
+def specific_names(names: Iterable[str]) -> list[str]:
+    """Leave out the names, such as "score", that a metric and people's ratings share by chance."""
+    return [name for name in names if not has_role(name, "score")]
 
 
 def check_named(options: ReadOptions, titles: Collection[str]) -> None:
@@ -56,7 +61,7 @@ def higher_is_better(title: str, values: NDArray[np.float64], stated: bool | Non
     """
     if stated is not None or not counts_faults(title):
         return stated is not False
-    is_mqm, sizes = _measure(title.lower()) == "mqm", np.abs(values)
+    is_mqm, sizes = _measure(title.lower()).partition(" ")[0] == "mqm", np.abs(values)
     negative = sizes[values < 0].sum() / (sizes.sum() or 1)
     # Only a penalty is never negative: MQM's marks and z-scores may be.
     if (is_mqm and negative > 0) or _is_most(negative, title, "both signs"):

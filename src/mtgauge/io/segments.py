@@ -118,8 +118,10 @@ class SegmentIndex:
         meant = "ids" if is_id else _meaning_of(title, passed)
         choice = stated or (meant if meant in fitting else None)
         if choice is None:
-            # Under a title for ids, those that the test set lacks must not turn all into lines.
-            rivals = [*fitting, *["ids"] * (meant == "ids" and bool(fitting))]
+            # Under a title for ids, those that the test set lacks must not turn all into lines,
+            # unless there is one for each line, as WMT's seg_id has beside ids from 0.
+            is_partial = len(set(readings["lines"].values())) < self.length
+            rivals = [*fitting, *["ids"] * (meant == "ids" and bool(fitting) and is_partial)]
             _check_agree(rivals, readings, place)
             choice = max(readings, key=lambda name: len(readings[name]))
         for key in (key for key in keys if key not in readings[choice]):

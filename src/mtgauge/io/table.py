@@ -112,11 +112,12 @@ class TextTable:
         """Return a column that must be there, and by default have every cell filled."""
         name = titles_of(*roles)[0]
         if (column := self.column(*roles)) is None:
-            option = {"system-name": " or name it with --system-name-column"}.get(roles[0], "")
+            option = {"system-name": "--system-name-column", "segment": "--id-column"}.get(roles[0])
+            remedy = f"name it with {option}" if option else "rename the one that is meant"
             found = f"only {join_names(self.header)}" if self.header else "and no header"
             raise InputError(
-                f"{self.name} has no column {name!r}, {found}. Add it, or rename the one that is "
-                f"meant{option}. --header-row and --delimiter say how the table is laid out."
+                f"{self.name} has no column {name!r}, {found}. Add it, or {remedy}. "
+                "--header-row and --delimiter say how the table is laid out."
             )
         if filled and "" in column:
             place = self.place(column.index(""))

@@ -18,6 +18,7 @@ _TEXT_ROLES = {
     "reference": ["reference", "post-edit"],
     "output": ["output"],
     "target": ["target", "text", "sentence"],
+    "other": ["terms"],
 }
 _CODE = re.compile(r"(?i)([a-z]{2,3})((?:[-_](?:[a-z]{2}|419|hans|hant|latn|cyrl))*)")
 
@@ -60,14 +61,18 @@ def text_role(title: str) -> str | None:
         return "row-number" if title == "#" else "language"
     known = {role: own.split() for role, own in _vocabulary()["words"].items()}
     roles = [role for role, own in known.items() if not set(own).isdisjoint(words)]
-    if len(words) > 4 or (roles == ["other"] and words[-1] not in known["other"]):
+    if roles == ["other"] and (
+        words[-1] not in known["other"] or words[0] in word_list("variants")
+    ):
         return None  # such as a system called comet-reranked
-    return next(iter(roles), None)
+    return roles[0] if roles and len(words) <= 4 else None
 
 
 def language_in(title: str) -> str | None:
     """Return the language that is all of a title, as in "de" and "translation.de"."""
-    code = re.sub(r"(?i)^(translations?|text|sentence)[._ ]|(?<=\w{4}) \([\w ]+\)$", "", title)
+    code = re.sub(
+        r"(?i)^(translations?|text|sentence(?!.no$))[._ ]|(?<=\w{4}) \([\w ]+\)$", "", title
+    )
     return None if code.lower() == "mt" else language_named(code)
 
 

@@ -36,6 +36,7 @@ _Values: TypeAlias = dict[str, dict[int | None, float]]
 _SCORE_FILE = re.compile(r"(.+)\.(seg|sys)\.score(?:\.gz)?")
 _COMET_LINE = re.compile(r"(.+)\tSegment (\d{1,9})\tscore: (\S+)\s*")
 _COMET_JSON = re.compile(rb'(?s)\{\s*"[^"]+":\s*\[\s*\{\s*"(src|mt)":.*?"COMET":')
+_NO_SEGMENTS = "name the column of segments with --id-column"
 _IN_ORDER = "a tool's list"  # the format of a table whose segments are surely lines
 
 
@@ -189,9 +190,10 @@ def _collect(
             own = values.setdefault(metric, {}).setdefault(systems[row], {})
             if (segment := segments[row]) in own:
                 what = f"segment {segment} of " if segment else ""
+                remedy = "give people's repeated ratings with --human" if segment else _NO_SEGMENTS
                 raise InputError(
                     f"{table.place(row)}: a second {metric} score for {what}{systems[row]}. Keep "
-                    "one; give people's repeated ratings with --human."
+                    f"one, or {remedy}."
                 )
             own[segment] = value
 
@@ -207,7 +209,8 @@ def _metrics(table: TextTable) -> list[tuple[str, Sequence[str]]]:
 
 
 def _is_label(title: str) -> bool:
-    words = words_of(title)
+    if (words := words_of(title)) == ["judge"]:  # in a table of metrics, a language model
+        return False
     return words[-1:] in ([], ["id"]) or has_role("".join(words), *score_rows.LABELS)
 
 

@@ -68,6 +68,8 @@ class StudyFiles(Files):
         """Read the judgments, check them against the texts, and number them as those are."""
         from mtgauge.human.formats.reading import read_judgments
 
+        options = {each.name: getattr(self, each.name) for each in fields(ReadOptions)}
+        options["lower_is_better"] = self._of_judgments(self.lower_is_better)
         judgments = read_judgments(
             self.judgments,
             items=self.items,
@@ -75,7 +77,7 @@ class StudyFiles(Files):
             scale=self.scale,
             severities=[rule.partition("/")[0].strip().lower() for rule in self.error_weights],
             criterion=self.criterion,
-            **{each.name: getattr(self, each.name) for each in fields(ReadOptions)},
+            **options,
         )
         return self.align(judgments, inputs)
 
@@ -99,7 +101,15 @@ class StudyFiles(Files):
             from mtgauge.io.direction import check_named
 
             criteria = judgments.criteria if judgments else ()
-            check_named(self, [*scores, *(name for each in criteria for name in names_of(each))])
+            names = [name for each in criteria for name in names_of(each)]
+            check_named(self, [*scores, *self._of_judgments(names)])
+
+    def _of_judgments(self, names: Sequence[str]) -> Sequence[str]:
+        """Beside other files of scores, "score" means their column. People's is "overall"."""
+        from mtgauge.io.direction import specific_names
+
+        is_apart = self.scores and set(self.scores).isdisjoint(self.judgments)
+        return specific_names(names) if is_apart else names
 
     def _scores(self, inputs: Inputs, *, only_given: bool) -> ScoresByMetric:
         """With `only_given`, the scores of other systems are expected, and left out quietly."""
