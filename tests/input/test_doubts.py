@@ -346,3 +346,46 @@ def test_a_commands_table_takes_the_other_names_of_keys(cli, write):
     write("t.csv", ["system,segment,score", "a,1,4", "b,1,1"])
     write("mtgauge.toml", ["[compare]", 'score_tables = ["t.csv"]'])
     assert winner(cli, "compare") == "a"
+
+
+@pytest.mark.parametrize("outputs", [TEXTS, ["Open", "Save", "Quit"]])
+@pytest.mark.parametrize("answer", [("score", 4), ("severity", "minor")])
+def test_texts_under_mt_are_no_names_of_systems(write, outputs, answer):
+    rows = [
+        {"segment": n, "rater": rater, "mt": text, "target": f"{text} now", answer[0]: answer[1]}
+        for rater in "xyz"
+        for n, text in enumerate(outputs, 1)
+    ]
+    assert mtgauge.read_judgments(records(write, "t.jsonl", rows)).systems == ["system"]
+
+
+def test_a_new_index_of_pandas_beside_that_of_a_sample(write):
+    pd.DataFrame({"mt": TEXTS}).to_csv(write("a.csv", []))
+    pd.DataFrame({"reference": TEXTS}, index=[7, 0, 1]).to_csv("r.csv")
+    study = load("a.csv", "r.csv")
+    assert (study.systems, study.warnings) == ({"a": TEXTS}, [])
+    pd.DataFrame({"reference": TEXTS[::-1]}, index=[2, 1, 0]).to_csv("r.csv")
+    study = load("a.csv", "r.csv")
+    assert study.systems == {"a": TEXTS[::-1]}
+    assert "index=False" in study.warnings[0]
+
+
+def test_a_document_with_two_names_does_not_align_files(write):
+    for name, documents in (("a.jsonl", "xxy"), ("r.jsonl", "xxz")):
+        records(write, name, [{"doc": d, "text": t} for d, t in zip(documents, TEXTS, strict=True)])
+    assert load("a.jsonl", "r.jsonl").systems == {"a": TEXTS}
+
+
+def test_scores_of_a_test_set_with_several_source_languages(write):
+    rows = ["system,segment,lp,comet", "a,1,de-en,1", "a,2,fr-en,2"]
+    assert load(scores=write("t.csv", rows)).scores["comet"]["a"].segments == [1, 2]
+    with pytest.raises(InputError, match="several language pairs"):
+        load(scores=write("t.csv", [*rows, "b,2,de-en,3"]))
+
+
+@pytest.mark.parametrize("header", ["Source text,Target text", "src_term,tgt_term"])
+def test_a_glossary_takes_the_titles_of_texts(cli, write, header):
+    write("g.csv", [f"{header},note", "Kai,pier,"])
+    arguments = [write("a.txt", ["the quay"]), "-s", write("s.txt", ["der Kai"])]
+    [system] = cli.json("errors", *arguments, "--glossary", "g.csv")["systems"]
+    assert system["checks"]["terminology"] == [1]

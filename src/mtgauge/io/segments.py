@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.vocabulary import has_role, plain_title
+from mtgauge.io.vocabulary import PANDAS_INDEX, has_role, plain_title
 from mtgauge.judgments import Segment
 from mtgauge.phrases import segments_named
 
@@ -85,11 +85,23 @@ class SegmentIndex:
         """Name a label such as doc_id that both files have, and by which their orders differ."""
         for title in sorted(self.labels.keys() & other.labels.keys()):
             own, theirs = self.labels[title], other.labels[title]
+            if list(own) == list(theirs) or set(own).isdisjoint(theirs):
+                continue
+            if len(own) != len(theirs):
+                return title
             # Numbers that rise in both files count the rows, whether from 0 or from 1.
-            is_counter = len(own) == len(theirs) and _rises(own) and _rises(theirs)
-            if list(own) != list(theirs) and not is_counter and not set(own).isdisjoint(theirs):
+            if _rises(own) and _rises(theirs):
+                continue
+            # Labels that repeat, and a new index, mean something only if both files have the same.
+            is_weak = len(set(own)) < len(own) or any(f.has_new_index(title) for f in (self, other))
+            if not is_weak or sorted(own) == sorted(theirs):
                 return title
         return None
+
+    def has_new_index(self, title: str) -> bool:
+        """Say whether a label is the index that pandas gives a new table: 0, 1, 2 and so on."""
+        labels = enumerate(self.labels[title])
+        return title in PANDAS_INDEX and all(label == str(number) for number, label in labels)
 
     def locate(
         self,

@@ -89,8 +89,10 @@ def _parse(file: InputFile, inputs: Inputs) -> TextTable:
         return _as_table(file, "COMET", _with_our_names(list(_comet_records(file)), inputs))
     table = table_in(file, ("system-name", "segment"), sheets=())
     language = file.options.language
-    if len(pairs := dict.fromkeys(filter(None, pairs_by_row(table)))) > 1:
-        the_only_pair(pairs, language, table.name)
+    if len(pairs := dict.fromkeys(filter(None, by_row := pairs_by_row(table)))) > 1:
+        segments = table.optional("segment", "id")
+        if len({*zip(by_row, segments, strict=True)}) > len(set(segments)):  # not one test set
+            the_only_pair(pairs, language, table.name)
     return score_rows.bind_labels(rows_in_language(table, language), file.options)
 
 

@@ -43,7 +43,11 @@ def _by_label(file: Contents, earlier: Iterable[Contents]) -> Contents:
     for other in earlier:
         title = file.index.shared_label(other.index)
         if title is not None and _differing_sources(file, other) != []:
-            note(f"{file.name} is aligned with {other.name} by {title or 'their index'}.")
+            aligned = f"{file.name} is aligned with {other.name} by {title or 'their index'}."
+            if file.index.has_new_index(title) and len(file) == len(other):
+                warn(f"{aligned} If its rows are in the same order, save it with index=False.")
+            else:
+                note(aligned)
             keyed = (replace(each, ids=each.labels[title]) for each in (file, other))
             return replace(_by_id(*keyed), ids=None)
     return file

@@ -10,6 +10,7 @@ from mtgauge.io.languages import choose_pair, choose_target, matching
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.table import TextTable, holds_names, holds_words
 from mtgauge.io.vocabulary import (
+    PANDAS_INDEX,
     has_role,
     language_and_role,
     language_in,
@@ -73,11 +74,9 @@ class Binding:
             is_plain = has_role(title, role) or (role == "system" and text_role(title) != "target")
             if at not in self.named and not (table.header and is_plain):
                 by_role.setdefault(role, []).append(title if table.header else f"column {title}")
-        unused = by_role.pop("other", None)
+        unused = join_names(by_role.pop("other", ()))
         taken = "; ".join(f"{join_names(names)} as {role}" for role, names in by_role.items())
-        parts = [f"read {taken}"] * bool(taken) + [f"left out {join_names(unused or ())}"] * bool(
-            unused
-        )
+        parts = [f"read {taken}"] * bool(taken) + [f"left out {unused}"] * bool(unused)
         if parts and not table.header and not self.named:
             warn(
                 f"{table.name} has no known header, so {table.unit} {table.lines[0]} is data: "
@@ -198,10 +197,7 @@ class Binding:
         title, cells = self.table.titles[at], self.table.columns[at]
         if title in ("segment", "seg", "line"):
             return not holds_words(cells)
-        is_index = title in ("", "unnamed0", "index", "indexlevel0") and at in (
-            0,
-            len(self.roles) - 1,
-        )
+        is_index = title in PANDAS_INDEX and at in (0, len(self.roles) - 1)
         is_distinct = len(set(cells)) == len(cells) > 1
         return is_index and is_distinct and holds_words(cells) and holds_names(cells)
 

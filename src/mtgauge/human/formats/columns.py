@@ -30,10 +30,17 @@ _MOST_NAMES = 50
 def bind_systems(table: TextTable) -> TextTable:
     """Take a column "MT" for the systems' names, where the outputs are under "Target"."""
     engines, outputs = table.column("mt"), table.column("target")
-    is_free = table.find("system-name") is None and engines != outputs
-    if is_free and engines and outputs and holds_names(engines, outputs):
-        return table.bind("system-name", table.heading("mt"))
-    return table
+    if not engines or not outputs or engines == outputs or table.find("system-name") is not None:
+        return table
+    places = table.column("segment", "id") or table.optional("source")
+    # A text repeats too, for each rater and error, so it counts once in a segment.
+    keys = set(zip(engines, table.optional("document"), places, strict=True))
+    names = [key[0] for key in keys]
+    if len(keys) > len({key[1:] for key in keys}):
+        are_names = holds_names(names, outputs)
+    else:  # with one in each segment, single words may be the texts of an interface
+        are_names = 2 * len(set(names)) <= len(names) and all(names)
+    return table.bind("system-name", table.heading("mt")) if are_names else table
 
 
 def systems(table: TextTable) -> Sequence[str]:
