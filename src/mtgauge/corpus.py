@@ -144,22 +144,27 @@ def in_corpus_order(values: Any, corpus: Corpus, what: str) -> Any:
 
 
 def _first_index(columns: Iterable[Any]) -> Any:
-    return next((column.index for column in columns if hasattr(column, "reindex")), None)
+    return next((column.index for column in columns if _is_series(column)), None)
+
+
+def _is_series(values: Any) -> bool:
+    return hasattr(values, "iloc")  # an Index has none
 
 
 def _follow(values: Any, index: Any, what: str) -> Any:
     """Put a Series in the order of `index`, if both have the same labels."""
-    if index is None or not hasattr(values, "reindex") or len(values) != len(index):
+    if index is None or not _is_series(values) or len(values) != len(index):
         return values
     own = values.index
-    if own.equals(index) or not own.isin(index).any():
+    if own.equals(index) or own.nlevels != index.nlevels or not own.isin(index).any():
         return values
     is_counter = [labels.tolist() == list(range(len(labels))) for labels in (own, index)]
     if own.is_unique and index.is_unique and own.isin(index).all():
         if is_counter[0]:  # it may be a new Series, made from rows that were shuffled
             warn(f"The rows of {what} are aligned by their index. For their order, use .tolist().")
         return values.reindex(index)
-    if any(is_counter):
+    # As in files, numbers that rise in both only count the rows.
+    if any(is_counter) or all(i.dtype == int and i.is_monotonic_increasing for i in (own, index)):
         return values
     raise InputError(
         f"The index of {what} is not that of the other columns, so the rows may not match. Give "

@@ -389,3 +389,11 @@ def test_a_glossary_takes_the_titles_of_texts(cli, write, header):
     arguments = [write("a.txt", ["the quay"]), "-s", write("s.txt", ["der Kai"])]
     [system] = cli.json("errors", *arguments, "--glossary", "g.csv")["systems"]
     assert system["checks"]["terminology"] == [1]
+
+
+def test_indexes_of_pandas_that_align_nothing():
+    frame = pd.DataFrame({"doc": list("xxy"), "n": [1, 2, 1], "text": TEXTS}, index=[4, 5, 6])
+    corpus = mtgauge.Corpus(frame["text"], ids=frame.index)
+    assert corpus.ids == ["4", "5", "6"]
+    others = [frame.set_index(["doc", "n"])["text"], pd.Series(TEXTS, [5, 6, 7]), pd.Index(TEXTS)]
+    assert [mtgauge.score(outputs, corpus, "wer").score for outputs in others] == [0, 0, 0]
