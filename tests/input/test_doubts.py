@@ -397,3 +397,23 @@ def test_indexes_of_pandas_that_align_nothing():
     assert corpus.ids == ["4", "5", "6"]
     others = [frame.set_index(["doc", "n"])["text"], pd.Series(TEXTS, [5, 6, 7]), pd.Index(TEXTS)]
     assert [mtgauge.score(outputs, corpus, "wer").score for outputs in others] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("format", ["json", "tsv", "xlsx"])
+@pytest.mark.parametrize("references", [[], ["dog"]])
+def test_what_extract_writes_has_the_same_systems(cli, write, format, references):
+    header = ",".join(["source", "+ft", "context-aware", *["reference"] * len(references)])
+    write("t.csv", [header, ",".join(["Hund", "hound", "cur", *references])])
+    cli("extract", "t.csv", "--format", format, "-o", f"copy.{format}")
+    study = load(test_set=f"copy.{format}")
+    names = [name.removesuffix(" (system)") for name in study.systems]
+    assert (names, [*study.systems.values()]) == (["+ft", "context-aware"], [["hound"], ["cur"]])
+    assert [text for texts in study.corpus.references.values() for text in texts] == references
+
+
+def test_a_table_of_judgments_says_that_it_loses_a_stated_direction(write):
+    judgments = mtgauge.read_judgments(
+        write("t.csv", ["system,segment,score", "a,1,2"]), lower_is_better="score"
+    )
+    with pytest.warns(mtgauge.InputWarning, match="which way is better"):
+        mtgauge.write_judgments(judgments, "copy.csv")

@@ -38,7 +38,7 @@ class Glossary:
     entries: Sequence[_Entry]
 
     def terms(self, source: str | None, target: str | None) -> list[Term]:
-        """For these languages. Of two, one is enough to know."""
+        """List the terms for a language pair. In a glossary of two languages, one may be None."""
         sides = list(dict.fromkeys(side for entry in self.entries for side in entry))
         if "source" in sides:
             source, target = "source", "target"
@@ -108,7 +108,7 @@ def _table_entries(table: TextTable) -> list[_Entry]:
 
 
 def _rejected_rows(table: TextTable) -> set[int]:
-    """Those with a status such as "deprecated", or a tick under a title such as "Forbidden"."""
+    """Find the rows with a status such as "deprecated", or a tick under "Forbidden"."""
     rejected = set()
     for title, cells in zip(table.header or (), table.columns, strict=False):
         if _REJECTED.match(title):

@@ -99,7 +99,7 @@ def _complete(row: Judgment, corpus: Corpus, outputs: Mapping[str, Sequence[str]
 
 
 def _check_quotations(rows: Sequence[Judgment], outputs: Mapping[str, Sequence[str]]) -> None:
-    """A judgment shows its text by quoting it, or at least by how far into it a span begins."""
+    """Refuse judgments if most quote another text than the output, or mark spans beyond its end."""
     telling, different = 0, []
     for row in rows:
         if (output := _output(row, outputs)) is None:

@@ -200,7 +200,7 @@ def as_table(grid: Grid, header: list[str] | None, start: int = 0) -> TextTable:
 
 
 def _fill_merged(grid: Grid, rows: Sequence[list[str]], lines: Sequence[int]) -> None:
-    """A merged cell is stored in its first row only, but shown beside every row that it spans."""
+    """Copy each merged cell, which is stored in its first row only, to the rows that it spans."""
     places: dict[int, int] = {}
     for first, last, at in grid.merges:
         start = bisect_left(lines, first)

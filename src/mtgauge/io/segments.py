@@ -150,7 +150,7 @@ class SegmentIndex:
         return key.segment
 
     def _by_line_in_document(self, keys: Collection[RowKey]) -> _Lines:
-        """They count from 1 in each document, or all from 0."""
+        """Read the keys as lines of their documents: from 1, or from 0 if any key is 0."""
         if not self.documents:
             return {}
         parts = {key: _with_document(key).rpartition(":") for key in keys}
@@ -163,7 +163,7 @@ class SegmentIndex:
         return found
 
     def _by_passed_id(self, keys: Collection[RowKey]) -> _Lines:
-        """Our own tables give the id beside the number. Another's `id` may count its rows."""
+        """Find the lines by the ids beside the numbers, if each segment has one known id."""
         if not self.ids or not all(key.id for key in keys):
             return {}
         are_numbers = all(id == str(line) for line, id in enumerate(self.ids, 1))

@@ -54,6 +54,8 @@ def text_role(title: str) -> str | None:
     for role, own in _TEXT_ROLES.items():
         if whole in titles_of(*own):
             return role
+    if re.fullmatch(r"systems\.[^.]+|.+ \(system\)", title):  # as `mtgauge extract` writes them
+        return "output"
     if "." in title and text_role(title.partition(".")[0]) == "other":  # as under "terms"
         return "other"
     if stated := language_and_role(title):

@@ -108,7 +108,7 @@ def _suite(name: str, rows: Iterable[tuple[str, Iterable[tuple[str, Any]]]]) -> 
 
 
 def _respelt(items: list[Item], field: str, name: str) -> list[Item]:
-    """Labels that differ only in case, width or a last full stop are one, under the commonest."""
+    """Give labels that differ only in case, width or a last full stop their commonest spelling."""
     usual: dict[str, str] = {}
     changes: dict[str, Any] = {}
     for label, _ in Counter(map(attrgetter(field), items)).most_common():

@@ -62,7 +62,7 @@ def _read_json(file: InputFile) -> Suite:
 
 
 def _suite_in(values: Iterator[tuple[int, Any]], name: str) -> Suite:
-    """From a file's values after their lines: one that holds all the items, or one for each."""
+    """Read a suite from JSON values and their lines: one with all the items, or one for each."""
     head = list(islice(values, 2))
     whole = head[0][1] if len(head) == 1 else None
     if isinstance(whole, dict):
@@ -86,7 +86,7 @@ T = TypeVar("T")
 def read_outputs(
     arguments: Sequence[str], suite: Suite, encoding: str | None = None
 ) -> tuple[dict[str, str], dict[str, Sequence[str]]]:
-    """By system, its path and its translations. Each file is read alone, to be counted alone."""
+    """Return the systems' paths and translations. The files may differ in length."""
     given = name_files(arguments, not_from_folders=[suite.name]).values()
     lemma_files = [path + LEMMA_SUFFIX for path in given]
     paths = name_files(arguments, not_from_folders=[suite.name, *lemma_files])
@@ -102,7 +102,7 @@ def read_outputs(
 def read_lemmas(
     arguments: Sequence[str], systems: Mapping[str, str], encoding: str | None = None
 ) -> dict[str, Sequence[str]]:
-    """By system: from `SYSTEM=FILE`, from files in order, or from beside each, as in MuCoW."""
+    """Read each system's lemmas: from `SYSTEM=FILE`, from files in order, or beside its output."""
     paths = name_files(arguments)
     if not arguments:
         beside = {name: path + LEMMA_SUFFIX for name, path in systems.items()}
@@ -117,7 +117,7 @@ def read_lemmas(
 def read_scores(
     arguments: Sequence[str], suite_path: str, encoding: str | None = None
 ) -> dict[str, Sequence[float | None]]:
-    """By name, from files with a number a line. A table of ACES may hold those of many metrics."""
+    """Read scores by name, from files with a number a line or from tables of ACES."""
     scores: dict[str, Sequence[float | None]] = {}
     for name, path in name_files(arguments, not_from_folders=[suite_path]).items():
         lines = list(read_lines(path, encoding))

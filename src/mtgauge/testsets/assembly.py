@@ -92,7 +92,7 @@ def _references(
 
 
 def _brought_along(outputs: Sequence[Contents], options: ReadOptions) -> dict[str, _Use]:
-    """The references in the tables of outputs, unless each table has its own."""
+    """Take the references from the tables of outputs, unless those tables disagree."""
     own = [(file, own_references(file, options)) for file in outputs if file.of("system")]
     own = [(file, columns) for file, columns in own if columns]
     if not own:
@@ -124,7 +124,7 @@ def _systems(files: Mapping[str, Contents], paths: Paths, options: ReadOptions) 
 
 
 def _source_tags(source: Column, systems: Mapping[str, _Use]) -> Sequence[Tags] | None:
-    """A spreadsheet's source lacks the tags that the outputs' own files have in theirs."""
+    """Give the source's tags, from an output's file if the source is in one without tags."""
     if source.tags:
         return source.tags
     for tagged in (use.file.source for use in systems.values()):
@@ -146,7 +146,7 @@ def _warn_of_raw_mt(systems: Mapping[str, _Use]) -> None:
 
 
 def _add(uses: dict[str, _Use], name: str, file: Contents, columns: Sequence[Column]) -> None:
-    """A file's only column goes by the file's name, and each of several by its own."""
+    """Add a file's columns to `uses`: a single one under `name`, and several under their titles."""
     for column in columns:
         own = name if len(columns) == 1 else column.name
         uses[f"{file.name}:{own}" if own in uses else own] = _Use(file, column)
@@ -169,7 +169,7 @@ def _covered(columns: Sequence[Column]) -> Sequence[int]:
 def _without_gaps(
     files: Mapping[str, Contents], paths: Paths, options: ReadOptions
 ) -> tuple[Mapping[str, Contents], list[int]]:
-    """Without the segments that have no reference, or that no machine was asked to translate.
+    """Leave out the segments that have no reference, or that no machine was asked to translate.
 
     The list has the position of the first segment that is left out for each of these reasons.
     """
@@ -208,7 +208,7 @@ def _only_covered(
 
 
 def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]]:
-    """An empty cell beside another reference is no reference, though an empty line is one."""
+    """Give the references' texts, with None for a table's empty cell beside another reference."""
     texts = {name: use.column.texts for name, use in uses.items()}
     for name, use in uses.items():
         if use.file.names and len(uses) > 1 and "" in texts[name]:
@@ -237,7 +237,7 @@ def _language(files: Sequence[Contents], asked: str | None) -> str | None:
 
 
 def _code(language: str | None) -> str | None:
-    """None for what is no code, such as the placeholder in a PO template."""
+    """Return a language's code, or None for what is none, such as a PO template's placeholder."""
     language = language and language.partition("@")[0]  # gettext's sr@latin
     code = language and (language_named(language) or language)
     try:

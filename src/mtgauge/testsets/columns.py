@@ -41,7 +41,7 @@ class Binding:
     def __init__(self, table: TextTable, options: ReadOptions) -> None:
         self.table = table
         self.numbers = [str(number) for number in range(1, len(table.columns) + 1)]
-        self.titles = _make_distinct(table.header or self.numbers)
+        self.titles = _make_distinct(table.texts(table.header or self.numbers))
         self.named = {
             at: role
             for role, name in options.named_columns()
@@ -99,7 +99,7 @@ class Binding:
         return None
 
     def _by_title(self, options: ReadOptions) -> list[str]:
-        """A role that an option gives is no other column's."""
+        """Give each column its title's role, unless an option gives that role to another."""
         header = self.table.header or ()
         asked = list(parse_language(options.language)) if options.language else []
         roles = [
@@ -189,8 +189,14 @@ class Binding:
                     roles[at] = "id"
                 else:
                     roles[at] = "system" if holds_words(cells) and not has_outputs else "other"
-            elif _holds_no_text(roles[at], self.titles[at], cells):
+            elif _holds_no_text(roles[at], self.titles[at], cells) or self._is_copy(at):
                 roles[at] = "other"
+
+    def _is_copy(self, at: int) -> bool:
+        """Notice the `target` of `mtgauge extract`, which repeats the first reference or system."""
+        pairs = zip(self.titles, self.table.columns, strict=True)
+        listed = (cells for title, cells in pairs if title.startswith(("references.", "systems.")))
+        return self.titles[at] == "target" and self.table.columns[at] == next(listed, None)
 
     def _holds_ids(self, at: int) -> bool:
         """Say whether a column numbers the segments, or is pandas' index with names for them."""

@@ -89,7 +89,7 @@ def with_shared_segments(rows: list[Judgment]) -> list[Judgment]:
 
 
 def _are_counted_by_document(rows: Iterable[Judgment]) -> bool:
-    """With the same source, two documents' names for a segment are taken for one document's."""
+    """Say whether one number stands for segments with different sources in two documents."""
     first: dict[Segment, Judgment] = {}
     for row in (row for row in rows if row.document):
         if row.segment == _in_document(row):

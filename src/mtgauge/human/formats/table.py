@@ -177,7 +177,7 @@ def _known(cell: str) -> str | None:
 
 
 def _seconds(table: TextTable) -> list[float | None]:
-    """A title such as "Time (ms)" may name another unit."""
+    """Read the times in seconds. A title such as "Time (ms)" may name another unit."""
     times, title = table.optional("seconds"), table.heading("seconds")
     if any(":" in cell for cell in times):  # 1:30 may be minutes, hours or the time of day
         warn(f"{table.name}: the column {title!r} is not read. Give the time spent in seconds.")
@@ -200,7 +200,7 @@ def _ranks(table: TextTable) -> list[int | None]:
 def _screens(
     table: TextTable, ranks: Sequence[int | None], systems: Sequence[str], tasks: Sequence[object]
 ) -> list[str]:
-    """What a rater ranked in a segment was one screen; the same systems again are another."""
+    """Number the screens: one for a rater and segment, and another if the systems come again."""
     seen: Counter[tuple[object, str]] = Counter()
     members: dict[tuple[object, int], list[int]] = defaultdict(list)
     for row, task in enumerate(tasks):

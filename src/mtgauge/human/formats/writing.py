@@ -43,6 +43,8 @@ def write_judgments(
         )
     if format not in (formats := _WRITER_BY_EXTENSION.values()):
         raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
+    if format != "jsonl" and judgments.higher_is_better:
+        warn(f"{path} cannot say which way is better. State it again on reading, or write .jsonl.")
     if format == "xlsx":
         content = workbook(judgments)
     else:
