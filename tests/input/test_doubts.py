@@ -298,6 +298,7 @@ def test_a_variant_of_a_system_is_not_left_out(write, title):
         *((title, 1, "a") for title in ("MQM per word", "expert_mqm", "hter_norm", "PE TER")),
         *((title, 1, "b") for title in ("comet-mqm", "1-TER", "ter_inverted")),
         ("mqm_z", -5, "b"),
+        ("mqm_penalty", 90, "b"),
     ],
 )
 def test_a_title_that_begins_with_a_penalty(cli, write, way, title, low, best):

@@ -61,7 +61,8 @@ def higher_is_better(title: str, values: NDArray[np.float64], stated: bool | Non
     """
     if stated is not None or not counts_faults(title):
         return stated is not False
-    is_mqm, sizes = _measure(title.lower()).partition(" ")[0] == "mqm", np.abs(values)
+    first, _, rest = _measure(title.lower()).partition(" ")
+    is_mqm, sizes = first == "mqm" and not _FAULTS.search(rest), np.abs(values)
     negative = sizes[values < 0].sum() / (sizes.sum() or 1)
     # Only a penalty is never negative: MQM's marks and z-scores may be.
     if (is_mqm and negative > 0) or _is_most(negative, title, "both signs"):
