@@ -160,8 +160,11 @@ def _follow(values: Any, index: Any, what: str) -> Any:
         return values
     is_counter = [labels.tolist() == list(range(len(labels))) for labels in (own, index)]
     if own.is_unique and index.is_unique and own.isin(index).all():
-        if is_counter[0]:  # it may be a new Series, made from rows that were shuffled
-            warn(f"The rows of {what} are aligned by their index. For their order, use .tolist().")
+        if is_counter[0]:
+            raise InputError(
+                f"The index of {what} counts from 0, and the other columns are shuffled, so it may "
+                "be new. Pair them by position with .tolist(), or by index with .sort_index()."
+            )
         return values.reindex(index)
     # As in files, numbers that rise in both only count the rows.
     if any(is_counter) or all(i.dtype == int and i.is_monotonic_increasing for i in (own, index)):

@@ -120,6 +120,9 @@ def test_judgments_of_several_outputs_are_never_one_system(cli, write, answer):
         "t.csv",
         [f"segment,variant,output,{kind}", f"1,p,{FERRY},{value}", f"1,q,{TICKETS},{value}"],
     )
+    assert "Did you mean 'variant'" in cli.error(
+        "human", "rank", "t.csv", "--system-name-column", "varient"
+    )
     assert "different outputs for one system" in cli.error("human", "rank", "t.csv")
     assert mtgauge.read_judgments("t.csv", system_name_column="variant").systems == ["p", "q"]
 
@@ -264,7 +267,7 @@ def test_two_spellings_of_a_system_are_pointed_out(write, option):
 def test_a_pandas_index_aligns_rows(labels):
     texts = pd.Series(TEXTS, labels)
     shuffled = texts.iloc[[2, 0, 1]]
-    assert mtgauge.score(shuffled, texts).score == mtgauge.score(texts, shuffled).score == 100
+    assert mtgauge.score(shuffled, texts).score == 100
     assert mtgauge.Corpus({"A": texts, "B": shuffled}, sources=shuffled).sources == TEXTS
     outside = {"qe": {"a": pd.Series([1, 2, 3], labels).iloc[[1, 2, 0]]}}
     result = mtgauge.compare(shuffled.to_frame("a"), texts, "wer", scores=outside)
@@ -273,6 +276,8 @@ def test_a_pandas_index_aligns_rows(labels):
 
 
 def test_a_pandas_index_that_does_not_fit():
+    with pytest.raises(InputError, match="it may be new"):
+        mtgauge.score(pd.Series(TEXTS), pd.Series(TEXTS, [2, 0, 1]))
     kept = pd.Series(TEXTS, [7, 1, 4])
     assert mtgauge.score(pd.Series(TEXTS), kept).score == 100
     with pytest.raises(InputError, match="pair them by position"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.io.languages import LANGUAGE_ROLES
 from mtgauge.io.options import ReadOptions
@@ -9,6 +10,7 @@ from mtgauge.io.segments import segments_of, whole_number
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import word_list
 from mtgauge.judgments import Segment
+from mtgauge.phrases import suggestion
 
 # The roles of the columns that say what a row is about, and so hold no scores.
 LABELS = (
@@ -21,6 +23,9 @@ _SEGMENT = ("segment", "id", "document")  # a document may be one segment
 def bind_labels(table: TextTable, options: ReadOptions) -> TextTable:
     """Give the columns that options name their roles, and leave out the rows of sums."""
     table = table.bind("system-name", options.system_name_column)
+    if (named := options.system_name_column) and table.find("system-name") is None:
+        remedy = suggestion(named, table.header or ())
+        raise InputError(f"--system-name-column: {table.name} has no {named!r}. {remedy}")
     table = table.bind("segment", options.id_column).bind("document", options.document_column)
     return _without_summaries(table.bind("domain", options.domain_column))
 
