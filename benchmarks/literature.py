@@ -21,7 +21,6 @@ from mtgauge.metrics.literature.encoder_metric import EncoderMetric, Words
 from mtgauge.metrics.resources.parses import load_parser
 from mtgauge.registry import BUILT_IN, metric_class
 from mtgauge.scoring import Execution
-from mtgauge.scoring.score_files import read_score_tables
 
 EDITS, WMT = DATA / "post-edits", DATA / "meta/wmt23-en-de"
 SEGMENTS, TARGET = 2000, 30
@@ -91,7 +90,7 @@ def _against_assessments(spec: str) -> Correlation | None:
 
 def _against_mqm(spec: str, step: int) -> Correlation | None:
     files = "human.tsv", "metric-segment-scores.tsv", "metric-system-scores.tsv"
-    tables = read_score_tables([str(WMT / file) for file in files], segments=WMT_SEGMENTS)
+    tables = mtgauge.load(source=WMT / "source.txt", scores=[WMT / file for file in files]).scores
     human = {name: scores.segments[::step] for name, scores in tables["score"].items()}
     systems = {name: lines(WMT / "systems" / f"{name}.txt")[::step] for name in human}
     references, sources = (lines(WMT / file)[::step] for file in ("ref.A.txt", "source.txt"))

@@ -10,7 +10,6 @@ from scipy import stats
 import mtgauge
 from harness import DATA, cpu_times, duration, lines, main, report, require_equal, run
 from mtgauge import meta
-from mtgauge.scoring.score_files import read_score_tables
 from mtgauge.stats.pair_agreement import Pairs, accuracies, tie_threshold
 
 WMT23 = DATA / "meta" / "wmt23-en-de"
@@ -88,7 +87,7 @@ def wmt23() -> None:
 def saving() -> None:
     """Random samples of WMT23's rated segments, against the mean of them all."""
     warnings.simplefilter("ignore", mtgauge.InputWarning)
-    tables = read_score_tables([str(WMT23 / "human.tsv"), str(WMT23 / "metric-segment-scores.tsv")])
+    tables = mtgauge.load(scores=[WMT23 / "human.tsv", WMT23 / "metric-segment-scores.tsv"]).scores
     rated = np.flatnonzero(~tables["score"]["AIRC"].missing)
     human, comet = (
         {
