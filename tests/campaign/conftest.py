@@ -10,8 +10,7 @@ import uvicorn
 
 from campaign.studies import Client, texts
 from mtgauge import campaign
-from mtgauge.campaign.connection import Connection
-from mtgauge.campaign.server import application
+from mtgauge.campaign.server import Connection, application
 
 PLAIN = {"protocol": "score", "overlap": 0, "repeats": 0, "controls": 0, "tutorial": False}
 
@@ -21,10 +20,10 @@ def create(tmp_path):
     """Creates a campaign of so many segments, or of given texts. It is plain unless told."""
     numbers = count()
 
-    def create(material=4, **design):
+    def create(inputs=4, **design):
         path = str(tmp_path / f"{next(numbers)}.db")
-        material = texts(material) if isinstance(material, int) else material
-        return path, campaign.create(*material, path, **PLAIN | design)
+        inputs = texts(inputs) if isinstance(inputs, int) else inputs
+        return path, campaign.create(*inputs, path, **PLAIN | design)
 
     return create
 
@@ -60,7 +59,7 @@ def serve():
 
 @pytest.fixture
 def study(create, serve):
-    return lambda *material, **design: serve(*create(*material, **design))
+    return lambda *inputs, **design: serve(*create(*inputs, **design))
 
 
 @pytest.fixture

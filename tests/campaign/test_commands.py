@@ -160,7 +160,7 @@ def test_an_older_file_is_migrated_by_writers_and_left_alone_by_readers(study, m
     own = study()
     own.raters[0].answer(1, score(42))
     later = [*store.MIGRATIONS, "ALTER TABLE raters ADD COLUMN note TEXT"]
-    monkeypatch.setattr(store, "MIGRATIONS", later)
+    monkeypatch.setattr(store.database, "MIGRATIONS", later)
     with store.reading(own.path) as db:
         assert db.execute("SELECT note FROM raters").fetchone()[0] is None
     assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later) - 1}]

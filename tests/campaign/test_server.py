@@ -323,9 +323,9 @@ def test_a_request_takes_as_many_steps_in_a_large_campaign_as_in_a_small_one(cre
             earlier = f"SELECT id, 'k', '0' FROM items WHERE id < {2 * segments}"
             db.execute(f"INSERT INTO answers (item, key, body) {earlier}")
             db.set_progress_handler(lambda: counted.append(1), 1)
-            desk = RaterSession(db, settings_of(db), links.digest(created.raters[0].link[-32:]))
-            item = desk.page(None)["rows"][0]["item"]
-            desk.save(item, Submission.model_validate({"key": "k" * 8, "answer": score(1)}))
+            session = RaterSession(db, settings_of(db), links.digest(created.raters[0].link[-32:]))
+            item = session.page(None)["rows"][0]["item"]
+            session.save(item, Submission.model_validate({"key": "k" * 8, "answer": score(1)}))
         return len(counted)
 
     assert steps(1000) <= 1.05 * steps(10)

@@ -2,7 +2,6 @@
 
 import math
 import secrets
-import sqlite3
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -13,17 +12,16 @@ from typing import Any, NamedTuple
 from mtgauge.campaign import links
 from mtgauge.campaign.design import OWNER, SCALES, Design
 from mtgauge.campaign.forms import form_for
-from mtgauge.campaign.plan import Output, Page, Planner, expected_seconds, sample, seconds_of
+from mtgauge.campaign.plan import Page, Planner, expected_seconds, sample, seconds_of
+from mtgauge.campaign.post_edits import from_post_edits
 from mtgauge.campaign.power import Detectable, detectable
 from mtgauge.campaign.segments import (
     CampaignTexts,
     Document,
-    Segment,
     check_texts,
     from_inputs,
-    from_post_edits,
 )
-from mtgauge.campaign.store import as_json, creating, require_free
+from mtgauge.campaign.store import creating, queries, require_free
 from mtgauge.campaign.tutorial import lessons_for
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
@@ -86,38 +84,41 @@ def create(
     return create_from(inputs, Design(**design), fspath(path), url)
 
 
-def create_from(texts: Inputs | str, design: Design, path: str, url: str) -> Created:
-    """`texts` may be the path of an earlier campaign, whose post-edits are then the outputs."""
+def create_from(inputs: Inputs | str, design: Design, path: str, url: str) -> Created:
+    """Write a new campaign. `inputs` may name an earlier one, whose post-edits are the outputs."""
     require_free(path)
     links.check_url(url)
-    material = from_post_edits(texts) if isinstance(texts, str) else from_inputs(texts)
-    design = design.settled(
-        has_source=material.segments[0].source is not None,
-        has_reference=any(segment.reference is not None for segment in material.segments),
+    texts = from_post_edits(inputs) if isinstance(inputs, str) else from_inputs(inputs)
+    design = design.with_defaults(
+        has_source=texts.segments[0].source is not None,
+        has_reference=any(segment.reference is not None for segment in texts.segments),
     )
-    settings = {**_settings(design, material), "url": url}
-    documents, queues = _planned(design, material)
+    settings = {**_settings(design, texts), "url": url}
+    documents, queues = _plan(design, texts)
     segments = [segment for document in documents for segment in document]
     check_texts(segments)
     _check_queues(design, queues)
     tokens = {name: links.new_token() for name in (OWNER, *design.rater_names)}
     with creating(path) as db:
-        owner = links.digest(tokens[OWNER])
-        db.execute("INSERT INTO campaign VALUES (?, ?)", [as_json(settings), owner])
-        _store_texts(db, segments)
+        queries.insert_campaign(db, settings, links.digest(tokens[OWNER]))
+        queries.insert_segments(db, segments)
         for done, (name, queue) in enumerate(zip(design.rater_names, queues, strict=True), 1):
-            _store_queue(db, name, tokens[name], queue)
+            rater = queries.insert_rater(db, name, links.digest(tokens[name]))
+            queries.append_pages(db, rater, queue)
             progress("Writing", done, len(queues))
     addresses = {name: links.link(url, name, token) for name, token in tokens.items()}
     return _summary(design, documents, queues, addresses)
 
 
-def _planned(design: Design, material: CampaignTexts) -> tuple[list[Document], list[list[Page]]]:
-    """Hours are known only once the work is dealt out, so the sample shrinks until they fit."""
+def _plan(design: Design, texts: CampaignTexts) -> tuple[list[Document], list[list[Page]]]:
+    """Sample the documents, and deal them out into a queue of pages for each rater.
+
+    Hours are known only once the work is dealt out, so the sample shrinks until they fit.
+    """
     copies = min(design.raters_per_item + design.overlap, len(design.rater_names))
     passes = len(design.stages) * copies * (1 + (design.repeats or 0) + (design.controls or 0))
     budget = allowed = 3600 * (design.hours or math.inf)
-    candidates = material.documents()
+    candidates = texts.documents()
 
     def share(document: Document) -> float:
         if design.task == "rank":
@@ -171,74 +172,31 @@ def _check_queues(design: Design, queues: Sequence[Sequence[Page]]) -> None:
             )
 
 
-def _settings(design: Design, material: CampaignTexts) -> dict[str, Any]:
+def _settings(design: Design, texts: CampaignTexts) -> dict[str, Any]:
     forms = [form_for(design, criteria) for criteria in design.stages]
     return {
         "id": secrets.token_hex(8),
         "design": asdict(design),
         "stages": design.stages,
         "scale": SCALES.get(design.scale or 0),
-        "language": material.language,
-        "languages": _languages(material),
-        "segments": material.size,
+        "language": texts.language,
+        "languages": _languages(texts),
+        "segments": texts.size,
         "forms": forms,
         "lessons": lessons_for(design, forms),
     }
 
 
-def _languages(material: CampaignTexts) -> dict[str, str]:
-    """For the browser, which chooses fonts and a screen reader's voice by them."""
-    source, target = parse_language(material.language) if material.language else (None, None)
-    sources = [segment.source and segment.source.text for segment in material.segments]
-    outputs = [segment.outputs[material.systems[0]].text for segment in material.segments]
+def _languages(texts: CampaignTexts) -> dict[str, str]:
+    """Name the languages for the browser, which chooses fonts and a voice by them."""
+    source, target = parse_language(texts.language) if texts.language else (None, None)
+    sources = [segment.source and segment.source.text for segment in texts.segments]
+    outputs = [segment.outputs[texts.systems[0]].text for segment in texts.segments]
     codes = {
         "source": source or identify_column(sources),
         "target": target or identify_column(outputs),
     }
     return {side: (code or "").replace("_", "-") for side, code in codes.items()}
-
-
-def _store_texts(db: sqlite3.Connection, segments: Sequence[Segment]) -> None:
-    for segment in segments:
-        labels = [segment.number, segment.id, segment.document, segment.domain]
-        source, tags = segment.source or (None, ())
-        texts = [source, as_json(tags), segment.reference]
-        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", [*labels, *texts])
-        db.executemany(
-            "INSERT INTO outputs VALUES (?, ?, ?, ?)",
-            [
-                (segment.number, name, o.text, as_json(o.tags))
-                for name, o in segment.outputs.items()
-            ],
-        )
-
-
-def _store_queue(db: sqlite3.Connection, name: str, token: str, queue: Sequence[Page]) -> None:
-    total = sum(len(page.items) for page in queue)
-    rater = db.execute(
-        "INSERT INTO raters (name, digest, total, last_number) VALUES (?, ?, ?, ?)",
-        [name, links.digest(token), total, total],
-    ).lastrowid
-    number = 0
-    for page in queue:
-        page_id = db.execute(
-            "INSERT INTO pages (passage, system, first, last) VALUES (?, ?, ?, ?)",
-            [page.passage, page.system, page.first, page.last],
-        ).lastrowid
-        for item in page.items:
-            number += 1
-            place = [rater, page.stage, number, page_id, item.segment.number]
-            outputs = as_json([_as_stored(output) for output in item.outputs])
-            db.execute(
-                "INSERT INTO items (rater, stage, number, page, segment, question, kind, outputs, "
-                "expected_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [*place, item.question, item.kind, outputs, item.seconds],
-            )
-
-
-def _as_stored(output: Output) -> dict[str, Any]:
-    degraded = {"degraded": output.degraded._asdict()} if output.degraded else {}
-    return {"systems": output.systems, **degraded}
 
 
 def _summary(

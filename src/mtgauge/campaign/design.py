@@ -112,8 +112,8 @@ class Design:
         """Whether having read one system's translation changes the answer about the next."""
         return self.task == "edit" or (COMPREHENSION in stage and self.task != "rank")
 
-    def settled(self, *, has_source: bool, has_reference: bool) -> Self:
-        """With every None replaced that has a default."""
+    def with_defaults(self, *, has_source: bool, has_reference: bool) -> Self:
+        """Replace every None that has a default."""
         available = {"source": has_source, "reference": has_reference, "nothing": True}
         possible = ["nothing"] if _is_target_only(self.criteria) else SHOWN
         show = self.show or next(name for name in possible if available[name])

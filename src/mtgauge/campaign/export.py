@@ -3,38 +3,28 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from mtgauge.campaign.inline_tags import without_tags
-from mtgauge.campaign.store import reading, settings_of
+from mtgauge.campaign.store import queries, reading, settings_of
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
-
-_ANSWERED = """
-SELECT items.id, items.stage, items.segment, items.outputs, answers.body, raters.name AS rater
-FROM items JOIN answers ON answers.id = items.answer JOIN raters ON raters.id = items.rater
-ORDER BY items.rater, items.stage, items.number
-"""
-_TAGS = """
-SELECT text, outputs.tags, segments.tags FROM outputs JOIN segments ON number = segment
-WHERE segment = ? AND system = ?
-"""
 
 
 def read_campaign(path: str) -> Judgments:
-    """The latest answer to each item. The file is not changed, and its server may be running."""
+    """Read the latest answer to each item. The file is not changed, and may be being served."""
     with reading(path) as db:
         return judgments_in(db)
 
 
 def has_answers(path: str) -> bool:
     with reading(path) as db:
-        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+        return queries.has_answers(db)
 
 
 def judgments_in(db: sqlite3.Connection) -> Judgments:
     settings = settings_of(db)
-    superseded = db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0]
+    superseded = queries.count_superseded(db)
     return Judgments(
         list(_rows(db, settings["stages"])),
         scale=tuple(settings["scale"]) if settings["scale"] else None,
@@ -45,21 +35,17 @@ def judgments_in(db: sqlite3.Connection) -> Judgments:
 
 
 def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[Judgment]:
-    @cache  # so that all the rows of a segment share its texts
-    def texts(number: int) -> tuple[dict[str, Any], dict[str, str]]:
-        facts = "SELECT source, document, domain, id FROM segments WHERE number = ?"
-        outputs = db.execute("SELECT system, text FROM outputs WHERE segment = ?", [number])
-        return dict(db.execute(facts, [number]).fetchone()), dict(outputs.fetchall())
-
-    for item in db.execute(_ANSWERED):
-        answer, outputs = json.loads(item["body"]), json.loads(item["outputs"])
-        criteria = stages[item["stage"]]
-        facts, targets = texts(item["segment"])
-        ranks = answer.get("ranks")
+    # Cached, so that all the rows of a segment share its texts.
+    read_segment = cache(partial(queries.read_segment, db))
+    for item in queries.answered_items(db):
+        answer, outputs = json.loads(item["body"]), queries.outputs_of(item)
+        criteria, segment = stages[item["stage"]], read_segment(item["segment"])
+        ranks, source = answer.get("ranks"), segment.source
         for position, output in enumerate(outputs):
-            system, *others = output["systems"]
-            target = output["degraded"]["text"] if "degraded" in output else targets[system]
-            edit = answer.get("text") and _untagged(db, answer["text"], item["segment"], output)
+            system, *others = output.systems
+            target = output.degraded or segment.outputs[system]
+            source_tags = source.tags if source else ()
+            edit = answer.get("text") and without_tags(answer["text"], *target, source_tags)
             for criterion in criteria:
                 yield Judgment(
                     system,
@@ -73,17 +59,14 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     post_edit=edit,
                     # Shared out, so that the rows add up to the time spent.
                     seconds=answer["seconds"] / (len(outputs) * len(criteria)),
-                    target=target,
+                    source=source.text if source else None,
+                    target=target.text,
+                    document=segment.document,
+                    domain=segment.domain,
                     same_output=tuple(others),
-                    control="degraded" in output,
-                    **facts,
+                    control=output.degraded is not None,
+                    id=segment.id,
                 )
-
-
-def _untagged(db: sqlite3.Connection, edit: str, segment: int, output: Mapping[str, Any]) -> str:
-    text, tags, source_tags = db.execute(_TAGS, [segment, output["systems"][0]]).fetchone()
-    shown = output.get("degraded") or {"text": text, "tags": json.loads(tags)}
-    return without_tags(edit, shown["text"], shown.get("tags", ()), json.loads(source_tags))
 
 
 def _errors(answer: Mapping[str, Any]) -> tuple[ErrorSpan, ...] | None:

@@ -79,14 +79,14 @@ class Planner:
         """The pages of each rater, in the order of work."""
         queues: list[list[Page]] = [[] for _ in self._raters]
         for stage in range(len(self._design.stages)):
-            for queue, pages in zip(queues, self._assigned(stage), strict=True):
+            for queue, pages in zip(queues, self._assign(stage), strict=True):
                 pages += self._checks(pages)
                 self._random.shuffle(pages)
                 queue += pages
         return queues
 
-    def _assigned(self, stage: int) -> list[list[Page]]:
-        """The longest passages go first, each to the rater with the least work."""
+    def _assign(self, stage: int) -> list[list[Page]]:
+        """Deal out a stage's pages: the longest passages first, each to the least busy rater."""
         design = self._design
         apart = design.needs_fresh_eyes(design.stages[stage])
         bundles = [self._pages(stage, number) for number in range(len(self._passages))]
@@ -112,11 +112,11 @@ class Planner:
         copies = [self._design.raters_per_item] * len(bundles)
         if self._design.raters_per_item < len(self._raters):
             sizes = [sum(len(page.items) for page in pages) for pages in bundles]
-            for at in self._drawn(sizes, self._design.overlap):
+            for at in self._draw(sizes, self._design.overlap):
                 copies[at] += 1
         return copies
 
-    def _drawn(self, sizes: Sequence[int], share: float) -> Iterator[int]:
+    def _draw(self, sizes: Sequence[int], share: float) -> Iterator[int]:
         """Random positions, until their sizes make up `share` of all."""
         wanted = share * sum(sizes) - 1e-9
         for at in self._random.sample(range(len(sizes)), len(sizes)):
@@ -167,7 +167,7 @@ class Planner:
         They are whole pages, because one with a few items picked out would be recognised.
         """
         controls, repeats = self._design.controls or 0, self._design.repeats or 0
-        drawn = self._drawn([len(page.items) for page in pages], controls + repeats)
+        drawn = self._draw([len(page.items) for page in pages], controls + repeats)
         chosen = [pages[at] for at in drawn]
         items = [item for page in chosen for item in page.items]
         wanted = round(len(items) * controls / (controls + repeats)) if items else 0
@@ -258,7 +258,7 @@ def sample(
     for longest in (None, LONGEST_PASSAGE, 1):
         units = [p for d in documents for p in passages(d, longest)] if longest else documents
         chosen, left = [], 1 + 1e-9
-        for unit in _in_turns(units, random):
+        for unit in _interleave_domains(units, random):
             if (cost := share(unit)) <= left:
                 chosen.append(unit)
                 left -= cost
@@ -273,7 +273,7 @@ def sample(
     return chosen
 
 
-def _in_turns(documents: Sequence[Document], random: Random) -> list[Document]:
+def _interleave_domains(documents: Sequence[Document], random: Random) -> list[Document]:
     by_domain = defaultdict(list)
     for document in documents:
         by_domain[document[0].domain].append(document)

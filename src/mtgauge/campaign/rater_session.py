@@ -1,7 +1,6 @@
 """All that a rater is sent, and all that a rater can change.
 
 A rater knows an item by its number in the rater's own queue, so no request can name another's.
-Every query here follows an index, and takes the same time in a campaign of any size.
 """
 
 import json
@@ -14,16 +13,11 @@ from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG
 from mtgauge.campaign.answers import Answer, RefusalError, Submission, check_answer
 from mtgauge.campaign.design import COMPREHENSION
 from mtgauge.campaign.inline_tags import Tags, with_tags
-from mtgauge.campaign.store import as_json
+from mtgauge.campaign.segments import Text
+from mtgauge.campaign.store import queries
 from mtgauge.campaign.tutorial import Lesson, mistakes
 
 _CHIP = re.compile(f"{TAG.pattern}|{PLACEHOLDER.pattern}")
-_PAGE_ITEMS = """
-SELECT items.*, answers.body AS answered, drafts.body AS draft
-FROM items INDEXED BY items_by_page
-LEFT JOIN answers ON answers.id = items.answer LEFT JOIN drafts ON drafts.item = items.id
-WHERE page = ? AND rater = ? ORDER BY number
-"""
 
 
 class RaterSession:
@@ -32,9 +26,10 @@ class RaterSession:
     def __init__(self, db: sqlite3.Connection, settings: Mapping[str, Any], digest: bytes) -> None:
         self._db = db
         self._settings = settings
-        self._rater = db.execute("SELECT * FROM raters WHERE digest = ?", [digest]).fetchone()
-        if self._rater is None:
+        rater = queries.find_rater(db, digest)
+        if rater is None:
             raise RefusalError(401, "This link is not valid. Ask the organiser for a new one.")
+        self._rater, self._id = rater, rater["id"]
         self._has_blind_stage = COMPREHENSION in settings["stages"][0]
 
     def session(self) -> dict[str, Any]:
@@ -50,19 +45,18 @@ class RaterSession:
         }
 
     def progress(self) -> dict[str, int]:
-        query = "SELECT done, total FROM raters WHERE id = ?"
-        return dict(self._db.execute(query, [self._rater["id"]]).fetchone())
+        return queries.rater_progress(self._db, self._id)
 
     def page(self, number: int | None) -> dict[str, Any]:
         """The page with an item; by default the first unanswered one, or at the end no rows."""
         item = self._first_open() if number is None else self._item(number)
         if item is None:
-            last = self._neighbour("<", len(self._settings["stages"]), 0)
+            last = queries.adjacent_item(self._db, self._id, len(self._settings["stages"]), 0, -1)
             return {"rows": [], "previous": last and last["number"], "progress": self.progress()}
         self._require_turn(item)
-        items = self._db.execute(_PAGE_ITEMS, [item["page"], item["rater"]]).fetchall()
-        before = self._neighbour("<", item["stage"], items[0]["number"])
-        after = self._neighbour(">", item["stage"], items[-1]["number"])
+        items = queries.page_items(self._db, item["page"], self._id)
+        before = queries.adjacent_item(self._db, self._id, item["stage"], items[0]["number"], -1)
+        after = queries.adjacent_item(self._db, self._id, item["stage"], items[-1]["number"], 1)
         is_closed = before and self._has_blind_stage and before["stage"] == 0 != item["stage"]
         return {
             "stage": item["stage"],
@@ -80,7 +74,7 @@ class RaterSession:
         """As `page`, and on record: the rater may then no longer judge comprehension."""
         page = self.page(number)
         if self.would_unblind(page):
-            self._db.execute("UPDATE raters SET unblinded = 1 WHERE id = ?", [self._rater["id"]])
+            queries.mark_unblinded(self._db, self._id)
         return page
 
     def save(self, number: int, submission: Submission) -> dict[str, Any]:
@@ -90,20 +84,16 @@ class RaterSession:
         source = self._original(item["segment"], "source")["text"] if shows_source else None
         outputs = [output["text"] for output in self._outputs(item)]
         answer, draft = submission.answer, submission.draft
-        body = as_json(check_answer(answer, form, source, outputs, draft=draft))
-        query = "SELECT body FROM answers WHERE item = ? AND key = ?"
-        earlier = self._db.execute(query, [item["id"], submission.key]).fetchone()
+        body = queries.as_json(check_answer(answer, form, source, outputs, draft=draft))
+        earlier = queries.find_answer(self._db, item["id"], submission.key)
         if earlier and earlier["body"] != body:
             raise RefusalError(409, "Another answer was sent under this key. Use a new key.")
         if not earlier:
             self._require_turn(item)
             if draft:
-                self._db.execute("REPLACE INTO drafts VALUES (?, ?)", [item["id"], body])
+                queries.save_draft(self._db, item["id"], body)
             else:
-                self._db.execute(
-                    "INSERT INTO answers (item, key, body) VALUES (?, ?, ?)",
-                    [item["id"], submission.key, body],
-                )
+                queries.insert_answer(self._db, item["id"], submission.key, body)
         return {"progress": self.progress()}
 
     def try_lesson(self, number: int, answer: Answer) -> dict[str, Any]:
@@ -116,33 +106,17 @@ class RaterSession:
         source = lesson["source"] if form["shows"] == "source" else None
         found = mistakes(lesson, check_answer(answer, form, source, lesson["translations"]))
         if not found:
-            query = "UPDATE raters SET lessons = max(lessons, ?) WHERE id = ?"
-            self._db.execute(query, [number, self._rater["id"]])
+            queries.mark_lesson_passed(self._db, self._id, number)
         return {"mistakes": found}
 
     def _item(self, number: int) -> sqlite3.Row:
-        query = "SELECT * FROM items WHERE rater = ? AND number = ?"
-        item: sqlite3.Row | None = self._db.execute(query, [self._rater["id"], number]).fetchone()
+        item = queries.find_item(self._db, self._id, number)
         if item is None:
             raise RefusalError(404, "This item is not yours; it may have gone to another rater.")
         return item
 
     def _first_open(self) -> sqlite3.Row | None:
-        item: sqlite3.Row | None = self._db.execute(
-            "SELECT * FROM items INDEXED BY items_open WHERE rater = ? AND answer IS NULL "
-            "ORDER BY stage, number LIMIT 1",
-            [self._rater["id"]],
-        ).fetchone()
-        return item
-
-    def _neighbour(self, side: str, stage: int, number: int) -> sqlite3.Row | None:
-        order = "DESC" if side == "<" else "ASC"
-        item: sqlite3.Row | None = self._db.execute(
-            f"SELECT stage, number FROM items WHERE rater = ? AND (stage, number) {side} (?, ?) "
-            f"ORDER BY stage {order}, number {order} LIMIT 1",
-            [self._rater["id"], stage, number],
-        ).fetchone()
-        return item
+        return queries.first_open_item(self._db, self._id)
 
     def _require_turn(self, item: sqlite3.Row) -> None:
         if self._rater["lessons"] < len(self._settings["lessons"]):
@@ -155,11 +129,10 @@ class RaterSession:
             raise RefusalError(409, "All the items on comprehension come first.")
 
     def _rows(self, item: sqlite3.Row, asked: Mapping[int, sqlite3.Row]) -> list[dict[str, Any]]:
-        page = self._db.execute("SELECT * FROM pages WHERE id = ?", [item["page"]]).fetchone()
+        page = queries.read_page(self._db, item["page"])
         shows = self._settings["forms"][item["stage"]]["shows"]
-        query = "SELECT number FROM segments WHERE number BETWEEN ? AND ?"
         rows = []
-        for (segment,) in self._db.execute(query, [page["first"], page["last"]]).fetchall():
+        for segment in queries.segment_numbers(self._db, page["first"], page["last"]):
             row: dict[str, Any] = {"original": shows and self._original(segment, shows)}
             if own := asked.get(segment):
                 row["item"] = own["number"]
@@ -168,26 +141,27 @@ class RaterSession:
                 row["draft"] = json.loads(own["draft"] or "null")
             else:
                 system = page["system"]
-                row["outputs"] = [_shown(**self._output(segment, system))] if system else []
+                row["outputs"] = [_for_display(*self._output(segment, system))] if system else []
             if row["original"] or row["outputs"]:
                 rows.append(row)
         return rows
 
     def _original(self, segment: int, shows: str) -> dict[str, Any]:
-        row = self._db.execute("SELECT * FROM segments WHERE number = ?", [segment]).fetchone()
-        return _shown(row[shows] or "", json.loads(row["tags"]) if shows == "source" else ())
+        return _for_display(*queries.read_original(self._db, segment, shows))
 
     def _outputs(self, item: sqlite3.Row) -> list[dict[str, Any]]:
-        show = _editable if self._settings["forms"][item["stage"]]["task"] == "edit" else _shown
+        show = (
+            _for_editing
+            if self._settings["forms"][item["stage"]]["task"] == "edit"
+            else _for_display
+        )
         return [
-            show(**output.get("degraded") or self._output(item["segment"], output["systems"][0]))
-            for output in json.loads(item["outputs"])
+            show(*output.degraded or self._output(item["segment"], output.systems[0]))
+            for output in queries.outputs_of(item)
         ]
 
-    def _output(self, segment: int, system: str) -> dict[str, Any]:
-        query = "SELECT text, tags FROM outputs WHERE segment = ? AND system = ?"
-        text, tags = self._db.execute(query, [segment, system]).fetchone()
-        return {"text": text, "tags": json.loads(tags)}
+    def _output(self, segment: int, system: str) -> Text:
+        return queries.read_output(self._db, segment, system)
 
     def _lesson_page(self, lesson: Lesson) -> dict[str, Any]:
         shows = self._settings["forms"][lesson["stage"]]["shows"]
@@ -195,21 +169,21 @@ class RaterSession:
             "stage": lesson["stage"],
             "advice": lesson["advice"],
             "inEnglish": lesson["in_english"],
-            "original": shows and _shown(lesson["source"]),
-            "outputs": [_shown(text) for text in lesson["translations"]],
+            "original": shows and _for_display(lesson["source"]),
+            "outputs": [_for_display(text) for text in lesson["translations"]],
         }
 
 
-def _editable(text: str, tags: Tags = ()) -> dict[str, Any]:
-    """With the inline tags in the text. Without them it would seem to have holes."""
+def _for_editing(text: str, tags: Tags = ()) -> dict[str, Any]:
+    """Put the inline tags into the text, which without them would seem to have holes."""
     tagged, spans = with_tags(text, tags)
-    others = _shown(tagged)["chips"]
+    others = _for_display(tagged)["chips"]
     apart = [chip for chip in others if all(chip[1] <= a or b <= chip[0] for a, b, _ in spans)]
     return {"text": tagged, "chips": [*spans, *apart]}
 
 
-def _shown(text: str, tags: Tags = ()) -> dict[str, Any]:
-    """With `chips`: the tags and placeholders in the text, and the inline tags beside it."""
+def _for_display(text: str, tags: Tags = ()) -> dict[str, Any]:
+    """Give a text its `chips`: the tags and placeholders in it, and the inline tags beside it."""
     chips = [(at, at, label) for at, label in tags]
     if re.search("[<%{$#]", text):
         chips += [(*match.span(), match[0]) for match in _CHIP.finditer(text)]

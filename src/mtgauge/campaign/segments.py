@@ -8,12 +8,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
-from mtgauge.campaign.export import judgments_in
-from mtgauge.campaign.store import reading
 from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import format_count, segments_named
+from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
@@ -80,44 +78,11 @@ class CampaignTexts:
 def from_inputs(inputs: Inputs) -> CampaignTexts:
     if not inputs.systems:
         raise InputError("There is nothing to rate. Name a file for each system, or a folder.")
-    segments = [segment for segment in _segments(inputs) if _is_test_material(segment)]
+    segments = [segment for segment in _segments(inputs) if _is_ratable(segment)]
     if not segments:
         raise InputError("There is nothing to rate: every segment is empty. Check the files.")
     pair = inputs.corpus.language
     return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)))
-
-
-def from_post_edits(path: str) -> CampaignTexts:
-    """An earlier campaign's post-edits, each under the name of the system that it began as."""
-    with reading(path) as db:
-        judgments = judgments_in(db)
-        rows = db.execute("SELECT * FROM segments ORDER BY number").fetchall()
-        systems = [row[0] for row in db.execute("SELECT DISTINCT system FROM outputs")]
-    edits: dict[object, dict[str, Text]] = defaultdict(dict)
-    for judgment in judgments.credited():
-        if judgment.post_edit is not None:
-            edits[judgment.segment].setdefault(judgment.system, Text(judgment.post_edit))
-    segments = [
-        Segment(
-            row["number"],
-            {system: edits[row["number"]][system] for system in systems},
-            None if row["source"] is None else Text(row["source"]),
-            row["reference"],
-            row["document"],
-            row["domain"],
-            row["id"],
-        )
-        for row in rows
-        if len(edits[row["number"]]) == len(systems)
-    ]
-    if not segments:
-        raise InputError(
-            f"{path} has no segment in which every system was post-edited. Give --after a "
-            "campaign of the protocol post-edit, once its editors have worked."
-        )
-    if missing := len(rows) - len(segments):
-        warn(f"Left out {format_count(missing, 'segment')} of {path} that still await a post-edit.")
-    return CampaignTexts(segments, judgments.segments or len(rows), judgments.language)
 
 
 def check_texts(segments: Sequence[Segment]) -> None:
@@ -165,7 +130,7 @@ def _storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def _is_test_material(segment: Segment) -> bool:
-    """Neither a blank line in all files, nor the string by which WMT traces its test sets."""
+def _is_ratable(segment: Segment) -> bool:
+    """Tell a real segment from a blank line, and from the string that traces WMT's test sets."""
     texts = [segment.source or Text(""), *segment.sharers]
     return segment.domain != "canary" and any(text.text.strip() for text in texts)

@@ -15,15 +15,18 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from mtgauge.campaign import links, roster
 from mtgauge.campaign.answers import Answer, Message, RefusalError, Submission
 from mtgauge.campaign.overview import Overview
 from mtgauge.campaign.rater_session import RaterSession
-from mtgauge.campaign.store import connect, settings_of
-from mtgauge.campaign.writer import Writer
+from mtgauge.campaign.store import connect, queries, settings_of
+from mtgauge.campaign.store.database import snapshot
+from mtgauge.campaign.store.writer import Writer
 from mtgauge.exceptions import InputError
 
+LARGEST_HEAD = 65_536  # bytes
 LARGEST_BODY = 1_000_000  # bytes
 HEADERS = {
     "Content-Security-Policy": (
@@ -62,6 +65,26 @@ def route(method: str, path: str) -> Callable[[Endpoint], Endpoint]:
     return register
 
 
+class Connection(HttpToolsProtocol):
+    """uvicorn's fast HTTP parser, with the limit on headers that only its slow one has."""
+
+    _unfinished = 0  # bytes received since the parser last had something to pass on
+
+    def data_received(self, data: bytes) -> None:
+        self._unfinished += len(data)
+        super().data_received(data)
+        if self._unfinished > LARGEST_HEAD and not self.transport.is_closing():
+            self.send_400_response(f"The headers are over the limit of {LARGEST_HEAD:,} bytes.")
+
+    def on_headers_complete(self) -> None:
+        self._unfinished = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._unfinished = 0
+        super().on_body(body)
+
+
 class NewRater(Message):
     name: str
     share: bool = True
@@ -71,7 +94,7 @@ class NewLink(Message):
     name: str
 
 
-class Handing(Message):
+class HandoverRequest(Message):
     giver: str
     receiver: str
 
@@ -91,11 +114,8 @@ class Service:
         }
 
     def read(self, request: Request, look: Callable[[RaterSession], T]) -> T:
-        self.reader.execute("BEGIN")
-        try:
+        with snapshot(self.reader):
             return look(RaterSession(self.reader, self.settings, _digest(request)))
-        finally:
-            self.reader.rollback()
 
     async def write(self, request: Request, change: Callable[[RaterSession], T]) -> T:
         digest = _digest(request)
@@ -105,8 +125,7 @@ class Service:
         RaterSession(self.reader, self.settings, _digest(request))
 
     def require_owner(self, request: Request) -> None:
-        owner = self.reader.execute("SELECT owner_digest FROM campaign").fetchall()[0][0]
-        if not secrets.compare_digest(owner, _digest(request)):
+        if not secrets.compare_digest(queries.owner_digest(self.reader), _digest(request)):
             raise RefusalError(
                 401,
                 "This is not the owner's link. `mtgauge campaign replace-link` makes a new one.",
@@ -163,38 +182,37 @@ async def try_lesson(request: Request) -> Response:
     _service(request).require_rater(request)
     answer = await _body(request, Answer)
     return _json(
-        await _service(request).write(request, lambda d: d.try_lesson(_number(request), answer))
+        await _service(request).write(request, lambda own: own.try_lesson(_number(request), answer))
     )
 
 
 @route("GET", "/api/owner/progress")
 async def progress(request: Request) -> Response:
-    return _json(await _owners(request).overview.progress())
+    return _json(await _owner_service(request).overview.progress())
 
 
 @route("GET", "/api/owner/results")
 async def results(request: Request) -> Response:
-    service = _owners(request)
-    version = service.reader.execute("PRAGMA data_version").fetchall()[0][0]
-    return _json(await service.overview.results(version))
+    service = _owner_service(request)
+    return _json(await service.overview.results(queries.data_version(service.reader)))
 
 
 @route("POST", "/api/owner/raters")
 async def add_rater(request: Request) -> Response:
-    writer, new = _owners(request).writer, await _body(request, NewRater)
+    writer, new = _owner_service(request).writer, await _body(request, NewRater)
     token, items = await writer.apply(lambda db: roster.add_rater(db, new.name, share=new.share))
     return _json({"token": token, "items": items})
 
 
 @route("POST", "/api/owner/links")
 async def replace_link(request: Request) -> Response:
-    writer, new = _owners(request).writer, await _body(request, NewLink)
+    writer, new = _owner_service(request).writer, await _body(request, NewLink)
     return _json({"token": await writer.apply(lambda db: roster.replace_link(db, new.name))})
 
 
 @route("POST", "/api/owner/handovers")
 async def hand_on(request: Request) -> Response:
-    writer, asked = _owners(request).writer, await _body(request, Handing)
+    writer, asked = _owner_service(request).writer, await _body(request, HandoverRequest)
     handover = await writer.apply(lambda db: roster.hand_on(db, asked.giver, asked.receiver))
     return _json({"message": str(handover)})
 
@@ -238,7 +256,7 @@ def _service(request: Request) -> Service:
     return service
 
 
-def _owners(request: Request) -> Service:
+def _owner_service(request: Request) -> Service:
     _service(request).require_owner(request)
     return _service(request)
 

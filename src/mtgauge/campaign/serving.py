@@ -26,8 +26,7 @@ def serve(
         import_extra(name, "campaign", "Serving a campaign")
         for name in ("uvicorn", "fastapi", "httptools")
     ]
-    from mtgauge.campaign.connection import Connection
-    from mtgauge.campaign.server import application
+    from mtgauge.campaign.server import Connection, application
 
     with reading(fspath(path)) as db:
         linked = settings_of(db)["url"]

@@ -7,7 +7,7 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mtgauge.campaign.export import judgments_in
-from mtgauge.campaign.store import reading, settings_of
+from mtgauge.campaign.store import queries, reading, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.judgments import Judgments
@@ -23,13 +23,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FEWEST_FOR_PACE = 10
-_PROGRESS = """
-SELECT name, done, total, total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
-    total(expected_seconds) FILTER (WHERE answer IS NOT NULL) AS behind,
-    total(json_extract(body, '$.seconds')) AS spent, max(received) AS last_answer
-FROM raters LEFT JOIN items ON items.rater = raters.id LEFT JOIN answers ON answers.id = answer
-GROUP BY raters.id
-"""
 
 
 class RaterProgress(NamedTuple):
@@ -86,7 +79,7 @@ class Status:
 
 
 def status(path: str | PathLike[str]) -> Status:
-    """The file is not changed, and its server may be running."""
+    """Report the progress and the results so far. The file's server may be running."""
     with reading(fspath(path)) as db:
         progress, judgments = progress_in(db), judgments_in(db)
         form = settings_of(db)["forms"][0]
@@ -98,18 +91,18 @@ def status(path: str | PathLike[str]) -> Status:
     with recorded_warnings() as warnings:
         return Status(
             progress,
-            _so_far(human.rank, judgments),
-            None if edits else _so_far(human.agreement, judgments),
-            _so_far(human.errors, judgments) if marks else None,
-            _so_far(human.effort, judgments) if edits else None,
-            _so_far(human.raters, judgments),
+            _try_analysis(human.rank, judgments),
+            None if edits else _try_analysis(human.agreement, judgments),
+            _try_analysis(human.errors, judgments) if marks else None,
+            _try_analysis(human.effort, judgments) if edits else None,
+            _try_analysis(human.raters, judgments),
             warnings,
         )
 
 
 def progress_in(db: sqlite3.Connection) -> Progress:
     raters = []
-    for row in db.execute(_PROGRESS):
+    for row in queries.all_progress(db):
         pace = row["spent"] / row["behind"] if row["done"] >= _FEWEST_FOR_PACE else 1
         left = pace * row["ahead"] / 3600
         raters.append(
@@ -119,8 +112,8 @@ def progress_in(db: sqlite3.Connection) -> Progress:
     return Progress(design["title"], design["protocol"], raters)
 
 
-def _so_far(analysis: Callable[..., T], judgments: Judgments) -> T | None:
-    """Too few answers for one analysis are no reason to withhold the others."""
+def _try_analysis(analysis: Callable[..., T], judgments: Judgments) -> T | None:
+    """Run an analysis, or warn why it cannot run yet, so that the others are still shown."""
     try:
         return analysis(judgments)
     except InputError as error:

@@ -20,7 +20,7 @@ def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
     for stage, (criteria, form) in enumerate(zip(design.stages, forms, strict=True)):
         for number, given in enumerate(design.lessons or wording()["lessons"][design.task], 1):
             if set(criteria) <= set(given.get("criteria", criteria)):
-                lesson = given if design.lessons else _adapted(given, form)
+                lesson = given if design.lessons else _adapt_lesson(given, form)
                 facts = {"stage": stage, "in_english": not design.lessons}
                 lessons.append({**facts, **_lesson(lesson, form, f"Lesson {number}")})
     return lessons
@@ -43,8 +43,8 @@ def mistakes(lesson: Lesson, answer: Mapping[str, Any]) -> list[str]:
     return found
 
 
-def _adapted(lesson: Lesson, form: Form) -> Lesson:
-    """One of ours, on this campaign's scale and without labels that it lacks."""
+def _adapt_lesson(lesson: Lesson, form: Form) -> Lesson:
+    """Fit a built-in lesson to this campaign's scale and labels."""
     ranges = {}
     for scale in form["scales"]:
         score, step = lesson["score"], (scale["high"] - scale["low"]) / 100
@@ -84,13 +84,14 @@ def _lesson(given: Lesson, form: Form, place: str) -> Lesson:
         "translations": translations[::-1],  # so that the best is not the first
         "advice": given.get("advice", ""),
         "scores": scores,
-        "errors": errors and [_placed(error, translations[0], form, place) for error in errors],
+        "errors": errors
+        and [_locate_error(error, translations[0], form, place) for error in errors],
         "post_edit": given.get("post_edit") if form["task"] == "edit" else None,
     }
 
 
-def _placed(error: Mapping[str, str], text: str, form: Form, place: str) -> dict[str, Any]:
-    """An error without a text is an omission."""
+def _locate_error(error: Mapping[str, str], text: str, form: Form, place: str) -> dict[str, Any]:
+    """Add the offsets of a lesson's error. One without a text is an omission."""
     for key, labels in (("severity", form["severities"]), ("category", form["categories"])):
         if key in error and all(label["name"] != error[key] for label in labels):
             raise InputError(f"{place}: the campaign has no {key} {error[key]!r}. Correct it.")

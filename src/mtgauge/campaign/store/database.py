@@ -1,96 +1,14 @@
-"""A campaign's SQLite file: its schema and versions, and how it is created and opened."""
+"""A campaign's SQLite file: how it is created, opened and upgraded."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
+from mtgauge.campaign.store.schema import APPLICATION_ID, MIGRATIONS
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import open_bytes
-
-APPLICATION_ID = int.from_bytes(b"mtgc")
-
-_FIRST_SCHEMA = """
-CREATE TABLE campaign (settings TEXT NOT NULL, owner_digest BLOB NOT NULL);
-
--- Columns named `tags` hold [[offset, label]]: inline tags that stand beside the text.
-CREATE TABLE segments (
-    number INTEGER PRIMARY KEY, id TEXT, document TEXT, domain TEXT,
-    source TEXT, tags TEXT NOT NULL, reference TEXT
-);
-CREATE TABLE outputs (
-    segment INTEGER NOT NULL REFERENCES segments, system TEXT NOT NULL,
-    text TEXT NOT NULL, tags TEXT NOT NULL,
-    PRIMARY KEY (segment, system)
-);
-
--- `total` and `done` count items, so that no request has to. `unblinded` is set once the rater
--- was sent anything but comprehension.
-CREATE TABLE raters (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest BLOB NOT NULL UNIQUE,
-    lessons INTEGER NOT NULL DEFAULT 0, unblinded INTEGER NOT NULL DEFAULT 0,
-    last_number INTEGER NOT NULL DEFAULT 0,
-    total INTEGER NOT NULL DEFAULT 0, done INTEGER NOT NULL DEFAULT 0
-);
-
--- A page shows the segments from `first` to `last` as `system` translated them.
-CREATE TABLE pages (
-    id INTEGER PRIMARY KEY, passage INTEGER NOT NULL, system TEXT,
-    first INTEGER NOT NULL, last INTEGER NOT NULL
-);
-
--- A rater works in the order of `stage` and `number`, and knows an item by its number alone.
--- Items that ask the same share a `question`. `outputs` holds [{systems, degraded?}].
-CREATE TABLE items (
-    id INTEGER PRIMARY KEY, rater INTEGER REFERENCES raters,
-    stage INTEGER NOT NULL, number INTEGER NOT NULL,
-    page INTEGER NOT NULL REFERENCES pages, segment INTEGER NOT NULL REFERENCES segments,
-    question INTEGER NOT NULL, kind TEXT NOT NULL CHECK (kind IN ('main', 'repeat', 'control')),
-    outputs TEXT NOT NULL, expected_seconds REAL NOT NULL,
-    answer INTEGER REFERENCES answers,
-    UNIQUE (rater, number)
-);
-CREATE INDEX items_in_order ON items (rater, stage, number);
-CREATE INDEX items_open ON items (rater, stage, number) WHERE answer IS NULL;
-CREATE INDEX items_by_page ON items (page);
-
-CREATE TABLE drafts (item INTEGER PRIMARY KEY REFERENCES items, body TEXT NOT NULL);
-CREATE TABLE answers (
-    id INTEGER PRIMARY KEY, item INTEGER NOT NULL REFERENCES items, key TEXT NOT NULL,
-    body TEXT NOT NULL, received TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
-    UNIQUE (item, key)
-);
-CREATE TRIGGER answered AFTER INSERT ON answers BEGIN
-    UPDATE raters SET done = done + 1
-        WHERE id = (SELECT rater FROM items WHERE id = NEW.item AND answer IS NULL);
-    UPDATE items SET answer = NEW.id WHERE id = NEW.item;
-    DELETE FROM drafts WHERE item = NEW.item;
-END;
-CREATE TRIGGER moved AFTER UPDATE OF rater ON items BEGIN
-    UPDATE raters SET total = total - 1 WHERE id = OLD.rater;
-    UPDATE raters SET total = total + 1, last_number = NEW.number WHERE id = NEW.rater;
-    DELETE FROM drafts WHERE item = NEW.id;
-END;
-CREATE TRIGGER never_changed BEFORE UPDATE ON answers
-    BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
-CREATE TRIGGER never_deleted BEFORE DELETE ON answers
-    BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
-"""
-
-# Script n takes a file from version n to n + 1. Append to this list; never edit it.
-MIGRATIONS = [_FIRST_SCHEMA]
-
-
-def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def settings_of(db: sqlite3.Connection) -> dict[str, Any]:
-    settings: dict[str, Any] = json.loads(db.execute("SELECT settings FROM campaign").fetchone()[0])
-    return settings
 
 
 def require_free(path: str) -> None:
@@ -108,7 +26,7 @@ def require_free(path: str) -> None:
 
 @contextmanager
 def creating(path: str) -> Iterator[sqlite3.Connection]:
-    """An empty campaign to fill. It appears at `path` whole, and only if the block finishes."""
+    """Give an empty campaign to fill. It appears at `path` only once the block finishes."""
     require_free(path)
     target = Path(path)
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
@@ -134,8 +52,8 @@ def creating(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def connect(path: str) -> sqlite3.Connection:
-    """For reading and writing, at the present version. A commit returns once it is on the disk."""
-    with _explained(path):
+    """Open a campaign for writing, and upgrade it. A commit returns once it is on the disk."""
+    with _translate_errors(path):
         db = _open(path, "mode=rw")
         try:
             db.execute("PRAGMA journal_mode = WAL")
@@ -150,8 +68,8 @@ def connect(path: str) -> sqlite3.Connection:
 
 @contextmanager
 def changing(path: str) -> Iterator[sqlite3.Connection]:
-    """One transaction, which may run beside the server."""
-    with _explained(path), closing(connect(path)) as db:
+    """Give one transaction, which may run beside the server."""
+    with _translate_errors(path), closing(connect(path)) as db:
         with transaction(db):
             yield db
         checkpoint(db)
@@ -171,12 +89,15 @@ def checkpoint(db: sqlite3.Connection) -> bool:
 
 @contextmanager
 def reading(path: str) -> Iterator[sqlite3.Connection]:
-    """The campaign as it is at one moment. A file of an older version is migrated in memory."""
+    """Give the campaign as it is at one moment. An older version is migrated in memory."""
     file = Path(path).resolve()
     # WAL needs files beside the database, which a write-protected folder does not allow.
     is_frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
     # Unlike "ro", "rw" clears those files away afterwards; it opens a protected file too.
-    with _explained(path), closing(_open(path, "immutable=1" if is_frozen else "mode=rw")) as db:
+    with (
+        _translate_errors(path),
+        closing(_open(path, "immutable=1" if is_frozen else "mode=rw")) as db,
+    ):
         db.execute("PRAGMA query_only = ON")
         if _version(db) == len(MIGRATIONS):
             db.execute("BEGIN")
@@ -196,6 +117,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         db.execute("COMMIT")
     finally:
         db.rollback()  # which does nothing after a commit
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection) -> Iterator[None]:
+    """Let all the queries of a block see the campaign at one moment."""
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
 
 
 def _connect(file: Path, mode: str) -> sqlite3.Connection:
@@ -240,7 +171,7 @@ def _no_campaign(path: str) -> InputError:
 
 
 @contextmanager
-def _explained(path: str) -> Iterator[None]:
+def _translate_errors(path: str) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:

@@ -1,0 +1,19 @@
+"""A campaign's SQLite file. All the SQL is in this package.
+
+`schema` has the tables and their versions, `database` opens the file, `queries` reads and changes
+it, and `writer` commits the server's changes.
+"""
+
+from mtgauge.campaign.store.database import changing, connect, creating, reading, require_free
+from mtgauge.campaign.store.queries import settings_of
+from mtgauge.campaign.store.schema import MIGRATIONS
+
+__all__ = [
+    "MIGRATIONS",
+    "changing",
+    "connect",
+    "creating",
+    "reading",
+    "require_free",
+    "settings_of",
+]

@@ -1,0 +1,73 @@
+"""The tables of a campaign's file, as one script for each version."""
+
+APPLICATION_ID = int.from_bytes(b"mtgc")
+
+_FIRST_SCHEMA = """
+CREATE TABLE campaign (settings TEXT NOT NULL, owner_digest BLOB NOT NULL);
+
+-- Columns named `tags` hold [[offset, label]]: inline tags that stand beside the text.
+CREATE TABLE segments (
+    number INTEGER PRIMARY KEY, id TEXT, document TEXT, domain TEXT,
+    source TEXT, tags TEXT NOT NULL, reference TEXT
+);
+CREATE TABLE outputs (
+    segment INTEGER NOT NULL REFERENCES segments, system TEXT NOT NULL,
+    text TEXT NOT NULL, tags TEXT NOT NULL,
+    PRIMARY KEY (segment, system)
+);
+
+-- `total` and `done` count items, so that no request has to. `unblinded` is set once the rater
+-- was sent anything but comprehension.
+CREATE TABLE raters (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, digest BLOB NOT NULL UNIQUE,
+    lessons INTEGER NOT NULL DEFAULT 0, unblinded INTEGER NOT NULL DEFAULT 0,
+    last_number INTEGER NOT NULL DEFAULT 0,
+    total INTEGER NOT NULL DEFAULT 0, done INTEGER NOT NULL DEFAULT 0
+);
+
+-- A page shows the segments from `first` to `last` as `system` translated them.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, passage INTEGER NOT NULL, system TEXT,
+    first INTEGER NOT NULL, last INTEGER NOT NULL
+);
+
+-- A rater works in the order of `stage` and `number`, and knows an item by its number alone.
+-- Items that ask the same share a `question`. `outputs` holds [{systems, degraded?}].
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY, rater INTEGER REFERENCES raters,
+    stage INTEGER NOT NULL, number INTEGER NOT NULL,
+    page INTEGER NOT NULL REFERENCES pages, segment INTEGER NOT NULL REFERENCES segments,
+    question INTEGER NOT NULL, kind TEXT NOT NULL CHECK (kind IN ('main', 'repeat', 'control')),
+    outputs TEXT NOT NULL, expected_seconds REAL NOT NULL,
+    answer INTEGER REFERENCES answers,
+    UNIQUE (rater, number)
+);
+CREATE INDEX items_in_order ON items (rater, stage, number);
+CREATE INDEX items_open ON items (rater, stage, number) WHERE answer IS NULL;
+CREATE INDEX items_by_page ON items (page);
+
+CREATE TABLE drafts (item INTEGER PRIMARY KEY REFERENCES items, body TEXT NOT NULL);
+CREATE TABLE answers (
+    id INTEGER PRIMARY KEY, item INTEGER NOT NULL REFERENCES items, key TEXT NOT NULL,
+    body TEXT NOT NULL, received TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    UNIQUE (item, key)
+);
+CREATE TRIGGER answered AFTER INSERT ON answers BEGIN
+    UPDATE raters SET done = done + 1
+        WHERE id = (SELECT rater FROM items WHERE id = NEW.item AND answer IS NULL);
+    UPDATE items SET answer = NEW.id WHERE id = NEW.item;
+    DELETE FROM drafts WHERE item = NEW.item;
+END;
+CREATE TRIGGER moved AFTER UPDATE OF rater ON items BEGIN
+    UPDATE raters SET total = total - 1 WHERE id = OLD.rater;
+    UPDATE raters SET total = total + 1, last_number = NEW.number WHERE id = NEW.rater;
+    DELETE FROM drafts WHERE item = NEW.id;
+END;
+CREATE TRIGGER never_changed BEFORE UPDATE ON answers
+    BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
+CREATE TRIGGER never_deleted BEFORE DELETE ON answers
+    BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
+"""
+
+# Script n takes a file from version n to n + 1. Append to this list; never edit it.
+MIGRATIONS = [_FIRST_SCHEMA]
