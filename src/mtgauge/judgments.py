@@ -47,6 +47,7 @@ class Judgment(NamedTuple):
       and says nothing about the system.
     - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
     - `id` is what the test set calls the segment.
+    - `tagged_post_edit` is the post-edit as it was written, if `post_edit` lacks its inline tags.
     """
 
     system: str
@@ -66,6 +67,7 @@ class Judgment(NamedTuple):
     same_output: tuple[str, ...] = ()
     control: bool = False
     id: str | None = None
+    tagged_post_edit: str | None = None
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -80,9 +82,10 @@ class Judgments:
     `scale` gives the lowest and highest possible score, `segments` the size of the test set, if
     they are known. `left_out` counts, by reason, the rows of the files that count for no system.
     With `ordered_pairs`, as in WMT's rankings, A beside B is another item than B beside A.
-    `higher_is_better` is for the criteria whose direction was stated.
+    `higher_is_better` is for the criteria whose direction was stated. `positions` gives each
+    segment's number within its document, where that is known.
 
-    The last two fields are for aligning the rows with their test set: the title of the column that
+    Two fields are for aligning the rows with their test set: the title of the column that
     named the segments, and whether spans without a text count UTF-16 units.
     """
 
@@ -95,6 +98,7 @@ class Judgments:
     higher_is_better: Mapping[str, bool] = field(default_factory=dict)
     segment_title: str | None = field(default=None, compare=False)
     utf16_spans: bool = field(default=False, compare=False)
+    positions: Mapping[Segment, int] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use

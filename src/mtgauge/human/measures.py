@@ -161,7 +161,14 @@ def balance_domains(measure: Measure, domains: Sequence[str]) -> Measure:
 
 
 def _average(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[Segment], Array]:
-    """Each segment counts once, however many rated it."""
+    """Each segment counts once, however many rated it, and each rater once, however often."""
+    answers: dict[object, list[int]] = {}
+    for at, row in enumerate(rows):
+        answers.setdefault((row.system, row.segment, row.rater), []).append(at)
+    if len(answers) < len(rows):
+        rows, given = [rows[own[0]] for own in answers.values()], values.tolist()
+        known = ([given[at] for at in own if not math.isnan(given[at])] for own in answers.values())
+        values = np.array([math.fsum(own) / len(own) if own else math.nan for own in known])
     systems, segments, sums = _sum_terms(rows, np.column_stack([values, np.ones(len(rows))]))
     return systems, segments, ratio(sums, sums[..., 1:])
 

@@ -267,10 +267,16 @@ class _Label(NamedTuple):
 
 
 def on_rankings(judgments: Judgments, between: Between) -> Found:
-    """Between raters, every two labels of an item are compared, even two by one rater."""
+    """Measure the agreement on pairs of outputs. Between raters, each one's first label counts.
+
+    WMT's own rankings are taken as WMT takes them: every two labels are compared, even one rater's.
+    """
     items: dict[_Item, list[_Label]] = defaultdict(list)
     for item, label in _labels(judgments):
-        items[item._replace(rater=label.rater) if between == "intra" else item].append(label)
+        if between == "intra":
+            items[item._replace(rater=label.rater)].append(label)
+        elif judgments.ordered_pairs or all(rater != label.rater for rater, _ in items[item]):
+            items[item].append(label)
     if between == "intra":  # ties are counted in the segments that a rater saw again
         again = {(item.segment, item.rater) for item, own in items.items() if len(own) > 1}
         items = {item: own for item, own in items.items() if (item.segment, item.rater) in again}

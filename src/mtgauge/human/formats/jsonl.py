@@ -22,7 +22,7 @@ KIND = "mtgauge-judgments"
 VERSION = 2  # adds `higher_is_better`; a file without that is written as version 1
 
 _NUMBER = (int, float)
-_TEXTS = "system rater criterion screen post_edit source target document domain id"
+_TEXTS = "system rater criterion screen post_edit source target document domain id tagged_post_edit"
 _JUDGMENT_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_TEXTS.split(), (str,)),
     "segment": (int, str),

@@ -15,6 +15,7 @@ from mtgauge.human.formats.common import (
     read_scores,
 )
 from mtgauge.human.formats.jsonl import parse_errors
+from mtgauge.human.formats.spreadsheet import rows_from_spreadsheet
 from mtgauge.io.direction import counts_faults
 from mtgauge.io.score_rows import documents_of, passed_ids
 from mtgauge.io.table import TextTable, holds_numbers
@@ -63,7 +64,7 @@ def read_answer_table(table: TextTable, reading: Reading) -> Judgments:
     columns.check_not_pooled(rows, table.name)
     if not columns.warn_of_unread_names(table, segments) and not table.column("system-name"):
         _warn_of_pooled_systems(table, rows)
-    return Judgments(rows, scale)
+    return Judgments(rows_from_spreadsheet(rows), scale)
 
 
 def _warn_of_pooled_systems(table: TextTable, rows: Sequence[Judgment]) -> None:

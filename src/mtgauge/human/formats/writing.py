@@ -3,7 +3,7 @@
 import csv
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +12,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.formats.jsonl import as_record, jsonl_lines
 from mtgauge.human.formats.mqm import MARK
+from mtgauge.human.formats.spreadsheet import rows_for_spreadsheet
 from mtgauge.human.formats.table import text_cell
 from mtgauge.human.measures import check_judgments
 from mtgauge.io.detection import extension
@@ -22,7 +23,7 @@ from mtgauge.text.formulas import spreadsheet_text
 
 WRITERS = {
     "jsonl": lambda judgments: _joined(jsonl_lines(judgments)),
-    "csv": lambda judgments: f"\ufeff{csv_text(judgments)}",  # Excel needs the mark
+    "csv": lambda judgments: _csv_text(_table(judgments)),
     "mqm": lambda judgments: _joined(mqm_lines(judgments)),
 }
 _WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
@@ -36,51 +37,61 @@ def write_judgments(
     """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
     check_judgments(judgments)
     path = os.fspath(path)
-    format = format or _WRITER_BY_EXTENSION.get(extension(path))
-    if format is None:
+    content = encode_judgments(judgments, format or format_by_name(path))
+    with atomic_write(path) as stream:
+        stream.write(content)
+
+
+def format_by_name(path: str) -> str:
+    if (format := _WRITER_BY_EXTENSION.get(extension(path))) is None:
         raise InputError(
             f"{path}: the name shows no format. End it in .jsonl, .csv, .xlsx or .tsv (MQM)."
         )
+    return format
+
+
+def encode_judgments(judgments: Judgments, format: str) -> bytes:
+    """Return the content of a file in one of the formats of `write_judgments`."""
     if format not in (formats := _WRITER_BY_EXTENSION.values()):
         raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
     if format != "jsonl" and judgments.higher_is_better:
         warn(f"{path} cannot say which way is better. State it again on reading, or write .jsonl.")
     if format == "xlsx":
-        content = workbook(judgments)
-    else:
-        content = WRITERS[format](judgments).encode(errors="backslashreplace")
-    with atomic_write(path) as stream:
-        stream.write(content)
+        return encode_table(_table(judgments), format, "Judgments")
+    return WRITERS[format](judgments).encode(errors="backslashreplace")
+
+
+def encode_table(rows: Iterable[Sequence[Any]], format: str, title: str) -> bytes:
+    """Return a table as "csv" or "xlsx", in which no text can be taken for a formula."""
+    if format == "csv":
+        return _csv_text(rows).encode(errors="backslashreplace")
+    from mtgauge.render.workbook import Figure, workbook_of
+
+    cells = [
+        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
+        for row in rows
+    ]
+    return workbook_of({title: cells})
 
 
 def _joined(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def csv_text(judgments: Judgments) -> str:
-    """Write the table with LF after each row, so that a CRLF inside a text is read back."""
+def _csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    """Write a table with LF after each row, so that a CRLF inside a text is read back."""
     lines: list[str] = []
     # The writer quotes a lone CR only while its own line end has one.
     csv.writer(SimpleNamespace(write=lines.append)).writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in _table(judgments)
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return _joined(line.removesuffix("\r\n") for line in lines)
-
-
-def workbook(judgments: Judgments) -> bytes:
-    from mtgauge.render.workbook import Figure, workbook_of
-
-    rows = [
-        [str(cell) if isinstance(cell, str | bool) else Figure(cell) for cell in row]
-        for row in _table(judgments)
-    ]
-    return workbook_of({"Judgments": rows})
+    return "\ufeff" + _joined(line.removesuffix("\r\n") for line in lines)  # Excel needs the mark
 
 
 def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
     """A header, and a column for each field that is used. Lists are JSON."""
-    records = [as_record(_for_cells(row)) | {"criterion": row.criterion} for row in judgments]
+    rows = rows_for_spreadsheet(judgments.rows)
+    records = [as_record(_for_cells(row)) | {"criterion": row.criterion} for row in rows]
     used = {name for record in records for name in record}
     yield (names := [name for name in Judgment._fields if name in used])
     for values in ([record.get(name, "") for name in names] for record in records):
@@ -107,19 +118,11 @@ def _in_trimmed(span: ErrorSpan, row: Judgment) -> ErrorSpan:
 
 
 def mqm_lines(judgments: Judgments) -> Iterator[str]:
-    """The marked errors. The format has no place for scores, controls or repeats."""
-    marked = [row for row in judgments.credited() if row.errors is not None]
-    if not marked:
+    """Yield the marked errors. The format has no place for scores, controls or repeats."""
+    rows = _one_answer_per_rater([row for row in judgments.credited() if row.errors is not None])
+    if not rows:
         raise InputError("No errors were marked, and MQM TSV holds nothing else. Write .jsonl.")
-    first = {(row.system, row.segment, row.rater): row for row in reversed(marked)}
-    if len(first) < len(marked):
-        warn(
-            f"MQM TSV has one answer for each rater and output, so "
-            f"{format_count(len(marked) - len(first), 'later one')} are left out. Write .jsonl for "
-            "all."
-        )
-    rows = [row for row in marked if first[row.system, row.segment, row.rater] is row]
-    in_document = _numbers_in_documents(rows)
+    in_document = {**_numbers_in_documents(rows), **judgments.positions}
     yield "\t".join(_HEADER.split())
     for row in rows:
         start = [row.system, row.document or "", in_document[row.segment], row.segment, row.rater]
@@ -131,13 +134,38 @@ def mqm_lines(judgments: Judgments) -> Iterator[str]:
             yield "\t".join(str(cell).translate(_BREAKS) for cell in cells)
 
 
-def _numbers_in_documents(rows: list[Judgment]) -> dict[Segment, int]:
+def _one_answer_per_rater(rows: Sequence[Judgment]) -> list[Judgment]:
+    """Keep a rater's first answer about an output, with the errors found under every criterion."""
+    answers: dict[object, dict[str, Judgment]] = defaultdict(dict)
+    for row in rows:
+        answers[row.system, row.segment, row.rater].setdefault(row.criterion, row)
+    if repeats := len(rows) - sum(map(len, answers.values())):
+        warn(
+            f"MQM TSV has one answer for each rater and output, so it leaves out "
+            f"{format_count(repeats, 'repeat')}. Write .jsonl for all."
+        )
+    if any(len(by_criterion) > 1 for by_criterion in answers.values()):
+        warn("MQM TSV has no criteria, so it lists their errors together. .jsonl keeps them apart.")
+    merged = []
+    for first, *others in (by_criterion.values() for by_criterion in answers.values()):
+        errors = tuple(span for row in (first, *others) for span in row.errors or ())
+        merged.append(first._replace(errors=errors))
+    return merged
+
+
+def _numbers_in_documents(rows: Sequence[Judgment]) -> dict[Segment, int]:
+    """Number the segments from each document's first judged one, with gaps for those not judged."""
     documents = {row.segment: row.document for row in rows}
     counts: Counter[str | None] = Counter()
-    numbers = {}
+    starts: dict[str | None, int] = {None: 1}
+    numbers: dict[Segment, int] = {}
     for segment in sorted(documents, key=lambda s: s if isinstance(s, int) else 0):
-        counts[documents[segment]] += 1
-        numbers[segment] = counts[documents[segment]]
+        document = documents[segment]
+        counts[document] += 1
+        if isinstance(segment, int):
+            numbers[segment] = segment - starts.setdefault(document, segment) + 1
+        else:
+            numbers[segment] = counts[document]
     return numbers
 
 
