@@ -27,7 +27,7 @@ def markup_text(file: InputFile) -> str:
     return file.text(declared=unmarked or (declared[1].decode() if declared else None))
 
 
-def parse_xml(file: InputFile) -> Element:
+def parse_xml(file: InputFile, *, keep_comments: bool = False) -> Element:
     """Return the root. Only the file itself is read, and no entity of its own is expanded."""
     data, name = markup_text(file).encode(), file.name
     # Nothing may stand before the declaration, but in pasted files something often does.
@@ -35,7 +35,7 @@ def parse_xml(file: InputFile) -> Element:
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
     _refuse_entities(data, name)
     try:
-        root = _parsed(data, name)
+        root = _parsed(data, name, keep_comments)
     except etree.XMLSyntaxError as error:
         place = f"{name}, line {error.lineno}"
         if "Excessive depth" in error.msg:
@@ -52,15 +52,15 @@ def parse_xml(file: InputFile) -> Element:
     return root
 
 
-def _parsed(data: bytes, name: str) -> Element:
+def _parsed(data: bytes, name: str, keep_comments: bool) -> Element:
     parser = partial(
         etree.XMLParser,
         encoding="utf-8",  # whatever the file declares
         resolve_entities=False,
         load_dtd=False,
         no_network=True,
-        remove_comments=True,
-        remove_pis=True,
+        remove_comments=not keep_comments,
+        remove_pis=not keep_comments,
     )
     try:
         return etree.fromstring(data, parser())

@@ -9,7 +9,7 @@ from mtgauge.io.xml import Element
 from mtgauge.testsets.contents import Column, Role, Tag, Tags
 
 # Elements that stand for markup of the original document. What they hold is not text.
-_CODES: dict[str, Literal["open", "close", "alone"]] = {
+CODES: dict[str, Literal["open", "close", "alone"]] = {
     **dict.fromkeys(["bpt", "bx", "sc"], "open"),
     **dict.fromkeys(["ept", "ex", "ec"], "close"),
     **dict.fromkeys(["ph", "x", "ut", "it"], "alone"),
@@ -18,7 +18,7 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["open", "begin"], "open"),
     **dict.fromkeys(["close", "end"], "close"),
 }
-_BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
+BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
 _BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
 _BREAK_CODE = re.compile(
     r'(?i)(?:<|&lt;)/?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$|<mq:ch val="\s'
@@ -63,24 +63,24 @@ def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
     for child in cast("list[Element]", element)[:]:  # a slice is quicker than lxml's iterator
         name, id, get = _described(child.tag, *child.items())
-        if name in _CODES:
+        if name in CODES:
             code = _original(child, get("dataRef")) or _native_code(child)
             code = code or (get("equiv-text") or get("equiv") or "").strip()
-            tags.append(_tag(_ISOLATED.get(get("pos"), _CODES[name]), id, code, len(text)))
+            tags.append(_tag(_ISOLATED.get(get("pos"), CODES[name]), id, code, len(text)))
             if _touch(text, child.tail) and _parts_words(code, get):
                 text += " "
         elif name == "pc":
             tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))
             text = _gather(child, text, tags)
             tags.append(_tag("close", id, _original(child, get("dataRefEnd")), len(text)))
-        elif name in _BARE_PAIRS:
+        elif name in BARE_PAIRS:
             tags.append(_tag("open", id, "", len(text)))
             text = _gather(child, text, tags) if len(child) else text + (child.text or "")
             tags.append(_tag("close", id, "", len(text)))
         elif name == "cp":  # a character that XML cannot hold
             is_code = re.fullmatch("(?i)0*(10|[0-9a-f])?[0-9a-f]{1,4}", get("hex", ""))
             text += chr(int(is_code[0], 16)) if is_code else "\ufffd"
-        elif not _is_deleted(child):
+        elif not is_deleted(child):
             text = _gather(child, text, tags)
         text += child.tail or ""
     return text
@@ -123,7 +123,7 @@ def _original(tag: Element, wanted: str | None) -> str:
     return ""
 
 
-def _is_deleted(element: Element) -> bool:
+def is_deleted(element: Element) -> bool:
     """Whether it is a tracked deletion of Trados or memoQ."""
     kinds = ("x-sdl-deleted", "x-sdl-feedback-deleted")
     return element.get("mtype") in kinds or element.get("{MQXliff}tctype") == "del"

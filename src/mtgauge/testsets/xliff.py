@@ -25,12 +25,12 @@ _MACHINE = re.compile(
 )
 _MEMORY = re.compile(r"(?i)(?<![a-z])(?:tmx?|sdltm)(?![a-z])")
 # Phrase writes its tags as text: {1>paired<1}, {b>bold<b}, and {2} alone.
-_PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
+PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\}")
 
 
 def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
-    files, language = _files(root, name, options)
-    reader = _UnitReader(namespace(root))
+    files, language = target_files(root, name, options)
+    reader = UnitReader(namespace(root))
     segments: list[_Segment] = []
     documents: list[str] = []
     for number, file in enumerate(files, 1):
@@ -77,7 +77,9 @@ def _warn_of_copies(
         )
 
 
-def _files(root: Element, name: str, options: ReadOptions) -> tuple[list[Element], str | None]:
+def target_files(
+    root: Element, name: str, options: ReadOptions
+) -> tuple[list[Element], str | None]:
     """The <file> elements of one target language, and that language."""
     files = list(root.iterchildren(f"{namespace(root)}file"))
     codes = [file.get("target-language") or root.get("trgLang") or "" for file in files]
@@ -90,7 +92,7 @@ def _files(root: Element, name: str, options: ReadOptions) -> tuple[list[Element
     ], chosen
 
 
-class _UnitReader:
+class UnitReader:
     """Finds the elements of each segment."""
 
     def __init__(self, prefix: str) -> None:
@@ -215,16 +217,16 @@ def _editing_time(record: Element) -> float | None:
 
 def _without_phrase_tags(column: Column) -> Column:
     parted = [
-        _phrase_text(text) if text and not tags and "{" in text else (text, tags)
+        phrase_text(text) if text and not tags and "{" in text else (text, tags)
         for text, tags in zip(column.texts, column.tags or (), strict=True)
     ]
     return replace(column, texts=[text for text, _ in parted], tags=[tags for _, tags in parted])
 
 
-def _phrase_text(marked: str) -> tuple[str, Tags]:
+def phrase_text(marked: str) -> tuple[str, Tags]:
     text, end = "", 0
     tags: list[Tag] = []
-    for match in _PHRASE_TAG.finditer(marked):
+    for match in PHRASE_TAG.finditer(marked):
         text, end = text + marked[end : match.start()], match.end()
         id = match[1] or match[2] or match[3]
         tags.append(
