@@ -78,7 +78,8 @@ async def rate(connection: Connection, start: float, times: list[float]) -> None
                 items = [row["item"] for row in page["rows"] if "item" in row and not row["answer"]]
             path = f"items/{items.pop(0)}"
             for delay, draft in ((0.33, True), (0.67, False)):
-                body = {"key": f"key-{second:04}", "draft": draft, "answer": answer(100)}
+                version = {"key": f"key-{second:04}", "replaces": ""}
+                body = {**version, "draft": draft, "answer": answer(100)}
                 await timed(start + second + delay, path, body)
 
 

@@ -9,7 +9,7 @@ import pytest
 import uvicorn
 
 from campaign.studies import Client, texts
-from mtgauge import campaign
+from mtgauge import Corpus, campaign
 from mtgauge.campaign.server import Connection, application
 
 PLAIN = {"protocol": "score", "overlap": 0, "repeats": 0, "controls": 0, "tutorial": False}
@@ -67,8 +67,8 @@ def serve_apart():
     """Serves a campaign as users do, in a process of its own."""
     processes = []
 
-    def serve_apart(path, created):
-        command = [sys.executable, "-m", "mtgauge", "campaign", "serve", path, "--port", "0"]
+    def serve_apart(path, created, port=0):
+        command = [sys.executable, "-m", "mtgauge", "campaign", "serve", path, "--port", str(port)]
         process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
@@ -85,22 +85,40 @@ def serve_apart():
 @pytest.fixture
 def visit(browser):
     """Opens a client's link. The test fails on a script's error or a breach of the policy."""
-    problems, contexts = [], []
+    problems, contexts, dialogs = [], [], []
 
     def note(message):
         if "Failed to load resource" not in message.text:  # tests refuse and drop on purpose
             problems.append(message.text)
 
-    def visit(client, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
+    def visit(client, beside=None, **options):
+        """Open it in a new browser, or in another tab `beside` a page."""
+        if beside is None:
+            contexts.append(browser.new_context(**options))
+        page = (beside.context if beside else contexts[-1]).new_page()
+        page.on("dialog", lambda dialog: dialogs.append(dialog.message) or dialog.accept())
         page.set_default_timeout(15_000)
         page.on("console", note)
         page.on("pageerror", problems.append)
         page.goto(client.link)
         return page
 
+    visit.dialogs = dialogs
     yield visit
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def rate(study, visit):
+    """The campaign and its only rater's page, for one text, or for what `create` takes."""
+
+    def rate(text, device=None, **design):
+        corpus = Corpus(sources=["eins zwei drei"])
+        own = study(({"a": [text]}, corpus) if isinstance(text, str) else text, raters=1, **design)
+        page = visit(own.raters[0], **device or {})
+        page.wait_for_selector(".current")
+        return own, page
+
+    return rate

@@ -1,7 +1,15 @@
-"""Two ways to work the annotation screen."""
+"""Ways to work the annotation screen."""
+
+from playwright.sync_api import expect
+
+from mtgauge.campaign.export import read_campaign
+
+expect.set_options(timeout=15_000)
 
 CODES = {"Mistranslation": "mi", "Grammar": "gr", "Omission": "om", "Addition": "ad"}
 TARGET = ".current .output .text"
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+TABLET = {**PHONE, "viewport": {"width": 820, "height": 1100}}
 
 
 def middle(locator):
@@ -19,6 +27,26 @@ def drag(page, start, end):
 def press(page, keys):
     for key in keys.split():
         page.keyboard.press(key)
+
+
+def finish(own, page):
+    """The marks of a campaign's only item."""
+    press(page, "Enter")
+    page.get_by_role("heading", name="All done").wait_for()
+    [row] = read_campaign(own.path)
+    return row.errors
+
+
+def word(page, text, within=TARGET):
+    return page.locator(within).get_by_text(text, exact=True)
+
+
+def wait_until_saved(page):
+    expect(page.locator("#saving")).to_have_text("Saved")
+
+
+def scores_in(own):
+    return [row.score for row in read_campaign(own.path)]
 
 
 class Hands:
@@ -64,6 +92,32 @@ class Mouse(Hands):
         self.page.click(f".menu .{severity}")
         if category:
             self.page.get_by_role("option", name=f"/{category}").click()
+
+    def rewrite(self, text):
+        self.page.get_by_role("textbox").fill(text)
+
+
+class Finger(Hands):
+    def confirm(self):
+        self.page.tap(".primary")
+
+    def choose(self, values):
+        for group, value in zip(self.page.locator(".choice").all(), values, strict=True):
+            group.locator(f"[value='{value}']").tap()
+
+    def slide(self, value):
+        slider = self.page.get_by_role("slider")
+        box, thumb = slider.bounding_box(), 22.4
+        slider.tap(position={"x": thumb / 2 + (box["width"] - thumb) * value / 100, "y": 10})
+
+    def mark(self, text, nth, severity, category):
+        if text:
+            word(self.page, text).nth(nth).tap()
+        else:
+            self.page.get_by_role("button", name="Missing").tap()
+        self.page.tap(f".menu .{severity}")
+        if category:
+            self.page.get_by_role("option", name=f"/{category}").tap()
 
     def rewrite(self, text):
         self.page.get_by_role("textbox").fill(text)

@@ -23,6 +23,9 @@ def output(segment, faults):
     return " ".join(words)
 
 
+_REAL = {output(n, faults) for n in range(1, 100) for faults in FAULTS.values()}
+
+
 def texts(segments, per_document=2):
     numbers = range(1, segments + 1)
     systems = {name: [output(n, faults) for n in numbers] for name, faults in FAULTS.items()}
@@ -41,8 +44,15 @@ def query(path, sql, *parameters):
         return [dict(row) for row in db.execute(sql, parameters)]
 
 
+def careful(row, _stage):
+    """Answer as a rater who counts the faults, and notices a degraded copy."""
+    text = row["outputs"][0]["text"]
+    return score(90 - 30 * text.count(FAULT) if text in _REAL else 5)
+
+
 def items_of(path):
-    sql = "SELECT items.*, name FROM items JOIN raters ON raters.id = rater ORDER BY rater, number"
+    sql = """SELECT items.*, name FROM items JOIN raters ON raters.id = rater WHERE NOT withdrawn
+        ORDER BY rater, number"""
     return [{**item, "outputs": json.loads(item["outputs"])} for item in query(path, sql)]
 
 
@@ -76,8 +86,8 @@ class Client:
         assert status == 200, reply
         return reply
 
-    def answer(self, item, answer, key=None, draft=False):
-        body = {"key": key or uuid.uuid4().hex, "answer": answer, "draft": draft}
+    def answer(self, item, answer, key=None, draft=False, **more):
+        body = {"key": key or uuid.uuid4().hex, "answer": answer, "draft": draft, **more}
         return self.send(f"/api/items/{item}", body)
 
     def work(self, judge, most=None):

@@ -6,7 +6,7 @@ Both rate the same segment from 3 systems, whose outputs have 0, 1 and 2 faults 
 import pytest
 from playwright.sync_api import expect
 
-from campaign.hands import Keys, Mouse
+from campaign.hands import PHONE, TABLET, Finger, Keys, Mouse
 from campaign.studies import FAULT, FAULTS
 from mtgauge import human
 from mtgauge.human.formats.reading import read_judgments
@@ -133,3 +133,34 @@ def test_post_editing(judged):
     assert scores(judgments) == expected(0, 100 / 8, 200 / 8)
     assert len(judgments) == 6
     assert all(0 < row.seconds < 60 for row in judgments)
+
+
+@pytest.mark.parametrize("device", [PHONE, TABLET], ids=["phone", "tablet"])
+@pytest.mark.parametrize(
+    ("protocol", "means"),
+    [
+        ("esa", (100, 75, 50)),
+        ("mqm", (0, 5, 10)),
+        ("rank", (1, 0.5, 0)),
+        ("post-edit", (0, 12.5, 25)),
+    ],
+)
+def test_by_touch(study, visit, device, protocol, means):
+    own = study(1, protocol=protocol, raters=1, tutorial=protocol == "esa")
+    hands = Finger(visit(own.raters[0], **device))
+    while text := hands.next_text():
+        if protocol == "rank":
+            shown = hands.page.locator(".current .output .text").all_inner_texts()
+            hands.choose([1 + each.count(FAULT) for each in shown])
+        elif protocol == "post-edit":
+            hands.rewrite(text.replace(FAULT, "fine"))
+        else:
+            faults = mark_faults(hands, text, classify=protocol == "mqm")
+            if protocol == "esa":
+                hands.slide(100 - 25 * faults)
+        assert (
+            hands.page.evaluate("document.documentElement.scrollWidth")
+            == device["viewport"]["width"]
+        )
+        hands.submit()
+    assert scores(read_judgments(own.path)) == expected(*means)

@@ -3,46 +3,13 @@
 import resource
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from campaign.hands import TARGET, drag, middle, press
-from campaign.studies import FAULT, Client, query, score
+from campaign.hands import TARGET, drag, finish, middle, press, wait_until_saved, word
+from campaign.studies import query, score
 from mtgauge import Corpus
 from mtgauge.campaign.export import read_campaign
 from support import require
-
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture
-def rate(study, visit):
-    """The campaign and its only rater's page, for so many segments or for one given text."""
-
-    def rate(text, device=None, **design):
-        corpus = Corpus(sources=["eins zwei drei"])
-        own = study(text if isinstance(text, int) else ({"a": [text]}, corpus), raters=1, **design)
-        page = visit(own.raters[0], **device or {})
-        page.wait_for_selector(".current")
-        return own, page
-
-    return rate
-
-
-def finish(own, page):
-    """The marks of a campaign's only item."""
-    press(page, "Enter")
-    page.get_by_role("heading", name="All done").wait_for()
-    [row] = read_campaign(own.path)
-    return row.errors
-
-
-def word(page, text, within=TARGET):
-    return page.locator(within).get_by_text(text, exact=True)
-
-
-def wait_until_saved(page):
-    expect(page.locator("#saving")).to_have_text("Saved")
 
 
 def test_an_mqm_error_is_a_drag_and_four_keys(rate):
@@ -130,6 +97,9 @@ def test_a_score_starts_unset_and_an_earlier_one_can_be_changed(rate):
     expect(page.get_by_role("slider")).to_have_value("20")
     press(page, "2 5")
     wait_until_saved(page)
+    assert [row.score for row in read_campaign(own.path)] == [10, 20]  # not yet confirmed
+    press(page, "Enter")
+    wait_until_saved(page)
     expect(page.locator("#count")).to_have_text("2 of 6 done")
     assert [row.score for row in read_campaign(own.path)] == [10, 25]
 
@@ -172,7 +142,6 @@ def test_a_full_disk_shows_an_error_and_keeps_the_work(create, serve_apart, visi
     require(hasattr(resource, "prlimit"), "only Linux can limit a running process")
     own = serve_apart(*create(2, raters=1))
     page = visit(own.raters[0])
-    page.on("dialog", lambda dialog: dialog.accept())
     page.wait_for_selector(".current")
     full = Path(f"{own.path}-wal").stat().st_size
     usual = resource.prlimit(own.process.pid, resource.RLIMIT_FSIZE)
@@ -196,6 +165,7 @@ def test_a_held_enter_does_not_pass_the_warning_between_two_parts(rate):
         page.keyboard.down("Enter")
     page.keyboard.up("Enter")
     wait_until_saved(page)
+    expect(page.get_by_role("heading", name="This part is finished")).to_be_visible()
     page.get_by_role("button", name="Back").click()
     expect(page.get_by_role("slider")).to_have_value("3")
     assert query(own.path, "SELECT unblinded FROM raters") == [{"unblinded": 0}]
@@ -208,17 +178,18 @@ def test_the_enter_that_ends_a_composition_confirms_nothing(rate):
     assert page.locator(".current").count() == 1
 
 
-def test_a_row_opened_while_the_end_is_loading_takes_no_keys_there(rate):
+def test_a_row_opened_while_the_end_is_loading_stays_open(rate):
     own, page = rate("one two three")
     held = []
     page.route("**/api/pages/next", lambda route: held.append(route))
     with page.expect_request("**/api/pages/next"):
         press(page, "7 0 Enter")
     page.get_by_role("button", name="Open this segment").click()
-    held[0].continue_()
-    page.get_by_role("heading", name="All done").wait_for()
+    with page.expect_response("**/api/pages/next"):
+        held[0].continue_()
     press(page, "5")
     wait_until_saved(page)
+    expect(page.get_by_role("slider")).to_have_value("5")
     assert [row.score for row in read_campaign(own.path)] == [70]
 
 
@@ -255,28 +226,3 @@ def test_text_is_never_markup(study, visit):
     owners = visit(own.owner)
     expect(owners.locator("#results th").get_by_text(evil).first).to_be_visible(timeout=60_000)
     assert owners.locator("body img, body script").count() == 0
-
-
-def test_the_owners_page(study, visit):
-    own = study(12, overlap=0.5)
-    own.raters[0].work(lambda row, _: score(90 - 30 * row["outputs"][0]["text"].count(FAULT)), 20)
-    page = visit(own.owner)
-    page.on("dialog", lambda dialog: dialog.accept())
-    ranking = page.get_by_role("table", name="Mean score").get_by_role("row")
-    expect(ranking).to_contain_text(
-        ["system", "Qgood90.00", "Qfair60.00", "Qpoor30.00"], timeout=60_000
-    )
-
-    page.get_by_label("New rater's name").fill("late")
-    page.get_by_label("with a share").uncheck()
-    page.get_by_role("button", name="Add rater").click()
-    late = Client(own.url, page.get_by_label("Private link").input_value())
-    expect(visit(late).get_by_role("heading", name="Nothing to do yet")).to_be_visible()
-    page.locator("#giver").select_option("rater2")
-    page.locator("#receiver").select_option("late")
-    page.get_by_role("button", name="Hand on").click()
-    expect(page.get_by_role("log")).to_contain_text("Handed on 27 items.")
-    assert late.get("pages/next")["progress"]["total"] == 27
-    page.get_by_role("button", name="Replace link of rater1").click()
-    expect(page.get_by_role("log")).to_contain_text("new link of rater1")
-    expect(visit(own.raters[0]).locator(".message")).to_contain_text("link is not valid")

@@ -9,6 +9,7 @@ import sqlite3
 import threading
 import time
 import uuid
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import HTTPException
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from campaign.studies import FAULT, FAULTS, Client, items_of, output, query, score, texts
+from campaign.studies import FAULTS, Client, careful, items_of, query, score, texts
 from mtgauge import Corpus, InputError, campaign
 from mtgauge.campaign import links
 from mtgauge.campaign.answers import Submission
@@ -24,19 +25,17 @@ from mtgauge.campaign.export import read_campaign
 from mtgauge.campaign.rater_session import RaterSession
 from mtgauge.campaign.store import connect, settings_of
 
-REAL = {output(n, faults) for n in range(1, 100) for faults in FAULTS.values()}
 OWNERS = {
     "progress": None,
     "results": None,
+    "downloads/judgments.csv": None,
+    "withdrawals": {"name": "rater2"},
+    "exclusions": {"name": "rater2"},
+    "inclusions": {"name": "rater2"},
     "raters": {"name": "new"},
     "links": {"name": "rater2"},
     "handovers": {"giver": "rater2", "receiver": "rater1"},
 }
-
-
-def careful(row, _stage):
-    text = row["outputs"][0]["text"]
-    return score(90 - 30 * text.count(FAULT) if text in REAL else 5)
 
 
 def test_every_acknowledged_answer_survives_a_kill_under_load(create, serve_apart):
@@ -290,12 +289,15 @@ def test_handing_on_loses_nothing_and_keeps_what_was_answered(study):
     assert all(handover)
     assert campaign.hand_on(own.path, "rater1", "rater3").moved == handover.kept
     assert first.get("pages/next")["progress"] == {"done": 20, "total": 20}
-    assert first.answer(21, score(1))[0] == 404
+    assert first.send("/api/pages/21")[0] == 404
     second.work(careful)
     after = items_of(own.path)
     assert all(item["answer"] for item in after if item["name"] == "rater2")
     mains = [(i["name"], i["question"]) for i in after if i["kind"] == "main"]
-    assert len(set(mains)) == len(mains) == sum(item["kind"] == "main" for item in before)
+    assert len(set(mains)) == len(mains)
+    # The receivers may have got more, to overlap with the others.
+    held = Counter(question for _, question in mains)
+    assert held >= Counter(item["question"] for item in before if item["kind"] == "main")
 
 
 def test_comprehension_is_not_handed_to_one_who_saw_the_source(study):

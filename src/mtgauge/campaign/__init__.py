@@ -4,30 +4,60 @@ from os import PathLike, fspath
 
 from mtgauge.campaign import links, roster
 from mtgauge.campaign.creation import create
-from mtgauge.campaign.roster import Handover
+from mtgauge.campaign.post_edits import export_edits
+from mtgauge.campaign.roster import Handover, Withdrawal
 from mtgauge.campaign.serving import serve
 from mtgauge.campaign.state import status
 from mtgauge.campaign.store import changing
 
-__all__ = ["add_rater", "create", "hand_on", "replace_link", "serve", "status"]
+__all__ = [
+    "add_rater",
+    "create",
+    "exclude",
+    "export_edits",
+    "hand_on",
+    "include",
+    "replace_link",
+    "serve",
+    "status",
+    "withdraw",
+]
 
 
 def add_rater(
     path: str | PathLike[str], name: str, *, share: bool = True, url: str | None = None
 ) -> tuple[str, int]:
-    """The new rater's link, and the number of items taken over as a `share` of the open work."""
+    """Add a rater who takes a `share` of the open work. Return the link and the item count."""
     with changing(fspath(path)) as db:
         token, items = roster.add_rater(db, name, share=share)
         return links.link(links.base_url(db, url), name, token), items
 
 
 def replace_link(path: str | PathLike[str], name: str, *, url: str | None = None) -> str:
-    """A new link for a rater, or for "owner". The old one stops working; the work stays."""
+    """Make a new link for a rater, or for "owner". The old one stops working; the work stays."""
     with changing(fspath(path)) as db:
         return links.link(links.base_url(db, url), name, roster.replace_link(db, name))
 
 
 def hand_on(path: str | PathLike[str], giver: str, receiver: str) -> Handover:
-    """Give one rater's unanswered items to another."""
+    """Give one rater's unanswered items to another, except those that the giver has in hand."""
     with changing(fspath(path)) as db:
         return roster.hand_on(db, giver, receiver)
+
+
+def withdraw(path: str | PathLike[str], name: str, *, reassign: bool = True) -> Withdrawal:
+    """Take all open work from a rater who has dropped out, and `reassign` it to the others."""
+    with changing(fspath(path)) as db:
+        return roster.withdraw(db, name, reassign=reassign)
+
+
+def exclude(path: str | PathLike[str], name: str, *, reassign: bool = True) -> Withdrawal:
+    """Stop counting a rater's answers, and `reassign` all that rater's items to the others."""
+    with changing(fspath(path)) as db:
+        return roster.withdraw(db, name, reassign=reassign, exclude=True)
+
+
+def include(path: str | PathLike[str], name: str) -> None:
+    """Count an excluded rater's answers again. Work that was reassigned stays where it is."""
+    with changing(fspath(path)) as db:
+        roster.include(db, name)

@@ -46,9 +46,16 @@ class Answer(Message):
 
 
 class Submission(Message):
-    """`key` names this sending of the answer, so that a second one can be told from a change."""
+    """`key` names this sending of the answer, so that a second one can be told from a change.
+
+    `replaces` is the key of the answer that the rater saw, or "" for none. Without it, as from
+    the scripts of release 0.1, the answer replaces whichever there is. `settles` has the keys of
+    the answers in conflict among which the rater has chosen.
+    """
 
     key: str = Field(pattern=r"^[\w-]{8,64}$")
+    replaces: str | None = Field(None, max_length=64)
+    settles: list[str] = Field([], max_length=1000)
     draft: bool = False
     answer: Answer
 

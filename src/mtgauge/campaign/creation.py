@@ -182,6 +182,7 @@ def _settings(design: Design, texts: CampaignTexts) -> dict[str, Any]:
         "language": texts.language,
         "languages": _languages(texts),
         "segments": texts.size,
+        "in_sequence": texts.in_sequence,
         "forms": forms,
         "lessons": lessons_for(design, forms),
     }

@@ -2,19 +2,36 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
-from mtgauge.campaign.inline_tags import without_tags
+from mtgauge.campaign.inline_tags import words_of_edit
 from mtgauge.campaign.store import queries, reading, settings_of
+from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
+from mtgauge.phrases import suggestion
+
+_EXCLUDED = "from excluded raters"
 
 
-def read_campaign(path: str) -> Judgments:
-    """Read the latest answer to each item. The file is not changed, and may be being served."""
+def read_campaign(path: str, *, exclude_raters: Collection[str] = ()) -> Judgments:
+    """Read the answer that counts for each item. The file's server may be running.
+
+    Raters whom the owner has excluded are left out, and so are the `exclude_raters`.
+    """
     with reading(path) as db:
-        return judgments_in(db)
+        return judgments_in(db, exclude_raters)
+
+
+def answers_to_export(path: str, exclude_raters: Collection[str] = ()) -> Judgments:
+    """Read the answers, and refuse a campaign that has none."""
+    judgments = read_campaign(path, exclude_raters=exclude_raters)
+    if judgments.rows:
+        return judgments
+    if _EXCLUDED in judgments.left_out:
+        raise InputError(f"{path} has answers only from excluded raters. Exclude fewer.")
+    raise InputError(f"{path} has no answers yet. Export it once the raters have begun.")
 
 
 def has_answers(path: str) -> bool:
@@ -22,15 +39,27 @@ def has_answers(path: str) -> bool:
         return queries.has_answers(db)
 
 
-def judgments_in(db: sqlite3.Connection) -> Judgments:
-    settings = settings_of(db)
-    superseded = queries.count_superseded(db)
+def excluded_raters(db: sqlite3.Connection, names: Collection[str]) -> set[str]:
+    """Return the raters whom the owner has excluded, with those of these `names`."""
+    raters, names = queries.raters_by_name(db), [names] if isinstance(names, str) else names
+    for name in names:
+        if name not in raters:
+            raise InputError(f"There is no rater {name!r} to exclude. {suggestion(name, raters)}")
+    return {name for name, rater in raters.items() if rater["excluded"] or name in names}
+
+
+def judgments_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -> Judgments:
+    settings, excluded = settings_of(db), excluded_raters(db, exclude_raters)
+    rows = list(_rows(db, settings["stages"]))
+    kept = [row for row in rows if row.rater not in excluded]
+    left_out = {**queries.count_unused_answers(db), _EXCLUDED: len(rows) - len(kept)}
     return Judgments(
-        list(_rows(db, settings["stages"])),
+        kept,
         scale=tuple(settings["scale"]) if settings["scale"] else None,
         language=settings["language"],
         segments=settings["segments"],
-        left_out={"superseded": superseded} if superseded else {},
+        left_out={reason: count for reason, count in left_out.items() if count},
+        positions=queries.document_positions(db),
     )
 
 
@@ -44,8 +73,8 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
         for position, output in enumerate(outputs):
             system, *others = output.systems
             target = output.degraded or segment.outputs[system]
-            source_tags = source.tags if source else ()
-            edit = answer.get("text") and without_tags(answer["text"], *target, source_tags)
+            tagged = answer.get("text")
+            edit = tagged and words_of_edit(tagged, target, source)
             for criterion in criteria:
                 yield Judgment(
                     system,
@@ -66,6 +95,7 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     same_output=tuple(others),
                     control=output.degraded is not None,
                     id=segment.id,
+                    tagged_post_edit=None if tagged == edit else tagged,
                 )
 
 

@@ -78,11 +78,11 @@ class Planner:
     def queues(self) -> list[list[Page]]:
         """The pages of each rater, in the order of work."""
         queues: list[list[Page]] = [[] for _ in self._raters]
+        shares = self._design.controls or 0, self._design.repeats or 0
         for stage in range(len(self._design.stages)):
             for queue, pages in zip(queues, self._assign(stage), strict=True):
-                pages += self._checks(pages)
-                self._random.shuffle(pages)
-                queue += pages
+                checks = check_pages(pages, *shares, self._segments, self._random)
+                queue += order_pages(self._design, [*pages, *checks], self._random)
         return queues
 
     def _assign(self, stage: int) -> list[list[Page]]:
@@ -105,25 +105,36 @@ class Planner:
                     self._load[rater] += seconds_of(part)
                     own[rater] += seconds_of(part)
             progress("Assigning", done, len(bundles))
+        if design.overlap:
+            self._spread_overlap(assigned, apart=apart)
         return assigned
+
+    def _spread_overlap(self, assigned: Sequence[list[Page]], *, apart: bool) -> None:
+        """Give another's shortest passage to each rater whom the draw left with nothing shared."""
+        holders = Counter(page.items[0].question for pages in assigned for page in pages)
+        for rater, own in enumerate(assigned):
+            if not own or any(holders[page.items[0].question] > 1 for page in own):
+                continue
+            known = {page.passage for page in own}
+            offers = defaultdict(list)
+            for other, pages in enumerate(assigned):
+                for page in pages:
+                    if page.passage not in known:
+                        offers[other, page.passage].append(page)
+            shortest = min(offers.values(), key=seconds_of, default=[])
+            shared = shortest[:1] if apart else shortest
+            own += shared
+            holders.update(page.items[0].question for page in shared)
+            self._load[rater] += seconds_of(shared)
 
     def _copies(self, bundles: Sequence[Sequence[Page]]) -> list[int]:
         """How many raters get each passage."""
         copies = [self._design.raters_per_item] * len(bundles)
         if self._design.raters_per_item < len(self._raters):
             sizes = [sum(len(page.items) for page in pages) for pages in bundles]
-            for at in self._draw(sizes, self._design.overlap):
+            for at in _draw(sizes, self._design.overlap, self._random):
                 copies[at] += 1
         return copies
-
-    def _draw(self, sizes: Sequence[int], share: float) -> Iterator[int]:
-        """Random positions, until their sizes make up `share` of all."""
-        wanted = share * sum(sizes) - 1e-9
-        for at in self._random.sample(range(len(sizes)), len(sizes)):
-            if wanted <= 0:
-                return
-            wanted -= sizes[at]
-            yield at
 
     def _pages(self, stage: int, number: int) -> list[Page]:
         document, passage = self._passages[number]
@@ -161,30 +172,62 @@ class Planner:
         seconds = expected_seconds(self._design, segment, len(outputs))
         return Item(segment, outputs, next(self._questions), seconds)
 
-    def _checks(self, pages: Sequence[Page]) -> list[Page]:
-        """Second copies of some pages, whose items are controls or plain repeats.
 
-        They are whole pages, because one with a few items picked out would be recognised.
-        """
-        controls, repeats = self._design.controls or 0, self._design.repeats or 0
-        drawn = self._draw([len(page.items) for page in pages], controls + repeats)
-        chosen = [pages[at] for at in drawn]
-        items = [item for page in chosen for item in page.items]
-        wanted = round(len(items) * controls / (controls + repeats)) if items else 0
-        copies = {}
-        for item in self._random.sample(items, len(items)):
-            outputs = self._with_degraded(item) if wanted else None
-            wanted -= outputs is not None
-            shown = self._random.sample(outputs or item.outputs, len(item.outputs))
-            kind = "control" if outputs else "repeat"
-            copies[item.question] = item._replace(outputs=shown, kind=kind)
-        return [page._replace(items=[copies[i.question] for i in page.items]) for page in chosen]
+def _draw(sizes: Sequence[int], share: float, random: Random) -> Iterator[int]:
+    """Yield random positions, until their sizes make up `share` of all."""
+    wanted = share * sum(sizes) - 1e-9
+    for at in random.sample(range(len(sizes)), len(sizes)):
+        if wanted <= 0:
+            return
+        wanted -= sizes[at]
+        yield at
 
-    def _with_degraded(self, item: Item) -> list[Output] | None:
-        """In a ranking, the copy stands beside its original, in place of another output."""
-        systems = item.outputs[0].systems[:1]
-        text = degrade(item.segment, systems[0], self._segments, self._random)
-        return [*item.outputs[:-1], Output(systems, text)] if text else None
+
+def order_pages(design: Design, pages: Sequence[Page], random: Random) -> list[Page]:
+    """Shuffle a stage's pages. Those to post-edit follow the source, one version a pass."""
+    shuffled = list(pages)
+    random.shuffle(shuffled)
+    if design.task != "edit":
+        return shuffled
+    seen: Counter[int] = Counter()
+    places = []
+    for page in shuffled:
+        seen[page.passage] += 1
+        places.append((seen[page.passage], page.passage, page))
+    return [page for *_, page in sorted(places, key=lambda place: place[:2])]
+
+
+def check_pages(
+    pages: Sequence[Page],
+    controls: float,
+    repeats: float,
+    donors: Sequence[Segment],
+    random: Random,
+) -> list[Page]:
+    """Copy some of the pages, so that these shares of the items come as controls and as repeats.
+
+    They are whole pages, because one with a few items picked out would be recognised.
+    """
+    drawn = _draw([len(page.items) for page in pages], controls + repeats, random)
+    chosen = [pages[at] for at in drawn]
+    items = [item for page in chosen for item in page.items]
+    wanted = round(len(items) * controls / (controls + repeats)) if items else 0
+    wanted = max(wanted, controls > 0)
+    copies = {}
+    for item in random.sample(items, len(items)):
+        outputs = _with_degraded(item, donors, random) if wanted else None
+        wanted -= outputs is not None
+        shown = random.sample(outputs or item.outputs, len(item.outputs))
+        kind = "control" if outputs else "repeat"
+        copies[item.question] = item._replace(outputs=shown, kind=kind)
+    return [page._replace(items=[copies[i.question] for i in page.items]) for page in chosen]
+
+
+def _with_degraded(item: Item, donors: Sequence[Segment], random: Random) -> list[Output] | None:
+    """Degrade an item's output. In a ranking, the copy stands beside its original."""
+    systems = item.outputs[0].systems[:1]
+    text = degrade(item.segment, systems[0], donors, random)
+    return [*item.outputs[:-1], Output(systems, text)] if text else None
 
 
 # Degraded copies of outputs, which an attentive rater finds worse than their originals.

@@ -6,7 +6,7 @@ A rater knows an item by its number in the rater's own queue, so no request can 
 import json
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG
@@ -18,6 +18,7 @@ from mtgauge.campaign.store import queries
 from mtgauge.campaign.tutorial import Lesson, mistakes
 
 _CHIP = re.compile(f"{TAG.pattern}|{PLACEHOLDER.pattern}")
+_NOT_YOURS = "This item is not yours; it may have gone to another rater."
 
 
 class RaterSession:
@@ -44,12 +45,25 @@ class RaterSession:
             "passed": self._rater["lessons"],
         }
 
+    def todo(self) -> dict[str, Any]:
+        """Say what is left: the first `open` item, `conflicts` to settle, `changes` to confirm."""
+
+        def numbers(items: Sequence[sqlite3.Row]) -> list[int]:
+            return [item["number"] for item in items if not self._is_closed(item)]
+
+        first = self._first_open()
+        return {
+            "open": first and {"item": first["number"], "stage": first["stage"]},
+            "conflicts": numbers(queries.items_in_conflict(self._db, self._id)),
+            "changes": numbers(queries.items_with_changes(self._db, self._id)),
+        }
+
     def progress(self) -> dict[str, int]:
         return queries.rater_progress(self._db, self._id)
 
     def page(self, number: int | None) -> dict[str, Any]:
-        """The page with an item; by default the first unanswered one, or at the end no rows."""
-        item = self._first_open() if number is None else self._item(number)
+        """Give the page with an item; by default the first open one, or at the end no rows."""
+        item = self._item_to_show(number)
         if item is None:
             last = queries.adjacent_item(self._db, self._id, len(self._settings["stages"]), 0, -1)
             return {"rows": [], "previous": last and last["number"], "progress": self.progress()}
@@ -70,14 +84,26 @@ class RaterSession:
     def would_unblind(self, page: Mapping[str, Any]) -> bool:
         return bool(self._has_blind_stage and page.get("stage") and not self._rater["unblinded"])
 
+    def is_sent(self, number: int | None) -> bool:
+        """Tell whether it is on record that the rater has this page."""
+        item = self._item_to_show(number)
+        return item is None or bool(queries.read_page(self._db, item["page"])["sent"])
+
+    def mark_sent(self, number: int) -> None:
+        """Record that the rater has an item's page, so that a change of plan leaves it there."""
+        queries.mark_sent(self._db, self._item(number)["page"])
+
     def unblinding_page(self, number: int | None) -> dict[str, Any]:
-        """As `page`, and on record: the rater may then no longer judge comprehension."""
+        """Give a page, and record that the rater may now no longer judge comprehension."""
         page = self.page(number)
+        if item := self._item_to_show(number):
+            self.mark_sent(item["number"])
         if self.would_unblind(page):
             queries.mark_unblinded(self._db, self._id)
         return page
 
     def save(self, number: int, submission: Submission) -> dict[str, Any]:
+        """Store an answer or a draft, also for an item that has been withdrawn meanwhile."""
         item = self._item(number)
         form = self._settings["forms"][item["stage"]]
         shows_source = form["shows"] == "source"
@@ -85,16 +111,59 @@ class RaterSession:
         outputs = [output["text"] for output in self._outputs(item)]
         answer, draft = submission.answer, submission.draft
         body = queries.as_json(check_answer(answer, form, source, outputs, draft=draft))
-        earlier = queries.find_answer(self._db, item["id"], submission.key)
-        if earlier and earlier["body"] != body:
-            raise RefusalError(409, "Another answer was sent under this key. Use a new key.")
-        if not earlier:
+        answers = {row["key"]: row for row in queries.item_answers(self._db, item["id"])}
+        if submission.key not in answers:
             self._require_turn(item)
-            if draft:
-                queries.save_draft(self._db, item["id"], body)
-            else:
-                queries.insert_answer(self._db, item["id"], submission.key, body)
-        return {"progress": self.progress()}
+            self._store(item, submission, body, answers)
+        elif answers[submission.key]["body"] != body:
+            raise RefusalError(409, "Another answer was sent under this key. Use a new key.")
+        reply = {"progress": self.progress()}
+        if submission.replaces is not None:
+            reply["state"] = self._state(self._item(number))
+        return reply
+
+    def _store(
+        self,
+        item: sqlite3.Row,
+        submission: Submission,
+        body: str,
+        answers: Mapping[str, sqlite3.Row],
+    ) -> None:
+        """Let only one who has seen the present answer replace it."""
+        current = next((row["body"] for row in answers.values() if row["id"] == item["answer"]), "")
+        replaces = submission.replaces
+        seen = answers[replaces]["body"] if replaces is not None and replaces in answers else ""
+        is_stale = replaces is not None and bool(current) and _content(seen) != _content(current)
+        is_change = _content(body) != _content(current)
+        if not submission.draft:
+            in_conflict = is_stale and is_change
+            queries.insert_answer(
+                self._db, item["id"], submission.key, body, in_conflict=in_conflict
+            )
+            for key, row in answers.items():
+                is_seen = key == replaces or key in submission.settles
+                if row["is_pending"] and (is_seen or _content(row["body"]) == _content(body)):
+                    queries.close_conflict(self._db, row["id"])
+        elif not is_change:
+            queries.delete_draft(self._db, item["id"])
+        elif not is_stale:
+            queries.save_draft(self._db, item["id"], body)
+
+    def _state(self, item: sqlite3.Row) -> dict[str, Any]:
+        """Describe what the rater has done with an item, as `State` in `static/types.d.ts`."""
+        answers = queries.item_answers(self._db, item["id"]) if item["answer"] else []
+        current = next((row for row in answers if row["id"] == item["answer"]), None)
+        return {
+            "answer": current and json.loads(current["body"]),
+            "draft": json.loads(queries.read_draft(self._db, item["id"]) or "null"),
+            "version": current["key"] if current else "",
+            "revision": len(answers),
+            "conflicts": [
+                {"key": row["key"], "answer": json.loads(row["body"])}
+                for row in answers
+                if row["is_pending"]
+            ],
+        }
 
     def try_lesson(self, number: int, answer: Answer) -> dict[str, Any]:
         """Lessons count from 1, and are passed in order."""
@@ -112,7 +181,13 @@ class RaterSession:
     def _item(self, number: int) -> sqlite3.Row:
         item = queries.find_item(self._db, self._id, number)
         if item is None:
-            raise RefusalError(404, "This item is not yours; it may have gone to another rater.")
+            raise RefusalError(404, _NOT_YOURS)
+        return item
+
+    def _item_to_show(self, number: int | None) -> sqlite3.Row | None:
+        item = self._first_open() if number is None else self._item(number)
+        if item and item["withdrawn"]:
+            raise RefusalError(404, _NOT_YOURS)
         return item
 
     def _first_open(self) -> sqlite3.Row | None:
@@ -121,12 +196,14 @@ class RaterSession:
     def _require_turn(self, item: sqlite3.Row) -> None:
         if self._rater["lessons"] < len(self._settings["lessons"]):
             raise RefusalError(409, "The tutorial comes first.")
-        if not self._has_blind_stage:
-            return
-        if item["stage"] == 0 and self._rater["unblinded"]:
+        if self._is_closed(item):
             raise RefusalError(409, "Comprehension is closed, now that you have seen more.")
-        if item["stage"] > 0 and (first := self._first_open()) and first["stage"] == 0:
+        is_later = self._has_blind_stage and item["stage"] > 0
+        if is_later and (first := self._first_open()) and first["stage"] == 0:
             raise RefusalError(409, "All the items on comprehension come first.")
+
+    def _is_closed(self, item: sqlite3.Row) -> bool:
+        return bool(self._has_blind_stage and item["stage"] == 0 and self._rater["unblinded"])
 
     def _rows(self, item: sqlite3.Row, asked: Mapping[int, sqlite3.Row]) -> list[dict[str, Any]]:
         page = queries.read_page(self._db, item["page"])
@@ -137,8 +214,7 @@ class RaterSession:
             if own := asked.get(segment):
                 row["item"] = own["number"]
                 row["outputs"] = self._outputs(own)
-                row["answer"] = json.loads(own["answered"] or "null")
-                row["draft"] = json.loads(own["draft"] or "null")
+                row |= self._state(own)
             else:
                 system = page["system"]
                 row["outputs"] = [_for_display(*self._output(segment, system))] if system else []
@@ -150,15 +226,16 @@ class RaterSession:
         return _for_display(*queries.read_original(self._db, segment, shows))
 
     def _outputs(self, item: sqlite3.Row) -> list[dict[str, Any]]:
-        show = (
-            _for_editing
-            if self._settings["forms"][item["stage"]]["task"] == "edit"
-            else _for_display
-        )
-        return [
-            show(*output.degraded or self._output(item["segment"], output.systems[0]))
+        form, segment = self._settings["forms"][item["stage"]], item["segment"]
+        texts = [
+            output.degraded or self._output(segment, output.systems[0])
             for output in queries.outputs_of(item)
         ]
+        if form["task"] != "edit":
+            return [_for_display(*text) for text in texts]
+        shows_source = form["shows"] == "source"
+        source = queries.read_original(self._db, segment, "source") if shows_source else Text("")
+        return [_for_editing(text, source) for text in texts]
 
     def _output(self, segment: int, system: str) -> Text:
         return queries.read_output(self._db, segment, system)
@@ -174,9 +251,22 @@ class RaterSession:
         }
 
 
-def _for_editing(text: str, tags: Tags = ()) -> dict[str, Any]:
-    """Put the inline tags into the text, which without them would seem to have holes."""
-    tagged, spans = with_tags(text, tags)
+def _content(body: str) -> object:
+    """Return what an answer says, without the time that it took."""
+    return body and {**json.loads(body), "seconds": 0}
+
+
+def _for_editing(output: Text, source: Text) -> dict[str, Any]:
+    """Put the inline tags into the text, which without them would seem to have holes.
+
+    `spare` has the source's tags and placeholders, which the editor may add.
+    """
+    spare = [label for *_, label in _with_chips(source)["chips"]]
+    return {**_with_chips(output), "spare": spare}
+
+
+def _with_chips(text: Text) -> dict[str, Any]:
+    tagged, spans = with_tags(text)
     others = _for_display(tagged)["chips"]
     apart = [chip for chip in others if all(chip[1] <= a or b <= chip[0] for a, b, _ in spans)]
     return {"text": tagged, "chips": [*spans, *apart]}

@@ -3,21 +3,30 @@
 Each function works inside its caller's transaction.
 """
 
-import sqlite3
+import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from itertools import groupby
+from random import Random
+from sqlite3 import Connection, Row
 from typing import NamedTuple
 
 from mtgauge.campaign import links
-from mtgauge.campaign.design import COMPREHENSION, MOST_RATERS, OWNER, check_rater_name
+from mtgauge.campaign.design import COMPREHENSION, MOST_RATERS, OWNER, Design, check_rater_name
+from mtgauge.campaign.plan import Item, Page, check_pages, order_pages
 from mtgauge.campaign.store import queries, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count, suggestion
 
+# A share of a late rater's few items would be too few controls for the test that flags a rater.
+_FEWEST_CONTROLS = 8
+_DONORS = 50  # segments whose words may go into a late rater's controls
+
 
 class Handover(NamedTuple):
-    """Unanswered items: `moved`; `kept`, as the receiver has them already or may not have them;
-    and `withdrawn`, as they only checked the first rater."""
+    """Unanswered items: `moved`; `kept`, as the giver has them in hand, or the receiver has them
+    already or may not have them; and `withdrawn`, as they only checked the first rater."""
 
     moved: int
     kept: int
@@ -29,14 +38,36 @@ class Handover(NamedTuple):
             text += f" Withdrew {self.withdrawn:,} that only checked the first rater."
         if self.kept:
             text += (
-                f" {self.kept:,} stay: the receiver has them too, or has seen too much to judge "
-                "comprehension. Hand those to someone else."
+                f" {self.kept:,} stay: the giver has them in hand, or the receiver has them too or "
+                "has seen too much to judge comprehension. If the giver has left, withdraw them."
             )
         return text
 
 
-def add_rater(db: sqlite3.Connection, name: str, *, share: bool = True) -> tuple[str, int]:
-    """The new rater's token, and how many items the rater takes over as a fair `share`."""
+class Withdrawal(NamedTuple):
+    """`withdrawn` open items left the rater's queue, and `reassigned` items went to others.
+
+    No other rater could take the `unplaced` ones.
+    """
+
+    withdrawn: int
+    reassigned: int
+    unplaced: int
+
+    def __str__(self) -> str:
+        text = f"Withdrew {format_count(self.withdrawn, 'open item')}."
+        if self.reassigned:
+            text += f" Gave {format_count(self.reassigned, 'item')} to the other raters."
+        if self.unplaced:
+            text += (
+                f" Nobody could take {self.unplaced:,}: the others have them too, or may not judge "
+                "them. To give those out, add a rater and do this again."
+            )
+        return text
+
+
+def add_rater(db: Connection, name: str, *, share: bool = True) -> tuple[str, int]:
+    """Add a rater, with a fair `share` of the open work. Return the token and the item count."""
     check_rater_name(name)
     names = queries.raters_by_name(db)
     if name in names:
@@ -45,13 +76,14 @@ def add_rater(db: sqlite3.Connection, name: str, *, share: bool = True) -> tuple
         raise InputError(f"A campaign has up to {MOST_RATERS:,} raters. Replace a link instead.")
     token = links.new_token()
     queries.insert_rater(db, name, links.digest(token))
-    items = _fair_share(db) if share else []
-    queries.move_items(db, items, _rater(db, name))
-    return token, len(items)
+    if share:
+        work = _Workload(db)
+        work.give({name: _fair_share(work.items)})
+    return token, _rater(db, name)["total"]
 
 
-def replace_link(db: sqlite3.Connection, name: str) -> str:
-    """A new token for a rater or the owner. The old one stops working; the work stays."""
+def replace_link(db: Connection, name: str) -> str:
+    """Make a new token for a rater or the owner. The old one stops working; the work stays."""
     token = links.new_token()
     if name == OWNER:
         queries.set_owner_digest(db, links.digest(token))
@@ -60,61 +92,224 @@ def replace_link(db: sqlite3.Connection, name: str) -> str:
     return token
 
 
-def hand_on(db: sqlite3.Connection, giver: str, receiver: str) -> Handover:
+def hand_on(db: Connection, giver: str, receiver: str) -> Handover:
     old, new = _rater(db, giver), _rater(db, receiver)
     if giver == receiver:
         raise InputError(f"Cannot hand work from {giver!r} to {giver!r}. Name another rater.")
-    items = queries.assigned_items(db)
-    unanswered = [i for i in items if i["rater"] == old["id"] and i["answer"] is None]
-    taken = {item["question"] for item in items if item["rater"] == new["id"]}
-    blind = 0 if COMPREHENSION in settings_of(db)["stages"][0] and new["unblinded"] else None
-    allowed = [i for i in unanswered if i["question"] not in taken and i["stage"] != blind]
-    moved = _with_originals(allowed)
-    withdrawn = {i["id"] for i in unanswered} - {i["id"] for i in _with_originals(unanswered)}
-    queries.move_items(db, moved, new)
-    queries.withdraw_items(db, withdrawn)
-    return Handover(len(moved), len(unanswered) - len(moved) - len(withdrawn), len(withdrawn))
+    if new["excluded"]:
+        raise InputError(f"{receiver!r} is excluded. Name another rater, or include this one.")
+    work = _Workload(db)
+    unanswered = [item for item in work.items if item["rater"] == old["id"] and _is_open(item)]
+    free = [item for item in unanswered if not item["in_hand"]]
+    moved = _with_originals([item for item in free if work.may_take(new, item)])
+    staying = {item["id"] for item in _with_originals(unanswered)}
+    checks = [item for item in free if item["id"] not in staying]
+    queries.withdraw_items(db, checks)
+    queries.set_retired(db, new["id"], retired=False)
+    work.give({receiver: moved})
+    return Handover(len(moved), len(unanswered) - len(moved) - len(checks), len(checks))
 
 
-def _rater(db: sqlite3.Connection, name: str) -> sqlite3.Row:
+def withdraw(db: Connection, name: str, *, reassign: bool, exclude: bool = False) -> Withdrawal:
+    """Take a rater's open work away. To `exclude` the rater also makes the answered work open."""
+    rater, work = _rater(db, name), _Workload(db)
+    queries.set_retired(db, rater["id"], retired=True)
+    if exclude:
+        queries.set_excluded(db, rater["id"], excluded=True)
+    own = [item for item in work.items if item["rater"] == rater["id"]]
+    queries.withdraw_items(db, own)
+    is_excluded = exclude or rater["excluded"]
+    wanted = [
+        item
+        for item in own
+        if reassign and item["kind"] == "main" and not item["reassigned"]
+        if is_excluded or item["answer"] is None
+    ]
+    shares = work.deal_out(wanted)
+    work.give(shares)
+    placed = sum(map(len, shares.values()))
+    return Withdrawal(sum(map(_is_open, own)), placed, len(wanted) - placed)
+
+
+def include(db: Connection, name: str) -> None:
+    queries.set_excluded(db, _rater(db, name)["id"], excluded=False)
+
+
+class _Workload:
+    """Who has which items before a change of plan, and the giving of items to other raters."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._design = Design(**settings_of(db)["design"])
+        self._segment = cache(partial(queries.read_segment, db))
+        self.items = queries.all_items(db)
+        self._held: dict[int, list[Row]] = defaultdict(list)
+        self._questions: dict[int, set[int]] = defaultdict(set)
+        for item in self.items:
+            if not item["withdrawn"]:
+                self._hold(item["rater"], [item])
+
+    def may_take(self, rater: Row, item: Row) -> bool:
+        is_blind = COMPREHENSION in self._design.stages[item["stage"]]
+        is_known = item["question"] in self._questions[rater["id"]]
+        return not is_known and not (is_blind and rater["unblinded"])
+
+    def deal_out(self, items: Sequence[Row]) -> dict[str, list[Row]]:
+        """Find for each passage the active rater who can take most of it, and has least to do."""
+        raters = [r for r in queries.raters_by_name(self._db).values() if not r["retired"]]
+        load = {r["id"]: _seconds(filter(_is_open, self._held[r["id"]])) for r in raters}
+        shares: dict[str, list[Row]] = defaultdict(list)
+        for bundle in sorted(_bundles(items), key=_seconds, reverse=True) if raters else ():
+            left = bundle
+            while left:
+                offers = [(r, [item for item in left if self.may_take(r, item)]) for r in raters]
+                rater, taken = min(offers, key=lambda offer: (-len(offer[1]), load[offer[0]["id"]]))
+                if not taken:
+                    break
+                shares[rater["name"]] += taken
+                load[rater["id"]] += _seconds(taken)
+                self._questions[rater["id"]].update(item["question"] for item in taken)
+                left = [item for item in left if item not in taken]
+        return shares
+
+    def give(self, shares: dict[str, list[Row]]) -> None:
+        """Move items to the end of the named raters' queues, with what checks those raters."""
+        raters = queries.raters_by_name(self._db)
+        gone = {item["id"] for items in shares.values() for item in items}
+        excluded = {rater["id"] for rater in raters.values() if rater["excluded"]}
+        others = [
+            item
+            for item in self.items
+            if item["kind"] == "main" and not item["withdrawn"] and item["id"] not in gone
+            if item["rater"] not in excluded
+        ]
+        for name, items in shares.items():
+            rater = raters[name]
+            queries.withdraw_items(self._db, items)
+            queries.mark_reassigned(self._db, items)
+            self._hold(rater["id"], items)
+            random = Random(f"{self._design.seed} {rater['id']} {rater['last_number']}")
+            for stage in sorted({item["stage"] for item in items}):
+                new = [item for item in items if item["stage"] == stage]
+                new += self._overlap(rater, stage, others, random)
+                pages = self._pages(new)
+                pages += self._controls(rater, stage, pages, random)
+                queries.append_pages(
+                    self._db, rater["id"], order_pages(self._design, pages, random)
+                )
+
+    def _hold(self, rater: int, items: Sequence[Row]) -> None:
+        self._held[rater] += items
+        self._questions[rater].update(item["question"] for item in items)
+
+    def _overlap(self, rater: Row, stage: int, others: Sequence[Row], random: Random) -> list[Row]:
+        """Choose passages of other raters, until the rater shares the design's part of the work."""
+        own = [i for i in self._held[rater["id"]] if i["stage"] == stage and i["kind"] == "main"]
+        theirs = [i for i in others if i["stage"] == stage and i["rater"] != rater["id"]]
+        shared = {item["question"] for item in theirs} & {item["question"] for item in own}
+        lacking = math.ceil(self._design.overlap * len(own)) - len(shared)
+        if lacking <= 0:
+            return []
+        if self._design.needs_fresh_eyes(self._design.stages[stage]):
+            read = {item["segment"] for item in own}
+            theirs = [item for item in theirs if item["segment"] not in read]
+        bundles = _bundles(theirs)
+        random.shuffle(bundles)
+        # Answered passages come first: they check the rater at once, and cannot be withdrawn.
+        bundles.sort(key=lambda bundle: any(map(_is_open, bundle)))
+        chosen: list[Row] = []
+        for bundle in bundles:
+            if len(chosen) >= lacking:
+                break
+            taken = [item for item in bundle if self.may_take(rater, item)]
+            self._hold(rater["id"], taken)
+            chosen += taken
+        return chosen
+
+    def _controls(
+        self, rater: Row, stage: int, pages: Sequence[Page], random: Random
+    ) -> list[Page]:
+        """Copy some of the new pages as controls, until the rater has the design's share."""
+        own = [item for item in self._held[rater["id"]] if item["stage"] == stage]
+        kinds = Counter(item["kind"] for item in own)
+        wanted = max((self._design.controls or 0) * kinds["main"], _FEWEST_CONTROLS)
+        checked = {item["question"] for item in own if item["kind"] != "main"}
+        plain = [page for page in pages if all(i.question not in checked for i in page.items)]
+        if not self._design.controls or not plain or wanted <= kinds["control"]:
+            return []
+        share = min((wanted - kinds["control"]) / sum(len(page.items) for page in plain), 1)
+        numbers = queries.segment_numbers(self._db)
+        donors = [self._segment(n) for n in random.sample(numbers, min(len(numbers), _DONORS))]
+        return check_pages(plain, share, 0, donors, random)
+
+    def _pages(self, items: Sequence[Row]) -> list[Page]:
+        """Turn stored items into pages again, with the context that they had."""
+        pages = []
+        in_order = sorted(items, key=lambda item: (item["page"], item["number"]))
+        for _, group in groupby(in_order, lambda item: item["page"]):
+            rows = list(group)
+            facts = [rows[0][name] for name in ("stage", "passage", "system", "first", "last")]
+            pages.append(Page._make([*facts, [self._item(row) for row in rows]]))
+        return pages
+
+    def _item(self, row: Row) -> Item:
+        segment, outputs = self._segment(row["segment"]), queries.outputs_of(row)
+        return Item(segment, outputs, row["question"], row["expected_seconds"], row["kind"])
+
+
+def _rater(db: Connection, name: str) -> Row:
     raters = queries.raters_by_name(db)
     if name not in raters:
         raise InputError(f"There is no rater {name!r}. {suggestion(name, raters)}")
     return raters[name]
 
 
-def _with_originals(items: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
-    """Without the controls and repeats whose original is not among them."""
+def _is_open(item: Row) -> bool:
+    return item["answer"] is None and not item["withdrawn"]
+
+
+def _seconds(items: Iterable[Row]) -> float:
+    return float(sum(item["expected_seconds"] for item in items))
+
+
+def _bundles(items: Iterable[Row]) -> list[list[Row]]:
+    """Group the items that one rater has of one passage in one stage."""
+    bundles = defaultdict(list)
+    for item in items:
+        bundles[item["rater"], item["stage"], item["passage"]].append(item)
+    return list(bundles.values())
+
+
+def _with_originals(items: Sequence[Row]) -> list[Row]:
+    """Leave out the controls and repeats whose original is not among them."""
     originals = {item["question"] for item in items if item["kind"] == "main"}
     return [item for item in items if item["question"] in originals]
 
 
-def _fair_share(db: sqlite3.Connection) -> list[sqlite3.Row]:
-    """Passages of those with the most work left, the least begun first."""
-    bundles: dict[int, dict[tuple[int, int], list[sqlite3.Row]]] = defaultdict(dict)
+def _count_begun(items: Iterable[Row]) -> int:
+    return sum(item["answer"] is not None or bool(item["in_hand"]) for item in items)
+
+
+def _fair_share(items: Sequence[Row]) -> list[Row]:
+    """Choose passages of those with the most work left, the least begun first, and none in hand."""
     load: dict[int, float] = defaultdict(float)
-    begun: Counter[tuple[int, tuple[int, int]]] = Counter()
-    for item in queries.assigned_items(db):
-        rater, place = item["rater"], (item["stage"], item["passage"])
-        if item["answer"] is None:
-            bundles[rater].setdefault(place, []).append(item)
-            load[rater] += item["expected_seconds"]
-        else:
-            begun[rater, place] += 1
-    offers = {
-        rater: sorted(own, key=lambda place: -begun[rater, place]) for rater, own in bundles.items()
-    }
-    taken: dict[tuple[int, int], list[sqlite3.Row]] = {}
+    offers: dict[int, list[list[Row]]] = defaultdict(list)
+    bundles = _bundles(item for item in items if not item["withdrawn"])
+    for bundle in sorted(bundles, key=_count_begun, reverse=True):
+        rater, unanswered = bundle[0]["rater"], list(filter(_is_open, bundle))
+        load[rater] += _seconds(unanswered)
+        if offer := _with_originals([item for item in unanswered if not item["in_hand"]]):
+            offers[rater].append(offer)
+    taken: dict[tuple[int, int], list[Row]] = {}
     own_load = 0.0
-    while givers := [rater for rater, places in offers.items() if places]:
+    while givers := [rater for rater, own in offers.items() if own]:
         giver = max(givers, key=load.__getitem__)
-        place = offers[giver].pop()
-        items = _with_originals(bundles[giver][place])
-        seconds = sum(item["expected_seconds"] for item in items)
         if own_load >= load[giver]:
             break
+        offer = offers[giver].pop()
+        place, seconds = (offer[0]["stage"], offer[0]["passage"]), _seconds(offer)
         if place not in taken and own_load + seconds < load[giver]:
-            taken[place] = items
+            taken[place] = offer
             own_load += seconds
             load[giver] -= seconds
-    return [item for items in taken.values() for item in items]
+    return [item for offer in taken.values() for item in offer]

@@ -1,7 +1,7 @@
 """The texts of a campaign: where they come from, and how they fall into documents."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +30,8 @@ class Text(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
+    """`number` counts from 1 in the test set, and `position` from 1 in the `document`."""
+
     number: int
     outputs: Mapping[str, Text]
     source: Text | None = None
@@ -37,6 +39,7 @@ class Segment:
     document: str | None = None
     domain: str | None = None
     id: str | None = None
+    position: int | None = None
 
     @cached_property
     def sharers(self) -> dict[Text, list[str]]:
@@ -59,18 +62,25 @@ Document: TypeAlias = Sequence[Segment]
 
 @dataclass(frozen=True)
 class CampaignTexts:
-    """`size` is that of the whole test set, of which `segments` may be a part."""
+    """`size` is that of the whole test set, of which `segments` may be a part.
+
+    The segments of a translation job are `in_sequence`: they are each other's context, though the
+    file names no document.
+    """
 
     segments: Sequence[Segment]
     size: int
     language: str | None
+    in_sequence: bool = False
 
     @property
     def systems(self) -> list[str]:
         return list(self.segments[0].outputs)
 
     def documents(self) -> list[Document]:
-        """Runs of segments with one document id. A segment without one stands alone."""
+        """Group runs of segments with one document id. A segment without one stands alone."""
+        if self.in_sequence:
+            return [self.segments]
         runs = groupby(self.segments, lambda s: s.number if s.document is None else s.document)
         return [list(run) for _, run in runs]
 
@@ -82,7 +92,9 @@ def from_inputs(inputs: Inputs) -> CampaignTexts:
     if not segments:
         raise InputError("There is nothing to rate: every segment is empty. Check the files.")
     pair = inputs.corpus.language
-    return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)))
+    # Only XLIFF and TMX have tags.
+    is_job = bool(inputs.system_tags) and not inputs.corpus.documents
+    return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)), is_job)
 
 
 def check_texts(segments: Sequence[Segment]) -> None:
@@ -107,15 +119,19 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
     sources = _texts(corpus.sources, inputs.source_tags) if corpus.sources is not None else None
     ids = own_ids(corpus)
     references = list(corpus.segment_references()) or [[]] * size
+    seen: Counter[str | None] = Counter()
     for at in range(size):
+        document = corpus.documents[at] if corpus.documents else None
+        seen[document] += 1
         yield Segment(
             at + 1,
             {system: texts[at] for system, texts in outputs.items()},
             sources[at] if sources else None,
             next(map(_storable, references[at]), None),
-            corpus.documents[at] if corpus.documents else None,
+            document,
             corpus.domains[at] if corpus.domains else None,
             _storable(ids[at]) if ids else None,
+            seen[document],
         )
 
 

@@ -1,11 +1,12 @@
 """The HTTP interface: the two pages, and what their scripts ask for."""
 
+import asyncio
 import logging
 import re
 import secrets
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any, TypeAlias, TypeVar
@@ -23,11 +24,12 @@ from mtgauge.campaign.overview import Overview
 from mtgauge.campaign.rater_session import RaterSession
 from mtgauge.campaign.store import connect, queries, settings_of
 from mtgauge.campaign.store.database import snapshot
-from mtgauge.campaign.store.writer import Writer
+from mtgauge.campaign.store.writer import FileLostError, Writer, is_busy
 from mtgauge.exceptions import InputError
 
 LARGEST_HEAD = 65_536  # bytes
 LARGEST_BODY = 1_000_000  # bytes
+RECORD_PATIENCE = 0.25  # seconds for which a page waits until its sending is on record
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -90,7 +92,7 @@ class NewRater(Message):
     share: bool = True
 
 
-class NewLink(Message):
+class RaterName(Message):
     name: str
 
 
@@ -99,13 +101,19 @@ class HandoverRequest(Message):
     receiver: str
 
 
+class WithdrawalRequest(Message):
+    name: str
+    reassign: bool = True
+
+
 class Service:
     """The open campaign. Reads are quick enough for the event loop; writes wait for the disk."""
 
     def __init__(self, path: str) -> None:
-        self.writer = Writer(connect(path))
+        self.writer = Writer(path)
         self.reader = connect(path)
         self.settings = settings_of(self.reader)
+        self.unfinished: set[asyncio.Task[Any]] = set()  # which the event loop would not keep
         self.overview = Overview(path)
         self.files = {
             file.name: (file.read_bytes(), _TYPES[suffix])
@@ -120,6 +128,11 @@ class Service:
     async def write(self, request: Request, change: Callable[[RaterSession], T]) -> T:
         digest = _digest(request)
         return await self.writer.apply(lambda db: change(RaterSession(db, self.settings, digest)))
+
+    def link(self, name: str, token: str) -> str | None:
+        """Make a link by the campaign's --url. Without one, the page knows the address better."""
+        url = self.settings["url"]
+        return None if url == links.DEFAULT_URL else links.link(url, name, token)
 
     def require_rater(self, request: Request) -> None:
         RaterSession(self.reader, self.settings, _digest(request))
@@ -147,7 +160,8 @@ def application(path: str) -> FastAPI:
         app.add_route(*each)
     for kind in (RefusalError, InputError, HTTPException, ValidationError):
         app.add_exception_handler(kind, _refuse)
-    app.add_exception_handler(sqlite3.Error, _fail)
+    for cause in (sqlite3.Error, FileLostError, OSError):
+        app.add_exception_handler(cause, _fail)
     return app
 
 
@@ -177,6 +191,11 @@ async def session(request: Request) -> Response:
     return _json(_service(request).read(request, RaterSession.session))
 
 
+@route("GET", "/api/todo")
+async def todo(request: Request) -> Response:
+    return _json(_service(request).read(request, RaterSession.todo))
+
+
 @route("POST", "/api/lessons/{number}")
 async def try_lesson(request: Request) -> Response:
     _service(request).require_rater(request)
@@ -194,20 +213,46 @@ async def progress(request: Request) -> Response:
 @route("GET", "/api/owner/results")
 async def results(request: Request) -> Response:
     service = _owner_service(request)
-    return _json(await service.overview.results(queries.data_version(service.reader)))
+    return _json(await service.overview.results(queries.revision(service.reader)))
+
+
+@route("GET", "/api/owner/downloads/{name}")
+async def download(request: Request) -> Response:
+    content = await _owner_service(request).overview.download(request.path_params["name"])
+    return Response(content, headers=HEADERS, media_type="application/octet-stream")
 
 
 @route("POST", "/api/owner/raters")
 async def add_rater(request: Request) -> Response:
-    writer, new = _owner_service(request).writer, await _body(request, NewRater)
-    token, items = await writer.apply(lambda db: roster.add_rater(db, new.name, share=new.share))
-    return _json({"token": token, "items": items})
+    service, new = _owner_service(request), await _body(request, NewRater)
+    token, items = await service.writer.apply(
+        lambda db: roster.add_rater(db, new.name, share=new.share)
+    )
+    return _json({"token": token, "link": service.link(new.name, token), "items": items})
 
 
 @route("POST", "/api/owner/links")
 async def replace_link(request: Request) -> Response:
-    writer, new = _owner_service(request).writer, await _body(request, NewLink)
-    return _json({"token": await writer.apply(lambda db: roster.replace_link(db, new.name))})
+    service, rater = _owner_service(request), await _body(request, RaterName)
+    token = await service.writer.apply(lambda db: roster.replace_link(db, rater.name))
+    return _json({"token": token, "link": service.link(rater.name, token)})
+
+
+@route("POST", "/api/owner/withdrawals")
+async def withdraw(request: Request) -> Response:
+    return await _withdraw(request, exclude=False)
+
+
+@route("POST", "/api/owner/exclusions")
+async def exclude(request: Request) -> Response:
+    return await _withdraw(request, exclude=True)
+
+
+@route("POST", "/api/owner/inclusions")
+async def include(request: Request) -> Response:
+    writer, rater = _owner_service(request).writer, await _body(request, RaterName)
+    await writer.apply(lambda db: roster.include(db, rater.name))
+    return _json({"message": f"The answers of {rater.name} count again."})
 
 
 @route("POST", "/api/owner/handovers")
@@ -239,16 +284,40 @@ def _file(request: Request, name: str) -> Response:
     return Response(content, headers=HEADERS, media_type=kind)
 
 
+async def _withdraw(request: Request, *, exclude: bool) -> Response:
+    writer, asked = _owner_service(request).writer, await _body(request, WithdrawalRequest)
+    withdrawal = await writer.apply(
+        lambda db: roster.withdraw(db, asked.name, reassign=asked.reassign, exclude=exclude)
+    )
+    return _json({"message": str(withdrawal)})
+
+
 async def _page(request: Request, number: int | None) -> Response:
-    def look(session: RaterSession) -> dict[str, Any] | None:
+    """Send a page. Only one that ends comprehension must be on record before it goes out.
+
+    Any other goes out also while the file is locked or the disk is full, so that work goes on.
+    """
+
+    def look(session: RaterSession) -> tuple[dict[str, Any], bool, bool]:
         page = session.page(number)
-        return None if session.would_unblind(page) else page
+        return page, session.would_unblind(page), session.is_sent(number)
+
+    async def record(item: int) -> None:
+        # Without the record the page may go to another rater, but its answers are still kept.
+        with suppress(RefusalError, FileLostError, sqlite3.Error, OSError):
+            await service.write(request, lambda session: session.mark_sent(item))
 
     service = _service(request)
-    page = service.read(request, look)
-    return _json(
-        page or await service.write(request, lambda session: session.unblinding_page(number))
-    )
+    page, unblinds, is_sent = service.read(request, look)
+    if unblinds:
+        page = await service.write(request, lambda session: session.unblinding_page(number))
+    elif not is_sent:
+        first = next(row["item"] for row in page["rows"] if "item" in row)
+        task = asyncio.create_task(record(first))
+        service.unfinished.add(task)
+        task.add_done_callback(service.unfinished.discard)
+        await asyncio.wait([task], timeout=RECORD_PATIENCE)
+    return _json(page)
 
 
 def _service(request: Request) -> Service:
@@ -258,6 +327,7 @@ def _service(request: Request) -> Service:
 
 def _owner_service(request: Request) -> Service:
     _service(request).require_owner(request)
+    _service(request).writer.check_file()
     return _service(request)
 
 
@@ -298,9 +368,12 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 
 async def _fail(_: Request, error: Exception) -> Response:
-    log.error("Cannot use the campaign's file: %s. Check the disk's free space.", error)
-    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+    if isinstance(error, FileLostError):
+        return _json({"error": str(error)}, 503)
+    if is_busy(error):
+        log.error("Another program has locked the campaign's file. Close it there.")
         return _json({"error": "The campaign's file is busy."}, 503)
+    log.error("Cannot use the campaign's file: %s. Check the disk's free space.", error)
     return _json(
         {"error": "The server cannot save: its disk may be full. Tell the organiser."}, 507
     )

@@ -1,12 +1,12 @@
 """How far a campaign has come, and what its answers say so far."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from mtgauge.campaign.export import judgments_in
+from mtgauge.campaign.export import excluded_raters, judgments_in
 from mtgauge.campaign.store import queries, reading, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -37,9 +37,12 @@ class RaterProgress(NamedTuple):
 
 @dataclass(frozen=True)
 class Progress:
+    """The answers of the `excluded` raters are left out of the results."""
+
     title: str
     protocol: str
     raters: Sequence[RaterProgress]
+    excluded: Sequence[str] = ()
 
     @property
     def done(self) -> int:
@@ -78,10 +81,11 @@ class Status:
         return {**results.pop("progress"), **results}
 
 
-def status(path: str | PathLike[str]) -> Status:
+def status(path: str | PathLike[str], *, exclude_raters: Collection[str] = ()) -> Status:
     """Report the progress and the results so far. The file's server may be running."""
     with reading(fspath(path)) as db:
-        progress, judgments = progress_in(db), judgments_in(db)
+        judgments = judgments_in(db, exclude_raters)
+        progress = progress_in(db, exclude_raters)
         form = settings_of(db)["forms"][0]
     if all(row.control for row in judgments):
         return Status(progress)
@@ -100,8 +104,8 @@ def status(path: str | PathLike[str]) -> Status:
         )
 
 
-def progress_in(db: sqlite3.Connection) -> Progress:
-    raters = []
+def progress_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -> Progress:
+    raters, excluded = [], excluded_raters(db, exclude_raters)
     for row in queries.all_progress(db):
         pace = row["spent"] / row["behind"] if row["done"] >= _FEWEST_FOR_PACE else 1
         left = pace * row["ahead"] / 3600
@@ -109,7 +113,7 @@ def progress_in(db: sqlite3.Connection) -> Progress:
             RaterProgress(row["name"], row["done"], row["total"], left, row["last_answer"])
         )
     design = settings_of(db)["design"]
-    return Progress(design["title"], design["protocol"], raters)
+    return Progress(design["title"], design["protocol"], raters, sorted(excluded))
 
 
 def _try_analysis(analysis: Callable[..., T], judgments: Judgments) -> T | None:

@@ -3,13 +3,14 @@
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.power import ALPHA, POWER
 from mtgauge.campaign.state import Progress, Status
-from mtgauge.phrases import duration, format_count
+from mtgauge.phrases import duration, format_count, join_names
 from mtgauge.render.tables import Block, Cell, Number, Table, number
 
 _INTERIM = (
     "The campaign is still running. Stopping as soon as a difference looks significant makes "
     "false claims far likelier than the test says."
 )
+_FEWEST_CONTROLS = 5  # with fewer, the test of a rater's controls cannot be significant
 
 
 def created_blocks(created: Created) -> list[Block]:
@@ -66,13 +67,32 @@ def result_sections(status: Status) -> dict[str, list[Block]]:
     interim = [_INTERIM] if status.progress.done < status.progress.total else []
     sections = {
         "Ranking": status.ranking
-        and [*tables.ranking_blocks(status.ranking), *(interim or [status.ranking.verdict])],
+        and [
+            *tables.ranking_blocks(status.ranking),
+            *(interim or [status.ranking.verdict]),
+            *rater_cautions(status),
+        ],
         "Rater checks": tables.rater_blocks(status.quality),
         "Errors": status.errors and tables.error_blocks(status.errors),
         "Effort": status.effort and tables.effort_blocks(status.effort),
         "Agreement": status.agreement and tables.agreement_blocks(status.agreement),
     }
     return {title: blocks for title, blocks in sections.items() if blocks}
+
+
+def rater_cautions(status: Status) -> list[str]:
+    """Say what a reader of the verdict must know of the raters: who is flagged, or left out."""
+    raters = status.quality.raters if status.quality else ()
+    flagged = [f"{own.rater} ({', '.join(own.flags)})" for own in raters if own.flags]
+    unchecked = [own.rater for own in raters if own.controls < _FEWEST_CONTROLS]
+    cautions = []
+    if flagged:
+        cautions.append(f"Flagged, and counted in this ranking: {join_names(flagged, most=10)}.")
+    if unchecked and any(own.controls for own in raters):
+        cautions.append(f"Too few controls answered to check {join_names(unchecked, most=10)}.")
+    if status.progress.excluded:
+        cautions.append(f"Excluded: {join_names(status.progress.excluded, most=10)}.")
+    return cautions
 
 
 def status_blocks(status: Status) -> list[Block]:

@@ -8,8 +8,15 @@ from typing import Any, TypeAlias
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.forms import Form, wording
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import join_names
 
 Lesson: TypeAlias = Mapping[str, Any]
+
+# For the severity of a built-in lesson, those that take its place in a campaign that lacks it.
+_STAND_INS = {
+    "minor": ("minor", "major", "critical", "neutral"),
+    "major": ("major", "critical", "minor", "neutral"),
+}
 
 
 def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
@@ -53,17 +60,29 @@ def _adapt_lesson(lesson: Lesson, form: Form) -> Lesson:
         ranges[scale["criterion"]] = [scale["low"] + end for end in ends]
     adapted = {**lesson, "score": ranges}
     if "errors" in lesson:
-        known = {label["name"] for label in (*form["severities"], *form["categories"])}
-        adapted["errors"] = [
-            {key: value for key, value in error.items() if key == "text" or value in known}
-            for error in lesson["errors"]
+        categories = {category["name"] for category in form["categories"]}
+        adapted["errors"] = []
+        for error in lesson["errors"]:
+            own = {**error, "severity": _nearest_severity(error["severity"], form)}
+            adapted["advice"] = adapted["advice"].format(severity=own["severity"])
+            if own["category"] in categories:
+                adapted["advice"] += f" Its category is {own['category']}."
+            else:
+                del own["category"]
+            adapted["errors"].append(own)
+    if ranges:
+        scores = [
+            f"from {ranges[scale['criterion']][0]} to {ranges[scale['criterion']][1]}"
+            + (f" for {scale['title'].lower()}" if len(ranges) > 1 else "")
+            for scale in form["scales"]
         ]
-        for error in adapted["errors"]:
-            if "category" in error:
-                adapted["advice"] += f" Its category is {error['category']}."
-        if ranges:
-            adapted["advice"] += " Then give a score that fits."
+        adapted["advice"] += f" Give it a score {join_names(scores)}."
     return adapted
+
+
+def _nearest_severity(wanted: str, form: Form) -> str:
+    own = {severity["name"] for severity in form["severities"]}
+    return next(name for name in _STAND_INS[wanted] if name in own)
 
 
 def _lesson(given: Lesson, form: Form, place: str) -> Lesson:

@@ -10,15 +10,14 @@ from mtgauge.campaign import tables
 from mtgauge.campaign.creation import create_from
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.design_file import read_design_file, read_labels
-from mtgauge.campaign.export import read_campaign
+from mtgauge.campaign.export import answers_to_export
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.cli.options.campaign import design_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.output import Output, output_option, output_options
-from mtgauge.cli.paths import check_targets
+from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import end_progress, say
 from mtgauge.cli.study_file import mark_unused
-from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count
 from mtgauge.testsets.files import Files, read_inputs
 
@@ -26,6 +25,14 @@ _file_argument = click.argument("file", metavar="FILE")
 _url_option = click.option(
     "--url", metavar="ADDRESS", help="Where raters reach the server. [default: as at create]"
 )
+_exclude_option = click.option(
+    "--exclude-rater", "excluded", multiple=True, metavar="NAME",
+    help="Leave out a rater's answers; repeatable.",
+)  # fmt: skip
+_reassign_option = click.option(
+    "--reassign/--no-reassign", default=True,
+    help="Deal the work out to the other raters. [default: --reassign]",
+)  # fmt: skip
 
 
 @click.group("campaign", short_help="Run a human evaluation in the raters' browsers.")
@@ -106,15 +113,16 @@ def serve(file: str, host: str, port: int | None) -> None:
 
 @command.command(short_help="Show the progress and the results so far.")
 @_file_argument
+@_exclude_option
 @output_options
-def status(file: str, output: Output) -> None:
+def status(file: str, excluded: tuple[str, ...], output: Output) -> None:
     """Show each rater's progress, the ranking, errors, agreement and warnings about raters.
 
     \b
     Example:
       mtgauge campaign status study.db
     """
-    found = campaign.status(file)
+    found = campaign.status(file, exclude_raters=excluded)
     output.emit(data=found.to_dict, blocks=lambda: tables.status_blocks(found))
 
 
@@ -125,7 +133,8 @@ def status(file: str, output: Output) -> None:
     "--format", type=click.Choice(["jsonl", "csv", "xlsx", "mqm"]),
     help="[default: by the file's ending, .jsonl, .csv, .xlsx or .tsv; without a file, jsonl]",
 )  # fmt: skip
-def export(file: str, output: str | None, format: str | None) -> None:
+@_exclude_option
+def export(file: str, output: str | None, format: str | None, excluded: tuple[str, ...]) -> None:
     """Write the latest answer to each item. The human commands also read FILE itself.
 
     \b
@@ -137,15 +146,40 @@ def export(file: str, output: str | None, format: str | None) -> None:
     check_targets()
     if format == "xlsx" and output in (None, "-"):
         raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
-    judgments = read_campaign(file)
-    if not judgments.rows:
-        raise InputError(f"{file} has no answers yet. Export it once the raters have begun.")
+    judgments = answers_to_export(file, excluded)
     if output in (None, "-"):
         text = WRITERS[format or "jsonl"](judgments).removeprefix("\ufeff")
         Output("table", None).write_text(text.removesuffix("\n").split("\n"))
     else:
         write_judgments(judgments, str(output), format)
         say(f"Wrote {format_count(len(judgments), 'judgment')} to {output}")
+    if any(row.tagged_post_edit for row in judgments):
+        say("post_edit has the words alone. `campaign export-edits` writes the texts with tags.")
+
+
+@command.command("export-edits", short_help="Write the post-edits as a table, as text or as XLIFF.")
+@_file_argument
+@click.option(
+    "-o", "--output", required=True, metavar="FILE", type=NEW_FILE,
+    help="By its ending a table (.csv or .xlsx) or text (.txt); with --original, XLIFF.",
+)  # fmt: skip
+@click.option("--original", metavar="FILE", help="The XLIFF file whose copy gets the post-edits.")
+@click.option("--system", metavar="NAME", help="Only the post-edits of this system's outputs.")
+@_exclude_option
+def export_edits(
+    file: str, output: str, original: str | None, system: str | None, excluded: tuple[str, ...]
+) -> None:
+    """Write the post-edited texts with their tags, in the order of the source.
+
+    \b
+    Example:
+      mtgauge campaign export-edits study.db --original job.xlf -o edited.xlf
+    """
+    check_targets()
+    count = campaign.export_edits(
+        file, output, original=original, system=system, exclude_raters=excluded
+    )
+    say(f"Wrote {format_count(count, 'post-edit')} to {output}")
 
 
 @command.command("add-rater", short_help="Add a rater, and print the link.")
@@ -187,13 +221,55 @@ def replace_link(file: str, name: str, url: str | None) -> None:
 @click.argument("giver")
 @click.argument("receiver")
 def hand_on(file: str, giver: str, receiver: str) -> None:
-    """Give GIVER's unanswered items to RECEIVER.
+    """Give GIVER's unanswered items to RECEIVER, except those that GIVER has in hand.
 
     \b
     Example:
       mtgauge campaign hand-on study.db rater2 rater4
     """
     Output("table", None).write(str(campaign.hand_on(file, giver, receiver)))
+
+
+@command.command(short_help="Take all open work from a rater who has dropped out.")
+@_file_argument
+@click.argument("name")
+@_reassign_option
+def withdraw(file: str, name: str, reassign: bool) -> None:
+    """Take all open work from the rater NAME. The answers given so far still count.
+
+    \b
+    Example:
+      mtgauge campaign withdraw study.db rater2
+    """
+    Output("table", None).write(str(campaign.withdraw(file, name, reassign=reassign)))
+
+
+@command.command(short_help="Stop counting a rater's answers, and give that work out again.")
+@_file_argument
+@click.argument("name")
+@_reassign_option
+def exclude(file: str, name: str, reassign: bool) -> None:
+    """Leave the rater NAME out of all results. The answers stay in the file.
+
+    \b
+    Example:
+      mtgauge campaign exclude study.db rater2
+    """
+    Output("table", None).write(str(campaign.exclude(file, name, reassign=reassign)))
+
+
+@command.command(short_help="Count an excluded rater's answers again.")
+@_file_argument
+@click.argument("name")
+def include(file: str, name: str) -> None:
+    """Count the answers of the rater NAME again. Work that was given out again stays so.
+
+    \b
+    Example:
+      mtgauge campaign include study.db rater2
+    """
+    campaign.include(file, name)
+    Output("table", None).write(f"The answers of {name} count again.")
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

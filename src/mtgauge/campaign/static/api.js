@@ -16,7 +16,7 @@ export class Failure extends Error {
 const PATIENCE = 20_000;
 
 /**
- * GET, or POST if there is a body.
+ * GET, or POST if there is a body. A download comes as a blob, and any other reply as JSON.
  * @param {string} path
  * @param {unknown} [body]
  * @param {number} patience In milliseconds.
@@ -33,7 +33,8 @@ export async function ask(path, body, patience = PATIENCE) {
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(patience),
     });
-    reply = await response.json();
+    const isFile = response.ok && path.startsWith("owner/downloads/");
+    reply = await (isFile ? response.blob() : response.json());
   } catch {
     throw new Failure("There is no connection to the server.", 0);
   }

@@ -40,11 +40,11 @@ export function announce(text) {
 }
 
 /** @param {number} count @param {string} noun */
-export const counted = (count, noun) =>
+export const formatCount = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {string} word */
-export const capitalized = (word) => word.charAt(0).toUpperCase() + word.slice(1);
+export const capitalize = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 
 /**
  * The key in lower case. Where the layout has no Latin letter or digit there, as in Arabic or on
@@ -66,3 +66,10 @@ export const isComposing = (event) => event.isComposing || event.keyCode === 229
 /** @param {Event} event */
 export const isTyping = ({ target }) =>
   target instanceof Element && target.matches("textarea, select, input[type=text]");
+
+/** Have the browser save a file. @param {string} name @param {Blob} content */
+export function download(name, content) {
+  const href = URL.createObjectURL(content);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

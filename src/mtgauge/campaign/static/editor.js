@@ -1,13 +1,14 @@
 /** The row that is being answered: its controls, its keys, and undo. */
 
 import { announce, button, isTyping, keyOf, make, newId } from "./dom.js";
+import { Field } from "./field.js";
 import { Marking } from "./marking.js";
+import { isSameAnswer } from "./row.js";
 import { Choice, Slider } from "./scales.js";
 import { Stopwatch } from "./stopwatch.js";
-import { differences, directionOf, paint } from "./text.js";
+import { differences, paint } from "./text.js";
 
 const GROUP_PAUSE = 1000;
-const LONGEST_EDIT = 40_000;
 
 /**
  * @typedef {object} Actions
@@ -23,14 +24,26 @@ export class Editor {
   #future = [];
   #lastChange = { group: "", at: 0 };
   #abort = new AbortController();
+  /** The scale after the one that was typed into, which Enter visits before it confirms. @type {Choice | Slider | undefined} */
+  #awaited;
+  /** The digits typed in a row since one of them marked an error, and the answer before that. @type {{ digits: string, before: Answer } | null} */
+  #sinceSeverity = null;
+  /** The doubt that the rater has been told of, and may now overrule. */
+  #toldDoubt = "";
+  /** Whether the rater has changed anything since this was opened. */
+  isChanged = false;
 
-  /** @param {import("./row.js").RowView} view @param {Actions} actions */
-  constructor(view, actions) {
+  /**
+   * @param {import("./row.js").RowView} view
+   * @param {Actions} actions
+   * @param {number} seconds Spent on the item before anything was entered.
+   */
+  constructor(view, actions, seconds = 0) {
     const { form, row } = view;
     this.view = view;
     this.actions = actions;
     this.state = view.draft ?? view.answer ?? blankAnswer(form, row);
-    this.stopwatch = new Stopwatch(this.state.seconds, this.#abort.signal);
+    this.stopwatch = new Stopwatch(Math.max(this.state.seconds, seconds), this.#abort.signal);
     this.marking = form.task === "mark" ? this.#marking() : null;
     this.field = form.task === "edit" ? this.#field() : null;
     this.ranks = form.task === "rank" ? row.outputs.map((_, at) => this.#rank(at)) : [];
@@ -38,6 +51,7 @@ export class Editor {
     this.numbers = [...this.ranks, ...this.scales];
     this.undo = button("Undo", () => this.#travel(this.#past, this.#future));
     this.redo = button("Redo", () => this.#travel(this.#future, this.#past));
+    this.discard = button("Discard change", () => this.#discard());
     this.next = button("Next", () => this.submit(), { key: "Enter", class: "primary" });
     this.note = make("p", { class: "note", role: "alert" });
     this.panel = this.#panel();
@@ -51,13 +65,9 @@ export class Editor {
     return { ...this.state, seconds: this.stopwatch.seconds };
   }
 
-  get isComplete() {
-    return this.numbers.every((control) => control.value !== null);
-  }
-
   close() {
     this.#abort.abort();
-    for (const part of [this.panel, this.field, ...this.ranks.map((r) => r.element)])
+    for (const part of [this.panel, this.field?.element, ...this.ranks.map((r) => r.element)])
       part?.remove();
     this.view.element.classList.remove("current");
     this.view.rest();
@@ -65,12 +75,13 @@ export class Editor {
 
   focus() {
     if (this.marking) this.marking.focus();
-    else if (this.field) this.field.focus({ preventScroll: true });
+    else if (this.field) this.field.input.focus({ preventScroll: true });
     else (this.#firstUnset() ?? this.numbers[0]).focus();
   }
 
   submit() {
     const unset = this.#firstUnset();
+    const doubt = this.#findDoubt();
     if (this.marking?.isUndecided) {
       this.note.textContent = "Say how severe the selected error is, or press Esc.";
     } else if (unset) {
@@ -79,7 +90,25 @@ export class Editor {
       if (wasThere)
         this.note.textContent = this.ranks.length ? "Rank each translation." : "Give a score.";
       goTo(unset);
+    } else if (doubt && doubt !== this.#toldDoubt) {
+      this.#toldDoubt = doubt;
+      this.note.textContent = `${doubt} Confirm again if you mean that.`;
     } else this.actions.submit();
+  }
+
+  /** Say what in the answer looks like a slip, or return "". */
+  #findDoubt() {
+    if (this.field?.lost.length) return `Your version lacks ${this.field.lost.join(" ")}.`;
+    const digits = this.#sinceSeverity?.digits ?? "";
+    const isAlsoScore = digits.length === 2 && this.scales[0] instanceof Slider;
+    return isAlsoScore
+      ? `${digits[0]} marked an error, so the score is ${digits[1]}, not ${digits}.`
+      : "";
+  }
+
+  #discard() {
+    if (this.view.answer) this.#change(this.view.answer);
+    this.focus();
   }
 
   /** Whether the key was used. @param {KeyboardEvent} event */
@@ -94,20 +123,47 @@ export class Editor {
       return true;
     }
     if (event.altKey) return false;
-    if (this.marking?.key(key, event)) return true;
+    const isDigit = /^\d$/.test(key) && !isTyping(event);
+    const before = this.state;
+    if (this.marking?.key(key, event)) {
+      this.#sinceSeverity = isDigit && this.state !== before ? { digits: key, before } : null;
+      return true;
+    }
     if (key === "enter") return this.#enter(event);
-    if (!/^\d$/.test(key) || isTyping(event) || !this.numbers.length) return false;
+    if (isTyping(event) || !this.numbers.length) return false;
     const control = this.#focused() ?? this.#firstUnset() ?? this.numbers[0];
-    const following = control.type(key) && this.numbers[this.numbers.indexOf(control) + 1];
+    if (isDigit) this.#typeDigit(control, key);
+    else if (key === "backspace") control.erase();
+    return isDigit || key === "backspace";
+  }
+
+  /** @param {Choice | Slider} control @param {string} digit */
+  #typeDigit(control, digit) {
+    const run = this.#sinceSeverity;
+    const following = control.type(digit) && this.numbers[this.numbers.indexOf(control) + 1];
     goTo(following || control);
-    return true;
+    this.#awaited = this.#scaleAfter(control);
+    this.#sinceSeverity = run && { ...run, digits: run.digits + digit };
+    // Nobody types the score 0 as "00", so the 1 before it was no severity.
+    if (run && this.#sinceSeverity?.digits === "100" && control instanceof Slider) {
+      this.#change({ ...run.before, scores: { [control.scale.criterion]: 100 } });
+    }
+  }
+
+  /** @param {Choice | Slider} control */
+  #scaleAfter(control) {
+    return this.ranks.length ? undefined : this.scales[this.scales.indexOf(control) + 1];
   }
 
   /** @param {KeyboardEvent} event */
   #enter(event) {
     const isOwn = event.target instanceof Element && event.target.matches("button, summary, a");
     if (isOwn || event.shiftKey) return false;
-    this.submit();
+    // The same keys must do the same whether the scales are empty or being corrected.
+    const awaited = this.#awaited;
+    this.#awaited = awaited && this.#scaleAfter(awaited);
+    if (awaited) goTo(awaited);
+    else this.submit();
     return true;
   }
 
@@ -144,6 +200,9 @@ export class Editor {
   /** @param {Answer} state */
   #become(state) {
     this.state = state;
+    this.isChanged = true;
+    this.#sinceSeverity = null;
+    this.#toldDoubt = "";
     this.#show();
     this.actions.changed();
   }
@@ -158,6 +217,7 @@ export class Editor {
     if (this.field) this.#showEdit(this.field, text);
     this.undo.disabled = !this.#past.length;
     this.redo.disabled = !this.#future.length;
+    this.discard.hidden = !this.view.answer || isSameAnswer(this.state, this.view.answer);
     this.note.textContent = "";
     const isClean = this.marking
       ? !errors.length && !this.scales.length
@@ -168,7 +228,7 @@ export class Editor {
 
   /**
    * The original stands below, with the words that were changed.
-   * @param {HTMLTextAreaElement} field
+   * @param {Field} field
    * @param {string} text
    */
   #showEdit(field, text) {
@@ -176,9 +236,7 @@ export class Editor {
     const [changed] = differences([row.outputs[0], { text, chips: [] }]);
     paint(outputs[0], row.outputs[0], changed);
     element.classList.toggle("untouched", text === row.outputs[0].text);
-    if (field.value !== text) field.value = text;
-    field.style.height = "auto";
-    field.style.height = `${field.scrollHeight + 4}px`;
+    field.show(text);
   }
 
   #panel() {
@@ -195,6 +253,7 @@ export class Editor {
         ...(this.marking?.tools ?? []),
         this.undo,
         this.redo,
+        this.discard,
         this.note,
         back && button("Back", back),
         this.next,
@@ -216,7 +275,8 @@ export class Editor {
     if (this.marking) {
       tie(outputs[0], [original, outputs[0]]);
       tie(original, [original]);
-    } else tie(this.field ?? this.scales[0]?.element, [original, this.field ? null : outputs[0]]);
+    } else
+      tie(this.field?.input ?? this.scales[0]?.element, [original, this.field ? null : outputs[0]]);
     for (const [at, rank] of this.ranks.entries()) {
       tie(rank.element, [at ? null : original, outputs[at]]);
     }
@@ -232,26 +292,11 @@ export class Editor {
   }
 
   #field() {
-    const { row, language, cells } = this.view;
-    const [shown] = row.outputs;
-    const field = make("textarea", {
-      class: "text",
-      rows: 1,
-      lang: language,
-      dir: directionOf(shown.text),
-      maxlength: LONGEST_EDIT,
-      autocapitalize: "off",
-      autocorrect: "off",
-      "aria-label": "Your version",
-    });
-    field.addEventListener("input", () => {
-      // A text field rewrites line ends, which is no edit.
-      const isSame = field.value === shown.text.replace(/\r\n?/g, "\n");
-      this.#change({ text: isSame ? shown.text : field.value }, "text");
-    });
-    field.value = this.state.text ?? "";
-    field.setSelectionRange(0, 0);
-    cells[0].append(field);
+    const { row, languages, cells } = this.view;
+    /** @param {string} text */
+    const set = (text) => this.#change({ text }, "text");
+    const field = new Field(row.outputs[0], languages.target, set, this.#abort.signal);
+    cells[0].append(field.element);
     return field;
   }
 
@@ -271,9 +316,11 @@ export class Editor {
   /** @param {Scale} scale */
   #scale(scale) {
     const isShort = scale.high - scale.low < scale.anchors.length;
-    /** @param {number} value */
+    /** @param {number | null} value */
     const set = (value) => {
-      const scores = { ...this.state.scores, [scale.criterion]: value };
+      const { [scale.criterion]: _, ...scores } = this.state.scores ?? {};
+      if (value !== null) scores[scale.criterion] = value;
+      this.#awaited = undefined;
       this.#change({ scores }, isShort ? "" : scale.criterion);
     };
     return isShort ? new Choice(scale.title, scale.anchors, set) : new Slider(scale, set);

@@ -1,6 +1,6 @@
 /** Marking errors: the selections in both texts, the menu, and the list of what was marked. */
 
-import { announce, button, capitalized, isTyping, make } from "./dom.js";
+import { announce, button, capitalize, isTyping, make } from "./dom.js";
 import { Menu } from "./menu.js";
 import { Selector } from "./selector.js";
 import { slice } from "./text.js";
@@ -92,13 +92,22 @@ export class Marking {
     else if (key === "m") this.#markGap();
     else if (key === "l") this.#switchUnit();
     else if (key === "s" && this.#selectors.has("source")) this.#switchSide();
-    else if (this.#subject && /^\d$/.test(key)) this.menu.pickSeverity(Number(key) - 1);
-    else if (key === "delete" || key === "backspace") this.#remove(this.#markAt(this.#subject));
+    else if (this.#subject && /^\d$/.test(key)) return this.#digit(Number(key));
+    else if (this.#subject && (key === "delete" || key === "backspace"))
+      this.#remove(this.#markAt(this.#subject));
     else {
       const selector = [...this.#selectors.values()].find((s) => s.element === event.target);
       return selector?.move(key, event.shiftKey) ?? false;
     }
     return true;
+  }
+
+  /** Whether it names a severity. Another drops the selection, and begins a score. @param {number} digit */
+  #digit(digit) {
+    const isSeverity = digit >= 1 && digit <= this.form.severities.length;
+    if (isSeverity) this.menu.pickSeverity(digit - 1);
+    else if (this.form.scales.length) this.#finish();
+    return isSeverity;
   }
 
   /** @param {Side} side */
@@ -117,12 +126,15 @@ export class Marking {
     const mark = this.#markAt(place);
     const isSame = mark?.start === place.start && mark.end === place.end;
     const subject = mark && (gesture === "tap" || isSame) ? mark : place;
-    // The menu stays clear of the text, unless that would put it far from the pointer.
+    // The menu stays clear of the text, unless that would put it far from the mouse. A finger
+    // may need any word for its second tap.
     const { left, bottom } = selector.box;
     const end = selector.element.getBoundingClientRect().bottom;
-    const isFar = gesture !== "keys" && end - bottom > 0.3 * innerHeight;
+    const isFar = gesture !== "keys" && !selector.isTouched && end - bottom > 0.3 * innerHeight;
     this.#open(subject, { left, bottom: isFar ? bottom : end });
-    if (gesture !== "keys") this.menu.element.scrollIntoView({ block: "nearest" });
+    if (gesture === "keys") selector.reveal();
+    if (gesture === "keys" || selector.isTouched) this.menu.keepInSight(selector.headBox);
+    else this.menu.element.scrollIntoView({ block: "nearest" });
     announce(mark ? `${selector.quote}, marked ${mark.severity}` : selector.quote);
   }
 
@@ -220,7 +232,7 @@ export class Marking {
       this.#close();
       this.#open(this.#marks[at], describe.getBoundingClientRect());
     };
-    const label = [capitalized(mark.severity), mark.category].filter(Boolean).join(" · ");
+    const label = [capitalize(mark.severity), mark.category].filter(Boolean).join(" · ");
     const describe = button(label, reopen, { class: mark.severity, name: `${label}: ${quote}` });
     return make(
       "li",

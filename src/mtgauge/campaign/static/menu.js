@@ -1,6 +1,6 @@
 /** The menu beside a selection: first the severity, then the category from one searchable list. */
 
-import { button, capitalized, isComposing, make, newId } from "./dom.js";
+import { button, capitalize, isComposing, make, newId } from "./dom.js";
 
 /**
  * The categories that have every word of the query. The one with that very code comes first, and
@@ -42,7 +42,7 @@ export class Menu {
     this.title = make("bdi", { class: "quote" });
     this.severities = form.severities.map(({ name, description }, at) => {
       const options = { key: `${at + 1}`, class: name };
-      const element = button(capitalized(name), () => this.pickSeverity(at), options);
+      const element = button(capitalize(name), () => this.pickSeverity(at), options);
       element.title = description;
       return element;
     });
@@ -89,10 +89,22 @@ export class Menu {
     this.#suggested = category;
     this.#showSeverity(severity);
     this.element.hidden = false;
+    delete this.element.dataset.edge;
     const frame = (this.element.offsetParent ?? document.body).getBoundingClientRect();
     const left = Math.min(beneath.left - frame.left, frame.width - this.element.offsetWidth - 8);
     this.element.style.left = `${Math.max(left, 0)}px`;
     this.element.style.top = `${beneath.bottom - frame.top + 6}px`;
+  }
+
+  /**
+   * Hold the menu at the screen's far edge from a word, if it is not wholly in sight where it is.
+   * Scrolling to it would move the page under the finger.
+   * @param {DOMRect} word
+   */
+  keepInSight(word) {
+    if (this.element.getBoundingClientRect().bottom <= innerHeight) return;
+    this.element.dataset.edge = word.top > 0.55 * innerHeight ? "top" : "bottom";
+    this.element.style.left = this.element.style.top = "";
   }
 
   close() {

@@ -1,10 +1,14 @@
 /** The owner's page: progress, changes to the team, and the results so far. */
 
 import { ask, Failure } from "./api.js";
-import { button, byId, counted, make } from "./dom.js";
+import { button, byId, download, formatCount, make } from "./dom.js";
 
-const REFRESH_EVERY = 60_000;
+const PROGRESS_EVERY = 15_000;
+const RESULTS_EVERY = 60_000; // or longer, while they take longer
 const PATIENCE_FOR_RESULTS = 600_000;
+
+/** The progress as it is shown, and as it was when the shown results were asked for. @type {{ progress?: Overview, results?: Overview }} */
+const shown = {};
 
 /** @param {string} id */
 const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
@@ -49,14 +53,25 @@ function intervalBars(intervals) {
 }
 
 /** @param {Overview} overview */
-function showProgress({ title, summary, raters }) {
+function showProgress(overview) {
+  const { title, protocol, summary, raters, excluded } = overview;
   const rows = raters.map(({ rater, done, total, hours_left, last_answer }) => [
-    rater,
+    excluded.includes(rater) ? `${rater} (excluded)` : rater,
     make("progress", { value: done, max: total || 1, "aria-label": `Progress of ${rater}` }),
     `${done} of ${total}`,
     hours_left.toFixed(1),
     last_answer ? new Date(last_answer).toLocaleString() : "none yet",
-    button("Replace link", () => attempt(replaceLink(rater)), { name: `Replace link of ${rater}` }),
+    make(
+      "div",
+      { class: "actions" },
+      button("Replace link", () => attempt(replaceLink(rater)), {
+        name: `Replace link of ${rater}`,
+      }),
+      excluded.includes(rater) &&
+        button("Count again", () => attempt(change("inclusions", { name: rater })), {
+          name: `Count ${rater} again`,
+        }),
+    ),
   ]);
   const columns = ["rater", "progress", "done", "hours left", "last answer", "link"];
   const numeric = columns.map((name) => name === "done" || name === "hours left");
@@ -64,19 +79,51 @@ function showProgress({ title, summary, raters }) {
   byId("title").textContent = title;
   byId("summary").textContent = summary;
   byId("raters").replaceChildren(tableElement({ title: "", columns, rows, rules: [], numeric }));
-  for (const menu of [field("giver"), field("receiver")]) {
+  for (const menu of [field("giver"), field("receiver"), field("leaver")]) {
     const chosen = menu.value;
     menu.replaceChildren(...raters.map(({ rater }) => make("option", { value: rater }, rater)));
     menu.value = chosen;
   }
+  if (!shown.progress) showDownloads(protocol);
   byId("main").hidden = false;
+  byId("updated").textContent = `Progress as of ${new Date().toLocaleTimeString()}`;
+  shown.progress = overview;
+  showAge();
+}
+
+/** Say so if the results are older than the progress. */
+function showAge() {
+  const { progress, results } = shown;
+  const isStale = progress && results && progress.revision !== results.revision;
+  byId("stale").textContent = isStale
+    ? `These results are older than the progress above: they are from when ${results.done} of ${results.total} items were answered. They follow within a minute or so, or on Refresh.`
+    : "";
+}
+
+/** @param {string} protocol */
+function showDownloads(protocol) {
+  const files = [
+    ["judgments.xlsx", "Excel"],
+    ["judgments.csv", "CSV"],
+    ["judgments.jsonl", "JSON Lines"],
+  ];
+  if (["mark", "esa", "mqm"].includes(protocol)) files.push(["errors.tsv", "MQM TSV"]);
+  if (protocol === "post-edit") files.push(["post-edits.xlsx", "Post-edits with their tags"]);
+  /** @param {string} name */
+  const save = async (name) =>
+    download(name, await ask(`owner/downloads/${name}`, undefined, PATIENCE_FOR_RESULTS));
+  byId("downloads").replaceChildren(
+    ...files.map(([name, label]) => button(label, () => attempt(save(name)))),
+  );
 }
 
 /** @param {Record<string, (string | Table)[]>} results */
 function showResults(results) {
   const sections = Object.entries(results).map(([title, blocks]) => {
     const parts = blocks.map((block) =>
-      typeof block === "string" ? make("p", { class: "muted" }, block) : tableElement(block),
+      typeof block === "string"
+        ? make("p", { class: block.startsWith("⚠") ? "caution" : "muted" }, block)
+        : tableElement(block),
     );
     return make("section", {}, make("h2", {}, title), ...parts);
   });
@@ -84,9 +131,9 @@ function showResults(results) {
   byId("results").replaceChildren(...(sections.length ? sections : [none]));
 }
 
-/** @param {string} text @param {string} token */
-function showLink(text, token) {
-  const value = new URL(`./#${token}`, location.href).href;
+/** @param {string} text @param {{ token: string, link: string | null }} reply */
+function showLink(text, reply) {
+  const value = reply.link ?? new URL(`./#${reply.token}`, location.href).href;
   const link = make("input", { type: "text", readonly: true, value, "aria-label": "Private link" });
   const note = make("p", {}, `${text} Copy it now: it is not shown again.`);
   byId("outcomes").prepend(make("div", {}, note, link));
@@ -97,29 +144,67 @@ function showLink(text, token) {
 /** @param {string} name */
 async function replaceLink(name) {
   if (!confirm(`The present link of ${name} will stop working. The work done stays.`)) return;
-  const { token } = await ask("owner/links", { name });
-  showLink(`This is the new link of ${name}.`, token);
+  showLink(`This is the new link of ${name}.`, await ask("owner/links", { name }));
 }
 
 async function addRater() {
   const name = field("name").value.trim();
-  const { token, items } = await ask("owner/raters", { name, share: field("share").checked });
+  const reply = await ask("owner/raters", { name, share: field("share").checked });
   field("name").value = "";
-  showLink(`${name} has ${counted(items, "item")} and this link.`, token);
-  showProgress(await ask("owner/progress"));
+  showLink(`${name} has ${formatCount(reply.items, "item")} and this link.`, reply);
+  await refreshProgress();
+}
+
+/** Change the plan, and say what came of it. @param {string} route @param {object} request */
+async function change(route, request) {
+  const { message } = await ask(`owner/${route}`, request);
+  byId("outcomes").prepend(make("div", {}, make("p", {}, message)));
+  await refresh();
 }
 
 async function handOn() {
-  const names = { giver: field("giver").value, receiver: field("receiver").value };
-  const { message } = await ask("owner/handovers", names);
-  byId("outcomes").prepend(make("div", {}, make("p", {}, message)));
+  const [giver, receiver] = [field("giver").value, field("receiver").value];
+  const question = `Hand the open work of ${giver} to ${receiver}? What ${giver} has in hand stays.`;
+  if (confirm(question)) await change("handovers", { giver, receiver });
+}
+
+/** @param {SubmitEvent} event */
+async function dropRater({ submitter }) {
+  const [name, reassign] = [field("leaver").value, field("reassign").checked];
+  const excludes = submitter?.getAttribute("name") === "exclude";
+  const question = excludes
+    ? `Exclude ${name}? The answers stay in the file, but no longer count.`
+    : `Take all open work from ${name}? The answers so far still count.`;
+  const fate = reassign ? "The work goes to the other raters." : "The work goes to nobody.";
+  if (confirm(`${question} ${fate}`))
+    await change(excludes ? "exclusions" : "withdrawals", { name, reassign });
+}
+
+async function refreshProgress() {
   showProgress(await ask("owner/progress"));
 }
 
-async function refresh() {
-  showProgress(await ask("owner/progress"));
+async function refreshResults() {
+  const { progress } = shown;
+  if (!progress || progress.revision === shown.results?.revision) return;
   showResults(await ask("owner/results", undefined, PATIENCE_FOR_RESULTS));
-  byId("updated").textContent = `As of ${new Date().toLocaleTimeString()}`;
+  shown.results = progress;
+  showAge();
+}
+
+async function refresh() {
+  await refreshProgress();
+  await refreshResults();
+}
+
+/** @param {() => Promise<void>} work @param {number} interval */
+async function repeat(work, interval) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, interval));
+    // Not while the owner is using a control, which a refresh would replace.
+    const isIdle = !byId("main").querySelector(":is(select, td button):focus");
+    if (isIdle && !document.hidden) await attempt(work());
+  }
 }
 
 /** @param {Promise<void>} work */
@@ -133,17 +218,14 @@ async function attempt(work) {
   }
 }
 
-for (const [id, action] of Object.entries({ add: addRater, hand: handOn })) {
+for (const [id, action] of Object.entries({ add: addRater, hand: handOn, drop: dropRater })) {
   byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(action());
+    attempt(action(event));
   });
 }
 byId("refresh").addEventListener("click", () => attempt(refresh()));
 addEventListener("hashchange", () => location.reload());
-for (;;) {
-  // Not while the owner is using a control, which a refresh would replace.
-  const isIdle = !byId("main").querySelector(":is(select, td button):focus");
-  if (isIdle && (!document.hidden || byId("main").hidden)) await attempt(refresh());
-  await new Promise((resolve) => setTimeout(resolve, REFRESH_EVERY));
-}
+repeat(refreshProgress, PROGRESS_EVERY);
+await attempt(refresh());
+repeat(refreshResults, RESULTS_EVERY);

@@ -1,41 +1,65 @@
 /** The rater's way from the link, through the tutorial and the pages, to the end. */
 
 import { ask, Failure, pause } from "./api.js";
-import { announce, button, byId, counted, isComposing, isTyping, make } from "./dom.js";
+import { ConflictChooser } from "./conflict.js";
+import {
+  announce,
+  button,
+  byId,
+  download,
+  formatCount,
+  isComposing,
+  isTyping,
+  make,
+} from "./dom.js";
 import { Editor } from "./editor.js";
 import { Memory, Outbox } from "./outbox.js";
-import { RowView } from "./row.js";
+import { isSameAnswer, RowView } from "./row.js";
 import * as screen from "./screen.js";
 
 const TYPING_DELAY = 400; // milliseconds for which a change waits for the next, to be sent with it
 
-/** Ask until the server answers. @param {string} path @param {unknown} [body] */
-async function insist(path, body) {
-  for (let failures = 1; ; failures++) {
-    try {
-      const reply = await ask(path, body);
-      screen.showTrouble("loading", "");
-      return reply;
-    } catch (failure) {
-      const isPassing = failure instanceof Failure && failure.isPassing;
-      screen.showTrouble("loading", isPassing ? `${failure.message} Trying again…` : "");
-      if (!isPassing) throw failure;
-      await pause(failures);
+/**
+ * Ask until the server answers, or until the rater has gone elsewhere, which gives null.
+ * @param {() => Promise<any>} request
+ * @param {() => boolean} isWanted
+ */
+async function insist(request, isWanted = () => true) {
+  try {
+    for (let failures = 1; isWanted(); failures++) {
+      try {
+        const reply = await request();
+        return isWanted() ? reply : null;
+      } catch (failure) {
+        if (!isWanted()) break;
+        if (!(failure instanceof Failure && failure.isPassing)) throw failure;
+        screen.showTrouble("loading", `${failure.message} Trying again…`);
+        await pause(failures);
+      }
     }
+    return null;
+  } finally {
+    screen.showTrouble("loading", "");
   }
 }
 
+/** Whether the item has gone to another rater, or is closed. @param {unknown} failure */
+const isGone = (failure) => failure instanceof Failure && [404, 409].includes(failure.status);
+
 class Rater {
-  /** @type {Editor | null} */
+  /** @type {Editor | ConflictChooser | null} */
   #editor = null;
   /** @type {Page | null} */
   #page = null;
   /** The rows that are asked. @type {RowView[]} */
   #views = [];
-  /** The next page, fetched while this one is being answered. @type {Promise<Page | null> | null} */
-  #ahead = null;
+  /** This stage's pages that were fetched, by their items. @type {Map<number, Page>} */
+  #pages = new Map();
+  /** The items that wait for a choice between two answers. @type {Set<number>} */
+  #conflicts = new Set();
   #stage = -1;
-  #isLoading = false;
+  /** Counts the rater's moves, so that a reply to an earlier one is not acted on. */
+  #moves = 0;
 
   /** @param {Session} session */
   constructor(session) {
@@ -44,7 +68,7 @@ class Rater {
     this.outbox = new Outbox(
       this.memory,
       (progress) => this.#showSaving(progress),
-      (item, failure) => this.#refused(item, failure),
+      (item, isTyped) => this.#follow(item, isTyped),
     );
     document.addEventListener("keydown", (event) => {
       if (!isComposing(event) && this.#key(event)) event.preventDefault();
@@ -52,11 +76,18 @@ class Rater {
     addEventListener("beforeunload", (event) => {
       if (this.outbox.size && (this.outbox.failure || !this.memory.works)) event.preventDefault();
     });
-    byId("resume").addEventListener("click", () => this.#load(null));
+    addEventListener("pagehide", () => this.#keepTime());
+    addEventListener("focus", () => this.#refresh());
+    document.addEventListener("visibilitychange", () =>
+      document.hidden ? this.#keepTime() : this.#refresh(),
+    );
+    ignoreSecondClicks(() => this.#moves);
+    byId("resume").addEventListener("click", () => this.#goOn());
   }
 
   async run() {
     const { lessons, passed } = this.session;
+    const place = this.memory.get("place");
     this.outbox.send();
     for (let at = passed; at < lessons.length; at++) await this.#teach(lessons[at], at + 1);
     if (passed < lessons.length) {
@@ -69,7 +100,8 @@ class Rater {
         start,
       );
       start.focus();
-    } else await this.#load(this.memory.all("place")[0] ?? null);
+    } else if (place === null) await this.#goOn();
+    else await this.#load(place);
   }
 
   /** Settles once the lesson is passed. @param {Lesson} lesson @param {number} number */
@@ -85,7 +117,7 @@ class Rater {
     announce(`${number > 1 ? "Right. " : ""}${title}. ${lesson.advice}`);
     return new Promise((resolve, reject) => {
       const submit = async () => {
-        const { mistakes } = await insist(`lessons/${number}`, editor.answer);
+        const { mistakes } = await insist(() => ask(`lessons/${number}`, editor.answer));
         if (this.#editor !== editor) return;
         editor.note.textContent = mistakes.join(" ");
         if (!mistakes.length) resolve(this.#close());
@@ -103,55 +135,126 @@ class Rater {
   /** Instructions unfold when they are new. @param {number} stage */
   #enterStage(stage) {
     const form = this.session.forms[stage];
-    if (stage !== this.#stage) screen.help.open = this.memory.all("stage")[0] !== stage;
+    if (stage !== this.#stage) {
+      screen.help.open = this.memory.get("stage") !== stage && !screen.isPhone();
+      for (const [item, page] of this.#pages) if (page.stage !== stage) this.#pages.delete(item);
+    }
     this.#stage = stage;
     this.memory.set("stage", stage);
     screen.showInstructions(form);
     return form;
   }
 
-  /**
-   * Go to an item, or to the first unanswered one.
-   * @param {number | null} item
-   * @param {Promise<Page | null> | null} fetched
-   */
-  async #load(item, fetched = null) {
-    if (this.#isLoading) return;
-    this.#leave();
-    this.#isLoading = true;
+  /** Leave the open row, and return a test of whether the rater has not moved since. */
+  #beginMove() {
+    this.#close();
+    const move = this.#moves;
+    return () => move === this.#moves;
+  }
+
+  /** Fetch the page with an item, or with the first open one. @param {number | null} item */
+  async #fetch(item) {
+    const askedAt = performance.now();
+    /** @type {Page} */
+    const page = await ask(`pages/${item ?? "next"}`);
+    this.outbox.learn(page.rows, askedAt);
+    for (const row of page.rows) {
+      if (row.item === undefined) continue;
+      this.#pages.set(row.item, page);
+      if (this.#page?.rows.some(({ item }) => item === row.item)) this.#page = page;
+      this.#follow(row.item, false);
+    }
+    if (!this.outbox.size) screen.showProgress(page.progress);
+    return page;
+  }
+
+  /** Catch up with what was done on another device, and fetch the next page to have it offline. */
+  async #refresh(isFresh = false) {
+    const page = this.#page;
     try {
-      this.#showPage((await fetched) ?? (await this.#fetch(item)), item);
+      if (page && !isFresh) await this.#fetch(this.#views[0].row.item ?? null);
+      if (page?.next && !this.#pages.has(page.next)) await this.#fetch(page.next);
     } catch (failure) {
-      stop(failure);
-    } finally {
-      this.#isLoading = false;
+      if (!(failure instanceof Failure)) throw failure;
     }
   }
 
-  /** @param {number | null} item @returns {Promise<Page>} */
-  async #fetch(item) {
-    if (item === null) await this.outbox.send(); // only then does the server know what is open
+  /** Go to an item, or to the first open one. @param {number | null} item */
+  async #load(item) {
+    const isWanted = this.#beginMove();
+    const known = this.#pages.get(item ?? -1);
     try {
-      const page = await insist(`pages/${item ?? "next"}`);
-      screen.showProgress(page.progress);
-      return page;
+      if (item === null) await this.outbox.send(); // only then does the server know what is open
+      const page = known ?? (await insist(() => this.#fetch(item), isWanted));
+      if (!page) return;
+      if (!page.rows.length) return await this.#goOn(page);
+      this.#showPage(page, item);
+      this.#refresh(!known);
     } catch (failure) {
-      const isGone = failure instanceof Failure && [404, 409].includes(failure.status);
-      if (item === null || !isGone) throw failure;
-      return this.#fetch(null);
+      if (item !== null && isGone(failure)) await this.#goOn();
+      else stop(failure);
     }
+  }
+
+  /**
+   * Go to the page before. It gets one try: if it came up later, unasked, the rater's next keys
+   * would change an earlier answer.
+   * @param {number} item
+   * @param {RowView} from
+   */
+  async #goBack(item, from) {
+    const isWanted = this.#beginMove();
+    try {
+      if (!this.#pages.has(item)) await this.#fetch(item);
+      if (isWanted()) await this.#load(item);
+    } catch (failure) {
+      if (!(failure instanceof Failure)) throw failure;
+      if (!isWanted()) return;
+      this.#open(from);
+      if (this.#editor instanceof Editor)
+        this.#editor.note.textContent = `You cannot go back now. ${failure.message}`;
+    }
+  }
+
+  /**
+   * Go to whatever is left of this part. Only if nothing is, say that it is finished.
+   * @param {Page} [end] The server's reply that no item is open.
+   * @returns {Promise<void>}
+   */
+  async #goOn(end) {
+    const last = this.#editor?.view ?? this.#views.at(-1);
+    const isWanted = this.#beginMove();
+    try {
+      await this.outbox.send();
+      /** @type {Todo | null} */
+      const todo = await insist(() => ask("todo"), isWanted);
+      if (!todo) return;
+      const { open, conflicts, changes } = todo;
+      if (open && open.stage <= this.#stage) await this.#loadAnew(open.item);
+      else if (conflicts.length) this.#askToReturn(conflicts, "two different answers");
+      else if (changes.length) this.#askToReturn(changes, "a change that you have not confirmed");
+      else if (open && last) this.#pauseBetweenParts(last.row.item ?? null);
+      else if (end) this.#showEnd(end);
+      else await this.#load(null);
+    } catch (failure) {
+      stop(failure);
+    }
+  }
+
+  /** Go to an item as the server has it now. @param {number} item */
+  #loadAnew(item) {
+    this.#pages.delete(item);
+    return this.#load(item);
   }
 
   /** @param {Page} page @param {number | null} item */
   #showPage(page, item) {
-    this.#leave(); // a row may have been opened during the wait
     this.#page = page;
-    if (!page.rows.length) return this.#showEnd(page);
     const form = this.#enterStage(page.stage);
     const views = page.rows.map((row) => {
-      const current = this.outbox.updated(row);
       /** @type {RowView} */
-      const view = new RowView(current, form, this.session.languages, () => this.#open(view));
+      const view = new RowView(row, form, this.session.languages, () => this.#open(view));
+      if (row.item !== undefined) view.update(this.outbox.state(row.item));
       return view;
     });
     this.#views = views.filter((view) => view.isAsked);
@@ -161,64 +264,131 @@ class Rater {
     );
     const wanted = this.#views.find(({ row }) => row.item === item);
     this.#open(wanted ?? this.#views.find(({ answer }) => !answer) ?? this.#views[0]);
-    this.#ahead = page.next === null ? null : ask(`pages/${page.next}`).catch(() => null);
+  }
+
+  /** @param {string} title @param {string} text @param {HTMLElement[]} buttons */
+  #showMessage(title, text, ...buttons) {
+    this.#page = null;
+    screen.showMessage(title, text, ...buttons);
   }
 
   /** @param {Page} page */
   #showEnd({ previous, progress }) {
     const review =
       previous === null ? [] : [button("Go back to my answers", () => this.#load(previous))];
-    this.memory.set("place", null);
     if (!progress.total) {
-      return screen.showMessage("Nothing to do yet", "The organiser has given you no work so far.");
+      return this.#showMessage("Nothing to do yet", "The organiser has given you no work so far.");
     }
-    const text = `Your ${counted(progress.done, "answer")} ${progress.done === 1 ? "is" : "are"} saved.`;
-    screen.showMessage("All done. Thank you!", `${text} You can close this window.`, ...review);
+    const text = `Your ${formatCount(progress.done, "answer")} ${progress.done === 1 ? "is" : "are"} saved.`;
+    if (this.outbox.refused.length) {
+      return this.#showMessage(
+        "Some work is not saved",
+        `${text} For the rest, see above.`,
+        ...review,
+      );
+    }
+    this.#showMessage("All done. Thank you!", `${text} You can close this window.`, ...review);
   }
 
-  /** @param {RowView} view */
-  #open(view) {
-    this.#leave();
-    const isFirst = view === this.#views[0] && this.#page?.previous === null;
-    const editor = new Editor(view, {
-      // A change to an earlier answer counts at once: the rater may well close the window next.
-      changed: () => this.#save(editor, !(view.answer && editor.isComplete), TYPING_DELAY),
-      submit: () => {
-        if (view.draft || !view.answer) this.#save(editor, false);
-        screen.help.open = false;
-        this.#step(1);
-      },
-      back: isFirst ? null : () => this.#step(-1),
-    });
+  /** Ask first, so that no key lands on an earlier answer. @param {number[]} items @param {string} what */
+  #askToReturn(items, what) {
+    const onwards = button("Show me", () => this.#loadAnew(items[0]), { class: "primary" });
+    const text = `${formatCount(items.length, "segment")} ${items.length === 1 ? "has" : "have"} ${what}.`;
+    this.#showMessage("Before you go on", text, onwards);
+  }
+
+  /** @param {number | null} last */
+  #pauseBetweenParts(last) {
+    const onwards = button("Go on", () => this.#load(null), { class: "primary" });
+    this.#showMessage(
+      "This part is finished",
+      "The next one asks something else. Once you go on, the answers so far may be closed.",
+      button("Back", () => this.#load(last)),
+      onwards,
+    );
+    onwards.focus();
+  }
+
+  /** @param {RowView} view @param {boolean} isMove False if the row is only shown anew. */
+  #open(view, isMove = true) {
+    this.#close();
+    const item = /** @type {number} */ (view.row.item);
+    view.update(this.outbox.state(item));
+    const { version, conflicts } = view.state;
+    const settles = conflicts.map(({ key }) => key);
+    /** @param {Answer} answer @param {boolean} draft */
+    const save = (answer, draft) => {
+      this.outbox.put(
+        { item, replaces: version, settles, draft, answer },
+        draft ? TYPING_DELAY : 0,
+      );
+      this.memory.set("place", item);
+      view.update(this.outbox.state(item));
+      this.#showConflicts(item);
+    };
+    /** Nothing counts that did not come through here. @param {Answer} answer @param {boolean} isNew */
+    const confirm = (answer, isNew) => {
+      if (isNew) save(answer, false);
+      screen.help.open = false;
+      this.memory.set("place", null);
+      if (conflicts.length) this.#goOn();
+      else this.#step(1);
+      this.memory.set(`seconds/${item}`, null);
+    };
     byId("resume").hidden = !view.answer;
-    this.memory.set("place", view.row.item);
+    // A reload comes back here, but never to a finished answer, which the next keys would change.
+    if (isMove) this.memory.set("place", view.answer && !view.draft ? null : item);
+    if (conflicts.length) return this.#show(new ConflictChooser(view, (own) => confirm(own, true)));
+    const isFirst = view === this.#views[0] && this.#page?.previous === null;
+    const actions = {
+      changed: () => save(editor.answer, true),
+      submit: () => confirm(editor.answer, !isSameAnswer(editor.answer, view.answer)),
+      back: isFirst ? null : () => this.#step(-1),
+    };
+    /** @type {Editor} */
+    const editor = new Editor(view, actions, this.memory.get(`seconds/${item}`) ?? 0);
     this.#show(editor);
   }
 
-  /** @param {Editor} editor */
+  /** @param {Editor | ConflictChooser} editor */
   #show(editor) {
     this.#editor = editor;
     editor.focus();
     screen.reveal(editor.view.element);
   }
 
-  /** @param {Editor} editor @param {boolean} isDraft */
-  #save({ view, answer }, isDraft, delay = 0) {
-    view.draft = isDraft ? answer : null;
-    if (!isDraft) view.answer = answer;
-    screen.showTrouble("refused", "");
-    this.outbox.put(/** @type {number} */ (view.row.item), answer, isDraft, delay);
+  /** Show what the server or another tab says of an item. @param {number} item @param {boolean} isTyped */
+  #follow(item, isTyped) {
+    const view = this.#views.find(({ row }) => row.item === item);
+    const [old, state] = [view?.state, this.outbox.state(item)];
+    this.#showConflicts(item);
+    view?.update(state);
+    if (!old || !view || view !== this.#editor?.view) return;
+    const isSame =
+      old.version === state.version &&
+      old.conflicts.length === state.conflicts.length &&
+      isSameAnswer(old.draft, state.draft);
+    // What is being entered here stays. If it is confirmed, the rater is asked which one counts.
+    if (isSame || (this.#editor.isChanged && !isTyped)) return;
+    this.#open(view, false);
+    if (this.#editor instanceof Editor && old.version !== state.version && !state.draft)
+      this.#editor.note.textContent = "This is your answer from another window.";
   }
 
-  /** A complete answer counts even if the rater moves on without confirming it. */
-  #leave() {
-    if (this.#editor?.view.draft && this.#editor.isComplete) this.#save(this.#editor, false);
-    this.#close();
+  /** The time before the first key is in no draft, and must outlast a reload too. */
+  #keepTime() {
+    const editor = this.#editor;
+    if (!(editor instanceof Editor)) return;
+    const { row, answer, draft } = editor.view;
+    if (row.item && (!answer || draft))
+      this.memory.set(`seconds/${row.item}`, editor.answer.seconds);
   }
 
   #close() {
+    this.#keepTime();
     this.#editor?.close();
     this.#editor = null;
+    this.#moves++;
     byId("resume").hidden = true;
   }
 
@@ -226,27 +396,13 @@ class Rater {
   #step(direction) {
     const at = this.#editor ? this.#views.indexOf(this.#editor.view) : -1;
     if (at < 0 || !this.#page) return;
-    const { previous, next, stage } = this.#page;
+    const { previous, next } = this.#page;
     const neighbour = this.#views[at + direction];
     if (neighbour) this.#open(neighbour);
     else if (direction < 0) {
-      if (previous !== null) this.#load(previous);
-    } else if (next !== null) this.#load(next, this.#ahead);
-    else if (stage + 1 < this.session.forms.length) this.#pauseBetweenParts(this.#views[at]);
-    else this.#load(null);
-  }
-
-  /** @param {RowView} last */
-  #pauseBetweenParts(last) {
-    this.#leave();
-    const onwards = button("Go on", () => this.#load(null), { class: "primary" });
-    screen.showMessage(
-      "This part is finished",
-      "The next one asks something else. Once you go on, the answers so far may be closed.",
-      button("Back", () => this.#load(last.row.item ?? null)),
-      onwards,
-    );
-    onwards.focus();
+      if (previous !== null) this.#goBack(previous, this.#views[at]);
+    } else if (next !== null) this.#load(next);
+    else this.#goOn();
   }
 
   /** Whether the key was used. @param {KeyboardEvent} event */
@@ -264,30 +420,58 @@ class Rater {
 
   /** @param {Progress} [progress] */
   #showSaving(progress) {
-    const { failure, size } = this.outbox;
+    const { failure, size, refused } = this.outbox;
     const kept = this.memory.works
       ? "Your work is kept in this browser"
       : "Keep this window open: your work is here";
     if (progress) screen.showProgress(progress);
-    screen.showSaving(failure ? "Not saved yet" : size ? "Saving…" : "Saved");
+    const rest = refused.length ? "Not all saved" : "Saved";
+    screen.showSaving(failure ? "Not saved yet" : size ? "Saving…" : rest);
     screen.showTrouble(
       "saving",
       failure ? `${failure.message} ${kept}, and is sent as soon as possible.` : "",
     );
+    const text = `The server did not take ${formatCount(refused.length, "answer")}. ${refused[0]?.refusal} ${kept}.`;
+    const saveAsFile = () => {
+      const content = JSON.stringify({ rater: this.session.rater, answers: this.outbox.refused });
+      download("unsaved-answers.json", new Blob([content], { type: "application/json" }));
+    };
+    screen.showTrouble(
+      "refused",
+      refused.length ? text : "",
+      button("Download it for the organiser", saveAsFile),
+    );
   }
 
-  /** @param {number} item @param {Failure} failure */
-  #refused(item, failure) {
-    screen.showTrouble("refused", `An answer was not saved. ${failure.message}`);
-    const view = this.#views.find(({ row }) => row.item === item);
-    if (!view) return;
-    view.draft ??= view.answer;
-    view.answer = view.row.answer ?? null;
-    if (failure.status === 404) {
-      this.#close();
-      this.#load(null);
-    } else if (view !== this.#editor?.view) view.rest();
+  /** @param {number} item One that may have gained or lost a second answer. */
+  #showConflicts(item) {
+    if (this.outbox.state(item).conflicts.length) this.#conflicts.add(item);
+    else this.#conflicts.delete(item);
+    const { size } = this.#conflicts;
+    const text = `You answered ${formatCount(size, "segment")} differently in two windows.`;
+    const choose = button("Choose", () => this.#load([...this.#conflicts][0]));
+    screen.showTrouble("conflicts", size ? text : "", choose);
   }
+}
+
+/**
+ * Drop the second click of a double click if the first one brought up something else.
+ * @param {() => number} moves
+ */
+function ignoreSecondClicks(moves) {
+  let atFirstClick = 0;
+  /** @param {MouseEvent} event */
+  const check = (event) => {
+    if (event.type === "mousedown" && event.detail === 1) atFirstClick = moves();
+    if (event.detail < 2 || atFirstClick === moves()) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("input", () => {
+    atFirstClick = moves();
+  });
+  addEventListener("mousedown", check, true);
+  addEventListener("click", check, true);
 }
 
 /** @param {unknown} failure */
@@ -300,7 +484,7 @@ function stop(failure) {
 addEventListener("hashchange", () => location.reload());
 try {
   /** @type {Session} */
-  const session = await insist("session");
+  const session = await insist(() => ask("session"));
   document.title = session.title;
   byId("title").textContent = session.title;
   byId("rater").textContent = session.rater;

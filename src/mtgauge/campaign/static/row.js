@@ -1,17 +1,29 @@
 /** One segment of a page: its texts, and at rest what was answered. */
 
-import { button, capitalized, counted, make } from "./dom.js";
+import { button, capitalize, formatCount, make } from "./dom.js";
+import { withChips } from "./field.js";
 import { differences, paint, textElement } from "./text.js";
 
+/** Tell whether two answers say the same, whatever time they took. @param {Answer | null} one @param {Answer | null} other */
+export function isSameAnswer(one, other) {
+  /** @param {string} key @param {any} value */
+  const inOrder = (key, value) => {
+    const isRecord = value && typeof value === "object" && !Array.isArray(value);
+    if (key === "seconds") return undefined;
+    return isRecord ? Object.fromEntries(Object.entries(value).sort()) : value;
+  };
+  return JSON.stringify(one, inOrder) === JSON.stringify(other, inOrder);
+}
+
 export class RowView {
+  /** @type {State} */
+  state = { answer: null, draft: null, version: "", revision: 0, conflicts: [] };
+
   /** @param {Row} row @param {Form} form @param {Languages} languages @param {() => void} open */
   constructor(row, form, languages, open) {
     this.row = row;
     this.form = form;
-    this.language = languages.target;
-    /** What the server has, or will have, as the answer. */
-    this.answer = row.answer ?? null;
-    this.draft = row.draft ?? null;
+    this.languages = languages;
     const side = form.shows === "source" ? "source" : "target";
     this.original = row.original && textElement(row.original, languages[side]);
     this.outputs = row.outputs.map((shown) => textElement(shown, languages.target));
@@ -20,8 +32,20 @@ export class RowView {
     this.element = make(
       "section",
       { class: `row ${this.isAsked ? "asked" : "context"}` },
-      this.original && make("div", { class: "original" }, this.original),
-      make("div", { class: "outputs" }, ...this.cells),
+      this.original &&
+        make(
+          "div",
+          { class: "original", "data-label": capitalize(form.shows ?? "") },
+          this.original,
+        ),
+      make(
+        "div",
+        {
+          class: "outputs",
+          "data-label": this.cells.length > 1 ? "Translations: 1 is the best" : "Translation",
+        },
+        ...this.cells,
+      ),
       this.isAsked ? this.badge : make("span", { class: "badge" }, "Context"),
     );
     this.element.addEventListener("click", (event) => {
@@ -36,6 +60,22 @@ export class RowView {
     return this.row.item !== undefined;
   }
 
+  /** What the server has, or will have, as the answer. */
+  get answer() {
+    return this.state.answer;
+  }
+
+  /** What the rater has entered and not confirmed. */
+  get draft() {
+    return isSameAnswer(this.state.draft, this.answer) ? null : this.state.draft;
+  }
+
+  /** @param {State} state */
+  update(state) {
+    this.state = state;
+    if (!this.element.classList.contains("current")) this.rest();
+  }
+
   rest() {
     const { errors = [], text } = this.draft ?? this.answer ?? {};
     const [first] = this.row.outputs;
@@ -44,16 +84,18 @@ export class RowView {
     if (this.original && this.row.original)
       paint(this.original, this.row.original, marksIn("source"));
     if (this.form.task === "rank") this.#showDifferences();
-    else if (text !== undefined && text !== first.text) paint(this.outputs[0], { text, chips: [] });
+    else if (text !== undefined && text !== first.text)
+      paint(this.outputs[0], withChips(text, first));
     else if (first) paint(this.outputs[0], first, marksIn("target"));
-    const summary = this.draft
-      ? "Unfinished"
-      : this.answer
-        ? `✓ ${this.#summary(this.answer)}`
-        : "To do";
+    let summary = this.answer ? `✓ ${this.summary(this.answer)}` : "To do";
+    if (this.draft) summary = this.answer ? `${summary}\nChange not confirmed` : "Not confirmed";
+    if (this.state.conflicts.length) summary = "Two answers";
     this.badge.textContent = summary;
     this.badge.ariaLabel = `${summary}. Open this segment`;
-    this.element.classList.toggle("done", !!this.answer && !this.draft);
+    this.element.classList.toggle(
+      "done",
+      !!this.answer && !this.draft && !this.state.conflicts.length,
+    );
   }
 
   #showDifferences() {
@@ -63,11 +105,11 @@ export class RowView {
   }
 
   /** @param {Answer} answer */
-  #summary({ scores = {}, ranks, errors, text }) {
+  summary({ scores = {}, ranks, errors, text }) {
     const parts = this.form.scales.map(({ criterion }) => `${scores[criterion]}`);
-    if (errors) parts.push(errors.length ? counted(errors.length, "error") : "no errors");
+    if (errors) parts.push(errors.length ? formatCount(errors.length, "error") : "no errors");
     if (ranks) parts.push(ranks.join(" "));
     if (text !== undefined) parts.push(text === this.row.outputs[0].text ? "unchanged" : "edited");
-    return capitalized(parts.join(errors ? "\n" : " · "));
+    return capitalize(parts.join(errors ? "\n" : " · "));
   }
 }

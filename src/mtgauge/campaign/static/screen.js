@@ -1,6 +1,6 @@
 /** What surrounds the rows: the progress, the state of saving, the instructions and messages. */
 
-import { byId, capitalized, make } from "./dom.js";
+import { byId, capitalize, make } from "./dom.js";
 
 /** @param {Form} form @returns {[string, string][]} */
 function keysFor({ task, scales, severities, categories, shows }) {
@@ -14,10 +14,10 @@ function keysFor({ task, scales, severities, categories, shows }) {
     [task === "mark", "L", "Select letters in place of words"],
     [task === "mark", "Del Esc", "Remove a mark; drop the selection"],
     [scales[0]?.high === 5, "1–5", "Score"],
-    [scales[0]?.high === 100, "0–100", "Type the score"],
+    [scales[0]?.high === 100, "0–100", "Type the score; Backspace corrects it"],
     [task === "rank", "1–5", "Rank each translation in turn"],
     [true, "Enter", "Confirm, and go to the next segment"],
-    [true, "Alt+↑ Alt+↓", "Previous or next segment"],
+    [true, "Alt+↑ Alt+↓", "Previous or next segment, without confirming"],
     [true, "Ctrl+Z Ctrl+Y", "Undo, redo"],
     [true, task === "edit" ? "F1" : "? F1", "Show or hide these instructions"],
   ];
@@ -25,6 +25,9 @@ function keysFor({ task, scales, severities, categories, shows }) {
 }
 
 export const help = /** @type {HTMLDetailsElement} */ (byId("help"));
+
+/** On a phone, open instructions would leave no room for the texts. */
+export const isPhone = () => matchMedia("(max-width: 38rem), (max-height: 30rem)").matches;
 
 // The header changes its height, and nothing is to be scrolled to a place behind it.
 const measureHeader = () =>
@@ -41,7 +44,7 @@ export function reveal(row) {
 /** @param {Form} form */
 export function showInstructions(form) {
   const severities = form.severities.map(({ name, description }) =>
-    make("li", {}, make("span", { class: name }, capitalized(name)), ` ${description}.`),
+    make("li", {}, make("span", { class: name }, capitalize(name)), ` ${description}.`),
   );
   const keys = keysFor(form).flatMap(([names, meaning]) => [
     make("dt", {}, ...names.split(" ").map((name) => make("kbd", {}, name))),
@@ -61,7 +64,7 @@ export function showRows({ task, shows }, rows, lead = null) {
   const columns = make(
     "div",
     { class: "columns", "aria-hidden": "true" },
-    shows && make("span", {}, capitalized(shows)),
+    shows && make("span", {}, capitalize(shows)),
     make("span", {}, task === "rank" ? "Translations: 1 is the best" : "Translation"),
   );
   const page = make("div", { class: `page ${task} ${shows ? "paired" : "alone"}` }, lead, columns);
@@ -94,12 +97,18 @@ export function showSaving(text) {
   byId("saving").textContent = text;
 }
 
-/** @type {Map<string, string>} */
+/** @type {Map<string, { text: string, element: HTMLElement }>} */
 const troubles = new Map();
 
-/** Each `topic` has one message at most; "" withdraws it. @param {string} topic @param {string} text */
-export function showTrouble(topic, text) {
-  if ((troubles.get(topic) ?? "") === text) return;
-  troubles.set(topic, text);
-  byId("trouble").textContent = [...troubles.values()].find(Boolean) ?? "";
+/**
+ * Show a trouble. Each `topic` has one at most, and "" withdraws it.
+ * @param {string} topic
+ * @param {string} text
+ * @param {HTMLElement[]} buttons
+ */
+export function showTrouble(topic, text, ...buttons) {
+  if ((troubles.get(topic)?.text ?? "") === text) return;
+  if (text) troubles.set(topic, { text, element: make("p", {}, text, ...buttons) });
+  else troubles.delete(topic);
+  byId("trouble").replaceChildren(...[...troubles.values()].map(({ element }) => element));
 }

@@ -17,6 +17,10 @@ export class Selector {
   #head = -1;
   #isShown = false;
   #isDragging = false;
+  /** The selection that a finger found, which stays if it only scrolls. */
+  #earlier = { anchor: -1, head: -1, isShown: false };
+  /** Whether the last press was a finger's. */
+  isTouched = false;
 
   /**
    * @param {HTMLElement} element
@@ -43,6 +47,10 @@ export class Selector {
     element.addEventListener("pointermove", (event) => this.#drag(event), { signal });
     element.addEventListener("pointerup", () => this.#release(true), { signal });
     element.addEventListener("pointercancel", () => this.#release(false), { signal });
+    // A tap is followed by a click, which would hit whatever has come under the finger by then.
+    element.addEventListener("touchend", (event) => event.cancelable && event.preventDefault(), {
+      signal,
+    });
     this.snapTo("word");
   }
 
@@ -55,6 +63,11 @@ export class Selector {
 
   get quote() {
     return this.span ? slice(this.shown.text, this.span) : "";
+  }
+
+  /** Where the word that was chosen last is on the screen. */
+  get headBox() {
+    return this.#boxOf(this.#head);
   }
 
   /** Where the selection ends on the screen. */
@@ -76,6 +89,11 @@ export class Selector {
     this.#marks = marks;
     this.#pieces = paint(this.element, this.shown, marks, this.#units);
     this.#highlight();
+  }
+
+  /** Scroll the word that was chosen last into sight. */
+  reveal() {
+    this.#elementOf(this.#head).scrollIntoView({ block: "nearest" });
   }
 
   /** The keyboard's place is kept. */
@@ -100,6 +118,7 @@ export class Selector {
     if (!Object.hasOwn(moves, key) || last < 0) return false;
     const wanted = this.#head < 0 && key !== "end" ? 0 : moves[key]();
     this.#select(Math.max(0, Math.min(wanted, last)), extend);
+    this.isTouched = false;
     this.onSelect("keys");
     return true;
   }
@@ -108,11 +127,13 @@ export class Selector {
   #press(event) {
     if (event.button !== 0) return;
     const { unit, distance } = this.#nearest(event.clientX, event.clientY);
+    this.isTouched = event.pointerType === "touch";
+    this.#earlier = { anchor: this.#anchor, head: this.#head, isShown: this.#isShown };
     this.#isDragging = distance <= REACH;
     if (this.#isDragging) {
       this.element.setPointerCapture(event.pointerId);
       // A finger cannot drag downwards without scrolling, so a second tap extends the first.
-      this.#select(unit, event.shiftKey || event.pointerType === "touch");
+      this.#select(unit, event.shiftKey || this.isTouched);
     } else this.clear();
     this.onSelect(null);
   }
@@ -126,8 +147,11 @@ export class Selector {
   #release(isFinished) {
     if (!this.#isDragging) return;
     this.#isDragging = false;
-    if (isFinished) this.onSelect(this.#anchor === this.#head ? "tap" : "drag");
-    else this.clear();
+    if (!isFinished) {
+      ({ anchor: this.#anchor, head: this.#head, isShown: this.#isShown } = this.#earlier);
+      this.#highlight();
+    }
+    if (this.#isShown) this.onSelect(this.#anchor === this.#head ? "tap" : "drag");
   }
 
   /** @param {number} unit @param {boolean} extend */
@@ -154,8 +178,13 @@ export class Selector {
 
   /** @param {number} unit */
   #boxOf(unit) {
+    return this.#elementOf(unit).getBoundingClientRect();
+  }
+
+  /** @param {number} unit */
+  #elementOf(unit) {
     const piece = this.#pieces.find(({ start }) => start === this.#units[unit]?.start);
-    return (piece?.element ?? this.element).getBoundingClientRect();
+    return piece?.element ?? this.element;
   }
 
   /** The nearest unit of the nearest line. @param {number} x @param {number} y */

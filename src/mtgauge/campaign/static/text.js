@@ -4,15 +4,34 @@ import { make } from "./dom.js";
 
 /** @typedef {Span & { element: HTMLElement }} Piece */
 
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
+const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"];
+const RIGHT_TO_LEFT = new RegExp(
+  `[${RIGHT_TO_LEFT_SCRIPTS.map((s) => `\\p{sc=${s}}`).join("")}]`,
+  "u",
+);
+
+/** @param {string} language */
+function scriptOf(language) {
+  try {
+    return new Intl.Locale(language).maximize().script;
+  } catch {
+    return undefined; // no language, or a code that the browser cannot read
+  }
+}
 
 /**
- * By the share of letters, since an Arabic sentence may well begin with a Latin name.
+ * Take the direction from the language, if the text has a letter that is written that way.
+ * Otherwise go by the share of letters, since an Arabic sentence may well begin with a Latin name.
  * @param {string} text
+ * @param {string} language
  */
-export function directionOf(text) {
-  const letters = text.match(/\p{L}/gu)?.length ?? 0;
-  return (text.match(RIGHT_TO_LEFT)?.length ?? 0) > 0.25 * letters ? "rtl" : "ltr";
+export function directionOf(text, language) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const leftward = letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length;
+  const script = scriptOf(language);
+  if (!script) return leftward > 0.25 * letters.length ? "rtl" : "ltr";
+  if (RIGHT_TO_LEFT_SCRIPTS.includes(script)) return leftward || !letters.length ? "rtl" : "ltr";
+  return leftward && leftward === letters.length ? "rtl" : "ltr";
 }
 
 /** @param {string} text @param {Span} span */
@@ -39,7 +58,11 @@ export function unitsOf({ text, chips }, granularity) {
 
 /** @param {Shown} shown @param {string} language */
 export function textElement(shown, language) {
-  const element = make("div", { class: "text", lang: language, dir: directionOf(shown.text) });
+  const element = make("div", {
+    class: "text",
+    lang: language,
+    dir: directionOf(shown.text, language),
+  });
   element.translate = false; // a browser's own translation would replace what is to be judged
   paint(element, shown);
   return element;

@@ -1,7 +1,10 @@
 // What the server and the scripts exchange. Offsets count code points.
 
-/** A chip is a tag or placeholder: its start, its end and its label. */
-type Shown = { text: string; chips: [number, number, string][] };
+/**
+ * A chip is a tag or placeholder: its start, its end and its label. `spare` has the labels of the
+ * source's, which an editor may add.
+ */
+type Shown = { text: string; chips: [number, number, string][]; spare?: string[] };
 
 type Label = { name: string; description: string };
 type Category = Label & { code: string };
@@ -39,13 +42,24 @@ type Answer = {
   text?: string;
 };
 
+/**
+ * What a rater has done with an item. `version` is the key of the `answer`, or "" without one.
+ * `revision` counts the answers given. `conflicts` are those that another window gave unawares.
+ */
+type State = {
+  answer: Answer | null;
+  draft: Answer | null;
+  version: string;
+  revision: number;
+  conflicts: { key: string; answer: Answer }[];
+};
+
 /** A row without an `item` is context. */
-type Row = {
-  original: Shown | null;
-  outputs: Shown[];
-  item?: number;
-  answer?: Answer | null;
-  draft?: Answer | null;
+type Row = Partial<State> & { original: Shown | null; outputs: Shown[]; item?: number };
+type Todo = {
+  open: { item: number; stage: number } | null;
+  conflicts: number[];
+  changes: number[];
 };
 type Progress = { done: number; total: number };
 type Page = {
@@ -79,4 +93,11 @@ type Table = {
   intervals?: ([number, number, number] | null)[];
 };
 type RaterProgress = Progress & { rater: string; hours_left: number; last_answer: string | null };
-type Overview = Progress & { title: string; summary: string; raters: RaterProgress[] };
+type Overview = Progress & {
+  title: string;
+  protocol: string;
+  summary: string;
+  raters: RaterProgress[];
+  excluded: string[];
+  revision: string;
+};

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from mtgauge.campaign.store.schema import APPLICATION_ID, MIGRATIONS
 from mtgauge.exceptions import InputError
@@ -109,6 +109,11 @@ def reading(path: str) -> Iterator[sqlite3.Connection]:
             yield copy
 
 
+def open_without_log(path: str) -> sqlite3.Connection:
+    """Open what the file itself holds, without the changes that are still in its WAL."""
+    return _connect(Path(path), "immutable=1")
+
+
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
@@ -129,8 +134,14 @@ def snapshot(db: sqlite3.Connection) -> Iterator[None]:
         db.rollback()
 
 
+def file_uri(file: PurePath) -> str:
+    """Spell an absolute path as a URI. SQLite wants a Windows share's host within the path."""
+    uri = file.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 def _connect(file: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{file.resolve().as_uri()}?{mode}"
+    uri = f"{file_uri(file.resolve())}?{mode}"
     db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     db.row_factory = sqlite3.Row
     return db
@@ -161,9 +172,13 @@ def _version(db: sqlite3.Connection) -> int:
 
 def _migrate(db: sqlite3.Connection) -> None:
     for version in range(_version(db), len(MIGRATIONS)):
-        db.executescript(
-            f"BEGIN IMMEDIATE; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT"
-        )
+        script = f"{MIGRATIONS[version]}; PRAGMA user_version = {version + 1}"
+        try:
+            db.executescript(f"BEGIN IMMEDIATE; {script}; COMMIT")
+        except sqlite3.OperationalError:
+            db.rollback()
+            if _version(db) == version:  # else another process has just done it
+                raise
 
 
 def _no_campaign(path: str) -> InputError:

@@ -38,9 +38,15 @@ def set_owner_digest(db: Connection, digest: bytes) -> None:
     db.execute("UPDATE campaign SET owner_digest = ?", [digest])
 
 
-def data_version(db: Connection) -> int:
-    """Return a number that changes whenever another connection commits."""
-    return int(db.execute("PRAGMA data_version").fetchall()[0][0])
+def revision(db: Connection) -> str:
+    """Return a label that changes whenever the results may have changed."""
+    query = "SELECT group_concat(id) FILTER (WHERE excluded), total(total) FROM raters"
+    excluded, items = db.execute(query).fetchall()[0]
+    return f"{last_answer_id(db)}/{items:.0f}/{excluded or ''}"
+
+
+def last_answer_id(db: Connection) -> int:
+    return int(db.execute("SELECT max(id) FROM answers").fetchall()[0][0] or 0)
 
 
 # Texts.
@@ -51,7 +57,10 @@ def insert_segments(db: Connection, segments: Iterable[Segment]) -> None:
         labels = [segment.number, segment.id, segment.document, segment.domain]
         source, tags = segment.source or (None, ())
         texts = [source, as_json(tags), segment.reference]
-        db.execute("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", [*labels, *texts])
+        db.execute(
+            "INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [*labels, *texts, segment.position],
+        )
         db.executemany(
             "INSERT INTO outputs VALUES (?, ?, ?, ?)",
             [
@@ -78,7 +87,13 @@ def read_segment(db: Connection, number: int) -> Segment:
         row["document"],
         row["domain"],
         row["id"],
+        row["position"],
     )
+
+
+def document_positions(db: Connection) -> dict[int | str, int]:
+    query = "SELECT number, coalesce(position, number) FROM segments"
+    return dict(db.execute(query).fetchall())
 
 
 def read_original(db: Connection, segment: int, shows: str) -> Text:
@@ -117,6 +132,14 @@ def set_rater_digest(db: Connection, rater: int, digest: bytes) -> None:
     db.execute("UPDATE raters SET digest = ? WHERE id = ?", [digest, rater])
 
 
+def set_retired(db: Connection, rater: int, retired: bool) -> None:
+    db.execute("UPDATE raters SET retired = ? WHERE id = ?", [retired, rater])
+
+
+def set_excluded(db: Connection, rater: int, excluded: bool) -> None:
+    db.execute("UPDATE raters SET excluded = ? WHERE id = ?", [excluded, rater])
+
+
 def mark_unblinded(db: Connection, rater: int) -> None:
     db.execute("UPDATE raters SET unblinded = 1 WHERE id = ?", [rater])
 
@@ -133,10 +156,11 @@ def all_progress(db: Connection) -> list[Row]:
     """Return each rater's counts, with the seconds expected (`ahead`, `behind`) and `spent`."""
     return db.execute(
         """
-        SELECT name, done, total, total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
+        SELECT name, done, total,
+            total(expected_seconds) FILTER (WHERE answer IS NULL) AS ahead,
             total(expected_seconds) FILTER (WHERE answer IS NOT NULL) AS behind,
             total(json_extract(body, '$.seconds')) AS spent, max(received) AS last_answer
-        FROM raters LEFT JOIN items ON items.rater = raters.id
+        FROM raters LEFT JOIN items ON items.rater = raters.id AND withdrawn = 0
             LEFT JOIN answers ON answers.id = answer
         GROUP BY raters.id
         """
@@ -184,30 +208,29 @@ def _output_record(output: Output) -> dict[str, Any]:
     return {"systems": output.systems, **degraded}
 
 
-def assigned_items(db: Connection) -> list[Row]:
-    """Return every item that has a rater, with its passage."""
+def all_items(db: Connection) -> list[Row]:
+    """Return every rater's items in order, also those withdrawn, with the facts of their pages.
+
+    An item is `in_hand` if the rater's browser has its page, or a draft stands on that page.
+    """
     return db.execute(
-        "SELECT items.*, passage FROM items JOIN pages ON pages.id = items.page "
-        "WHERE rater IS NOT NULL"
+        """
+        SELECT items.*, passage, system, first, last,
+            sent OR page IN (SELECT page FROM drafts CROSS JOIN items ON id = item) AS in_hand
+        FROM items JOIN pages ON pages.id = items.page
+        WHERE rater IS NOT NULL ORDER BY rater, number
+        """
     ).fetchall()
 
 
-def move_items(db: Connection, items: Sequence[Row], receiver: Row) -> None:
-    """Move items to the end of each stage of the receiver's queue, on pages of their own."""
-    query = "INSERT INTO pages SELECT NULL, passage, system, first, last FROM pages WHERE id = ?"
-    pages: dict[int, int | None] = {}
-    in_order = sorted(items, key=lambda item: (item["stage"], item["rater"], item["number"]))
-    for number, item in enumerate(in_order, receiver["last_number"] + 1):
-        if item["page"] not in pages:
-            pages[item["page"]] = db.execute(query, [item["page"]]).lastrowid
-        db.execute(
-            "UPDATE items SET rater = ?, number = ?, page = ? WHERE id = ?",
-            [receiver["id"], number, pages[item["page"]], item["id"]],
-        )
+def withdraw_items(db: Connection, items: Iterable[Row]) -> None:
+    """Take those of the items that have no answer out of their raters' queues."""
+    query = "UPDATE items SET withdrawn = 1 WHERE id = ? AND answer IS NULL"
+    db.executemany(query, [[item["id"]] for item in items])
 
 
-def withdraw_items(db: Connection, items: Iterable[int]) -> None:
-    db.executemany("UPDATE items SET rater = NULL WHERE id = ?", [[item] for item in items])
+def mark_reassigned(db: Connection, items: Iterable[Row]) -> None:
+    db.executemany("UPDATE items SET reassigned = 1 WHERE id = ?", [[i["id"]] for i in items])
 
 
 # One rater's requests. Each query follows an index, and is as quick in a campaign of any size.
@@ -220,8 +243,8 @@ def find_item(db: Connection, rater: int, number: int) -> Row | None:
 def first_open_item(db: Connection, rater: int) -> Row | None:
     return _one(
         db,
-        "SELECT * FROM items INDEXED BY items_open WHERE rater = ? AND answer IS NULL "
-        "ORDER BY stage, number LIMIT 1",
+        "SELECT * FROM items INDEXED BY items_open "
+        "WHERE rater = ? AND answer IS NULL AND withdrawn = 0 ORDER BY stage, number LIMIT 1",
         rater,
     )
 
@@ -230,8 +253,8 @@ def adjacent_item(db: Connection, rater: int, stage: int, number: int, step: int
     """Return the item before (`step` -1) or after (1) a place in the rater's queue."""
     side, order = ("<", "DESC") if step < 0 else (">", "ASC")
     query = (
-        f"SELECT stage, number FROM items WHERE rater = ? AND (stage, number) {side} (?, ?) "
-        f"ORDER BY stage {order}, number {order} LIMIT 1"
+        f"SELECT stage, number FROM items WHERE rater = ? AND withdrawn = 0 "
+        f"AND (stage, number) {side} (?, ?) ORDER BY stage {order}, number {order} LIMIT 1"
     )
     return _one(db, query, rater, stage, number)
 
@@ -241,37 +264,75 @@ def read_page(db: Connection, page: int) -> Row:
     return row
 
 
+def mark_sent(db: Connection, page: int) -> None:
+    db.execute("UPDATE pages SET sent = 1 WHERE id = ?", [page])
+
+
 def page_items(db: Connection, page: int, rater: int) -> list[Row]:
-    """Return a page's items in order, each with its answer (`answered`) and `draft` as JSON."""
     return db.execute(
-        """
-        SELECT items.*, answers.body AS answered, drafts.body AS draft
-        FROM items INDEXED BY items_by_page
-            LEFT JOIN answers ON answers.id = items.answer
-            LEFT JOIN drafts ON drafts.item = items.id
-        WHERE page = ? AND rater = ? ORDER BY number
-        """,
+        "SELECT * FROM items INDEXED BY items_by_page "
+        "WHERE page = ? AND rater = ? AND withdrawn = 0 ORDER BY number",
         [page, rater],
     ).fetchall()
 
 
-def find_answer(db: Connection, item: int, key: str) -> Row | None:
-    return _one(db, "SELECT * FROM answers WHERE item = ? AND key = ?", item, key)
+def item_answers(db: Connection, item: int) -> list[Row]:
+    """Return all the answers to an item, the oldest first. One in an open conflict `is_pending`."""
+    return db.execute(
+        "SELECT answers.*, conflicts.answer IS NOT NULL AS is_pending FROM answers "
+        "LEFT JOIN conflicts ON conflicts.answer = id WHERE item = ? ORDER BY id",
+        [item],
+    ).fetchall()
 
 
-def insert_answer(db: Connection, item: int, key: str, body: str) -> None:
-    db.execute("INSERT INTO answers (item, key, body) VALUES (?, ?, ?)", [item, key, body])
+def insert_answer(db: Connection, item: int, key: str, body: str, *, in_conflict: bool) -> None:
+    query = "INSERT INTO answers (item, key, body, in_conflict) VALUES (?, ?, ?, ?)"
+    answer = db.execute(query, [item, key, body, in_conflict]).lastrowid
+    if in_conflict:
+        db.execute("INSERT INTO conflicts VALUES (?)", [answer])
+
+
+def close_conflict(db: Connection, answer: int) -> None:
+    db.execute("DELETE FROM conflicts WHERE answer = ?", [answer])
+
+
+def read_draft(db: Connection, item: int) -> str | None:
+    row = _one(db, "SELECT body FROM drafts WHERE item = ?", item)
+    return row["body"] if row else None
 
 
 def save_draft(db: Connection, item: int, body: str) -> None:
     db.execute("REPLACE INTO drafts VALUES (?, ?)", [item, body])
 
 
+def delete_draft(db: Connection, item: int) -> None:
+    db.execute("DELETE FROM drafts WHERE item = ?", [item])
+
+
+def items_in_conflict(db: Connection, rater: int) -> list[Row]:
+    """Return the items whose rater has yet to choose between two answers."""
+    return db.execute(
+        "SELECT DISTINCT stage, number FROM conflicts "
+        "CROSS JOIN answers ON answers.id = conflicts.answer CROSS JOIN items ON items.id = item "
+        "WHERE rater = ? ORDER BY stage, number",
+        [rater],
+    ).fetchall()
+
+
+def items_with_changes(db: Connection, rater: int) -> list[Row]:
+    """Return the answered items that have a change which the rater has not confirmed."""
+    return db.execute(
+        "SELECT stage, number FROM drafts CROSS JOIN items ON items.id = item "
+        "WHERE rater = ? AND answer IS NOT NULL ORDER BY stage, number",
+        [rater],
+    ).fetchall()
+
+
 # Results.
 
 
 def has_answers(db: Connection) -> bool:
-    return _one(db, "SELECT 1 FROM answers LIMIT 1") is not None
+    return _one(db, "SELECT 1 FROM raters WHERE done > 0 AND NOT excluded") is not None
 
 
 def answered_items(db: Connection) -> Iterator[Row]:
@@ -285,5 +346,8 @@ def answered_items(db: Connection) -> Iterator[Row]:
     )
 
 
-def count_superseded(db: Connection) -> int:
-    return int(db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0])
+def count_unused_answers(db: Connection) -> dict[str, int]:
+    """Count the answers that do not count: "superseded" ones, and those in an open conflict."""
+    unused = db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0]
+    pending = db.execute("SELECT count(*) FROM conflicts").fetchone()[0]
+    return {"superseded": unused - pending, "in conflict": pending}

@@ -69,5 +69,55 @@ CREATE TRIGGER never_deleted BEFORE DELETE ON answers
     BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
 """
 
+_SECOND_SCHEMA = """
+-- A segment's `position` in its document counts from 1. Version 1 knew only the sampled ones.
+ALTER TABLE segments ADD COLUMN position INTEGER;
+CREATE INDEX by_document ON segments (document, number);
+UPDATE segments SET position = number + 1
+    - (SELECT min(number) FROM segments AS own WHERE own.document = segments.document);
+DROP INDEX by_document;
+
+-- A `retired` rater is dealt no more work. The answers of an `excluded` one do not count.
+ALTER TABLE raters ADD COLUMN retired INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE raters ADD COLUMN excluded INTEGER NOT NULL DEFAULT 0;
+
+-- An item never changes its rater or number, so that an answer which comes late finds it. It is
+-- `withdrawn` from the rater's queue, and `reassigned` if another rater got a copy.
+ALTER TABLE items ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE items ADD COLUMN reassigned INTEGER NOT NULL DEFAULT 0;
+UPDATE items SET withdrawn = 1 WHERE rater IS NULL;
+DROP INDEX items_in_order;
+DROP INDEX items_open;
+CREATE INDEX items_in_order ON items (rater, stage, number) WHERE withdrawn = 0;
+CREATE INDEX items_open ON items (rater, stage, number) WHERE answer IS NULL AND withdrawn = 0;
+DROP TRIGGER moved;
+CREATE TRIGGER withdrawn AFTER UPDATE OF withdrawn ON items BEGIN
+    UPDATE raters SET total = total + OLD.withdrawn - NEW.withdrawn WHERE id = NEW.rater;
+END;
+
+-- A page is `sent` once its rater's browser has it. Version 1 kept no record, but the browser
+-- holds the page with the first open item and the one after it.
+ALTER TABLE pages ADD COLUMN sent INTEGER NOT NULL DEFAULT 0;
+UPDATE pages SET sent = 1 WHERE id IN (
+    SELECT page FROM (
+        SELECT page, row_number() OVER (PARTITION BY rater ORDER BY stage, min(number)) AS place
+        FROM items WHERE answer IS NULL AND withdrawn = 0 GROUP BY rater, stage, page
+    ) WHERE place <= 2
+);
+
+-- An answer is `in_conflict` if its rater had not seen the one that it would replace. It is kept,
+-- does not count, and stands in `conflicts` until the rater has chosen.
+ALTER TABLE answers ADD COLUMN in_conflict INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE conflicts (answer INTEGER PRIMARY KEY REFERENCES answers);
+DROP TRIGGER answered;
+CREATE TRIGGER answered AFTER INSERT ON answers WHEN NEW.in_conflict = 0 BEGIN
+    UPDATE raters SET done = done + 1
+        WHERE id = (SELECT rater FROM items WHERE id = NEW.item AND answer IS NULL);
+    UPDATE items SET withdrawn = 0 WHERE id = NEW.item AND withdrawn = 1;
+    UPDATE items SET answer = NEW.id WHERE id = NEW.item;
+    DELETE FROM drafts WHERE item = NEW.item;
+END;
+"""
+
 # Script n takes a file from version n to n + 1. Append to this list; never edit it.
-MIGRATIONS = [_FIRST_SCHEMA]
+MIGRATIONS = [_FIRST_SCHEMA, _SECOND_SCHEMA]
