@@ -127,6 +127,7 @@ def test_status_and_export_leave_a_rater_out_for_once(cli, study, write):
     own.raters[1].work(careless)
     status = cli.json("campaign", "status", own.path, "--exclude-rater", "rater2")
     assert [place["score"] for place in status["ranking"]["systems"]] == [90, 60, 30]
+    assert "Too few controls answered to check rater1" in cli("campaign", "status", own.path).stdout
     assert status["excluded"] == ["rater2"]
     cli("campaign", "export", own.path, "--exclude-rater", "rater2", "-o", "a.jsonl")
     assert read_judgments("a.jsonl").raters == ["rater1"]

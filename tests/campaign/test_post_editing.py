@@ -128,6 +128,7 @@ def test_an_unchanged_text_has_no_edits_and_bad_requests_are_explained(cli, job,
     assert "no post-edits" in cli.error(*export, "out.txt")
     own.raters[0].answer(1, {"seconds": 1, "text": "{1}Hallo{0}, Sie haben neue Nachrichten."})
     assert human.effort(read_campaign(own.path)).systems["job"].hter == 0
+    assert "export-edits" in cli.error("campaign", "export", "s.db", "-o", "out.xlf")
     assert "--original" in cli.error(*export, "out.xlf")
     assert "no system 'x'" in cli.error(*export, "out.txt", "--system", "x")
     assert "would replace" in cli.error(*export, "job.xlf", "--original", "job.xlf")

@@ -88,7 +88,7 @@ def rater_cautions(status: Status) -> list[str]:
     cautions = []
     if flagged:
         cautions.append(f"Flagged, and counted in this ranking: {join_names(flagged, most=10)}.")
-    if unchecked and any(own.controls for own in raters):
+    if unchecked and status.progress.protocol != "post-edit":  # which has none unless asked
         cautions.append(f"Too few controls answered to check {join_names(unchecked, most=10)}.")
     if status.progress.excluded:
         cautions.append(f"Excluded: {join_names(status.progress.excluded, most=10)}.")

@@ -146,6 +146,8 @@ def export(file: str, output: str | None, format: str | None, excluded: tuple[st
     check_targets()
     if format == "xlsx" and output in (None, "-"):
         raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
+    if format is None and (output or "").lower().endswith((".txt", ".xlf", "xliff")):
+        raise click.UsageError("Text and XLIFF hold post-edits: run `campaign export-edits`.")
     judgments = answers_to_export(file, excluded)
     if output in (None, "-"):
         text = WRITERS[format or "jsonl"](judgments).removeprefix("\ufeff")
