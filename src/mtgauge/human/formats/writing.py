@@ -37,7 +37,10 @@ def write_judgments(
     """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
     check_judgments(judgments)
     path = os.fspath(path)
-    content = encode_judgments(judgments, format or format_by_name(path))
+    format = format or format_by_name(path)
+    content = encode_judgments(judgments, format)
+    if format != "jsonl" and judgments.higher_is_better:
+        warn(f"{path} cannot say which way is better. State it again on reading, or write .jsonl.")
     with atomic_write(path) as stream:
         stream.write(content)
 
@@ -54,8 +57,6 @@ def encode_judgments(judgments: Judgments, format: str) -> bytes:
     """Return the content of a file in one of the formats of `write_judgments`."""
     if format not in (formats := _WRITER_BY_EXTENSION.values()):
         raise InputError(f"There is no format {format!r}. {suggestion(format, formats)}")
-    if format != "jsonl" and judgments.higher_is_better:
-        warn(f"{path} cannot say which way is better. State it again on reading, or write .jsonl.")
     if format == "xlsx":
         return encode_table(_table(judgments), format, "Judgments")
     return WRITERS[format](judgments).encode(errors="backslashreplace")
