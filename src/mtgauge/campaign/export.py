@@ -2,64 +2,79 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
-from mtgauge.campaign.inline_tags import without_tags
-from mtgauge.campaign.store import reading, settings_of
+from mtgauge.campaign.inline_tags import words_of_edit
+from mtgauge.campaign.store import queries, reading, settings_of
+from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
+from mtgauge.phrases import suggestion
 
-_ANSWERED = """
-SELECT items.id, items.stage, items.segment, items.outputs, answers.body, raters.name AS rater
-FROM items JOIN answers ON answers.id = items.answer JOIN raters ON raters.id = items.rater
-ORDER BY items.rater, items.stage, items.number
-"""
-_TAGS = """
-SELECT text, outputs.tags, segments.tags FROM outputs JOIN segments ON number = segment
-WHERE segment = ? AND system = ?
-"""
+_EXCLUDED = "from excluded raters"
 
 
-def read_campaign(path: str) -> Judgments:
-    """The latest answer to each item. The file is not changed, and its server may be running."""
+def read_campaign(path: str, *, exclude_raters: Collection[str] = ()) -> Judgments:
+    """Read the answer that counts for each item. The file's server may be running.
+
+    Raters whom the owner has excluded are left out, and so are the `exclude_raters`.
+    """
     with reading(path) as db:
-        return judgments_in(db)
+        return judgments_in(db, exclude_raters)
+
+
+def answers_to_export(path: str, exclude_raters: Collection[str] = ()) -> Judgments:
+    """Read the answers, and refuse a campaign that has none."""
+    judgments = read_campaign(path, exclude_raters=exclude_raters)
+    if judgments.rows:
+        return judgments
+    if _EXCLUDED in judgments.left_out:
+        raise InputError(f"{path} has answers only from excluded raters. Exclude fewer.")
+    raise InputError(f"{path} has no answers yet. Export it once the raters have begun.")
 
 
 def has_answers(path: str) -> bool:
     with reading(path) as db:
-        return db.execute("SELECT 1 FROM answers LIMIT 1").fetchone() is not None
+        return queries.has_answers(db)
 
 
-def judgments_in(db: sqlite3.Connection) -> Judgments:
-    settings = settings_of(db)
-    superseded = db.execute("SELECT count(*) - count(DISTINCT item) FROM answers").fetchone()[0]
+def excluded_raters(db: sqlite3.Connection, names: Collection[str]) -> set[str]:
+    """Return the raters whom the owner has excluded, with those of these `names`."""
+    raters, names = queries.raters_by_name(db), [names] if isinstance(names, str) else names
+    for name in names:
+        if name not in raters:
+            raise InputError(f"There is no rater {name!r} to exclude. {suggestion(name, raters)}")
+    return {name for name, rater in raters.items() if rater["excluded"] or name in names}
+
+
+def judgments_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -> Judgments:
+    settings, excluded = settings_of(db), excluded_raters(db, exclude_raters)
+    rows = list(_rows(db, settings["stages"]))
+    kept = [row for row in rows if row.rater not in excluded]
+    left_out = {**queries.count_unused_answers(db), _EXCLUDED: len(rows) - len(kept)}
     return Judgments(
-        list(_rows(db, settings["stages"])),
+        kept,
         scale=tuple(settings["scale"]) if settings["scale"] else None,
         language=settings["language"],
         segments=settings["segments"],
-        left_out={"superseded": superseded} if superseded else {},
+        left_out={reason: count for reason, count in left_out.items() if count},
+        positions=queries.document_positions(db),
     )
 
 
 def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[Judgment]:
-    @cache  # so that all the rows of a segment share its texts
-    def texts(number: int) -> tuple[dict[str, Any], dict[str, str]]:
-        facts = "SELECT source, document, domain, id FROM segments WHERE number = ?"
-        outputs = db.execute("SELECT system, text FROM outputs WHERE segment = ?", [number])
-        return dict(db.execute(facts, [number]).fetchone()), dict(outputs.fetchall())
-
-    for item in db.execute(_ANSWERED):
-        answer, outputs = json.loads(item["body"]), json.loads(item["outputs"])
-        criteria = stages[item["stage"]]
-        facts, targets = texts(item["segment"])
-        ranks = answer.get("ranks")
+    # Cached, so that all the rows of a segment share its texts.
+    read_segment = cache(partial(queries.read_segment, db))
+    for item in queries.answered_items(db):
+        answer, outputs = json.loads(item["body"]), queries.outputs_of(item)
+        criteria, segment = stages[item["stage"]], read_segment(item["segment"])
+        ranks, source = answer.get("ranks"), segment.source
         for position, output in enumerate(outputs):
-            system, *others = output["systems"]
-            target = output["degraded"]["text"] if "degraded" in output else targets[system]
-            edit = answer.get("text") and _untagged(db, answer["text"], item["segment"], output)
+            system, *others = output.systems
+            target = output.degraded or segment.outputs[system]
+            tagged = answer.get("text")
+            edit = tagged and words_of_edit(tagged, target, source)
             for criterion in criteria:
                 yield Judgment(
                     system,
@@ -73,17 +88,15 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     post_edit=edit,
                     # Shared out, so that the rows add up to the time spent.
                     seconds=answer["seconds"] / (len(outputs) * len(criteria)),
-                    target=target,
+                    source=source.text if source else None,
+                    target=target.text,
+                    document=segment.document,
+                    domain=segment.domain,
                     same_output=tuple(others),
-                    control="degraded" in output,
-                    **facts,
+                    control=output.degraded is not None,
+                    id=segment.id,
+                    tagged_post_edit=None if tagged == edit else tagged,
                 )
-
-
-def _untagged(db: sqlite3.Connection, edit: str, segment: int, output: Mapping[str, Any]) -> str:
-    text, tags, source_tags = db.execute(_TAGS, [segment, output["systems"][0]]).fetchone()
-    shown = output.get("degraded") or {"text": text, "tags": json.loads(tags)}
-    return without_tags(edit, shown["text"], shown.get("tags", ()), json.loads(source_tags))
 
 
 def _errors(answer: Mapping[str, Any]) -> tuple[ErrorSpan, ...] | None:

@@ -1,19 +1,17 @@
 """The texts of a campaign: where they come from, and how they fall into documents."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
-from mtgauge.campaign.export import judgments_in
-from mtgauge.campaign.store import reading
 from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.phrases import format_count, segments_named
+from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
@@ -32,6 +30,8 @@ class Text(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
+    """`number` counts from 1 in the test set, and `position` from 1 in the `document`."""
+
     number: int
     outputs: Mapping[str, Text]
     source: Text | None = None
@@ -39,6 +39,7 @@ class Segment:
     document: str | None = None
     domain: str | None = None
     id: str | None = None
+    position: int | None = None
 
     @cached_property
     def sharers(self) -> dict[Text, list[str]]:
@@ -61,18 +62,25 @@ Document: TypeAlias = Sequence[Segment]
 
 @dataclass(frozen=True)
 class CampaignTexts:
-    """`size` is that of the whole test set, of which `segments` may be a part."""
+    """`size` is that of the whole test set, of which `segments` may be a part.
+
+    The segments of a translation job are `in_sequence`: they are each other's context, though the
+    file names no document.
+    """
 
     segments: Sequence[Segment]
     size: int
     language: str | None
+    in_sequence: bool = False
 
     @property
     def systems(self) -> list[str]:
         return list(self.segments[0].outputs)
 
     def documents(self) -> list[Document]:
-        """Runs of segments with one document id. A segment without one stands alone."""
+        """Group runs of segments with one document id. A segment without one stands alone."""
+        if self.in_sequence:
+            return [self.segments]
         runs = groupby(self.segments, lambda s: s.number if s.document is None else s.document)
         return [list(run) for _, run in runs]
 
@@ -80,44 +88,13 @@ class CampaignTexts:
 def from_inputs(inputs: Inputs) -> CampaignTexts:
     if not inputs.systems:
         raise InputError("There is nothing to rate. Name a file for each system, or a folder.")
-    segments = [segment for segment in _segments(inputs) if _is_test_material(segment)]
+    segments = [segment for segment in _segments(inputs) if _is_ratable(segment)]
     if not segments:
         raise InputError("There is nothing to rate: every segment is empty. Check the files.")
     pair = inputs.corpus.language
-    return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)))
-
-
-def from_post_edits(path: str) -> CampaignTexts:
-    """An earlier campaign's post-edits, each under the name of the system that it began as."""
-    with reading(path) as db:
-        judgments = judgments_in(db)
-        rows = db.execute("SELECT * FROM segments ORDER BY number").fetchall()
-        systems = [row[0] for row in db.execute("SELECT DISTINCT system FROM outputs")]
-    edits: dict[object, dict[str, Text]] = defaultdict(dict)
-    for judgment in judgments.credited():
-        if judgment.post_edit is not None:
-            edits[judgment.segment].setdefault(judgment.system, Text(judgment.post_edit))
-    segments = [
-        Segment(
-            row["number"],
-            {system: edits[row["number"]][system] for system in systems},
-            None if row["source"] is None else Text(row["source"]),
-            row["reference"],
-            row["document"],
-            row["domain"],
-            row["id"],
-        )
-        for row in rows
-        if len(edits[row["number"]]) == len(systems)
-    ]
-    if not segments:
-        raise InputError(
-            f"{path} has no segment in which every system was post-edited. Give --after a "
-            "campaign of the protocol post-edit, once its editors have worked."
-        )
-    if missing := len(rows) - len(segments):
-        warn(f"Left out {format_count(missing, 'segment')} of {path} that still await a post-edit.")
-    return CampaignTexts(segments, judgments.segments or len(rows), judgments.language)
+    # Only XLIFF and TMX have tags.
+    is_job = bool(inputs.system_tags) and not inputs.corpus.documents
+    return CampaignTexts(segments, inputs.segments, pair and ":".join(filter(None, pair)), is_job)
 
 
 def check_texts(segments: Sequence[Segment]) -> None:
@@ -142,15 +119,19 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
     sources = _texts(corpus.sources, inputs.source_tags) if corpus.sources is not None else None
     ids = own_ids(corpus)
     references = list(corpus.segment_references()) or [[]] * size
+    seen: Counter[str | None] = Counter()
     for at in range(size):
+        document = corpus.documents[at] if corpus.documents else None
+        seen[document] += 1
         yield Segment(
             at + 1,
             {system: texts[at] for system, texts in outputs.items()},
             sources[at] if sources else None,
             next(map(_storable, references[at]), None),
-            corpus.documents[at] if corpus.documents else None,
+            document,
             corpus.domains[at] if corpus.domains else None,
             _storable(ids[at]) if ids else None,
+            seen[document],
         )
 
 
@@ -165,7 +146,7 @@ def _storable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def _is_test_material(segment: Segment) -> bool:
-    """Neither a blank line in all files, nor the string by which WMT traces its test sets."""
+def _is_ratable(segment: Segment) -> bool:
+    """Tell a real segment from a blank line, and from the string that traces WMT's test sets."""
     texts = [segment.source or Text(""), *segment.sharers]
     return segment.domain != "canary" and any(text.text.strip() for text in texts)

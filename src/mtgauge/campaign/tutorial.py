@@ -8,8 +8,15 @@ from typing import Any, TypeAlias
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.forms import Form, wording
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import join_names
 
 Lesson: TypeAlias = Mapping[str, Any]
+
+# For the severity of a built-in lesson, those that take its place in a campaign that lacks it.
+_STAND_INS = {
+    "minor": ("minor", "major", "critical", "neutral"),
+    "major": ("major", "critical", "minor", "neutral"),
+}
 
 
 def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
@@ -20,7 +27,7 @@ def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
     for stage, (criteria, form) in enumerate(zip(design.stages, forms, strict=True)):
         for number, given in enumerate(design.lessons or wording()["lessons"][design.task], 1):
             if set(criteria) <= set(given.get("criteria", criteria)):
-                lesson = given if design.lessons else _adapted(given, form)
+                lesson = given if design.lessons else _adapt_lesson(given, form)
                 facts = {"stage": stage, "in_english": not design.lessons}
                 lessons.append({**facts, **_lesson(lesson, form, f"Lesson {number}")})
     return lessons
@@ -43,8 +50,8 @@ def mistakes(lesson: Lesson, answer: Mapping[str, Any]) -> list[str]:
     return found
 
 
-def _adapted(lesson: Lesson, form: Form) -> Lesson:
-    """One of ours, on this campaign's scale and without labels that it lacks."""
+def _adapt_lesson(lesson: Lesson, form: Form) -> Lesson:
+    """Fit a built-in lesson to this campaign's scale and labels."""
     ranges = {}
     for scale in form["scales"]:
         score, step = lesson["score"], (scale["high"] - scale["low"]) / 100
@@ -53,17 +60,29 @@ def _adapted(lesson: Lesson, form: Form) -> Lesson:
         ranges[scale["criterion"]] = [scale["low"] + end for end in ends]
     adapted = {**lesson, "score": ranges}
     if "errors" in lesson:
-        known = {label["name"] for label in (*form["severities"], *form["categories"])}
-        adapted["errors"] = [
-            {key: value for key, value in error.items() if key == "text" or value in known}
-            for error in lesson["errors"]
+        categories = {category["name"] for category in form["categories"]}
+        adapted["errors"] = []
+        for error in lesson["errors"]:
+            own = {**error, "severity": _nearest_severity(error["severity"], form)}
+            adapted["advice"] = adapted["advice"].format(severity=own["severity"])
+            if own["category"] in categories:
+                adapted["advice"] += f" Its category is {own['category']}."
+            else:
+                del own["category"]
+            adapted["errors"].append(own)
+    if ranges:
+        scores = [
+            f"from {ranges[scale['criterion']][0]} to {ranges[scale['criterion']][1]}"
+            + (f" for {scale['title'].lower()}" if len(ranges) > 1 else "")
+            for scale in form["scales"]
         ]
-        for error in adapted["errors"]:
-            if "category" in error:
-                adapted["advice"] += f" Its category is {error['category']}."
-        if ranges:
-            adapted["advice"] += " Then give a score that fits."
+        adapted["advice"] += f" Give it a score {join_names(scores)}."
     return adapted
+
+
+def _nearest_severity(wanted: str, form: Form) -> str:
+    own = {severity["name"] for severity in form["severities"]}
+    return next(name for name in _STAND_INS[wanted] if name in own)
 
 
 def _lesson(given: Lesson, form: Form, place: str) -> Lesson:
@@ -84,13 +103,14 @@ def _lesson(given: Lesson, form: Form, place: str) -> Lesson:
         "translations": translations[::-1],  # so that the best is not the first
         "advice": given.get("advice", ""),
         "scores": scores,
-        "errors": errors and [_placed(error, translations[0], form, place) for error in errors],
+        "errors": errors
+        and [_locate_error(error, translations[0], form, place) for error in errors],
         "post_edit": given.get("post_edit") if form["task"] == "edit" else None,
     }
 
 
-def _placed(error: Mapping[str, str], text: str, form: Form, place: str) -> dict[str, Any]:
-    """An error without a text is an omission."""
+def _locate_error(error: Mapping[str, str], text: str, form: Form, place: str) -> dict[str, Any]:
+    """Add the offsets of a lesson's error. One without a text is an omission."""
     for key, labels in (("severity", form["severities"]), ("category", form["categories"])):
         if key in error and all(label["name"] != error[key] for label in labels):
             raise InputError(f"{place}: the campaign has no {key} {error[key]!r}. Correct it.")
