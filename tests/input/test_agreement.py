@@ -168,7 +168,16 @@ def test_utf8_is_never_taken_for_another_encoding(write, seed):
 def test_judgments_read_back_the_same(write, name):
     texts = ["x\0y", "(empty)", "((empty))", "", "'=x", "''-x", "=1+1", "-", "a\r\nb", "a\rb", "NA"]
     rows = [
-        mtgauge.Judgment("+ft", n, "@r", target=text, post_edit=text, document="=d", domain="-x")
+        mtgauge.Judgment(
+            "+ft",
+            n,
+            "@r",
+            target=text,
+            post_edit=text,
+            tagged_post_edit=f"{text}<b>",
+            document="=d",
+            domain="-x",
+        )
         for n, text in enumerate(texts, 1)
     ]
     mtgauge.write_judgments(mtgauge.Judgments(rows), name)

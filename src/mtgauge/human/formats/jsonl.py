@@ -19,7 +19,8 @@ from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import suggestion
 
 KIND = "mtgauge-judgments"
-VERSION = 2  # adds `higher_is_better`; a file without that is written as version 1
+# Version 2 adds `higher_is_better` and `tagged_post_edit`. A file without them is written as 1.
+VERSION = 2
 
 _NUMBER = (int, float)
 _TEXTS = "system rater criterion screen post_edit source target document domain id tagged_post_edit"
@@ -91,7 +92,8 @@ def parse_errors(
 
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
-    version = VERSION if judgments.higher_is_better else 1
+    is_tagged = any(row.tagged_post_edit is not None for row in judgments)
+    version = VERSION if judgments.higher_is_better or is_tagged else 1
     head = {"kind": KIND, "version": version} | {k: v for k, v in facts.items() if v}
     yield json.dumps(head)
     for row in judgments:

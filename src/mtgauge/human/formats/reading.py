@@ -190,6 +190,7 @@ def _merge(parts: Sequence[Judgments], name: str) -> Judgments:
         segments=max(part.segments or 0 for part in parts) or None,
         ordered_pairs=all(part.ordered_pairs for part in parts),
         higher_is_better=dict(ChainMap(*(dict(part.higher_is_better) for part in parts))),
+        positions={segment: n for part in parts for segment, n in part.positions.items()},
         segment_title=titles.pop() if len(titles) == 1 else None,
         utf16_spans=any(part.utf16_spans for part in parts),
     )
