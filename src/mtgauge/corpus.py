@@ -90,6 +90,11 @@ class Corpus:
         result.references = {name: self.references[name]}
         return result
 
+    def with_documents(self, documents: Sequence[str]) -> Self:
+        result = copy(self)
+        result.documents = documents
+        return result
+
     @property
     def target_language(self) -> str | None:
         """The target's code without script or region."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 from mtgauge.phrases import format_count
@@ -131,6 +132,11 @@ class Judgments:
     @property
     def criteria(self) -> list[str]:
         return _distinct(row.criterion for row in self.rows)
+
+    def documents(self) -> dict[Segment, str]:
+        """The document of each segment that has one. Of two names, the first in the alphabet."""
+        named = {(row.document, row.segment) for row in self if row.document and not row.control}
+        return {segment: name for name, segment in sorted(named, key=itemgetter(0), reverse=True)}
 
     def where(self, keep: Callable[[Judgment], bool]) -> Self:
         return replace(self, rows=[row for row in self.rows if keep(row)])

@@ -244,6 +244,17 @@ def runs_model(metric: Metric) -> bool:
     return metric._runs_model()
 
 
+def is_overlap(reduction: object) -> bool:
+    """Whether it is one of our metrics that only set an output's wording against a reference's."""
+    return (
+        isinstance(reduction, Metric)
+        and type(reduction).__module__.startswith("mtgauge.metrics.")
+        and reduction.name != "learned"
+        and "reference" in reduction.inputs()
+        and not runs_model(reduction)
+    )
+
+
 def looks_back(metric: Metric) -> bool:
     """Whether its scores wait for `finalize`."""
     return type(metric)._finalize is not Metric._finalize

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+UNLINKED_RATERS = "The systems had different raters, so raters and systems cannot be told apart"
+
 
 def format_count(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 line", "2,000 lines"."""

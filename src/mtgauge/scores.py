@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, Self, TypeAlias, TypeVar
+from typing import NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,16 @@ class Mean:
         return self.reduce(statistics)
 
 
+class ForRaters(NamedTuple):
+    """A system's rows once its raters' harshness is allowed for.
+
+    Systems of different groups share no rater, not even by way of other systems.
+    """
+
+    rows: Array
+    group: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
     """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
@@ -61,6 +71,10 @@ class Scores:
     `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
     kept to save memory. `system_score`, if given, replaces the score that they reduce to. `title`
     replaces the spec in headings and sentences, as HTER does TER.
+
+    The last fields are for the tests. `undefined` are the segments, from 0, for which a metric gave
+    NaN; their rows are 0. `documents` are those that came with the scores, by segment from 0.
+    `for_raters` is there where systems had different mixes of raters.
     """
 
     metric: str
@@ -71,6 +85,9 @@ class Scores:
     system_score: float | None = None
     warnings: Sequence[str] = field(default_factory=tuple)
     title: str | None = None
+    undefined: Sequence[int] = ()
+    documents: Mapping[int, str] = field(default_factory=dict)
+    for_raters: ForRaters | None = None
 
     @classmethod
     def from_values(
@@ -116,6 +133,11 @@ class Scores:
         return float(self.reduction.reduce(self.totals))
 
     @property
+    def adjusted_score(self) -> float | None:
+        """The score with the raters allowed for, where the systems had different ones."""
+        return self.for_raters and float(self.reduction.reduce(self.for_raters.rows.sum(axis=0)))
+
+    @property
     def rows(self) -> Array:
         """`statistics`, for the callers that cannot do without."""
         if self.statistics is None:
@@ -125,13 +147,26 @@ class Scores:
     @property
     def segments(self) -> list[float | None]:
         """The score of each segment in input order; None where it is missing."""
-        values = self.reduction.segment_scores(self.rows).tolist()
-        return [None if math.isnan(value) else value for value in values]
+        return [None if math.isnan(value) else value for value in self._values().tolist()]
 
     @property
     def missing(self) -> NDArray[np.bool_]:
         """For each segment, whether it lacks a score."""
-        return np.isnan(self.reduction.segment_scores(self.rows))
+        return np.isnan(self._values())
+
+    @property
+    def is_human(self) -> bool:
+        return "|origin=people" in self.signature
+
+    @property
+    def is_post_edited(self) -> bool:
+        """Whether each system was scored against its own post-edits."""
+        return "|post_edits=" in self.signature
+
+    def _values(self) -> Array:
+        values = np.array(self.reduction.segment_scores(self.rows), dtype=float)
+        values[list(self.undefined)] = math.nan
+        return values
 
     def renamed(self, metric: str) -> Self:
         return (
@@ -151,6 +186,16 @@ class Scores:
 
 ScoresByMetric: TypeAlias = dict[str, dict[str, Scores]]
 """By metric as typed or by its title, then by system."""
+
+
+def document_labels(named: Mapping[int, str], length: int) -> list[str] | None:
+    """Each segment's document, from those `named` by position. One that has none stands alone.
+
+    It is None if the names group nothing: all are the same, or all differ.
+    """
+    if not 1 < len(set(named.values())) < len(named):
+        return None
+    return [named.get(at) or f"(segment {at + 1})" for at in range(length)]
 
 
 def number_labels(labels: Iterable[T]) -> tuple[list[T], Positions]:

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -16,8 +17,10 @@ from mtgauge.cli.options.measures import (
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.session import say
+from mtgauge.comparison import Comparison
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
+from mtgauge.exceptions import InputError
 from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.testsets.files import Files
 
@@ -31,7 +34,14 @@ if TYPE_CHECKING:
 @post_edit_option
 @human_options
 @click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
-@significance_options(TESTS, resamples="5,000, and more for many systems")
+@significance_options(TESTS, resamples="5,000")
+@click.option(
+    "--combine", is_flag=True, help="Rank by all the metrics and --scores together, and first."
+)
+@click.option(
+    "--margin", "margins", multiple=True, metavar="[METRIC=]LOSS",
+    help="Test that a system is no worse than the baseline, or the best, by this much; repeatable.",
+)  # fmt: skip
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @report_option("the errors and the segments")
 @click.option(
@@ -42,7 +52,8 @@ if TYPE_CHECKING:
 @click.option(
     "--fail-if-worse",
     is_flag=True,
-    help="Exit with 1 if a system is significantly worse than the baseline by any metric.",
+    help="Exit with 1 if a system is significantly worse than the baseline by any metric; "
+    "with --margin, unless it is shown to be within that.",
 )
 @output_options
 def command(
@@ -53,6 +64,8 @@ def command(
     post_edits: tuple[str, ...],
     baseline: str | None,
     significance: Significance,
+    combine: bool,
+    margins: tuple[str, ...],
     pairs: bool,
     report: str | None,
     suites: tuple[str, ...],
@@ -61,7 +74,7 @@ def command(
 ) -> None:
     """Compare SYSTEMs: files with one segment a line, NAME=FILE, a folder of files, or -.
 
-    The first metric gives the verdict.
+    People's judgments give the verdict, or else the first metric.
 
     \b
     Examples:
@@ -72,6 +85,7 @@ def command(
     """
     if fail_if_worse and baseline is None:
         raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
+    margin = dict(map(_parse_margin, margins)) or None
     results = _run_suites(suites, report, files.encoding, significance)
     study = measures.read(
         files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
@@ -90,6 +104,8 @@ def command(
         significance=significance,
         normalize=measures.normalize,
         execution=measures.execution,
+        combine=combine,
+        margin=margin,
     )
     if fail_if_worse:
         check_gate_can_close(result.comparisons, result.method, study.segments)
@@ -111,8 +127,27 @@ def command(
         flat=lambda: [flat_comparison_table(result, pairs=pairs), result.verdict],
     )
     if fail_if_worse:
-        worse = result.worse_than_baseline()
-        fail_gate([f"{name} is significantly worse than {baseline} by {by}." for name, by in worse])
+        fail_gate([_failure(result, *worse) for worse in result.worse_than_baseline()])
+
+
+def _parse_margin(text: str) -> tuple[str, float]:
+    metric, _, loss = text.rpartition("=")
+    try:
+        if 0 < float(loss) < math.inf:
+            return metric, float(loss)
+    except ValueError:
+        pass
+    raise InputError(f"Cannot read --margin {text}. Give a loss above 0, as in 0.5 or bleu=0.5.")
+
+
+def _failure(result: Comparison, system: str, metric: str) -> str:
+    baseline = result.method.baseline
+    margin = next(ranking.margin for ranking in result.comparisons if ranking.label == metric)
+    if margin is None:
+        return f"{system} is significantly worse than {baseline} by {metric}."
+    return (
+        f"By {metric}, {system} may be worse than {baseline} by the margin of {margin:g} or more."
+    )
 
 
 def _run_suites(

@@ -98,8 +98,7 @@ def command() -> None:
 )  # fmt: skip
 @significance_options(
     [*TESTS, *RANK_TESTS],
-    resamples="5,000 or more; rankings 1,000",
-    unit="documents, with --documents",
+    resamples="5,000; rankings 1,000",
 )
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
 @output_options
@@ -121,9 +120,6 @@ def rank(
     """
     judgments = judged.read_judgments()
     chosen = judged.ratings.chosen
-    has_documents = judged.documents and len({row.document for row in judgments.credited()}) > 1
-    if has_documents and significance.unit is None:
-        significance = replace(significance, unit="document")
     result = human.rank(judgments, significance=significance, **chosen, **vars(scoring), **choices)
     judged.ratings.warn_of_raters(judgments)
     output.emit(

@@ -13,13 +13,17 @@ from mtgauge.cli.options.measures import (
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.render.tables import Block
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring import tables
-from mtgauge.scoring.external_scores import all_scores
+from mtgauge.scoring.external_scores import all_scores, metrics_named
+from mtgauge.scoring.shifts import find_shifts
 from mtgauge.testsets.files import Files
+
+_SHIFT_PROBES = 64  # a shorter stretch than one in so many segments hardly moves the score
 
 
 @click.command("score", short_help="Score systems against references.")
@@ -71,6 +75,8 @@ def command(
             segments=segments or by is not None,
             execution=measures.execution,
         )
+    for shift in find_shifts(study.systems, study.corpus, _SHIFT_PROBES):
+        warn(str(shift))
     failures = [reason for gate in gates for reason in _failures(results, *gate)]
     layout = results, segments, groupings
     ids = own_ids(study.corpus) if segments else None
@@ -136,14 +142,7 @@ def _parse_limit(text: str) -> tuple[str, float]:
 
 def _failures(results: ScoresByMetric, metric: str, limit: float) -> list[str]:
     """`metric` is a spec as it was typed, or only its name or label; empty for the first metric."""
-    named = [
-        label
-        for label, by_system in results.items()
-        if any(
-            metric.lower() in (spec.lower(), spec.partition(":")[0].lower())
-            for spec in (label, *(scores.metric for scores in by_system.values()))
-        )
-    ]
+    named = metrics_named(metric, results)
     if metric and not named:
         raise InputError(
             f"--fail-under names {metric!r}, not scored. {suggestion(metric, results)}"

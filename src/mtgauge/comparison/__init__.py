@@ -1,21 +1,31 @@
 """Comparing systems: which is best, and how sure is that?"""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from numbers import Real
 from typing import Any
 
+from mtgauge.comparison.audit import Finding, audit
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
+from mtgauge.comparison.combined import COMBINED, combine_scores
 from mtgauge.comparison.ranking import Ranking, rank_systems
-from mtgauge.comparison.verdict import verdict
+from mtgauge.comparison.verdict import Evidence, verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import recorded_warnings
+from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.external_scores import OutsideScores, all_scores, scored_systems
+from mtgauge.scoring.external_scores import (
+    OutsideScores,
+    all_scores,
+    documents_in,
+    metrics_named,
+    scored_systems,
+)
 from mtgauge.stats.ranks import (
     DEFAULT_ALPHA,
     DEFAULT_SEED,
@@ -30,7 +40,10 @@ __all__ = ["Comparison", "compare"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """The verdict in words, one ranking a metric, and the scores and texts that they rest on."""
+    """The verdict in words, one ranking a metric, and the scores and texts that they rest on.
+
+    `audit` holds what is amiss with the test itself.
+    """
 
     verdict: str
     comparisons: Sequence[Ranking]
@@ -40,23 +53,29 @@ class Comparison:
     outputs: Mapping[str, Sequence[str]]
     corpus: Corpus
     normalize: str | None = None
+    audit: Sequence[Finding] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge compare --format json` prints."""
         return {
             "verdict": self.verdict,
+            "audit": [finding.to_dict() for finding in self.audit],
             "comparisons": [asdict(ranking) for ranking in self.comparisons],
             "method": asdict(self.method),
             "warnings": list(self.warnings),
         }
 
     def worse_than_baseline(self) -> list[tuple[str, str]]:
-        """Each (system, metric) where the baseline is significantly better."""
+        """Each (system, metric) where the baseline is significantly better.
+
+        Under a metric with a margin, it is each system that is not shown to be within that.
+        """
         return [
             (pair.a, ranking.label)
             for ranking in self.comparisons
             for pair in ranking.pairs
-            if self.method.baseline is not None and pair.winner == self.method.baseline
+            if self.method.baseline is not None
+            and (pair.winner == pair.b if pair.no_worse is None else not pair.no_worse)
         ]
 
     def __repr__(self) -> str:
@@ -80,14 +99,19 @@ def compare(
     significance: Significance | None = None,
     normalize: str | None = None,
     execution: Execution | None = None,
+    combine: bool = False,
+    margin: float | Mapping[str, float] | None = None,
 ) -> Comparison:
-    """Rank `systems` (outputs by name) under each metric; the first metric gives the verdict.
+    """Rank `systems` (outputs by name) under each metric, and give a verdict.
 
+    It is by people if `scores` hold their judgments, and else by the first metric.
     `references` are as for `score`, and `metrics` default to chrF and BLEU. `scores` adds segment
     scores from elsewhere, by metric and system. All pairs are tested, or each system against
     `baseline`, by "randomisation" (the default) or "bootstrap", so that under one metric the chance
     of any false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus`
-    knows them, else "segment". `significance` holds the options from `test` to `seed` in one.
+    or the scores know them, else "segment". `significance` holds the options from `test` to `seed`
+    in one. `combine` puts a ranking by all the metrics together first. `margin`, for every metric
+    or by metric, adds the test that a system is worse by less than that.
     """
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
@@ -100,15 +124,55 @@ def compare(
             raise InputError(
                 f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"
             )
-        method = plan(options, len(names), corpus.documents, baseline=baseline)
+        documents = corpus.documents or documents_in(scores)
+        method = plan(options, len(names), documents, baseline=baseline, computes_tail=True)
         results = all_scores(
             outputs, corpus, metrics, scores, normalize=normalize, execution=execution
         )
-        documents = corpus.documents if method.unit == "document" else None
-        rankings = [rank_systems(by_system, method, documents) for by_system in results.values()]
+        own = list(results.values())[: len(results) - len(scores or {})]
+        findings = audit(outputs, corpus)
+        if combine:
+            results = {COMBINED: combine_scores(results), **results}
+        margins = _margins(margin, results)
+        rankings = [
+            rank_systems(
+                # Scores alone may come in any order of rows, which must not break ties.
+                by_system if outputs else dict(sorted(by_system.items())),
+                method,
+                documents if method.unit == "document" else None,
+                margins.get(metric),
+            )
+            for metric, by_system in results.items()
+        ]
         check_metrics_agree(rankings)
-        for by_system in list(results.values())[: len(results) - len(scores or {})]:  # our own
+        for by_system in own:
             check_references_agree(by_system, outputs, corpus, execution)
+    examples = [next(iter(by_system.values())) for by_system in results.values()]
+    words = verdict(list(map(Evidence, rankings, examples)), method, findings)
     return Comparison(
-        verdict(rankings, method), rankings, method, warnings, results, outputs, corpus, normalize
+        words, rankings, method, warnings, results, outputs, corpus, normalize, findings
     )
+
+
+def _margins(
+    given: float | Mapping[str, float] | None, results: ScoresByMetric
+) -> dict[str, float]:
+    """Give each metric its margin. A metric is named as it was typed, or by its name or label."""
+    if given is None:
+        return {}
+    margins: dict[str, float] = {}
+    for name, margin in sorted(given.items()) if isinstance(given, Mapping) else [("", given)]:
+        if not isinstance(margin, Real) or not 0 < float(margin) < math.inf:
+            raise InputError(f"The margin is {margin}. Give the loss that is bearable, above 0.")
+        named = metrics_named(name, results) if name else list(results)
+        if name and not named:
+            raise InputError(f"--margin names {name!r}, not scored. {suggestion(name, results)}")
+        margins |= dict.fromkeys(named, float(margin))
+    for metric, margin in margins.items():
+        largest = max(abs(scores.score) for scores in results[metric].values())
+        if margin >= largest > 0 and len(results) > 1 and metric != COMBINED:
+            warn(
+                f"The margin of {margin:g} is more than any score of {metric}, so nearly any "
+                f"system is within it. Give that metric its own, with --margin {metric}=N."
+            )
+    return margins

@@ -60,11 +60,11 @@ def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: 
         pairs, sign = len(ranking.pairs), 1 if ranking.higher_is_better else -1
         is_blind = smallest_p(segments) * pairs <= method.alpha < smallest_p(ranking.units) * pairs
         worse = [pair.a for pair in ranking.pairs if sign * pair.delta < 0]
-        if is_blind and worse and method.unit == "document":
+        if is_blind and worse and ranking.margin is None and method.unit == "document":
             raise InputError(
                 f"{worse[0]} scores worse than {method.baseline} by {ranking.label}, but with "
                 f"{format_count(ranking.units, 'document')} no difference can be significant, so "
-                "the gate could never fail. Add documents, or use --unit segment."
+                "the gate could never fail. Add more documents."
             )
 
 

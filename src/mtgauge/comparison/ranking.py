@@ -1,46 +1,76 @@
 """Ranking systems under one measure. It takes `Scores`, and does not know where they came from."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mtgauge.comparison.agreement import human_agreement
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import note, warn
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance
-from mtgauge.stats.ranks import Difference, Method, Pair, decide, places
-from mtgauge.stats.significance import Sample
+from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
+from mtgauge.stats.significance import Pairs, Sample
 
 INTERVAL_LEVEL = 0.95
 INTERVAL_RESAMPLES = 2000
+POWER = 0.8  # the chance of finding a difference that is called detectable
 _FEW_UNITS = 30
-_TESTS = {
+
+_Test = Callable[[Sample, Pairs, int, int, float], Array]
+_TESTS: dict[str, _Test] = {
     "randomisation": significance.randomisation_test,
     "bootstrap": significance.bootstrap_test,
 }
-_TESTS_WITH_GAPS = _TESTS | {"randomisation": significance.sign_flip_test}
+_TESTS_WITH_GAPS: dict[str, _Test] = {
+    "randomisation": significance.sign_flip_test,
+    "bootstrap": partial(significance.bootstrap_test, has_gaps=True),
+}
 
 
 @dataclass(frozen=True)
 class Standing:
-    """`interval` is None with one unit. `rank` is the best and the worst that the tests allow."""
+    """`interval` is None with one unit. `rank` is the best and the worst that the tests allow.
+
+    `adjusted` is people's score with the raters allowed for, where the systems had different ones.
+    """
 
     system: str
     score: float
     interval: tuple[float, float] | None
     rank: tuple[int, int]
     cluster: int
+    adjusted: float | None = None
+
+
+@dataclass(frozen=True)
+class RankedPair(Pair):
+    """A tested pair, and what its difference means. What is not known or not asked for is None.
+
+    `human_agreement` is how often people order two systems alike at this lead. `detectable` is the
+    true difference that this test would find four times in five. `no_worse` says whether the
+    challenger is shown to be within the margin: a against a baseline, and else b.
+    """
+
+    human_agreement: float | None = None
+    detectable: float | None = None
+    no_worse: bool | None = None
+    p_no_worse: float | None = None
 
 
 @dataclass(frozen=True)
 class Ranking:
     """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank.
 
-    `metric` is the spec as it was typed, and `label` its name in a sentence.
+    `metric` is the spec as it was typed, and `label` its name in a sentence. `top` are the systems
+    that are not significantly worse than the best. `raters_linked` is false if some systems share
+    no rater with the others.
     """
 
     metric: str
@@ -49,22 +79,33 @@ class Ranking:
     higher_is_better: bool
     units: int
     systems: Sequence[Standing]
-    pairs: Sequence[Pair]
+    pairs: Sequence[RankedPair]
+    top: Sequence[str] = ()
+    margin: float | None = None
+    raters_linked: bool = True
 
-    def pair(self, one: str, other: str) -> Pair:
+    def pair(self, one: str, other: str) -> RankedPair:
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
 
     @property
     def leaders(self) -> list[str]:
         """The system with the best score, and any that tie with it."""
-        return [s.system for s in self.systems if s.score == self.systems[0].score]
+        best = self.systems[0]
+        tied = {pair.b for pair in self.pairs if pair.a == best.system and pair.delta == 0}
+        return [s.system for s in self.systems if s.score == best.score or s.system in tied]
 
 
 def rank_systems(
-    by_system: Mapping[str, Scores], method: Method, documents: Sequence[str] | None = None
+    by_system: Mapping[str, Scores],
+    method: Method,
+    documents: Sequence[str] | None = None,
+    margin: float | None = None,
 ) -> Ranking:
-    """Test the systems against each other, resampling `documents` if given and else segments."""
-    model = next(iter(by_system.values()))
+    """Test the systems against each other, resampling `documents` if given and else segments.
+
+    With a `margin`, also test whether each challenger is worse by less than that.
+    """
+    model, names = next(iter(by_system.values())), list(by_system)
     sign = 1 if model.reduction.higher_is_better else -1
     is_sampled = isinstance(model.reduction, Mean) and model.reduction.sampled
     sample, is_whole = (
@@ -79,58 +120,169 @@ def rank_systems(
             for scores, on_shared in zip(by_system.values(), tested, strict=True)
         ]
     )
-    names = list(by_system)
-    order = sorted(range(len(names)), key=lambda n: -sign * shown[n])
+    order = _best_first(sign * shown, sample.rounding)
     positions = _positions_to_test(names, order, method.baseline, model.label)
     _warn_of_little_data(sample, len(positions), method, is_sampled)
-    p_values = np.zeros(0)
-    if positions:
-        test = (_TESTS_WITH_GAPS if is_sampled else _TESTS)[method.test]
-        p_values = _p_values(test, sample, positions, method, model.reduction.range[sign > 0])
-
-    differences = []
-    for (a, b), p in zip(positions, p_values, strict=True):
-        delta = shown[a] - shown[b]
-        better = names[a if sign * delta > 0 else b]
-        # Given system scores may point the other way than the segments that were tested.
-        agrees = delta * (tested[a] - tested[b]) > 0
-        differences.append(Difference(names[a], names[b], delta, p, better if agrees else None))
-    pairs = decide(differences, method)
+    groups = warn_of_unlinked(by_system)
+    if model.for_raters:
+        sample = _sample_for_raters(by_system, documents)
+        tested = sample.reduce(sample.totals)
+    pairs = _test_pairs(by_system, sample, positions, shown, groups, method, margin)
+    if model.for_raters and len(set(groups.values())) == 1:
+        _tell_of_raters(names, sample, positions, shown)
+        if any(pair.winner == (pair.b if sign * pair.delta >= 0 else pair.a) for pair in pairs):
+            order = _best_first(sign * tested, sample.rounding)  # the plain means would mislead
+            positions = _positions_to_test(names, order, method.baseline, model.label)
+            pairs = _test_pairs(by_system, sample, positions, shown, groups, method, margin)
 
     bounds = (
         own_intervals(by_system, documents, method.seed)
         if is_sampled
         else _intervals(sample, shown - tested, model.reduction.range, method.seed)
     )
-    place = places([names[n] for n in order], pairs)
-    standings = [Standing(names[n], float(shown[n]), bounds[n], *place[names[n]]) for n in order]
+    best_first = [names[n] for n in order]
+    place = places(best_first, pairs)
+    standings = [
+        Standing(name, float(shown[n]), bounds[n], *place[name], by_system[name].adjusted_score)
+        for n, name in zip(order, best_first, strict=True)
+    ]
     return Ranking(
-        model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs
+        *(model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs),
+        top=_top_group(best_first, pairs, method.baseline),
+        margin=margin,
+        raters_linked=len(set(groups.values())) == 1,
     )
 
 
-def _p_values(
-    test: Callable[[Sample, significance.Pairs, int, int], Array],
+def _best_first(merits: Array, rounding: float) -> list[int]:
+    """Sort by merit. Those that differ only by rounding keep their order."""
+    order = np.argsort(-merits, kind="stable")
+    levels = np.cumsum(np.diff(merits[order], prepend=np.inf) < -rounding)
+    return [n for _, n in sorted(zip(levels.tolist(), order.tolist(), strict=True))]
+
+
+def _top_group(best_first: Sequence[str], pairs: Sequence[Pair], baseline: str | None) -> list[str]:
+    """Leave out those that lose to the best, or to a baseline, which is no better than the best."""
+    losses = [pair for pair in pairs if pair.winner and pair.winner in (best_first[0], baseline)]
+    beaten = {pair.b if pair.winner == pair.a else pair.a for pair in losses}
+    return [name for name in best_first if name not in beaten]
+
+
+def _test_pairs(
+    by_system: Mapping[str, Scores],
     sample: Sample,
-    pairs: significance.Pairs,
+    positions: Pairs,
+    shown: Array,
+    groups: Mapping[str, int],
     method: Method,
-    best: float,
-) -> Array:
-    """Run the test on each pair.
+    margin: float | None,
+) -> list[RankedPair]:
+    """Test each pair. Those whose raters are in different `groups` get p = 1."""
+    if not positions:
+        return []
+    model, names = next(iter(by_system.values())), list(by_system)
+    sign = 1 if model.reduction.higher_is_better else -1
+    first, second = np.transpose(positions)
+    deltas, tested = (
+        np.where(abs(s[first] - s[second]) > sample.rounding, s[first] - s[second], 0)
+        for s in (shown, sample.reduce(sample.totals))
+    )
+    leads = sign * (tested if model.for_raters else deltas)
+    is_linked = np.array([groups[names[a]] == groups[names[b]] for a, b in positions])
+    p_values = np.where(is_linked, _p_values(model, sample, positions, method), 1)
+    # Given system scores may point the other way than the segments that were tested.
+    agrees = sign * leads * tested > 0
+    ahead = np.where(leads > 0, first, second)
+    differences = [
+        Difference(
+            names[a], names[b], deltas[n], p_values[n], names[ahead[n]] if agrees[n] else None
+        )
+        for n, (a, b) in enumerate(positions)
+    ]
+    alpha = method.alpha / len(positions)
+    detectable = significance.detectable_differences(sample, positions, alpha, POWER)
+    p_no_worse: list[float | None] = [None] * len(positions)
+    if margin is not None:
+        turn = -1 if method.baseline is None else 1  # the challenger comes first
+        room = margin + np.minimum(turn * leads, turn * sign * tested)
+        found = significance.margin_test(sample, positions, room, turn * sign)
+        p_no_worse = holm(np.where(is_linked, found, 1)).tolist()
+    return [
+        RankedPair(
+            **vars(pair),
+            human_agreement=agreement,
+            detectable=None if math.isnan(size) else size,
+            no_worse=None if p is None else p <= method.alpha,
+            p_no_worse=p,
+        )
+        for pair, agreement, size, p in zip(
+            decide(differences, method),
+            human_agreement(model, deltas),
+            np.where(is_linked, detectable, np.nan).tolist(),
+            p_no_worse,
+            strict=True,
+        )
+    ]
+
+
+def _p_values(model: Scores, sample: Sample, pairs: Pairs, method: Method) -> Array:
+    """Run the method's test on each pair.
 
     Against post-edits, two flawless outputs may differ in length. Where most are flawless, their
     lengths would break the ties among the few edits, so there both get the mean of the two rows.
     """
-    p_values = test(sample, pairs, method.resamples, method.seed)
+    reduction, rows = model.reduction, sample.statistics
+    has_gaps = isinstance(reduction, Mean) and reduction.sampled and np.ptp(rows[..., 1], 0).any()
+    test = (_TESTS_WITH_GAPS if has_gaps or model.for_raters else _TESTS)[method.test]
+    options = method.resamples, method.seed, method.alpha
+    p_values = test(sample, pairs, *options)
     with np.errstate(invalid="ignore", divide="ignore"):
-        flawless = sample.statistics.any(axis=2) & (sample.reduce(sample.statistics) == best)
+        best = reduction.range[bool(reduction.higher_is_better)]
+        flawless = rows.any(axis=2) & (sample.reduce(rows) == best)
+    is_mostly_flawless = flawless.mean(axis=1) > 0.5
     for n, (a, b) in enumerate(pairs):
-        both, rows = flawless[a] & flawless[b], sample.statistics[[a, b]]
-        if both.mean() > 0.5 and (rows[0, both] != rows[1, both]).any():
-            rows[:, both] = rows[:, both].mean(axis=0)
-            levelled = replace(sample, statistics=rows)
-            [p_values[n]] = test(levelled, [(0, 1)], method.resamples, method.seed)
+        if not (is_mostly_flawless[a] and is_mostly_flawless[b]):
+            continue
+        both, own = flawless[a] & flawless[b], rows[[a, b]]
+        if both.mean() > 0.5 and (own[0, both] != own[1, both]).any():
+            own[:, both] = own[:, both].mean(axis=0)
+            [p_values[n]] = test(replace(sample, statistics=own), [(0, 1)], *options)
     return p_values
+
+
+def warn_of_unlinked(by_system: Mapping[str, Scores]) -> dict[str, int]:
+    """Warn of systems that share no rater with the others, and return each system's group."""
+    groups = {name: s.for_raters.group if s.for_raters else 0 for name, s in by_system.items()}
+    members = [[n for n in groups if groups[n] == group] for group in sorted(set(groups.values()))]
+    if len(members) > 1:
+        apart = min(members, key=len)
+        others = [name for name in groups if name not in apart]
+        warn(
+            f"No rater of {join_names(apart, most=5)} also rated "
+            f"{join_names(others, most=5, last='or')}, so raters and systems cannot be told apart, "
+            "and none of those pairs has a winner. Have the same raters judge every system; "
+            "if they did, name them in a column 'rater'."
+        )
+    return groups
+
+
+def _tell_of_raters(names: Sequence[str], sample: Sample, pairs: Pairs, plain: Array) -> None:
+    """Warn if the mix of raters moves a difference by more than its standard error."""
+    if not pairs:
+        return
+    first, second = np.transpose(pairs)
+    offsets = plain - sample.reduce(sample.totals)
+    moves = offsets[first] - offsets[second]
+    excess = np.abs(moves) - significance.standard_errors(sample, pairs) - sample.rounding
+    if excess.max() <= 0:
+        note("The systems had different mixes of raters. The tests allow for that.")
+        return
+    n = int(excess.argmax())
+    warn(
+        f"The systems had different mixes of harsh and kind raters, which moves the gap between "
+        f"{names[first[n]]} and {names[second[n]]} by {abs(moves[n]):.3g}. The tests and ranks "
+        "allow for that; the plain scores and their intervals do not. Go by the adjusted scores."
+    )
 
 
 def own_intervals(
@@ -155,6 +307,16 @@ def _sample_with_gaps(by_system: Mapping[str, Scores], documents: Sequence[str] 
     sample = _sample(by_system, np.asarray(present.any(axis=0)), documents)
     sizes = sample.statistics.any(axis=2) * sample.sizes
     return replace(sample, sizes=min(sizes, key=np.count_nonzero))
+
+
+def _sample_for_raters(by_system: Mapping[str, Scores], documents: Sequence[str] | None) -> Sample:
+    """The rows with the raters allowed for, with the sizes of the least well founded system."""
+    adjusted = {
+        name: replace(scores, statistics=scores.for_raters.rows) if scores.for_raters else scores
+        for name, scores in by_system.items()
+    }
+    sample = _sample_with_gaps(adjusted, documents)
+    return replace(sample, sizes=max(sample.statistics[..., 1], key=lambda own: own @ own))
 
 
 def _paired_sample(
@@ -214,9 +376,7 @@ def _intervals(
 def _warn_of_little_data(sample: Sample, pairs: int, method: Method, is_sampled: bool) -> None:
     units = int(np.count_nonzero(sample.sizes))
     amount = format_count(units, f"judged {method.unit}" if is_sampled else method.unit)
-    remedy = ("Have more judged" if is_sampled else "Add test data") + (
-        ", or use --unit segment." if method.unit == "document" else "."
-    )
+    remedy = f"Have more {method.unit}s judged." if is_sampled else f"Add more {method.unit}s."
     if significance.smallest_p(units) * pairs > method.alpha:
         warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
     elif sample.effective_units < _FEW_UNITS:

@@ -18,6 +18,8 @@ from mtgauge.render.tables import (
 from mtgauge.scoring.tables import signatures
 from mtgauge.stats.ranks import Pair
 
+ADJUSTED = "adjusted for raters"
+
 
 def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Block]:
     """A ranking for each metric, how it was made, and last, where the eye falls, the verdict."""
@@ -45,6 +47,10 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
         ]
         for standing in ranking.systems
     ]
+    if ranking.systems[0].adjusted is not None:
+        columns.append(ADJUSTED)
+        for row, standing in zip(rows, ranking.systems, strict=True):
+            row.append(number(standing.adjusted, decimals))
     if baseline is not None:
         for row, standing in zip(rows, ranking.systems, strict=True):
             row += _against_baseline(ranking, standing.system, baseline, decimals)
@@ -57,9 +63,16 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
 
 def pairs_table(ranking: Ranking) -> Table:
     rows = pair_rows(ranking.pairs, decimals_for(standing.score for standing in ranking.systems))
-    return Table(
-        ["a", "b", "difference", "p", "adjusted p", "winner"], rows, f"{ranking.label} pairs"
-    )
+    columns = ["a", "b", "difference", "p", "adjusted p", "winner"]
+    if any(pair.human_agreement is not None for pair in ranking.pairs):
+        columns.append("people agree")
+        for row, pair in zip(rows, ranking.pairs, strict=True):
+            row.append(Number(pair.human_agreement or 0, f"{pair.human_agreement:.0%}"))
+    if ranking.margin is not None:
+        columns.append(f"within {ranking.margin:g}")
+        for row, pair in zip(rows, ranking.pairs, strict=True):
+            row.append("yes" if pair.no_worse else "not shown")
+    return Table(columns, rows, f"{ranking.label} pairs")
 
 
 def pair_rows(pairs: Sequence[Pair], decimals: int) -> list[list[Cell]]:
@@ -89,7 +102,7 @@ def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Tab
     """One table for all metrics, with one value a cell: of the pairs, or else of the systems."""
     rankings = dict(zip(comparison.scores, comparison.comparisons, strict=True))
     if pairs:
-        rows = [[metric, *row] for metric, r in rankings.items() for row in pairs_table(r).rows]
+        rows = [[metric, *row] for metric, r in rankings.items() for row in pair_rows(r.pairs, 2)]
         return Table(["metric", "a", "b", "delta", "p", "p_adjusted", "winner"], rows)
     figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster"]
     rows = [
@@ -106,6 +119,8 @@ def _against_baseline(ranking: Ranking, system: str, baseline: str, decimals: in
         return ["", "", "baseline"]
     pair = ranking.pair(system, baseline)
     result = {system: "better", baseline: "worse", None: "not significant"}[pair.winner]
+    if pair.no_worse is not None and pair.winner != system:
+        result += f", {'' if pair.no_worse else 'not shown to be '}within {ranking.margin:g}"
     return [number(pair.delta, decimals, sign=True), _p(pair.p_adjusted), result]
 
 

@@ -1,96 +1,305 @@
-"""The result of a comparison in plain words."""
+"""The result of a comparison in three sentences: which to choose, how sure that is, what next."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from mtgauge.comparison.ranking import Ranking
+from mtgauge.comparison.audit import Finding
+from mtgauge.comparison.combined import Combined
+from mtgauge.comparison.ranking import RankedPair, Ranking
+from mtgauge.metric import Metric, is_overlap
 from mtgauge.phrases import (
+    UNLINKED_RATERS,
     decimals_for,
     format_count,
     join_names,
-    no_clear_winner,
-    not_told_apart,
     only_system,
 )
-from mtgauge.stats.ranks import Method, Pair
+from mtgauge.scores import Reduction, Scores
+from mtgauge.stats.ranks import Method
+from mtgauge.stats.significance import smallest_p
+
+_MOST_NAMED = 6
+_AS_A_COIN = 0.55
 
 
-def verdict(rankings: Sequence[Ranking], method: Method) -> str:
-    """Say which system is best by the first metric, and whether each other metric agrees."""
-    if not rankings:
-        return "The systems are not ranked, as there is no reference or metric to score them by."
-    main, *others = rankings
-    if len(main.systems) == 1:
-        return only_system(main.systems[0].system)
-    if method.baseline is not None:
-        return " ".join(_against_baseline(ranking, method.baseline) for ranking in rankings)
-    return " ".join([_of_all_pairs(main), *(_second_opinion(other, main) for other in others)])
+@dataclass(frozen=True)
+class Evidence:
+    """A ranking, and the scores of one of its systems, which tell what kind of measure it is."""
 
+    ranking: Ranking
+    example: Scores
 
-def _of_all_pairs(ranking: Ranking) -> str:
-    top, runner_up = (standing.system for standing in ranking.systems[:2])
-    rivals = _rivals(ranking)
-    beaten = len(ranking.systems) - 1 - len(rivals)
-    if not rivals:
-        lead = _difference(ranking, ranking.pair(top, runner_up))
-        if beaten == 1:
-            return f"By {ranking.label}, {top} is significantly better than {runner_up}, by {lead}."
-        return (
-            f"By {ranking.label}, {top} is the best system: it is significantly better than "
-            f"{'both' if beaten == 2 else f'all {beaten}'} others, and leads {runner_up} by {lead}."
+    @property
+    def name(self) -> str:
+        if isinstance(self.example.reduction, Combined):
+            labels = [part.label for part in self.example.reduction.parts]
+            return f"{join_names(labels) if len(labels) < 4 else f'{len(labels)} metrics'} combined"
+        if not self.example.is_human:
+            return self.ranking.label
+        criterion = self.ranking.metric.partition(" ")[2]
+        return "people's judgments" + f" of {criterion}" * bool(criterion)
+
+    @property
+    def is_by_people(self) -> bool:
+        return self.example.is_human or self.example.is_post_edited
+
+    @property
+    def reductions(self) -> list[Reduction]:
+        own = self.example.reduction
+        return [part.reduction for part in own.parts] if isinstance(own, Combined) else [own]
+
+    @property
+    def is_overlap(self) -> bool:
+        return not self.is_by_people and all(map(is_overlap, self.reductions))
+
+    @property
+    def may_use_reference(self) -> bool:
+        """Another tool's scores do not say what they read, so they may."""
+        return not self.is_by_people and any(
+            not isinstance(own, Metric) or "reference" in own.inputs() for own in self.reductions
         )
-    closest = ranking.pair(top, rivals[0])
-    if closest.delta == 0:
-        standing = f"{top} has the same score as {rivals[0]}"
-        standing += f", and {not_told_apart(rivals[1:])}" if rivals[1:] else ""
-    else:
-        standing = f"{top} scores best, but {not_told_apart(rivals)}"
-        standing += f"; its lead of {_difference(ranking, closest)} over {rivals[0]} may be chance"
-    if beaten:
-        standing += f". It is significantly better than {format_count(beaten, 'other system')}"
-    return no_clear_winner(ranking.label, standing)
+
+    def amount(self, difference: float) -> str:
+        """A difference as in the table, or with as many more digits as it needs to show."""
+        text = f"{abs(difference):.{decimals_for(s.score for s in self.ranking.systems)}f}"
+        return text if float(text) else f"{abs(difference):.1g}"
 
 
-def _second_opinion(ranking: Ranking, main: Ranking) -> str:
-    favourite, top = main.systems[0].system, ranking.systems[0].system
-    if len(ranking.systems) == 1:
-        return f"By {ranking.label}, there is nothing to compare: only {top} has scores."
-    if all(standing.system != favourite for standing in ranking.systems):
-        return f"By {ranking.label}, {top} comes first, but {favourite} has no scores."
-    if favourite not in ranking.leaders:
-        is_clear = any(p.winner == top and p.b == favourite for p in ranking.pairs)
-        margin = "significantly" if is_clear else "though not significantly"
-        return f"By {ranking.label}, {top} comes first instead, {margin} ahead of {favourite}."
-    if not _rivals(ranking):
-        return f"By {ranking.label}, {top} is {'' if _rivals(main) else 'also '}the clear winner."
-    if _rivals(main):
-        return f"By {ranking.label}, there is no clear winner either."
-    return f"By {ranking.label}, its lead over {join_names(_rivals(ranking))} is not significant."
+def verdict(measures: Sequence[Evidence], method: Method, audit: Sequence[Finding] = ()) -> str:
+    """Give the verdict by people if they judged, and else by the first metric."""
+    if not measures:
+        return "The systems are not ranked, as there is no reference or metric to score them by."
+    main = next((m for m in measures if m.example.is_human and m.ranking.pairs), measures[0])
+    if len(main.ranking.systems) == 1:
+        return only_system(main.ranking.systems[0].system)
+    case = _Case(main, [m for m in measures if m is not main], method, audit)
+    sentences = case.of_all_pairs() if method.baseline is None else case.against(method.baseline)
+    return " ".join(f"{sentence}." for sentence in sentences)
 
 
-def _against_baseline(ranking: Ranking, baseline: str) -> str:
-    groups = {
-        "significantly better than": [p.a for p in ranking.pairs if p.winner == p.a],
-        "significantly worse than": [p.a for p in ranking.pairs if p.winner == baseline],
-        "not significantly different from": [p.a for p in ranking.pairs if p.winner is None],
-    }
-    clauses = [
-        f"{join_names(names)} {'is' if len(names) == 1 else 'are'} {relation} {baseline}"
-        for relation, names in groups.items()
-        if names
-    ]
-    return f"By {ranking.label}, {'; '.join(clauses) or 'there is nothing to compare'}."
+class _Case:
+    """`main` gives the verdict, and the `others` a second opinion."""
+
+    def __init__(
+        self, main: Evidence, others: Sequence[Evidence], method: Method, audit: Sequence[Finding]
+    ) -> None:
+        self.main, self.others, self.method, self.ranking = main, others, method, main.ranking
+        self.best = self.ranking.systems[0].system
+        tainted = [f for f in audit if f.kind == "reference_from_system"]
+        self.favoured = [name for finding in tainted for name in finding.systems]
+        shifts = [f for f in audit if f.kind == "shifted_lines" and not main.is_by_people]
+        self.shifted = list(dict.fromkeys(n for f in shifts for n in f.systems or ["a reference"]))
+
+    def of_all_pairs(self) -> list[str]:
+        main, ranking, best = self.main, self.ranking, self.best
+        judged = {s.system for m in self.others for s in m.ranking.systems}
+        is_partial = main.example.is_human and not judged <= {s.system for s in ranking.systems}
+        by = f"By {main.name}" + f" of {len(ranking.systems)} of the systems" * is_partial
+        if not ranking.raters_linked:
+            return self._unlinked(by)
+        rivals, runner_up = ranking.top[1:], ranking.systems[1].system
+        pair = ranking.pair(best, rivals[0] if rivals else runner_up)
+        caveat = self._caveat(ranking.top)
+        if not rivals:
+            is_duel = len(ranking.systems) == 2
+            claim = f"significantly better than {runner_up}" if is_duel else "the best system"
+            first = f"{by}, {best} is {claim}{caveat}"
+            second = self._how_sure(pair, best, "" if is_duel else f" over {runner_up}")
+        elif ranking.leaders == list(ranking.top) and not caveat:
+            first = f"{by}, there is no clear winner"
+            second = f"{best} has the same score as {_names(rivals)}{self._reach(pair)}"
+        else:
+            first = (
+                f"{by}, there is no clear winner: the top group is {_names(ranking.top)}{caveat}"
+            )
+            lead = self._lead(pair)
+            second = f"{best}'s lead of {main.amount(lead)} over {pair.b} may be chance"
+            if ranking.systems[0].adjusted is not None and lead <= 0:
+                second = f"With the raters' harshness allowed for, {best} has no lead over {pair.b}"
+            elif lead == 0:
+                second = f"{best} has the same score as {pair.b}"
+            second += self._reach(pair)
+        if ranking.margin is not None:
+            second += self._margin_of_challengers()
+        third = self._next_step(self._dissent_on_best(), is_settled=not rivals)
+        return [first, second, third, *self._gaps()]
+
+    def against(self, baseline: str) -> list[str]:
+        main, pairs = self.main, self.ranking.pairs
+        if not self.ranking.raters_linked and not any(pair.winner for pair in pairs):
+            return self._unlinked(f"By {main.name}")
+        outcomes = _outcomes(self.ranking, baseline)
+        winners = [pair.winner for pair in pairs if pair.winner]
+        first = f"By {main.name}, {_relations(outcomes, baseline)}{self._caveat(winners)}"
+        pair = next((pair for pair in pairs if pair.winner), pairs[0])
+        if (pair.winner and not pair.no_worse) or pair.winner == pair.a:
+            loser = pair.a if pair.winner == baseline else baseline
+            second = self._how_sure(pair, pair.winner or pair.a, f" over {loser}")
+        elif pair.no_worse:
+            second = f"The gap between {pair.a} and {baseline} is {main.amount(self._lead(pair))}"
+            second += ", and a loss as large as the margin is unlikely"
+        else:
+            second = f"The gap of {main.amount(self._lead(pair))} between {pair.a} and {baseline}"
+            second += f" may be chance{self._reach(pair)}"
+        dissent = ""
+        for other in self.others:
+            own = _outcomes(other.ranking, baseline)
+            if differing := {n: own[n] for n in own if own[n] != outcomes.get(n, own[n])}:
+                dissent = f"By {other.name}, though, {_relations(differing, baseline)}"
+                break
+        is_settled = bool(winners) or any(pair.no_worse for pair in pairs)
+        return [first, second, self._next_step(dissent, is_settled=is_settled)]
+
+    def _unlinked(self, by: str) -> list[str]:
+        step = "Have the same raters judge every system"
+        return [f"{by}, there is no clear winner", UNLINKED_RATERS, step]
+
+    def _favoured_among(self, names: Sequence[str]) -> list[str]:
+        return [name for name in self.favoured if name in names and self.main.may_use_reference]
+
+    def _caveat(self, winners: Sequence[str]) -> str:
+        """What must stand in the same sentence as the winners."""
+        caveats = []
+        if favoured := list(dict.fromkeys(self._favoured_among(winners))):
+            caveats += [
+                f"the reference looks post-edited from {_names(favoured)}, which favours it"
+            ]
+        if self.shifted:
+            caveats += [f"lines of {_names(self.shifted)} look shifted"]
+        return f", but {' and '.join(caveats)}" if caveats else ""
+
+    def _lead(self, pair: RankedPair) -> float:
+        adjusted = {standing.system: standing.adjusted for standing in self.ranking.systems}
+        a, b = adjusted[pair.a], adjusted[pair.b]
+        return pair.delta if a is None or b is None else round(a - b, 10)
+
+    def _how_sure(self, pair: RankedPair, winner: str, over: str) -> str:
+        owner = "Its lead" if self.method.baseline is None else f"{winner}'s lead"
+        lead = f"{owner} of {self.main.amount(self._lead(pair))}{over}"
+        if self._favoured_among([winner]) or {pair.a, pair.b} & {*self.shifted}:
+            return f"{lead} may come from that alone"
+        if self.ranking.systems[0].adjusted is not None:
+            return f"{lead}, with the raters' harshness allowed for, is unlikely to be chance"
+        share = pair.human_agreement
+        lead += " is unlikely to be chance"
+        if share is None:
+            return lead
+        if share < _AS_A_COIN:
+            return f"{lead}, but so small that people agree with it only half the time"
+        return f"{lead}, and people agree with such a lead {share:.0%} of the time"
+
+    def _reach(self, pair: RankedPair) -> str:
+        """What this test could have found."""
+        if pair.detectable is not None:
+            size = self.main.amount(pair.detectable)
+            return f"; this test set can detect a difference of about {size}"
+        if self._is_blind:
+            units = format_count(self.ranking.units, self.method.unit)
+            return f"; {units} cannot show any difference"
+        return ""
+
+    @property
+    def _is_blind(self) -> bool:
+        return smallest_p(self.ranking.units) * len(self.ranking.pairs) > self.method.alpha
+
+    def _margin_of_challengers(self) -> str:
+        within = [p.b for p in self.ranking.pairs if p.a == self.best and p.no_worse]
+        who = f"{_names(within)} {_verb(within)}" if within else "no other system is shown to be"
+        return f"; {who} no worse than {self.best} within the margin of {self.ranking.margin:g}"
+
+    def _dissent_on_best(self) -> str:
+        """Say which other measures put another system first, or that all agree with people."""
+        rivals: dict[str, list[Evidence]] = {}
+        voters = [m for m in self.others if m.ranking.pairs and _has(m.ranking, self.best)]
+        for other in voters:
+            if self.best not in other.ranking.leaders:
+                rivals.setdefault(other.ranking.leaders[0], []).append(other)
+        clauses = [
+            f"{_names([m.name for m in own])}, {name} comes first instead"
+            for name, own in rivals.items()
+        ]
+        if clauses:
+            return "By " + "; by ".join(clauses[:3])
+        if self.main.example.is_human and not all(m.example.is_human for m in voters):
+            return f"The metrics put {self.best} first too"
+        return ""
+
+    def _next_step(self, dissent: str, *, is_settled: bool) -> str:
+        """The one thing to do next. `dissent` is what the other measures say."""
+        main, units = self.main, f"{self.method.unit}s"
+        is_overlap_only = all(m.is_overlap for m in [main, *self.others])
+        confirm = "check with a neural metric (-m comet) or with people (mtgauge campaign)"
+        if self.shifted:
+            step = "mend the shifted lines and compare again"
+        elif self._favoured_among(self.ranking.top):
+            step = "compare again with an independent reference, or ask people (mtgauge campaign)"
+        elif main.is_by_people and is_settled:
+            step = "act on people's verdict, for texts like these"
+        elif main.is_by_people:
+            step = f"have more {units} judged, or choose by cost and speed"
+        elif self._is_blind:
+            step = f"add more {units} and compare again"
+        elif is_overlap_only and dissent:
+            step = f"overlap metrics only count wording shared with the reference, so {confirm}"
+        elif is_overlap_only:
+            step = f"this only measures overlap with the reference's wording, so {confirm}"
+        elif is_settled or dissent:
+            step = "if much depends on the choice, have people judge a sample (mtgauge campaign)"
+        else:
+            step = f"choose by cost and speed, or add more {units} or ask people (mtgauge campaign)"
+        return f"{dissent}; {step}" if dissent else step[0].upper() + step[1:]
+
+    def _gaps(self) -> list[str]:
+        """Keep a metric that has not scored the best system from seeming to agree."""
+        sentences = []
+        for other in self.others:
+            first = other.ranking.systems[0].system
+            if not other.ranking.pairs:
+                sentences += [
+                    f"By {other.name}, there is nothing to compare: only {first} has scores"
+                ]
+            elif not _has(other.ranking, self.best):
+                sentences += [
+                    f"By {other.name}, {first} comes first, but {self.best} has no scores"
+                ]
+        return sentences[:1]
 
 
-def _rivals(ranking: Ranking) -> list[str]:
-    """The systems that the first one does not beat significantly."""
-    top = ranking.systems[0].system
-    return [pair.b for pair in ranking.pairs if pair.a == top and pair.winner is None]
+def _outcomes(ranking: Ranking, baseline: str) -> dict[str, str]:
+    """How each system stands to the baseline, with {} for the baseline's name."""
+    within = f" within the margin of {ranking.margin or 0:g}"
+
+    def outcome(pair: RankedPair) -> str:
+        if pair.winner == pair.a:
+            return "significantly better than {}"
+        if pair.no_worse:
+            return "no worse than {}" + within
+        if pair.winner == baseline:
+            return "significantly worse than {}"
+        if pair.no_worse is None:
+            return "not significantly different from {}"
+        return "not shown to be no worse than {}" + within
+
+    return {pair.a: outcome(pair) for pair in ranking.pairs}
 
 
-def _difference(ranking: Ranking, pair: Pair) -> str:
-    decimals = decimals_for(standing.score for standing in ranking.systems)
-    # A small p-value is often only the smallest that so many resamples can give.
-    bound = math.ceil(1000 * pair.p_adjusted) / 1000
-    relation = f"≤ {bound:.3f}" if pair.winner else f"= {pair.p_adjusted:.3f}"
-    return f"{abs(pair.delta):.{decimals}f} (adjusted p {relation})"
+def _relations(outcomes: dict[str, str], baseline: str) -> str:
+    groups: dict[str, list[str]] = {}
+    for name, outcome in outcomes.items():
+        groups.setdefault(outcome, []).append(name)
+    return "; ".join(
+        f"{_names(names)} {_verb(names)} {outcome.format(baseline)}"
+        for outcome, names in groups.items()
+    )
+
+
+def _has(ranking: Ranking, system: str) -> bool:
+    return any(standing.system == system for standing in ranking.systems)
+
+
+def _names(names: Sequence[str]) -> str:
+    return join_names(names, most=_MOST_NAMED + (len(names) == _MOST_NAMED + 1))
+
+
+def _verb(names: Sequence[str]) -> str:
+    return "is" if len(names) == 1 else "are"

@@ -1,5 +1,6 @@
 """Ranking systems by how raters ranked their outputs."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,14 +8,14 @@ import numpy as np
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.measures import preferences
+from mtgauge.human.measures import number_in_order, preferences
 from mtgauge.human.standings import Place
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names
-from mtgauge.scores import Array, number_labels
+from mtgauge.scores import Array, Mean
 from mtgauge.stats.preferences import bradley_terry, expected_wins, share_of_wins, trueskill
 from mtgauge.stats.ranks import Method
-from mtgauge.stats.significance import smallest_p
+from mtgauge.stats.significance import Sample, smallest_p, widening
 
 RESAMPLES = 1000
 _MOST_CELLS = 50_000_000  # resamples times systems squared
@@ -38,7 +39,10 @@ def places_by_preferences(
 ) -> list[Place]:
     """Score the systems by one of the `MODELS`, and take their ranks from resamples."""
     resamples = method.resamples
-    names = judgments.systems
+    wins_of = Counter(pair.better for pair in preferences(judgments) if not pair.is_tie)
+    names = sorted(
+        judgments.systems, key=lambda name: (-wins_of[name], name)
+    )  # not the rows' order
     if resamples * len(names) ** 2 > _MOST_CELLS:
         raise InputError(
             f"{format_count(resamples, 'resample')} of {len(names):,} systems are too many. Give "
@@ -58,6 +62,11 @@ def places_by_preferences(
         draws = (generator.integers(units, size=units) for _ in range(resamples))
         totals = np.array([np.bincount(drawn, minlength=units) @ by_unit for drawn in draws])
         scores, resampled = score(wins, ties), score(*_wins_and_ties(totals, len(names)))
+        # With few units the bootstrap is too sure of itself.
+        sample = Sample(np.zeros((0, units, 2)), np.asarray(by_unit.sum(axis=1)), Mean().reduce)
+        strays = (resampled - scores) * widening(sample, method.alpha / 2)
+        limits = (-np.inf, np.inf) if procedure == "bradley-terry" else (0, 1)
+        resampled = np.clip(scores + strays, *limits)
     if smallest_p(units) > method.alpha:
         warn(
             f"Too little data: with {format_count(units, method.unit)}, no ranks can be told "
@@ -78,12 +87,12 @@ def _counts_by_unit(judgments: Judgments, names: Sequence[str], unit: str) -> Ar
     from scipy.sparse import csr_array
 
     positions, size = {name: n for n, name in enumerate(names)}, len(names)
-    labels = {row.segment: getattr(row, unit) for row in judgments}
+    documents = judgments.documents() if unit == "document" else {}
     cells, units = [], []
     for pair in preferences(judgments):
         cells.append((pair.is_tie * size + positions[pair.better]) * size + positions[pair.worse])
-        units.append(labels[pair.segment])
-    distinct, rows = number_labels(units)
+        units.append(documents.get(pair.segment, pair.segment))
+    distinct, rows = number_in_order(units)
     counts: Array = csr_array((np.ones(len(rows)), (rows, cells)), (len(distinct), 2 * size**2))
     return counts
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from mtgauge.io.direction import higher_is_better
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.metrics.ter import TER
 from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.scores import Array, Mean, number_labels, ratio
+from mtgauge.scores import Array, Mean, Positions, document_labels, number_labels, ratio
+from mtgauge.stats.raters import Allowance, Ratings, allow_for_raters
 
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
@@ -28,6 +30,8 @@ KINDS: dict[Kind, str] = {
 }
 """Each kind of answer and its field. Of several that a judgment has, the first counts."""
 
+_Label = TypeVar("_Label", bound=Segment)
+
 _MOST_CELLS = 50_000_000
 
 
@@ -35,7 +39,8 @@ _MOST_CELLS = 50_000_000
 class Measure:
     """`rows` is [system, segment, 2]: a sum and its weight, both 0 where there is no judgment.
 
-    `judgments` are those that it rests on, and `name` says what the quotient is.
+    `judgments` are those that it rests on, and `name` says what the quotient is. `ratings` are the
+    rows that count and their values; rankings have none, as a rater's harshness cancels in them.
     """
 
     criterion: str
@@ -47,6 +52,7 @@ class Measure:
     rows: Array
     judgments: Judgments
     facts: dict[str, object] = field(default_factory=dict)
+    ratings: tuple[Sequence[Judgment], Array] | None = None
 
     @property
     def values(self) -> Array:
@@ -62,6 +68,28 @@ class Measure:
         known = {row.segment: getattr(row, name) for row in self.judgments}
         labels = [known[segment] for segment in self.segments]
         return None if None in labels else labels
+
+    @cached_property
+    def documents(self) -> list[str] | None:
+        """The segments' documents, if they group them."""
+        known = self.judgments.documents()
+        named = {at: known[segment] for at, segment in enumerate(self.segments) if segment in known}
+        return document_labels(named, len(self.segments))
+
+    @cached_property
+    def allowance(self) -> Allowance | None:
+        """The rows with the raters' harshness taken out, if the systems had different raters."""
+        if self.ratings is None:
+            return None
+        rows, values = self.ratings
+        columns = []
+        raters = sorted({row.rater for row in rows})
+        for own, names in (("system", self.systems), ("segment", self.segments), ("rater", raters)):
+            positions = {name: n for n, name in enumerate(names)}
+            columns.append(np.array([positions[getattr(row, own)] for row in rows], dtype=np.intp))
+        order = np.lexsort([values, *columns])  # so that the rows' order does not matter
+        system, segment, rater = (column[order] for column in columns)
+        return allow_for_raters(self.rows, Ratings(system, segment, rater, values[order]))
 
 
 def check_judgments(judgments: Judgments) -> None:
@@ -109,7 +137,8 @@ def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) 
     if kind == "errors":
         facts["weights"] = ";".join(f"{k}:{v:g}" for k, v in weights.changes.items()) or "default"
     reduction = Mean(not is_penalty, limits or (-math.inf, math.inf), sampled=True)
-    return Measure(criterion, kind, name, reduction, *_average(rows, values), judgments, facts)
+    table = _average(rows, values)
+    return Measure(criterion, kind, name, reduction, *table, judgments, facts, (rows, values))
 
 
 def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.nan) -> Measure:
@@ -118,6 +147,8 @@ def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.
         raise InputError(f"A {raw.kind} cannot be standardised. Choose another procedure.")
     rows = list(raw.judgments.credited())
     values = np.array([value_of(row, raw.kind, weights) for row in rows])
+    order = np.argsort(values)  # so that sums round alike in any order of the rows
+    rows, values = [rows[n] for n in order], values[order]
     names, rater = number_labels(row.rater for row in rows)
     counts = np.bincount(rater)
     centred = values - (np.bincount(rater, values) / counts)[rater]
@@ -129,11 +160,13 @@ def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.
             f"The z-scores of {join_names(constant, most=5)} are undefined, as their scores never "
             f"vary. Those judgments ({counts[~varies].sum():,}) {fate}."
         )
+    z_scores = ratio(centred, (deviations * varies)[rater], constant_z)
     return replace(
         raw,
         name=raw.name.replace(" ", " z-"),
         reduction=replace(raw.reduction, range=(-math.inf, math.inf)),
-        rows=_average(rows, ratio(centred, (deviations * varies)[rater], constant_z))[2],
+        rows=_average(rows, z_scores)[2],
+        ratings=(rows, z_scores),
         facts=raw.facts | {"standardize": "yes"},
     )
 
@@ -175,22 +208,26 @@ def _average(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[S
 
 def _sum_terms(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
     """The systems, the segments, and the sums [system, segment, 2] of the terms that exist."""
-    systems, system = number_labels(row.system for row in rows)
-    segments, segment = number_labels(row.segment for row in rows)
+    systems, system = number_in_order(row.system for row in rows)
+    segments, segment = number_in_order(row.segment for row in rows)
     if len(systems) * len(segments) > _MOST_CELLS:
         raise InputError(
             f"{format_count(len(systems), 'system')} times "
             f"{format_count(len(segments), 'segment')} is over the limit of {_MOST_CELLS:,}. Check "
             "the column of systems, or split the study."
         )
-    if all(isinstance(number, int) for number in segments):  # so the rows' order does not matter
-        order = np.argsort(segments)
-        segments, segment = [segments[n] for n in order], np.argsort(order)[segment]
     sums = np.zeros((len(systems), len(segments), 2))
     # By size, with NaN last: equal ratings in another order must round alike, and so tie.
     kept = np.argsort(terms[:, 0])[: np.count_nonzero(~np.isnan(terms[:, 0]))]
     np.add.at(sums, (system[kept], segment[kept]), terms[kept])
     return systems, segments, sums
+
+
+def number_in_order(labels: Iterable[_Label]) -> tuple[list[_Label], Positions]:
+    """Number labels in sorted order, so that the order of the rows does not matter."""
+    distinct, places = number_labels(labels)
+    order = sorted(range(len(distinct)), key=lambda n: (isinstance(distinct[n], str), distinct[n]))
+    return [distinct[n] for n in order], np.argsort(order)[places]
 
 
 def _share_of_wins(judgments: Judgments, criterion: str) -> Measure:
@@ -218,9 +255,10 @@ def _hter(judgments: Judgments, rows: Sequence[Judgment], criterion: str) -> Mea
     for n in np.argsort(ratio(counts[:, 0], counts[:, 1], math.inf), kind="stable").tolist():
         closest.setdefault((rows[n].system, rows[n].segment), n)
     chosen = sorted(closest.values())
-    systems, segments, sums = _sum_terms([rows[n] for n in chosen], counts[chosen] * (100, 1))
+    rows, counts = [rows[n] for n in chosen], counts[chosen] * (100, 1)
     reduction = Mean(False, (0, math.inf), sampled=True)
-    return Measure(criterion, "post-edit", "HTER", reduction, systems, segments, sums, judgments)
+    table, ratings = _sum_terms(rows, counts), (rows, ratio(counts[:, 0], counts[:, 1]))
+    return Measure(criterion, "post-edit", "HTER", reduction, *table, judgments, {}, ratings)
 
 
 class Preference(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from mtgauge.comparison.ranking import own_intervals, rank_systems
+from mtgauge.comparison.ranking import own_intervals, rank_systems, warn_of_unlinked
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
@@ -20,7 +20,7 @@ from mtgauge.human.standings import HumanRanking, Place, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.scores import Array, Scores
+from mtgauge.scores import Array, Scores, sum_by_label
 from mtgauge.stats.ranks import (
     DEFAULT_ALPHA,
     DEFAULT_SEED,
@@ -63,8 +63,8 @@ def rank(
 
     By default scores, marked errors and post-edits are tested as `compare` tests metrics, and
     rankings give expected wins. `test` may also be "rank-sum" or "signed-rank", and `average`
-    "domains". The other `PROCEDURES` fix those choices. `unit` is by default "segment". The rest is
-    as for `compare` and `human_scores`.
+    "domains". The other `PROCEDURES` fix those choices. `unit` is by default the document, where
+    the judgments name several. The rest is as for `compare` and `human_scores`.
     """
     check_judgments(judgments)
     options = as_significance(
@@ -115,12 +115,15 @@ def _check_rankings(measure: Measure, procedure: str, *, is_plain: bool) -> None
 
 
 def _plan(measure: Measure, options: Significance) -> Method:
-    documents = measure.labels("document") if options.unit == "document" else None
+    documents = measure.documents
+    if options.unit == "document":
+        documents = documents or measure.labels("document")
     if measure.kind == "rank":
         options = replace(options, resamples=options.resamples or RESAMPLES)
     # Only where pairs are tested by resampling does their number bear on the resamples.
     is_resampled = options.test not in RANK_TESTS and measure.kind != "rank"
-    return plan(options, len(measure.systems) if is_resampled else 1, documents, tests=_TESTS)
+    systems = len(measure.systems) if is_resampled else 1
+    return plan(options, systems, documents, tests=_TESTS, computes_tail=True)
 
 
 def _by_preferences(measure: Measure, procedure: str, method: Method) -> Standings:
@@ -165,7 +168,13 @@ def _by_scores(
         description = str(method) + _scope_sentence(measure, method)
     description += f" Errors weigh: {weights}." if measure.kind == "errors" else ""
     higher = measure.reduction.higher_is_better
-    return Standings(measure.criterion, measure.name, higher, procedure, description, ranked, pairs)
+    groups = (
+        set(measure.allowance.groups[measure.rows.any(axis=(1, 2))]) if measure.allowance else ()
+    )
+    return Standings(
+        measure.criterion, measure.name, higher, procedure, description, ranked, pairs,
+        raters_linked=len(groups) < 2,
+    )  # fmt: skip
 
 
 def _scope_sentence(measure: Measure, method: Method) -> str:
@@ -206,19 +215,27 @@ def _places_and_pairs(
     undefined = [Place(name, counts[name]) for name in measure.systems if name not in by_system]
     if not names:
         return undefined, []
-    documents = measure.labels("document") if method.unit == "document" else None
+    documents = measure.documents if method.unit == "document" else None
+    if method.unit == "document" and documents is None:
+        documents = measure.labels("document")
     if procedure == "default" and method.test not in RANK_TESTS:
         ranking = rank_systems(by_system, method, documents)
-        pairs, intervals = ranking.pairs, [standing.interval for standing in ranking.systems]
+        pairs = [Pair(p.a, p.b, p.delta, p.p, p.p_adjusted, p.winner) for p in ranking.pairs]
+        intervals = {standing.system: standing.interval for standing in ranking.systems}
+        names = list(intervals)
     else:
-        intervals = own_intervals(by_system, documents, method.seed)
-        pairs = _test_on_ranks(by_system, measure, PUBLISHED.get(procedure), method)
+        intervals = dict(zip(names, own_intervals(by_system, documents, method.seed), strict=True))
+        pairs = _test_on_ranks(by_system, measure, PUBLISHED.get(procedure), method, documents)
     _warn_of_unshared(by_system)
     find_clusters = PUBLISHED[procedure].clusters if procedure in PUBLISHED else clusters
     place, wins = places(names, pairs, find_clusters), Counter(pair.winner for pair in pairs)
     ranked = [
-        Place(name, counts[name], by_system[name].score, interval, *place[name], wins=wins[name])
-        for name, interval in zip(names, intervals, strict=True)
+        Place(
+            *(name, counts[name], by_system[name].score, intervals[name], *place[name]),
+            wins=wins[name],
+            adjusted=None if procedure in PUBLISHED else by_system[name].adjusted_score,
+        )
+        for name in names
     ]
     if domains := measure.labels("domain"):
         ranked = [replace(p, groups=_by_domain(by_system[p.system], domains)) for p in ranked]
@@ -226,10 +243,19 @@ def _places_and_pairs(
 
 
 def _test_on_ranks(
-    by_system: Mapping[str, Scores], measure: Measure, published: Procedure | None, method: Method
+    by_system: Mapping[str, Scores],
+    measure: Measure,
+    published: Procedure | None,
+    method: Method,
+    documents: Sequence[str] | None,
 ) -> list[Pair]:
+    """Test on the segments' scores or, outside a published procedure, on the documents' means."""
     sign = 1 if measure.reduction.higher_is_better else -1
-    values: dict[str, Array] = dict(zip(measure.systems, sign * measure.values, strict=True))
+    table = measure.values
+    if documents and not published:
+        totals = sum_by_label(measure.rows.swapaxes(0, 1), documents)[1]
+        table = np.round(measure.reduction.reduce(totals).T, 12)
+    values: dict[str, Array] = dict(zip(measure.systems, sign * table, strict=True))
     domains, names = measure.labels("domain"), list(combinations(by_system, 2))
     test = published.test if published else RANK_TESTS[method.test]
     differences = []
@@ -239,6 +265,18 @@ def _test_on_ranks(
             p, ahead = upset, b
         delta = by_system[a].score - by_system[b].score
         differences.append(Difference(a, b, delta, p if published else min(1.0, 2 * p), ahead))
+    if published:
+        groups = warn_of_unlinked(by_system)
+        differences = [d if groups[d.a] == groups[d.b] else d._replace(p=1) for d in differences]
+    elif measure.allowance:
+        # Ranks cannot allow for raters, so a difference must also pass the test that does.
+        ranking = rank_systems(by_system, replace(method, test="randomisation"), documents)
+        allowed = {(pair.a, pair.b): pair.p for pair in ranking.pairs}
+        adjusted = {name: sign * (s.adjusted_score or 0) for name, s in by_system.items()}
+        differences = [
+            d._replace(p=max(d.p, allowed.get((d.a, d.b), 1), adjusted[d.a] <= adjusted[d.b]))
+            for d in differences
+        ]
     return decide(differences, method, as_published=published is not None)
 
 

@@ -17,9 +17,9 @@ from mtgauge.human.measures import (
     standardize_scores,
 )
 from mtgauge.human.weights import Weights
-from mtgauge.judgments import OVERALL, Judgments
+from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.scores import Mean, Scores, ScoresByMetric
+from mtgauge.scores import Array, ForRaters, Mean, Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 LABEL = "human"
@@ -98,10 +98,15 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
 
     They cover the judged segments or, with `length`, a whole test set of that many.
     """
-    rows = measure.rows
-    if length is not None:
-        rows = np.zeros((len(rows), length, 2))
-        rows[:, np.array(measure.segments) - 1] = measure.rows
+    lines = (
+        range(len(measure.segments)) if length is None else [int(n) - 1 for n in measure.segments]
+    )
+
+    def spread(own: Array) -> Array:
+        rows = np.zeros((length or len(own), 2))
+        rows[lines] = own
+        return rows
+
     facts = {
         "origin": "people",
         "criterion": measure.criterion,
@@ -111,9 +116,16 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
     signature = format_signature(LABEL, facts | measure.facts)
     label = label_of(measure)
     title = f"{label} {measure.name.removeprefix('mean ')}"
+    named, allowance = measure.judgments.documents(), measure.allowance
+    documents = {at: named[s] for at, s in zip(lines, measure.segments, strict=True) if s in named}
     return {
-        system: Scores(label, signature, measure.reduction, own.sum(axis=0), own, title=title)
-        for system, own in zip(measure.systems, rows, strict=True)
+        system: Scores(
+            *(label, signature, measure.reduction, own.sum(axis=0), spread(own)),
+            title=title,
+            documents=documents,
+            for_raters=allowance and ForRaters(spread(allowance.rows[n]), int(allowance.groups[n])),
+        )
+        for n, (system, own) in enumerate(zip(measure.systems, measure.rows, strict=True))
         if own[:, 1].any()
     }
 
@@ -183,12 +195,25 @@ def _good_enough(purpose: str, one: Measure, other: Measure, threshold: float) -
     has_both = ~np.isnan(lower)
     if partial := int(one.rows[..., 1].sum() + other.rows[..., 1].sum() - 2 * has_both.sum()):
         warn(f"{format_count(partial, 'output')} with only one of the two scores do not count.")
+    is_good = lower >= threshold - 1e-9
     return replace(
         one,
         criterion=purpose,
         name=f"share with {one.criterion} and {other.criterion} of {threshold:g} or more",
         reduction=Mean(True, (0, 1), sampled=True),
-        rows=np.stack([lower >= threshold - 1e-9, has_both], axis=-1).astype(float),
+        rows=np.stack([is_good, has_both], axis=-1).astype(float),
         judgments=replace(one.judgments, rows=[*one.judgments, *other.judgments]),
         facts={"threshold": f"{threshold:g}"},
+        ratings=_ratings_by_team(one, other, is_good.astype(float)),
     )
+
+
+def _ratings_by_team(one: Measure, other: Measure, values: Array) -> tuple[list[Judgment], Array]:
+    """Make one rating of each of the `values` [system, segment], by all of its raters together."""
+    teams: dict[tuple[str, Segment], set[str]] = {}
+    for row in [*one.judgments.credited(), *other.judgments.credited()]:
+        teams.setdefault((row.system, row.segment), set()).add(row.rater)
+    cells = [(system, segment) for system in one.systems for segment in one.segments]
+    rated = [n for n, cell in enumerate(cells) if cell in teams]
+    rows = [Judgment(*cells[n], "\n".join(sorted(teams[cells[n]]))) for n in rated]
+    return rows, values.ravel()[rated]

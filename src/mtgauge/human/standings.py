@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mtgauge.judgments import OVERALL
-from mtgauge.phrases import no_clear_winner, not_told_apart, only_system
+from mtgauge.phrases import UNLINKED_RATERS, no_clear_winner, not_told_apart, only_system
 from mtgauge.stats.ranks import Pair
 
 
@@ -14,7 +14,8 @@ class Place:
     """One system. What the judgments do not settle is None, and a warning says why.
 
     `raw` is the mean before standardising, `wins` the number of systems that it beats, and
-    `groups` its score in each domain.
+    `groups` its score in each domain. `adjusted` is the score with the raters allowed for, where
+    the systems had different ones.
     """
 
     system: str
@@ -26,11 +27,15 @@ class Place:
     raw: float | None = None
     wins: int | None = None
     groups: Mapping[str, float | None] | None = None
+    adjusted: float | None = None
 
 
 @dataclass(frozen=True)
 class Standings:
-    """The systems under one criterion, best first. `measure` says what their scores are."""
+    """The systems under one criterion, best first. `measure` says what their scores are.
+
+    `raters_linked` is false if some systems share no rater with the others.
+    """
 
     criterion: str
     measure: str
@@ -39,6 +44,7 @@ class Standings:
     method: str
     systems: Sequence[Place]
     pairs: Sequence[Pair] = ()
+    raters_linked: bool = True
 
     @property
     def verdict(self) -> str:
@@ -48,6 +54,8 @@ class Standings:
             return only_system(top.system)
         if top.rank is None:
             return f"By {by}, the systems cannot be ranked."
+        if not self.raters_linked:
+            return no_clear_winner(by, UNLINKED_RATERS)
         rivals = [place.system for place in others if not self._beats(top, place)]
         if not rivals:
             beaten = others[0].system if len(others) == 1 else "each of the others"

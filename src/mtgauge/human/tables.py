@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mtgauge.comparison.ranking import INTERVAL_LEVEL
-from mtgauge.comparison.tables import pair_rows
+from mtgauge.comparison.tables import ADJUSTED, pair_rows
 from mtgauge.human.error_rates import NOT_GIVEN, ErrorCounts, MarkedErrors
 from mtgauge.human.post_editing import EDITS, Effort, Work
 from mtgauge.human.rater_quality import FLAGS, RaterQuality
@@ -63,12 +63,15 @@ def standings_table(standings: Standings) -> Table:
         "score": [_number(place.score, decimals) for place in places],
         _INTERVAL: [interval_text(place.interval, decimals) for place in places],
         "raw": [number(place.raw) for place in places],
+        ADJUSTED: [number(place.adjusted, decimals) for place in places],
         "rank": [rank_text(place.rank) if place.rank else "undefined" for place in places],
         "cluster": [number(place.cluster, 0) for place in places],
         "judgments": [_count(place.judgments) for place in places],
     }
     if all(place.raw is None for place in places):
         del columns["raw"]
+    if all(place.adjusted is None for place in places):
+        del columns[ADJUSTED]
     domains = list(places[0].groups or ())
     rows = [
         [*row, *(number((place.groups or {}).get(domain), decimals) for domain in domains)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mtgauge.comparison import Comparison
+from mtgauge.comparison.combined import Combined
 from mtgauge.corpus import Corpus, References, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -144,6 +145,11 @@ def correlation_of(comparison: Comparison, judgments: Judgments) -> Correlation 
     """Correlate a comparison's metrics with its human scores. None if it lacks either."""
     people = {name: by for name, by in comparison.scores.items() if is_human(by)}
     metrics = {name: by for name, by in comparison.scores.items() if name not in people}
+    metrics = {
+        name: by
+        for name, by in metrics.items()
+        if not isinstance(next(iter(by.values())).reduction, Combined)  # its scales are for systems
+    }
     if not (people and metrics):
         return None
     first = next(iter(people))

@@ -80,7 +80,8 @@ def segment_level(
 def _bounds(sample: Sample, measure: str, method: Method) -> Array:
     if sample.units < _FEWEST_UNITS:
         return np.full((len(sample.statistics), 2), np.nan)
-    bounds = intervals(sample, LEVEL, min(method.resamples, INTERVAL_RESAMPLES), method.seed)
+    resamples = min(method.resamples, INTERVAL_RESAMPLES)
+    bounds = intervals(sample, LEVEL, resamples, method.seed, allow_for_skew=False)
     return np.clip(bounds, 0 if measure == "calibrated_accuracy" else -1, 1)
 
 

@@ -275,7 +275,7 @@ def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
 
 def is_human(by_system: Mapping[str, Scores]) -> bool:
     """Whether `human_scores` gave them."""
-    return any(s.signature.startswith(f"{LABEL}|origin=people") for s in by_system.values())
+    return any(s.is_human for s in by_system.values())
 
 
 def _as_gold(human: Human, segments: int) -> Gold:

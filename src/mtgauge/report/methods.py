@@ -7,6 +7,7 @@ import numpy as np
 from mtgauge._version import __version__
 from mtgauge.analysis import Analysis
 from mtgauge.comparison import Comparison
+from mtgauge.comparison.combined import Combined
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, metric_title
@@ -24,12 +25,12 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
             f"We report {join_names(metrics)}.",
             f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
             f"{INTERVAL_RESAMPLES:,} resamples of the {method.unit}s, widened to Student's t for "
-            "small samples.",
+            "small samples, and for skew by Hall's transformation.",
         ]
     if any(ranking.pairs for ranking in comparison.comparisons):
         sentences.append(
             f"We tested {describe_method(method)}. The tests are two-sided, and each metric is "
-            "corrected on its own."
+            "corrected on its own. P-values below 0.005 were approximated rather than resampled."
         )
     if analysis and analysis.corpus.references:
         sentences.append(
@@ -62,10 +63,12 @@ def _cite(of_systems: Sequence[Scores]) -> str:
     metric = scores.reduction
     is_ours = isinstance(metric, Metric) and name.lower() == metric.name
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"
-    facts = parse_spec(scores.signature).facts if "|origin=people" in scores.signature else {}
+    facts = parse_spec(scores.signature).facts if scores.is_human else {}
     if facts:
         judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
         how = f"{facts['measure']}, by {format_count(int(facts['raters']), 'rater')}"
         return f"{scores.metric} judgments of {format_count(judged, 'segment')} ({how})"
+    if isinstance(metric, Combined):
+        return "the mean of the metrics, each scaled as in WMT25's AutoRank"
     origin = metric.citation if isinstance(metric, Metric) else "computed separately"
     return f"{label} ({origin})" if origin else label

@@ -38,13 +38,29 @@ from mtgauge.scores import Scores
 from mtgauge.scoring.tables import signatures
 
 _MOST_SYSTEMS_FOR_ALL_PAIRS = 10
+_CLEAN_AUDIT = {
+    True: "The audit of the test found no reference made from a system, no twin systems and no "
+    "shifted lines.",
+    False: "The audit of the test found no twin systems.",
+}
 
 
 def verdict(study: ReportData) -> list[Part]:
     comparison, analysis = study.comparison, study.analysis
     parts: list[Part] = [Lead(comparison.verdict)]
-    if cautions := dict.fromkeys([*comparison.warnings, *(analysis.warnings if analysis else ())]):
-        parts.append(Notes("Bear in mind", list(cautions)))
+    findings = [finding.message for finding in comparison.audit]
+    if findings:
+        parts.append(Notes("Audit of the test", findings))
+    elif comparison.outputs:
+        parts.append(_CLEAN_AUDIT[bool(comparison.corpus.references)])
+    warnings = dict.fromkeys([*comparison.warnings, *(analysis.warnings if analysis else ())])
+    # The error analysis looks for shifts too, and may put their ends a line or two apart.
+    is_shifted = any(finding.kind == "shifted_lines" for finding in comparison.audit)
+    cautions = [
+        w for w in warnings if w not in findings and not (is_shifted and " shifted by " in w)
+    ]
+    if cautions:
+        parts.append(Notes("Bear in mind", cautions))
     gaps = []
     if analysis is None:
         gaps.append("Only scores were given, so there are no errors, checks or segments to show.")

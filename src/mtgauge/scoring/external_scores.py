@@ -11,7 +11,7 @@ from mtgauge.feedback import warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.registry import DEFAULT_METRICS
-from mtgauge.scores import Mean, Scores, ScoresByMetric
+from mtgauge.scores import Mean, Scores, ScoresByMetric, document_labels
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import score_systems
 from mtgauge.scoring.validation import check_lengths
@@ -68,9 +68,33 @@ def _titled(results: ScoresByMetric) -> ScoresByMetric:
     }
 
 
+def metrics_named(name: str, results: ScoresByMetric) -> list[str]:
+    """The metrics that `name` means: a spec as it was typed, or only its name or label."""
+    return [
+        label
+        for label, by_system in results.items()
+        if any(
+            name.lower() in (spec.lower(), spec.partition(":")[0].lower())
+            for spec in (label, *(scores.metric for scores in by_system.values()))
+        )
+    ]
+
+
 def scored_systems(outside: OutsideScores | None) -> list[str]:
     _check_shape(outside)
     return list(dict.fromkeys(name for by_system in (outside or {}).values() for name in by_system))
+
+
+def documents_in(outside: OutsideScores | None) -> list[str] | None:
+    """Each segment's document, if the scores name any that group the segments."""
+    _check_shape(outside)
+    named: dict[int, str] = {}
+    length = 0
+    for by_system in (outside or {}).values():
+        scores = next(iter(by_system.values()), None)
+        if isinstance(scores, Scores) and scores.documents:
+            named, length = {**scores.documents, **named}, max(length, len(scores.rows))
+    return document_labels(named, length)
 
 
 def _check_shape(outside: OutsideScores | None) -> None:

@@ -30,15 +30,24 @@ class RunningSum:
         self._keep_rows = keep_rows
         self.totals: Array = np.zeros(())
         self.rows: Array | None = None
+        self.undefined: list[int] = []
 
-    def add(self, start: int, rows: Array) -> None:
-        self.totals = self.totals + np.einsum("ij->j", rows)  # several times faster than sum()
+    def add(self, start: int, rows: Array) -> list[int]:
+        """Add a shard's rows. Those with NaN count as 0, and their positions are returned."""
+        sums, undefined = np.einsum("ij->j", rows), []  # several times faster than sum()
+        if not np.isfinite(sums).all():
+            is_defined = np.asarray(np.isfinite(rows).all(axis=1))
+            rows = np.where(is_defined[:, None], rows, 0)
+            sums, undefined = rows.sum(axis=0), (start + np.flatnonzero(~is_defined)).tolist()
+            self.undefined += undefined if self._keep_rows else []
+        self.totals = self.totals + sums
         if self._keep_rows and len(rows) == self._segments:
             self.rows = rows
         elif self._keep_rows:
             if self.rows is None:
                 self.rows = np.empty((self._segments, rows.shape[1]))
             self.rows[start : start + len(rows)] = rows
+        return undefined
 
 
 Outcome = tuple[list[list[RunningSum]], Findings]
@@ -84,7 +93,7 @@ class Passes:
         else:
             score = partial(score_shard, metrics, execution, inspects=True)
             threads = execution.workers if all(m.releases_gil for m in metrics) else 1
-        return self._pass("Scoring", score, len(metrics), size, threads)
+        return self._pass("Scoring", score, metrics, size, threads)
 
     def _model(self, metric: Metric) -> list[RunningSum]:
         """The cache is read here, so a cluster is given only what is new."""
@@ -96,29 +105,31 @@ class Passes:
                 return score_shard([metric], self._execution, shard, cluster=self._cluster)
 
         progress(task, 0, self._length)
-        [sums], _ = self._pass(task, score, 1, size, self._cluster.window if self._cluster else 1)
+        threads = self._cluster.window if self._cluster else 1
+        [sums], _ = self._pass(task, score, [metric], size, threads)
         return sums
 
     def _pass(
         self,
         task: str,
         score: Callable[[Shard], ShardResult],
-        metrics: int,
+        metrics: Sequence[Metric],
         size: int,
         threads: int | None,
     ) -> Outcome:
         length = self._length
         starts = range(0, length, size)
         sums = [
-            [RunningSum(length, keep_rows=self._keep_rows) for _ in self._systems]
-            for _ in range(metrics)
+            [RunningSum(length, keep_rows=self._keep_rows) for _ in self._systems] for _ in metrics
         ]
         findings = Findings()
         shards = map_in_threads(lambda start: score(self._shard(start, size)), starts, threads)
         for start, (statistics, found) in zip(starts, shards, strict=True):
-            for by_system, rows_by_system in zip(sums, statistics, strict=True):
-                for running, rows in zip(by_system, rows_by_system, strict=True):
-                    running.add(start, np.asarray(rows, dtype=float))
+            for metric, by_system, own in zip(metrics, sums, statistics, strict=True):
+                for name, running, rows in zip(self._systems, by_system, own, strict=True):
+                    if undefined := running.add(start, np.asarray(rows, dtype=float)):
+                        problem = f"{metric.name} has no score for {{segments}}. They are left out."
+                        findings.flag(problem, name, undefined)
             findings.merge(found)
             progress(task, min(start + size, length), length)
         findings.report(own_ids(self._corpus))

@@ -101,8 +101,8 @@ def _score_in_form(
         counted = {"references": findings.reference_count} if has_references else {}
         signature = request.sign(metric, {**own_facts, **counted}, form)
         results[request.typed] = {
-            name: Scores(request.typed, signature, metric, total.totals, total.rows)
-            for name, total in zip(systems, by_system, strict=True)
+            name: Scores(request.typed, signature, metric, s.totals, s.rows, undefined=s.undefined)
+            for name, s in zip(systems, by_system, strict=True)
         }
         _pass_on_remarks(metric, results[request.typed])
     return results

@@ -7,6 +7,7 @@ scores, which replace the means.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -57,14 +58,18 @@ def read_score_files(paths: Sequence[str], inputs: Inputs, options: ReadOptions)
             tables.append(_parse(file, inputs))
     index = inputs.index if inputs.segments else _index_of(tables)
     values: dict[str, _Values] = {}
+    documents: dict[int, str] = {}
     for table in tables:
-        _collect(table, index, options, values)
+        _collect(table, index, options, values, documents)
     length = index.length or max(
         (n or 0 for by_system in values.values() for own in by_system.values() for n in own),
         default=0,
     )
     results = {
-        metric: _as_scores(metric, scored, length, options)
+        metric: {
+            system: replace(scores, documents=documents)
+            for system, scores in _as_scores(metric, scored, length, options).items()
+        }
         for metric, by_system in values.items()
         if (scored := {system: own for system, own in by_system.items() if any(own)})
     }
@@ -172,9 +177,13 @@ def _index_of(tables: Sequence[TextTable]) -> SegmentIndex:
 
 
 def _collect(
-    table: TextTable, index: SegmentIndex, options: ReadOptions, values: dict[str, _Values]
+    table: TextTable,
+    index: SegmentIndex,
+    options: ReadOptions,
+    values: dict[str, _Values],
+    documents: dict[int, str],
 ) -> None:
-    """Add a table's scores to `values`."""
+    """Add a table's scores to `values`, and the documents that it names to `documents`."""
     systems = table.names("system-name")
     segments: Sequence[int | None] = [None] * len(table)
     if keys := _keys(table):
@@ -185,6 +194,9 @@ def _collect(
             stated=None if table.format == _IN_ORDER else options.segments_are,
         )
         segments = [lines[key] for key in keys]
+        for key, line in lines.items():
+            if key.document:  # of two names, the same one in any order of rows
+                documents[line - 1] = min(key.document, documents.get(line - 1, key.document))
     for metric, cells in _metrics(table):
         for row, value in enumerate(table.numbers(cells, metric)):
             if value is None:

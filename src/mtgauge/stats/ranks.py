@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, suggestion
+from mtgauge.stats.significance import FAR_TAIL
 
 Beats: TypeAlias = NDArray[np.bool_]
 """`beats[a, b]` is a's significant win over b."""
@@ -127,13 +128,17 @@ def plan(
     *,
     tests: Collection[str] = TESTS,
     baseline: str | None = None,
+    computes_tail: bool = False,
 ) -> Method:
-    """Make the choices that were left open. `documents` label the segments, if they are known."""
+    """Make the choices that were left open. `documents` label the segments, if they are known.
+
+    A test that `computes_tail` needs no more resamples for many pairs than for few.
+    """
     pairs = math.comb(systems, 2) if baseline is None else systems - 1
     chosen: dict[str, Any] = {
         "test": choose_test(options, tests),
         "alpha": float(options.alpha),
-        "resamples": _resamples(options, pairs),
+        "resamples": _resamples(options, pairs, computes_tail),
         "unit": _unit(options.unit, documents),
         "seed": int(options.seed),
         "baseline": baseline,
@@ -195,7 +200,7 @@ def describe_method(method: Method) -> str:
     if method.test in TESTS:
         test = f"{TESTS[method.test]} over {method.unit}s {describe_resamples(method)}"
     else:
-        test = f"the two-sided {method.test} test on segments"
+        test = f"the two-sided {method.test} test on {method.unit}s"
     return f"{pairs} by {test}, {describe_correction(method.alpha)}"
 
 
@@ -207,14 +212,17 @@ def describe_correction(alpha: float) -> str:
     return f"with Holm's correction at alpha = {alpha:g}"
 
 
-def _resamples(options: Significance, pairs: int) -> int:
+def _resamples(options: Significance, pairs: int, computes_tail: bool) -> int:
     asked, needed = options.resamples, math.ceil(pairs / options.alpha)
+    if computes_tail:
+        needed = min(needed, round(1 / FAR_TAIL))
     if asked is None:
         return min(max(_FEWEST_RESAMPLES, _HEADROOM * needed), _MOST_RESAMPLES)
     if asked + 1 < needed:
+        which = "only a very clear difference" if computes_tail else "no difference"
         warn(
-            f"With {format_count(asked, 'resample')} and {format_count(pairs, 'pair')}, no "
-            f"difference can be significant after correction. Draw at least {needed:,}, or leave "
+            f"With {format_count(asked, 'resample')} and {format_count(pairs, 'pair')}, {which} "
+            f"can be significant after correction. Draw at least {needed:,}, or leave "
             "--resamples out."
         )
     return int(asked)  # 1e4 is a float

@@ -11,7 +11,7 @@ from mtgauge.feedback import recording
 from mtgauge.io.files import is_folder
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import suggestion
-from mtgauge.scores import ScoresByMetric
+from mtgauge.scores import ScoresByMetric, document_labels
 from mtgauge.study.study import Study
 from mtgauge.testsets.files import Files
 from mtgauge.testsets.inputs import Inputs
@@ -43,6 +43,7 @@ class StudyFiles(Files):
             judgments = files.read_judgments(inputs) if files.judgments else None
             files.check_directions(scores, judgments)
             post_edits = files.read_post_edits(inputs)
+            inputs = _with_named_documents(inputs, scores, judgments)
         texts = {each.name: getattr(inputs, each.name) for each in fields(Inputs)}
         return Study(
             **texts, scores=scores, post_edits=post_edits, judgments=judgments,
@@ -136,6 +137,29 @@ class StudyFiles(Files):
         names = self.judgments or folder.usual_human_scores()
         paths = [name if Path(name).is_file() else folder.human_file(name) for name in names]
         return replace(self, scores=scores, judgments=paths), inputs
+
+
+def _with_named_documents(
+    inputs: Inputs, scores: ScoresByMetric, judgments: "Judgments | None"
+) -> Inputs:
+    """Give the corpus the documents that scores or judgments name, if they name every segment's.
+
+    Those of only some segments stay with their scores, where `compare` finds them.
+    """
+    if inputs.corpus.documents is not None or not (scores or judgments):
+        return inputs
+    models = [own for by_system in scores.values() for own in list(by_system.values())[:1]]
+    judged = judgments.documents() if judgments else {}
+    named = {line - 1: name for line, name in judged.items() if isinstance(line, int)}
+    for model in models:
+        named |= model.documents
+    length = inputs.segments or (len(models[0].rows) if models else 0)
+    if judgments and not length:
+        lines = (row.segment for row in judgments if not row.control)
+        length = judgments.segments or max((n for n in lines if isinstance(n, int)), default=0)
+    is_whole = len(named) == length and max(named, default=0) < length
+    labels = document_labels(named, length) if is_whole else None
+    return replace(inputs, corpus=inputs.corpus.with_documents(labels)) if labels else inputs
 
 
 def parse_scale(text: str) -> tuple[float, float]:
