@@ -8,7 +8,7 @@ import numpy as np
 from mtgauge import Judgment, Judgments, human
 from mtgauge.feedback import recorded_warnings
 
-RUNS = int(sys.argv[1]) if sys.argv[1:] else 2000
+RUNS = 1000
 Generator = np.random.Generator
 # An MQM penalty: most segments are flawless, and a few are very bad.
 PENALTIES, CHANCES = np.array([0, 1, 2, 5, 10, 25]), np.array([0.55, 0.2, 0.08, 0.1, 0.05, 0.02])
@@ -41,13 +41,13 @@ def documents(count: int) -> Callable[[Generator], list[Judgment]]:
 
 
 def raters(
-    share: float, count: int = 2, judged: float = 1, segments: int = 100
+    share: float, count: int = 2, judged: float = 1
 ) -> Callable[[Generator], list[Judgment]]:
     """The harsher half of `count` raters judge this `share` of a, and the rest of b."""
 
     def study(generator: Generator) -> list[Judgment]:
         harshness, rows = np.linspace(-7.5, 7.5, count), []
-        for n, difficulty in enumerate(generator.normal(0, 10, segments)):
+        for n, difficulty in enumerate(generator.normal(0, 10, 100)):
             for system, own in (("a", share), ("b", 1 - share)):
                 rater = generator.integers(count // 2) + count // 2 * (generator.random() > own)
                 score = difficulty + harshness[rater] + generator.normal(0, 8)
@@ -56,6 +56,20 @@ def raters(
         return rows
 
     return study
+
+
+def raters_by_document(generator: Generator) -> list[Judgment]:
+    """One of 12 raters judges each of 30 documents of a system, and a gets more harsh ones."""
+    harshness, rows = np.linspace(-7.5, 7.5, 12), []
+    for document, difficulty in enumerate(generator.normal(0, 8, 30)):
+        for system, own in (("a", 0.7), ("b", 0.3)):
+            rater = generator.integers(6) + 6 * (generator.random() > own)
+            level = difficulty + harshness[rater] + generator.normal(0, 5)
+            rows += [
+                Judgment(system, 5 * document + n, str(rater), score=score, document=str(document))
+                for n, score in enumerate(generator.normal(level, 8, 5), 1)
+            ]
+    return rows
 
 
 STUDIES = {
@@ -70,22 +84,25 @@ STUDIES = {
     "The same, 80% to 20%, half judged": raters(0.8, judged=0.5),
     "40 raters, 80% to 20%": raters(0.8, count=40),
     "10 raters at random": raters(0.5, count=10),
+    "12 raters of whole documents, 70% to 30%": raters_by_document,
 }
 
-if __name__ == "__main__":
-    print("| Study | False alarms | With the bootstrap | Coverage | Warned |")
-    print("| --- | --- | --- | --- | --- |")
+
+def false_alarms(test: str = "randomisation") -> None:
+    print("| Study | False alarms | Coverage | Warned |")
+    print("| --- | --- | --- | --- |")
     for name, study in STUDIES.items():
         generator, outcomes = np.random.default_rng(0), []
         for seed in range(RUNS):
             judgments = Judgments(study(generator), higher_is_better={"overall": True})
             with recorded_warnings(pass_on=False):
-                usual, other = (
-                    human.rank(judgments, test=test, resamples=1000, seed=seed)
-                    for test in ("randomisation", "bootstrap")
-                )
-            alarms = [result.rankings[0].pairs[0].winner is not None for result in (usual, other)]
+                usual = human.rank(judgments, test=test, resamples=1000, seed=seed)
+            is_alarm = usual.rankings[0].pairs[0].winner is not None
             covers = [place.interval[0] <= 0 <= place.interval[1] for place in usual.systems]
-            outcomes.append([*alarms, np.mean(covers), bool(usual.warnings)])
+            outcomes.append([is_alarm, np.mean(covers), bool(usual.warnings)])
         shares = " | ".join(f"{share:.1%}" for share in np.mean(outcomes, axis=0))
         print(f"| {name} | {shares} |", flush=True)
+
+
+if __name__ == "__main__" and sys.argv[1:] in ([], [false_alarms.__name__]):
+    false_alarms()

@@ -16,7 +16,7 @@ from mtgauge.scores import Array
 from mtgauge.scoring.shifts import Column, find_shifts, find_shifts_by_length
 
 _MOST_SEGMENTS = 2000  # of a larger test set, an even sample is enough
-_SHIFT_PROBES = 128
+_SHIFT_PROBES = 200
 
 # Translations of a short line often coincide, but those of a long one do not.
 _LONG_LINE = 70

@@ -13,8 +13,8 @@ from mtgauge.comparison.agreement import human_agreement
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import note, warn
 from mtgauge.phrases import format_count, join_names
-from mtgauge.scores import Array, Mean, Scores, sum_by_label
-from mtgauge.stats import significance
+from mtgauge.scores import Array, Mean, Reduction, Scores, sum_by_label
+from mtgauge.stats import significance, tails
 from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
 from mtgauge.stats.significance import Pairs, Sample
 
@@ -22,6 +22,9 @@ INTERVAL_LEVEL = 0.95
 INTERVAL_RESAMPLES = 2000
 POWER = 0.8  # the chance of finding a difference that is called detectable
 _FEW_UNITS = 30
+_FEW_LINKS = 10
+_FEW_UNITS_IF_SKEWED = 100
+_SKEWED = 0.25  # the skewness of a mean
 
 _Test = Callable[[Sample, Pairs, int, int, float], Array]
 _TESTS: dict[str, _Test] = {
@@ -122,7 +125,7 @@ def rank_systems(
     )
     order = _best_first(sign * shown, sample.rounding)
     positions = _positions_to_test(names, order, method.baseline, model.label)
-    _warn_of_little_data(sample, len(positions), method, is_sampled)
+    _warn_of_little_data(sample, len(positions), method, model.reduction)
     groups = warn_of_unlinked(by_system)
     if model.for_raters:
         sample = _sample_for_raters(by_system, documents)
@@ -236,6 +239,8 @@ def _p_values(model: Scores, sample: Sample, pairs: Pairs, method: Method) -> Ar
     test = (_TESTS_WITH_GAPS if has_gaps or model.for_raters else _TESTS)[method.test]
     options = method.resamples, method.seed, method.alpha
     p_values = test(sample, pairs, *options)
+    if model.for_raters:  # the flips would count every unit, though few may link the raters
+        return np.maximum(p_values, significance.score_test(sample, pairs))
     with np.errstate(invalid="ignore", divide="ignore"):
         best = reduction.range[bool(reduction.higher_is_better)]
         flawless = rows.any(axis=2) & (sample.reduce(rows) == best)
@@ -274,6 +279,11 @@ def _tell_of_raters(names: Sequence[str], sample: Sample, pairs: Pairs, plain: A
     offsets = plain - sample.reduce(sample.totals)
     moves = offsets[first] - offsets[second]
     excess = np.abs(moves) - significance.standard_errors(sample, pairs) - sample.rounding
+    if sample.effective_units < min(_FEW_LINKS, sample.units / 4):
+        warn(
+            "Few ratings link the raters of one system with those of another, so raters and "
+            "systems can hardly be told apart. Have the same raters judge every system."
+        )
     if excess.max() <= 0:
         note("The systems had different mixes of raters. The tests allow for that.")
         return
@@ -373,7 +383,8 @@ def _intervals(
     return [(low, high) for low, high in np.clip(bounds + offsets[:, None], *limits).tolist()]
 
 
-def _warn_of_little_data(sample: Sample, pairs: int, method: Method, is_sampled: bool) -> None:
+def _warn_of_little_data(sample: Sample, pairs: int, method: Method, reduction: Reduction) -> None:
+    is_sampled = isinstance(reduction, Mean) and reduction.sampled
     units = int(np.count_nonzero(sample.sizes))
     amount = format_count(units, f"judged {method.unit}" if is_sampled else method.unit)
     remedy = f"Have more {method.unit}s judged." if is_sampled else f"Add more {method.unit}s."
@@ -384,4 +395,13 @@ def _warn_of_little_data(sample: Sample, pairs: int, method: Method, is_sampled:
         warn(
             f"Too little data to say much: with {amount}{uneven}, only large differences show, "
             f"and the intervals are rough. {remedy}"
+        )
+    elif (
+        isinstance(reduction, Mean)
+        and sample.effective_units < _FEW_UNITS_IF_SKEWED
+        and np.abs(tails.skewness_of_sum(sample.influence)).max() > _SKEWED
+    ):
+        warn(
+            f"The scores are skewed: a few of the {amount} weigh heavily, so the intervals may be "
+            f"too short. {remedy}"
         )

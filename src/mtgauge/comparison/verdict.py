@@ -19,6 +19,7 @@ from mtgauge.stats.ranks import Method
 from mtgauge.stats.significance import smallest_p
 
 _MOST_NAMED = 6
+_MOST_DISSENTS = 3
 _AS_A_COIN = 0.55
 
 
@@ -214,33 +215,42 @@ class _Case:
         for other in voters:
             if self.best not in other.ranking.leaders:
                 rivals.setdefault(other.ranking.leaders[0], []).append(other)
-        clauses = [
-            f"{_names([m.name for m in own])}, {name} comes first instead"
-            for name, own in rivals.items()
-        ]
+        clauses = []
+        for name, own in list(rivals.items())[:_MOST_DISSENTS]:
+            is_favoured = name in self.favoured and any(m.may_use_reference for m in own)
+            caveat = ", on a reference that looks post-edited from it" * is_favoured
+            clauses += [f"{_names([m.name for m in own])}, {name} comes first instead{caveat}"]
         if clauses:
-            return "By " + "; by ".join(clauses[:3])
-        if self.main.example.is_human and not all(m.example.is_human for m in voters):
-            return f"The metrics put {self.best} first too"
-        return ""
+            return "By " + "; by ".join(clauses)
+        metrics = [other for other in voters if not other.example.is_human]
+        if not (self.main.example.is_human and metrics):
+            return ""
+        wins = {_win(pair) for pair in self.ranking.pairs if pair.winner}
+        upsets = (
+            f", but {other.name} has {_win(pair)[0]} above {_win(pair)[1]}, against people"
+            for other in metrics
+            for pair in other.ranking.pairs
+            if pair.winner and _win(pair)[::-1] in wins
+        )
+        return f"The metrics put {self.best} first too{next(upsets, '')}"
 
     def _next_step(self, dissent: str, *, is_settled: bool) -> str:
         """The one thing to do next. `dissent` is what the other measures say."""
         main, units = self.main, f"{self.method.unit}s"
         is_overlap_only = all(m.is_overlap for m in [main, *self.others])
-        confirm = "check with a neural metric (-m comet) or with people (mtgauge campaign)"
+        confirm = "check with -m comet or with people (mtgauge campaign)"
         if self.shifted:
             step = "mend the shifted lines and compare again"
         elif self._favoured_among(self.ranking.top):
             step = "compare again with an independent reference, or ask people (mtgauge campaign)"
         elif main.is_by_people and is_settled:
-            step = "act on people's verdict, for texts like these"
+            step = "go by people's verdict for texts like these"
         elif main.is_by_people:
             step = f"have more {units} judged, or choose by cost and speed"
         elif self._is_blind:
             step = f"add more {units} and compare again"
         elif is_overlap_only and dissent:
-            step = f"overlap metrics only count wording shared with the reference, so {confirm}"
+            step = f"these only measure overlap with the reference, so {confirm}"
         elif is_overlap_only:
             step = f"this only measures overlap with the reference's wording, so {confirm}"
         elif is_settled or dissent:
@@ -291,6 +301,11 @@ def _relations(outcomes: dict[str, str], baseline: str) -> str:
         f"{_names(names)} {_verb(names)} {outcome.format(baseline)}"
         for outcome, names in groups.items()
     )
+
+
+def _win(pair: RankedPair) -> tuple[str, str]:
+    """The winner and the loser."""
+    return (pair.a, pair.b) if pair.winner == pair.a else (pair.b, pair.a)
 
 
 def _has(ranking: Ranking, system: str) -> bool:

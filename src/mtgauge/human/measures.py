@@ -89,7 +89,8 @@ class Measure:
             columns.append(np.array([positions[getattr(row, own)] for row in rows], dtype=np.intp))
         order = np.lexsort([values, *columns])  # so that the rows' order does not matter
         system, segment, rater = (column[order] for column in columns)
-        return allow_for_raters(self.rows, Ratings(system, segment, rater, values[order]))
+        unit = number_labels(self.documents)[1][segment] if self.documents else segment
+        return allow_for_raters(self.rows, Ratings(system, segment, rater, unit, values[order]))
 
 
 def check_judgments(judgments: Judgments) -> None:

@@ -23,11 +23,12 @@ from mtgauge.meta.panel import (
     gold_of,
     is_human,
     lengths_of,
+    with_named_documents,
 )
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
-from mtgauge.scoring.external_scores import OutsideScores
+from mtgauge.scoring.external_scores import OutsideScores, documents_in
 from mtgauge.spec import short_name
 from mtgauge.stats.correlation import pearson
 from mtgauge.stats.pair_agreement import tie_threshold
@@ -127,6 +128,7 @@ def correlate(
     options = as_significance(significance, alpha=alpha, resamples=resamples, unit=unit, seed=seed)
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
+        corpus = with_named_documents(corpus, human, scores)
         with recorded_warnings(pass_on=False):  # bad choices fail before a long scoring
             unit = plan(options, 1, corpus.documents, tests=_TESTS).unit
         panel = gather(systems, corpus, metrics, human, scores, unit, normalize, execution)
@@ -156,9 +158,12 @@ def correlation_of(comparison: Comparison, judgments: Judgments) -> Correlation 
     # The metrics have their own test, and their own number of pairs to draw resamples for.
     options = {f.name: getattr(comparison.method, f.name) for f in fields(Significance)}
     options.update(test=None, resamples=None)
+    corpus = comparison.corpus
+    if corpus.documents is None and (named := documents_in(comparison.scores)):
+        corpus = corpus.with_documents(named)
     return correlate(
         comparison.outputs,
-        comparison.corpus,
+        corpus,
         [],
         human=gold_of(judgments, {first: people[first]}),
         scores=metrics,

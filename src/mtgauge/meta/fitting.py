@@ -14,7 +14,7 @@ from mtgauge.feedback import progress, recorded_warnings, warn
 from mtgauge.meta.correlation import data_record
 from mtgauge.meta.figures import Level
 from mtgauge.meta.levels import segment_level
-from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather
+from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather, with_named_documents
 from mtgauge.meta.training import Examples, Trained, train
 from mtgauge.metric import Metric
 from mtgauge.metrics.learned import Feature, Learned, LearnedModel, write_head, write_learned
@@ -134,6 +134,7 @@ def fit(
         raise InputError(f"Cannot fit {objective!r}. {suggestion(str(objective), OBJECTIVES)}")
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
+        corpus = with_named_documents(corpus, human, scores)
         own = _own_metrics(metrics, bool(scores), tune_meteor)
         reader = _encoder(encoder, systems, corpus)
         method = plan(Significance(seed=seed), 2, corpus.documents)

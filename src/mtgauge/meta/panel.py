@@ -16,9 +16,9 @@ from mtgauge.human.scores import LABEL, human_scores
 from mtgauge.judgments import Judgments
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, segments_named
-from mtgauge.scores import Array, Scores, ScoresByMetric
+from mtgauge.scores import Array, Scores, ScoresByMetric, document_labels
 from mtgauge.scoring import Execution
-from mtgauge.scoring.external_scores import OutsideScores, all_scores
+from mtgauge.scoring.external_scores import OutsideScores, all_scores, documents_in
 from mtgauge.spec import parse_spec
 from mtgauge.stats.pair_agreement import Pairs
 
@@ -235,6 +235,19 @@ def lengths_of(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> Array | 
 
 Metrics: TypeAlias = str | Metric | Iterable[str | Metric] | None
 Human: TypeAlias = Judgments | Gold | Mapping[str, Scores | Iterable[float | None]]
+
+
+def with_named_documents(corpus: Corpus, human: Human, scores: OutsideScores | None) -> Corpus:
+    """Give a corpus without documents those that people's or other tools' scores name."""
+    if corpus.documents is not None:
+        return corpus
+    named = documents_in(scores)
+    if isinstance(human, Gold):
+        named = documents_in({LABEL: human.scores}) or named
+    elif isinstance(human, Judgments) and len(corpus):
+        lines = {n - 1: name for n, name in human.documents().items() if isinstance(n, int)}
+        named = document_labels(lines, len(corpus)) or named
+    return corpus.with_documents(named) if named and len(corpus) in (0, len(named)) else corpus
 
 
 def gather(

@@ -13,11 +13,15 @@ _SHRINKAGE = 0.25
 
 
 class Ratings(NamedTuple):
-    """One entry for each rating: its value, and the numbers from 0 of what it belongs to."""
+    """One entry for each rating: its value, and the numbers from 0 of what it belongs to.
+
+    `unit` is its document, or its segment where no documents are known.
+    """
 
     system: Positions
     segment: Positions
     rater: Positions
+    unit: Positions
     value: Array
 
 
@@ -41,10 +45,10 @@ def allow_for_raters(rows: Array, ratings: Ratings) -> Allowance | None:
     """
     systems, segments = rows.shape[:2]
     counts = (rows[ratings.system, ratings.segment, 1] > 0) & ~np.isnan(ratings.value)
-    system, segment, rater, value = (column[counts] for column in ratings)
+    system, segment, rater, unit, value = (column[counts] for column in ratings)
     if not len(value):
         return None
-    rater = _pool_passing_raters(rater, segment)
+    rater = _pool_passing_raters(rater, unit)
     raters, cell = int(rater.max()) + 1, system * segments + segment
     shares = ratio(rows[..., 1], rows[..., 1].sum(axis=1, keepdims=True))
     weight = shares[system, segment] / np.bincount(cell)[cell]
@@ -53,16 +57,15 @@ def allow_for_raters(rows: Array, ratings: Ratings) -> Allowance | None:
     if np.ptp(mixes[mixes.any(axis=1)], axis=0).max() < 1e-9:
         return None
 
-    model = _Model(Ratings(system, segment, rater, value), mixes)
+    ratings = Ratings(system, segment, rater, unit, value)
+    model, inflation = _Model(ratings, mixes), _inflation(ratings)
     harshness = model.effects[systems:][rater]
     residuals = value - model.design @ model.effects
-    # Fitting the raters has used up some of the noise.
-    inflation = np.sqrt(len(value) / max(len(value) - raters + 1, 1))
     adjusted = np.zeros_like(rows)
     for n in np.unique(system):
         own, borrowed = weight * (system == n), model.weights_of_offset(n)
         sums = ratio(rows[n, :, 0], rows[n, :, 1].sum(keepdims=True))
-        sums -= np.bincount(segment, own * harshness, segments)
+        sums -= np.bincount(segment, own * (harshness - model.levels[n]), segments)
         score = sums.sum()
         errors = sums - score * shares[n] - np.bincount(segment, borrowed * residuals, segments)
         squares = (own - borrowed) ** 2
@@ -71,20 +74,34 @@ def allow_for_raters(rows: Array, ratings: Ratings) -> Allowance | None:
     return Allowance(adjusted, model.groups)
 
 
-def _pool_passing_raters(rater: Positions, segment: Positions) -> Positions:
-    """Count all who rated one segment only as one rater: their harshness is part of its noise."""
-    some_segment = np.zeros(rater.max() + 1, dtype=np.intp)
-    some_segment[rater] = segment
-    stays = np.bincount(rater, segment != some_segment[rater]) > 0
+def _pool_passing_raters(rater: Positions, unit: Positions) -> Positions:
+    """Count all who rated one unit only as one rater: their harshness is part of its noise."""
+    some_unit = np.zeros(rater.max() + 1, dtype=np.intp)
+    some_unit[rater] = unit
+    stays = np.bincount(rater, unit != some_unit[rater]) > 0
     return np.unique(np.where(stays[rater], rater, -1), return_inverse=True)[1]
 
 
+def _inflation(ratings: Ratings) -> float:
+    """The factor that gives the residuals back the noise that fitting the raters has used up."""
+    systems, raters = ratings.system.max() + 1, ratings.rater.max() + 1
+    cells = np.unique((ratings.unit * systems + ratings.system) * raters + ratings.rater)
+    sizes = np.unique(cells // (systems * raters), return_counts=True)[1]
+    # A unit's difficulty takes one observation. Where it has no more, units are all there is.
+    contrasts = max(int((sizes - 1).sum()), len(sizes))
+    return float(np.sqrt(contrasts / max(contrasts - raters + 1, 1)))
+
+
 class _Model:
-    """The least-squares fit. `effects` are the systems', then the raters'."""
+    """The least-squares fit. `effects` are the systems', then the raters'.
+
+    `levels` give for each system the effect of the mix of raters that is usual in its group.
+    """
 
     def __init__(self, ratings: Ratings, mixes: Array) -> None:
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, diags_array
         from scipy.sparse.csgraph import connected_components
+        from scipy.sparse.linalg import cg
 
         systems, count = len(mixes), len(ratings.value)
         size, each = sum(mixes.shape), np.arange(count)
@@ -95,26 +112,29 @@ class _Model:
         root = np.sqrt(self._shrink)[ratings.segment]
         by_segment = csr_array((root, (ratings.segment, each))) @ self.design
         links = self.design.T @ self.design
-        normal = (links - by_segment.T @ by_segment).toarray()
         self.groups = connected_components(links, directed=False)[1][:systems]
 
-        # Only differences between raters are known, so each group's usual mix is set to 0.
-        offsets = np.zeros((size, systems))
+        # Only differences between raters are known, so one rater of each group is held at 0.
+        is_held = np.concatenate([~mixes.any(axis=1), np.zeros(size - systems)])
+        usual = np.zeros_like(mixes)
         for group in np.unique(self.groups):
-            members = np.flatnonzero(self.groups == group)
-            usual = np.median(mixes[members], axis=0)
-            usual += (1 - usual.sum()) * mixes[members].mean(axis=0)
-            normal[systems:, systems:] += np.outer(usual, usual)
-            offsets[systems:, members] = (mixes[members] - usual).T
-        unrated = np.flatnonzero(~mixes.any(axis=1))
-        normal[unrated, unrated] = 1
-        totals = self.design.T @ self._without_segments(ratings.value)
-        solved = np.linalg.solve(normal, np.column_stack([totals, offsets]))
-        self.effects, self._offsets = solved[:, 0], solved[:, 1:]
+            members = self.groups == group
+            median = np.median(mixes[members], axis=0)
+            usual[members] = median + (1 - median.sum()) * mixes[members].mean(axis=0)
+            is_held[systems + usual[members][0].argmax()] += mixes[members].any()
+        normal = links - by_segment.T @ by_segment + diags_array(is_held)
+        scaling = diags_array(1 / normal.diagonal())
+
+        def solve(totals: Array) -> Array:  # by iteration, as a crowd may have many thousand raters
+            return np.asarray(cg(normal, totals, rtol=1e-14, M=scaling)[0])
+
+        self.effects = solve(self.design.T @ self._without_segments(ratings.value))
+        self.levels = usual @ self.effects[systems:]
+        self._offsets = [solve(np.pad(own, (systems, 0))) for own in mixes - usual]
 
     def weights_of_offset(self, system: int) -> Array:
         """What each rating counts in the estimate of how kind this system's raters were."""
-        return self._without_segments(self.design @ self._offsets[:, system])
+        return self._without_segments(self.design @ self._offsets[system])
 
     def _without_segments(self, values: Array) -> Array:
         means = np.bincount(self._segment, values) * self._shrink

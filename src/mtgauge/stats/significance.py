@@ -26,6 +26,7 @@ _WEIGHTS_AT_ONCE = 1 << 20
 _PAIRS_AT_ONCE = 16
 _FEWEST_TRIALS = 500
 _FEW_PAIRS = 45  # for up to ten systems, exacter p-values cost next to nothing
+_HIDDEN_SKEW = 1.3  # a sample shows less skew than its source has; the factor is from simulation
 _LONGEST_REACH = 2.5  # of an interval on its skewed side, in symmetric half-widths
 
 
@@ -148,7 +149,8 @@ def intervals(
         # A few units from a symmetric curve look this skewed by chance.
         skewness[np.abs(skewness) < math.sqrt(6) / sample.effective_units] = 0
         error = np.linalg.norm(sample.influence, axis=1) * sample.understatement
-        long = np.minimum(-tails.restore_skew(-t, np.abs(skewness)), _LONGEST_REACH * t) * error
+        long = -tails.restore_skew(-t, np.minimum(_HIDDEN_SKEW * np.abs(skewness), 1))
+        long = np.minimum(long, _LONGEST_REACH * t) * error
         reach[:, 0] = np.minimum(reach[:, 0], -long * (skewness < 0))
         reach[:, 1] = np.maximum(reach[:, 1], long * (skewness > 0))
     widened: Array = scores + reach
@@ -318,6 +320,20 @@ def bootstrap_test(
             far[n] = 2 * tail if alpha else 1
         extreme[n] = resamples - (np.abs(strays) < threshold).sum()
     return _p_values(extreme, np.full(len(pairs), float(resamples)), far, sample)
+
+
+def score_test(sample: Sample, pairs: Pairs) -> Array:
+    """Normal p-values for rows `[sum, weight]`, from the spread that equal systems would have.
+
+    Where a few units hold nearly all the weight, it claims no more than those few can show.
+    """
+    sums, weights = sample.totals.T
+    shares = sample.statistics / weights[:, None, None]
+    z_scores = np.zeros(len(pairs))
+    for n, (a, b) in enumerate(pairs):
+        terms = (shares[a] - shares[b]) @ [1, -(sums[a] + sums[b]) / (weights[a] + weights[b])]
+        z_scores[n] = abs(terms.sum()) / max(float(np.linalg.norm(terms)), 1e-300)
+    return 2 * tails.student_tail(z_scores, math.inf)
 
 
 def standard_errors(sample: Sample, pairs: Pairs) -> Array:

@@ -79,6 +79,7 @@ def student_quantile(tail: float, freedom: float) -> float:
 
 def skewness_of_sum(terms: Array) -> Array:
     """The skewness of the sum of each row of independent, centred terms."""
+    terms = terms / (np.abs(terms).max(axis=-1, keepdims=True) + 1e-300)
     squares = terms**2
     return np.asarray((squares * terms).sum(axis=-1) / (squares.sum(axis=-1) ** 1.5 + 1e-300))
 
