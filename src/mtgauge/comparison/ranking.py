@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.comparison.agreement import human_agreement
+from mtgauge.comparison.data_checks import tell_of_raters, warn_of_little_data, warn_of_unlinked
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import note, warn
+from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
-from mtgauge.scores import Array, Mean, Reduction, Scores, sum_by_label
+from mtgauge.scores import Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance, tails
 from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
 from mtgauge.stats.significance import Pairs, Sample
@@ -21,10 +22,6 @@ from mtgauge.stats.significance import Pairs, Sample
 INTERVAL_LEVEL = 0.95
 INTERVAL_RESAMPLES = 2000
 POWER = 0.8  # the chance of finding a difference that is called detectable
-_FEW_UNITS = 30
-_FEW_LINKS = 10
-_FEW_UNITS_IF_SKEWED = 100
-_SKEWED = 0.25  # the skewness of a mean
 
 _Test = Callable[[Sample, Pairs, int, int, float], Array]
 _TESTS: dict[str, _Test] = {
@@ -125,14 +122,14 @@ def rank_systems(
     )
     order = _best_first(sign * shown, sample.rounding)
     positions = _positions_to_test(names, order, method.baseline, model.label)
-    _warn_of_little_data(sample, len(positions), method, model.reduction)
+    warn_of_little_data(sample, len(positions), method, model.reduction)
     groups = warn_of_unlinked(by_system)
     if model.for_raters:
         sample = _sample_for_raters(by_system, documents)
         tested = sample.reduce(sample.totals)
     pairs = _test_pairs(by_system, sample, positions, shown, groups, method, margin)
     if model.for_raters and len(set(groups.values())) == 1:
-        _tell_of_raters(names, sample, positions, shown)
+        tell_of_raters(names, sample, positions, shown)
         if any(pair.winner == (pair.b if sign * pair.delta >= 0 else pair.a) for pair in pairs):
             order = _best_first(sign * tested, sample.rounding)  # the plain means would mislead
             positions = _positions_to_test(names, order, method.baseline, model.label)
@@ -143,6 +140,8 @@ def rank_systems(
         if is_sampled
         else _intervals(sample, shown - tested, model.reduction.range, method.seed)
     )
+    if model.for_raters:
+        bounds = _stretch_to_adjusted(bounds, sample, model.reduction.range)
     best_first = [names[n] for n in order]
     place = places(best_first, pairs)
     standings = [
@@ -255,46 +254,6 @@ def _p_values(model: Scores, sample: Sample, pairs: Pairs, method: Method) -> Ar
     return p_values
 
 
-def warn_of_unlinked(by_system: Mapping[str, Scores]) -> dict[str, int]:
-    """Warn of systems that share no rater with the others, and return each system's group."""
-    groups = {name: s.for_raters.group if s.for_raters else 0 for name, s in by_system.items()}
-    members = [[n for n in groups if groups[n] == group] for group in sorted(set(groups.values()))]
-    if len(members) > 1:
-        apart = min(members, key=len)
-        others = [name for name in groups if name not in apart]
-        warn(
-            f"No rater of {join_names(apart, most=5)} also rated "
-            f"{join_names(others, most=5, last='or')}, so raters and systems cannot be told apart, "
-            "and none of those pairs has a winner. Have the same raters judge every system; "
-            "if they did, name them in a column 'rater'."
-        )
-    return groups
-
-
-def _tell_of_raters(names: Sequence[str], sample: Sample, pairs: Pairs, plain: Array) -> None:
-    """Warn if the mix of raters moves a difference by more than its standard error."""
-    if not pairs:
-        return
-    first, second = np.transpose(pairs)
-    offsets = plain - sample.reduce(sample.totals)
-    moves = offsets[first] - offsets[second]
-    excess = np.abs(moves) - significance.standard_errors(sample, pairs) - sample.rounding
-    if sample.effective_units < min(_FEW_LINKS, sample.units / 4):
-        warn(
-            "Few ratings link the raters of one system with those of another, so raters and "
-            "systems can hardly be told apart. Have the same raters judge every system."
-        )
-    if excess.max() <= 0:
-        note("The systems had different mixes of raters. The tests allow for that.")
-        return
-    n = int(excess.argmax())
-    warn(
-        f"The systems had different mixes of harsh and kind raters, which moves the gap between "
-        f"{names[first[n]]} and {names[second[n]]} by {abs(moves[n]):.3g}. The tests and ranks "
-        "allow for that; the plain scores and their intervals do not. Go by the adjusted scores."
-    )
-
-
 def own_intervals(
     by_system: Mapping[str, Scores], documents: Sequence[str] | None, seed: int
 ) -> list[tuple[float, float] | None]:
@@ -383,25 +342,14 @@ def _intervals(
     return [(low, high) for low, high in np.clip(bounds + offsets[:, None], *limits).tolist()]
 
 
-def _warn_of_little_data(sample: Sample, pairs: int, method: Method, reduction: Reduction) -> None:
-    is_sampled = isinstance(reduction, Mean) and reduction.sampled
-    units = int(np.count_nonzero(sample.sizes))
-    amount = format_count(units, f"judged {method.unit}" if is_sampled else method.unit)
-    remedy = f"Have more {method.unit}s judged." if is_sampled else f"Add more {method.unit}s."
-    if significance.smallest_p(units) * pairs > method.alpha:
-        warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
-    elif sample.effective_units < _FEW_UNITS:
-        uneven = " of uneven size" if units >= _FEW_UNITS else ""
-        warn(
-            f"Too little data to say much: with {amount}{uneven}, only large differences show, "
-            f"and the intervals are rough. {remedy}"
-        )
-    elif (
-        isinstance(reduction, Mean)
-        and sample.effective_units < _FEW_UNITS_IF_SKEWED
-        and np.abs(tails.skewness_of_sum(sample.influence)).max() > _SKEWED
-    ):
-        warn(
-            f"The scores are skewed: a few of the {amount} weigh heavily, so the intervals may be "
-            f"too short. {remedy}"
-        )
+def _stretch_to_adjusted(
+    bounds: Sequence[tuple[float, float] | None], sample: Sample, limits: tuple[float, float]
+) -> list[tuple[float, float] | None]:
+    """Lengthen the plain scores' intervals so that they hold the adjusted scores' too."""
+    t = tails.student_quantile((1 - INTERVAL_LEVEL) / 2, sample.freedom)
+    reach = t * sample.understatement * np.linalg.norm(sample.influence, axis=1)
+    adjusted = np.clip(sample.reduce(sample.totals)[:, None] + np.outer(reach, [-1, 1]), *limits)
+    return [
+        own and (min(own[0], low), max(own[1], high))
+        for own, (low, high) in zip(bounds, adjusted.tolist(), strict=True)
+    ]

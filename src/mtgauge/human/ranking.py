@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from mtgauge.comparison.ranking import own_intervals, rank_systems, warn_of_unlinked
+from mtgauge.comparison.data_checks import warn_of_unlinked
+from mtgauge.comparison.ranking import own_intervals, rank_systems
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
