@@ -170,7 +170,7 @@ def _margins(
         margins |= dict.fromkeys(named, float(margin))
     for metric, margin in margins.items():
         largest = max(abs(scores.score) for scores in results[metric].values())
-        if margin >= largest > 0 and len(results) > 1 and metric != COMBINED:
+        if margin >= largest > 0 and len(results) > 1:
             warn(
                 f"The margin of {margin:g} is more than any score of {metric}, so nearly any "
                 f"system is within it. Give that metric its own, with --margin {metric}=N."

@@ -30,7 +30,7 @@ _FEWEST_COPIES = 8
 # Good systems that are unrelated stay below 88.
 _TWINS = 90  # chrF
 # Most pairs are plainly no twins after a few segments: so many, and the chrF that keeps them in.
-_ROUNDS = ((12, 76), (100, 86), (_MOST_SEGMENTS, _TWINS))
+_ROUNDS = ((12, 76), (40, 83), (150, 87), (_MOST_SEGMENTS, _TWINS))
 _FEWEST_CHARACTERS = 500
 
 

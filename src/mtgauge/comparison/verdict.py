@@ -205,8 +205,10 @@ class _Case:
 
     def _margin_of_challengers(self) -> str:
         within = [p.b for p in self.ranking.pairs if p.a == self.best and p.no_worse]
-        who = f"{_names(within)} {_verb(within)}" if within else "no other system is shown to be"
-        return f"; {who} no worse than {self.best} within the margin of {self.ranking.margin:g}"
+        margin = f"within the margin of {self.ranking.margin:g}"
+        if not within:
+            return f"; no other system is shown to be {margin}"
+        return f"; {_names(within)} {_verb(within)} no worse than {self.best} {margin}"
 
     def _dissent_on_best(self) -> str:
         """Say which other measures put another system first, or that all agree with people."""
@@ -288,7 +290,7 @@ def _outcomes(ranking: Ranking, baseline: str) -> dict[str, str]:
             return "significantly worse than {}"
         if pair.no_worse is None:
             return "not significantly different from {}"
-        return "not shown to be no worse than {}" + within
+        return f"not shown to be{within} from {{}}"
 
     return {pair.a: outcome(pair) for pair in ranking.pairs}
 
