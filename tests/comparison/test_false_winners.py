@@ -108,6 +108,14 @@ def test_documents_in_a_table_are_the_unit(cli, write, command, first):
     assert apart.get("comparisons", [apart])[0]["pairs"][0]["winner"] == "b"
 
 
+@pytest.mark.parametrize("option", ["--human", "--scores"])
+def test_segments_may_be_numbered_within_their_documents(cli, write, option):
+    rows = [f"{system},{(n - 1) % 20 + 1},{name},{v}" for system, n, name, v in by_documents()]
+    table = write("t.csv", ["system,segment,document,score", *rows])
+    [ranking] = cli.json("compare", option, table)["comparisons"]
+    assert (ranking["units"], ranking["pairs"][0]["winner"]) == (12, None)
+
+
 def test_documents_of_judgments_reach_the_corpus_and_python(write):
     rows = [",".join(map(str, row)) for row in by_documents()]
     study = mtgauge.load(judgments=write("t.csv", ["system,segment,document,score", *rows]))

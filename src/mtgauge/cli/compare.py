@@ -90,7 +90,9 @@ def command(
     study = measures.read(
         files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
     )
-    people = human.scores(study.judgments, study.segments) if study.judgments else {}
+    people = study.human_scores(**vars(human.scoring))
+    if study.judgments:
+        human.ratings.warn_of_raters(study.judgments)
     # First, so that a bad glossary shows before a long scoring.
     wants_analysis = report is not None and study.systems
     found = analysis.run(study, files, measures.normalize) if wants_analysis else None

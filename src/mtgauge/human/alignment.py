@@ -46,6 +46,16 @@ def align_to_corpus(judgments: Judgments, inputs: Inputs, segments_are: str | No
     return replace(judgments, rows=rows, segment_title="line")
 
 
+def number_ids(judgments: Judgments) -> Judgments:
+    """Number the segments in the order of their ids, if none has a number."""
+    ids = {row.segment for row in judgments if not row.control}
+    if any(isinstance(id, int) for id in ids):
+        return judgments
+    lines = {id: line for line, id in enumerate(sorted(ids), 1)}
+    rows = [row._replace(segment=lines.get(row.segment, row.segment)) for row in judgments]
+    return replace(judgments, rows=rows)
+
+
 def _in_code_points(row: Judgment, outputs: Mapping[str, Sequence[str]]) -> Judgment:
     """Convert the places of spans from UTF-16 units, which Appraise's JavaScript counts."""
     output = _output(row, outputs) if row.errors and row.target is None else None

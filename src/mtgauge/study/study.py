@@ -35,14 +35,22 @@ class Study(Inputs):
         """The `systems`, under the name that a `Comparison` has for them."""
         return self.systems
 
+    def _numbered_judgments(self) -> "Judgments | None":
+        """The judgments. If they are all there is, segments that have only ids get numbers."""
+        if self.judgments is None or self.segments or self.scores:
+            return self.judgments
+        from mtgauge.human.alignment import number_ids
+
+        return number_ids(self.judgments)
+
     def human_scores(self, **options: Any) -> ScoresByMetric:
         """Turn the judgments into scores. `options` are those of `mtgauge.human.human_scores`."""
-        if self.judgments is None:
+        if (judgments := self._numbered_judgments()) is None:
             return {}
         from mtgauge.human import human_scores
 
         options = {"criterion": self.criterion, "weights": self.error_weights, **options}
-        return human_scores(self.judgments, self.segments, **options)
+        return human_scores(judgments, self.segments, **options)
 
     def post_edit_scores(
         self, metrics: Iterable[str | Metric] = (), **options: Any
