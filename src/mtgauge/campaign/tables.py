@@ -104,15 +104,15 @@ def _detectable_text(created: Created) -> str:
     difference, by_documents, unit, reason = created.detectable
     if difference is None:
         return f"No difference can be detected: {reason}."
-    text = (
+    # The ranking resamples documents, where there are several.
+    if created.documents not in (None, 1, created.segments):
+        if by_documents is None:
+            return "Its documents are too few for any difference to be significant. Add more."
+        difference = by_documents
+    return (
         f"The study can detect a difference of about {_rough(difference)} {unit} ({POWER:.0%} "
         f"power, alpha {ALPHA} over all pairs, raters as noisy as usual)."
     )
-    if created.documents in (None, created.segments):
-        return text
-    if by_documents is None:
-        return f"{text} Its documents are too few to speak for others."
-    return f"{text} To hold for other documents too, it must be {_rough(by_documents)} {unit}."
 
 
 def _rough(value: float) -> str:

@@ -252,7 +252,7 @@ class _Case:
         elif self._is_blind:
             step = f"add more {units} and compare again"
         elif is_overlap_only and dissent:
-            step = f"these only measure overlap with the reference, so {confirm}"
+            step = f"these metrics only measure overlap with the reference, so {confirm}"
         elif is_overlap_only:
             step = f"this only measures overlap with the reference's wording, so {confirm}"
         elif is_settled or dissent:

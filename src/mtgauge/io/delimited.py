@@ -17,16 +17,14 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 def prepare(text: str) -> tuple[str, str | None]:
-    """Return the text with LF after each row, and the separator if the file states it."""
-    first, line_feed, _ = text[:_SAMPLE].partition("\n")
-    if ending := re.search(r"\r+$" if line_feed else "\r", first):
-        # Only the header's own line end: a CRLF in a cell of another file is text.
-        text = text.replace(ending[0] + line_feed, "\n")
+    """Return the text with LF at the end of each row, and the separator if the file states it."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if text.startswith("```"):  # the fence of a table that was copied from a chat
-        text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)
+        text = re.sub(r"\A```\w*\r*$|^```\s*\Z", "", text, flags=re.MULTILINE)
     # The limit is global, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_SEGMENT))
-    stated = re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text)  # a hint that Excel reads
+    stated = re.match(r'"?sep=(.)"?[,;\t\r]*(?=\n)', text)  # a hint that Excel reads
     return (text[stated.end() :], stated[1]) if stated else (text, None)
 
 
@@ -75,7 +73,10 @@ def _rows(text: str, name: str, separator: str) -> Rows:
 
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Yield the line on which each row begins, and the row."""
-    lines = (f"{line}\n" for line in text.split("\n"))
+    parts = text.split("\n")
+    # Only the first line's own end is cut: in a file with LF, a CRLF in a cell is text.
+    returns = parts[0][len(parts[0].rstrip("\r")) :]
+    lines = (part.removesuffix(returns) + "\n" for part in parts)
     reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=True)
     line = 1
     try:

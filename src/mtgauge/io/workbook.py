@@ -95,18 +95,22 @@ def _survey(stream: BinaryIO, name: str) -> dict[str, list[str]]:
         errors: dict[str, list[str]] = {}
         for part in parts:
             # Every part is read to its end, where zipfile finds out if it lied about its size.
-            signs = [
-                (_FAR_CELL.search(c) is not None, b' t="e"' in c) for c in _chunks(archive, part)
-            ]
-            if "worksheets/" in part.filename and any(is_far for is_far, _ in signs):
+            is_sheet = "worksheets/" in part.filename
+            signs = [_signs(chunk) for chunk in _chunks(archive, part) if is_sheet]
+            if any(is_far for is_far, _ in signs):
                 _check_sheet(_chunks(archive, part), name)
-            if "worksheets/" in part.filename and any(has_error for _, has_error in signs):
+            if any(has_error for _, has_error in signs):
                 found = (cell for c in _chunks(archive, part) for cell in _ERROR_CELL.findall(c))
                 cells = [b"%s (%s)" % cell for cell in dict.fromkeys(found)]
                 errors[_title_of(archive, part.filename)] = list(map(bytes.decode, cells))
         if _shared_text_exceeds(archive, most_unpacked(packed)):
             raise too_packed(name)
     return errors
+
+
+def _signs(chunk: bytes) -> tuple[bool, bool]:
+    """Say whether a piece of a sheet may have a far cell, and whether an error such as #N/A."""
+    return _FAR_CELL.search(chunk) is not None, b"#" in chunk
 
 
 def _title_of(archive: zipfile.ZipFile, part: str) -> str:

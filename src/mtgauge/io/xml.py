@@ -7,6 +7,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from mtgauge.exceptions import InputError
+from mtgauge.io.decoding import as_utf8
 from mtgauge.io.detection import InputFile
 from mtgauge.io.files import DEEPEST, too_deep
 
@@ -20,16 +21,19 @@ _PROLOG_TOKEN = re.compile(
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*>")
 
 
-def markup_text(file: InputFile) -> str:
-    """Decode XML or SGML, which may name its encoding, or be UTF-16 without a mark."""
+def markup_bytes(file: InputFile) -> bytes:
+    """Give XML or SGML as UTF-8. It may name its encoding, or be UTF-16 without a mark."""
     declared = re.match(rb"""<\?xml[^>]*encoding\s*=\s*["']([-\w]+)""", file.start)
     unmarked = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(file.stream.read(2))
-    return file.text(declared=unmarked or (declared[1].decode() if declared else None))
+    encoding = file.options.encoding or unmarked or (declared[1].decode() if declared else None)
+    file.stream.seek(0)
+    with as_utf8(file.stream, file.name, encoding) as utf8:
+        return utf8.read()
 
 
 def parse_xml(file: InputFile, *, keep_comments: bool = False) -> Element:
     """Return the root. Only the file itself is read, and no entity of its own is expanded."""
-    data, name = markup_text(file).encode(), file.name
+    data, name = markup_bytes(file), file.name
     # Nothing may stand before the declaration, but in pasted files something often does.
     if data[:1].isspace() and (declaration := _DECLARATION.match(data)):
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]

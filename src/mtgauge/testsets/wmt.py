@@ -7,7 +7,7 @@ from mtgauge.feedback import warn
 from mtgauge.io.detection import InputFile
 from mtgauge.io.languages import choose_target
 from mtgauge.io.options import ReadOptions
-from mtgauge.io.xml import Element, markup_text
+from mtgauge.io.xml import Element, markup_bytes
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.contents import Column, Contents, Role, labels_or_none
 from mtgauge.testsets.inline_tags import inline_text
@@ -93,7 +93,7 @@ _ATTRIBUTE = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+
 
 def read_sgml(file: InputFile) -> Contents:
     """Read the SGML of WMT until 2020 and of NIST's mteval. It is not XML: & and < stand bare."""
-    text, name = markup_text(file), file.name
+    text, name = markup_bytes(file).decode(), file.name
     # mteval's later, XML form escapes its text.
     is_xml = re.match(r"\s*<(\?xml|mteval|!DOCTYPE mteval)", text) is not None
     documents = Documents(name)
