@@ -126,8 +126,9 @@ class TextTable:
 
     def texts(self, cells: Sequence[str]) -> Sequence[str]:
         """Remove the apostrophes that keep a spreadsheet from taking texts for formulas."""
-        guarded = starting_with("'", cells) if self.format in ("CSV", "TSV", "workbook") else ()
-        plain = {cell: text for cell in guarded if (text := plain_text(cell)) != cell}
+        if self.format not in ("CSV", "TSV", "workbook"):
+            return cells
+        plain = {cell: plain_text(cell) for cell in cells if cell and cell[0] == "'"}
         return [plain.get(cell, cell) for cell in cells] if plain else cells
 
     def names(self, role: str) -> Sequence[str]:
@@ -151,11 +152,6 @@ class TextTable:
                 place = self.place(row) + (column and f", column {column}")
                 parsed[cell] = parse_number(cell.removesuffix("%").rstrip(), place)
         return [parsed[cell] for cell in cells]
-
-
-def starting_with(mark: str, cells: Iterable[str]) -> list[str]:
-    """List the cells that begin with a punctuation mark. Few sort before it, so this is quick."""
-    return [cell for cell in filter(chr(ord(mark) + 1).__gt__, cells) if cell.startswith(mark)]
 
 
 def parse_number(cell: str, place: str) -> float | None:

@@ -110,7 +110,7 @@ def _survey(stream: BinaryIO, name: str) -> dict[str, list[str]]:
 
 def _signs(chunk: bytes) -> tuple[bool, bool]:
     """Say whether a piece of a sheet may have a far cell, and whether an error such as #N/A."""
-    return _FAR_CELL.search(chunk) is not None, b"#" in chunk
+    return _FAR_CELL.search(chunk) is not None, b"#" in chunk and b' t="e"' in chunk
 
 
 def _title_of(archive: zipfile.ZipFile, part: str) -> str:

@@ -11,7 +11,7 @@ from mtgauge.feedback import warn
 from mtgauge.io.detection import InputFile
 from mtgauge.io.languages import rows_in_language
 from mtgauge.io.reading import table_in
-from mtgauge.io.table import EXCEL_ERRORS, TextTable, holds_names, starting_with
+from mtgauge.io.table import EXCEL_ERRORS, TextTable, holds_names
 from mtgauge.io.vocabulary import text_role, words_of
 from mtgauge.phrases import join_names
 from mtgauge.testsets.columns import Binding, is_title
@@ -221,9 +221,8 @@ def _warn_of_cells(contents: Contents, table: TextTable, binding: Binding) -> No
                 f"{table.name}: {column.name} holds lists, whose brackets and quotes are read as "
                 "text. Give each entry a column of its own, or save the table as JSON or Parquet."
             )
-        if errors := [
-            t for t in starting_with("#", filter(None, column.texts)) if t in EXCEL_ERRORS
-        ]:
+        texts = () if table.format == "workbook" else column.texts  # which marks its errors
+        if errors := [text for text in texts if text and text[0] == "#" and text in EXCEL_ERRORS]:
             warn(
                 f"{table.place(column.texts.index(errors[0]))}: the {column.name} is {errors[0]}, "
                 "an error of Excel's, and is read as text. Mend the formula, and save again."
