@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from mtgauge.judgments import ErrorSpan as ErrorSpan
     from mtgauge.judgments import Judgment as Judgment
     from mtgauge.judgments import Judgments as Judgments
+    from mtgauge.leaderboards import Leaderboard as Leaderboard
+    from mtgauge.leaderboards import leaderboard as leaderboard
     from mtgauge.metric import Metric as Metric
     from mtgauge.metric import option as option
     from mtgauge.registry import get_metric as get_metric
@@ -39,6 +41,7 @@ _HOMES = {
     "InputWarning": "exceptions",
     "Judgment": "judgments",
     "Judgments": "judgments",
+    "Leaderboard": "leaderboards",
     "Metric": "metric",
     "Scores": "scores",
     "Significance": "stats.ranks",
@@ -46,6 +49,7 @@ _HOMES = {
     "compare": "comparison",
     "errors": "analysis",
     "get_metric": "registry",
+    "leaderboard": "leaderboards",
     "load": "study",
     "option": "metric",
     "pairwise": "scoring",

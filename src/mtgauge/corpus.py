@@ -14,7 +14,7 @@ from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
 from mtgauge.text.columns import LazyColumn
 from mtgauge.text.language import base_language, parse_language
-from mtgauge.text.scripts import Script, find_script
+from mtgauge.text.scripts import Script, script_of_segments
 from mtgauge.text.unicode_forms import normalized
 
 Texts: TypeAlias = str | Iterable[str]
@@ -24,7 +24,6 @@ References: TypeAlias = (
 
 _OTHER_COLUMNS = ("sources", "documents", "domains", "ids")
 _FILE_NAME = re.compile(r"\S{1,200}\.\w+")
-_SCRIPT_SAMPLE = 200  # segments, spread evenly
 
 
 class Corpus:
@@ -103,9 +102,7 @@ class Corpus:
     @cached_property
     def script(self) -> Script | None:
         """The references' script, if it is one in which spaces do not separate the words."""
-        step = len(self) // _SCRIPT_SAMPLE or 1
-        columns = self.references.values()
-        return find_script(text for column in columns for text in column[::step] if text)
+        return script_of_segments(self.references.values(), may_mix=self.language is None)
 
     def _columns(self) -> Iterator[tuple[str, Sequence[str | None]]]:
         for name, reference in self.references.items():

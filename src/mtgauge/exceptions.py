@@ -8,6 +8,17 @@ class InputError(ValueError):
     """The input cannot give a right answer. The command line says why, and exits with 2."""
 
 
+class LanguageError(InputError):
+    """The input holds several language pairs, or not the one that was asked for.
+
+    `pairs` has the spelling of each that was found, by the code that chooses it.
+    """
+
+    def __init__(self, message: str, pairs: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.pairs = pairs or {}
+
+
 class InputWarning(UserWarning):
     """There is an answer, but something about the input bears on how to read it."""
 

@@ -1,13 +1,14 @@
 """How the library tells its caller about warnings and progress, without printing anything."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
 from mtgauge.exceptions import InputWarning
+from mtgauge.phrases import join_names
 
 T = TypeVar("T")
 
@@ -60,6 +61,16 @@ def warn(message: str) -> None:
 
 def note(message: str) -> None:
     _listener.get().note(message)
+
+
+def warn_of_parts(by_part: Mapping[str, Iterable[str]], tell: Callable[[str], None] = warn) -> None:
+    """Give each message once, after the names of the parts, such as domains, that it is about."""
+    parts: dict[str, list[str]] = {}
+    for name, messages in by_part.items():
+        for message in messages:
+            parts.setdefault(message, []).append(name)
+    for message, names in parts.items():
+        tell(f"{join_names(names, most=8)}: {message}" if len(by_part) > 1 else message)
 
 
 def progress(task: str, done: int, total: int) -> None:

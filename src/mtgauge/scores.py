@@ -15,6 +15,7 @@ T = TypeVar("T")
 Array: TypeAlias = NDArray[np.float64]
 Positions: TypeAlias = NDArray[np.intp]
 
+BY_PEOPLE = "|origin=people"  # in a signature
 LARGEST_SCORE = 1e50  # correlations multiply four scores, and floats end at 1e308
 
 
@@ -73,7 +74,7 @@ class Scores:
     replaces the spec in headings and sentences, as HTER does TER.
 
     The last fields are for the tests. `undefined` are the segments, from 0, for which a metric gave
-    NaN; their rows are 0. `documents` are those that came with the scores, by segment from 0.
+    NaN; their rows are 0. `documents` and `domains` came with the scores, by segment from 0.
     `for_raters` is there where systems had different mixes of raters.
     """
 
@@ -88,6 +89,7 @@ class Scores:
     undefined: Sequence[int] = ()
     documents: Mapping[int, str] = field(default_factory=dict)
     for_raters: ForRaters | None = None
+    domains: Mapping[int, str] = field(default_factory=dict)
 
     @classmethod
     def from_values(
@@ -156,7 +158,7 @@ class Scores:
 
     @property
     def is_human(self) -> bool:
-        return "|origin=people" in self.signature
+        return BY_PEOPLE in self.signature
 
     @property
     def is_post_edited(self) -> bool:

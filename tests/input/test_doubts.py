@@ -178,11 +178,12 @@ def test_a_bilingual_file_as_the_test_set_says_what_to_do(cli):
     )
 
 
-def test_two_variants_of_a_language_are_pointed_out(write):
+def test_another_variant_of_a_language_is_no_reference(write):
     for code in ("pt-PT", "pt-BR", "pt"):
         unit = '<trans-unit id="1"><source>a</source><target>b</target></trans-unit>'
         write(f"{code}.xlf", f'<xliff><file target-language="{code}">{unit}</file></xliff>')
-    assert "pt-BR in pt-BR.xlf and pt-PT in pt-PT.xlf" in load("pt-PT.xlf", "pt-BR.xlf").warnings[0]
+    with pytest.raises(InputError, match="outputs are in pt-PT, but the references in pt-BR"):
+        load("pt-PT.xlf", "pt-BR.xlf")
     assert load("pt.xlf", "pt-BR.xlf").warnings == []
 
 

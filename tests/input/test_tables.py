@@ -207,7 +207,7 @@ def test_nested_json(write):
 def test_sheets(write):
     write("t.xlsx", workbook(de=[HEADER, ["a", "b", "c"]], fr=[HEADER, ["d", "e", "f"]]))
     assert roles("t.xlsx", sheet="FR")[0] == ["d"]
-    with pytest.raises(InputError, match=r"de and fr\. Choose one with --sheet"):
+    with pytest.raises(InputError, match=r"de and fr\. Choose one, as in -l de"):
         roles("t.xlsx")
 
 

@@ -36,7 +36,8 @@ _RATED = f"{_ALL} --human judgments/ratings.csv --criterion adequacy"
 _EDITED = "invented/systems/word-for-word.txt --post-edit invented/reference.txt"
 RUNS = {
     "score": f"{_ONE} --segments --by domain --documents documents.tsv",
-    "compare": _ALL,
+    "compare": f"{_ALL} --by domain --documents documents.tsv",
+    "leaderboard": "-t formats/engines.csv --baseline Alpha",
     "metrics": "bleu",
     "extract": "formats/post-edited.xlf",
     "align": f"{_ONE} --segment 1",
@@ -63,7 +64,18 @@ RUNS = {
     "smt decode": "tuning/model/moses.ini tuning/dev.fr",
 }
 # Objects whose keys are the user's own names.
-_BY_NAME = {"categories", "causes", "groups", "phenomena", "severities", "weights", "features"}
+_BY_NAME = {
+    "autorank",
+    "means",
+    "steps",
+    "categories",
+    "causes",
+    "groups",
+    "phenomena",
+    "severities",
+    "weights",
+    "features",
+}
 
 
 def current():

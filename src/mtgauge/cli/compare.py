@@ -1,12 +1,14 @@
-import math
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
+from mtgauge.cli import STUDY_FILE
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.comparing import Comparing, comparing_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import (
@@ -20,7 +22,9 @@ from mtgauge.cli.session import say
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import LanguageError
+from mtgauge.feedback import note
+from mtgauge.phrases import join_names
 from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.testsets.files import Files
 
@@ -33,28 +37,15 @@ if TYPE_CHECKING:
 @measure_options
 @post_edit_option
 @human_options
-@click.option("--baseline", metavar="NAME", help="Test each system against this one only.")
+@comparing_options
 @significance_options(TESTS, resamples="5,000")
-@click.option(
-    "--combine", is_flag=True, help="Rank by all the metrics and --scores together, and first."
-)
-@click.option(
-    "--margin", "margins", multiple=True, metavar="[METRIC=]LOSS",
-    help="Test that a system is no worse than the baseline, or the best, by this much; repeatable.",
-)  # fmt: skip
-@click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
+@click.option("--by", type=click.Choice(["domain"]), help="Give a ranking for each of these too.")
 @report_option("the errors and the segments")
 @click.option(
     "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
     help="For the report: a test suite, and a file or folder of its translations; repeatable.",
 )  # fmt: skip
 @analysis_options
-@click.option(
-    "--fail-if-worse",
-    is_flag=True,
-    help="Exit with 1 if a system is significantly worse than the baseline by any metric; "
-    "with --margin, unless it is shown to be within that.",
-)
 @output_options
 def command(
     files: Files,
@@ -62,15 +53,12 @@ def command(
     human: Human,
     output: Output,
     post_edits: tuple[str, ...],
-    baseline: str | None,
+    comparing: Comparing,
     significance: Significance,
-    combine: bool,
-    margins: tuple[str, ...],
-    pairs: bool,
+    by: str | None,
     report: str | None,
     suites: tuple[str, ...],
     analysis: AnalysisOptions,
-    fail_if_worse: bool,
 ) -> None:
     """Compare SYSTEMs: files with one segment a line, NAME=FILE, a folder of files, or -.
 
@@ -83,33 +71,38 @@ def command(
       mtgauge compare systems/ -r reference.txt --human ratings.csv
       mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
     """
-    if fail_if_worse and baseline is None:
-        raise click.UsageError("--fail-if-worse needs the system to hold to: add --baseline NAME.")
-    margin = dict(map(_parse_margin, margins)) or None
     results = _run_suites(suites, report, files.encoding, significance)
-    study = measures.read(
-        files, needs_systems=not human.judgments, post_edits=post_edits, **human.reading
-    )
-    people = study.human_scores(**vars(human.scoring))
-    if study.judgments:
-        human.ratings.warn_of_raters(study.judgments)
+    try:
+        if Path(STUDY_FILE).exists():
+            _refuse_listed_pairs()
+        study = measures.read(
+            files, needs_systems=not human.judgments, pools=False, post_edits=post_edits,
+            **human.reading,
+        )  # fmt: skip
+    except LanguageError:
+        if files.language or by or results:
+            raise
+        from mtgauge.cli import leaderboard
+
+        note("There are several language pairs, so this is mtgauge leaderboard. -l picks one.")
+        arguments = post_edits, comparing, significance, report, analysis
+        return leaderboard.run(files, measures, human, output, *arguments)
+    people = human.scores_of(study)
     # First, so that a bad glossary shows before a long scoring.
     wants_analysis = report is not None and study.systems
     found = analysis.run(study, files, measures.normalize) if wants_analysis else None
     metrics = list(measures.metrics) or None
-    if report is not None and not study.corpus.references and not fail_if_worse:
+    if report is not None and not study.corpus.references and not comparing.fail_if_worse:
         metrics = metrics or []  # a report has checks to show even with nothing to score by
     result = study.compare(
         metrics,
         scores=study.scores | people,
-        baseline=baseline,
         significance=significance,
-        normalize=measures.normalize,
-        execution=measures.execution,
-        combine=combine,
-        margin=margin,
+        by=by,
+        **comparing.keywords,
+        **measures.keywords,
     )
-    if fail_if_worse:
+    if comparing.fail_if_worse:
         check_gate_can_close(result.comparisons, result.method, study.segments)
     if report is not None:
         from mtgauge.report import write_report
@@ -125,21 +118,20 @@ def command(
         say(f"Wrote the report to {report}")
     output.emit(
         data=result.to_dict,
-        blocks=lambda: comparison_blocks(result, pairs=pairs),
-        flat=lambda: [flat_comparison_table(result, pairs=pairs), result.verdict],
+        blocks=lambda: comparison_blocks(result, pairs=comparing.pairs),
+        flat=lambda: [flat_comparison_table(result, pairs=comparing.pairs), result.verdict],
     )
-    if fail_if_worse:
+    if comparing.fail_if_worse:
         fail_gate([_failure(result, *worse) for worse in result.worse_than_baseline()])
+    return None
 
 
-def _parse_margin(text: str) -> tuple[str, float]:
-    metric, _, loss = text.rpartition("=")
-    try:
-        if 0 < float(loss) < math.inf:
-            return metric, float(loss)
-    except ValueError:
-        pass
-    raise InputError(f"Cannot read --margin {text}. Give a loss above 0, as in 0.5 or bleu=0.5.")
+def _refuse_listed_pairs() -> None:
+    from mtgauge.cli.study_file import listed_pairs
+
+    if pairs := listed_pairs():
+        names = join_names(pair["language"] for pair in pairs)
+        raise LanguageError(f"{STUDY_FILE} lists {names}. Choose one with -l.")
 
 
 def _failure(result: Comparison, system: str, metric: str) -> str:

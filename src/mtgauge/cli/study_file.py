@@ -6,14 +6,24 @@ from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import click
+from click.core import ParameterSource
 
 from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import join_names, suggestion
-from mtgauge.study.settings import entries, has_answers, key_name, read_settings
+from mtgauge.study import read_listed_pairs
+from mtgauge.study.settings import (
+    entries,
+    has_answers,
+    key_name,
+    read_settings,
+    the_listed_pair,
+    wanted_listed,
+)
 from mtgauge.testsets.files import Files
 
 _USED = "mtgauge.study"  # in click's `meta`: the key that gave each parameter its value
+_PAIRS, _GIVEN = "mtgauge.pairs", "mtgauge.given"  # the listed pairs; the command line's values
 
 # The keys at the top of the file. Each is the name of a parameter in the commands that take it.
 _DIRECTIONS = ["lower_is_better", "higher_is_better"]
@@ -24,7 +34,7 @@ _PEOPLE = "judgments items scale error_weights criterion exclude_rater".split() 
 KEYS = [*_TEXTS, *_DIRECTIONS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
 # The commands that work on the study's test set. In others, as in tune, -r is another text.
 _KEYS_BY_COMMAND = {
-    **dict.fromkeys(["score", "compare", "errors", "human", "meta"], KEYS),
+    **dict.fromkeys(["score", "compare", "leaderboard", "errors", "human", "meta"], KEYS),
     "align": [*_TEXTS, "normalize"],
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],
@@ -53,7 +63,18 @@ def apply_study(
     words = [str(each.name) for each in dict.fromkeys([named, command])]
     table = read_settings(file)
     tables = {key: v for key, v in table.items() if key in commands and isinstance(v, dict)}
-    shared = _shared({key: v for key, v in table.items() if key not in tables}, file, commands)
+    top = {key: value for key, value in table.items() if key not in (*tables, "pairs")}
+    shared = _shared(top, file, commands)
+    ctx.meta[_PAIRS] = pairs = read_listed_pairs(table, file)
+    ctx.meta[_GIVEN] = given = _given(command, rest[len(words) - 1 :]) if pairs else {}
+    if pairs and "systems" in _keys_of(words) and not given.get("systems"):
+        language = given.get("language") or top.get("language")
+        is_for_all = words == ["leaderboard"] or (words == ["compare"] and language is None)
+        if not is_for_all or len(pairs) == 1:
+            number = pairs.index(the_listed_pair(pairs, language))
+            own = table["pairs"][number]
+            shared |= _shared({"language": own} if isinstance(own, str) else own, file, commands)
+            ctx.meta[_PAIRS] = []
     settings = _from_shared(shared, tables.get("campaign", {}), words)
     settings |= _from_tables(tables.get(words[0], {}), words, command, siblings, file)
     used: dict[str, str] = ctx.meta.setdefault(_USED, {})
@@ -66,6 +87,33 @@ def apply_study(
         defaults = {word: defaults}
     ctx.default_map = defaults
     ctx.call_on_close(partial(_say_used, file, used))
+
+
+def listed_pairs() -> list[dict[str, Any]]:
+    """Give the study file's pairs to compare, without the values that the command line gives."""
+    ctx = click.get_current_context()
+    given = ctx.meta.get(_GIVEN, {})
+    if given.get("systems") or not ctx.meta.get(_PAIRS):
+        return []
+    ctx.meta[_USED]["pairs"] = "pairs"
+    return [
+        {key: value for key, value in pair.items() if key == "language" or not given.get(key)}
+        for pair in wanted_listed(ctx.meta[_PAIRS], ctx.params["language"])
+    ]
+
+
+def _given(command: click.Command, arguments: Sequence[str]) -> dict[str, Any]:
+    """Look ahead at the command line. Its faults are for the real parse to report."""
+    with command.make_context(command.name, list(arguments), resilient_parsing=True) as ctx:
+        return {
+            name: value
+            for name, value in ctx.params.items()
+            if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        }
+
+
+def _keys_of(words: Sequence[str]) -> Sequence[str]:
+    return _KEYS_BY_COMMAND.get(" ".join(words)) or _KEYS_BY_COMMAND.get(words[0], [])
 
 
 def mark_unused(parameters: Iterable[str]) -> None:
@@ -93,7 +141,7 @@ def _shared(table: Mapping[str, Any], file: str, commands: Sequence[str]) -> dic
 def _from_shared(
     shared: Mapping[str, _Setting], campaign: Mapping[str, Any], words: Sequence[str]
 ) -> dict[str, _Setting]:
-    keys = _KEYS_BY_COMMAND.get(" ".join(words)) or _KEYS_BY_COMMAND.get(words[0], [])
+    keys = _keys_of(words)
     settings = {name: setting for name, setting in shared.items() if name in keys}
     if "judgments" in keys and "judgments" not in shared and (file := campaign.get("file")):
         if has_answers(file):

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mtgauge.comparison.audit import Finding, audit
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
+from mtgauge.comparison.checkpoints import Checkpoints, find_checkpoints
 from mtgauge.comparison.combined import COMBINED, combine_scores
 from mtgauge.comparison.ranking import Ranking, rank_systems
-from mtgauge.comparison.verdict import Evidence, verdict
+from mtgauge.comparison.verdict import Evidence, main_evidence, verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -35,6 +36,9 @@ from mtgauge.stats.ranks import (
     plan,
 )
 
+if TYPE_CHECKING:
+    from mtgauge.comparison.domains import DomainComparison
+
 __all__ = ["Comparison", "compare"]
 
 
@@ -42,7 +46,8 @@ __all__ = ["Comparison", "compare"]
 class Comparison:
     """The verdict in words, one ranking a metric, and the scores and texts that they rest on.
 
-    `audit` holds what is amiss with the test itself.
+    `audit` holds what is amiss with the test itself. `checkpoints` is there if systems are named
+    by step, and `domains` if they were asked for.
     """
 
     verdict: str
@@ -54,6 +59,12 @@ class Comparison:
     corpus: Corpus
     normalize: str | None = None
     audit: Sequence[Finding] = ()
+    checkpoints: Checkpoints | None = None
+    domains: Sequence["DomainComparison"] = ()
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return _evidence(self.comparisons, self.scores)
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge compare --format json` prints."""
@@ -61,6 +72,8 @@ class Comparison:
             "verdict": self.verdict,
             "audit": [finding.to_dict() for finding in self.audit],
             "comparisons": [asdict(ranking) for ranking in self.comparisons],
+            "checkpoints": self.checkpoints and self.checkpoints.to_dict(),
+            "domains": [asdict(domain) for domain in self.domains],
             "method": asdict(self.method),
             "warnings": list(self.warnings),
         }
@@ -101,6 +114,7 @@ def compare(
     execution: Execution | None = None,
     combine: bool = False,
     margin: float | Mapping[str, float] | None = None,
+    by: str | None = None,
 ) -> Comparison:
     """Rank `systems` (outputs by name) under each metric, and give a verdict.
 
@@ -111,7 +125,8 @@ def compare(
     of any false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus`
     or the scores know them, else "segment". `significance` holds the options from `test` to `seed`
     in one. `combine` puts a ranking by all the metrics together first. `margin`, for every metric
-    or by metric, adds the test that a system is worse by less than that.
+    or by metric, adds the test that a system is worse by less than that. `by="domain"` adds a
+    ranking for each domain.
     """
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
@@ -124,6 +139,7 @@ def compare(
             raise InputError(
                 f"The baseline {baseline!r} is no system. {suggestion(baseline, names)}"
             )
+        _check_domains(by, corpus)
         documents = corpus.documents or documents_in(scores)
         method = plan(options, len(names), documents, baseline=baseline, computes_tail=True)
         results = all_scores(
@@ -147,11 +163,34 @@ def compare(
         check_metrics_agree(rankings)
         for by_system in own:
             check_references_agree(by_system, outputs, corpus, execution)
-    examples = [next(iter(by_system.values())) for by_system in results.values()]
-    words = verdict(list(map(Evidence, rankings, examples)), method, findings)
+        domains = []
+        if by is not None and corpus.domains:
+            from mtgauge.comparison.domains import compare_domains
+
+            units = documents if method.unit == "document" else None
+            domains = compare_domains(results, corpus.domains, units, method, margins, findings)
+    evidence = _evidence(rankings, results)
+    checkpoints = find_checkpoints(main_evidence(evidence).ranking) if evidence else None
+    words = verdict(evidence, method, findings) + (f" {checkpoints}" if checkpoints else "")
     return Comparison(
-        words, rankings, method, warnings, results, outputs, corpus, normalize, findings
-    )
+        words, rankings, method, warnings, results, outputs, corpus, normalize, findings,
+        checkpoints, domains,
+    )  # fmt: skip
+
+
+def _evidence(rankings: Sequence[Ranking], results: ScoresByMetric) -> list[Evidence]:
+    examples = [next(iter(by_system.values())) for by_system in results.values()]
+    return list(map(Evidence, rankings, examples))
+
+
+def _check_domains(by: str | None, corpus: Corpus) -> None:
+    if by not in (None, "domain"):
+        raise InputError(f'Cannot rank by {by!r}. Give by="domain".')
+    if by and corpus.domains is None:
+        raise InputError(
+            "No domains are known to rank by. Give them with --documents FILE, or in a column "
+            "called domain."
+        )
 
 
 def _margins(

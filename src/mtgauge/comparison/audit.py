@@ -88,7 +88,7 @@ def _shifted_lines(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> list
 def _tainted_reference(sample: Mapping[str, list[str]], corpus: Corpus, name: str) -> list[Finding]:
     """Find the systems that nearly copy far more of the reference's long lines than the rest do."""
     reference = _sample(corpus.references[name], _MOST_SEGMENTS)
-    shortest = _LONG_LINE_WITHOUT_SPACES if corpus.script else _LONG_LINE
+    shortest = _LONG_LINE_WITHOUT_SPACES if corpus.script and corpus.script.dominant else _LONG_LINE
     long = [at for at, text in enumerate(reference) if len(text) >= shortest]
     if len(sample) < 2 or len(long) < _FEWEST_COPIES:
         return []

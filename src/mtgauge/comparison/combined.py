@@ -85,6 +85,25 @@ def combine_scores(results: ScoresByMetric) -> dict[str, Scores]:
     return combined
 
 
+def autorank(results: ScoresByMetric) -> dict[str, float]:
+    """Give WMT25's AutoRank: the mean of the scaled metrics, from 1 for the best system to N.
+
+    Each score is the system's own, over the segments that it has. Best comes first.
+    """
+    metrics = [by for by in results.values() if not next(iter(by.values())).is_human]
+    names = [name for name in next(iter(metrics), ()) if all(name in by for by in metrics)]
+    if not names:
+        return {}
+    means = np.zeros(len(names))
+    for by_system in metrics:
+        sign = 1 if by_system[names[0]].reduction.higher_is_better else -1
+        merits = sign * np.array([by_system[name].score for name in names])
+        means += _scale(merits) * (merits - np.median(merits)) / len(metrics)
+    spread = np.ptp(means) if np.ptp(means) > 1e-11 else math.inf
+    ranks = 1 + (len(names) - 1) * (means.max() - means) / spread
+    return dict(sorted(zip(names, ranks.tolist(), strict=True), key=lambda own: own[1]))
+
+
 def _scale(merits: Array) -> float:
     """One over the spread. Where most systems tie for the best, the worst one sets it."""
     for low in (np.percentile(merits, 25), merits.min()):

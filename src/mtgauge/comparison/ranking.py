@@ -14,7 +14,7 @@ from mtgauge.comparison.data_checks import tell_of_raters, warn_of_little_data, 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
-from mtgauge.scores import Array, Mean, Scores, sum_by_label
+from mtgauge.scores import BY_PEOPLE, Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance, tails
 from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
 from mtgauge.stats.significance import Pairs, Sample
@@ -86,6 +86,10 @@ class Ranking:
 
     def pair(self, one: str, other: str) -> RankedPair:
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
+
+    @property
+    def is_human(self) -> bool:
+        return BY_PEOPLE in self.signature
 
     @property
     def leaders(self) -> list[str]:

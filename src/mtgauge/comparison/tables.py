@@ -1,10 +1,13 @@
 """A comparison, laid out for people and for programs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from mtgauge.comparison import Comparison
+from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, Ranking
-from mtgauge.phrases import decimals_for, p_value
+from mtgauge.phrases import decimals_for, format_count, p_value
 from mtgauge.render.tables import (
     Block,
     Cell,
@@ -17,6 +20,9 @@ from mtgauge.render.tables import (
 )
 from mtgauge.scoring.tables import signatures
 from mtgauge.stats.ranks import Pair
+
+if TYPE_CHECKING:
+    from mtgauge.comparison.domains import DomainComparison
 
 ADJUSTED = "adjusted for raters"
 
@@ -31,6 +37,10 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
             blocks.append(pairs_table(ranking))
     if not blocks:
         return [comparison.verdict]
+    if comparison.checkpoints:
+        blocks.append(checkpoints_table(comparison))
+    for domain in comparison.domains:
+        blocks += [*domain_tables(domain, baseline), f"{domain.domain}: {domain.verdict}"]
     key = "Each cluster is significantly better than all below it. " if baseline is None else ""
     return [*blocks, f"{key}{comparison.method}", signatures(comparison.scores), comparison.verdict]
 
@@ -59,6 +69,34 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
         row += [rank_text(standing.rank), number(standing.cluster, 0)]
     rules = cluster_rules([standing.cluster for standing in ranking.systems])
     return Table([*columns, "rank", "cluster"], rows, title, rules)
+
+
+def domain_tables(domain: "DomainComparison", baseline: str | None) -> list[Table]:
+    place = f"{domain.domain}, {format_count(domain.segments, 'segment')}"
+    tables = (ranking_table(ranking, baseline) for ranking in domain.comparisons)
+    return [replace(table, title=f"{place}: {table.title}") for table in tables]
+
+
+def checkpoints_table(comparison: Comparison) -> Table:
+    """The curve: each checkpoint's score and interval, in the order of training."""
+    found = cast(Checkpoints, comparison.checkpoints)
+    ranking = next(own for own in comparison.comparisons if own.metric == found.metric)
+    standings = {standing.system: standing for standing in ranking.systems}
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    results = dict.fromkeys(found.steps, "worse" if found.as_good else "")
+    results |= dict.fromkeys(found.as_good, "not significantly worse") | {found.best: "best"}
+    rows: list[list[Cell]] = [
+        [
+            name,
+            Number(step, f"{step:,}"),
+            number(standings[name].score, decimals),
+            interval_text(standings[name].interval, decimals),
+            results[name],
+        ]
+        for name, step in found.steps.items()
+    ]
+    columns = ["system", "step", "score", f"{INTERVAL_LEVEL:.0%} interval", "against the best"]
+    return Table(columns, rows, f"{ranking.label} by step")
 
 
 def pairs_table(ranking: Ranking) -> Table:
@@ -105,13 +143,24 @@ def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Tab
         rows = [[metric, *row] for metric, r in rankings.items() for row in pair_rows(r.pairs, 2)]
         return Table(["metric", "a", "b", "delta", "p", "p_adjusted", "winner"], rows)
     figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster"]
-    rows = [
-        [metric, s.system, *map(number, values), r.signature]
-        for metric, r in rankings.items()
-        for s in r.systems
+    columns = ["metric", "system", *figures, "signature"]
+    rows = [row for metric, ranking in rankings.items() for row in flat_rows(metric, ranking)]
+    if not comparison.domains:
+        return Table(columns, rows)
+    rows = [["", *row] for row in rows]  # the whole test set
+    for domain in comparison.domains:
+        rows += [
+            [domain.domain, *row] for r in domain.comparisons for row in flat_rows(r.metric, r)
+        ]
+    return Table(["domain", *columns], rows)
+
+
+def flat_rows(metric: str, ranking: Ranking) -> list[list[Cell]]:
+    return [
+        [metric, s.system, *map(number, values), ranking.signature]
+        for s in ranking.systems
         for values in [(s.score, *(s.interval or (None, None)), *s.rank, s.cluster)]
     ]
-    return Table(["metric", "system", *figures, "signature"], rows)
 
 
 def _against_baseline(ranking: Ranking, system: str, baseline: str, decimals: int) -> list[Cell]:

@@ -70,12 +70,16 @@ def verdict(measures: Sequence[Evidence], method: Method, audit: Sequence[Findin
     """Give the verdict by people if they judged, and else by the first metric."""
     if not measures:
         return "The systems are not ranked, as there is no reference or metric to score them by."
-    main = next((m for m in measures if m.example.is_human and m.ranking.pairs), measures[0])
+    main = main_evidence(measures)
     if len(main.ranking.systems) == 1:
         return only_system(main.ranking.systems[0].system)
     case = _Case(main, [m for m in measures if m is not main], method, audit)
     sentences = case.of_all_pairs() if method.baseline is None else case.against(method.baseline)
     return " ".join(f"{sentence}." for sentence in sentences)
+
+
+def main_evidence(measures: Sequence[Evidence]) -> Evidence:
+    return next((m for m in measures if m.example.is_human and m.ranking.pairs), measures[0])
 
 
 class _Case:

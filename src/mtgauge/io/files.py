@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
+from mtgauge.text.checkpoints import in_step_order
 
 STANDARD_INPUT = "-"
 DEEPEST = 256  # levels of nesting in XML or JSON; it is libxml2's limit
@@ -151,11 +152,11 @@ def name_files(arguments: Sequence[str], not_from_folders: Sequence[str] = ()) -
     """Paths by name. Files are named after their stem, or where stems clash, their path."""
     named: list[tuple[str | None, str]] = []
     for argument in arguments:
-        name, equals, path = argument.partition("=")
-        if equals and name and not exists(argument):
+        name, path = split_name(argument)
+        if name:
             named.append((name, path))
         else:
-            named += [(None, path) for path in _files_in(argument, not_from_folders)]
+            named += [(None, path) for path in files_in(argument, not_from_folders)]
     taken = Counter(name or _stem(path) for name, path in named)
     paths: dict[str, str] = {}
     for given, path in named:
@@ -169,19 +170,31 @@ def name_files(arguments: Sequence[str], not_from_folders: Sequence[str] = ()) -
     return paths
 
 
-def _files_in(path: str, excluded: Sequence[str]) -> list[str]:
+def split_name(argument: str) -> tuple[str | None, str]:
+    """Take `NAME=FILE` apart. A name such as step=100 may hold the sign too."""
+    cuts = [at for at, character in enumerate(argument) if character == "=" and at]
+    if not cuts or exists(argument):
+        return None, argument
+    at = next((at for at in cuts if exists(argument[at + 1 :])), cuts[0])
+    return argument[:at], argument[at + 1 :]
+
+
+def entries_in(folder: str) -> list[Path]:
+    """List the files and folders that are not hidden: by name, and checkpoints by their step."""
+    try:
+        entries = [entry for entry in sorted(Path(folder).iterdir()) if not _is_hidden(entry.name)]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Check the folder's permissions.") from error
+    by_name = {entry.name: entry for entry in entries}
+    return [by_name[name] for name in in_step_order(list(by_name))]
+
+
+def files_in(path: str, excluded: Sequence[str] = ()) -> list[str]:
+    """List a folder's files, or just the path if it is none."""
     if path == STANDARD_INPUT or not is_folder(path):
         return [path]
     others = {Path(other).resolve() for other in excluded}
-    try:
-        entries = sorted(Path(path).iterdir())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the folder's permissions.") from error
-    files = [
-        str(file)
-        for file in entries
-        if not (file.is_dir() or _is_hidden(file.name) or file.resolve() in others)
-    ]
+    files = [str(f) for f in entries_in(path) if not (f.is_dir() or f.resolve() in others)]
     if not files:
         raise InputError(
             f"The folder {path} holds no files to score. Put one there for each system."

@@ -1,17 +1,43 @@
-"""Picking one language pair out of a file: among its languages, or among the rows of a table."""
+"""The language pairs that cells, titles and file names state, and choosing among them.
+
+A pair's code is "de-en", "en:pt-BR", or a target alone, as "de" or "pt_BR". `-l` takes all of them.
+"""
 
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from typing import NamedTuple
 
-from mtgauge.exceptions import InputError
-from mtgauge.feedback import note, warn
+from mtgauge.exceptions import LanguageError
 from mtgauge.io.table import TextTable, holds_numbers
 from mtgauge.io.vocabulary import language_named, titles_of
-from mtgauge.phrases import format_count, join_names
-from mtgauge.text.language import base_language, parse_language
+from mtgauge.phrases import join_names
+from mtgauge.text.language import LanguagePair, base_language, parse_language
 
 LANGUAGE_ROLES = ("source-language", "target-language", "language-pair", "language")
+OR_ALL = "or compare them all with mtgauge leaderboard"
+
+_VARIANT = r"(?:[-_](?:r?[A-Z]{2}|\d{3}|[A-Z][a-z]{3}))*"
+_LOCALE = rf"[a-z]{{2,3}}{_VARIANT}"
+_NAME_PATTERNS = [
+    rf"({_LOCALE})(?:-|_|2|-to-|_to_| to | ?(?:->|→|>) ?)({_LOCALE})",
+    r"([a-z]{2})([a-z]{2})(?=-ref|-src)",  # as WMT wrote pairs until 2020
+    rf"()({_LOCALE}|[A-Z][a-z]{{3,}})",
+]
+_SAME_LOCALE = {
+    "zh-hans": "zh-cn",
+    "zh-hant": "zh-tw",
+    "zh-hans-cn": "zh-cn",
+    "zh-hant-tw": "zh-tw",
+}
+
+
+class Labelled(NamedTuple):
+    """A name taken apart: "Alpha (pt-BR)" has the `code` pt_BR, and the `rest` Alpha."""
+
+    code: str
+    spelling: str
+    rest: str
 
 
 def matching(wanted: str, languages: Sequence[str]) -> list[str]:
@@ -32,7 +58,7 @@ def choose_pair(
         return _only(wanted.source, others, name), target
     stated = matching(source, others) if source else []
     if target and not stated and len(others) > 1:
-        raise _ambiguous(name, languages, others[0], target)
+        raise _ambiguous(name, languages, {f"{code}:{target}": code for code in others})
     source = next(iter(stated or others), None)
     return source, target or choose_target([c for c in others if c != source], None, name, source)
 
@@ -43,7 +69,8 @@ def choose_target(
     if asked and languages:
         return _only(parse_language(asked).target, languages, name)
     if len(languages) > 1:
-        raise _ambiguous(name, languages, source, languages[0])
+        pairs = {pair_code(source, target): target for target in languages}
+        raise _ambiguous(name, languages, pairs)
     return next(iter(languages), None)
 
 
@@ -53,87 +80,152 @@ def _only(wanted: str, languages: Sequence[str], name: str) -> str:
         cause = (
             f"{wanted} may be {join_names(found, last='or')}" if found else f"there is no {wanted}"
         )
-        raise InputError(
+        raise LanguageError(
             f"{name}: {cause}. Choose from {join_names(languages, most=40)} with -l SOURCE:TARGET."
         )
     return found[0]
 
 
-def _ambiguous(name: str, languages: Sequence[str], source: str | None, target: str) -> InputError:
-    pair = f"{source}:{target}" if source else target
-    return InputError(
+def _ambiguous(name: str, languages: Sequence[str], pairs: dict[str, str]) -> LanguageError:
+    return LanguageError(
         f"{name} holds several languages: {join_names(languages, most=40)}. Choose with "
-        f"--language, as in -l {pair}."
+        f"--language, as in -l {':'.join(filter(None, sides(next(iter(pairs)))))}, {OR_ALL}.",
+        pairs,
     )
 
 
 def _normal(code: str) -> str:
-    return code.lower().replace("_", "-")
+    code = code.lower().replace("_", "-")
+    return _SAME_LOCALE.get(code, code)
 
 
 def pairs_by_row(table: TextTable) -> list[str]:
     """Give each row's pair, as "eng-deu", or its target; nothing if the table names neither."""
+    return stated_by_row(table)[0]
+
+
+def stated_by_row(table: TextTable) -> tuple[list[str], Sequence[str]]:
+    """Give each row's pair as a code, and as the table spells it."""
     sources, targets = _column(table, "source-language"), _column(table, "target-language")
     if sources and targets:
-        return list(map(_joined, sources, targets))
+        codes = list(map(pair_code, sources, targets))
+        return codes, codes
     if pairs := _column(table, "language-pair"):
-        return list(map(_pair, pairs))
+        return list(map(_pair, pairs)), pairs
     if locales := targets or _column(table, "locale"):
-        return list(map(_locale, locales))
+        return list(map(_locale, locales)), locales
     # "Language" may be a criterion; and with one value, the source's as well as the target's.
-    stated = {cell: _pair_or_locale(cell) for cell in set(_column(table, "language"))}
+    cells = _column(table, "language")
+    stated = {cell: _pair_or_locale(cell) for cell in set(cells)}
     named = [value for value in stated.values() if value]
-    if not all(language_named(re.split(r"[-_ ]", value)[0]) for value in named):
-        return []
-    if len(named) == 1 and _sides(named[0])[0] is None:
-        return []
-    return [stated[cell] for cell in _column(table, "language")]
+    if not all(language_named(re.split(r"[-_: ]", value)[0]) for value in named):
+        return [], []
+    if len(named) == 1 and sides(named[0]).source is None:
+        return [], []
+    return [stated[cell] for cell in cells], cells
+
+
+@cache
+def label_in(name: str) -> Labelled | None:
+    """Find the pair or the language in a name such as "hyp.de-en", "Alpha_pt-BR" or "MT (German)".
+
+    Inside a longer name a code must be in lower case, as "MT" and "IT" are seldom languages.
+    """
+    for found in (re.fullmatch(r"()(.+)()", name), re.search(r"(.*)[(\[](.+)[)\]](.*)", name)):
+        if found and (code := _whole_label(found[2])):
+            return Labelled(code, found[2], (found[1] + found[3]).strip())
+    for pattern in _NAME_PATTERNS:
+        # A lookahead, as "big-en" must not hide the "en-de" of "big-en-de".
+        places = re.finditer(rf"(?<![^\W_])(?=({pattern})(?![^\W_]))", name)
+        for place in reversed(list(places)):
+            spelling, source, target = place.groups()
+            if _is_language(target, beside=source) and (not source or _is_language(source, target)):
+                before, after = name[: place.start()], name[place.start() + len(spelling) :]
+                rest = (before.rstrip("-_.: ") + after).strip("-_.: ")
+                code = pair_code(source, re.sub("-r(?=[A-Z]{2})", "-", target))  # as on Android
+                return Labelled(code, spelling, rest)
+    return None
+
+
+def _whole_label(text: str) -> str | None:
+    code = _pair_or_locale(text)
+    source, target = sides(code)
+    is_known = _is_language(target, source) and (not source or _is_language(source, target))
+    return code if is_known and re.fullmatch(r"[-\w:]+", code) else None
+
+
+def _is_language(tag: str, beside: str | None = None) -> bool:
+    """A rare language, whose code may be any word, counts with a region or beside a common one."""
+    base = re.split("[-_]", tag)[0]
+    if language_named(base):
+        return base.lower() != "mt" or tag != base or bool(beside)
+    if not re.fullmatch(_LOCALE, tag) or base in ("src", "ref", "hyp", "sys", "out", "dev", "big"):
+        return False
+    from langcodes import tag_is_valid
+
+    is_backed = tag != base or bool(beside and language_named(re.split("[-_]", beside)[0]))
+    return is_backed and tag_is_valid(tag) and (len(base) == 3 or tag != base)
 
 
 def is_wanted(pair: str | None, language: str | None) -> bool:
     """Say whether `language`, as the user gave it, names `pair`: en-de names eng-deu."""
     if not pair or language is None or pair == language:
         return True
-    return _is_pair(pair, *parse_language(language))
+    return are_alike(sides(pair), parse_language(language))
 
 
-def the_only_pair(found: Collection[str], language: str | None, name: str) -> str | None:
+def wanted_pairs(found: Collection[str], language: str | None) -> list[str]:
+    """List the pairs that `language` names. A target that is spelt alike hides its variants."""
     wanted = [pair for pair in found if is_wanted(pair, language)]
+    if language is None or len(wanted) < 2:
+        return wanted
+    asked = sides(language) if language in wanted else parse_language(language)
+    for side in (1, 0):
+        exact = [pair for pair in wanted if is_same_locale(sides(pair)[side], asked[side])]
+        wanted = exact or wanted
+    return wanted
+
+
+def choose_pairs(found: dict[str, str], language: str | None, name: str) -> list[str]:
+    """Choose what `language` names among the codes `found`, which must have one target."""
+    wanted = wanted_pairs(found, language)
+    if not wanted:
+        raise LanguageError(
+            f"In {name} there is nothing for {language}. Choose from "
+            f"{join_names(found.values(), most=40, last='or')} with -l.",
+            found,
+        )
+    targets = [sides(pair).target for pair in wanted]
+    if len(wanted) > 1 and not (language and all(is_same_locale(t, targets[0]) for t in targets)):
+        raise LanguageError(
+            f"In {name} there are several language pairs: "
+            f"{join_names((found[pair] for pair in wanted), most=40)}. Choose one, as in "
+            f"-l {wanted[0]}, {OR_ALL}.",
+            found,
+        )
+    return wanted
+
+
+def choose_one(found: dict[str, str], language: str | None, name: str) -> str:
+    """Choose as `choose_pairs` does, where pairs cannot be taken together."""
+    wanted = {pair: found[pair] for pair in choose_pairs(found, language, name)}
+    return choose_pairs(wanted, None, name)[0]
+
+
+def the_only_pair(found: dict[str, str], language: str | None, name: str) -> str | None:
+    wanted = wanted_pairs(found, language)
     if found and not wanted:
-        raise InputError(
+        raise LanguageError(
             f"{name}: there are no rows for {language}. Choose from "
             f"{join_names(found, most=40, last='or')} with -l."
         )
-    if not all(_is_pair(pair, *_sides(wanted[0])) for pair in wanted):
-        raise InputError(
+    if not all(are_alike(sides(pair), sides(wanted[0])) for pair in wanted):
+        raise LanguageError(
             f"{name}: the rows are of several language pairs, {join_names(wanted, most=40)}. "
-            f"Choose one, as in -l {wanted[0]}."
+            f"Choose one, as in -l {wanted[0]}.",
+            {pair: found[pair] for pair in wanted},
         )
     return next(iter(wanted), None)
-
-
-def rows_in_language(table: TextTable, language: str | None) -> TextTable:
-    """Keep the rows of texts in `language`. Unlike judgments, several pairs may count as one."""
-    pairs = pairs_by_row(table)
-    if len(found := dict.fromkeys(filter(None, pairs))) < 2:
-        return table
-    wanted = {pair for pair in found if language and is_wanted(pair, language)}
-    source = language and parse_language(language).source
-    # A column that has the source's language too tells something else, such as the text's origin.
-    if not wanted or (source and any(_same(pair, source) for pair in found if "-" not in pair)):
-        remedy = "" if language else f" Choose one, as in -l {next(iter(found))}."
-        warn(
-            f"{table.name} has rows of several languages, {join_names(found, most=40)}, which are "
-            f"taken together.{remedy}"
-        )
-        return table
-    rows = [row for row, pair in enumerate(pairs) if pair in wanted]
-    if len(rows) < len(pairs):
-        note(
-            f"{table.name}: {len(rows):,} of {format_count(len(pairs), 'row')} are marked as "
-            f"{join_names(sorted(wanted))}. The others are left out."
-        )
-    return table.only(rows)
 
 
 def _column(table: TextTable, role: str) -> Sequence[str]:
@@ -142,20 +234,27 @@ def _column(table: TextTable, role: str) -> Sequence[str]:
     return next((cells for cells in columns if any(cells) and not holds_numbers(cells)), ())
 
 
-def _sides(pair: str) -> tuple[str | None, str]:
+def sides(pair: str) -> LanguagePair:
     source, _, target = pair.partition(":") if ":" in pair else pair.partition("-")
-    return (source or None, target) if target else (None, source)
+    return LanguagePair(source or None, target) if target else LanguagePair(None, source)
 
 
-def _is_pair(pair: str, source: str | None, target: str) -> bool:
-    own_source, own_target = _sides(pair)
-    return _same(target, own_target) and not (
-        source and own_source and not _same(source, own_source)
+def are_alike(one: LanguagePair, other: LanguagePair) -> bool:
+    """Say whether two pairs may be one. What only one of them states does not count."""
+    return _same(one.target, other.target) and not (
+        one.source and other.source and not _same(one.source, other.source)
     )
 
 
+def is_same_locale(one: str | None, other: str | None) -> bool:
+    """Say whether two codes have the same language and the same region, or both none."""
+    if not (one and other):
+        return one == other
+    return _same(one, other) and ("-" in _normal(one)) == ("-" in _normal(other))
+
+
 @cache
-def _joined(source: str, target: str) -> str:
+def pair_code(source: str | None, target: str) -> str:
     if not (source and target):
         return _locale(target)
     source, target = map(_code, (source, target))
@@ -165,9 +264,9 @@ def _joined(source: str, target: str) -> str:
 @cache
 def _pair(cell: str) -> str:
     """Read a pair, also from "DE_EN" and "German to English"."""
-    sides = re.split(r" to | ?(?:->|→|>) ?", cell)
-    if len(sides) == 2:
-        return _joined(*sides)
+    parts = re.split(r" to | ?(?:->|→|>) ?", cell)
+    if len(parts) == 2:
+        return pair_code(*parts)
     return cell.lower().replace("_", "-") if re.fullmatch(r"(?i)[a-z]+[-_][a-z]+", cell) else cell
 
 
@@ -178,9 +277,10 @@ def _locale(cell: str) -> str:
 
 
 def _pair_or_locale(cell: str) -> str:
-    first, second = _sides(_pair(cell))
-    has_region = re.fullmatch("[a-z]+[-_][A-Z][A-Za-z]+", cell) or first == second
-    return _pair(cell) if first and language_named(second) and not has_region else _locale(cell)
+    first, second = sides(_pair(cell))
+    has_region = re.fullmatch(f"[a-z]+{_VARIANT}", cell) or first == second
+    is_pair = first and not has_region and _is_language(second, beside=first)
+    return _pair(cell) if is_pair else _locale(cell)
 
 
 def _code(language: str) -> str:
@@ -193,8 +293,8 @@ def _code(language: str) -> str:
 def _same(one: str, other: str) -> bool:
     """Compare two codes. Their regions count only if both have one."""
     one, other = _normal(one), _normal(other)
-    has_regions = "-" in one and "-" in other
-    return one == other if has_regions else _current(one) == _current(other)
+    regions = {code.partition("-")[2] for code in (one, other)} - {""}
+    return len(regions) < 2 and _current(one) == _current(other)
 
 
 def _current(code: str) -> str:

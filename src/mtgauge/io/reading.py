@@ -18,12 +18,16 @@ from mtgauge.feedback import note, warn
 from mtgauge.io import delimited
 from mtgauge.io.detection import InputFile, extension, open_input
 from mtgauge.io.grid import MOST_COLUMNS, Grid, check_extent, column_letters
+from mtgauge.io.languages import Labelled, choose_one, label_in
 from mtgauge.io.options import ReadOptions, value_for
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import has_role
 from mtgauge.phrases import format_count, join_names, suggestion
 
 IsTitle: TypeAlias = Callable[[str], bool]
+
+_Sheets: TypeAlias = Grid | Mapping[Labelled, Grid]
+"""The one sheet to read, or one for each language."""
 
 _MOST_TITLE_ROWS = 20
 
@@ -47,28 +51,43 @@ def table_in(
     `sheets` is for a table beside the texts, whose sheet --sheet may be meant for. It has the
     names to look for first.
     """
+    return parse_table(file, schema, sheets)(file.options.language)
+
+
+def parse_table(
+    file: InputFile, schema: Collection[str] | IsTitle, sheets: Sequence[str] | None
+) -> Callable[[str | None], TextTable]:
+    """Parse the file. The result gives a language's table, where each has a sheet of its own."""
     named = {title.casefold() for _, title in file.options.named_columns() if not title.isdecimal()}
 
     def is_title(cell: str) -> bool:
         is_known = schema(cell) if callable(schema) else has_role(cell, *schema)
         return is_known or cell.casefold() in named
 
-    if file.kind == "workbook":
-        grid = _sheet(file, is_title, sheets)
-    elif file.kind in ("json", "parquet"):
+    def table_of(grid: Grid) -> TextTable:
+        if grid.header is not None:
+            return as_table(grid, grid.header)
+        return as_table(grid, *_header(grid, file, is_title))
+
+    grids = _sheets(file, is_title, sheets) if file.kind == "workbook" else _grid(file, is_title)
+    if isinstance(grids, Grid):
+        table = table_of(grids)
+        return lambda _: table
+    return lambda language: table_of(_sheet_in(language, grids, file.name))
+
+
+def _grid(file: InputFile, is_title: IsTitle) -> Grid:
+    if file.kind in ("json", "parquet"):
         from mtgauge.io.records import read_json, read_parquet
 
-        grid = read_json(file) if file.kind == "json" else read_parquet(file)
-    elif file.kind in ("text", "delimited"):
+        return read_json(file) if file.kind == "json" else read_parquet(file)
+    if file.kind in ("text", "delimited"):
         text, stated = delimited.prepare(file.text(western=True))
         delimiter = _given_delimiter(file) or stated or _delimiter(file, text, is_title)
-        grid = delimited.parse(text, file.name, delimiter)
-    else:
-        raise InputError(
-            f"{file.name} is {file.kind.upper()}, not a table. Give CSV, TSV, Excel or JSON."
-        )
-    header, start = (grid.header, 0) if grid.header is not None else _header(grid, file, is_title)
-    return as_table(grid, header, start)
+        return delimited.parse(text, file.name, delimiter)
+    raise InputError(
+        f"{file.name} is {file.kind.upper()}, not a table. Give CSV, TSV, Excel or JSON."
+    )
 
 
 def _given_delimiter(file: InputFile) -> str | None:
@@ -99,8 +118,8 @@ def _delimiter(file: InputFile, text: str, is_title: IsTitle) -> str:
     return max(samples, key=merit)
 
 
-def _sheet(file: InputFile, is_title: IsTitle, preferred: Sequence[str] | None) -> Grid:
-    """Choose the named sheet, or else the only one with data, or the only one with a header."""
+def _sheets(file: InputFile, is_title: IsTitle, preferred: Sequence[str] | None) -> _Sheets:
+    """Choose the named sheet, or else the only one with data, or those with a header."""
     from mtgauge.io.workbook import open_workbook
 
     wanted = file.options.sheet
@@ -112,14 +131,19 @@ def _sheet(file: InputFile, is_title: IsTitle, preferred: Sequence[str] | None) 
             raise InputError(f"{file.name} has no sheet {wanted!r}. {remedy}")
         if wanted and not preferred:
             warn(f"{file.name} has no sheet {wanted!r}, so the one with the table is read.")
-        return _only_table({title: book.grid(title) for title in book.visible}, file, is_title)
+        return _with_tables({title: book.grid(title) for title in book.visible}, file, is_title)
 
 
-def _only_table(grids: Mapping[str, Grid], file: InputFile, is_title: IsTitle) -> Grid:
+def _with_tables(grids: Mapping[str, Grid], file: InputFile, is_title: IsTitle) -> _Sheets:
     filled = [title for title, grid in grids.items() if grid.rows] or list(grids)[:1]
     if len(filled) == 1:
         return grids[filled[0]]
     headed = [title for title in filled if _find_header(grids[title].rows, is_title)[1] > 1]
+    labels = {label: grids[title] for title in headed if (label := label_in(title))}
+    if len(labels) == len({label.code for label in labels}) > 1:
+        if others := [title for title in headed if not label_in(title)]:
+            warn(f"{file.name}: no language is in the name of {join_names(others)}, left out.")
+        return labels
     if len(headed) != 1:
         raise InputError(
             f"{file.name} has the sheets {join_names(filled)}. Choose one with --sheet NAME, or "
@@ -127,6 +151,13 @@ def _only_table(grids: Mapping[str, Grid], file: InputFile, is_title: IsTitle) -
         )
     note(f"{file.name}: of {join_names(filled)}, the sheet {headed[0]} is read.")
     return grids[headed[0]]
+
+
+def _sheet_in(language: str | None, grids: Mapping[Labelled, Grid], name: str) -> Grid:
+    found = {label.code: label.spelling for label in grids}
+    code = choose_one(found, language, f"the sheets of {name}")
+    label, grid = next(own for own in grids.items() if own[0].code == code)
+    return grid._replace(name=f"{name}, sheet {label.spelling}")
 
 
 def _header(grid: Grid, file: InputFile, is_title: IsTitle) -> tuple[list[str] | None, int]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from mtgauge.text.language import short_code
 
 PANDAS_INDEX = ("", "unnamed0", "index", "indexlevel0")  # as plain titles
+WMT25_SEPARATOR = "_#_"  # in a doc_id, between the pair, the domain and the document
 # The roles in a table of texts, and those of the vocabulary that give them.
 _TEXT_ROLES = {
     "id": ["id"],

@@ -14,7 +14,7 @@ from mtgauge.judgments import Judgments
 from mtgauge.report.browser import browser_data
 from mtgauge.report.data import ReportData
 from mtgauge.report.methods import describe_data
-from mtgauge.report.page import write_page
+from mtgauge.report.page import render_page, save_page
 from mtgauge.report.sections import SECTIONS
 
 if TYPE_CHECKING:
@@ -38,6 +38,21 @@ def write_report(
     what people said of them, with errors that cost these `weights`, and `suites` the results of
     `mtgauge.suites.run`.
     """
+    save_page(
+        report_page(comparison, analysis, judgments=judgments, weights=weights, suites=suites), path
+    )
+
+
+def report_page(
+    comparison: Comparison,
+    analysis: Analysis | None = None,
+    *,
+    judgments: Judgments | None = None,
+    weights: Mapping[str, float] | None = None,
+    suites: "Iterable[SuiteResult]" = (),
+    most_characters: int | None = None,
+) -> bytes:
+    """Make the page that `write_report` writes. `most_characters` limits its segments' texts."""
     check_type(comparison, Comparison, "Give the result of mtgauge.compare.")
     if judgments is not None:
         check_judgments(judgments)
@@ -48,5 +63,5 @@ def write_report(
         best_first = {name: analysis.systems[name] for name in study.systems}
         study = replace(study, analysis=replace(analysis, systems=best_first))
     sections = {title: build(study) for title, build in SECTIONS.items()}
-    data = partial(browser_data, study) if analysis else None
-    write_page(sections, describe_data(comparison), path, data)
+    data = partial(browser_data, study, most_characters) if analysis else None
+    return render_page(sections, describe_data(comparison), data)

@@ -1,7 +1,7 @@
 """What a page is made of. `templates/blocks.html` has a macro for each kind."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from mtgauge.render.tables import Table
@@ -16,6 +16,21 @@ class Lead:
 
 class ProseTable(Table):
     """A table of sentences, whose cells wrap."""
+
+
+@dataclass(frozen=True)
+class HeatMap(Table):
+    """A table whose columns are language pairs. `shades` are from 0 to 1, by row and column."""
+
+    shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class PairReports:
+    """Each language pair's verdict, and its whole page as gzip in base 64, where it has one."""
+
+    verdicts: Mapping[str, str]
+    pages: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,7 @@ Part: TypeAlias = (
     | Fold
     | Switch
     | SegmentBrowser
+    | PairReports
 )
 
 

@@ -27,12 +27,14 @@ _OUTPUT_EDITS = str.maketrans({"=": ".", "S": "s", "I": "e", "D": None})
 _REFERENCE_EDITS = str.maketrans({"=": ".", "S": "s", "D": "m", "I": None})
 
 
-def browser_data(study: ReportData, selections: Sequence[Selection]) -> dict[str, Any]:
+def browser_data(
+    study: ReportData, most_characters: int | None, selections: Sequence[Selection]
+) -> dict[str, Any]:
     analysis, scores = cast(Analysis, study.analysis), study.comparison.scores
     corpus, systems = analysis.corpus, list(analysis.systems)
     ids = own_ids(corpus)
     answers = answers_by_output(study)
-    held = _segments_to_hold(analysis, selections)
+    held = _segments_to_hold(analysis, selections, most_characters or MOST_CHARACTERS)
     index = {at: n for n, at in enumerate(held)}
     return {
         "total": len(analysis.systems[systems[0]].outputs),
@@ -51,19 +53,19 @@ def browser_data(study: ReportData, selections: Sequence[Selection]) -> dict[str
     }
 
 
-def _segments_to_hold(analysis: Analysis, selections: Sequence[Selection]) -> list[int]:
+def _segments_to_hold(analysis: Analysis, selections: Sequence[Selection], most: int) -> list[int]:
     """All, if they fit. Else half the room goes to the selections, and the rest to a sample."""
     corpus = analysis.corpus
     columns = [*corpus.references.values(), *(s.outputs for s in analysis.systems.values())]
     columns += [corpus.sources] if corpus.sources else []
     sizes = np.sum([[len(text or "") + _OVERHEAD for text in column] for column in columns], axis=0)
-    if sizes.sum() <= MOST_CHARACTERS:
+    if sizes.sum() <= most:
         return list(range(len(sizes)))
     in_turn = chain.from_iterable(zip_longest(*(selection.segments for selection in selections)))
     at_random = np.random.default_rng(0).permutation(len(sizes)).tolist()
     held: set[int] = set()
     used = 0
-    for candidates, room in ((in_turn, MOST_CHARACTERS // 2), (at_random, MOST_CHARACTERS)):
+    for candidates, room in ((in_turn, most // 2), (at_random, most)):
         for at in candidates:
             if at is not None and at not in held and used + sizes[at] <= room:
                 held.add(at)

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import leather
 
+from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import Ranking, Standing
 from mtgauge.render.tables import printable
 from mtgauge.report.blocks import Chart
@@ -27,12 +28,77 @@ def ranking_chart(ranking: Ranking) -> Chart:
     return Chart(_svg(chart, 540, len(standings) * _ROW + 76), description)
 
 
+def checkpoint_chart(ranking: Ranking, checkpoints: Checkpoints) -> Chart:
+    by_name = {standing.system: standing for standing in ranking.systems}
+    standings = [by_name[name] for name in checkpoints.steps]
+    steps = list(checkpoints.steps.values())
+    values = [value for s in standings for value in (s.score, *(s.interval or ()))]
+    chart = leather.Chart()
+    chart.set_x_scale(RoundScale(steps[0], steps[-1]))
+    chart.set_y_scale(RoundScale(min(values), max(values)))
+    chart.add_x_axis(name="step", tick_formatter=lambda value, *_: f"{value:,.0f}")
+    chart.add_y_axis(name=_label(ranking.label), tick_formatter=lambda value, *_: f"{value:g}")
+    points = list(zip(steps, (standing.score for standing in standings), strict=True))
+    chart.add_series(leather.Series(points), _Curve(standings, checkpoints))
+    return Chart(_svg(chart, 540, 320), f"The table's {ranking.label} and intervals, by step.")
+
+
 def bar_chart(title: str, values: Mapping[str, float], *, per_cent: bool = False) -> Chart:
     chart = _rows(list(values), title)
     # The range ends at the next round number above its limit.
     _set_range(chart, 0, 99.9 if per_cent else max(1, *values.values()))
     chart.add_bars([(value, str(row)) for row, value in enumerate(values.values())])
     return Chart(_svg(chart, 360, len(values) * 20 + 84), f"{title}: the table's column, as bars.")
+
+
+class RoundScale(leather.Scale):  # type: ignore[misc]
+    """Just wider than the data. Leather's own scale may be twice as wide, to end on round ticks."""
+
+    def __init__(self, low: float, high: float) -> None:
+        margin = max((high - low) / 20, 1e-4 * abs(high)) or 1
+        self._low, self._high = low - margin, high + margin
+
+    def contains(self, value: Any) -> bool:
+        return True
+
+    def project(self, value: float, start: float, end: float) -> float:
+        return start + (end - start) * (value - self._low) / (self._high - self._low)
+
+    def ticks(self) -> list[float]:
+        rough = (self._high - self._low) / 6
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+        numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
+        return [number * step for number in numbers]
+
+
+class _Curve(leather.Shape):  # type: ignore[misc]
+    """A line in a band for the intervals. A dot is hollow if it is significantly below the best."""
+
+    def __init__(self, standings: Sequence[Standing], checkpoints: Checkpoints) -> None:
+        self._standings, self._checkpoints = standings, checkpoints
+
+    def validate_series(self, series: Any) -> None:
+        pass
+
+    def to_svg(self, width: float, height: float, x_scale: Any, y_scale: Any, *_: Any) -> Element:
+        def place(standing: Standing, score: float) -> tuple[str, str]:
+            x = x_scale.project(self._checkpoints.steps[standing.system], 0, width)
+            return f"{x:.1f}", f"{y_scale.project(score, height, 0):.1f}"
+
+        def edge(side: int) -> list[str]:
+            bounds = ((s, s.interval[side] if s.interval else s.score) for s in self._standings)
+            return [",".join(place(*bound)) for bound in bounds]
+
+        group, as_good = Element("g"), self._checkpoints.as_good
+        dots = [place(standing, standing.score) for standing in self._standings]
+        SubElement(group, "polygon", {"class": "band"}, points=" ".join(edge(0) + edge(1)[::-1]))
+        SubElement(group, "polyline", {"class": "curve"}, points=" ".join(map(",".join, dots)))
+        for standing, (x, y) in zip(self._standings, dots, strict=True):
+            kind = "worse" if as_good and standing.system not in as_good else "score"
+            dot = SubElement(group, "circle", {"class": kind}, cx=x, cy=y, r="4")
+            SubElement(dot, "title").text = printable(standing.system)
+        return group
 
 
 class _Intervals(leather.Shape):  # type: ignore[misc]

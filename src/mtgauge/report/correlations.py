@@ -1,6 +1,5 @@
 """The section on how well the metrics agree with people, and a page of it alone."""
 
-import math
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
@@ -14,6 +13,7 @@ from mtgauge.meta.correlation import Correlation
 from mtgauge.meta.panel import Panel, direction
 from mtgauge.render.tables import printable
 from mtgauge.report.blocks import Chart, Columns, Copyable, Fold, Lead, Notes, Part, Switch
+from mtgauge.report.charts import RoundScale
 from mtgauge.report.page import write_page
 from mtgauge.scores import Array
 from mtgauge.spec import short_name
@@ -80,34 +80,13 @@ def _scatter(title: str, label: str, x: Array, y: Array, *, names: Sequence[str]
         (x, chart.set_x_scale, chart.add_x_axis, printable(label)[:_LONGEST_LABEL]),
         (y, chart.set_y_scale, chart.add_y_axis, "people"),
     ):
-        set_scale(_Snug(float(values.min()), float(values.max())))
+        set_scale(RoundScale(float(values.min()), float(values.max())))
         add_axis(tick_formatter=lambda value, *_: f"{value:z.6g}", name=text)
     dots = _Dots(x, y, [names[n] for n in shown] if names else ())
     chart.add_series(leather.Series([(x[0], y[0])]), dots)
     root = Element("svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}", width=str(_WIDTH))
     root.append(chart.to_svg_group(_WIDTH, _HEIGHT))
     return Chart(tostring(root, encoding="unicode"), f"{title}: {label} against people's scores.")
-
-
-class _Snug(leather.Scale):  # type: ignore[misc]
-    """Just wider than the data. Leather's own scale may be twice as wide, to end on round ticks."""
-
-    def __init__(self, low: float, high: float) -> None:
-        margin = max((high - low) / 20, 1e-4 * abs(high)) or 1
-        self._low, self._high = low - margin, high + margin
-
-    def contains(self, value: Any) -> bool:
-        return True
-
-    def project(self, value: float, start: float, end: float) -> float:
-        return start + (end - start) * (value - self._low) / (self._high - self._low)
-
-    def ticks(self) -> list[float]:
-        rough = (self._high - self._low) / 6
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
-        numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
-        return [number * step for number in numbers]
 
 
 class _Dots(leather.Shape):  # type: ignore[misc]

@@ -21,11 +21,21 @@ _IMPORT = re.compile(r'^import \{[\w\s,]*\} from "\./([\w.-]+)";\n', re.MULTILIN
 
 
 def write_page(
+    sections: Mapping[str, Sequence[Part]], subject: str, path: str | PathLike[str]
+) -> None:
+    save_page(render_page(sections, subject), path)
+
+
+def save_page(page: bytes, path: str | PathLike[str]) -> None:
+    with atomic_write(fspath(path)) as stream:
+        stream.write(page)
+
+
+def render_page(
     sections: Mapping[str, Sequence[Part]],
     subject: str,
-    path: str | PathLike[str],
     browser_data: Callable[[Sequence[Selection]], Mapping[str, Any]] | None = None,
-) -> None:
+) -> bytes:
     """A section with no parts is left out. A page with a segment browser needs its data."""
     sections = {title: parts for title, parts in sections.items() if parts}
     selections = {
@@ -60,8 +70,7 @@ def write_page(
     page = environment.get_template("report.html").render(
         sections=sections, subject=subject, json=Markup(encoded), version=__version__
     )
-    with atomic_write(fspath(path)) as stream:
-        stream.write(page.encode(errors="backslashreplace"))
+    return page.encode(errors="backslashreplace")
 
 
 def _static(name: str) -> str:

@@ -16,7 +16,13 @@ from mtgauge.analysis.tables import (
     word_accuracy_table,
 )
 from mtgauge.analysis.word_errors import LETTERS
-from mtgauge.comparison.tables import matrix_table, pairs_table, ranking_table
+from mtgauge.comparison.tables import (
+    checkpoints_table,
+    domain_tables,
+    matrix_table,
+    pairs_table,
+    ranking_table,
+)
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.report import charts
@@ -86,6 +92,25 @@ def ranking(study: ReportData) -> list[Part]:
             "the tests compare them segment by segment."
         )
     return parts
+
+
+def checkpoints(study: ReportData) -> list[Part]:
+    if (found := study.comparison.checkpoints) is None:
+        return []
+    ranking = next(own for own in study.comparison.comparisons if own.metric == found.metric)
+    key = " A hollow dot is significantly worse than the best." * bool(found.as_good)
+    return [
+        f"{found} The band is the 95% interval.{key}",
+        Columns([checkpoints_table(study.comparison), charts.checkpoint_chart(ranking, found)]),
+    ]
+
+
+def domains(study: ReportData) -> list[Part]:
+    baseline = study.comparison.method.baseline
+    options: dict[str, list[Part]] = {
+        own.domain: [own.verdict, *domain_tables(own, baseline)] for own in study.comparison.domains
+    }
+    return [Switch("Domain", options)] if options else []
 
 
 def tests(study: ReportData) -> list[Part]:
@@ -211,6 +236,8 @@ def segments(study: ReportData) -> list[Part]:
 SECTIONS: dict[str, Callable[[ReportData], list[Part]]] = {
     "Verdict": verdict,
     "Ranking": ranking,
+    "Checkpoints": checkpoints,
+    "Domains": domains,
     "Pairwise tests": tests,
     "People": people,
     "Metrics and people": correlations,

@@ -8,24 +8,33 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from mtgauge.exceptions import InputError
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.feedback import note, warn
 from mtgauge.io import score_rows
 from mtgauge.io.detection import InputFile, open_input
 from mtgauge.io.direction import higher_is_better, stated_direction
-from mtgauge.io.files import display_name
-from mtgauge.io.languages import pairs_by_row, rows_in_language, the_only_pair
+from mtgauge.io.files import display_name, files_in
+from mtgauge.io.languages import (
+    OR_ALL,
+    are_alike,
+    pairs_by_row,
+    sides,
+    stated_by_row,
+    the_only_pair,
+)
+from mtgauge.io.multilingual import read_in_language, rows_by_language, table_in_language
 from mtgauge.io.options import ReadOptions
-from mtgauge.io.reading import table_in
 from mtgauge.io.records import json_values
 from mtgauge.io.segments import RowKey, SegmentIndex
 from mtgauge.io.table import TextTable, holds_numbers
-from mtgauge.io.vocabulary import has_role, words_of
+from mtgauge.io.vocabulary import WMT25_SEPARATOR, has_role, words_of
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
@@ -50,24 +59,33 @@ class _Row(NamedTuple):
     line: int
 
 
+class _Labels(NamedTuple):
+    """What the tables say of the segments, by position from 0."""
+
+    documents: dict[int, str]
+    domains: dict[int, str]
+
+
 def read_score_files(paths: Sequence[str], inputs: Inputs, options: ReadOptions) -> ScoresByMetric:
     """Read the scores in all the files, for the segments of `inputs` if it has any."""
     tables = []
-    for path in paths:
+    for path in (own for given in paths for own in files_in(given)):
         with open_input(path, options) as file:
             tables.append(_parse(file, inputs))
+    _check_one_pair(tables, inputs)
+    tables = [score_rows.bind_labels(t, options) if t.format != _IN_ORDER else t for t in tables]
     index = inputs.index if inputs.segments else _index_of(tables)
     values: dict[str, _Values] = {}
-    documents: dict[int, str] = {}
+    labels = _Labels({}, {})
     for table in tables:
-        _collect(table, index, options, values, documents)
+        _collect(table, index, options, values, labels)
     length = index.length or max(
         (n or 0 for by_system in values.values() for own in by_system.values() for n in own),
         default=0,
     )
     results = {
         metric: {
-            system: replace(scores, documents=documents)
+            system: replace(scores, documents=labels.documents, domains=labels.domains)
             for system, scores in _as_scores(metric, scored, length, options).items()
         }
         for metric, by_system in values.items()
@@ -92,13 +110,69 @@ def _parse(file: InputFile, inputs: Inputs) -> TextTable:
         return _as_table(file, "COMET", _with_our_names(list(_comet_lines(file)), inputs))
     if _COMET_JSON.match(file.start):
         return _as_table(file, "COMET", _with_our_names(list(_comet_records(file)), inputs))
-    table = table_in(file, ("system-name", "segment"), sheets=())
-    language = file.options.language
-    if len(pairs := dict.fromkeys(filter(None, by_row := pairs_by_row(table)))) > 1:
-        segments = table.optional("segment", "id")
-        if len({*zip(by_row, segments, strict=True)}) > len(set(segments)):  # not one test set
-            the_only_pair(pairs, language, table.name)
-    return score_rows.bind_labels(rows_in_language(table, language), file.options)
+    if file.kind == "json" and b'"metric_scores"' in file.start:
+        return read_in_language(file, "scores", lambda: rows_by_language(_wmt25_table(file)))
+    return table_in_language(file, ("system-name", "segment"), sheets=())
+
+
+def pairs_of_scores(path: str, options: ReadOptions) -> dict[str, str]:
+    """Give the spelling of the pair that a file states, by code. Several raise a LanguageError."""
+    with open_input(path, options) as file:
+        codes, spellings = stated_by_row(_parse(file, Inputs({}, Corpus())))
+    return {code: spelling for code, spelling in zip(codes, spellings, strict=True) if code}
+
+
+def _check_one_pair(tables: Sequence[TextTable], inputs: Inputs) -> None:
+    """Refuse scores of different pairs, unless they are for different segments of one test set."""
+    pairs: dict[str, str] = {}
+    for table in tables:
+        by_row, segments = pairs_by_row(table), table.optional("segment", "id")
+        found = {pair: pair for pair in by_row if pair}
+        if len(found) == 1:
+            pairs |= dict.fromkeys(found, table.name)
+        elif len({*zip(by_row, segments, strict=False)}) > len(set(segments)):
+            the_only_pair(found, None, table.name)
+    if not pairs:
+        return
+    (first, name), *others = pairs.items()
+    for pair, other in others:
+        if not are_alike(sides(pair), sides(first)):
+            raise LanguageError(
+                f"{name} has scores of {first}, and {other} of {pair}. Choose one with -l, "
+                f"{OR_ALL}."
+            )
+    wanted = inputs.corpus.language
+    # A language alone may be the source's.
+    if wanted and sides(first).source and not are_alike(sides(first), wanted):
+        asked = ":".join(filter(None, wanted))
+        raise LanguageError(f"{name} has scores of {first}, and none of {asked}. Give others.")
+
+
+def _wmt25_table(file: InputFile) -> TextTable:
+    """Read WMT25's records of one system, with a list of paragraphs' scores for each metric."""
+    system, rows, lines = Path(file.path.removesuffix(".gz")).stem, [], []
+    for line, record in json_values(file.text(), file.name):
+        match record:
+            case {
+                "language_pair": str(pair), "domain": str(domain), "document_id": str(document),
+                "metric_scores": dict(scores),
+            } if all(isinstance(own, list) for own in scores.values()):  # fmt: skip
+                # As the outputs name it, so that the scores can stand beside them.
+                prefix = "vid_" if domain == "speech" and not document.startswith("vid_") else ""
+                document = WMT25_SEPARATOR.join([pair, domain, prefix + document])
+                labels = {"system": system, "lp": pair, "domain": domain, "document": document}
+                for at, own in enumerate(zip_longest(*scores.values()), 1):
+                    cells = {name: str(v or "") for name, v in zip(scores, own, strict=True)}
+                    rows.append({**labels, "segment": f"{document}:{at}", **cells})
+                    lines.append(line)
+            case _:
+                raise InputError(
+                    f"{file.name}, line {line}: the record lacks language_pair, domain, "
+                    "document_id or lists under metric_scores. Write it as WMT25 does."
+                )
+    header = list({title: None for row in rows for title in row})
+    columns = [[row.get(title, "") for row in rows] for title in header]
+    return TextTable(file.name, "JSON Lines", header, columns, lines, "line")
 
 
 def _as_table(
@@ -181,9 +255,10 @@ def _collect(
     index: SegmentIndex,
     options: ReadOptions,
     values: dict[str, _Values],
-    documents: dict[int, str],
+    labels: _Labels,
 ) -> None:
-    """Add a table's scores to `values`, and the documents that it names to `documents`."""
+    """Add a table's scores to `values`, and the documents and domains that it names to `labels`."""
+    documents = labels.documents
     systems = table.names("system-name")
     segments: Sequence[int | None] = [None] * len(table)
     if keys := _keys(table):
@@ -197,6 +272,8 @@ def _collect(
         for key, line in lines.items():
             if key.document:  # of two names, the same one in any order of rows
                 documents[line - 1] = min(key.document, documents.get(line - 1, key.document))
+        domains = zip(keys, table.column("domain") or (), strict=False)
+        labels.domains.update({lines[key] - 1: domain for key, domain in domains if domain})
     for metric, cells in _metrics(table):
         for row, value in enumerate(table.numbers(cells, metric)):
             if value is None:

@@ -1,10 +1,11 @@
 """A study: texts, scores and judgments, read from files in one way for the commands and Python."""
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any, TypeAlias
 
+from mtgauge.exceptions import InputError
 from mtgauge.study.files import StudyFiles, parse_scale, parse_weights
 from mtgauge.study.study import Study
 
@@ -22,22 +23,64 @@ def load(systems: NamedFiles = (), references: NamedFiles = (), **options: Any) 
     `options` are the study file's keys for reading, such as `source`, `test_set`, `language`,
     `scores`, `judgments`, `delimiter` and `lower_is_better`.
     """
+    files, listed = read_arguments(systems, references, options)
+    if listed:
+        from mtgauge.study.settings import the_listed_pair
+
+        pair = the_listed_pair(listed, files.language)
+        files = replace(files, **{key: value for key, value in pair.items() if key != "metrics"})
+    return files.load()
+
+
+def read_arguments(
+    systems: NamedFiles, references: NamedFiles, options: Mapping[str, Any]
+) -> tuple[StudyFiles, list[dict[str, Any]]]:
+    """Check the arguments of `load`. Give the files, and the pairs that a study file lists."""
     from mtgauge.study import settings
 
     given = _as_settings({"systems": systems, "references": references, **options})
     given = {key: value for key, value in given.items() if value not in (None, [])}
     [path, *others] = given.get("systems", [""])
+    listed = []
     if isinstance(path, str) and path.lower().endswith(".toml") and not others:
         del given["systems"]
-        given = _from_study_file(path) | given
-    return StudyFiles(**settings.check_settings(given, "load()", StudyFiles)).load()
+        table = settings.read_settings(path)
+        pairs = settings.wanted_listed(read_listed_pairs(table, path), given.get("language"))
+        listed = [
+            {k: v for k, v in settings.locate_paths(own, path).items() if k not in given}
+            | {"language": own["language"]}
+            for own in pairs
+        ]
+        given = _from_study_file(table, path) | given
+    return StudyFiles(**settings.check_settings(given, "load()", StudyFiles)), listed
 
 
-def _from_study_file(path: str) -> dict[str, Any]:
+def read_listed_pairs(table: Mapping[str, Any], path: str) -> list[dict[str, Any]]:
+    """Check a study file's [[pairs]]. Each has a language, and may have files and metrics."""
+    from mtgauge.study import settings
+
+    given = table.get("pairs", [])
+    if not isinstance(given, list) or not all(isinstance(own, dict | str) for own in given):
+        raise InputError(f"{path}: pairs is {given!r:.60}. Begin each pair with a line [[pairs]].")
+    pairs: dict[str, dict[str, Any]] = {}
+    for number, own in enumerate(given, 1):
+        place = f"{path}, pair {number}"
+        named = _as_settings({"language": own} if isinstance(own, str) else own)
+        pair = settings.check_settings(named, place, StudyFiles, _Measured)
+        if pair.get("language") in (None, *pairs):
+            raise InputError(f'{place}: give it a language of its own, as in language = "en-de".')
+        pairs[pair["language"]] = pair
+    return list(pairs.values())
+
+
+class _Measured:
+    metrics: Sequence[str]
+
+
+def _from_study_file(table: Mapping[str, Any], path: str) -> dict[str, Any]:
     """Take the keys at the top that name files or say how to read them, and the campaign."""
     from mtgauge.study import settings
 
-    table = settings.read_settings(path)
     names = [each.name for each in fields(StudyFiles)]
     own = _as_settings({key: v for key, v in table.items() if settings.key_name(key) in names})
     found = settings.locate_paths(settings.check_settings(own, path, StudyFiles), path)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,21 +36,40 @@ class StudyFiles(Files):
     criterion: str | None = None
     exclude_rater: Sequence[str] = ()
 
-    def load(self) -> Study:
+    def load(self, *, pools: bool = True) -> Study:
         with recording() as said:
-            is_eval_set = self.test_set and is_folder(Path(self.test_set, "system-outputs"))
-            files, inputs = self._eval_set() if is_eval_set else (self, self.read())
-            scores = files._scores(inputs, only_given=bool(is_eval_set))
-            judgments = files.read_judgments(inputs) if files.judgments else None
-            files.check_directions(scores, judgments)
-            post_edits = files.read_post_edits(inputs)
-            inputs = _with_named_documents(inputs, scores, judgments)
+            study = self.read_one_pair(StudyFiles.load_all, pools=pools)
+        return replace(study, warnings=said.messages, notes=said.notes)
+
+    def load_all(self) -> Study:
+        """Read the files, which are known to be of one language pair."""
+        is_eval_set = self.test_set and is_folder(Path(self.test_set, "system-outputs"))
+        files, inputs = self._eval_set() if is_eval_set else (self, self.read_all())
+        scores = files._scores(inputs, only_given=bool(is_eval_set))
+        judgments = files.read_judgments(inputs) if files.judgments else None
+        files.check_directions(scores, judgments)
+        post_edits = files.read_post_edits(inputs)
+        inputs = _with_named_domains(_with_named_documents(inputs, scores, judgments), scores)
         texts = {each.name: getattr(inputs, each.name) for each in fields(Inputs)}
         return Study(
             **texts, scores=scores, post_edits=post_edits, judgments=judgments,
             criterion=self.criterion, error_weights=self.error_weights,
-            warnings=said.messages, notes=said.notes,
         )  # fmt: skip
+
+    def paths_by_role(self) -> dict[str, Sequence[str]]:
+        own = {"scores": self.scores, "judgments": self.judgments, "post_edits": self.post_edits}
+        return super().paths_by_role() | own
+
+    def pairs_in(self, role: str, path: str) -> dict[str, str]:
+        if role == "scores":
+            from mtgauge.scoring.score_files import pairs_of_scores
+
+            return pairs_of_scores(path, self)
+        if role == "judgments":
+            from mtgauge.human.formats.reading import pairs_of_judgments
+
+            return pairs_of_judgments(path, self)
+        return super().pairs_in(role, path)
 
     def columns_of_texts(self) -> list[tuple[str, str]]:
         named = self.named_columns()
@@ -160,6 +180,16 @@ def _with_named_documents(
     is_whole = len(named) == length and max(named, default=0) < length
     labels = document_labels(named, length) if is_whole else None
     return replace(inputs, corpus=inputs.corpus.with_documents(labels)) if labels else inputs
+
+
+def _with_named_domains(inputs: Inputs, scores: ScoresByMetric) -> Inputs:
+    """Give the corpus the domains that the scores name, if they name every segment's."""
+    model = next((own for by_system in scores.values() for own in by_system.values()), None)
+    if inputs.corpus.domains or model is None or len(model.domains) < len(model.rows):
+        return inputs
+    corpus = copy(inputs.corpus)
+    corpus.domains = [model.domains[at] for at in range(len(model.rows))]
+    return replace(inputs, corpus=corpus)
 
 
 def parse_scale(text: str) -> tuple[float, float]:

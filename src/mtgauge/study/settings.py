@@ -10,6 +10,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.io.detection import open_input
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import suggestion
+from mtgauge.text.language import parse_language
 
 FORMAT = 1
 
@@ -99,6 +100,32 @@ def locate_paths(settings: Mapping[str, Any], path: str) -> dict[str, Any]:
         values = map(str, entries(located[key]))
         located[key] = [f"{folder}/{each}" if "=" in each[:-1] else each for each in values]
     return located
+
+
+def wanted_listed(pairs: Sequence[dict[str, Any]], language: str | None) -> list[dict[str, Any]]:
+    """Keep those of a study file's pairs that `language` names."""
+    if not pairs or language is None:
+        return list(pairs)
+    from mtgauge.io.languages import choose_pairs
+
+    wanted = choose_pairs(_by_code(pairs), language, "the study file")
+    return [pair for pair, code in zip(pairs, _by_code(pairs), strict=True) if code in wanted]
+
+
+def the_listed_pair(pairs: Sequence[dict[str, Any]], language: str | None) -> dict[str, Any]:
+    from mtgauge.io.languages import choose_one
+
+    found = _by_code(pairs)
+    return pairs[list(found).index(choose_one(found, language, "the study file"))]
+
+
+def _by_code(pairs: Sequence[dict[str, Any]]) -> dict[str, str]:
+    from mtgauge.io.languages import pair_code
+
+    found = {pair_code(*parse_language(own["language"])): own["language"] for own in pairs}
+    if len(found) < len(pairs):
+        raise InputError("The study file lists one language pair twice. Keep one.")
+    return found
 
 
 def has_answers(campaign: object) -> bool:

@@ -1,17 +1,18 @@
 """Putting a command's inputs together where some file is more than plain text."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple, cast
 
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.io.files import display_name
+from mtgauge.io.languages import OR_ALL, are_alike
 from mtgauge.io.options import ReadOptions
-from mtgauge.io.vocabulary import language_named
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.alignment import align_files, named_segments
-from mtgauge.testsets.contents import Column, Contents, Tags
+from mtgauge.testsets.contents import Column, Contents, Tags, language_code
 from mtgauge.testsets.documents import parse_documents
 from mtgauge.testsets.inputs import Inputs, Paths
 from mtgauge.testsets.reading import is_name_of_test_set, plain_contents, read_test_set
@@ -23,7 +24,7 @@ from mtgauge.testsets.selection import (
     source_of,
     systems_of,
 )
-from mtgauge.text.language import base_language, parse_language
+from mtgauge.text.language import ALL_LANGUAGES, LanguagePair, parse_language
 
 
 class _Use(NamedTuple):
@@ -40,6 +41,7 @@ def assemble(
         path: file if isinstance(file, Contents) else plain_contents(display_name(path), file)
         for path, file in given.items()
     }
+    language = _language(list(files.values()), options.language)
     check_names(files.values(), options)
     first = next(iter(files.values()))
     with recorded_warnings(pass_on=False):  # the files are not lined up yet
@@ -60,7 +62,7 @@ def assemble(
         documents=documents,
         domains=domains,
         ids=first.ids,
-        language=_language(list(files.values()), options.language),
+        language=language,
     )
     _warn_of_raw_mt(systems)
     return Inputs(
@@ -223,24 +225,22 @@ def _filled(column: Column) -> Sequence[str]:
 
 
 def _language(files: Sequence[Contents], asked: str | None) -> str | None:
-    """The pair that is asked for, or else the one that the files state."""
-    targets = {"-l": parse_language(asked).target} if asked else {}
-    targets |= {file.name: code for file in files if (code := _code(file.target_language))}
-    variants = {code.lower().replace("_", "-") for code in targets.values() if not code.isalpha()}
-    if len(set(map(base_language, targets.values()))) > 1 or len(variants) > 1:
-        claims = join_names(f"{code} in {name}" for name, code in targets.items())
-        warn(f"The target languages differ: {claims}. The first applies.")
-    if asked or not targets:
+    """The pair that is asked for, or else the one that the files state. They must agree."""
+    asked = None if asked == ALL_LANGUAGES else asked
+    stated = {file.name: pair for file in files if (pair := file.language)}
+    targets = {name: LanguagePair(None, pair.target) for name, pair in stated.items()}
+    if not all(are_alike(*two) for two in combinations(set(targets.values()), 2)):
+        first = {pair.target: name for name, pair in reversed(targets.items())}
+        claims = join_names(f"{code} in {name}" for code, name in reversed(first.items()))
+        raise LanguageError(
+            f"The target languages differ: {claims}. Choose one with -l, {OR_ALL}. If a file "
+            "names its language wrongly, correct that."
+        )
+    if not stated:
         return asked
-    source = next(filter(None, (_code(file.source_language) for file in files)), None)
-    return ":".join(filter(None, [source, next(iter(targets.values()))]))
-
-
-def _code(language: str | None) -> str | None:
-    """Return a language's code, or None for what is none, such as a PO template's placeholder."""
-    language = language and language.partition("@")[0]  # gettext's sr@latin
-    code = language and (language_named(language) or language)
-    try:
-        return parse_language(f"und:{code}").target if code else None
-    except InputError:
-        return None
+    name, pair = next(iter(targets.items()))
+    if asked and not are_alike(pair, parse_language(asked)):
+        claims = f"{parse_language(asked).target} in -l and {pair.target} in {name}"
+        warn(f"The target languages differ: {claims}. The first applies.")
+    source = next(filter(None, (language_code(file.source_language) for file in files)), None)
+    return asked or ":".join(filter(None, [source, pair.target]))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from mtgauge.exceptions import InputError, import_extra
+from mtgauge.exceptions import InputError, LanguageError, import_extra
 from mtgauge.feedback import warn
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import join_names, suggestion
@@ -32,7 +32,8 @@ def find_pair(name: str, pair: str | None) -> Any:
     dataset = find_test_set(name)
     if pair is None:
         pairs = join_names(dataset.langpairs, most=40, last="or")
-        raise InputError(f"{name} needs a language pair. Give one with -l: {pairs}.")
+        message = f"{name} needs a language pair. Give one with -l: {pairs}."
+        raise LanguageError(message, {own: own for own in dataset.langpairs})
     if pair not in dataset.langpairs:
         raise InputError(f"{name} has no pair {pair!r}. {suggestion(pair, dataset.langpairs)}")
     return dataset

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
+from mtgauge.exceptions import InputError
 from mtgauge.io.segments import SegmentIndex
+from mtgauge.io.vocabulary import language_named
 from mtgauge.text.columns import LazyColumn
+from mtgauge.text.language import LanguagePair, parse_language
 
 Role: TypeAlias = Literal["source", "reference", "system", "target", "raw MT"]
 """A "target" is a reference or a system, whichever the file is given as."""
@@ -92,6 +95,12 @@ class Contents:
         return next(iter(self.of("source")), None)
 
     @property
+    def language(self) -> LanguagePair | None:
+        """The pair that the file states."""
+        target = language_code(self.target_language)
+        return LanguagePair(language_code(self.source_language), target) if target else None
+
+    @property
     def index(self) -> SegmentIndex:
         return SegmentIndex(self.name, len(self), self.ids, self.documents, self.labels)
 
@@ -113,6 +122,16 @@ class Contents:
             editing_times=take(self.editing_times),
             labels={title: take(cells, "") for title, cells in self.labels.items()},
         )
+
+
+def language_code(language: str | None) -> str | None:
+    """Return a language's code, or None for what is none, such as a PO template's placeholder."""
+    language = language and language.partition("@")[0]  # gettext's sr@latin
+    code = language and (language_named(language) or language)
+    try:
+        return parse_language(f"und:{code}").target if code else None
+    except InputError:
+        return None
 
 
 def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.feedback import warn
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count, join_names, suggestion
@@ -14,12 +14,24 @@ from mtgauge.testsets import selection
 from mtgauge.testsets.alignment import named_segments
 from mtgauge.testsets.contents import Column, Contents, Tags
 from mtgauge.testsets.reading import is_name_of_test_set, read_file, read_test_set
+from mtgauge.text.language import ALL_LANGUAGES
 
 
 def extract(path: str, options: ReadOptions) -> Contents:
     """A file or a named test set, with only the references and systems that are chosen."""
     is_test_set = options.named_columns() or is_name_of_test_set(path)
-    contents = read_test_set(path, options) if is_test_set else read_file(path, options)
+    read = read_test_set if is_test_set else read_file
+    try:
+        contents = read(path, options)
+    except LanguageError as error:
+        if options.language:
+            raise
+        try:
+            contents = read(path, replace(options, language=ALL_LANGUAGES))
+        except LanguageError:
+            raise error from None
+        pairs = join_names(error.pairs.values(), most=40)
+        warn(f"{path} has several languages, {pairs}, which are taken together. -l picks one.")
     selection.check_names([contents], options)
     for role, names in (
         ("reference", options.reference_columns),

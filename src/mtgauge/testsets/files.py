@@ -1,21 +1,35 @@
 """The files of one command, read and lined up: systems, references, source and documents."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.io.detection import open_input
-from mtgauge.io.files import STANDARD_INPUT, display_name, name_files
+from mtgauge.io.files import (
+    STANDARD_INPUT,
+    display_name,
+    entries_in,
+    is_folder,
+    name_files,
+    split_name,
+)
 from mtgauge.io.lines import lines_of, read_lines
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count
 from mtgauge.testsets.inputs import Inputs, Paths
 from mtgauge.text.columns import head
+from mtgauge.text.language import ALL_LANGUAGES
 
 if TYPE_CHECKING:
     from mtgauge.testsets.contents import Contents
+
+T = TypeVar("T")
+
+_SHORT_WORD = re.compile(r"(?<![A-Za-z])[a-z]{2,3}(?![A-Za-z])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +46,46 @@ class Files(ReadOptions):
     test_set: str | None = None
 
     def read(self) -> Inputs:
+        return self.read_one_pair(Files.read_all)
+
+    def read_one_pair(self, read: Callable[[Self], T], *, pools: bool = True) -> T:
+        """Call `read` with just the files of `language`. Without one, they must all be alike.
+
+        With `pools`, a table's rows may still be of several pairs, and are taken together.
+        """
+        if self.may_be_multilingual():
+            from mtgauge.testsets.pairs import Pairs, paths_name_languages
+
+            if paths_name_languages(self):
+                return read(Pairs(self).choose())
+        try:
+            return read(self)
+        except LanguageError as error:
+            from mtgauge.testsets.pairs import read_again
+
+            return read_again(self, read, error, pools=pools)
+
+    def paths_by_role(self) -> dict[str, Sequence[str]]:
+        single = {"test_set": self.test_set, "source": self.source, "documents": self.documents}
+        listed = {role: [path] if path else [] for role, path in single.items()}
+        return {"systems": self.systems, "references": self.references, **listed}
+
+    def may_be_multilingual(self) -> bool:
+        """Say quickly whether the paths differ in words as short as a language's code."""
+        for arguments in self.paths_by_role().values():
+            entries = [e for a in arguments for e in (entries_in(a) if is_folder(a) else [Path(a)])]
+            words = {frozenset(_SHORT_WORD.findall(str(entry))) for entry in entries}
+            if len(words) > 1 or any(map(is_folder, entries)) or any(map(_names_folder, arguments)):
+                return True
+        return len(self.references) > 1 or any(map(is_folder, self.references))
+
+    def pairs_in(self, role: str, path: str) -> dict[str, str]:
+        """Give the language pair that a file states, if any. Several raise a `LanguageError`."""
+        from mtgauge.testsets.reading import pairs_of_texts
+
+        return {} if role == "documents" else pairs_of_texts(path, self, role == "test_set")
+
+    def read_all(self) -> Inputs:
         others = [path for path in (self.source, self.documents) if path is not None]
         references = name_files(self.references)
         given = [*references.values(), *others]
@@ -63,6 +117,11 @@ class Files(ReadOptions):
         return contents_of(file)
 
 
+def _names_folder(argument: str) -> bool:
+    name, path = split_name(argument)
+    return name is not None and is_folder(path)
+
+
 def read_inputs(systems: Sequence[str], references: Sequence[str] = (), **others: Any) -> Inputs:
     """Read the texts. `others` are the remaining fields of `Files`."""
     return Files(systems=systems, references=references, **others).read()
@@ -81,7 +140,7 @@ def _from_plain_text(
         sources=None if paths.source is None else files[paths.source],
         documents=documents,
         domains=domains,
-        language=language,
+        language=None if language == ALL_LANGUAGES else language,
     )
     return Inputs({name: files[path] for name, path in paths.systems.items()}, corpus)
 

@@ -9,12 +9,22 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.io.files import is_folder
+from mtgauge.io.languages import choose_one
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.testsets.files import line_up
 from mtgauge.testsets.inputs import Inputs
 
 _BY_SEGMENT, _BY_SYSTEM = ".seg.score", ".sys.score"
+
+
+def pairs_of_eval_set(path: str) -> list[str]:
+    """List the pairs of a folder in this layout. Any other has none."""
+    if not is_folder(Path(path, "system-outputs")):
+        return []
+    return [
+        file.stem for file in sorted(Path(path).glob("sources/*-*.txt")) if "." not in file.stem
+    ]
 
 
 class EvalSet(NamedTuple):
@@ -25,14 +35,10 @@ class EvalSet(NamedTuple):
 
     @classmethod
     def find(cls, path: str, language: str | None) -> Self:
-        pairs = [source.stem for source in sorted(Path(path).glob("sources/*.txt"))]
+        pairs = {pair: pair for pair in pairs_of_eval_set(path)}
         if not pairs:
             raise InputError(f"{path} has no sources/SRC-TGT.txt. Unpack the test set again.")
-        if language is None and len(pairs) > 1:
-            raise InputError(f"{path} holds {join_names(pairs, most=40)}. Choose one with -l.")
-        if language is not None and language not in pairs:
-            raise InputError(f"{path} has no pair {language!r}. {suggestion(language, pairs)}")
-        return cls(Path(path), language or pairs[0])
+        return cls(Path(path), choose_one(pairs, language, path))
 
     def read(
         self, systems: Sequence[str], references: Sequence[str], encoding: str | None = None

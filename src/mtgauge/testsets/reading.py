@@ -1,8 +1,9 @@
 """Reading a file of texts in any format. A format's reader is imported only when it is needed."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
@@ -25,6 +26,25 @@ def read_test_set(path: str, options: ReadOptions) -> Contents:
         return read_named(path, options.language, [n.casefold() for n in options.reference_columns])
     with open_input(path, options) as file:
         return _read(file)
+
+
+def pairs_of_texts(path: str, options: ReadOptions, is_test_set: bool) -> dict[str, str]:
+    """Give the spelling of the pair that a file states, by its code. Plain text states none."""
+    from mtgauge.io.languages import pair_code
+    from mtgauge.testsets.metrics_eval import pairs_of_eval_set
+
+    if is_test_set:
+        if pairs := pairs_of_eval_set(path):
+            return {pair: pair for pair in pairs}
+        contents = read_test_set(path, options)
+    else:
+        file = open_input(path, options)
+        if file.kind == "text":
+            file.stream.close()
+            return {}
+        contents = contents_of(file)
+    pair = contents.language
+    return {pair_code(*pair): pair_code(*pair) if contents.names else pair.target} if pair else {}
 
 
 def is_name_of_test_set(path: str) -> bool:
@@ -74,7 +94,9 @@ def _read(file: InputFile) -> Contents:
 
 def _parse(file: InputFile) -> Contents:
     if file.kind == "xml":
-        return _read_xml(file)
+        from mtgauge.io.multilingual import read_in_language
+
+        return read_in_language(file, "texts", lambda: _parse_xml(file))
     if file.kind == "sgml":
         from mtgauge.testsets.wmt import read_sgml
 
@@ -97,20 +119,23 @@ def _parse(file: InputFile) -> Contents:
     return read_text_table(file)
 
 
-def _read_xml(file: InputFile) -> Contents:
+def _parse_xml(file: InputFile) -> Callable[[str | None], Contents]:
     from mtgauge.io.xml import local_name, parse_xml
-    from mtgauge.testsets.tmx import read_tmx
+    from mtgauge.testsets.tmx import parse_tmx
     from mtgauge.testsets.wmt import read_wmt_xml
     from mtgauge.testsets.xliff import read_xliff
 
     root = parse_xml(file)
-    readers = {"xliff": read_xliff, "tmx": read_tmx, "dataset": read_wmt_xml}
+    if local_name(root) == "tmx":
+        return parse_tmx(root, file.name)
+    readers = {"xliff": read_xliff, "dataset": read_wmt_xml}
     if local_name(root) not in readers:
         raise InputError(
             f"{file.name}, line {root.sourceline}: <{local_name(root)}> begins no known format. "
             "Give XLIFF, TMX or WMT XML; if the file is plain text, add --input-format text."
         )
-    return readers[local_name(root)](root, file.name, file.options)
+    read = readers[local_name(root)]
+    return lambda language: read(root, file.name, replace(file.options, language=language))
 
 
 @contextmanager

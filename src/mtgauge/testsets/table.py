@@ -9,10 +9,10 @@ from itertools import pairwise
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.io.detection import InputFile
-from mtgauge.io.languages import rows_in_language
-from mtgauge.io.reading import table_in
+from mtgauge.io.languages import pairs_by_row, sides
+from mtgauge.io.multilingual import table_in_language
 from mtgauge.io.table import EXCEL_ERRORS, TextTable, holds_names
-from mtgauge.io.vocabulary import text_role, words_of
+from mtgauge.io.vocabulary import WMT25_SEPARATOR, text_role, words_of
 from mtgauge.phrases import join_names
 from mtgauge.testsets.columns import Binding, is_title
 from mtgauge.testsets.contents import UNLABELLED, Column, Contents, Role, labels_or_none
@@ -26,14 +26,13 @@ _Segment = dict[str, int]
 
 def read_text_table(file: InputFile) -> Contents:
     options = file.options
-    table = table_in(file, is_title)
+    table = table_in_language(file, is_title, prepare=_without_wmt_extras)
     has_roles = len(table.columns) > 1 and (table.header or options.named_columns())
     if file.kind == "text" and not has_roles:
         raise InputError(
             f"{table.name} is plain text, but a test set has several roles. Give it with -r or -s, "
             "or if it is a table, add a header such as source, reference, mt."
         )
-    table = rows_in_language(table, options.language)
     binding = Binding(table, options)
     contents = _contents(table, binding)
     _warn_of_cells(contents, table, binding)
@@ -64,6 +63,7 @@ def _contents(table: TextTable, binding: Binding) -> Contents:
         for at in (*binding.places("document"), *binding.places("other"))
         if table.header and _may_identify(table.header[at])
     }
+    source, target = binding.languages if any(binding.languages) else _pair_of_rows(table)
     return Contents(
         table.name,
         table.format,
@@ -71,11 +71,34 @@ def _contents(table: TextTable, binding: Binding) -> Contents:
         ids=_ids(ids and table.texts(ids), documents),
         documents=labels_or_none(documents or ()),
         domains=labels_or_none(domains or ()),
-        source_language=binding.languages[0],
-        target_language=binding.languages[1],
+        source_language=source,
+        target_language=target,
         labels=labels,
         names=[*binding.titles, *binding.numbers, *table.letters],
     )
+
+
+def _pair_of_rows(table: TextTable) -> tuple[str | None, str | None]:
+    """Give the pair that all rows state. A language alone may as well be the source's."""
+    pairs = set(pairs_by_row(table))
+    pair = sides(pairs.pop()) if len(pairs) == 1 else None
+    return pair if pair and pair.source else (None, None)
+
+
+def _without_wmt_extras(table: TextTable) -> TextTable:
+    """Read WMT25's records, whose doc_id is PAIR_#_DOMAIN_#_DOCUMENT, and keep just their texts."""
+    ids = table.columns[table.titles.index("docid")] if "docid" in table.titles else [""]
+    if not all(id.count(WMT25_SEPARATOR) == 2 for id in ids):
+        return table
+    pairs, domains, _ = zip(*(id.split(WMT25_SEPARATOR) for id in ids), strict=True)
+    columns = {"doc_id": ids, "language_pair": pairs, "domain": domains}
+    for title, cells in zip(table.header or (), table.columns, strict=True):
+        if title != "system" and text_role(title) in ("source", "reference", "output", "target"):
+            columns[title] = cells
+    systems = table.column("system") or ()
+    if len(set(zip(systems, ids, strict=False))) > len(set(ids)):  # several files, joined
+        columns["system"] = systems
+    return replace(table, header=list(columns), columns=list(columns.values()), letters=())
 
 
 def _may_identify(title: str) -> bool:

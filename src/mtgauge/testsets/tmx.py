@@ -1,15 +1,17 @@
 """TMX translation memories."""
 
+from collections.abc import Callable
+
 from mtgauge.feedback import warn
 from mtgauge.io.languages import choose_pair, matching
-from mtgauge.io.options import ReadOptions
 from mtgauge.io.xml import LANGUAGE, Element, namespace
 from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Contents
 from mtgauge.testsets.inline_tags import tagged_column
 
 
-def read_tmx(root: Element, name: str, options: ReadOptions) -> Contents:
+def parse_tmx(root: Element, name: str) -> Callable[[str | None], Contents]:
+    """Find the units. The result reads the pair that it is asked for."""
     prefix = namespace(root)
     spellings: dict[str, str] = {}
     ids, repeated = [], []
@@ -28,17 +30,23 @@ def read_tmx(root: Element, name: str, options: ReadOptions) -> Contents:
         warn(f"{name} has a language twice in {segments_named(repeated)}. The first is read.")
     header = root.find(f"{prefix}header")
     stated = None if header is None else header.get("srclang")
-    source, target = choose_pair(list(spellings.values()), options.language, name, stated)
-    if source and target and not (options.language or matching(stated or "", [source])):
-        warn(f"{name} names no source, and is read as {source}:{target}. -l sets the direction.")
-    return Contents(
-        name,
-        "TMX",
-        [
-            tagged_column("source", "source", [u.get(source) for u in units]),
-            tagged_column("target", "target", [u.get(target) for u in units]),
-        ],
-        ids=ids if all(ids) else None,
-        source_language=source,
-        target_language=target,
-    )
+
+    def read(asked: str | None) -> Contents:
+        source, target = choose_pair(list(spellings.values()), asked, name, stated)
+        if source and target and not (asked or matching(stated or "", [source])):
+            warn(
+                f"{name} names no source, and is read as {source}:{target}. -l sets the direction."
+            )
+        return Contents(
+            name,
+            "TMX",
+            [
+                tagged_column("source", "source", [u.get(source) for u in units]),
+                tagged_column("target", "target", [u.get(target) for u in units]),
+            ],
+            ids=ids if all(ids) else None,
+            source_language=source,
+            target_language=target,
+        )
+
+    return read

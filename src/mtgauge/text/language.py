@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 
+ALL_LANGUAGES = "mul"  # ISO's code for several. With -l, it takes a table's rows together.
+
 _TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 
 # Written Cantonese and Literary Chinese are tokenised as Chinese. "cn" and "jp" are countries.

@@ -1,6 +1,6 @@
 """Recognising scripts in which spaces do not separate the words."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,12 @@ LANGUAGE_NAMES = {
 WITHOUT_SPACES = frozenset(LANGUAGE_NAMES) - {"ko"}  # Korean spaces its phrases
 # Their characters, as the inside of a class of the `regex` package. "ー" belongs to both kana.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+
+_SAMPLE = 200  # segments, spread evenly
+_CHUNK = 4096  # segments
+_STRAY_SHARE = 0.1
+_FEWEST_WORDS = 3
+_LONG_WITHOUT_KANA = 12  # characters
 
 # In code point order. Han characters count as Chinese, kana as Japanese.
 _BLOCKS = [
@@ -39,10 +45,14 @@ _EDGES = np.array([edge for first, last, _ in _BLOCKS for edge in (first, last +
 
 
 class Script(NamedTuple):
-    """The language that such a script points to, and whether it makes up most of the text."""
+    """The language that such a script points to, and whether it makes up most of the text.
+
+    `mixed` says that some segments are in it and others in another language.
+    """
 
     language: str
     dominant: bool
+    mixed: bool = False
 
 
 def find_script(texts: Iterable[str]) -> Script | None:
@@ -63,6 +73,52 @@ def find_script(texts: Iterable[str]) -> Script | None:
     language = max(counts, key=counts.__getitem__)
     characters_per_word = counts[language] / sum(len(text.split()) for text in texts)
     return Script(language, characters_per_word >= 1) if characters_per_word >= 0.1 else None
+
+
+def script_of_segments(
+    columns: Collection[Sequence[str | None]], *, may_mix: bool
+) -> Script | None:
+    """Find the script of a corpus from a sample. With `may_mix`, notice segments that differ."""
+    step = max(map(len, columns), default=0) // _SAMPLE or 1
+    sample = [text for column in columns for text in column[::step] if text]
+    script = find_script(sample)
+    if not may_mix:
+        return script
+    if script and script.dominant:
+        # Chinese has some lines of names and links, and Japanese some without kana.
+        others = sum(_is_in_another(script.language, text) for text in sample)
+        return script._replace(mixed=others > _STRAY_SHARE * len(sample))
+    for column in columns:
+        for start in range(0, len(column), _CHUNK):
+            for text in _with_such_characters(column[start : start + _CHUNK]):
+                if language := segment_language(text):
+                    return Script(language, dominant=False, mixed=True)
+    return script
+
+
+def segment_language(text: str) -> str | None:
+    """Give the language of a text that is mostly in such a script."""
+    script = None if text.isascii() else find_script([text])
+    return script.language if script and script.dominant else None
+
+
+def _is_in_another(language: str, text: str) -> bool:
+    own = segment_language(text)
+    if own is None:
+        return len(text.split()) >= _FEWEST_WORDS
+    return own != language and (own != "zh" or len(text) >= _LONG_WITHOUT_KANA)
+
+
+def _with_such_characters(texts: Sequence[str | None]) -> list[str]:
+    """Pick the texts worth a closer look. One pass over all rules out most corpora."""
+    wide = [text for text in texts if text and not text.isascii()]
+    codes = np.frombuffer("".join(wide).encode("utf-32-le", "surrogatepass"), dtype="<u4")
+    places = np.flatnonzero(codes >= _EDGES[0])
+    places = places[np.searchsorted(_EDGES, codes[places], side="right") % 2 == 1]
+    if not len(places):
+        return []
+    ends = np.cumsum(list(map(len, wide)))
+    return [wide[at] for at in np.unique(np.searchsorted(ends, places, side="right"))]
 
 
 def count_unspaced(text: str) -> int:

@@ -13,6 +13,15 @@ import click
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def family(name: str, holder: Any, *options: Decorator) -> Decorator:
     """Add `options`, and pass their values as the argument `name`, in the dataclass `holder`.
 
@@ -25,10 +34,7 @@ def family(name: str, holder: Any, *options: Decorator) -> Decorator:
             values = {f.name: arguments.pop(f.name) for f in fields(holder) if f.name in arguments}
             return command(**arguments, **{name: holder(**values)})
 
-        decorated: Callable[..., Any] = gather
-        for option in reversed(options):
-            decorated = option(decorated)
-        return decorated
+        return together(*options)(gather)
 
     return decorate
 

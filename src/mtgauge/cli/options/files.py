@@ -1,11 +1,8 @@
 """The options that name the texts: systems, references, source, documents and test set."""
 
-from collections.abc import Callable
-from typing import Any
-
 import click
 
-from mtgauge.cli.options import Decorator, family
+from mtgauge.cli.options import family, together
 from mtgauge.io.detection import FORMATS
 from mtgauge.io.options import SEGMENTS_ARE
 from mtgauge.testsets.files import Files
@@ -32,17 +29,8 @@ documents_option = click.option(
 )
 
 
-def _together(*options: Decorator) -> Decorator:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
 # Each of these groups has an option for some fields of `ReadOptions`.
-layout_options = _together(
+layout_options = together(
     encoding_option,
     click.option(
         "--input-format", multiple=True, metavar="[FILE=]NAME",
@@ -58,7 +46,7 @@ layout_options = _together(
         help="The row with a table's titles, from 1; 0 if it has none.",
     ),
 )  # fmt: skip
-label_options = _together(
+label_options = together(
     click.option(
         "--system-name-column", metavar="NAME", help="The column that names each row's system."
     ),
@@ -66,7 +54,7 @@ label_options = _together(
     click.option("--document-column", metavar="NAME", help="A table's document ids."),
     click.option("--domain-column", metavar="NAME", help="A table's domains."),
 )
-score_options = _together(
+score_options = together(
     click.option(
         "--lower-is-better", multiple=True, metavar="COLUMN",
         help="A column of scores or judgments that counts errors; repeatable.",
@@ -80,7 +68,7 @@ score_options = _together(
         help="What the segments of scores and judgments stand for, where several fit.",
     ),
 )  # fmt: skip
-reading_options = _together(
+reading_options = together(
     language_option,
     layout_options,
     click.option(

@@ -12,6 +12,7 @@ from mtgauge.study.files import parse_scale, parse_weights
 
 if TYPE_CHECKING:
     from mtgauge.judgments import Judgments, Scale
+    from mtgauge.study import Study
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Human:
     def reading(self) -> dict[str, Any]:
         """The judgments and how to read them, as fields of `StudyFiles`."""
         return {"judgments": self.judgments, **vars(self.ratings)}
+
+    def scores_of(self, study: "Study") -> ScoresByMetric:
+        scores = study.human_scores(**vars(self.scoring))
+        if study.judgments:
+            self.ratings.warn_of_raters(study.judgments)
+        return scores
 
     def scores(self, judgments: "Judgments", segments: int) -> ScoresByMetric:
         from mtgauge.human.scores import human_scores

@@ -84,11 +84,13 @@ class Measures(Running):
     metrics: tuple[str, ...]
     scores: tuple[str, ...]
 
-    def read(self, files: Files, *, needs_systems: bool = True, **others: Any) -> Study:
+    def read(
+        self, files: Files, *, needs_systems: bool = True, pools: bool = True, **others: Any
+    ) -> Study:
         """Read the study. `others` are further fields of `StudyFiles`."""
         for metric in self.metrics:  # so that a mistyped one fails before any file is read
             get_metric(metric)
-        study = StudyFiles(**vars(files), scores=self.scores, **others).load()
+        study = StudyFiles(**vars(files), scores=self.scores, **others).load(pools=pools)
         if needs_systems and not study.systems and not study.scores:
             if files.test_set and study.corpus.references:
                 raise InputError(

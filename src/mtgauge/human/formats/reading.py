@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, TypeAlias
@@ -17,8 +17,9 @@ from mtgauge.human.formats.table import read_answer_table
 from mtgauge.io.detection import InputFile, open_input
 from mtgauge.io.direction import stated_direction
 from mtgauge.io.files import display_name
-from mtgauge.io.languages import is_wanted, pairs_by_row, the_only_pair
+from mtgauge.io.languages import is_wanted, stated_by_row, the_only_pair, wanted_pairs
 from mtgauge.io.lines import lines_of
+from mtgauge.io.multilingual import read_in_language
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table, table_in
 from mtgauge.io.score_rows import bind_labels, segment_title
@@ -28,9 +29,12 @@ from mtgauge.judgments import OVERALL, Judgment, Judgments, Scale
 from mtgauge.phrases import join_names
 
 File: TypeAlias = str | os.PathLike[str]
+_Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str]]
+"""What a file has of one language, and the spelling of its pairs by code."""
 
 # By name, as the registry knows metrics: a campaign stands above this package, and owns its SQL.
 _CAMPAIGN_READER = "mtgauge.campaign.export"
+_APPRAISE = "Appraise"  # the format of such a table once it has titles
 _ITEM_ROLES = ("batch", "item", "document", "system-name", "segment")
 _APPRAISE_HEADER = re.compile(rb"username,system,itemid,[\w,]+\s*")
 
@@ -64,7 +68,7 @@ def read_judgments(
     table = None if items is None else read_table(os.fspath(items), _ITEM_ROLES, beside)
     criterion = criterion and criterion.lower()
     reading = Reading(how, scale, set(severities), criterion, table, documents, files)
-    found: dict[str, None] = {}
+    found: dict[str, str] = {}
     parts = [_read_file(path, reading, found) for path in files]
     pair = the_only_pair(found, language, name)
     judgments = _merge([part for part in parts if part.rows], name)
@@ -89,13 +93,13 @@ def names_of(criterion: str) -> list[str]:
     return [criterion, f"{criterion} score", *(titles_of("score") if criterion == OVERALL else ())]
 
 
-def _read_file(path: str, reading: Reading, found: dict[str, None]) -> Judgments:
+def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
     """Read the file's judgments in the chosen language, and add all its pairs to `found`."""
     language = reading.options.language
     with open_input(path, reading.options) as file:
-        content = _parse(file, reading)
+        content, pairs = read_in_language(file, "judgments", lambda: _by_language(file, reading))
+    found |= pairs
     if isinstance(content, Judgments):
-        found |= dict.fromkeys(filter(None, [content.language]))
         if not is_wanted(content.language, language):
             return Judgments([])
         reading.left_out.update(content.left_out)
@@ -103,21 +107,44 @@ def _read_file(path: str, reading: Reading, found: dict[str, None]) -> Judgments
             reading.left_out[CONTROLS] += _controls(content)
             reading.expected[CONTROLS] += _controls(content)
         return content
-    is_appraise = appraise.is_appraise(content)
-    table = appraise.with_titles(content) if is_appraise else content
-    pairs = pairs_by_row(table)
+    if not len(content):
+        return Judgments([])
+    read = appraise.read_appraise if content.format == _APPRAISE else _read_table
+    return read(content, reading)
+
+
+def pairs_of_judgments(path: str, options: ReadOptions) -> dict[str, str]:
+    """Give the spelling of the pair that a file states, by code. Several raise a LanguageError."""
+    reading = Reading(options, None, set(), None, None, None, [path])
+    with open_input(path, options) as file:
+        return read_in_language(file, "judgments", lambda: _by_language(file, reading))[1]
+
+
+def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _Part]:
+    """Parse a file. The result gives a language's part of it."""
+    content = _parse(file, reading)
+    if isinstance(content, Judgments):
+        return lambda _: (content, {code: code for code in filter(None, [content.language])})
+    table = content
+    if appraise.is_appraise(table):
+        table = replace(appraise.with_titles(table), format=_APPRAISE)
+    pairs, spellings = stated_by_row(table)
     if "" in pairs and len(set(pairs)) > 2:
         raise InputError(
             f"{table.place(pairs.index(''))}: the language is empty, and the table has several. "
             "Give it on every row."
         )
-    found |= dict.fromkeys(filter(None, pairs))
-    if unwanted := {pair for pair in set(pairs) if not is_wanted(pair, language)}:
-        table = table.only([row for row, pair in enumerate(pairs) if pair not in unwanted])
-    if not len(table):
-        return Judgments([])
-    the_only_pair(dict.fromkeys(filter(None, pairs)), language, table.name)
-    return appraise.read_appraise(table, reading) if is_appraise else _read_table(table, reading)
+    found = {pair: spelling for pair, spelling in zip(pairs, spellings, strict=True) if pair}
+
+    def read(language: str | None) -> _Part:
+        wanted = {pair: found[pair] for pair in wanted_pairs(found, language)}
+        the_only_pair(wanted, language, table.name)
+        if len(wanted) == len(found):
+            return table, found
+        rows = [row for row, pair in enumerate(pairs) if pair in wanted]
+        return table.only(rows), wanted or found
+
+    return read
 
 
 def _parse(file: InputFile, reading: Reading) -> Judgments | TextTable:

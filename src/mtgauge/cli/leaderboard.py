@@ -1,0 +1,100 @@
+import click
+
+from mtgauge.cli.options import together
+from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.comparing import Comparing, comparing_options
+from mtgauge.cli.options.files import file_options
+from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.measures import Measures, measure_options, post_edit_option
+from mtgauge.cli.options.significance import significance_options
+from mtgauge.cli.output import Output, fail_gate, output_options, report_option
+from mtgauge.cli.session import say
+from mtgauge.cli.study_file import listed_pairs
+from mtgauge.comparison import Comparison
+from mtgauge.comparison.cautions import check_gate_can_close
+from mtgauge.exceptions import InputError
+from mtgauge.leaderboards.running import Hooks, run_leaderboard
+from mtgauge.leaderboards.tables import flat_tables, leaderboard_blocks, overall_table
+from mtgauge.phrases import join_names
+from mtgauge.stats.ranks import TESTS, Significance
+from mtgauge.study import Study
+from mtgauge.study.files import StudyFiles
+from mtgauge.testsets.files import Files
+
+
+def run(
+    files: Files,
+    measures: Measures,
+    human: Human,
+    output: Output,
+    post_edits: tuple[str, ...],
+    comparing: Comparing,
+    significance: Significance,
+    report: str | None,
+    analysis: AnalysisOptions,
+) -> None:
+    """Compare SYSTEMs in each of several language pairs, and say which to use where.
+
+    The pairs may be in the names of files and folders, in a table's rows, sheets or titles, in
+    XLIFF, TMX and WMT files, or listed in mtgauge.toml. A system may skip some.
+
+    \b
+    Examples:
+      mtgauge leaderboard Alpha/ Beta/ -r references/ --report report.html
+      mtgauge leaderboard -t engines.xlsx
+      mtgauge leaderboard --scores automatic_scores/ --combine
+      mtgauge leaderboard old/ new/ -r references/ --baseline old --fail-if-worse
+    """
+    listed = listed_pairs()
+    if not (listed or files.systems or files.test_set or measures.scores or human.judgments):
+        raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
+
+    def check_gate(study: Study, result: Comparison) -> None:
+        if comparing.fail_if_worse and result.method.baseline:
+            check_gate_can_close(result.comparisons, result.method, study.segments)
+
+    board = run_leaderboard(
+        StudyFiles(**vars(files), scores=measures.scores, post_edits=post_edits, **human.reading),
+        listed,
+        measures.metrics,
+        report=report,
+        hooks=Hooks(
+            human.scores_of,
+            lambda study: analysis.run(study, files, measures.normalize) if study.systems else None,
+            check_gate,
+        ),
+        significance=significance,
+        **comparing.keywords,
+        **measures.keywords,
+    )
+    if report is not None:
+        say(f"Wrote the report to {report}")
+    summary = [overall_table(board)] if output.format == "xlsx" else []
+    output.emit(
+        data=board.to_dict,
+        blocks=lambda: leaderboard_blocks(board, pairs=comparing.pairs),
+        flat=lambda: [*summary, *flat_tables(board), board.verdict],
+    )
+    # A gate must not pass over what it could not test.
+    is_strict = comparing.fail_if_worse
+    if broken := [p.name for p in board.languages if p.is_broken or (is_strict and not p.main)]:
+        raise InputError(f"{join_names(broken)} could not be ranked. The warnings say why.")
+    if comparing.fail_if_worse:
+        fail_gate([regression.message for regression in board.regressions])
+
+
+command = click.command(
+    "leaderboard", short_help="Compare systems in many language pairs at once."
+)(
+    together(
+        file_options,
+        measure_options,
+        post_edit_option,
+        human_options,
+        comparing_options,
+        significance_options(TESTS, resamples="5,000"),
+        report_option("a heat map and each pair's report"),
+        analysis_options,
+        output_options,
+    )(run)
+)

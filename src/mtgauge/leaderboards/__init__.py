@@ -1,0 +1,62 @@
+"""Leaderboards: the systems compared in each of several language pairs, and over them all."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+from mtgauge.comparison import Comparison
+from mtgauge.feedback import recorded_warnings
+from mtgauge.leaderboards.results import Leaderboard, Overall, PairResult
+from mtgauge.leaderboards.running import run_leaderboard
+from mtgauge.leaderboards.summary import pair_result, summarize
+from mtgauge.metric import Metric
+from mtgauge.scoring import Execution
+from mtgauge.stats.ranks import Significance
+from mtgauge.study import NamedFiles, read_arguments
+
+__all__ = ["Leaderboard", "Overall", "PairResult", "leaderboard"]
+
+
+def leaderboard(
+    systems: NamedFiles | Mapping[str, Comparison] = (),
+    references: NamedFiles = (),
+    metrics: str | Metric | Iterable[str | Metric] | None = None,
+    *,
+    baseline: str | None = None,
+    significance: Significance | None = None,
+    combine: bool = False,
+    margin: float | Mapping[str, float] | None = None,
+    normalize: str | None = None,
+    execution: Execution | None = None,
+    report: str | PathLike[str] | None = None,
+    **options: Any,
+) -> Leaderboard:
+    """Compare the systems in each language pair of the files, and sum up over the pairs.
+
+    `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. Only one
+    pair's texts are in memory at a time. `report` names an HTML file to write. For texts that are
+    in memory already, `systems` may instead hold the result of `compare` for each language.
+    """
+    if isinstance(systems, Mapping) and any(isinstance(c, Comparison) for c in systems.values()):
+        return _of_comparisons(systems, report)
+    files, listed = read_arguments(systems, references, options)
+    return run_leaderboard(
+        files, listed, [metrics] if isinstance(metrics, str | Metric) else list(metrics or ()),
+        report=report, baseline=baseline, significance=significance, combine=combine,
+        margin=margin, normalize=normalize, execution=execution,
+    )  # fmt: skip
+
+
+def _of_comparisons(given: Mapping[str, Any], report: str | PathLike[str] | None) -> Leaderboard:
+    from mtgauge.exceptions import check_type
+
+    for comparison in given.values():
+        check_type(comparison, Comparison, "Give the result of mtgauge.compare for each language.")
+    with recorded_warnings() as warnings:
+        result = summarize([pair_result(name, own) for name, own in given.items()], warnings)
+    if report is not None:
+        from mtgauge.leaderboards.report import pack_report, write_leaderboard
+
+        pages = {name: pack_report(own, len(given)) for name, own in given.items()}
+        write_leaderboard(result, pages, report)
+    return result

@@ -1,0 +1,135 @@
+"""A leaderboard, laid out for people and for programs."""
+
+from collections.abc import Sequence
+
+from mtgauge.comparison.tables import flat_rows, pairs_table
+from mtgauge.leaderboards.results import Leaderboard, PairResult
+from mtgauge.phrases import decimals_for, join_names
+from mtgauge.render.tables import Block, Cell, Number, Table, number
+from mtgauge.stats.ranks import describe_correction
+
+_MOST_COLUMNS = 8  # pairs side by side, for a terminal
+TOP_KEY = "A star marks the top group: the systems that are not significantly worse than the best."
+OVERALL_KEY = (
+    "A system wins where it has the best score, and clearly where it is alone in the top group. In "
+    "the mean rank, a pair that it skips counts as a place below all that entered."
+)
+AUTORANK_KEY = "AutoRank joins a pair's metrics as WMT25 does, from 1 for the best system."
+
+
+def leaderboard_blocks(board: Leaderboard, *, pairs: bool = False) -> list[Block]:
+    ranked = [pair for pair in board.languages if pair.main]
+    groups = [ranked[at : at + _MOST_COLUMNS] for at in range(0, len(ranked), _MOST_COLUMNS)]
+    blocks: list[Block] = [scores_table(board, group) for group in groups]
+    blocks.append(TOP_KEY)
+    if has_autorank(board):
+        blocks += [*(autorank_table(board, group) for group in groups), AUTORANK_KEY]
+    if pairs:
+        tests = ((pair, pairs_table(own)) for pair in ranked for own in pair.comparisons)
+        blocks += [Table(t.columns, t.rows, f"{pair.name}: {t.title}") for pair, t in tests]
+    if len(ranked) > 1:
+        blocks += [overall_table(board), OVERALL_KEY]
+    return [*blocks, describe_tests(board), signatures(board), board.verdict]
+
+
+def has_autorank(board: Leaderboard) -> bool:
+    """With a single metric it would only repeat the scores."""
+    return any(len(pair.comparisons) > 1 and pair.autorank for pair in board.languages)
+
+
+def scores_table(board: Leaderboard, pairs: Sequence[PairResult], metric: str = "") -> Table:
+    """Systems by pairs, under one metric, or under that of each pair's verdict."""
+    rankings = [
+        next((own for own in pair.comparisons if own.metric == metric), None)
+        if metric
+        else pair.main
+        for pair in pairs
+    ]
+    columns: list[dict[str, Cell]] = []
+    for ranking in rankings:
+        standings = ranking.systems if ranking else ()
+        top = ranking.top if ranking and len(standings) > 1 else ()
+        decimals = decimals_for(standing.score for standing in standings)
+        columns.append(
+            {
+                s.system: Number(s.score, number(s.score, decimals).shown + "*" * (s.system in top))
+                for s in standings
+            }
+        )
+    measures = {own.label: own.higher_is_better for own in rankings if own}
+    title = join_names(
+        (f"{label} ({'higher' if up else 'lower'} is better)" for label, up in measures.items()),
+        last="or",
+    )
+    return _by_pair(board, pairs, columns, title)
+
+
+def autorank_table(board: Leaderboard, pairs: Sequence[PairResult]) -> Table:
+    columns: list[dict[str, Cell]] = [
+        {name: number(value, 1) for name, value in pair.autorank.items()} for pair in pairs
+    ]
+    return _by_pair(board, pairs, columns, "AutoRank (lower is better)")
+
+
+def _by_pair(
+    board: Leaderboard, pairs: Sequence[PairResult], columns: Sequence[dict[str, Cell]], title: str
+) -> Table:
+    names = [own.system for own in board.overall if any(own.system in c for c in columns)]
+    rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
+    return Table(["system", *(pair.name for pair in pairs)], rows, title)
+
+
+def overall_table(board: Leaderboard) -> Table:
+    labels = {own.metric: own.label for pair in board.languages for own in pair.comparisons}
+    means = {
+        metric: decimals_for(own.means[metric] for own in board.overall if metric in own.means)
+        for metric in dict.fromkeys(metric for own in board.overall for metric in own.means)
+    }
+    rows: list[list[Cell]] = [
+        [
+            own.system,
+            *(number(n, 0) for n in (own.languages, own.wins, own.clear_wins, own.top_groups)),
+            number(own.mean_rank, 1),
+            *(
+                number(own.means[m], places) if m in own.means else ""
+                for m, places in means.items()
+            ),
+        ]
+        for own in board.overall
+    ]
+    counts = ["pairs", "wins", "clear wins", "top groups", "mean rank"]
+    return Table(["system", *counts, *(f"mean {labels[m]}" for m in means)], rows, "Over all pairs")
+
+
+def flat_tables(board: Leaderboard) -> list[Table]:
+    """Give one row for each pair, metric and system, with one value a cell."""
+    rows = [
+        [pair.name, *row[:-1], "yes" if row[1] in ranking.top else "no", autorank, row[-1]]
+        for pair in board.languages
+        for ranking in pair.comparisons
+        for row in flat_rows(ranking.metric, ranking)
+        for autorank in [number(pair.autorank.get(str(row[1])))]
+    ]
+    figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster", "top", "autorank"]
+    return [Table(["language", "metric", "system", *figures, "signature"], rows, "Scores")]
+
+
+def describe_tests(board: Leaderboard) -> str:
+    method = next(pair.method for pair in board.languages if pair.method)
+    text = f"Each language pair is tested by itself, {describe_correction(method.alpha)}."
+    if board.baseline is not None:
+        text += f" Losses to {board.baseline} are corrected over all the language pairs."
+    return text
+
+
+def signatures(board: Leaderboard) -> str:
+    """List each signature once, with its pairs unless it is that of all."""
+    ranked = [pair for pair in board.languages if pair.comparisons]
+    pairs: dict[str, list[str]] = {}
+    for pair in ranked:
+        for ranking in pair.comparisons:
+            pairs.setdefault(ranking.signature, []).append(pair.name)
+    return "\n".join(
+        signature if len(own) == len(ranked) else f"{join_names(own, most=40)}: {signature}"
+        for signature, own in pairs.items()
+    )

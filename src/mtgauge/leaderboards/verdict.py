@@ -1,0 +1,178 @@
+"""A leaderboard in words: which system to use where, and whether one will do for all."""
+
+from collections.abc import Iterable, Sequence
+
+from mtgauge.leaderboards.results import Overall, PairResult, Regression
+from mtgauge.phrases import format_count, join_names
+
+_MOST_NAMED = 8
+_CONFIRM = "check with -m comet or with people (mtgauge campaign)"
+
+
+def verdict(
+    pairs: Sequence[PairResult],
+    overall: Sequence[Overall],
+    baseline: str | None,
+    regressions: Sequence[Regression],
+) -> str:
+    contests = [pair for pair in pairs if len(pair.systems) > 1]
+    if len(pairs) == 1:
+        return pairs[0].verdict
+    if not contests:
+        return "No language pair has two ranked systems, so there is nothing to compare."
+    measures = list(dict.fromkeys(pair.measure for pair in contests))
+    by = f"By {join_names(measures, most=3, last='or')}" + ", as each pair has" * (
+        len(measures) > 1
+    )
+    if baseline is None:
+        sentences = [*_choice(by, contests, overall), *_earliest(contests)]
+    else:
+        sentences = _against(baseline, contests, regressions)
+    return " ".join(f"{sentence}." for sentence in [*sentences, *_cautions(pairs, contests)])
+
+
+def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
+    count = len(contests)
+    every = "both pairs" if count == 2 else f"all {count} pairs" if count > 1 else contests[0].name
+    leads = _by_system((pair.systems[0], pair) for pair in contests)
+    clear = [pair for pair in contests if pair.main and len(pair.main.top) == 1]
+    for_all = [own.system for own in overall if own.top_groups == count]
+    if not any(test.winner for pair in contests if pair.main for test in pair.main.pairs):
+        return [
+            f"{by}, no difference is significant in any pair, so there is no clear winner",
+            f"The best scores, which may be chance, are those of {_where(leads, 'in')}",
+        ]
+    if len(leads) == 1 and len(clear) == count:
+        return [f"{by}, {for_all[0]} is the best system in {every}, so one will do for all"]
+    if for_all:
+        first = f"{by}, one system will do for all: {_names(for_all)} "
+        first += f"{'is' if len(for_all) == 1 else 'are'} in the top group in {every}"
+        second = f"The best scores are those of {_where(leads, 'in')}"
+    else:
+        first = f"{by}, no system will do for all, as none is in the top group in {every}"
+        second = f"Use {_where(_fewest_systems(contests, overall), 'for')}"
+    if len(clear) == count:
+        return [first, second, "Each is significantly better there than every other system"]
+    if clear:
+        winners = _where(_by_system((pair.systems[0], pair) for pair in clear), "in")
+        return [first, second, f"Significantly ahead of all others: {winners}"]
+    return [first, second, "In no pair is one system significantly ahead of all others"]
+
+
+def _fewest_systems(
+    contests: Sequence[PairResult], overall: Sequence[Overall]
+) -> dict[str, list[str]]:
+    """Choose few systems, so that each pair's top group has one. A pair gets the best of them."""
+    tops = [list(pair.main.top) for pair in contests if pair.main]
+    chosen = {top[0] for top in tops if len(top) == 1}
+    while left := [top for top in tops if chosen.isdisjoint(top)]:
+        chosen.add(
+            max(
+                (own.system for own in overall),
+                key=lambda name: (sum(name in t for t in left), sum(name == t[0] for t in left)),
+            )
+        )
+    best = (next(name for name in top if name in chosen) for top in tops)
+    return _by_system(zip(best, contests, strict=True))
+
+
+def _earliest(contests: Sequence[PairResult]) -> list[str]:
+    curves = [pair.checkpoints for pair in contests if pair.checkpoints]
+    if len(curves) < len(contests):
+        return []
+    everywhere = [name for name in curves[0].as_good if all(name in c.as_good for c in curves)]
+    if not everywhere:
+        return ["Every checkpoint is significantly worse than the best one in some pair"]
+    return [
+        f"{everywhere[0]} is the earliest checkpoint that is in no pair significantly worse than "
+        "the best"
+    ]
+
+
+def _against(
+    baseline: str, contests: Sequence[PairResult], regressions: Sequence[Regression]
+) -> list[str]:
+    tested = [pair for pair in contests if baseline in pair.systems]
+    margins = any(ranking.margin for pair in tested for ranking in pair.comparisons)
+    worse: dict[str, dict[str, None]] = {}
+    absent: dict[str, list[str]] = {}
+    for own in regressions:
+        if own.metric is None:
+            absent.setdefault(own.system, []).append(str(own.language))
+        else:
+            worse.setdefault(own.system, {})[str(own.language)] = None
+    count = format_count(len(tested), "pair")
+    if worse:
+        how = "not shown to be within the margin of" if margins else "significantly worse than"
+        where = _where({name: list(own) for name, own in worse.items()}, "in")
+        sentences = [f"With the correction over {count}, these are {how} {baseline}: {where}"]
+    elif margins:
+        sentences = [f"In {count}, no system is worse than {baseline} by as much as the margin"]
+    else:
+        sentences = [
+            f"With the correction over {count}, no system is significantly worse than {baseline}"
+        ]
+    gains = _by_system(
+        (test.a, pair)
+        for pair in tested
+        if pair.main
+        for test in pair.main.pairs
+        if test.winner == test.a
+    )
+    if gains:
+        sentences += [f"Significantly better, with each pair by itself: {_where(gains, 'in')}"]
+    if absent:
+        sentences += [f"There is no result of {_where(absent, 'for')}"]
+    return sentences
+
+
+def _cautions(pairs: Sequence[PairResult], contests: Sequence[PairResult]) -> list[str]:
+    sentences = []
+    dissent = _by_system(
+        (first, pair)
+        for pair in contests
+        if pair.main and not pair.main.is_human and pair.method and not pair.method.baseline
+        for first in list(pair.autorank)[:1]
+        if first not in pair.main.top
+    )
+    if dissent:
+        sentences += [
+            f"The metrics together, though, put first {_where(dissent, 'in')}; --combine ranks so"
+        ]
+    tainted = _by_system(
+        (name, pair)
+        for pair in contests
+        for finding in pair.audit
+        if finding.kind == "reference_from_system"
+        for name in finding.systems
+    )
+    if tainted:
+        sentences += [
+            f"The reference looks post-edited from {_where(tainted, 'in')}, which favours it"
+        ]
+    if shifted := [p.name for p in contests if any(f.kind == "shifted_lines" for f in p.audit)]:
+        sentences += [f"Lines look shifted in {_names(shifted)}; mend them and compare again"]
+    if others := [pair.name for pair in pairs if pair not in contests]:
+        sentences += [f"Nothing could be compared in {_names(others)}"]
+    if all(pair.is_overlap for pair in contests):
+        sentences += [f"This only measures overlap with the reference's wording, so {_CONFIRM}"]
+    return sentences
+
+
+def _by_system(uses: Iterable[tuple[str, PairResult]]) -> dict[str, list[str]]:
+    """Gather the languages of each system, the one with most first."""
+    groups: dict[str, list[str]] = {}
+    for name, pair in uses:
+        groups.setdefault(name, []).append(pair.name)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def _where(languages: dict[str, list[str]], preposition: str) -> str:
+    clauses = [f"{name} {preposition} {_names(own)}" for name, own in languages.items()]
+    if len(clauses) > _MOST_NAMED:
+        clauses[_MOST_NAMED - 1 :] = [f"{len(clauses) - _MOST_NAMED + 1} more, as the table shows"]
+    return "; ".join(clauses)
+
+
+def _names(names: Sequence[str]) -> str:
+    return join_names(names, most=_MOST_NAMED + (len(names) == _MOST_NAMED + 1))
