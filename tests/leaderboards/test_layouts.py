@@ -358,3 +358,9 @@ def test_listed_pairs_in_python_and_beside_options(cli, write):
     assert list(scores_by_language(cli.json("leaderboard", "-l", "fr"))) == ["fr"]
     write("mtgauge.toml", ["[[pairs]]", 'systems = "0/out"'])
     assert "pair 1: give it a language" in cli.error("leaderboard")
+
+
+def test_a_folder_of_outputs_does_not_hide_the_test_set_of_its_name(cli, write):
+    write("wmt22/de-en.txt", ["a"])
+    write("wmt22/en-de.txt", ["a"])
+    assert "wmt22 has no pair 'en-xh'" in cli.error("score", "-t", "wmt22", "-l", "en-xh")

@@ -12,7 +12,8 @@ def open_page(browser):
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", problems.append)
         page.on("dialog", problems.append)
-        page.on("request", lambda request: request.url == url or problems.append(request.url))
+        own = url, "blob:"
+        page.on("request", lambda asked: asked.url.startswith(own) or problems.append(asked.url))
         page.goto(url)
         return page
 

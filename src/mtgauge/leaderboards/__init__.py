@@ -33,9 +33,9 @@ def leaderboard(
 ) -> Leaderboard:
     """Compare the systems in each language pair of the files, and sum up over the pairs.
 
-    `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. Only one
-    pair's texts are in memory at a time. `report` names an HTML file to write. For texts that are
-    in memory already, `systems` may instead hold the result of `compare` for each language.
+    `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. `report`
+    names an HTML file to write. For texts that are in memory already, `systems` may instead hold
+    the result of `compare` for each language.
     """
     if isinstance(systems, Mapping) and any(isinstance(c, Comparison) for c in systems.values()):
         return _of_comparisons(systems, report)

@@ -10,7 +10,7 @@ from mtgauge.comparison import Comparison
 from mtgauge.leaderboards import tables
 from mtgauge.leaderboards.results import Leaderboard, PairResult
 from mtgauge.phrases import format_count
-from mtgauge.render.tables import Number, Table
+from mtgauge.render.tables import Cell, Number, Table
 from mtgauge.report import report_page
 from mtgauge.report.blocks import Copyable, Fold, HeatMap, Lead, Notes, PairReports, Part, Switch
 from mtgauge.report.browser import MOST_CHARACTERS
@@ -18,6 +18,7 @@ from mtgauge.report.page import write_page
 from mtgauge.study import Study
 
 _WHOLE_REPORTS = 6  # with more pairs than this, each one's share of segments shrinks
+_WIDE = 12  # pairs; report.css then draws smaller cells
 _MOST_OPEN_WARNINGS = 5
 
 
@@ -94,4 +95,15 @@ def _heat_map(table: Table, signs: Sequence[int]) -> HeatMap:
         for n, merit in merits.items():
             beaten = sum(other < merit for other in merits.values())
             shades[n, column] = beaten / max(len(merits) - 1, 1)
-    return HeatMap(table.columns, table.rows, table.title, shades=shades)
+    rows = [list(map(_shorter, row)) for row in table.rows] if len(signs) > _WIDE else table.rows
+    return HeatMap(table.columns, rows, table.title, shades=shades)
+
+
+def _shorter(cell: Cell) -> Cell:
+    """Keep three digits, so that thirty pairs fit side by side."""
+    if isinstance(cell, str) or cell.value is None:
+        return cell
+    digits = f"{cell.value:.{3 if abs(cell.value) < 1 else 1}f}".replace(
+        "0.", ".", abs(cell.value) < 1
+    )
+    return Number(cell.value, digits + "*" * cell.shown.endswith("*"))

@@ -2,22 +2,33 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
+from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtgauge.comparison import Comparison
-from mtgauge.exceptions import InputError
-from mtgauge.feedback import note, recorded_warnings, recording, track, warn, warn_of_parts
+from mtgauge.exceptions import InputError, import_extra
+from mtgauge.feedback import (
+    Listener,
+    listening,
+    note,
+    recorded_warnings,
+    recording,
+    track,
+    warn,
+    warn_of_parts,
+)
 from mtgauge.io.languages import wanted_pairs
 from mtgauge.io.multilingual import parsing_once
 from mtgauge.leaderboards.results import Leaderboard, PairResult
 from mtgauge.leaderboards.summary import pair_result, summarize
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, runs_model
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.registry import get_metric
-from mtgauge.scoring import Execution
+from mtgauge.scoring.execution import Execution, cores, map_in_threads, usual_workers
 from mtgauge.study import Study
 from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.pairs import Pairs
@@ -26,10 +37,19 @@ if TYPE_CHECKING:
     from mtgauge.analysis import Analysis
 
 
+_MOST_AT_ONCE = 2  # pairs; the Python between the kernels leaves little for a third to gain
+
+
 class _Job(NamedTuple):
     language: str | None
     load: Callable[[], Study]
     metrics: Sequence[str | Metric]
+
+
+class _Done(NamedTuple):
+    result: PairResult
+    notes: Sequence[str]
+    page: str | None
 
 
 @dataclass(frozen=True)
@@ -55,27 +75,25 @@ def run_leaderboard(
 
     `options` are those of `compare`. A pair that fails is reported, and the others go on.
     """
-    for metric in [*metrics, *(own for pair in listed for own in pair.get("metrics", ()))]:
-        get_metric(metric)  # so that a mistyped one fails before any file is read
-    pages: dict[str, str] = {}
+    specs = [*metrics, *(own for pair in listed for own in pair.get("metrics", ()))]
+    # First, so that a mistyped metric fails before any file is read.
+    are_quick = all([m.releases_gil and not runs_model(m) for m in map(get_metric, specs)])  # noqa: C419
     with recorded_warnings() as warnings:
         with parsing_once(), _one_cluster(execution) as options["execution"]:
             jobs = _listed_jobs(files, listed, metrics) if listed else _found_jobs(files, metrics)
-            results, notes = [], {}
-            for job in track(jobs, "Comparing the language pairs", len(jobs)):
-                with recording(pass_on=False) as said:
-                    result, page = _compare(job, hooks, options, len(jobs) if report else 0)
-                results.append(replace(result, warnings=said.messages))
-                notes[result.name] = [own for own in said.notes if " are marked as " not in own]
-                pages |= {result.name: page} if page else {}
+            work = partial(_compare, hooks, options, len(jobs) if report else 0, Lock())
+            is_shared = are_quick and not report and not (execution and execution.cluster)
+            threads = min(_MOST_AT_ONCE, (execution and execution.workers) or cores())
+            done = list(_run_all(work, jobs, threads if is_shared else 1))
+        results = [own.result for own in done]
         _check_some_ranked(results, options.get("baseline"))
-        warn_of_parts(notes, note)
+        warn_of_parts({own.result.name: own.notes for own in done}, note)
         warn_of_parts({result.name: result.warnings for result in results})
         board = summarize(results, warnings)
     if report is not None:
         from mtgauge.leaderboards.report import write_leaderboard
 
-        write_leaderboard(board, pages, report)
+        write_leaderboard(board, {own.result.name: own.page for own in done if own.page}, report)
     return board
 
 
@@ -106,36 +124,62 @@ def _listed_jobs(
     ]
 
 
-def _compare(
-    job: _Job, hooks: Hooks, options: Mapping[str, Any], pages: int
-) -> tuple[PairResult, str | None]:
-    """Give the pair's result, and its packed report if that is one of some `pages`."""
-    study = None
-    try:
-        study = job.load()
-        scores = study.scores | dict(hooks.human_scores(study))
-        names = list(study.systems) or [name for own in scores.values() for name in own]
-        if not names:
-            warn("There is no system, so nothing is ranked.")
-            return PairResult(job.language, "There is no system."), None
-        if (baseline := options.get("baseline")) and baseline not in names:
-            warn(f"There is no output of the baseline {baseline}, so all pairs are tested.")
-            options = {**options, "baseline": None}
-        comparison = study.compare(job.metrics or None, scores=scores, **options)
-        if len(set(names)) == 1:
-            warn(comparison.verdict)
-        hooks.check(study, comparison)
-        page = None
-        if pages:
-            from mtgauge.leaderboards.report import pack_report
+def _run_all(work: Callable[[_Job], _Done], jobs: Sequence[_Job], threads: int) -> Iterator[_Done]:
+    """Do the jobs. The tests take most of the time, and those of two pairs can run side by side."""
+    context = copy_context()
 
-            page = pack_report(comparison, pages, hooks.analyse(study), study)
-        return pair_result(job.language, comparison), page
-    except InputError as error:
-        lacks_reference = study is not None and not study.corpus.references and not study.scores
-        cause = f"There is no reference. {error}" if lacks_reference else str(error)
-        warn(f"It is not ranked. {cause}")
-        return PairResult(job.language, cause, is_broken=not lacks_reference), None
+    def run_quietly(job: _Job) -> _Done:
+        with listening(Listener()):  # two bars of progress would take turns
+            return work(job)
+
+    if threads > 1 and len(jobs) > 1:
+        done = map_in_threads(lambda job: context.copy().run(run_quietly, job), jobs, threads)
+    else:
+        done = map(work, jobs)
+    return track(done, "Comparing the language pairs", len(jobs))
+
+
+def _compare(
+    hooks: Hooks, options: Mapping[str, Any], pages: int, reading: Lock, job: _Job
+) -> _Done:
+    """Read and compare one pair. Its report is packed if it is one of some `pages`."""
+    study = page = None
+    with recording(pass_on=False) as said:
+        try:
+            with reading:
+                study = job.load()
+            comparison = _compare_study(study, job.metrics, hooks, options)
+            if comparison and pages:
+                from mtgauge.leaderboards.report import pack_report
+
+                page = pack_report(comparison, pages, hooks.analyse(study), study)
+            result = pair_result(job.language, comparison) if comparison else None
+            result = result or PairResult(job.language, "There is no system.")
+        except InputError as error:
+            lacks_reference = study and not study.corpus.references and not study.scores
+            cause = f"There is no reference. {error}" if lacks_reference else str(error)
+            warn(f"It is not ranked. {cause}")
+            result = PairResult(job.language, cause, is_broken=not lacks_reference)
+    notes = [own for own in said.notes if " are marked as " not in own]  # rows of other pairs
+    return _Done(replace(result, warnings=said.messages), notes, page)
+
+
+def _compare_study(
+    study: Study, metrics: Sequence[str | Metric], hooks: Hooks, options: Mapping[str, Any]
+) -> Comparison | None:
+    scores = study.scores | dict(hooks.human_scores(study))
+    names = set(study.systems) or {name for own in scores.values() for name in own}
+    if not names:
+        warn("There is no system, so nothing is ranked.")
+        return None
+    if (baseline := options.get("baseline")) and baseline not in names:
+        warn(f"There is no output of the baseline {baseline}, so the systems meet each other.")
+        options = {**options, "baseline": None}
+    comparison = study.compare(metrics or None, scores=scores, **options)
+    if len(names) == 1:
+        warn(comparison.verdict)
+    hooks.check(study, comparison)
+    return comparison
 
 
 def _check_some_ranked(results: Sequence[PairResult], baseline: str | None) -> None:
@@ -153,9 +197,7 @@ def _one_cluster(execution: Execution | None) -> Iterator[Execution | None]:
     if execution is None or execution.cluster != "local":
         yield execution
         return
-    from mtgauge.exceptions import import_extra
     from mtgauge.scoring.cluster import local_cluster
-    from mtgauge.scoring.execution import usual_workers
 
     distributed = import_extra("distributed", "cluster", "A cluster")
     with local_cluster(distributed, execution.workers or usual_workers()) as cluster:

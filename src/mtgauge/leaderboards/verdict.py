@@ -50,7 +50,9 @@ def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall])
         second = f"The best scores are those of {_where(leads, 'in')}"
     else:
         first = f"{by}, no system will do for all, as none is in the top group in {every}"
-        second = f"Use {_where(_fewest_systems(contests, overall), 'for')}"
+        second = f"Use {_where(leads, 'for')}"
+        if len(few := _fewest_systems(contests, overall)) < len(leads):
+            second += f". To keep fewer, {_names(few)} together are in every top group"
     if len(clear) == count:
         return [first, second, "Each is significantly better there than every other system"]
     if clear:
@@ -59,10 +61,8 @@ def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall])
     return [first, second, "In no pair is one system significantly ahead of all others"]
 
 
-def _fewest_systems(
-    contests: Sequence[PairResult], overall: Sequence[Overall]
-) -> dict[str, list[str]]:
-    """Choose few systems, so that each pair's top group has one. A pair gets the best of them."""
+def _fewest_systems(contests: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
+    """Choose few systems, so that each pair's top group has one of them."""
     tops = [list(pair.main.top) for pair in contests if pair.main]
     chosen = {top[0] for top in tops if len(top) == 1}
     while left := [top for top in tops if chosen.isdisjoint(top)]:
@@ -72,8 +72,7 @@ def _fewest_systems(
                 key=lambda name: (sum(name in t for t in left), sum(name == t[0] for t in left)),
             )
         )
-    best = (next(name for name in top if name in chosen) for top in tops)
-    return _by_system(zip(best, contests, strict=True))
+    return [own.system for own in overall if own.system in chosen]
 
 
 def _earliest(contests: Sequence[PairResult]) -> list[str]:

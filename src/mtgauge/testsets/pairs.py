@@ -190,6 +190,9 @@ def _files_by_role(files: Files) -> dict[str, list[File]]:
         return {"test_set": [File("test_set", files.test_set)]}
     by_role: dict[str, list[File]] = {role: [] for role, own in arguments.items() if own}
     listed = {role: list_files(role, arguments[role]) for role in by_role}
+    if not any(file.role in ("references", "source") for file in listed.get("test_set", ())):
+        # A folder of outputs may share its name with a test set of the catalogue.
+        listed |= {"test_set": [File("test_set", files.test_set)]} if files.test_set else {}
     for role in sorted(listed, key=lambda role: role in ("systems", "test_set")):
         taken = {os.path.realpath(file.path) for own in by_role.values() for file in own}
         for file in listed[role]:
@@ -208,7 +211,8 @@ def paths_name_languages(files: Files) -> bool:
     """Say whether the paths are of several languages. Systems may also be called "hi" and "lo"."""
     by_role = _files_by_role(files)
     codes = {role: [code for file in own for code in file.pairs] for role, own in by_role.items()}
-    if by_role.get("test_set") == []:  # a folder, whose files have taken other roles
+    if by_role.get("test_set") == [] or is_folder(files.source or ""):
+        # Only languages explain a folder in that place.
         return any(codes.values())
     references = list(map(sides, set(codes.get("references", ()))))
     for role in ("systems", "scores", "judgments"):
