@@ -67,7 +67,6 @@ RUNS = {
 _BY_NAME = {
     "autorank",
     "means",
-    "steps",
     "categories",
     "causes",
     "groups",
