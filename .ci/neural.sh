@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Sets up what the tests of the neural metrics and the cluster need: the extras, in the project's
-# environment, and the original programs, in one of their own because their pins conflict with ours.
+# Sets up what the tests of the neural metrics, the cluster and the judge's real server need: the
+# extras, in the project's environment, and the original programs, in one of their own because their
+# pins conflict with ours.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 VENV="${VENV:-.venv}"
@@ -34,8 +35,9 @@ jobs=($!)
 make VENV="$VENV" "$VENV/.has-test"
 "$VENV/bin/pip" install --quiet "$TORCH"
 read -ra requirements <<<"$(extras)"
-"$VENV/bin/pip" install --quiet "${requirements[@]}"
-for model in google-bert/bert-base-multilingual-cased FacebookAI/roberta-base google-t5/t5-small; do
+"$VENV/bin/pip" install --quiet "${requirements[@]}" accelerate # for `transformers serve`
+for model in google-bert/bert-base-multilingual-cased FacebookAI/roberta-base google-t5/t5-small \
+  HuggingFaceTB/SmolLM2-135M-Instruct; do
   download "$model" &
   jobs+=($!)
 done

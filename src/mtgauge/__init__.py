@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from mtgauge.scoring import Execution as Execution
     from mtgauge.scoring import pairwise as pairwise
     from mtgauge.scoring import score as score
+    from mtgauge.scoring.annotation import annotate as annotate
+    from mtgauge.scoring.batches import map_batches as map_batches
+    from mtgauge.scoring.run import estimate_usage as estimate_usage
     from mtgauge.stats.ranks import Significance as Significance
     from mtgauge.study import Study as Study
     from mtgauge.study import load as load
@@ -46,11 +49,14 @@ _HOMES = {
     "Scores": "scores",
     "Significance": "stats.ranks",
     "Study": "study",
+    "annotate": "scoring.annotation",
     "compare": "comparison",
     "errors": "analysis",
+    "estimate_usage": "scoring.run",
     "get_metric": "registry",
     "leaderboard": "leaderboards",
     "load": "study",
+    "map_batches": "scoring.batches",
     "option": "metric",
     "pairwise": "scoring",
     "read_judgments": "human.formats.reading",

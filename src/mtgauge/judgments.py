@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Literal, NamedTuple, Self, TypeAlias
 
-from mtgauge.phrases import format_count
+from mtgauge.phrases import format_count, join_names
 
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
 PENALTIES = ("penalty", "mqm", "hter")
+# A rater whose name begins so is a model. In the name, the mark survives every format and table.
+MODEL_PREFIX = "model:"
 UNNAMED_SYSTEM = "system"  # of a table that names none
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
 SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
@@ -74,6 +76,11 @@ class Judgment(NamedTuple):
     def systems(self) -> tuple[str, ...]:
         return (self.system, *self.same_output)
 
+    @property
+    def by_model(self) -> bool:
+        """Whether the rater is a model, whose name begins with "model:"."""
+        return self.rater.startswith(MODEL_PREFIX)
+
 
 @dataclass(frozen=True, repr=False)
 class Judgments:
@@ -128,6 +135,17 @@ class Judgments:
     @property
     def raters(self) -> list[str]:
         return _distinct(row.rater for row in self.rows)
+
+    @property
+    def models(self) -> list[str]:
+        """The raters that are models."""
+        return [rater for rater in self.raters if rater.startswith(MODEL_PREFIX)]
+
+    @property
+    def by_whom(self) -> str:
+        """Who judged, for a sentence: "people", or the models by name, or both."""
+        models = self.models
+        return join_names(["people"] * (len(models) < len(self.raters) or not models) + models)
 
     @property
     def criteria(self) -> list[str]:

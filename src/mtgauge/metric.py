@@ -15,9 +15,11 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.judgments import Judgment
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array, Mean
 from mtgauge.spec import format_spec, format_value
+from mtgauge.usage import Usage
 
 T = TypeVar("T")
 
@@ -38,7 +40,7 @@ def option(
 class Host:
     """What runs a metric, as the metric sees it. This one serves a metric that is called directly.
 
-    `device`, `batch_tokens` and `cache` are as in `Execution`.
+    Its attributes are as in `Execution`.
     """
 
     MOST_NAMED: ClassVar[int] = 100  # segments in one message
@@ -46,6 +48,9 @@ class Host:
     device: str = "auto"
     batch_tokens: int | None = None
     cache: str | bool = True
+    concurrency: int = 16
+    max_requests: int | None = None
+    usage: Usage = Usage()
 
     def compute(self, function: Callable[..., T], *arguments: object) -> T:
         """Make a costly call, perhaps on another machine."""
@@ -93,6 +98,8 @@ class Metric(ABC):
     higher_is_better: false for an error rate.
     needs: "reference", "source", both or neither. A run without them is refused.
     releases_gil: whether several threads may call it at once, and gain by that.
+    costly: true if it runs a model or asks a server. It then runs once the texts are checked,
+        with a progress bar of its own. `mtgauge.map_batches` gives it batches and the cache.
     extra, citation, checked_against: for `mtgauge metrics` to show. They are its package's extra
         that it needs, its paper, and the program whose scores it is known to give.
     """
@@ -102,6 +109,7 @@ class Metric(ABC):
     higher_is_better: ClassVar[bool] = True
     needs: ClassVar[tuple[str, ...]] = ("reference",)
     releases_gil: ClassVar[bool] = False
+    costly: ClassVar[bool] = False
     extra: ClassVar[str | None] = None
     citation: ClassVar[str] = ""
     checked_against: ClassVar[str] = "nothing"
@@ -167,6 +175,16 @@ class Metric(ABC):
             matrix[:, column] = self.segment_scores(rows)
         return matrix
 
+    def annotate(self, systems: Mapping[str, Sequence[str]], corpus: Corpus) -> Iterable[Judgment]:
+        """A judgment of each output, with the errors marked. Implement it if the metric finds them.
+
+        A judgment's segment counts from 1 in this `corpus`, and its rater is the model's name. The
+        run adds the texts, and marks the rater as a model. An output that fails is left out.
+        """
+        raise InputError(
+            f"{self.name} only scores, and marks no errors. Use judge:model=NAME or xcomet."
+        )
+
     def details(self, totals: Array) -> Mapping[str, float | list[float]]:
         """The figures behind the score of totals [k], by name. A list has one an n-gram order."""
         return {}
@@ -176,7 +194,13 @@ class Metric(ABC):
         return None
 
     def _runs_model(self) -> bool:
+        return self.costly
+
+    def _asks_server(self) -> bool:
         return False
+
+    def _count_requests(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
+        return None
 
     def _finalize(self, totals: Array, rows: Array) -> Self:
         return self
@@ -237,11 +261,27 @@ def options_of(metric: Metric | type[Metric]) -> list[Field[Any]]:
 
 
 def runs_model(metric: Metric) -> bool:
-    """Whether the metric runs a neural model.
+    """Whether the metric runs a neural model, here or on a server.
 
     If so, it gets a pass of its own in small shards, and uses a cluster through its `Host`.
     """
     return metric._runs_model()
+
+
+def asks_server(metric: Metric) -> bool:
+    """Whether the fitted metric may cost money, so that it must run only as it was asked to."""
+    return metric._asks_server()
+
+
+def count_requests(metric: Metric, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
+    """Add to its host's usage what the metric, not yet fitted, would ask of a server."""
+    metric._count_requests(outputs, corpus)
+
+
+def check_annotates(metric: Metric) -> None:
+    """Refuse a metric that marks no errors, before any work is done."""
+    if type(metric).annotate is Metric.annotate:
+        metric.annotate({}, Corpus())
 
 
 def is_overlap(reduction: object) -> bool:

@@ -1,8 +1,11 @@
 """Finds metrics by name, and builds them from specs."""
 
+import inspect
 import math
+import sys
 from collections.abc import Mapping
-from importlib import import_module
+from importlib import import_module, invalidate_caches
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -34,8 +37,12 @@ BUILT_IN = {
     "bertscore": "mtgauge.metrics.bertscore:BERTScore",
     "comet": "mtgauge.metrics.comet:COMET",
     "comet-qe": "mtgauge.metrics.comet:COMETQE",
+    "xcomet": "mtgauge.metrics.xcomet:XCOMET",
+    "metricx": "mtgauge.metrics.metricx:MetricX",
+    "metricx-qe": "mtgauge.metrics.metricx:MetricXQE",
     "bleurt": "mtgauge.metrics.bleurt:BLEURT",
     "prism": "mtgauge.metrics.prism:PRISM",
+    "judge": "mtgauge.judge.metric:Judge",
     "learned": "mtgauge.metrics.learned:Learned",
     "confidence": "mtgauge.confidence.metric:Confidence",
     "ncd": "mtgauge.metrics.literature.ncd:NCD",
@@ -84,11 +91,51 @@ def metric_names() -> list[str]:
 
 
 def metric_class(name: str) -> type[Metric]:
+    if ":" in name:
+        return _own_class(name)
     home = BUILT_IN.get(name.lower()) or _plug_ins().get(name.lower())
     if home is None:
         raise InputError(f"There is no metric {name!r}. {suggestion(name, metric_names())}")
     module, _, attribute = home.partition(":")
     kind: type[Metric] = getattr(import_module(module), attribute)
+    return kind
+
+
+def needs_trust(spec: str) -> bool:
+    """Whether a spec, or one within it, would import a module or send texts to a server."""
+    name, options, _ = parse_spec(spec)
+    items = (
+        item for key, value in options.items() if key == "metrics" for item in split_list(value)
+    )
+    return ":" in name or name.lower() == "judge" or any(needs_trust(unquote(s)) for s in items)
+
+
+def _own_class(name: str) -> type[Metric]:
+    """Import module:Class, from the working folder if it is not installed, or file.py:Class."""
+    module, _, attribute = name.rpartition(":")
+    file = Path(module).expanduser().resolve() if module.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"There is no file {module}. Check the path before :{attribute}.")
+    # Last, so that it hides no package; and for good, so that a local cluster's workers find it.
+    if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    invalidate_caches()
+    try:
+        loaded = import_module(file.stem if file else module)
+    except Exception as error:  # whatever the user's code raises
+        raise InputError(
+            f"Cannot import {module} for the metric {name} ({type(error).__name__}: {error}). Give "
+            "module:Class or file.py:Class for your own metric, and name:option=value for ours."
+        ) from error
+    if file and Path(loaded.__file__ or "").resolve() != file:
+        raise InputError(f"{module} has the name of another module of Python. Rename the file.")
+    kind = getattr(loaded, attribute, None)
+    if not (inspect.isclass(kind) and issubclass(kind, Metric)):
+        raise InputError(
+            f"{module} has no metric {attribute}. Name one of its subclasses of mtgauge.Metric."
+        )
+    if inspect.isabstract(kind) or not isinstance(getattr(kind, "name", None), str):
+        raise InputError(f"{name} is incomplete. Give the class a name and the method statistics.")
     return kind
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
 from mtgauge.spec import without_facts
+from mtgauge.usage import Usage
 
 T = TypeVar("T")
 Array: TypeAlias = NDArray[np.float64]
@@ -76,6 +77,8 @@ class Scores:
     The last fields are for the tests. `undefined` are the segments, from 0, for which a metric gave
     NaN; their rows are 0. `documents` and `domains` came with the scores, by segment from 0.
     `for_raters` is there where systems had different mixes of raters.
+
+    `usage` is what the run had asked of a server, for all systems together, if anything.
     """
 
     metric: str
@@ -90,6 +93,7 @@ class Scores:
     documents: Mapping[int, str] = field(default_factory=dict)
     for_raters: ForRaters | None = None
     domains: Mapping[int, str] = field(default_factory=dict)
+    usage: Usage | None = None
 
     @classmethod
     def from_values(

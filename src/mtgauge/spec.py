@@ -1,6 +1,7 @@
 """The syntax of metric specs and signatures: `name:option=value,...|fact=value|...`.
 
-A list is bracketed. A value that holds one of `,|[]` is quoted, with its own quotes doubled.
+The name may be `module:Class`. A list is bracketed. A value that holds one of `,|[]` is quoted,
+with its own quotes doubled.
 """
 
 import re
@@ -11,6 +12,8 @@ from mtgauge.exceptions import InputError
 
 # A quote opens a string only at the start of a value, so a path may hold an apostrophe.
 _PIECE = re.compile(r"""(?<![^=\[,])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')|.""", re.DOTALL)
+# A class of the user's own, as module:Class or file.py:Class, and what parts it from its options.
+_OWN_CLASS = re.compile(r"\s*([\w.]+|[^=,|]+\.py):([A-Z_]\w*)\s*(?:[:,]|$)")
 _LONGEST_NAME = 40
 
 
@@ -25,6 +28,8 @@ class Spec(NamedTuple):
 def parse_spec(text: str) -> Spec:
     spec, *facts = _split(text.strip(), "|")
     name, _, options = spec.partition(":")
+    if own := _OWN_CLASS.match(spec):
+        name, options = f"{own[1]}:{own[2]}", spec[own.end() :]
     return Spec(
         name.strip(),
         _assignments(_split(options, ",") if options.strip() else [], text),
@@ -40,13 +45,13 @@ def short_name(spec: str, among: Iterable[str]) -> str:
     """For headings and sentences. A long spec keeps only the options that set it apart."""
     if len(plain := without_facts(spec)) <= _LONGEST_NAME:
         return plain
-    name = plain.partition(":")[0]
     try:
-        own = parse_spec(plain).options.items()
-        namesakes = [parse_spec(s).options for s in among if re.split("[:|]", s)[0] == name]
+        name, own, _ = parse_spec(plain)
+        is_namesake = re.compile(rf"{re.escape(name)}([:,|]|$)").match
+        namesakes = [parse_spec(s).options for s in among if is_namesake(s)]
     except InputError:  # no spec, but the title of a column of scores
         return plain
-    kept = [f"{k}={v}" for k, v in own if any(other.get(k) != v for other in namesakes)]
+    kept = [f"{k}={v}" for k, v in own.items() if any(other.get(k) != v for other in namesakes)]
     return f"{name}:{','.join(kept)}" if kept else name
 
 

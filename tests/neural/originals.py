@@ -20,7 +20,7 @@ import yaml
 from bert_score.utils import model2layers
 from bleurt_pytorch import BleurtConfig, BleurtForSequenceClassification, BleurtTokenizer
 from bleurt_pytorch.bleurt.tokenization_bleurt_sp import BleurtSPTokenizer
-from comet.models import ReferencelessRegression, RegressionMetric, UnifiedMetric
+from comet.models import ReferencelessRegression, RegressionMetric, UnifiedMetric, XCOMETMetric
 from nmtscore import NMTScorer
 from nmtscore.models.m2m100 import M2M100Model
 from nmtscore.models.small100 import SMALL100Model
@@ -87,6 +87,21 @@ def bertscores():
     yield "idf", [part.tolist() for part in scorer.score(OUTPUTS[SHORT], several)]
 
 
+def other_byte_pairs():
+    """BERTScore on small models that split words as RoBERTa does, but get no leading space."""
+    shape = {**SMALL, "max_position_embeddings": 512}
+    for name, kind, config in (
+        ("bart", transformers.BartTokenizer, transformers.BartConfig(**SEQ2SEQ)),
+        ("deberta", transformers.DebertaTokenizer, transformers.DebertaConfig(**shape)),
+    ):
+        tokenizer = kind.from_pretrained("FacebookAI/roberta-base", model_max_length=512)
+        config.vocab_size = len(tokenizer)
+        tokenizer.save_pretrained(FOLDER / name)
+        transformers.AutoModel.from_config(config).save_pretrained(FOLDER / name)
+        scorer = bert_score.BERTScorer(str(FOLDER / name), 2, batch_size=1, nthreads=0)
+        yield name, scorer.score(OUTPUTS[:8], REFERENCES[:8])[2].tolist()
+
+
 def comets():
     for encoder, name, config in (
         ("XLM-RoBERTa", "FacebookAI/xlm-roberta-base", transformers.XLMRobertaConfig),
@@ -105,7 +120,33 @@ def comets():
             yield "comet-unified without reference", model.predict(alone, **run).scores
 
 
-def save_comet(folder, kind, options):
+def xcomets():
+    encoder = FOLDER / "XLM-RoBERTa-XL"
+    shutil.copytree(FOLDER / "XLM-RoBERTa", encoder)
+    transformers.XLMRobertaXLConfig(250002, **SMALL).save_pretrained(encoder)
+    triples = zip(SOURCES, OUTPUTS, REFERENCES, strict=True)
+    samples = [{"src": source, "mt": output, "ref": ref} for source, output, ref in triples]
+    run = {"gpus": 0, "progress_bar": False, "num_workers": 0, "batch_size": 2}
+
+    def centre(model):
+        """Scores near the cap of 1, and one token in five an error, or mistakes would not show."""
+        inputs = model.eval().prepare_sample(samples[:8], stage="predict")[2]
+        found = model(**inputs)
+        model.estimator.ff[-1].bias += 1 - found.score.mean()
+        logits = found.logits[:, :12].flatten(end_dim=1)
+        model.hidden2tag.bias -= logits.mean(dim=0)
+        logits = logits - logits.mean(dim=0)
+        model.hidden2tag.bias[0] += (logits[:, 1:].amax(dim=1) - logits[:, 0]).quantile(0.7)
+
+    options = {"encoder_model": encoder.name, "word_layer": 3}
+    model = comet.load_from_checkpoint(save_comet(FOLDER / "xcomet", XCOMETMetric, options, centre))
+    alone = [{"src": sample["src"], "mt": sample["mt"]} for sample in samples]
+    for name, given in (("xcomet", samples), ("xcomet without reference", alone)):
+        found = model.predict(given, **run)
+        yield name, {"scores": found.scores, "spans": found.metadata.error_spans}
+
+
+def save_comet(folder, kind, options, adjust=None):
     encoder = str(FOLDER / options.get("encoder_model", "XLM-RoBERTa"))
     model = kind(
         pretrained_model=encoder, load_pretrained_weights=False, hidden_sizes=[24, 12], **options
@@ -113,6 +154,8 @@ def save_comet(folder, kind, options):
     if model.layerwise_attention:  # equal scalars would make softmax and sparsemax alike
         for parameter in model.layerwise_attention.parameters():
             torch.nn.init.normal_(parameter, mean=1, std=0.6)
+    if adjust:
+        adjust(model)
     trainer = pytorch_lightning.Trainer(accelerator="cpu", logger=False)
     trainer.strategy.connect(model)
     trainer.save_checkpoint(folder / "checkpoints" / "model.ckpt")
@@ -203,6 +246,6 @@ def save(folder, tokenizer, config):
 torch.manual_seed(0)
 torch.set_grad_enabled(False)
 scores = {}
-for family in (prisms, losses, bleurts, comets, bertscores):
+for family in (prisms, losses, bleurts, comets, xcomets, bertscores, other_byte_pairs):
     scores |= family()
 (FOLDER / "scores.json").write_text(json.dumps(scores))

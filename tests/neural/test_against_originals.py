@@ -108,3 +108,40 @@ def test_token_log_probabilities_average_to_the_score(originals):
     assert means == pytest.approx(originals.scores["m2m100 source"], abs=1e-5)
     text = "".join(token for token, _ in rows[0]).replace("▁", " ")
     assert text == f" {originals.outputs[0]}</s>"
+
+
+@pytest.mark.parametrize("name", ["bart", "deberta"])
+def test_bertscore_gives_only_roberta_a_leading_space(originals, name):
+    check(originals, f"bertscore:model={originals.folder / name},layer=2", originals.scores[name])
+
+
+@pytest.mark.parametrize("name", ["xcomet", "xcomet without reference"])
+def test_xcomet_gives_the_originals_scores_and_spans(originals, name):
+    spec, expected = f"xcomet:model={originals.folder / 'xcomet'}", originals.scores[name]
+    references = originals.references if name == "xcomet" else None
+    result = check(originals, spec, expected["scores"], references=references)
+    assert any("(segments 14 and 15)" in warning for warning in result.warnings)
+    assert {s["severity"] for own in expected["spans"] for s in own} == {
+        "minor",
+        "major",
+        "critical",
+    }
+
+    judgments = mtgauge.annotate({"a": originals.outputs}, references, spec, originals.sources)
+    assert judgments.raters == ["model:xcomet"]
+    for row, spans in zip(judgments, expected["spans"], strict=True):
+        assert len(row.errors) == len(spans)
+        for ours, theirs in zip(row.errors, spans, strict=True):
+            assert theirs["start"] <= ours.start <= ours.end <= theirs["end"]
+            words = row.target[theirs["start"] : theirs["end"]].strip()
+            assert (row.target[ours.start : ours.end], ours.severity) == (words, theirs["severity"])
+            assert float(ours.comment.split()[1]) == pytest.approx(theirs["confidence"], abs=0.006)
+
+
+def test_a_copy_that_says_sparsemax_gets_a_warning(originals):
+    def warnings(name):
+        spec = f"comet-qe:model={originals.folder / name}"
+        return " ".join(mtgauge.score("Yes", None, spec, "Ja").warnings)
+
+    assert "write layer_transformation: sparsemax_patch" in warnings("comet-unified")
+    assert "sparsemax" not in warnings("comet-kiwi") + warnings("comet-referenceless")

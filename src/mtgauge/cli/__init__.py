@@ -19,7 +19,7 @@ from mtgauge.feedback import listening
 # By job, the modules of this package that define a `command`. One loads only when it is run.
 COMMANDS_BY_JOB = {
     "Which system is best": ("compare", "leaderboard", "score", "metrics"),
-    "What goes wrong": ("errors", "align", "suite"),
+    "What goes wrong": ("errors", "annotate", "align", "suite"),
     "What people say": ("campaign", "human"),
     "How far to trust a metric or an output": ("meta", "confidence"),
     "Putting metrics to work": ("mbr", "rerank", "tune", "smt"),

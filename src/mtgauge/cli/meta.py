@@ -1,11 +1,18 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mtgauge import meta
-from mtgauge.cli.options.files import file_options
-from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.files import (
+    documents_option,
+    file_options,
+    label_options,
+    language_option,
+    layout_options,
+)
+from mtgauge.cli.options.human import Human, Ratings, human_options, ratings_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.options.training import Training, encoder_option, training_options
@@ -15,7 +22,9 @@ from mtgauge.meta import tables
 from mtgauge.meta.fitting import OBJECTIVES
 from mtgauge.meta.levels import MEASURES
 from mtgauge.meta.panel import gold_of
+from mtgauge.meta.span_agreement import PROCEDURES
 from mtgauge.spec import format_spec
+from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
 
 
@@ -135,8 +144,51 @@ def estimate(files: Files, measures: Measures, human: Human, output: Output) -> 
     )
 
 
+@command.command(short_help="Measure how well marked errors match people's.")
+@click.argument("marks", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--human", "judgments", multiple=True, required=True, metavar="FILE",
+    help="The errors that people marked, in any format that `mtgauge human` reads; repeatable.",
+)  # fmt: skip
+@click.option(
+    "--procedure", type=click.Choice(PROCEDURES), default=PROCEDURES[0], show_default=True,
+    help="The shared task whose rules count the characters.",
+)  # fmt: skip
+@click.option(
+    "--system", "systems", multiple=True, metavar="[NAME=]FILE",
+    help="Outputs, or a folder of them, where the marks lack the texts; repeatable.",
+)  # fmt: skip
+@documents_option
+@language_option
+@layout_options
+@label_options
+@ratings_options
+@output_options
+def spans(
+    marks: tuple[str, ...],
+    judgments: tuple[str, ...],
+    procedure: str,
+    ratings: Ratings,
+    output: Output,
+    **reading: Any,
+) -> None:
+    """Give the precision, recall and F1 of each rater's marks in FILE against people's.
+
+    \b
+    Example:
+      mtgauge meta spans marks.jsonl --human mqm.tsv
+    """
+    files = StudyFiles(**reading, **vars(ratings), judgments=judgments)
+    layout = vars(replace(files.layout, sheet=None))
+    inputs = Files(systems=files.systems, documents=files.documents, **layout).read()
+    own = replace(files, judgments=marks, exclude_rater=(), criterion=None).read_judgments(inputs)
+    people = files.read_judgments(inputs)
+    result = meta.spans(own, people, procedure=procedure, criterion=ratings.criterion)
+    output.emit(data=result.to_dict, blocks=lambda: tables.span_blocks(result))
+
+
 def _arguments(files: Files, measures: Measures, human: Human) -> dict[str, Any]:
-    """What the three functions of `mtgauge.meta` all take."""
+    """What `correlate`, `fit` and `estimate` all take."""
     is_folder = files.test_set is not None and Path(files.test_set).is_dir()
     study = measures.read(files, **human.reading) if human.judgments or is_folder else None
     if study is None or study.judgments is None:

@@ -48,12 +48,14 @@ class Output:
         """
         session = click.get_current_context().ensure_object(Session)
         if self.format == "json":
-            said = {"warnings": session.warnings, "notes": session.notes}
+            said: dict[str, Any] = {"usage": session.usage.to_dict()} if session.usage else {}
+            said |= {"warnings": session.warnings, "notes": session.notes}
             self.write(_as_json({"format": JSON_FORMAT, **data(), **said}))
         elif self.format == "xlsx":
             from mtgauge.render.workbook import as_workbook
 
             notes = [f"Warning: {warning}" for warning in session.warnings] + session.notes
+            notes += [str(session.usage)] * bool(session.usage)
             self._save(as_workbook([*(flat or blocks)(), *notes]))
         elif self.format == "tsv":
             parts = (flat or blocks)()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from mtgauge.feedback import Listener
 from mtgauge.phrases import duration
 from mtgauge.render.tables import printable, printable_lines
+from mtgauge.usage import Usage
 
 PATIENCE = 1.0  # seconds before a terminal shows a bar
 LOG_INTERVAL = 30.0  # seconds between the lines of a log
@@ -127,11 +128,12 @@ def end_progress() -> None:
 
 
 class Session(Listener):
-    """Prints each distinct warning and note once, and keeps them for the result."""
+    """Prints each distinct warning and note once, and keeps them and the usage for the result."""
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self.notes: list[str] = []
+        self.usage = Usage()
 
     def __enter__(self) -> Self:
         global _display
@@ -140,6 +142,8 @@ class Session(Listener):
 
     def __exit__(self, *_: object) -> None:
         end_progress()
+        if self.usage:  # also if the command fails: it has been paid for
+            say(str(self.usage))
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

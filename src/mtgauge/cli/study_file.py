@@ -29,12 +29,13 @@ _PAIRS, _GIVEN = "mtgauge.pairs", "mtgauge.given"  # the listed pairs; the comma
 _DIRECTIONS = ["lower_is_better", "higher_is_better"]
 _TEXTS = [field.name for field in fields(Files) if field.name not in _DIRECTIONS]
 _MEASURES = """metrics scores normalize workers cluster device batch_tokens cache no_cache
-glossary""".split()  # noqa: SIM905
+concurrency max_requests glossary""".split()  # noqa: SIM905
 _PEOPLE = "judgments items scale error_weights criterion exclude_rater".split()  # noqa: SIM905
 KEYS = [*_TEXTS, *_DIRECTIONS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
 # The commands that work on the study's test set. In others, as in tune, -r is another text.
 _KEYS_BY_COMMAND = {
     **dict.fromkeys(["score", "compare", "leaderboard", "errors", "human", "meta"], KEYS),
+    "annotate": [*_TEXTS, *_MEASURES],
     "align": [*_TEXTS, "normalize"],
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],

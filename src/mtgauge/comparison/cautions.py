@@ -6,7 +6,7 @@ from mtgauge.comparison.ranking import Ranking
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.metric import Metric
+from mtgauge.metric import Metric, asks_server
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Scores
 from mtgauge.scoring import score_systems
@@ -36,7 +36,7 @@ def check_references_agree(
     metric = model.reduction
     if not isinstance(metric, Metric) or "reference" not in metric.inputs():
         return
-    if len(corpus.references) < 2 or len(systems) < 2:
+    if len(corpus.references) < 2 or len(systems) < 2 or asks_server(metric):
         return
     form = parse_spec(model.signature).facts["normalize"]
     leaders = {"against all together": _leaders(by_system)}

@@ -61,6 +61,7 @@ class MarkedErrors:
     systems: Sequence[ErrorCounts]
     weights: str
     warnings: Sequence[str]
+    judged_by: str = "people"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -86,9 +87,11 @@ def errors(
                 f"The counts of words are undefined for {join_names(textless, most=3)}, as the "
                 "judgments lack the texts. Give the outputs with --system."
             )
+        if 0 < len(judgments.models) < len(judgments.raters):
+            warn(f"The errors that {judgments.by_whom} marked are counted together.")
         if costs.unused:
             warn(f"The weight of {join_names(costs.unused)} applies to no error.")
-    return MarkedErrors(systems, str(costs), warnings)
+    return MarkedErrors(systems, str(costs), warnings, judgments.by_whom)
 
 
 def label_of(span: ErrorSpan, field: str) -> str:

@@ -88,6 +88,7 @@ def rank(
                 rankings.append(_by_preferences(each, procedure, method))
             else:
                 rankings.append(_by_scores(each, procedure, method, average, costs, standardize))
+            rankings[-1] = replace(rankings[-1], judged_by=each.judgments.by_whom)
     return HumanRanking(rankings, dict(judgments.left_out), warnings)
 
 

@@ -108,6 +108,7 @@ class Agreement:
     agreement: Sequence[Figure]
     raters: Sequence[RaterFigure]
     warnings: Sequence[str]
+    judged_by: str = "people"
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge human agreement --format json` prints."""
@@ -137,7 +138,7 @@ def agreement(
                 "mtgauge human effort compares the editors."
             )
         _explain_undefined(figures)
-    return Agreement(figures, raters, warnings)
+    return Agreement(figures, raters, warnings, judgments.by_whom)
 
 
 def _results(

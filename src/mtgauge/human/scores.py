@@ -23,6 +23,7 @@ from mtgauge.scores import Array, ForRaters, Mean, Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 LABEL = "human"
+_MODEL_LABEL = "model"
 _MOST_SEGMENTS = 10_000_000
 
 _PURPOSES = {
@@ -69,6 +70,12 @@ def chosen_measures(
     threshold: float | None,
 ) -> list[Measure]:
     """A measure for each criterion, or one for the purpose; none is standardised yet."""
+    if 0 < len(models := judgments.models) < len(judgments.raters):
+        warn(
+            f"The judgments of {join_names(models)} are left out, so that the scores are people's. "
+            "For a model's scores, give its file alone."
+        )
+        judgments = judgments.where(lambda row: not row.by_model)
     if threshold is not None and len(_PURPOSES.get(purpose or "", ())) < 2:
         raise InputError("--threshold is for the purposes publishing and gisting. Name one.")
     if purpose is not None and (criterion or kind or standardize):
@@ -90,7 +97,8 @@ def chosen_measures(
 
 
 def label_of(measure: Measure) -> str:
-    return LABEL if measure.criterion == OVERALL else f"{LABEL} {measure.criterion}"
+    whose = _MODEL_LABEL if measure.judgments.models else LABEL
+    return whose if measure.criterion == OVERALL else f"{whose} {measure.criterion}"
 
 
 def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
@@ -107,15 +115,17 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
         rows[lines] = own
         return rows
 
+    models = measure.judgments.models
     facts = {
-        "origin": "people",
+        "origin": "model" if models else "people",
         "criterion": measure.criterion,
         "measure": measure.kind,
         "raters": len(measure.judgments.raters),
     }
-    signature = format_signature(LABEL, facts | measure.facts)
+    signature = format_signature(_MODEL_LABEL if models else LABEL, facts | measure.facts)
     label = label_of(measure)
     title = f"{label} {measure.name.removeprefix('mean ')}"
+    title = title.replace(_MODEL_LABEL, join_names(models), 1) if models else title
     named, allowance = measure.judgments.documents(), measure.allowance
     documents = {at: named[s] for at, s in zip(lines, measure.segments, strict=True) if s in named}
     return {

@@ -34,7 +34,8 @@ class Place:
 class Standings:
     """The systems under one criterion, best first. `measure` says what their scores are.
 
-    `raters_linked` is false if some systems share no rater with the others.
+    `raters_linked` is false if some systems share no rater with the others. `judged_by` names the
+    models, if the raters were not people.
     """
 
     criterion: str
@@ -45,11 +46,12 @@ class Standings:
     systems: Sequence[Place]
     pairs: Sequence[Pair] = ()
     raters_linked: bool = True
+    judged_by: str = "people"
 
     @property
     def verdict(self) -> str:
         top, *others = self.systems
-        by = "people's judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
+        by = f"{self.judged_by}'s judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
         if not others:
             return only_system(top.system)
         if top.rank is None:

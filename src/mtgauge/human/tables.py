@@ -53,7 +53,8 @@ def ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Block]:
 
 
 def procedure_notes(result: HumanRanking) -> list[str]:
-    return list(dict.fromkeys(f"Procedure: {s.procedure}. {s.method}" for s in result.rankings))
+    notes = dict.fromkeys(f"Procedure: {s.procedure}. {s.method}" for s in result.rankings)
+    return [*notes, *_model_label(result.rankings[0].judged_by)]
 
 
 def standings_table(standings: Standings) -> Table:
@@ -103,7 +104,7 @@ def error_blocks(result: MarkedErrors) -> list[Block]:
     for criterion in dict.fromkeys(own.criterion for own in result.systems):
         systems = [own for own in result.systems if own.criterion == criterion]
         blocks += [*profile_tables(systems), error_rate_table(systems)]
-    return [*blocks, error_key(result)]
+    return [*blocks, *_model_label(result.judged_by), error_key(result)]
 
 
 def error_key(result: MarkedErrors) -> str:
@@ -189,7 +190,7 @@ def agreement_blocks(result: Agreement, *, by_rater: bool = False) -> list[Block
         )
         if by_rater:
             blocks.append(_rater_table([own for own in result.raters if _group(own) == key]))
-    return blocks
+    return [*blocks, *_model_label(result.judged_by)]
 
 
 def flat_agreement_blocks(result: Agreement, *, by_rater: bool = False) -> list[Block]:
@@ -234,6 +235,10 @@ def rater_blocks(result: RaterQuality) -> list[Block]:
     notes = [f"{flag}: {meaning}." for flag, meaning in FLAGS.items() if flag in raised]
     notes.append("Nobody is excluded unless --exclude-rater says so." if notes else "No flags.")
     return [Table([*columns, "flags"], rows, "Raters"), "\n".join(notes)]
+
+
+def _model_label(judged_by: str) -> list[str]:
+    return [] if judged_by == "people" else [f"Model-labelled: the judgments are by {judged_by}."]
 
 
 def _group(figure: Figure | RaterFigure) -> tuple[str, str, str]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment
@@ -80,6 +80,17 @@ class Weights:
         *_, rule, weight = max(matches)
         self._used.add(rule)
         return float(weight)
+
+
+def parse_weights(texts: Sequence[str], option: str) -> dict[str, float]:
+    """Read rules that are written as RULE=N. `option` is where they were given."""
+    weights = {}
+    for text in texts:
+        rule, _, weight = text.rpartition("=")
+        if not rule or not re.fullmatch(r"-?\d+(\.\d+)?", weight.strip()):
+            raise InputError(f"{option}: {text!r} is not a severity or category, = and a number.")
+        weights[rule.strip()] = float(weight)
+    return weights
 
 
 def _path(text: str) -> list[str]:

@@ -278,6 +278,8 @@ def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
     if not gold.scores:
         raise InputError("The judgments give no system a score. Check what was left out of them.")
     facts = parse_spec(gold.example.signature).facts
+    if not gold.example.is_human:
+        warn(f"The judgments that stand for people's are by {judgments.by_whom}.")
     if facts["measure"] != "rank":
         return gold
     pairs = preferences(judgments.where(lambda row: row.criterion == facts["criterion"]))

@@ -7,6 +7,7 @@ from mtgauge.meta.estimation import Estimation
 from mtgauge.meta.figures import LEVEL, Figure, Level
 from mtgauge.meta.fitting import Fit
 from mtgauge.meta.panel import Panel, direction
+from mtgauge.meta.span_agreement import SpanAgreement
 from mtgauge.phrases import decimals_for, format_count, join_names, p_value
 from mtgauge.render.tables import (
     UNDEFINED,
@@ -263,3 +264,23 @@ def _saving(result: Estimation) -> str:
         f"{result.unit}s were drawn at random. With {predictors}, "
         f"the {format_count(result.judgments, 'judgment')} {worth}."
     )
+
+
+def span_blocks(result: SpanAgreement) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            own.annotator,
+            *(
+                UNDEFINED if v is None else number(v, 3)
+                for v in (own.precision, own.recall, own.f1)
+            ),
+            number(own.outputs, 0),
+        ]
+        for own in result.annotators
+    ]
+    columns = ["annotator", "precision", "recall", "f1", "outputs"]
+    key = (
+        f"Characters are counted by the rules of {result.procedure.upper()}; another severity "
+        "earns half. People seldom mark alike either, so set these beside a second person's."
+    )
+    return [Table(columns, rows, "Marked errors against people's"), key]

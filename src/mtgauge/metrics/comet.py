@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.metric import option
-from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card
+from mtgauge.metrics.neural_metric import Case, NeuralMetric, Rows, model_card
 from mtgauge.neural.files import COMET_SETTINGS, CONFIG, ModelFiles
 from mtgauge.phrases import join_names
 from mtgauge.scores import Array
@@ -14,6 +15,7 @@ from mtgauge.scores import Array
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
 
+XCOMET_CLASS = "xcomet_metric"
 _UNIFIED = "unified_metric"
 _SEGMENTS = {"source": "src", "reference": "ref"}
 _INPUTS = {
@@ -57,6 +59,7 @@ class COMET(NeuralMetric):
         metric = self.with_files()
         settings = metric.files.settings(COMET_SETTINGS)
         inputs = self._choose_inputs(settings, corpus)
+        self._warn_of_sparsemax(settings)
         encoder = self.encoder or settings.get("pretrained_model")
         if not isinstance(encoder, str):
             raise InputError(f"{self.model} names no pretrained_model. Give it as encoder=NAME.")
@@ -75,7 +78,7 @@ class COMET(NeuralMetric):
         fitted = {"encoder_version": self.fitted_encoder.version[:16], "inputs": self.inputs()}
         return {**super().facts(), **fitted}
 
-    def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
+    def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Rows:
         from mtgauge.neural.comet import Estimator
 
         return runtime.resident(Estimator, self.files, self.fitted_encoder).measure(cases)
@@ -100,12 +103,24 @@ class COMET(NeuralMetric):
         estimator = runtime.resident(Estimator, self.files, self.fitted_encoder)
         return estimator.measure_all([text for [text] in cases], contexts).reshape(len(cases), -1)
 
+    def _warn_of_sparsemax(self, settings: Mapping[str, object]) -> None:
+        is_joined = settings.get("class_identifier") in (_UNIFIED, XCOMET_CLASS)
+        is_sparse = settings.get("layer_transformation", "sparsemax") == "sparsemax"
+        if is_joined and is_sparse and settings.get("sent_layer", "mix") == "mix":
+            warn(
+                f"The settings of {self.model} mix its layers by sparsemax, and so it is run. But "
+                "up to 2.2.4 COMET trained such models, CometKiwi and xCOMET among them, with "
+                "softmax whatever they said. For one of those, fetch the current revision, or "
+                f"write layer_transformation: sparsemax_patch in its {COMET_SETTINGS}."
+            )
+
     def _choose_inputs(self, settings: Mapping[str, object], corpus: Corpus) -> tuple[str, ...]:
         kind = str(settings.get("class_identifier"))
         if kind not in _INPUTS:
             raise InputError(
                 f"{self.model} is of the class {kind}, which {self.name} cannot run. Use a "
-                f"checkpoint of the class {join_names(_INPUTS, last='or')}."
+                f"checkpoint of the class {join_names(_INPUTS, last='or')}"
+                f"{', or run this one with -m xcomet' * (kind == XCOMET_CLASS)}."
             )
         inputs = _INPUTS[kind]
         has_reference = bool(corpus.references) and "reference" in self.needs

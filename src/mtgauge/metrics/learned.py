@@ -14,9 +14,9 @@ from mtgauge.feedback import warn
 from mtgauge.io.files import atomic_write, open_bytes
 from mtgauge.io.models import model_hash, read_model, write_model
 from mtgauge.io.resources import cache_by_file, digest
-from mtgauge.metric import Metric, option, runs_model
+from mtgauge.metric import Metric, asks_server, count_requests, option, runs_model
 from mtgauge.phrases import join_names
-from mtgauge.registry import get_metric
+from mtgauge.registry import get_metric, needs_trust
 from mtgauge.scores import Array
 from mtgauge.spec import format_value, parse_spec, unquote
 
@@ -110,6 +110,7 @@ class Learned(Metric):
     checked_against = "nothing: a model is judged by its cross-validation"
 
     model: str = option("", "the file that meta fit wrote")
+    trust: bool = option(False, "let the file name judge, which sends the texts, or module:Class")
     leaves_outside: bool = field(default=False, repr=False)
     fitted_parts: _Parts | None = field(default=None, repr=False, compare=False)
 
@@ -191,10 +192,22 @@ class Learned(Metric):
             parts.head or any(runs_model(m) for m, _ in parts.metrics)
         )
 
+    def _asks_server(self) -> bool:
+        return any(asks_server(metric) for _, metric in self._metrics())
+
+    def _count_requests(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
+        for _, metric in self._metrics():
+            count_requests(metric, outputs, corpus)
+
     def _metrics(self) -> Iterator[tuple[Feature, Metric]]:
         for feature in self.content.features:
             if not feature.outside:
                 with self._blaming(feature.name):
+                    if needs_trust(feature.signature) and not self.trust:
+                        raise InputError(
+                            "It would send the texts to a server, or import code. If you want "
+                            "that, add trust=true."
+                        )
                     if isinstance(metric := get_metric(feature.signature), Learned):
                         raise InputError("One learned metric cannot be part of another.")
                 yield feature, metric

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 Case: TypeAlias = tuple[str, ...]
 """What a model scores: a hypothesis, then its source and one reference where those are inputs."""
 
-_Measure: TypeAlias = Callable[[Sequence[Case], "Runtime"], Array]
+Rows: TypeAlias = Array | Sequence[Array]
+"""A row of numbers for each case. As a sequence, they may differ in length."""
+
+_Measure: TypeAlias = Callable[[Sequence[Case], "Runtime"], Rows]
 
 # What a model is given at a time. This bounds the memory, and the work that an interruption loses.
 _MOST_TEXTS, _MOST_CASES = 2048, 16384
@@ -55,7 +58,7 @@ class NeuralMetric(Metric):
     fitted_files: ModelFiles | None = field(default=None, repr=False)
 
     @abstractmethod
-    def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
+    def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Rows:
         """A row for each case: the model's numbers, then its limit if a text was cut, else 0."""
 
     def value(self, numbers: Array) -> Array:
@@ -123,6 +126,11 @@ class NeuralMetric(Metric):
 
         `context` is any text beyond the case that its row depends on.
         """
+        return np.array(self._uneven_rows(cases, measure, context))
+
+    def _uneven_rows(
+        self, cases: Sequence[Case], measure: _Measure | None = None, context: Sequence[str] = ()
+    ) -> list[Array]:
         host = current_host.get()
         cache, signature = ScoreCache(host.cache), self._cache_signature()
         if context:
@@ -134,7 +142,7 @@ class NeuralMetric(Metric):
             new = {keys[case]: row for case, row in zip(chunk, measured, strict=True)}
             cache.put(new)
             rows |= new
-        return np.array([rows[keys[case]] for case in cases])
+        return [rows[keys[case]] for case in cases]
 
     def runtime(self) -> "Runtime":
         for library in ("torch", "transformers"):
@@ -177,15 +185,18 @@ class NeuralMetric(Metric):
         """The best score in each group, and the limit at which any of its texts was cut."""
         if not groups:
             return np.empty(0), np.empty(0)
-        rows = self.cached_rows([case for group in groups for case in group])
+        rows = self._score_rows([case for group in groups for case in group])
         starts = np.cumsum([0, *map(len, groups[:-1])])
-        best = np.maximum.reduceat(rows, starts)
-        return self.value(best[:, :-1]), best[:, -1]
+        best = (np.maximum if self.higher_is_better else np.minimum).reduceat(rows[:, :-1], starts)
+        return self.value(best), np.maximum.reduceat(rows[:, -1], starts)
 
-    def _measure_here(self, measure: _Measure | None, cases: Sequence[Case]) -> Array:
+    def _score_rows(self, cases: Sequence[Case]) -> Array:
+        return self.cached_rows(cases)
+
+    def _measure_here(self, measure: _Measure | None, cases: Sequence[Case]) -> Rows:
         with model_lock:
             rows = (measure or self.measure)(cases, self.runtime())
-        if not np.isfinite(rows).all():
+        if not all(np.isfinite(row).all() for row in rows):
             remedy = "Fetch it again." if self.precision == "fp32" else "Use precision=fp32."
             raise InputError(f"{self.model} gives scores that are not numbers. {remedy}")
         return rows

@@ -70,7 +70,7 @@ def overview_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
     rows = [
         [
             *(m["name"], _range(m), _direction(m), " and ".join(m["needs"])),
-            "after the paper" if m["after_the_paper"] else "neural" if m["default_model"] else "",
+            "after the paper" if m["after_the_paper"] else m["extra"] or "",
         ]
         for m in sorted(descriptions, key=lambda metric: metric["after_the_paper"])
     ]

@@ -17,7 +17,7 @@ from mtgauge.neural.loading import (
     load_network,
     load_tokenizer,
     loading,
-    read_weights,
+    read_all_weights,
     take,
     token_limit,
     well_formed,
@@ -73,11 +73,9 @@ class Regressor:
                 else load_tokenizer(files, transformers.BertTokenizer)
             )
         self._limit = token_limit(self._tokenizer, config)
-        paths = list(folder.glob("model*.safetensors")) or folder.glob("pytorch_model*.bin")
         weights = {
             key.replace("embedding_projection", "embedding_hidden_mapping_in"): tensor
-            for path in paths
-            for key, tensor in read_weights(path).items()
+            for key, tensor in read_all_weights(files).items()
             if not key.endswith("position_ids")
         }
         stock, body = transformers.MODEL_MAPPING[type(config)], take(weights, "bleurt.")

@@ -1,4 +1,4 @@
-"""The scores that models have given, on disk. Its failures cost time, but never a result."""
+"""What models have given, on disk. Its failures cost time, but never a result."""
 
 import hashlib
 import json
@@ -6,14 +6,18 @@ import os
 import sqlite3
 import time
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from mtgauge.feedback import warn
 from mtgauge.scores import Array
+
+V = TypeVar("V")
 
 # Raise it when the layout or the meaning of a row changes. Each format has a file of its own.
 FORMAT = 1
@@ -40,38 +44,49 @@ def default_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "mtgauge")
 
 
-class ScoreCache:
-    """Rows of numbers by key. `where` is a folder, true for the default one, or false for none.
+class Cache(ABC, Generic[V]):
+    """Values by key. `where` is a folder, true for the default one, or false for none.
 
     Each call is a transaction on a connection of its own, so threads and processes may share it.
     """
 
+    noun: ClassVar[str]  # what it holds, for its file's name and for messages
+    is_precious: ClassVar[bool]  # if so, a damaged row does not condemn the others
+
     def __init__(self, where: str | bool) -> None:
         folder = default_folder() if isinstance(where, bool) else Path(where)
-        name = f"scores-v{FORMAT}.sqlite"
+        name = f"{self.noun}s-v{FORMAT}.sqlite"
         self.path = None if where is False else Path(os.path.expanduser(folder), name)  # noqa: PTH111
 
-    def get(self, keys: Iterable[bytes]) -> dict[bytes, Array]:
-        """The rows of those keys that have one."""
-        found: dict[bytes, Array] = {}
+    @abstractmethod
+    def pack(self, value: V) -> bytes: ...
+
+    @abstractmethod
+    def unpack(self, content: bytes) -> V: ...
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, V]:
+        """The values of those keys that have one."""
+        found: dict[bytes, V] = {}
 
         def read(database: sqlite3.Connection) -> None:
             database.execute("BEGIN")
             for key in keys:
                 query = "SELECT numbers, checksum FROM scores WHERE key = ?"
-                for numbers, checksum in database.execute(query, [key]):
-                    if not isinstance(numbers, bytes) or zlib.crc32(key + numbers) != checksum:
+                for content, checksum in database.execute(query, [key]):
+                    if isinstance(content, bytes) and zlib.crc32(key + content) == checksum:
+                        found[key] = self.unpack(content)
+                    elif not self.is_precious:
                         raise _ChecksumError("a row fails its checksum")
-                    found[key] = np.frombuffer(numbers, "<f8")
 
         self._transact(read)
         return found
 
-    def put(self, rows: Mapping[bytes, Array]) -> None:
-        packed = {key: row.astype("<f8").tobytes() for key, row in rows.items()}
-        records = [(key, numbers, zlib.crc32(key + numbers)) for key, numbers in packed.items()]
+    def put(self, values: Mapping[bytes, V]) -> None:
+        packed = {key: self.pack(value) for key, value in values.items()}
+        records = [(key, content, zlib.crc32(key + content)) for key, content in packed.items()]
         statement = "INSERT OR REPLACE INTO scores VALUES (?, ?, ?)"
-        self._transact(lambda database: database.executemany(statement, records))
+        if records:
+            self._transact(lambda database: database.executemany(statement, records))
 
     def _transact(self, work: Callable[[sqlite3.Connection], object]) -> None:
         if (path := self.path) is None:
@@ -86,12 +101,36 @@ class ScoreCache:
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGE or isinstance(error, UnicodeDecodeError):
-                _set_aside(path, opened, error)
+                _set_aside(path, opened, error, self.noun)
             else:
                 warn(
-                    f"Cannot use the score cache {path} ({error}), so scores are not kept. "
-                    "Name another folder with --cache, or use --no-cache."
+                    f"Cannot use the {self.noun} cache {path} ({error}), so {self.noun}s are not "
+                    "kept. Name another folder with --cache, or use --no-cache."
                 )
+
+
+class ScoreCache(Cache[Array]):
+    """The rows of numbers that neural models give."""
+
+    noun, is_precious = "score", False
+
+    def pack(self, value: Array) -> bytes:
+        return value.astype("<f8").tobytes()
+
+    def unpack(self, content: bytes) -> Array:
+        return np.frombuffer(content, "<f8")
+
+
+class AnswerCache(Cache[Any]):
+    """JSON values, such as a server's replies. They may have been paid for."""
+
+    noun, is_precious = "answer", True
+
+    def pack(self, value: Any) -> bytes:
+        return json.dumps(value).encode()
+
+    def unpack(self, content: bytes) -> Any:
+        return json.loads(content)
 
 
 def _identity(path: Path) -> int | None:
@@ -100,16 +139,16 @@ def _identity(path: Path) -> int | None:
     return None
 
 
-def _set_aside(path: Path, damaged: int | None, cause: Exception) -> None:
+def _set_aside(path: Path, damaged: int | None, cause: Exception, noun: str) -> None:
     aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
     try:
         if _identity(path) == damaged:  # or else another process has been quicker
             path.rename(aside)
             warn(
-                f"The score cache was damaged ({cause}), and has been set aside as {aside}, "
-                "which you may delete. Its scores are computed again."
+                f"The {noun} cache was damaged ({cause}), and has been set aside as {aside}, "
+                f"which you may delete. Its {noun}s are computed again."
             )
     except FileNotFoundError:
         pass
     except OSError:
-        warn(f"The score cache {path} is damaged ({cause}), and is not used. Delete it.")
+        warn(f"The {noun} cache {path} is damaged ({cause}), and is not used. Delete it.")

@@ -30,16 +30,16 @@ _DEFAULTS = {
     "pool": "avg",
     "layer": "mix",
     "sent_layer": "mix",
-    "layer_norm": True,
     "activations": "Tanh",
     "final_activation": None,
 }
-_FEATURES = {"regression_metric": 6, "referenceless_regression_metric": 4, "unified_metric": 1}
+_UNIFIED = ("unified_metric", "xcomet_metric")  # they read their texts joined
+_FEATURES = {"regression_metric": 6, "referenceless_regression_metric": 4}
+_HIDDEN_SIZES = {"referenceless_regression_metric": [2048, 1024], "xcomet_metric": [2560, 1280]}
 _POOLS = ("avg", "max", "cls", "default")
-# Buffers, the unused pooler, and the head that tags words.
+# Buffers, the unused pooler, and what only training needs.
 _IDLE = (
-    "position_ids", "token_type_ids", "dropout_mask", "dropout_fill", "model.pooler.",
-    "hidden2tag.", "wordloss.",
+    "position_ids", "token_type_ids", "dropout_mask", "dropout_fill", "model.pooler.", "wordloss.",
 )  # fmt: skip
 _HEAD_ROWS = 1024
 
@@ -69,7 +69,7 @@ class Estimator:
         self._runtime = runtime
         config = load_config(encoder)
         settings, weights = _read_checkpoint(files)
-        self._is_unified = settings["class_identifier"] == "unified_metric"
+        self._is_unified = settings["class_identifier"] in _UNIFIED
         self._pool = "cls" if self._is_unified else settings["pool"]
         self._layer = settings["sent_layer" if self._is_unified else "layer"]
         layers = config.num_hidden_layers + 1
@@ -96,7 +96,14 @@ class Estimator:
             self._head = _head(config.hidden_size, settings)
         fill(self._head, take(weights, "estimator.ff."), files.name)
         runtime.place(self._head)
+        self._load_tagger(weights, config, settings, files.name)
         check_weights(files.name, [], weights)
+
+    def _load_tagger(
+        self, weights: dict[str, Tensor], config: Any, settings: Mapping[str, Any], name: str
+    ) -> None:
+        """Take the weights of the head that tags words, which only xCOMET runs."""
+        take(weights, "hidden2tag.")
 
     def measure(self, cases: Sequence[Sequence[str]]) -> Array:
         """Rows [score, limit if cut] of (hypothesis, source, reference), or of the first two."""
@@ -130,18 +137,20 @@ class Estimator:
         return torch.cat(scores).cpu().double().numpy()
 
     def _score_joined(self, cases: Sequence[Sequence[Ids]]) -> tuple[Array, Any]:
-        """With both source and reference, the mean of three passes: with either, and with both."""
-        passes = [
-            self._join([hypothesis, *chosen])
-            for hypothesis, *others in cases
-            for chosen in ([others] if len(others) == 1 else [others[:1], others[1:], others])
-        ]
+        """The mean of each case's passes, and whether one of them was cut."""
+        passes = [row for case in cases for row in self._passes(case)]
         distinct = list(dict.fromkeys(row[: self._longest] for row in passes))
         values = [self._head(part)[:, 0] for part in self._embed(distinct).split(_HEAD_ROWS)]
         by_row = dict(zip(distinct, torch.cat(values).tolist(), strict=True))
         table = np.array([(by_row[row[: self._longest]], len(row)) for row in passes])
         scores, lengths = table.reshape(len(cases), -1, 2).transpose(2, 0, 1)
         return scores.mean(axis=1), lengths.max(axis=1) > self._longest
+
+    def _passes(self, case: Sequence[Ids]) -> list[tuple[int, ...]]:
+        """With both source and reference there are three: with either, and with both."""
+        hypothesis, *others = case
+        choices = [others] if len(others) == 1 else [others[:1], others[1:], others]
+        return [self._join([hypothesis, *chosen]) for chosen in choices]
 
     def _join(self, parts: Sequence[Ids]) -> tuple[int, ...]:
         joined = list(parts[0])
@@ -156,15 +165,18 @@ class Estimator:
         """One vector a row."""
 
         def forward(batch: list[int]) -> Tensor:
-            ids, mask = self._runtime.pad([rows[n] for n in batch], self._tokenizer.pad_token_id)
-            inputs = {"input_ids": ids, "attention_mask": mask.long()}
-            if self._is_bert and self._is_unified:  # 1 after the hypothesis
-                ends = (ids == self._tokenizer.sep_token_id).long()
-                inputs["token_type_ids"] = (ends.cumsum(dim=1) - ends).clamp(max=1)
-            layers = self._encoder(**inputs, output_hidden_states=True).hidden_states
-            return self._pool_layers(layers, ids, mask)
+            return self._pool_layers(*self._layers([rows[n] for n in batch]))
 
         return torch.stack(self._runtime.map(forward, [len(row) for row in rows]))
+
+    def _layers(self, batch: Sequence[Ids]) -> tuple[Sequence[Tensor], Tensor, Tensor]:
+        """The states of every layer, with the padded ids and their mask."""
+        ids, mask = self._runtime.pad(batch, self._tokenizer.pad_token_id)
+        inputs = {"input_ids": ids, "attention_mask": mask.long()}
+        if self._is_bert and self._is_unified:  # 1 after the hypothesis
+            ends = (ids == self._tokenizer.sep_token_id).long()
+            inputs["token_type_ids"] = (ends.cumsum(dim=1) - ends).clamp(max=1)
+        return self._encoder(**inputs, output_hidden_states=True).hidden_states, ids, mask
 
     def _pool_layers(self, layers: Sequence[Tensor], ids: Tensor, mask: Tensor) -> Tensor:
         if self._pool == "default":
@@ -192,8 +204,9 @@ def _read_checkpoint(files: ModelFiles) -> tuple[dict[str, Any], dict[str, Tenso
     kind = written["class_identifier"]
     settings = {
         **_DEFAULTS,
-        "layer_transformation": "sparsemax" if kind == "unified_metric" else "softmax",
-        "hidden_sizes": [2048 if kind.startswith("referenceless") else 3072, 1024],
+        "layer_transformation": "sparsemax" if kind in _UNIFIED else "softmax",
+        "layer_norm": kind != "xcomet_metric",
+        "hidden_sizes": _HIDDEN_SIZES.get(kind, [3072, 1024]),
         **(checkpoint.get("hyper_parameters") or written),
         "class_identifier": kind,
     }
@@ -212,7 +225,7 @@ def _xlmr_tokenizer(files: ModelFiles) -> Any:
 
 
 def _head(width: int, settings: Mapping[str, Any]) -> nn.Sequential:
-    sizes = [width * _FEATURES[settings["class_identifier"]], *settings["hidden_sizes"]]
+    sizes = [width * _FEATURES.get(settings["class_identifier"], 1), *settings["hidden_sizes"]]
     activation = getattr(nn, settings["activations"].title())
     head = nn.Sequential()
     for before, after in pairwise(sizes):

@@ -70,7 +70,9 @@ class ModelFiles:
                 "with. On a cluster, every worker needs the same files at this path."
             )
         folder = self._fetch(_SETTINGS)
-        if not weights or any(any(self._fetch([kind]).glob(kind)) for kind in _WEIGHTS):
+        # With the landmarks some file always matches. Else the hub's client prints a warning.
+        fetched = (self._fetch([kind, CONFIG, COMET_SETTINGS]).glob(kind) for kind in _WEIGHTS)
+        if not weights or any(map(any, fetched)):
             return folder
         raise InputError(
             f"{self.name} has no weights for PyTorch. It needs model.safetensors, "

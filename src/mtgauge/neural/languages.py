@@ -8,6 +8,8 @@ from mtgauge.phrases import join_names
 from mtgauge.text.language import base_language
 
 _SCRIPT = re.compile(r"_[A-Z][a-z]{3}")
+# Where M2M100 and NLLB call one language by two codes that the standard does not join.
+_SAME_LANGUAGE = {"nb": "no", "ns": "nso", "pbt": "ps", "fuv": "ff"}
 
 
 def short_code(tag: str) -> str:
@@ -40,6 +42,8 @@ def model_code(tag: str, known: Iterable[str], model: str) -> str:
 def _standard(tag: str) -> str | None:
     langcodes = import_extra("langcodes", "neural", "Reading language codes")
     try:
-        return str(langcodes.standardize_tag(tag.removesuffix("_XX"), macro=True))
+        standard = str(langcodes.standardize_tag(tag.removesuffix("_XX"), macro=True))
     except ValueError:
         return None
+    language, dash, rest = standard.partition("-")
+    return _SAME_LANGUAGE.get(language, language) + dash + rest

@@ -108,6 +108,13 @@ def read_weights(path: Path) -> dict[str, Any]:
         return dict(torch.load(path, map_location="cpu", weights_only=True))
 
 
+def read_all_weights(files: ModelFiles) -> dict[str, Tensor]:
+    """Read a model's weights, from safetensors or else from pickles, whole or in shards."""
+    folder = files.folder(weights=True)
+    paths = list(folder.glob("model*.safetensors")) or folder.glob("pytorch_model*.bin")
+    return {key: tensor for path in paths for key, tensor in read_weights(path).items()}
+
+
 def take(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
     """Remove the weights under a prefix, and return them without it."""
     keys = [key for key in weights if key.startswith(prefix)]

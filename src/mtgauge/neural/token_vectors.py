@@ -19,8 +19,9 @@ from mtgauge.neural.loading import (
 )
 from mtgauge.neural.runtime import Ids, Runtime
 
-# bert-score gives these a leading space, so that the first word is split like any other.
-_LEADING_SPACE = ("roberta", "gpt2", "bart", "longformer", "deberta")
+# bert-score gives these a leading space, so that the first word is split like any other. It goes
+# by the tokeniser's class, so BART, Longformer and DeBERTa get none, though they split alike.
+_LEADING_SPACE = ("roberta", "gpt2")
 
 
 class Reader:

@@ -62,6 +62,7 @@ def report_page(
     if analysis is not None:
         best_first = {name: analysis.systems[name] for name in study.systems}
         study = replace(study, analysis=replace(analysis, systems=best_first))
-    sections = {title: build(study) for title, build in SECTIONS.items()}
+    titles = {"People": study.marked_by.removeprefix("a ").capitalize()}
+    sections = {titles.get(title, title): build(study) for title, build in SECTIONS.items()}
     data = partial(browser_data, study, most_characters) if analysis else None
     return render_page(sections, describe_data(comparison), data)

@@ -49,6 +49,7 @@ def browser_data(
             if at in index
         },
         "hasMarks": any(marks for own in answers.values() for *_, marks in own),
+        "markedBy": study.marked_by,
         "selections": [_selection(selection, systems, index) for selection in selections],
     }
 

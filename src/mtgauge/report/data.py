@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mtgauge.analysis import Analysis
@@ -21,6 +22,15 @@ class ReportData:
     judgments: Judgments | None
     weights: Mapping[str, float]
     suites: "Sequence[SuiteResult]"
+
+    @cached_property
+    def marked_by(self) -> str:
+        """Who gave the judgments, in a word or a few: people, a model, or both."""
+        models = len(self.judgments.models) if self.judgments else 0
+        whose = "a model" if models == 1 else "models"
+        if self.judgments and models == len(self.judgments.raters):
+            return whose
+        return f"people and {whose}" if models else "people"
 
     @property
     def systems(self) -> list[str]:

@@ -63,7 +63,8 @@ def _cite(of_systems: Sequence[Scores]) -> str:
     metric = scores.reduction
     is_ours = isinstance(metric, Metric) and name.lower() == metric.name
     label = f"{metric_title(name) if is_ours else name}{colon and ' with '}{options}"
-    facts = parse_spec(scores.signature).facts if scores.is_human else {}
+    is_judged = scores.is_human or "|origin=model" in scores.signature
+    facts = parse_spec(scores.signature).facts if is_judged else {}
     if facts:
         judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
         how = f"{facts['measure']}, by {format_count(int(facts['raters']), 'rater')}"

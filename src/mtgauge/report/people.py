@@ -35,7 +35,8 @@ def people(study: ReportData) -> list[Part]:
         if any((row.score, row.rank, row.errors) != (None,) * 3 for row in judgments):
             blocks = tables.agreement_blocks(human.agreement(judgments, weights=study.weights))
             parts.append(Columns([block for block in blocks if isinstance(block, Table)]))
-            parts += [block for block in blocks if isinstance(block, str)]
+            said = [block for block in blocks if isinstance(block, str)]
+            parts += said[:-1] if judgments.models else said  # the basis has named them
         quality = human.raters(judgments, weights=study.weights)
     if quality.caution:
         parts.insert(1, Notes("Bear in mind", [quality.caution]))
@@ -46,6 +47,8 @@ def _basis(judgments: Judgments) -> str:
     real = judgments.where(lambda row: not row.control)
     segments, controls = len({row.segment for row in real}), len(judgments) - len(real)
     text = f"This rests on {real}, in {format_count(segments, 'segment')}."
+    if real.models:
+        text += f" They are model-labelled: by {real.by_whom}."
     if controls:
         text += f" The raters also judged {format_count(controls, 'control')}."
     if any(row.same_output for row in real):
@@ -81,7 +84,7 @@ def _with_links(table: Table, criterion: str, study: ReportData) -> Table:
         cells = [label, total]
         for system, count in zip(table.columns[2:], counts, strict=True):
             segments = sorted(found[system, str(label)])
-            title = f"{system}: {label}, marked by people"
+            title = f"{system}: {label}, marked by {study.marked_by}"
             selection = Selection(title, segments, system, marked=str(label))
             cells.append(link(count, selection) if isinstance(count, Number) else count)
         rows.append(cells)

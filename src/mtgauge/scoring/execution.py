@@ -6,10 +6,11 @@ None of it changes a score, but for a model's rounding errors.
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from mtgauge.feedback import with_listener
+from mtgauge.usage import Usage
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,9 +26,13 @@ class Execution:
     `workers` is the number of threads, or of a local cluster's processes; by default one a core, up
     to four. `cluster` is "local" or the address of a Dask scheduler.
 
-    The rest is for metrics that run a model. `device` is "auto", "cpu", "mps", "cuda" or "cuda:N".
+    For metrics that run a model, `device` is "auto", "cpu", "mps", "cuda" or "cuda:N".
     `batch_tokens` limits a batch; by default it suits the device. `cache` is the folder for their
-    scores, true for the usual one, or false for none.
+    scores and answers, true for the usual one, or false for none.
+
+    For metrics that ask a server, `concurrency` is the number of requests at once; by default
+    `workers` if that is given, else 16. `usage` adds up all the runs that are given this object,
+    and they stop with an `InputError` when it has reached `max_requests`.
     """
 
     workers: int | None = None
@@ -35,6 +40,9 @@ class Execution:
     device: str = "auto"
     batch_tokens: int | None = None
     cache: str | bool = True
+    concurrency: int | None = None
+    max_requests: int | None = None
+    usage: Usage = field(default_factory=Usage, compare=False)
 
 
 def map_in_threads(

@@ -1,25 +1,31 @@
 """Going over the corpus shard by shard, so that memory need not grow with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from mtgauge.corpus import Corpus, own_ids
-from mtgauge.feedback import DOWNLOADING, Listener, listening, progress, warn, with_listener
-from mtgauge.metric import Metric, runs_model
+from mtgauge.feedback import DOWNLOADING, Listener, listening, note, progress, warn, with_listener
+from mtgauge.judgments import Judgment
+from mtgauge.metric import Metric, asks_server, runs_model
+from mtgauge.phrases import format_count
 from mtgauge.scores import Array
 from mtgauge.scoring.execution import Execution, map_in_threads
-from mtgauge.scoring.shards import Shard, ShardResult, Systems, score_shard
+from mtgauge.scoring.shards import Shard, ShardResult, Systems, annotate_shard, score_shard
 from mtgauge.scoring.validation import Findings, check_same_facts
 
 if TYPE_CHECKING:
     from mtgauge.scoring.cluster import Cluster
 
+T = TypeVar("T")
+
 # A model's shard is counted in outputs of all systems: enough to sort into even batches, and few
 # enough to keep a cluster busy on one test set.
 MODEL_SHARD_OUTPUTS = 512
+_UNEVEN = 0.01  # of the segments: by so many more may one system lack scores than another
 
 
 class RunningSum:
@@ -31,6 +37,7 @@ class RunningSum:
         self.totals: Array = np.zeros(())
         self.rows: Array | None = None
         self.undefined: list[int] = []
+        self.gaps = 0
 
     def add(self, start: int, rows: Array) -> list[int]:
         """Add a shard's rows. Those with NaN count as 0, and their positions are returned."""
@@ -40,6 +47,7 @@ class RunningSum:
             rows = np.where(is_defined[:, None], rows, 0)
             sums, undefined = rows.sum(axis=0), (start + np.flatnonzero(~is_defined)).tolist()
             self.undefined += undefined if self._keep_rows else []
+            self.gaps += len(undefined)
         self.totals = self.totals + sums
         if self._keep_rows and len(rows) == self._segments:
             self.rows = rows
@@ -71,17 +79,42 @@ class Passes:
 
     def run(self, metrics: Sequence[Metric], shard_segments: int) -> Outcome:
         """The sums by metric and system, and the findings in the texts, which are reported."""
+        with self._connected():
+            quick, findings = self._quick([m for m in metrics if not runs_model(m)], shard_segments)
+            return [self._model(m) if runs_model(m) else quick.pop(0) for m in metrics], findings
+
+    def annotate(self, metric: Metric, shard_segments: int) -> list[Judgment]:
+        """The metric's judgments, by system and segment. Outputs that have none are reported."""
+        rows: list[Judgment] = []
+        findings, task = Findings(), f"Annotating with {metric.name}"
+        with self._connected():
+            self._quick([], shard_segments)
+            work = partial(annotate_shard, metric, self._execution, cluster=self._cluster)
+            for _, (own, found) in self._shards(task, *self._for_model(task, metric, work)):
+                rows += own
+                findings.merge(found)
+        judged = {(row.system, row.segment) for row in rows}
+        gaps = {
+            name: [at for at in range(self._length) if (name, at + 1) not in judged]
+            for name in self._systems
+        }
+        for name in filter(gaps.get, gaps):
+            findings.flag(f"{metric.name} has no judgment of {{segments}}.", name, gaps[name])
+        findings.report(own_ids(self._corpus))
+        self._warn_of_uneven_gaps(metric, {name: len(own) for name, own in gaps.items()})
+        order = {name: n for n, name in enumerate(self._systems)}
+        return sorted(rows, key=lambda row: (order[row.system], row.segment))
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
         if self._execution.cluster is None:
-            return self._run(metrics, shard_segments)
+            yield
+            return
 
         from mtgauge.scoring.cluster import connect
 
         with connect(self._execution.cluster, self._execution.workers) as self._cluster:
-            return self._run(metrics, shard_segments)
-
-    def _run(self, metrics: Sequence[Metric], size: int) -> Outcome:
-        quick, findings = self._quick([m for m in metrics if not runs_model(m)], size)
-        return [self._model(m) if runs_model(m) else quick.pop(0) for m in metrics], findings
+            yield
 
     def _quick(self, metrics: Sequence[Metric], size: int) -> Outcome:
         execution, cluster = self._execution, self._cluster
@@ -97,17 +130,38 @@ class Passes:
 
     def _model(self, metric: Metric) -> list[RunningSum]:
         """The cache is read here, so a cluster is given only what is new."""
-        size = max(MODEL_SHARD_OUTPUTS // len(self._systems), 1)
         task = f"Scoring with {metric.name}"
+        work = partial(score_shard, [metric], self._execution, cluster=self._cluster)
+        score, size, threads = self._for_model(task, metric, work)
+        [sums], _ = self._pass(task, score, [metric], size, threads)
+        gaps = {name: own.gaps for name, own in zip(self._systems, sums, strict=True)}
+        self._warn_of_uneven_gaps(metric, gaps)
+        return sums
 
-        def score(shard: Shard) -> ShardResult:
+    def _for_model(
+        self, task: str, metric: Metric, work: Callable[[Shard], T]
+    ) -> tuple[Callable[[Shard], T], int, int]:
+        """Return `work` with its progress shown, and a model's size of shard and its threads."""
+
+        def shown(shard: Shard) -> T:
             with listening(PartOf(task, shard.start, len(shard.corpus), self._length)):
-                return score_shard([metric], self._execution, shard, cluster=self._cluster)
+                return work(shard)
 
         progress(task, 0, self._length)
-        threads = self._cluster.window if self._cluster else 1
-        [sums], _ = self._pass(task, score, [metric], size, threads)
-        return sums
+        if asks_server(metric):  # at the end of each shard, all would wait for the slowest answer
+            return shown, self._length, 1
+        size = max(MODEL_SHARD_OUTPUTS // len(self._systems), 1)
+        return shown, size, self._cluster.window if self._cluster else 1
+
+    def _warn_of_uneven_gaps(self, metric: Metric, gaps: Mapping[str, int]) -> None:
+        most, least = max(gaps, key=gaps.__getitem__), min(gaps, key=gaps.__getitem__)
+        if gaps[most] - gaps[least] > _UNEVEN * self._length:
+            warn(
+                f"The failures of {metric.name} fall unevenly on the systems: "
+                f"{format_count(gaps[most], 'output')} of {most}, but {gaps[least]:,} of {least}. "
+                "If a model fails on the worst outputs, their system looks better than it is, so "
+                "read those outputs."
+            )
 
     def _pass(
         self,
@@ -118,22 +172,29 @@ class Passes:
         threads: int | None,
     ) -> Outcome:
         length = self._length
-        starts = range(0, length, size)
         sums = [
             [RunningSum(length, keep_rows=self._keep_rows) for _ in self._systems] for _ in metrics
         ]
         findings = Findings()
-        shards = map_in_threads(lambda start: score(self._shard(start, size)), starts, threads)
-        for start, (statistics, found) in zip(starts, shards, strict=True):
+        for start, (statistics, found) in self._shards(task, score, size, threads):
             for metric, by_system, own in zip(metrics, sums, statistics, strict=True):
                 for name, running, rows in zip(self._systems, by_system, own, strict=True):
                     if undefined := running.add(start, np.asarray(rows, dtype=float)):
                         problem = f"{metric.name} has no score for {{segments}}. They are left out."
                         findings.flag(problem, name, undefined)
             findings.merge(found)
-            progress(task, min(start + size, length), length)
         findings.report(own_ids(self._corpus))
         return sums, findings
+
+    def _shards(
+        self, task: str, work: Callable[[Shard], T], size: int, threads: int | None
+    ) -> Iterator[tuple[int, T]]:
+        """Yield the start of each shard in turn, and the result of `work` on it."""
+        starts = range(0, self._length, size)
+        results = map_in_threads(lambda start: work(self._shard(start, size)), starts, threads)
+        for start, result in zip(starts, results, strict=True):
+            yield start, result
+            progress(task, min(start + size, self._length), self._length)
 
     def _shard(self, start: int, size: int) -> Shard:
         part = slice(start, start + size)
@@ -146,11 +207,15 @@ class PartOf(Listener):
 
     def __init__(self, task: str, start: int, size: int, length: int) -> None:
         self._warn = with_listener(warn)
+        self._note = with_listener(note)
         self._progress = with_listener(progress)
         self._task, self._start, self._size, self._length = task, start, size, length
 
     def warn(self, message: str) -> None:
         self._warn(message)
+
+    def note(self, message: str) -> None:
+        self._note(message)
 
     def progress(self, task: str, done: int, total: int) -> None:
         if not task.startswith(DOWNLOADING):

@@ -1,7 +1,8 @@
 """From metrics as they were asked for to signed scores."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,21 +10,20 @@ import numpy as np
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, finalize, looks_back
+from mtgauge.metric import Metric, asks_server, count_requests, finalize, looks_back
 from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.passes import Passes
-from mtgauge.scoring.shards import Systems
+from mtgauge.scoring.shards import RunHost, Systems
 from mtgauge.scoring.validation import check_lengths, check_needs
 from mtgauge.spec import format_signature, format_value, parse_spec, unquote
 from mtgauge.text.unicode_forms import check_form, normalized
+from mtgauge.usage import Usage
 
 # Fixed, so that sums are added up alike however many workers there are.
 SHARD_SEGMENTS = 4096
-
-_USUAL_EXECUTION = Execution()
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ class Request:
         """The signature of a run. Warns where it belies the claims."""
         run_facts = {**facts, "normalize": form, "version": __version__}
         _check_claims(self, run_facts)
-        return format_signature(str(fitted), run_facts)
+        # A metric that was named as module:Class is found again only under that name.
+        name = parse_spec(self.typed).name
+        spec = name + str(fitted).removeprefix(fitted.name) if ":" in name else str(fitted)
+        return format_signature(spec, run_facts)
 
 
 def score_systems(
@@ -68,6 +71,7 @@ def score_systems(
     for request in requests:
         check_needs(request.metric, corpus)
     check_lengths(outputs, corpus)
+    execution = execution or Execution()
     by_form: dict[str, list[Request]] = {}
     for request in requests:
         by_form.setdefault(request.form(normalize), []).append(request)
@@ -77,20 +81,43 @@ def score_systems(
     return {request.typed: results[request.typed] for request in requests}
 
 
+def estimate_usage(
+    systems: Mapping[str, Texts],
+    corpus: Corpus,
+    metrics: str | Metric | Iterable[str | Metric],
+    *,
+    normalize: str | None = None,
+    execution: Execution | None = None,
+) -> Usage:
+    """Count the requests that scoring would send, and estimate their tokens. Nothing is sent.
+
+    Answers that are in the cache need no request. Retries cannot be foreseen.
+    """
+    host = RunHost(replace(execution or Execution(), usage=Usage()))
+    outputs = output_columns(systems, corpus)
+    for request in map(Request.of, [metrics] if isinstance(metrics, str | Metric) else metrics):
+        check_needs(request.metric, corpus)
+        check_lengths(outputs, corpus)
+        form = request.form(normalize)
+        columns = [normalized(column, form) for column in outputs.values()]
+        host.run(count_requests, request.metric, columns, corpus.normalized(form))
+    return host.usage
+
+
 def _score_in_form(
     systems: Systems,
     corpus: Corpus,
     requests: Sequence[Request],
     form: str,
     segments: bool,
-    execution: Execution | None,
+    execution: Execution,
 ) -> ScoresByMetric:
     corpus = corpus.normalized(form)
     systems = {name: normalized(column, form) for name, column in systems.items()}
     metrics = [request.metric.fit(corpus) for request in requests]
     facts = [metric.facts() for metric in metrics]  # loads what they need, before any thread does
     keep_rows = segments or any(map(looks_back, metrics))
-    passes = Passes(systems, corpus, execution or _USUAL_EXECUTION, keep_rows=keep_rows)
+    passes = Passes(systems, corpus, execution, keep_rows=keep_rows)
     sums, findings = passes.run(metrics, SHARD_SEGMENTS)
     results: ScoresByMetric = {}
     for request, metric, own_facts, by_system in zip(requests, metrics, facts, sums, strict=True):
@@ -101,7 +128,13 @@ def _score_in_form(
         counted = {"references": findings.reference_count} if has_references else {}
         signature = request.sign(metric, {**own_facts, **counted}, form)
         results[request.typed] = {
-            name: Scores(request.typed, signature, metric, s.totals, s.rows, undefined=s.undefined)
+            name: Scores(
+                *(request.typed, signature, metric, s.totals, s.rows),
+                undefined=s.undefined,
+                usage=deepcopy(execution.usage)
+                if execution.usage and asks_server(metric)
+                else None,
+            )
             for name, s in zip(systems, by_system, strict=True)
         }
         _pass_on_remarks(metric, results[request.typed])

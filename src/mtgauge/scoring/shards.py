@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
+from mtgauge.judgments import Judgment
 from mtgauge.metric import Host, Metric, current_host
 from mtgauge.scores import Array
 from mtgauge.scoring.execution import Execution
@@ -29,7 +30,9 @@ class RunHost(Host):
 
     def __init__(self, execution: Execution, cluster: "Cluster | None" = None) -> None:
         self.device, self.batch_tokens = execution.device, execution.batch_tokens
-        self.cache = execution.cache
+        self.cache, self.usage = execution.cache, execution.usage
+        self.concurrency = max(execution.concurrency or execution.workers or Host.concurrency, 1)
+        self.max_requests = execution.max_requests
         self._execution = execution
         self._cluster = cluster
 
@@ -81,3 +84,20 @@ def score_shard(
     host = _ShardHost(execution, cluster, shard, findings)
     outputs = list(shard.outputs.values())
     return [host.run(m.joint_statistics, outputs, shard.corpus) for m in metrics], findings
+
+
+def annotate_shard(
+    metric: Metric, execution: Execution, shard: Shard, cluster: "Cluster | None"
+) -> tuple[list[Judgment], Findings]:
+    """The metric's judgments, numbered as in the whole corpus, and what is amiss."""
+    findings = Findings()
+    host = _ShardHost(execution, cluster, shard, findings)
+    rows = host.run(lambda: list(metric.annotate(shard.outputs, shard.corpus)))
+    length = len(next(iter(shard.outputs.values())))
+    for row in rows:
+        if row.system not in shard.outputs or row.segment not in range(1, length + 1):
+            raise InputError(
+                f"{metric.name} has judged segment {row.segment!r} of {row.system!r}, which it was "
+                "not given. Keep the systems' names, and count the segments of each call from 1."
+            )
+    return [row._replace(segment=shard.start + int(row.segment)) for row in rows], findings

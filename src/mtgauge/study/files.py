@@ -200,12 +200,8 @@ def parse_scale(text: str) -> tuple[float, float]:
 
 
 def parse_weights(texts: Sequence[str]) -> dict[str, float]:
-    weights = {}
-    for text in texts:
-        rule, _, weight = text.rpartition("=")
-        if not rule or not re.fullmatch(_NUMBER, weight.strip()):
-            raise InputError(
-                f"--error-weight: {text!r} is not a severity or category, = and a number."
-            )
-        weights[rule.strip()] = float(weight)
-    return weights
+    if not texts:  # as at the start of most commands, which need not load `human`
+        return {}
+    from mtgauge.human import weights
+
+    return weights.parse_weights(texts, "--error-weight")

@@ -1,18 +1,24 @@
 """The options that say what to measure with, and how to run it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from mtgauge.cli.options import family
 from mtgauge.cli.options.files import score_options
+from mtgauge.cli.output import Output
+from mtgauge.cli.session import Session
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import format_count
 from mtgauge.registry import get_metric
 from mtgauge.scoring import Execution
+from mtgauge.scoring.run import estimate_usage
 from mtgauge.study import Study
 from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
+from mtgauge.usage import Usage
 
 # The options that say how to run a metric. Apart from --normalize, none changes a score.
 
@@ -26,6 +32,8 @@ class Running:
     batch_tokens: int | None
     cache: str | None
     no_cache: bool
+    concurrency: int | None
+    max_requests: int | None
 
     @property
     def execution(self) -> Execution:
@@ -35,12 +43,33 @@ class Running:
             device=self.device,
             batch_tokens=self.batch_tokens,
             cache=not self.no_cache and (self.cache or True),
+            concurrency=self.concurrency,
+            max_requests=self.max_requests,
+            usage=click.get_current_context().ensure_object(Session).usage,
         )
 
     @property
     def keywords(self) -> dict[str, Any]:
         """As the library's functions take them."""
         return {"normalize": self.normalize, "execution": self.execution}
+
+    def end_dry_run(self, studies: Sequence[Study], metrics: Sequence[str]) -> NoReturn:
+        """Print what the metrics would ask of a server, in place of the command's result."""
+        total = Usage()
+        for study in (study for study in studies if study.systems):
+            usage = estimate_usage(study.systems, study.corpus, metrics, **self.keywords).to_dict()
+            total.add(**{name: count for name, count in usage.items() if name != "models"})
+        text = (
+            f"The run would send {format_count(total.requests, 'request')}, with about "
+            f"{total.prompt_tokens:,} prompt tokens and {total.completion_tokens:,} completion "
+            f"tokens; retries and a model's reasoning come on top. The cache has "
+            f"{format_count(total.cached, 'answer')}. Nothing has been sent."
+        )
+        ctx = click.get_current_context()
+        Output("json" if ctx.params["format"] == "json" else "table", None).emit(
+            data=lambda: {"dry_run": True, "usage": total.to_dict()}, blocks=lambda: [text]
+        )
+        ctx.exit()
 
 
 normalize_option = click.option(
@@ -55,6 +84,9 @@ batch_tokens_option = click.option(
     "--batch-tokens", type=click.IntRange(min=1), metavar="N",
     help="The size of a model's batches. [default: 1024 on a CPU, 16384 on a GPU]",
 )  # fmt: skip
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Only count the judge's requests and tokens, and send nothing."
+)
 
 RUNNING_OPTIONS = (
     normalize_option,
@@ -71,9 +103,18 @@ RUNNING_OPTIONS = (
     batch_tokens_option,
     click.option(
         "--cache", metavar="FOLDER",
-        help="Where models' scores are kept. [default: $MTGAUGE_CACHE or ~/.cache/mtgauge]",
+        help="Where models' scores and answers are kept. "
+        "[default: $MTGAUGE_CACHE or ~/.cache/mtgauge]",
     ),
-    click.option("--no-cache", is_flag=True, help="Neither read nor keep models' scores."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor keep them."),
+    click.option(
+        "--concurrency", type=click.IntRange(1, 512), metavar="N",
+        help="The judge's requests at once. [default: --workers if given, else 16]",
+    ),
+    click.option(
+        "--max-requests", type=click.IntRange(min=0), metavar="N",
+        help="Stop when the judge has sent so many requests. The next run goes on from there.",
+    ),
 )  # fmt: skip
 
 running_options = family("running", Running, *RUNNING_OPTIONS)
@@ -83,6 +124,7 @@ running_options = family("running", Running, *RUNNING_OPTIONS)
 class Measures(Running):
     metrics: tuple[str, ...]
     scores: tuple[str, ...]
+    dry_run: bool
 
     def read(
         self, files: Files, *, needs_systems: bool = True, pools: bool = True, **others: Any
@@ -98,6 +140,8 @@ class Measures(Running):
                     "SYSTEM too; or to take the translation for the output, drop -t."
                 )
             raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
+        if self.dry_run:
+            self.end_dry_run([study], self.metrics)
         return study
 
 
@@ -106,7 +150,8 @@ measure_options = family(
     Measures,
     click.option(
         "-m", "--metric", "metrics", multiple=True, metavar="SPEC",
-        help="Such as ter or bleu:order=2, or a signature; repeatable. [default: chrf, bleu]",
+        help="Such as ter or bleu:order=2, a signature, or your own module:Class; repeatable. "
+        "[default: chrf, bleu]",
     ),
     click.option(
         "--scores", multiple=True, metavar="FILE",
@@ -114,6 +159,7 @@ measure_options = family(
     ),
     score_options,
     *RUNNING_OPTIONS,
+    dry_run_option,
 )  # fmt: skip
 
 

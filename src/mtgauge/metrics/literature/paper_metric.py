@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, option, runs_model
+from mtgauge.metric import Metric, asks_server, count_requests, option, runs_model
 from mtgauge.metrics.lexical_metric import Matcher, language_of
 from mtgauge.metrics.resources.word_lists import Thesaurus, read_synonym_list
 from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet_graph
@@ -134,6 +134,13 @@ class Combination(PaperMetric):
 
     def _runs_model(self) -> bool:
         return any(map(runs_model, self.metrics))
+
+    def _asks_server(self) -> bool:
+        return any(map(asks_server, self.metrics))
+
+    def _count_requests(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
+        for metric in self.metrics:
+            count_requests(metric, outputs, corpus)
 
 
 def merit(metric: Metric, scores: Array) -> Array:
