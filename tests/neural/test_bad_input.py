@@ -101,6 +101,17 @@ def test_language_codes_match_only_the_same_language(tag, expected):
 
 
 @pytest.mark.parametrize(
+    ("tag", "in_m2m100", "in_nllb"),
+    [("nb", "no", "nob_Latn"), ("no", "no", "nob_Latn"), ("nb-NO", "no", "nob_Latn"),
+     ("nso", "ns", "nso_Latn"), ("ps", "ps", "pbt_Arab"), ("ff", "ff", "fuv_Latn")],
+)  # fmt: skip
+def test_languages_that_the_models_call_by_different_codes(tag, in_m2m100, in_nllb):
+    nllb = ["nno_Latn", "nob_Latn", "nso_Latn", "sot_Latn", "pbt_Arab", "fuv_Latn"]
+    assert model_code(tag, ["da", "ff", "no", "ns", "ps"], "M2M100") == in_m2m100
+    assert model_code(tag, nllb, "NLLB") == in_nllb
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda w: w.pop("encoder.model.encoder.layer.1.output.dense.bias"), "1 weight missing"),

@@ -77,7 +77,7 @@ def test_shards_of_safetensors_with_their_own_tokeniser_and_a_telling_name(
     )
     again = score(result.signature.partition("|")[0], cases[:4])
     assert again.signature == result.signature
-    with pytest.raises(InputError, match="trained with no reference. Use -m metricx-qe"):
+    with pytest.raises(InputError, match=r"trained with no reference\. Use -m metricx-qe"):
         score("metricx", cases, model=folder)
     with pytest.raises(InputError, match="is of version 23"):
         score("metricx-qe", cases, model=folder, version=24)

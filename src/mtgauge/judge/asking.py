@@ -24,6 +24,7 @@ SAMPLING_TEMPERATURE = 0.7  # for further samples and retries, which at 0 would 
 
 # The run stops when the failures outnumber the answers by this many, and by a share of both.
 _SURPLUS_FAILURES, _SURPLUS_SHARE = 10, 0.05
+_FEWEST_FOR_ALL_FAILED = 5  # with fewer questions, no answer at all may be chance
 _BYTES_A_TOKEN = 4
 _ANSWER_TOKENS = {"errors": 80, "score": 8}  # a guess: three errors
 
@@ -118,8 +119,8 @@ class Inquiry:
             self._host.usage.add(failed=len(failures))
             # If most fail, the server is at fault, and will be asked again once it is mended.
             is_sound = 2 * len(failures) <= len(self._outcomes) and not self._most_fail
-            self._save(self._unsaved if is_sound else set(filter(self._answer, self._unsaved)))
-        if self._most_fail:
+            self._save({key for key in self._unsaved.copy() if is_sound or self._answer(key)})
+        if self._most_fail or len(self._outcomes) == len(failures) >= _FEWEST_FOR_ALL_FAILED:
             raise InputError(
                 f"judge has stopped, as {len(failures):,} of {len(self._outcomes):,} answers of "
                 f"{self._settings.model} are unusable: {_describe(failures)} {_remedy(failures)}"
@@ -168,10 +169,8 @@ class Inquiry:
             self._stop.set()
 
     def _save(self, keys: set[bytes]) -> None:
-        keys = set(keys)
-        if keys:
-            self._cache.put({key: self._replies[key] for key in keys})
-            self._unsaved -= keys
+        self._cache.put({key: self._replies[key] for key in keys})
+        self._unsaved -= keys
 
     def _tried(self, key: bytes) -> list[Reply]:
         return [r for r in self._replies[key] if r.settings == self._settings.constraints]

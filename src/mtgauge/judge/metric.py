@@ -45,6 +45,11 @@ class _Fitted(NamedTuple):
     sources: Sequence[str] = ()
     documents: Sequence[str] | None = None
 
+    def covers(self, part: Corpus, inputs: tuple[str, ...]) -> bool:
+        """Whether it serves a part as it is. Fitted anew, as to MBR's pools, it would know less."""
+        has_neighbours = not self.sources or {*(part.sources or ())} <= {*self.sources}
+        return self.inputs == inputs and part.language in (None, self.language) and has_neighbours
+
 
 @dataclass(frozen=True, kw_only=True)
 class Judge(Metric):
@@ -113,8 +118,7 @@ class Judge(Metric):
         inputs = ("source",) * (corpus.sources is not None) + ("reference",) * has_reference
         if not inputs or not {*self.inputs()} <= {*inputs}:
             raise InputError("judge needs the source or a reference. Give it with -s or -r.")
-        # MBR fits it again to each pool, which knows neither the language nor the neighbours.
-        if self.fitted and self.fitted.inputs == inputs and corpus.language is None:
+        if self.fitted and self.fitted.covers(corpus, inputs):
             return self
         source, target = corpus.language or (None, None)
         roles = {"source_language": source, "target_language": target, "glossary": self.glossary}
@@ -157,6 +161,8 @@ class Judge(Metric):
     def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
+        if self.context:
+            raise InputError("A pool of candidates has no document, so judge cannot show a context.")
         sources = None if source is None else [source] * len(references)
         outputs = [[hypothesis] * len(references) for hypothesis in hypotheses]
         if not (hypotheses and references):

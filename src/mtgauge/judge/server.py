@@ -33,6 +33,8 @@ _RATE_LIMITED_TRIES = 8  # in a row, with no answer to any thread: their pauses 
 _LONGEST_WAIT = 120  # seconds
 _SHORTEST_KEY = 8  # a shorter one is a stand-in, and may be a word of an answer
 _RESUME = "The answers so far are in the cache, unless it is off."
+# By name, as the client's releases differ in their HTTP library.
+_CONNECTION_LOST = ("RemoteProtocolError", "ReadError", "WriteError")
 _TOO_LONG = re.compile(r"(?i)context.(length|size|window)|too (long|many tokens)")
 _NO_MODEL = re.compile(
     r"(?is)model.*(not.found|not exist|not (a )?valid|not available)|pinned to"
@@ -139,8 +141,8 @@ class Server:
 
     def _handle_status(self, error: Any, body: Mapping[str, Any], tries: Counter[str]) -> None:
         """Return if the request is to be sent again."""
-        status, text = error.status_code, error.response.text
-        said = f"HTTP {status}: {self._gist(_message(error.body) or text)}"
+        status, text = error.status_code, _message(error.body)
+        said = f"HTTP {status}: {self._gist(text or error.response.text)}"
         if status == 401 or (status == 400 and re.search("(?i)api.key", text)):
             cause = "rejects the key in OPENAI_API_KEY" if self._key else "wants a key"
             raise InputError(f"{self._name} {cause}. Set OPENAI_API_KEY to its key.") from None
@@ -148,9 +150,9 @@ class Server:
             raise InputError(f"The quota at {self._name} is used up ({said}). {_RESUME}") from None
         if status == 429:
             return self._wait_out_rate_limit(error.response.headers, tries, said)
-        if status in (400, 422, 500) and (field := _rejected_field(error.body or text, body)):
+        if status in (400, 422, 500) and (field := _rejected_field(text, body)):
             return self._omit(field)
-        if _NO_MODEL.search(text) or (status == 404 and "model" in text.lower()):
+        if (status < 500 and _NO_MODEL.search(text)) or (status == 404 and "model" in text.lower()):
             raise InputError(
                 f"{self._name} does not know the model {self._model!r} ({said}). Give judge a "
                 "model that it serves."
@@ -175,7 +177,7 @@ class Server:
         if type(cause).__name__ == "ReadTimeout":  # it may be paid for, so it is not sent again
             raise UnansweredError("no answer within 10 minutes") from None
         said = self._gist(str(cause) or type(cause).__name__)
-        if self._answers and not type(cause).__name__.startswith("Connect"):
+        if type(cause).__name__ in _CONNECTION_LOST:
             return self._pause_or_raise(tries, UnansweredError(f"connection lost: {said}"))
         unreachable = InputError(
             f"Cannot reach {self._name} ({said}). Check OPENAI_BASE_URL, and that the server is "
@@ -244,14 +246,13 @@ def _message(body: object) -> str:
     if isinstance(body, list):
         return " ".join(map(_message, body))
     if isinstance(body, dict):
-        names = ("error", "detail", "message", "msg", "param", "loc")
+        names = ("error", "detail", "message", "msg", "param", "loc", "code", "type")
         return " ".join(_message(body[name]) for name in names if body.get(name))
     return "" if body is None else str(body)
 
 
-def _rejected_field(error: object, body: Mapping[str, Any]) -> str | None:
-    """Return the first optional part of the request that the error names."""
-    message = _message(error)
+def _rejected_field(message: str, body: Mapping[str, Any]) -> str | None:
+    """Return the first optional part of the request that an error names."""
     sent = {*body, *(["system"] if len(body["messages"]) > 1 else [])}
     named = [
         (match.start(), field)

@@ -9,7 +9,7 @@ import numpy as np
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import listening, progress
-from mtgauge.metric import Metric, finalize, looks_back, runs_model
+from mtgauge.metric import Metric, asks_server, current_host, finalize, looks_back, runs_model
 from mtgauge.scores import Array, number_labels
 from mtgauge.scoring.execution import Execution, map_in_threads
 from mtgauge.scoring.passes import PartOf
@@ -177,7 +177,16 @@ def _statistics(metric: Metric, job: tuple[Sequence[str], Corpus]) -> Array:
         sources=None if segment.sources is None else [segment.sources[0]] * len(distinct),
     )
     corpus.language = segment.language
-    return np.asarray(metric.statistics(distinct, corpus), dtype=float)[places]
+    rows = np.asarray(metric.statistics(distinct, corpus), dtype=float)
+    check_all_scored(metric, distinct, rows)
+    return rows[places]
+
+
+def check_all_scored(metric: Metric, candidates: Sequence[str], rows: Array) -> None:
+    """Refuse a pool in which a server's answer is missing. It would win or lose by chance."""
+    if asks_server(metric) and np.isnan(rows).any():
+        problem = f"{metric.name} has failed in {{segments}}, so none can be chosen. Add retries."
+        current_host.get().flag(problem, candidates, [0], refuse=True)
 
 
 def _totals_by_place(pools: Sequence[Array]) -> Array:

@@ -13,7 +13,7 @@ from mtgauge.metric import Metric, runs_model
 from mtgauge.phrases import format_count
 from mtgauge.scores import Array, number_labels
 from mtgauge.scoring import Execution
-from mtgauge.scoring.pools import PoolScorer
+from mtgauge.scoring.pools import PoolScorer, check_all_scored
 from mtgauge.tuning.lists import Candidates, Choice, Selection, as_nbest, check_segments
 from mtgauge.tuning.nbest import NBest, Pool
 
@@ -124,6 +124,7 @@ def _winner(metric: Metric, ballot: _Ballot) -> tuple[int, float]:
     candidates = references if references == ballot.candidates else ballot.candidates
     fitted = metric.fit(ballot.voters)  # as in `pairwise`, NIST's weights are those of this pool
     matrix = fitted.pairwise(candidates, references, sources[0] if sources else None)
+    check_all_scored(fitted, candidates, matrix)
     expected = matrix @ np.bincount(places, ballot.shares)
     merit = expected if metric.higher_is_better else -expected
     best = int(np.argmax(merit >= merit.max() - _TIE * abs(merit.max())))
