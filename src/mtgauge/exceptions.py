@@ -19,6 +19,10 @@ class LanguageError(InputError):
         self.pairs = pairs or {}
 
 
+class ServerError(InputError):
+    """A server cannot be asked any more, so no other part of the run could succeed either."""
+
+
 class InputWarning(UserWarning):
     """There is an answer, but something about the input bears on how to read it."""
 

@@ -111,5 +111,10 @@ def test_quoted_words_are_found(quotes, output, places):
 def test_an_omission_is_in_the_source_and_an_invented_quotation_nowhere():
     quotes = [Quote("Anna", "major", "Accuracy/Omission"), Quote("boat", "minor", "Other")]
     left_out, invented = locate(quotes, "Anna sails", "Ben und Anna")
-    assert (left_out.side, left_out.start, left_out.end, left_out.omission) == ("source", 8, 12, True)
+    assert (left_out.side, left_out.start, left_out.end, left_out.omission) == (
+        "source",
+        8,
+        12,
+        True,
+    )
     assert (invented.start, invented.severity, invented.comment) == (None, "minor", "boat")

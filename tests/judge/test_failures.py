@@ -52,7 +52,9 @@ def test_an_unusable_answer_is_retried_and_then_missing(server, kind, protocol):
 def test_a_retry_samples_and_after_a_cut_off_has_more_room(server):
     server.behave = lambda r: server.says(CLEAN, "length" if r.attempt < 3 else "stop")
     assert score(["a"], f"{JUDGE},max_tokens=50").score == 0
-    sent = [(request.body["temperature"], request.body["max_tokens"]) for request in server.requests]
+    sent = [
+        (request.body["temperature"], request.body["max_tokens"]) for request in server.requests
+    ]
     assert sent == [(0, 50), (0.7, 100), (0.7, 200)]
 
 
@@ -164,7 +166,12 @@ def test_the_wait_that_a_server_asks_for(monkeypatch):
     monkeypatch.setattr("time.time", lambda: 1000)
     assert _asked_wait({"retry-after-ms": "250", "retry-after": "1"}) == 0.25
     assert _asked_wait({"retry-after": formatdate(1030, usegmt=True)}) == 30
-    assert [_asked_wait({"retry-after": text}) for text in ("2", "soon", "-1", "nan")] == [2, 0, 0, 0]
+    assert [_asked_wait({"retry-after": text}) for text in ("2", "soon", "-1", "nan")] == [
+        2,
+        0,
+        0,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -194,7 +201,11 @@ def test_a_prompt_beyond_the_context_costs_one_output_and_no_field(server):
         ("temperature", 400, {"error": {"message": "Unsupported value.", "param": "temperature"}}),
         ("response_format", 422, {"detail": "Unexpected fields: {'response_format'}"}),
         ("response_format", 400, [{"error": {"message": "json_schema is not available"}}]),
-        ("max_tokens", 400, {"error": {"message": "No 'max_tokens'. Use 'max_completion_tokens'."}}),
+        (
+            "max_tokens",
+            400,
+            {"error": {"message": "No 'max_tokens'. Use 'max_completion_tokens'."}},
+        ),
     ],
 )
 def test_a_rejected_field_is_left_out(cli, server, files, field, status, body):

@@ -90,7 +90,9 @@ def test_the_context_keeps_to_the_document_and_is_the_same_for_a_part(server):
     corpus = Corpus(sources=sources, documents=["x", "x", "x", "x", "y", "y"])
     outputs, spec = list("012345"), f"{JUDGE},context=1"
     mtgauge.score(outputs, corpus, spec)
-    seen = {r.output: (r.texts["context_before"], r.texts["context_after"]) for r in server.requests}
+    seen = {
+        r.output: (r.texts["context_before"], r.texts["context_after"]) for r in server.requests
+    }
     assert [seen[output] for output in outputs] == [
         ([], ["A"]), (["Ja."], ["Ja."]), (["A"], ["B"]), (["Ja."], []), ([], ["Ja."]), (["C"], []),
     ]  # fmt: skip
@@ -203,6 +205,17 @@ def test_limit_and_usage_hold_over_several_calls(server):
         mtgauge.score("d", None, JUDGE, "s", execution=execution)
     assert len(server.requests) == execution.usage.requests == 3
     assert mtgauge.score("d", None, JUDGE, "s").usage.requests == 1
+
+
+def test_dry_run_and_limit_hold_for_all_language_pairs_together(cli, server, write):
+    rows = [f"{pair},s{n},x{n},BAD{n}" for pair in ("de-en", "fr-en") for n in range(3)]
+    table = write("all.csv", ["lp,source,a,b", *rows])
+    columns = ["--system-column", "a", "--system-column", "b"]
+    arguments = ["leaderboard", "-t", table, *columns, "-m", JUDGE]
+    assert (cli.json(*arguments, "--dry-run")["usage"]["requests"], server.requests) == (12, [])
+    assert "limit of 8 requests" in cli.error(*arguments, "--max-requests", 8)
+    usage = cli.json(*arguments)["usage"]
+    assert (usage["requests"], usage["cached"], len(server.requests)) == (4, 8, 12)
 
 
 def test_an_interrupted_run_keeps_all_that_was_answered(server):

@@ -24,7 +24,10 @@ def real_server(neural, server, monkeypatch, tmp_path):
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", MODEL]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     log, deadline = tmp_path / "server.log", time.monotonic() + PATIENCE
-    with log.open("wb") as stream, subprocess.Popen(command, stdout=stream, stderr=stream) as process:
+    with (
+        log.open("wb") as stream,
+        subprocess.Popen(command, stdout=stream, stderr=stream) as process,
+    ):
         try:
             while not is_up(port):
                 assert process.poll() is None, log.read_text()
@@ -56,4 +59,6 @@ def test_scoring_through_transformers_serve(cli, write):
     assert first["usage"]["prompt_tokens"] > 300
     assert first["usage"]["models"] == [f"{MODEL}@main"]
     assert (again["scores"][0]["segments"], again["usage"]["requests"]) == (scores, 0)
-    assert "does not know the model 'other'" in cli.error("score", *texts, "-m", "judge:model=other")
+    assert "does not know the model 'other'" in cli.error(
+        "score", *texts, "-m", "judge:model=other"
+    )

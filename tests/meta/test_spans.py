@@ -72,7 +72,9 @@ def test_each_of_several_people_counts():
 
 def test_other_white_space_moves_the_places():
     marks = marked("m", ErrorSpan("minor", 7, 16), target="  the  big  boat")
-    assert figures([marks], [marked("Ann", ErrorSpan("minor", 4, 12), target="the big boat")])[2] == 1
+    assert (
+        figures([marks], [marked("Ann", ErrorSpan("minor", 4, 12), target="the big boat")])[2] == 1
+    )
 
 
 def test_marks_of_other_outputs_are_refused():

@@ -94,7 +94,9 @@ def own(write, monkeypatch, tmp_path):
     sys.modules.pop("own_metrics", None)
 
 
-@pytest.mark.parametrize("spec", ["own_metrics:Shouting:cost=2", "./own_metrics.py:Shouting,cost=2"])
+@pytest.mark.parametrize(
+    "spec", ["own_metrics:Shouting:cost=2", "./own_metrics.py:Shouting,cost=2"]
+)
 def test_a_class_needs_no_package_and_its_signature_finds_it(cli, write, own, spec):
     output = write("a", ["NO WAY", "fine"])
     [first] = cli.json("score", output, "-m", spec)["scores"]

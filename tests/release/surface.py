@@ -52,6 +52,7 @@ RUNS = {
     "meta correlate": f"{_RATED} --resamples 100",
     "meta fit": _RATED,
     "meta estimate": _RATED,
+    "meta spans": "judgments/mqm.tsv --human judgments/mqm.tsv",
     "confidence train": f"{_EDITED} -o model.json",
     "confidence evaluate": f"{_EDITED} --model model.json",
     "confidence predict": "invented/systems/forgetful.txt --model model.json --level word",

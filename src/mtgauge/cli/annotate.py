@@ -60,11 +60,11 @@ def command(
     elif not dry_run:
         raise click.UsageError("Name the file for the judgments: add -o FILE.jsonl.")
     summary = Output(format, None)
-    study = StudyFiles(**vars(files)).load()
+    study = StudyFiles(**vars(files)).load(pools=False)
     if not study.systems:
         raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
     if dry_run:
-        running.end_dry_run([study], [metric])
+        running.end_dry_run([(study, [metric])])
     judgments = annotate(study.systems, study.corpus, metric, rater=rater, **running.keywords)
     write_judgments(judgments, str(output))
     errors = Counter(row.system for row in judgments for _ in row.errors or ())

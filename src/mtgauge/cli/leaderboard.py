@@ -13,7 +13,7 @@ from mtgauge.cli.study_file import listed_pairs
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.exceptions import InputError
-from mtgauge.leaderboards.running import Hooks, run_leaderboard
+from mtgauge.leaderboards.running import Hooks, each_study, run_leaderboard
 from mtgauge.leaderboards.tables import flat_tables, leaderboard_blocks, overall_table
 from mtgauge.phrases import join_names
 from mtgauge.stats.ranks import TESTS, Significance
@@ -53,8 +53,11 @@ def run(
         if comparing.fail_if_worse and result.method.baseline:
             check_gate_can_close(result.comparisons, result.method, study.segments)
 
+    own = StudyFiles(**vars(files), scores=measures.scores, post_edits=post_edits, **human.reading)
+    if measures.dry_run:
+        measures.end_dry_run(each_study(own, listed, measures.metrics))
     board = run_leaderboard(
-        StudyFiles(**vars(files), scores=measures.scores, post_edits=post_edits, **human.reading),
+        own,
         listed,
         measures.metrics,
         report=report,

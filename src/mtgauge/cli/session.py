@@ -6,6 +6,8 @@ import sys
 import time
 from typing import Any, NamedTuple, Self
 
+import click
+
 from mtgauge.feedback import Listener
 from mtgauge.phrases import duration
 from mtgauge.render.tables import printable, printable_lines
@@ -125,6 +127,11 @@ def say(message: str) -> None:
 def end_progress() -> None:
     """Take the bar off the screen, before a result is printed or a server starts to wait."""
     _display.stop()
+
+
+def current_usage() -> Usage:
+    """Return the running command's totals, which all of its calls of a server add to."""
+    return click.get_current_context().ensure_object(Session).usage
 
 
 class Session(Listener):

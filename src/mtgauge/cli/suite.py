@@ -19,7 +19,7 @@ from mtgauge.cli.options.measures import batch_tokens_option, device_option
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, output_option, output_options, report_option
 from mtgauge.cli.paths import NEW_FILE
-from mtgauge.cli.session import say
+from mtgauge.cli.session import current_usage, say
 from mtgauge.exceptions import InputError
 from mtgauge.io.lines import read_lines
 from mtgauge.io.options import ReadOptions
@@ -257,7 +257,7 @@ def contrast(
         models=[suites.Model(name, **model_options) for name in models],
         metrics=metrics,
         significance=showing.significance,
-        execution=Execution(device=device, batch_tokens=batch_tokens),
+        execution=Execution(device=device, batch_tokens=batch_tokens, usage=current_usage()),
     )
     showing.show(result, output)
 

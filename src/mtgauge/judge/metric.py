@@ -162,7 +162,9 @@ class Judge(Metric):
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         if self.context:
-            raise InputError("A pool of candidates has no document, so judge cannot show a context.")
+            raise InputError(
+                "A pool of candidates has no document, so judge cannot show a context."
+            )
         sources = None if source is None else [source] * len(references)
         outputs = [[hypothesis] * len(references) for hypothesis in hypotheses]
         if not (hypotheses and references):

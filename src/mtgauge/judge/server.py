@@ -14,7 +14,7 @@ from threading import Event, Lock
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from mtgauge.exceptions import InputError, import_extra
+from mtgauge.exceptions import ServerError, import_extra
 from mtgauge.feedback import note
 from mtgauge.metric import Host
 from mtgauge.phrases import format_count
@@ -82,7 +82,7 @@ class Server:
         self._client.close()
 
     def send(self, request: Mapping[str, Any]) -> Reply:
-        """Return the reply to a request. Raise `InputError` if no other could succeed either."""
+        """Return the reply to a request. Raise `ServerError` if no other could succeed either."""
         tries, answers = Counter[str](), self._answers
         while True:
             body = self._body(request)
@@ -114,7 +114,7 @@ class Server:
         if self._stop.is_set():
             raise StoppedError
         if not self._host.usage.take_request(limit := self._host.max_requests):
-            raise InputError(
+            raise ServerError(
                 f"judge has reached the limit of {format_count(limit or 0, 'request')}. {_RESUME} "
                 "Run again to go on, or raise --max-requests; --dry-run says how many are left."
             )
@@ -145,25 +145,25 @@ class Server:
         said = f"HTTP {status}: {self._gist(text or error.response.text)}"
         if status == 401 or (status == 400 and re.search("(?i)api.key", text)):
             cause = "rejects the key in OPENAI_API_KEY" if self._key else "wants a key"
-            raise InputError(f"{self._name} {cause}. Set OPENAI_API_KEY to its key.") from None
+            raise ServerError(f"{self._name} {cause}. Set OPENAI_API_KEY to its key.") from None
         if status == 402 or "insufficient_quota" in text:
-            raise InputError(f"The quota at {self._name} is used up ({said}). {_RESUME}") from None
+            raise ServerError(f"The quota at {self._name} is used up ({said}). {_RESUME}") from None
         if status == 429:
             return self._wait_out_rate_limit(error.response.headers, tries, said)
         if status in (400, 422, 500) and (field := _rejected_field(text, body)):
             return self._omit(field)
         if (status < 500 and _NO_MODEL.search(text)) or (status == 404 and "model" in text.lower()):
-            raise InputError(
+            raise ServerError(
                 f"{self._name} does not know the model {self._model!r} ({said}). Give judge a "
                 "model that it serves."
             ) from None
         if status == 403:
-            raise InputError(
+            raise ServerError(
                 f"{self._name} denies access ({said}). Check that the key in OPENAI_API_KEY is "
                 f"right, and may use {self._model!r}."
             ) from None
         if status in (404, 405):
-            raise InputError(
+            raise ServerError(
                 f"{self._name} has no chat API ({said}). Check OPENAI_BASE_URL, which for most "
                 "servers ends in /v1."
             ) from None
@@ -179,7 +179,7 @@ class Server:
         said = self._gist(str(cause) or type(cause).__name__)
         if type(cause).__name__ in _CONNECTION_LOST:
             return self._pause_or_raise(tries, UnansweredError(f"connection lost: {said}"))
-        unreachable = InputError(
+        unreachable = ServerError(
             f"Cannot reach {self._name} ({said}). Check OPENAI_BASE_URL, and that the server is "
             f"running. {_RESUME * bool(self._answers)}".strip()
         )
@@ -198,7 +198,7 @@ class Server:
         tries["rate"] += 1
         if seconds > _LONGEST_WAIT or tries["rate"] >= _RATE_LIMITED_TRIES:
             cause = f"asks for a wait of {seconds:,.0f} s" if seconds > _LONGEST_WAIT else "lasts"
-            raise InputError(
+            raise ServerError(
                 f"The rate limit of {self._name} {cause} ({said}). {_RESUME} Run again later, or "
                 "with a lower --concurrency."
             ) from None
@@ -226,19 +226,19 @@ def _environment() -> tuple[str, str]:
     """Return the server's address and the key, which a local server may do without."""
     address, key = (os.environ.get(n, "").strip() for n in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
     if not (address or key):
-        raise InputError(
+        raise ServerError(
             "judge has no server to ask. Set OPENAI_API_KEY for OpenAI's, or OPENAI_BASE_URL for "
             "another, such as http://127.0.0.1:8000/v1."
         )
     if not (key.isascii() and key.isprintable()):  # the HTTP library's error would quote it
-        raise InputError("OPENAI_API_KEY holds a character that no key has. Set it again.")
+        raise ServerError("OPENAI_API_KEY holds a character that no key has. Set it again.")
     address = address or "https://api.openai.com/v1"
     with suppress(ValueError):
         parts = urlsplit(address)
         is_plain = address.isprintable() and " " not in address
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
             return address, key
-    raise InputError("OPENAI_BASE_URL is no address. Give one such as http://127.0.0.1:8000/v1.")
+    raise ServerError("OPENAI_BASE_URL is no address. Give one such as http://127.0.0.1:8000/v1.")
 
 
 def _message(body: object) -> str:

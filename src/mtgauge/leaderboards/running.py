@@ -10,7 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtgauge.comparison import Comparison
-from mtgauge.exceptions import InputError, import_extra
+from mtgauge.exceptions import InputError, ServerError, import_extra
 from mtgauge.feedback import (
     Listener,
     listening,
@@ -29,6 +29,7 @@ from mtgauge.metric import Metric, runs_model
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.registry import get_metric
 from mtgauge.scoring.execution import Execution, cores, map_in_threads, usual_workers
+from mtgauge.scoring.validation import check_needs
 from mtgauge.study import Study
 from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.pairs import Pairs
@@ -97,6 +98,22 @@ def run_leaderboard(
     return board
 
 
+def each_study(
+    files: StudyFiles, listed: Sequence[Mapping[str, Any]], metrics: Sequence[str | Metric]
+) -> Iterator[tuple[Study, Sequence[str | Metric]]]:
+    """Yield each pair that `run_leaderboard` would compare, with its metrics."""
+    with parsing_once():
+        for job in _listed_jobs(files, listed, metrics) if listed else _found_jobs(files, metrics):
+            try:
+                study = job.load()
+                for metric in job.metrics:
+                    check_needs(get_metric(metric), study.corpus)
+            except InputError as error:
+                warn(f"{job.language or 'The study'} would not be ranked. {error}")
+            else:
+                yield study, job.metrics
+
+
 def _found_jobs(files: StudyFiles, metrics: Sequence[str | Metric]) -> list[_Job]:
     pairs = Pairs(files)
     if not pairs.found:
@@ -155,6 +172,8 @@ def _compare(
                 page = pack_report(comparison, pages, hooks.analyse(study), study)
             result = pair_result(job.language, comparison) if comparison else None
             result = result or PairResult(job.language, "There is no system.")
+        except ServerError:
+            raise
         except InputError as error:
             lacks_reference = study and not study.corpus.references and not study.scores
             cause = f"There is no reference. {error}" if lacks_reference else str(error)

@@ -1,6 +1,6 @@
 """The options that say what to measure with, and how to run it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -9,8 +9,9 @@ import click
 from mtgauge.cli.options import family
 from mtgauge.cli.options.files import score_options
 from mtgauge.cli.output import Output
-from mtgauge.cli.session import Session
+from mtgauge.cli.session import current_usage
 from mtgauge.exceptions import InputError
+from mtgauge.metric import Metric
 from mtgauge.phrases import format_count
 from mtgauge.registry import get_metric
 from mtgauge.scoring import Execution
@@ -45,7 +46,7 @@ class Running:
             cache=not self.no_cache and (self.cache or True),
             concurrency=self.concurrency,
             max_requests=self.max_requests,
-            usage=click.get_current_context().ensure_object(Session).usage,
+            usage=current_usage(),
         )
 
     @property
@@ -53,12 +54,13 @@ class Running:
         """As the library's functions take them."""
         return {"normalize": self.normalize, "execution": self.execution}
 
-    def end_dry_run(self, studies: Sequence[Study], metrics: Sequence[str]) -> NoReturn:
-        """Print what the metrics would ask of a server, in place of the command's result."""
+    def end_dry_run(self, studies: Iterable[tuple[Study, Sequence[str | Metric]]]) -> NoReturn:
+        """Print what each study's metrics would ask of a server, and end the command."""
         total = Usage()
-        for study in (study for study in studies if study.systems):
-            usage = estimate_usage(study.systems, study.corpus, metrics, **self.keywords).to_dict()
-            total.add(**{name: count for name, count in usage.items() if name != "models"})
+        for study, metrics in studies:
+            if study.systems:
+                usage = estimate_usage(study.systems, study.corpus, metrics, **self.keywords)
+                total.add(**{name: n for name, n in usage.to_dict().items() if name != "models"})
         text = (
             f"The run would send {format_count(total.requests, 'request')}, with about "
             f"{total.prompt_tokens:,} prompt tokens and {total.completion_tokens:,} completion "
@@ -141,7 +143,7 @@ class Measures(Running):
                 )
             raise click.UsageError("Name at least one SYSTEM: a file or a folder of outputs.")
         if self.dry_run:
-            self.end_dry_run([study], self.metrics)
+            self.end_dry_run([(study, self.metrics)])
         return study
 
 
