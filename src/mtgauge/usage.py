@@ -30,11 +30,13 @@ class Usage:
 
     def __str__(self) -> str:
         failed = f" {format_count(self.failed, 'answer')} could not be used." * bool(self.failed)
-        return (
-            f"Sent {format_count(self.requests, 'request')}, which used {self.prompt_tokens:,} "
-            f"prompt tokens and {self.completion_tokens:,} completion tokens. The cache gave "
-            f"{format_count(self.cached, 'answer')}.{failed}"
-        )
+        sent = f"Sent {format_count(self.requests, 'request')}"
+        if self.prompt_tokens or self.completion_tokens:  # not every server reports them
+            sent += (
+                f", which used {self.prompt_tokens:,} prompt tokens and "
+                f"{self.completion_tokens:,} completion tokens"
+            )
+        return f"{sent}. The cache gave {format_count(self.cached, 'answer')}.{failed}"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -86,7 +86,7 @@ def test_a_comparison_and_its_report_do_not_call_it_people(cli, files, marks):
     assert result["verdict"].startswith("By model:m penalty")
     page = Path("report.html").read_text(encoding="utf-8")
     assert '<option value="people">Marked by a model<' in page
-    assert "model-labelled: by model:m" in page
+    assert "by model:m, so the figures are model-labelled" in page
     assert not any(words in page for words in (">People<", "by people", "origin=people"))
 
 

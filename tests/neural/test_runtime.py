@@ -1,5 +1,6 @@
 """What the neural metrics share: batches, limits, devices and the contract of a metric."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -180,3 +181,14 @@ def test_the_command_lines_single_blas_thread_does_not_hold_torch_back():
         for setting in ({}, {"OPENBLAS_NUM_THREADS": "1"})
     )
     assert held == free
+
+
+@pytest.mark.usefixtures("neural")
+def test_looking_for_a_kind_of_weights_that_a_model_lacks_prints_nothing(monkeypatch, caplog):
+    from mtgauge.neural import files
+
+    monkeypatch.setattr(files, "_WEIGHTS", (files.COMET_WEIGHTS, "model*.safetensors"))
+    monkeypatch.setattr(logging.getLogger("huggingface_hub"), "propagate", True)
+    folder = files.ModelFiles.find("google-t5/t5-small", None, files.CONFIG).folder(weights=True)
+    assert (folder / "model.safetensors").exists()
+    assert "No files matched" not in caplog.text

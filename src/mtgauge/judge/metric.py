@@ -3,8 +3,6 @@
 import json
 import math
 import os
-from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
@@ -12,9 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mtgauge.analysis.checks.segment import Segment, Setting
-from mtgauge.analysis.checks.terminology import terminology
-from mtgauge.analysis.glossary import Term, read_glossary
+from mtgauge.analysis.glossary import read_glossary
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import note
@@ -25,30 +21,19 @@ from mtgauge.io.resources import digest
 from mtgauge.judge.answers import Answer, locate
 from mtgauge.judge.asking import SAMPLING_TEMPERATURE, Inquiry, Question, Settings
 from mtgauge.judge.prompts import FIELDS, Prompt, write_prompt
+from mtgauge.judge.segments import Context, View
 from mtgauge.judge.server import OPTIONAL
-from mtgauge.judgments import Judgment
+from mtgauge.judgments import ErrorSpan, Judgment
 from mtgauge.metric import Metric, option
 from mtgauge.phrases import format_count, suggestion
 from mtgauge.scores import Array
-from mtgauge.text.language import LanguagePair, base_language
 
 _OUR_FIELDS = ("model", "messages", "stream", "n", *OPTIONAL)
 
 
 class _Fitted(NamedTuple):
-    """`sources` and `documents` are the whole corpus's, and are kept only for the context."""
-
     prompt: Prompt
-    inputs: tuple[str, ...]
-    language: LanguagePair | None
-    terms: Sequence[Term]
-    sources: Sequence[str] = ()
-    documents: Sequence[str] | None = None
-
-    def covers(self, part: Corpus, inputs: tuple[str, ...]) -> bool:
-        """Whether it serves a part as it is. Fitted anew, as to MBR's pools, it would know less."""
-        has_neighbours = not self.sources or {*(part.sources or ())} <= {*self.sources}
-        return self.inputs == inputs and part.language in (None, self.language) and has_neighbours
+    view: View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,12 +89,13 @@ class Judge(Metric):
             raise InputError(
                 f"judge:weights is for mqm. By {self.protocol} the model scores itself."
             )
-        self._weights(), self._settings()  # so that a mistake shows before anything is paid for
+        self._weights()  # both now, so that a mistake shows before anything is paid for
+        self._settings()
         object.__setattr__(self, "range", (-math.inf, 0) if self.protocol == "mqm" else (0, 100))
 
     def inputs(self) -> tuple[str, ...]:
         if self.fitted:
-            return self.fitted.inputs
+            return self.fitted.view.inputs
         needs_source = self.reference is False or self.context or self.glossary
         return ("source",) * bool(needs_source) + ("reference",) * bool(self.reference)
 
@@ -118,33 +104,29 @@ class Judge(Metric):
         inputs = ("source",) * (corpus.sources is not None) + ("reference",) * has_reference
         if not inputs or not {*self.inputs()} <= {*inputs}:
             raise InputError("judge needs the source or a reference. Give it with -s or -r.")
-        if self.fitted and self.fitted.covers(corpus, inputs):
+        if self.fitted and self.fitted.view.covers(corpus, inputs):
             return self
-        source, target = corpus.language or (None, None)
-        roles = {"source_language": source, "target_language": target, "glossary": self.glossary}
-        roles |= dict.fromkeys(["context_before", "context_after"], "1" * self.context)
-        given = {"translation", *inputs, *(role for role, value in roles.items() if value)}
-        own = (self.prompt, _read_text(self.prompt)) if self.prompt else None
-        prompt = write_prompt(self.protocol, given, own, self._instructions())
-        glossary = read_glossary(self.glossary, ReadOptions()) if self.glossary else None
-        fitted = _Fitted(
-            prompt, inputs, corpus.language, glossary.terms(source, target) if glossary else ()
-        )
+        pair = corpus.language or (None, None)
+        terms = read_glossary(self.glossary, ReadOptions()).terms(*pair) if self.glossary else ()
+        context = None
         if self.context:
-            fitted = fitted._replace(sources=list(corpus.sources or ()), documents=corpus.documents)
+            context = Context(self.context, list(corpus.sources or ()), corpus.documents)
             if corpus.documents is None:
                 note("No documents are given, so judge takes the context from the lines around.")
-        if target is None and not has_reference:
+        if corpus.language is None and not has_reference:
             note("judge is not told the target language. With -l it can notice a wrong one.")
-        return replace(self, reference=has_reference, fitted=fitted)
+        view = View(inputs, corpus.language, terms, context)
+        own = (self.prompt, _read_text(self.prompt)) if self.prompt else None
+        prompt = write_prompt(self.protocol, view.placeholders, own, self._instructions())
+        return replace(self, reference=has_reference, fitted=_Fitted(prompt, view))
 
     def facts(self) -> Mapping[str, object]:
         if self.fitted is None:
             return {}
-        prompt, inputs, language, terms, *_ = self.fitted
-        wording = json.dumps([prompt.system, prompt.template, terms])
-        named = {"language": ":".join(filter(None, language))} if language else {}
-        return {"prompt_hash": digest([wording.encode()]), "inputs": inputs, **named}
+        prompt, view = self.fitted
+        wording = json.dumps([prompt.system, prompt.template, view.terms])
+        named = {"language": ":".join(filter(None, view.language))} if view.language else {}
+        return {"prompt_hash": digest([wording.encode()]), "inputs": view.inputs, **named}
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         return self.joint_statistics([hypotheses], corpus)[0]
@@ -162,9 +144,7 @@ class Judge(Metric):
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
         if self.context:
-            raise InputError(
-                "A pool of candidates has no document, so judge cannot show a context."
-            )
+            raise InputError("Candidates have no document. Leave out judge's context.")
         sources = None if source is None else [source] * len(references)
         outputs = [[hypothesis] * len(references) for hypothesis in hypotheses]
         if not (hypotheses and references):
@@ -207,7 +187,7 @@ class Judge(Metric):
         fitted = self.fitted
         if fitted is None:
             return self.fit(corpus)._inquiry(outputs, corpus)
-        segments, questions = list(_describe_segments(fitted, corpus, self.context)), []
+        segments, questions = list(fitted.view.show(corpus)), []
         for hypotheses in outputs:
             for output, (shown, texts) in zip(hypotheses, segments, strict=True):
                 messages = fitted.prompt.messages({**shown, "translation": output})
@@ -234,71 +214,8 @@ class Judge(Metric):
 def _score(answer: Answer, weights: Weights) -> float:
     if answer.score is not None:
         return answer.score
-    return 0 - math.fsum(map(weights, locate(answer.errors or (), "", None)))
-
-
-def _describe_segments(
-    fitted: _Fitted, corpus: Corpus, context: int
-) -> Iterator[tuple[dict[str, object], list[str]]]:
-    """Yield what the prompt shows of each segment, and the segment's source and references."""
-    languages = fitted.language or (None, None)
-    codes = [tag and base_language(tag) for tag in languages]
-    # The check of terms, on an empty output, names each one that the source has.
-    find_terms = (
-        terminology(Setting(True, codes[0], codes[1], fitted.terms)) if fitted.terms else None
-    )
-    references = corpus.segment_references()
-    places = _places_in_whole(fitted, corpus)
-    for at in range(len(corpus)):
-        source = corpus.sources[at] if corpus.sources and "source" in fitted.inputs else None
-        own = next(references) if "reference" in fitted.inputs else []
-        shown: dict[str, object] = {
-            "source": source,
-            "reference": own[0] if len(own) == 1 else own or None,
-        }
-        shown["source_language"], shown["target_language"] = languages
-        if find_terms:
-            notes = (span.note for span in find_terms(Segment(source or "", "")))
-            shown["glossary"] = list(dict.fromkeys(notes))
-        if context:
-            shown["context_before"], shown["context_after"] = _neighbours(
-                fitted, next(places), context
-            )
-        yield shown, [source or "", *own]
-
-
-def _places_in_whole(fitted: _Fitted, part: Corpus) -> Iterator[int | None]:
-    """Yield where each segment of a part stands in the corpus that the judge was fitted to.
-
-    A source that its document repeats is taken at its first place after the segment before.
-    """
-    uses_documents = fitted.documents is not None and part.documents is not None
-
-    def keys(sources: Sequence[str], documents: Sequence[str] | None) -> Iterator[tuple[str, str]]:
-        return (
-            (s, documents[n] if documents and uses_documents else "") for n, s in enumerate(sources)
-        )
-
-    places = defaultdict(list)
-    for at, key in enumerate(keys(fitted.sources, fitted.documents)):
-        places[key].append(at)
-    last = -1
-    for key in keys(part.sources or (), part.documents):
-        if own := places.get(key):
-            last = own[bisect(own, last) % len(own)]
-        yield last if own else None
-
-
-def _neighbours(fitted: _Fitted, at: int | None, count: int) -> tuple[list[str], list[str]]:
-    """Return the sources before and after a segment, as far as they are of its document."""
-    if at is None:
-        return [], []
-    documents = fitted.documents
-    before, after = (
-        [fitted.sources[n] for n in side if not documents or documents[n] == documents[at]]
-        for side in (range(max(at - count, 0), at), range(at + 1, len(fitted.sources))[:count])
-    )
-    return before, after
+    errors = (ErrorSpan(error.severity, category=error.category) for error in answer.errors or ())
+    return 0 - math.fsum(map(weights, errors))  # a minus sign would make -0.0
 
 
 def _read_text(path: str) -> str:

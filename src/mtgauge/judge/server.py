@@ -30,6 +30,7 @@ OPTIONAL = {
 FIRST_PAUSE = 0.5  # seconds; each further one is twice as long
 _TRIES = 4  # for a server that is down or failing
 _RATE_LIMITED_TRIES = 8  # in a row, with no answer to any thread: their pauses outlast a minute
+_TRUSTED_WAITS = 3  # after so many in vain, we wait longer than the server says
 _LONGEST_WAIT = 120  # seconds
 _SHORTEST_KEY = 8  # a shorter one is a stand-in, and may be a word of an answer
 _RESUME = "The answers so far are in the cache, unless it is off."
@@ -194,7 +195,8 @@ class Server:
     def _wait_out_rate_limit(
         self, headers: Mapping[str, str], tries: Counter[str], said: str
     ) -> None:
-        seconds = _asked_wait(headers) or FIRST_PAUSE * 2 ** tries["rate"]
+        asked, usual = _asked_wait(headers), FIRST_PAUSE * 2 ** tries["rate"]
+        seconds = asked if asked and tries["rate"] < _TRUSTED_WAITS else max(asked, usual)
         tries["rate"] += 1
         if seconds > _LONGEST_WAIT or tries["rate"] >= _RATE_LIMITED_TRIES:
             cause = f"asks for a wait of {seconds:,.0f} s" if seconds > _LONGEST_WAIT else "lasts"

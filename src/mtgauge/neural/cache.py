@@ -51,11 +51,12 @@ class Cache(ABC, Generic[V]):
     """
 
     noun: ClassVar[str]  # what it holds, for its file's name and for messages
+    version: ClassVar[int]
     is_precious: ClassVar[bool]  # if so, a damaged row does not condemn the others
 
     def __init__(self, where: str | bool) -> None:
         folder = default_folder() if isinstance(where, bool) else Path(where)
-        name = f"{self.noun}s-v{FORMAT}.sqlite"
+        name = f"{self.noun}s-v{self.version}.sqlite"
         self.path = None if where is False else Path(os.path.expanduser(folder), name)  # noqa: PTH111
 
     @abstractmethod
@@ -112,7 +113,7 @@ class Cache(ABC, Generic[V]):
 class ScoreCache(Cache[Array]):
     """The rows of numbers that neural models give."""
 
-    noun, is_precious = "score", False
+    noun, version, is_precious = "score", FORMAT, False
 
     def pack(self, value: Array) -> bytes:
         return value.astype("<f8").tobytes()
@@ -124,7 +125,7 @@ class ScoreCache(Cache[Array]):
 class AnswerCache(Cache[Any]):
     """JSON values, such as a server's replies. They may have been paid for."""
 
-    noun, is_precious = "answer", True
+    noun, version, is_precious = "answer", 1, True
 
     def pack(self, value: Any) -> bytes:
         return json.dumps(value).encode()

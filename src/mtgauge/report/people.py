@@ -48,7 +48,7 @@ def _basis(judgments: Judgments) -> str:
     segments, controls = len({row.segment for row in real}), len(judgments) - len(real)
     text = f"This rests on {real}, in {format_count(segments, 'segment')}."
     if real.models:
-        text += f" They are model-labelled: by {real.by_whom}."
+        text += f" They are by {real.by_whom}, so the figures are model-labelled."
     if controls:
         text += f" The raters also judged {format_count(controls, 'control')}."
     if any(row.same_output for row in real):
