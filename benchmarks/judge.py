@@ -35,7 +35,7 @@ class StandIn:
                 self.requests += 1
                 await asyncio.sleep(DELAY)
                 writer.write(f"{head}\r\n\r\n{body}".encode())
-        except asyncio.IncompleteReadError:
+        except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
 
