@@ -14,15 +14,15 @@ def steps_of(names: Iterable[str]) -> dict[str, int]:
     """Find the largest series of names that differ only in their step. The earliest comes first."""
     series: dict[tuple[str, str], dict[str, int]] = {}
     for name in names:
-        for found in _NUMBER.finditer(name):
-            before, after = name[: found.start()], name[found.end() :]
+        for found in _NUMBER.finditer(text := str(name)):  # scores may be keyed by numbers
+            before, after = text[: found.start()], text[found.end() :]
             step = round(float(found[1]) * _MULTIPLES[found[2]])
             is_named = re.search(rf"(?i)(?<![a-z]){_STEP_WORDS}[-_=. ]?$", before) or re.match(
                 rf"(?i)[-_ ]?{_STEP_WORDS}(?![a-z])", after
             )
             if is_named or (step % _ROUND == 0 and found[2] != "M"):  # 600M counts parameters
                 # Other counters and a loss may change with the step: epoch=3-step=900-loss=1.2
-                around = (re.sub(r"(?<==)[\d.]+", "", text) for text in (before, after))
+                around = (re.sub(r"(?<==)[\d.]+", "", part) for part in (before, after))
                 series.setdefault((next(around), next(around)), {})[name] = step
     distinct = [own for own in series.values() if len(set(own.values())) == len(own) >= _FEWEST]
     longest = max(distinct, key=lambda own: (len(own), max(own.values())), default={})
