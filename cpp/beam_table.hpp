@@ -15,6 +15,7 @@
 namespace mtgauge {
 
 constexpr int kUnreachable = std::numeric_limits<int>::max() / 2;
+constexpr int kTerReach = 25;  // columns on each side of the diagonal
 
 // The columns [first, last) of one row.
 struct Band {
@@ -25,13 +26,14 @@ struct Band {
 
 class Beam {
   public:
-    Beam(size_t hypothesis_length, size_t reference_length)
+    Beam(size_t hypothesis_length, size_t reference_length, int reach)
         : columns_(static_cast<int>(reference_length) + 1),
-          slope_(static_cast<double>(reference_length) / static_cast<double>(hypothesis_length)),
-          reach_(slope_ / 2 > kReach ? static_cast<int>(std::ceil(slope_ / 2 + kReach)) : kReach) {}
+          slope_(static_cast<double>(reference_length) /
+                 static_cast<double>(std::max<size_t>(hypothesis_length, 1))),
+          reach_(slope_ / 2 > reach ? static_cast<int>(std::ceil(slope_ / 2 + reach)) : reach) {}
 
     // Whether a band, and its step from the last one, fit a machine word.
-    bool is_narrow() const { return slope_ < 2 * kReach - 1; }
+    bool is_narrow() const { return reach_ <= kTerReach && slope_ < 2 * kTerReach - 1; }
 
     Band band(size_t row) const {
         if (row == 0) return {0, columns_};
@@ -41,7 +43,6 @@ class Beam {
     }
 
   private:
-    static constexpr int kReach = 25;
     int columns_;
     double slope_;
     int reach_;
@@ -58,8 +59,9 @@ class BitRows {
         bool parallels(const Row& other) const { return bits == other.bits; }
     };
 
-    void prepare(const Beam& beam, size_t rows, SymbolView, const WordPlaces& places) {
-        places_ = &places;
+    explicit BitRows(const WordPlaces& places) : places_(&places) {}
+
+    void prepare(const Beam& beam, size_t rows) {
         frames_.resize(rows);
         frames_[0] = {beam.band(0), 0, 0, 0, 0};
         for (size_t i = 1; i < rows; ++i) {
@@ -104,11 +106,12 @@ class BitRows {
         return row.base + row.bits.rise_over((uint64_t{1} << offset) - 1);
     }
 
-    const WordPlaces* places_ = nullptr;
+    const WordPlaces* places_;
     std::vector<Frame> frames_;
 };
 
-// Rows as plain numbers, for a reference some fifty times as long as the hypothesis or more.
+// Rows as plain numbers: for a wider beam, and for `Words` that price their own substitutions.
+template <typename Words>
 class WideRows {
   public:
     struct Row {
@@ -118,8 +121,9 @@ class WideRows {
         bool parallels(const Row& other) const { return cells == other.cells; }
     };
 
-    void prepare(const Beam& beam, size_t rows, SymbolView reference, const WordPlaces&) {
-        reference_ = reference;
+    explicit WideRows(const Words& words) : words_(&words) {}
+
+    void prepare(const Beam& beam, size_t rows) {
         bands_.resize(rows);
         for (size_t i = 0; i < rows; ++i) bands_[i] = beam.band(i);
     }
@@ -130,7 +134,8 @@ class WideRows {
         for (int j = bands_[i].first; j < bands_[i].last; ++j) {
             cost = std::min(cost, cell(above, i - 1, j)) + 1;
             if (j > 0) {
-                cost = std::min(cost, cell(above, i - 1, j - 1) + (word != reference_[j - 1]));
+                cost =
+                    std::min(cost, cell(above, i - 1, j - 1) + words_->substitution(word, j - 1));
             }
             if (row.cells.empty()) row.base = cost;
             row.cells.push_back(cost - row.base);
@@ -145,19 +150,20 @@ class WideRows {
     }
 
   private:
-    SymbolView reference_;
+    const Words* words_;
     std::vector<Band> bands_;
 };
 
 template <typename Rule>
 class BeamTable {
   public:
-    void prepare(const Beam& beam, size_t hypothesis_length, SymbolView reference,
-                 const WordPlaces& places) {
-        rule_.prepare(beam, hypothesis_length + 1, reference, places);
+    explicit BeamTable(Rule rule) : rule_(std::move(rule)) {}
+
+    void prepare(const Beam& beam, size_t hypothesis_length, size_t reference_length) {
+        rule_.prepare(beam, hypothesis_length + 1);
         rows_.resize(hypothesis_length + 1);
         rows_[0] = {};
-        last_column_ = static_cast<int>(reference.size());
+        last_column_ = static_cast<int>(reference_length);
     }
 
     // Computes the rows for `hypothesis`, whose first `unchanged` words are as in the last call.

@@ -62,16 +62,24 @@ Matrix ter(nb::handle hypotheses, nb::handle reference) {
     return against(hypotheses, reference, 2, ter_statistics);
 }
 
-auto ter_edits(nb::handle hypothesis, nb::handle reference) {
-    Texts texts;
-    const std::string_view output = texts.view(hypothesis), goal = texts.view(reference);
-    const EditScript script =
-        without_gil([&](Interrupt& interrupt) { return ter_script(output, goal, interrupt); });
+auto as_tuples(const EditScript& script) {
     std::vector<std::tuple<int, int, int>> shifts;
     for (const auto& [start, length, destination] : script.shifts) {
         shifts.emplace_back(start, length, destination);
     }
     return std::tuple(shifts, script.steps);
+}
+
+auto ter_edits(nb::handle hypothesis, nb::handle reference) {
+    Texts texts;
+    const std::string_view output = texts.view(hypothesis), goal = texts.view(reference);
+    return as_tuples(without_gil([&](auto& stop) { return ter_script(output, goal, stop); }));
+}
+
+auto subtitle_edits(nb::handle hypothesis, nb::handle reference) {
+    const auto output = structs<TimedToken, uint32_t, bool, int64_t, int64_t>(hypothesis);
+    const auto goal = structs<TimedToken, uint32_t, bool, int64_t, int64_t>(reference);
+    return as_tuples(without_gil([&](auto& stop) { return subtitle_script(output, goal, stop); }));
 }
 
 Matrix levenshtein(nb::handle hypotheses, nb::handle reference,
@@ -174,6 +182,7 @@ void add_metrics(nb::module_& module) {
     module.def("chrf", &chrf);
     module.def("ter", &ter);
     module.def("ter_edits", &ter_edits);
+    module.def("subtitle_edits", &subtitle_edits);
     module.def("levenshtein", &levenshtein, nb::arg(), nb::arg(), nb::arg().none());
     module.def("levenshtein_edits", &levenshtein_edits);
     module.def("character", &character);

@@ -3,6 +3,7 @@
 
 #include "bindings.hpp"
 #include "links.hpp"
+#include "resegment.hpp"
 #include "tokenizer.hpp"
 #include "utf8.hpp"
 
@@ -80,6 +81,15 @@ nb::object sorted_lines(nb::handle files, nb::handle prefix) {
     return checked(PyUnicode_DecodeLatin1(found.data(), std::ssize(found), nullptr));
 }
 
+std::vector<int> cuts(nb::handle output, nb::handle segments,
+                      nb::ndarray<const uint32_t, nb::ndim<1>, nb::c_contig> table) {
+    Texts texts;
+    const Column column = texts.column(segments);
+    const std::string_view text = texts.view(output);
+    return without_gil(
+        [&](auto& stop) { return cut_points(text, column, {table.data(), table.size()}, stop); });
+}
+
 }  // namespace
 
 void add_text(nb::module_& module) {
@@ -89,6 +99,18 @@ void add_text(nb::module_& module) {
         .value("CHINESE", Splitting::kChinese)
         .value("CHARACTERS", Splitting::kCharacters)
         .value("CHRF_WORDS", Splitting::kChrfWords);
+    nb::enum_<CharacterKind>(module, "CharacterKind")
+        .value("SPACE", CharacterKind::kSpace)
+        .value("LINE_BREAK", CharacterKind::kLineBreak)
+        .value("LETTER", CharacterKind::kLetter)
+        .value("CAPITAL", CharacterKind::kCapital)
+        .value("SMALL", CharacterKind::kSmall)
+        .value("UNSPACED", CharacterKind::kUnspaced)
+        .value("MARK", CharacterKind::kMark)
+        .value("STOP", CharacterKind::kStop)
+        .value("OPENING", CharacterKind::kOpening)
+        .value("CLOSING", CharacterKind::kClosing)
+        .value("SYMBOL", CharacterKind::kSymbol);
     nb::class_<Survey>(module, "Survey")
         .def_ro("missing", &Survey::missing)
         .def_ro("not_text", &Survey::not_text)
@@ -99,6 +121,7 @@ void add_text(nb::module_& module) {
     module.def("split_lines", &split_lines);
     module.def("tokenize", &tokenize);
     module.def("sorted_lines", &sorted_lines);
+    module.def("cut_points", &cuts);
 }
 
 }  // namespace mtgauge::bindings

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -13,35 +14,61 @@
 namespace mtgauge {
 namespace {
 
+// TER's words: any may replace any other.
+struct PlainWords {
+    Symbols reference;
+    WordPlaces places;
+
+    int substitution(Symbol word, int place) const { return word != reference[place]; }
+    uint64_t window(Symbol word, int first) const { return places.window(word, first); }
+};
+
+// SubER's words. A symbol is a position in the hypothesis before any shift.
+struct TimedWords {
+    static constexpr int kForbidden = 3;  // dearer than taking one out and putting one in
+    const std::vector<TimedToken>&hypothesis, &reference;
+
+    int substitution(Symbol word, int place) const {
+        const TimedToken &a = hypothesis[word], &b = reference[place];
+        // Both comparisons fail only for two cues of no duration at one instant.
+        const bool overlap = (a.start < b.end) == (b.start < a.end);
+        return overlap && a.is_break == b.is_break ? a.symbol != b.symbol : kForbidden;
+    }
+
+    uint64_t window(Symbol word, int first) const {
+        uint64_t mask = 0;
+        for (int k = 0; k < 64 && first + k < std::ssize(reference); ++k) {
+            mask |= uint64_t{substitution(word, first + k) == 0} << k;
+        }
+        return mask;
+    }
+};
+
+template <typename Words>
 class ShiftSearch {
   public:
-    explicit ShiftSearch(Interrupt& interrupt) : interrupt_(interrupt) {}
+    ShiftSearch(const Words& words, Interrupt& interrupt) : words_(words), interrupt_(interrupt) {}
 
     // The script lasts until the next call.
-    const EditScript& run(std::string_view hypothesis, std::string_view reference) {
-        encoder_.clear();
-        encoder_.encode(hypothesis, hypothesis_);
-        encoder_.encode(reference, reference_);
+    template <typename Table>
+    const EditScript& run(SymbolView hypothesis, Table& table, const Beam& beam) {
+        hypothesis_.assign(hypothesis.begin(), hypothesis.end());
         script_.shifts.clear();
-        if (hypothesis_.empty() || reference_.empty()) {
-            script_.steps.assign(hypothesis_.size(), 'I').append(reference_.size(), 'D');
-            return script_;
+        if (hypothesis_.empty() || words_.reference.empty()) {
+            script_.steps.assign(hypothesis_.size(), 'I').append(words_.reference.size(), 'D');
+        } else {
+            search(table, beam);
         }
-        places_.index(reference_, encoder_.alphabet());
-        const Beam beam(hypothesis_.size(), reference_.size());
-        beam.is_narrow() ? search(narrow_table_, beam) : search(wide_table_, beam);
         return script_;
     }
 
-    size_t reference_length() const { return reference_.size(); }
-
   private:
     int hypothesis_words() const { return static_cast<int>(hypothesis_.size()); }
-    int reference_words() const { return static_cast<int>(reference_.size()); }
+    int reference_words() const { return static_cast<int>(words_.reference.size()); }
 
     template <typename Table>
     void search(Table& table, const Beam& beam) {
-        table.prepare(beam, hypothesis_.size(), reference_, places_);
+        table.prepare(beam, hypothesis_.size(), words_.reference.size());
         table.fill(hypothesis_, 0);
         trial_ = hypothesis_;
         for (size_t budget = kCandidateBudget;; budget -= candidates_.size()) {
@@ -70,9 +97,9 @@ class ShiftSearch {
         while (i > 0 || j > 0) {
             char step = 'D';
             const bool diagonal = i > 0 && j > 0;
-            const bool same = diagonal && hypothesis_[i - 1] == reference_[j - 1];
-            if (diagonal && table.cell(i - 1, j - 1) + !same == cost) {
-                step = same ? '=' : 'S';
+            const int change = diagonal ? words_.substitution(hypothesis_[i - 1], j - 1) : 0;
+            if (diagonal && change <= 1 && table.cell(i - 1, j - 1) + change == cost) {
+                step = change == 0 ? '=' : 'S';
             } else if (i > 0 && table.cell(i - 1, j) + 1 == cost) {
                 step = 'I';
             }
@@ -100,8 +127,7 @@ class ShiftSearch {
             if (next_wrong_in_hypothesis_[start] >= start + kLongestShift) continue;
             const int last = std::min(reference_words(), start + kFarthestShift + 1);
             for (int first = std::max(0, start - kFarthestShift); first < last; first += 64) {
-                uint64_t places =
-                    places_.window(hypothesis_[start], first) & low_bits(last - first);
+                uint64_t places = words_.window(hypothesis_[start], first) & low_bits(last - first);
                 for (; places != 0; places &= places - 1) {
                     add_candidates(start, first + std::countr_zero(places));
                 }
@@ -118,7 +144,8 @@ class ShiftSearch {
             std::min({kLongestShift, hypothesis_words() - start, reference_words() - place});
         const int aligned = targets_[place + 1] - 1;
         for (int length = 1; length <= longest; ++length) {
-            if (hypothesis_[start + length - 1] != reference_[place + length - 1]) return;
+            if (words_.substitution(hypothesis_[start + length - 1], place + length - 1) != 0)
+                return;
             if (aligned >= start && aligned < start + length) return;
             if (next_wrong_in_hypothesis_[start] >= start + length) continue;
             if (next_wrong_in_reference_[place] >= place + length) continue;
@@ -141,34 +168,69 @@ class ShiftSearch {
                 best_rank = rank;
                 best = shift;
             }
-            interrupt_.worked(hypothesis_.size() + reference_.size());
+            interrupt_.worked(hypothesis_.size() + words_.reference.size());
         }
         return best;
     }
 
+    const Words& words_;
     Interrupt& interrupt_;
-    WordEncoder encoder_{Splitting::kSpaces};
-    Symbols hypothesis_, reference_;
+    Symbols hypothesis_;
     Symbols trial_;  // equal to the hypothesis, except while a candidate is tried
-    WordPlaces places_;
-    BeamTable<BitRows> narrow_table_;
-    BeamTable<WideRows> wide_table_;
     std::vector<int> next_wrong_in_hypothesis_, next_wrong_in_reference_;
     std::vector<int> targets_;  // the hypothesis words aligned with the first j reference words
     std::vector<Candidate> candidates_;
     EditScript script_;
 };
 
+// The search over texts, with what it can reuse from one segment to the next.
+class TextSearch {
+  public:
+    explicit TextSearch(Interrupt& interrupt) : search_(words_, interrupt) {}
+
+    // The script lasts until the next call.
+    const EditScript& run(std::string_view hypothesis, std::string_view reference) {
+        encoder_.clear();
+        encoder_.encode(hypothesis, hypothesis_);
+        encoder_.encode(reference, words_.reference);
+        words_.places.index(words_.reference, encoder_.alphabet());
+        const Beam beam(hypothesis_.size(), reference_length(), kTerReach);
+        return beam.is_narrow() ? search_.run(hypothesis_, narrow_table_, beam)
+                                : search_.run(hypothesis_, wide_table_, beam);
+    }
+
+    size_t reference_length() const { return words_.reference.size(); }
+
+  private:
+    WordEncoder encoder_{Splitting::kSpaces};
+    Symbols hypothesis_;
+    PlainWords words_;
+    ShiftSearch<PlainWords> search_;
+    BeamTable<BitRows> narrow_table_{BitRows(words_.places)};
+    BeamTable<WideRows<PlainWords>> wide_table_{WideRows(words_)};
+};
+
 }  // namespace
+
+EditScript subtitle_script(const std::vector<TimedToken>& hypothesis,
+                           const std::vector<TimedToken>& reference, Interrupt& interrupt) {
+    constexpr int kReach = 100;
+    const TimedWords words{hypothesis, reference};
+    Symbols positions(hypothesis.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    BeamTable table{WideRows(words)};
+    const Beam beam(hypothesis.size(), reference.size(), kReach);
+    return ShiftSearch(words, interrupt).run(positions, table, beam);
+}
 
 EditScript ter_script(std::string_view hypothesis, std::string_view reference,
                       Interrupt& interrupt) {
-    return ShiftSearch(interrupt).run(hypothesis, reference);
+    return TextSearch(interrupt).run(hypothesis, reference);
 }
 
 void ter_statistics(const Column& hypotheses, const Column& references, Rows rows,
                     Interrupt& interrupt) {
-    ShiftSearch search(interrupt);
+    TextSearch search(interrupt);
     for (size_t segment = 0; segment < hypotheses.size(); ++segment) {
         if (!references[segment]) continue;
         const auto& [shifts, steps] = search.run(hypotheses[segment].value(), *references[segment]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,17 @@ struct EditScript {
 // Both texts are split at white space.
 EditScript ter_script(std::string_view hypothesis, std::string_view reference,
                       Interrupt& interrupt);
+
+// A word or a break of a subtitle, with the times of its cue.
+struct TimedToken {
+    uint32_t symbol;
+    bool is_break;
+    int64_t start, end;
+};
+
+// SubER's edits: TER's, where a token may only meet one of its own kind that is shown with it.
+EditScript subtitle_script(const std::vector<TimedToken>& hypothesis,
+                           const std::vector<TimedToken>& reference, Interrupt& interrupt);
 
 // Fills each row with the edits and the reference length. A segment without a reference keeps its
 // zeros.

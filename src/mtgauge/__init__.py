@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from mtgauge.scoring.annotation import annotate as annotate
     from mtgauge.scoring.batches import map_batches as map_batches
     from mtgauge.scoring.run import estimate_usage as estimate_usage
+    from mtgauge.segmentation import resegment as resegment
     from mtgauge.stats.ranks import Significance as Significance
     from mtgauge.study import Study as Study
     from mtgauge.study import load as load
@@ -60,6 +61,7 @@ _HOMES = {
     "option": "metric",
     "pairwise": "scoring",
     "read_judgments": "human.formats.reading",
+    "resegment": "segmentation",
     "score": "scoring",
     "write_judgments": "human.formats.writing",
     "write_report": "report",

@@ -13,6 +13,19 @@ class Splitting(Enum):
     CHARACTERS = 3
     CHRF_WORDS = 4
 
+class CharacterKind(Enum):
+    SPACE = 0
+    LINE_BREAK = 1
+    LETTER = 2
+    CAPITAL = 3
+    SMALL = 4
+    UNSPACED = 5
+    MARK = 6
+    STOP = 7
+    OPENING = 8
+    CLOSING = 9
+    SYMBOL = 10
+
 class Survey:
     """Positions in a column, by what stands there."""
 
@@ -27,6 +40,12 @@ def split_lines(data: bytes, newline: str, first: int, last: int, /) -> list[str
     """The lines [first, last) of UTF-8 `data`, without white space at their ends."""
 
 def tokenize(line: str, splitting: Splitting, /) -> list[str]: ...
+def cut_points(output: str, segments: Sequence[str], table: NDArray[np.uint32], /) -> list[int]:
+    """Where the piece of `output` for each segment ends.
+
+    `table` has for each code point the one to compare in its place, times 256, plus its kind.
+    """
+
 def bleu(
     hypotheses: Sequence[str],
     references: Iterable[Sequence[str | None]],
@@ -51,6 +70,13 @@ def ter(hypotheses: Sequence[str], reference: Sequence[str | None], /) -> NDArra
 
 def ter_edits(hypothesis: str, reference: str, /) -> tuple[list[tuple[int, int, int]], str]:
     """The shifts as (start, length, destination), then the steps as letters of `=SID`."""
+
+def subtitle_edits(
+    hypothesis: Iterable[tuple[int, bool, int, int]],
+    reference: Iterable[tuple[int, bool, int, int]],
+    /,
+) -> tuple[list[tuple[int, int, int]], str]:
+    """`ter_edits` by SubER's rules. A token is (number, whether it is a break, start, end)."""
 
 def levenshtein(
     hypotheses: Sequence[str], reference: Sequence[str | None], splitting: Splitting | None, /

@@ -33,7 +33,11 @@ class Corpus:
     references by name instead. None stands for a reference that a segment lacks. `documents` and
     `domains` label the segments, and `ids` are shown beside their numbers. `language` is a pair
     such as "de-en", or the target alone. Series of pandas are aligned by their index.
+
+    `preparation` says what was done to the texts as they were read. It enters each signature.
     """
+
+    preparation: Mapping[str, object] = {}
 
     def __init__(
         self,

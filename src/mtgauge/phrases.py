@@ -54,7 +54,7 @@ def not_told_apart(rivals: Iterable[str]) -> str:
 def metric_title(name: str) -> str:
     """A metric's name as papers write it."""
     mixed_case = ["chrF", "chrF++", "TERp", "CharacTER", "HyTER", "BERTScore", "LRscore"]
-    mixed_case += ["MetricX", "MetricX-QE", "xCOMET", "judge"]
+    mixed_case += ["MetricX", "MetricX-QE", "xCOMET", "judge", "SubER"]
     return next((title for title in mixed_case if title.lower() == name.lower()), name.upper())
 
 

@@ -22,6 +22,7 @@ BUILT_IN = {
     "chrf++": "mtgauge.metrics.chrf:ChrFPlusPlus",
     "bleu": "mtgauge.metrics.bleu:BLEU",
     "ter": "mtgauge.metrics.ter:TER",
+    "suber": "mtgauge.metrics.suber:SubER",
     "ngram": "mtgauge.metrics.ngram:Ngram",
     "wer": "mtgauge.metrics.error_rates:WER",
     "cer": "mtgauge.metrics.error_rates:CER",

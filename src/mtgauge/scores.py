@@ -129,7 +129,8 @@ class Scores:
     @property
     def label(self) -> str:
         """The metric, for use in a sentence."""
-        return self.title or without_facts(self.metric)
+        level = "document-level " if "|level=document" in self.signature else ""
+        return level + (self.title or without_facts(self.metric))
 
     @property
     def score(self) -> float:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mtgauge.analysis.checks import NO_TAGS, Findings, InlineTags
+from mtgauge.analysis.checks import CHECKS, NO_TAGS, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
-from mtgauge.corpus import Corpus
-from mtgauge.phrases import join_names
+from mtgauge.corpus import Corpus, own_ids
+from mtgauge.exceptions import InputError
+from mtgauge.phrases import join_names, segments_named, suggestion
 
 
 class ClassTotal(NamedTuple):
@@ -73,6 +74,20 @@ class Analysis:
             "method": dict(self.method),
             "warnings": list(self.warnings),
         }
+
+    def failures(self, checks: Sequence[str]) -> list[str]:
+        """Say where each of `checks` flags a system. One that could not run is an error."""
+        for check in checks:
+            if check not in CHECKS:
+                raise InputError(f"There is no check {check!r}. {suggestion(check, CHECKS)}")
+            if check in self.skipped:
+                raise InputError(f"Cannot fail on {check}, as that check {self.skipped[check]}.")
+        return [
+            f"{check} flags {name} in {segments_named(found, ids=own_ids(self.corpus))}."
+            for name, system in self.systems.items()
+            for check in dict.fromkeys(checks)
+            if (found := list(system.findings[check]))
+        ]
 
     def __repr__(self) -> str:
         return f"<Analysis of {join_names(self.systems)}>"

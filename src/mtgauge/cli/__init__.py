@@ -23,7 +23,7 @@ COMMANDS_BY_JOB = {
     "What people say": ("campaign", "human"),
     "How far to trust a metric or an output": ("meta", "confidence"),
     "Putting metrics to work": ("mbr", "rerank", "tune", "smt"),
-    "Files and other tools": ("extract", "sacrebleu", "networks", "wordnet"),
+    "Files and other tools": ("extract", "resegment", "sacrebleu", "networks", "wordnet"),
 }
 COMMANDS = tuple(name for names in COMMANDS_BY_JOB.values() for name in names)
 STUDY_FILE = "mtgauge.toml"

@@ -3,11 +3,12 @@ from typing import Any
 import click
 
 from mtgauge.analysis import tables as analysis_tables
+from mtgauge.analysis.checks import CHECKS
 from mtgauge.analysis.tables import all_breakdowns
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
-from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.render.tables import Number, Table
 from mtgauge.scoring.external_scores import all_scores
 from mtgauge.testsets.files import Files
@@ -23,6 +24,10 @@ from mtgauge.testsets.files import Files
     help="Add the first metric's scores by group, word accuracy, and where the first two "
     "systems differ.",
 )
+@click.option(
+    "--fail-on", "gates", multiple=True, type=click.Choice(list(CHECKS)), metavar="CHECK",
+    help="Exit with 1 if this check, such as refusal or placeholders, flags a segment; repeatable.",
+)  # fmt: skip
 @measure_options
 @output_options
 def command(
@@ -32,6 +37,7 @@ def command(
     output: Output,
     findings: bool,
     breakdowns: bool,
+    gates: tuple[str, ...],
 ) -> None:
     """Classify each SYSTEM's word errors against the reference, and check it against the source.
 
@@ -39,9 +45,11 @@ def command(
     Examples:
       mtgauge errors systems/ -r reference.txt -s source.txt -l de-en
       mtgauge errors output.txt -s source.txt --glossary terms.csv --findings
+      mtgauge errors answers.txt -s source.txt --fail-on refusal --fail-on leaked_tokens
     """
     study = measures.read(files)
     result = analysis.run(study, files, measures.normalize)
+    failures = result.failures(gates)
     tables: list[Table] = []
     if breakdowns:
         scores = all_scores(
@@ -61,6 +69,7 @@ def command(
         blocks=lambda: [*analysis_tables.analysis_blocks(result, findings=findings), *tables],
         flat=lambda: [flat(result), *tables],
     )
+    fail_gate(failures)
 
 
 def _record(table: Table) -> dict[str, Any]:

@@ -40,6 +40,7 @@ _KEYS_BY_COMMAND = {
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],
     "suite extract": _TEXTS,
+    "resegment": _TEXTS,
 }
 
 

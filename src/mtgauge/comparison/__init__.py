@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,7 @@ from mtgauge.stats.ranks import (
     as_significance,
     plan,
 )
+from mtgauge.testsets.answers import count_remarks
 
 if TYPE_CHECKING:
     from mtgauge.comparison.domains import DomainComparison
@@ -47,7 +48,8 @@ class Comparison:
     """The verdict in words, one ranking a metric, and the scores and texts that they rest on.
 
     `audit` holds what is amiss with the test itself. `checkpoints` is there if systems are named
-    by step, and `domains` if they were asked for.
+    by step, and `domains` if they were asked for. `checks` counts each system's refusals, chatter
+    and leaked tokens, if any system has enough of them to matter.
     """
 
     verdict: str
@@ -61,6 +63,7 @@ class Comparison:
     audit: Sequence[Finding] = ()
     checkpoints: Checkpoints | None = None
     domains: Sequence["DomainComparison"] = ()
+    checks: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -71,6 +74,7 @@ class Comparison:
         return {
             "verdict": self.verdict,
             "audit": [finding.to_dict() for finding in self.audit],
+            "checks": [{"system": name, **counts} for name, counts in self.checks.items()],
             "comparisons": [asdict(ranking) for ranking in self.comparisons],
             "checkpoints": self.checkpoints and self.checkpoints.to_dict(),
             "domains": [asdict(domain) for domain in self.domains],
@@ -147,6 +151,7 @@ def compare(
         )
         own = list(results.values())[: len(results) - len(scores or {})]
         findings = audit(outputs, corpus)
+        checks = count_remarks(outputs, corpus)
         if combine:
             results = {COMBINED: combine_scores(results), **results}
         margins = _margins(margin, results)
@@ -174,7 +179,7 @@ def compare(
     words = verdict(evidence, method, findings) + (f" {checkpoints}" if checkpoints else "")
     return Comparison(
         words, rankings, method, warnings, results, outputs, corpus, normalize, findings,
-        checkpoints, domains,
+        checkpoints, domains, checks,
     )  # fmt: skip
 
 

@@ -37,6 +37,11 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
             blocks.append(pairs_table(ranking))
     if not blocks:
         return [comparison.verdict]
+    if counts := comparison.checks:
+        rows: list[list[Cell]] = [
+            [name, *(number(n, 0) for n in own.values())] for name, own in counts.items()
+        ]
+        blocks.append(Table(["system", *next(iter(counts.values()))], rows, "Answers flagged"))
     if comparison.checkpoints:
         blocks.append(checkpoints_table(comparison))
     for domain in comparison.domains:

@@ -10,13 +10,13 @@ from mtgauge.io.options import ReadOptions, value_for
 from mtgauge.phrases import suggestion
 
 Kind: TypeAlias = Literal[
-    "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq"
+    "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq", "subtitles"
 ]
 
 FORMATS: dict[str, Kind] = {
     "text": "text", "csv": "delimited", "tsv": "delimited", "xlsx": "workbook", "json": "json",
     "jsonl": "json", "parquet": "parquet", "xml": "xml", "sgml": "sgml", "po": "po",
-    "fairseq": "fairseq",
+    "fairseq": "fairseq", "srt": "subtitles", "vtt": "subtitles",
 }  # fmt: skip
 _EXTENSIONS: dict[Kind, str] = {
     # Programs that "export to Excel" often write tab-separated text under a workbook's name.
@@ -26,9 +26,10 @@ _EXTENSIONS: dict[Kind, str] = {
     "sgml": ".sgm .sgml",
     "po": ".po .pot",
     "parquet": ".parquet",
+    "subtitles": ".srt .vtt",
 }
 # Read as lines, their markup and time codes would count as matches.
-_NOT_READ = """.srt .vtt .ass .ssa .sbv .ttml .dfxp .html .htm .xhtml .rtf .pdf .yaml .yml .toml
+_NOT_READ = """.ass .ssa .sbv .ttml .dfxp .html .htm .xhtml .rtf .pdf .yaml .yml .toml
 .ini .properties .strings .stringsdict .xcstrings .plist .resx .resw .ftl .conllu .ipynb"""
 _PROLOG = rb"(?is)(?:\s|<\?.*?\?>|<!--.*?-->|<!doctype[^>]*>)*+"
 _START = 1 << 16  # bytes; fairseq logs its whole configuration before the first sentence
@@ -108,5 +109,7 @@ def _by_content(start: bytes) -> Kind | None:
             return "json"
     elif start.startswith((b"#", b"msg")) and re.match(rb'(#.*\n|\s)*+msg(id|ctxt)\s+"', start):
         return "po"
+    elif re.match(rb"WEBVTT\s|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->", start):
+        return "subtitles"
     has_hypothesis = start.startswith((b"H-", b"D-")) or b"\nH-" in start
     return "fairseq" if has_hypothesis and re.search(rb"(?m)^[HD]-\d+\t-?\d", start) else None

@@ -61,6 +61,7 @@ def score_post_edits(
 def _aimed_at(corpus: Corpus, texts: Texts, name: str) -> Corpus:
     targeted = Corpus({name: text_column(texts, name)}, sources=corpus.sources)
     targeted.language, targeted.documents = corpus.language, corpus.documents
+    targeted.preparation = corpus.preparation
     return targeted
 
 

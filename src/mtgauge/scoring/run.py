@@ -126,7 +126,7 @@ def _score_in_form(
             metric = finalize(metric, np.array([total.totals for total in by_system]), rows)
         has_references = "reference" in metric.inputs()
         counted = {"references": findings.reference_count} if has_references else {}
-        signature = request.sign(metric, {**own_facts, **counted}, form)
+        signature = request.sign(metric, {**own_facts, **counted, **corpus.preparation}, form)
         results[request.typed] = {
             name: Scores(
                 *(request.typed, signature, metric, s.totals, s.rows),

@@ -152,7 +152,7 @@ class StudyFiles(Files):
         if self.source or self.documents:
             raise InputError(f"{self.test_set} has its own source and documents. Give neither.")
         folder = EvalSet.find(str(self.test_set), self.language)
-        inputs = folder.read(self.systems, self.references, self.encoding)
+        inputs = self.prepare(folder.read(self.systems, self.references, self.encoding))
         scores = self.scores or folder.score_files(list(inputs.corpus.references))
         names = self.judgments or folder.usual_human_scores()
         paths = [name if Path(name).is_file() else folder.human_file(name) for name in names]

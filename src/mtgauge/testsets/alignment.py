@@ -7,6 +7,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import note, warn
 from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.testsets.contents import PLAIN_TEXT, Contents
+from mtgauge.testsets.inputs import RESEGMENT_HINT
 
 
 def align_files(files: Mapping[str, Contents], scored: Sequence[int] | None) -> dict[str, Contents]:
@@ -101,7 +102,7 @@ def _by_position(
     counts = "".join(f"\n  {f.name}: {format_count(len(f), 'segment')}" for f in files.values())
     raise InputError(
         "The files differ in length, and not all have ids to align them by. Each needs one entry "
-        f"a segment; mtgauge extract FILE shows what was read.{counts}"
+        f"a segment; mtgauge extract FILE shows what was read.{RESEGMENT_HINT}{counts}"
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError, LanguageError
@@ -26,6 +26,9 @@ from mtgauge.testsets.selection import (
 )
 from mtgauge.text.language import ALL_LANGUAGES, LanguagePair, parse_language
 
+if TYPE_CHECKING:
+    from mtgauge.testsets.cutting import Cutting
+
 
 class _Use(NamedTuple):
     file: Contents
@@ -33,7 +36,7 @@ class _Use(NamedTuple):
 
 
 def assemble(
-    given: Mapping[str, Sequence[str] | Contents], paths: Paths, options: ReadOptions
+    given: Mapping[str, Sequence[str] | Contents], paths: Paths, options: ReadOptions, cut: "Cutting | None" = None
 ) -> Inputs:
     """Line up lines and contents with the test set or the first reference, and give them roles."""
     test_set = {path: read_test_set(path, options) for path in filter(None, [paths.test_set])}
@@ -46,7 +49,8 @@ def assemble(
     first = next(iter(files.values()))
     with recorded_warnings(pass_on=False):  # the files are not lined up yet
         own = [u.column for u in _references(files, paths, options).values() if u.file is first]
-    files = align_files(files, _covered(own) if own else None)
+    scored = _covered(own) if own else None
+    files = align_files(cut(files, paths, scored) if cut else files, scored)
     files, left_out = _without_gaps(files, paths, options)
     first = next(iter(files.values()))
     systems = _systems(files, paths, options)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from os import SEEK_END
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -20,11 +21,13 @@ from mtgauge.io.files import (
 from mtgauge.io.lines import lines_of, read_lines
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count
-from mtgauge.testsets.inputs import Inputs, Paths
-from mtgauge.text.columns import head
+from mtgauge.testsets.inputs import RESEGMENT_HINT, Inputs, Paths
+from mtgauge.text.columns import LONGEST_SEGMENT, head
+from mtgauge.text.cues import track_of
 from mtgauge.text.language import ALL_LANGUAGES
 
 if TYPE_CHECKING:
+    from mtgauge.testsets.answers import Stripper
     from mtgauge.testsets.contents import Contents
 
 T = TypeVar("T")
@@ -36,7 +39,8 @@ _SHORT_WORD = re.compile(r"(?<![A-Za-z])[a-z]{2,3}(?![A-Za-z])")
 class Files(ReadOptions):
     """The files with the texts, and how to read them. The fields are also the keys of TOML files.
 
-    A system or a reference is a file, `NAME=FILE`, a folder of files, or `-`.
+    A system or a reference is a file, `NAME=FILE`, a folder of files, or `-`. The last four fields
+    change the texts once they are read, and enter the signatures.
     """
 
     systems: Sequence[str] = ()
@@ -44,6 +48,10 @@ class Files(ReadOptions):
     source: str | None = None
     documents: str | None = None
     test_set: str | None = None
+    resegment: bool = False
+    document_level: bool = False
+    paragraphs: bool = False
+    strip_chatter: bool = False
 
     def read(self) -> Inputs:
         return self.read_one_pair(Files.read_all)
@@ -86,6 +94,42 @@ class Files(ReadOptions):
         return {} if role == "documents" else pairs_of_texts(path, self, role == "test_set")
 
     def read_all(self) -> Inputs:
+        stripper = self._stripper()
+        return self.prepare(self._line_up(stripper), stripper)
+
+    def prepare(self, inputs: Inputs, stripper: "Stripper | None" = None) -> Inputs:
+        """Strip the outputs, change what a segment is, and note in the corpus what was done."""
+        if self.document_level and self.paragraphs:
+            raise InputError("--document-level and --paragraphs contradict each other. Give one.")
+        is_cut = self.resegment or any(map(track_of, inputs.systems.values()))
+        if stripper := stripper or self._stripper():
+            inputs = stripper.strip(inputs)
+            stripper.report()
+        if self.document_level:
+            from mtgauge.testsets.levels import join_documents
+
+            inputs = join_documents(inputs)
+        elif self.paragraphs or inputs.whole_documents:
+            from mtgauge.testsets.levels import split_paragraphs
+
+            inputs, is_uneven = split_paragraphs(inputs)
+            is_cut |= is_uneven
+        facts = {
+            "level": self.document_level and "document",
+            "resegment": is_cut,
+            "strip_chatter": self.strip_chatter,
+        }
+        inputs.corpus.preparation = {name: value for name, value in facts.items() if value}
+        return inputs
+
+    def _stripper(self) -> "Stripper | None":
+        if not self.strip_chatter:
+            return None
+        from mtgauge.testsets.answers import Stripper
+
+        return Stripper(None if self.language == ALL_LANGUAGES else self.language)
+
+    def _line_up(self, stripper: "Stripper | None") -> Inputs:
         others = [path for path in (self.source, self.documents) if path is not None]
         references = name_files(self.references)
         given = [*references.values(), *others]
@@ -94,16 +138,27 @@ class Files(ReadOptions):
         if [*given, self.test_set].count(STANDARD_INPUT) > 1:
             raise InputError("Standard input (-) is named twice. Only one file can come from it.")
         paths = Paths(systems, references, self.source, self.documents, self.test_set)
-        files = {path: self._read(path) for path in dict.fromkeys(given) if path != self.test_set}
+        may_cut = self.resegment or self.document_level
+        files = {
+            path: self._read(path, may_cut and path in systems.values())
+            for path in dict.fromkeys(given)
+            if path != self.test_set
+        }
         plain = {path: lines for path, lines in files.items() if isinstance(lines, Sequence)}
         names_columns = files and self.columns_of_texts()
-        if len(plain) == len(files) and self.test_set is None and not names_columns:
-            return _from_plain_text(line_up(plain), paths, self.language)
+        if len(plain) == len(files) and self.test_set is None and not (names_columns or may_cut):
+            return _from_plain_text(line_up(plain, RESEGMENT_HINT), paths, self.language)
         from mtgauge.testsets.assembly import assemble
 
-        return assemble(files, paths, self)
+        others_read = (file for file in files.values() if not isinstance(file, Sequence))
+        if not may_cut and not any(track_of(file.columns[0].texts) for file in others_read):
+            return assemble(files, paths, self)
+        from mtgauge.testsets.cutting import Cutting
 
-    def _read(self, path: str) -> "Sequence[str] | Contents":
+        cut = Cutting(self, self.resegment, self.document_level, stripper)
+        return assemble(files, paths, self, cut)
+
+    def _read(self, path: str, will_be_cut: bool) -> "Sequence[str] | Contents":
         """Give just the lines of plain text, so that it needs none of the other readers."""
         if path == self.documents:
             from mtgauge.testsets.documents import without_header
@@ -111,6 +166,10 @@ class Files(ReadOptions):
             return without_header(read_lines(path, self.encoding))
         file = open_input(path, self)
         if file.kind == "text":
+            if will_be_cut and file.stream.seek(0, SEEK_END) > LONGEST_SEGMENT:
+                with file:  # a stream may be longer than any segment
+                    return list(map(str.rstrip, file.text().removesuffix("\n").split("\n")))
+            file.stream.seek(0)
             return lines_of(file.stream, file.name, self.encoding)
         from mtgauge.testsets.reading import contents_of
 
@@ -145,7 +204,7 @@ def _from_plain_text(
     return Inputs({name: files[path] for name, path in paths.systems.items()}, corpus)
 
 
-def line_up(files: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+def line_up(files: Mapping[str, Sequence[str]], hint: str = "") -> dict[str, Sequence[str]]:
     """Cut blank lines at the end beyond the shortest file's count. Other surplus is an error."""
     length = min(map(len, files.values()), default=0)
     if not any(_has_text_from(lines, length) for lines in files.values()):
@@ -156,7 +215,7 @@ def line_up(files: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     )
     raise InputError(
         "The files differ in length. Each needs one line a segment, and an empty line where a "
-        f"translation is missing.{counts}"
+        f"translation is missing.{hint}{counts}"
     )
 
 

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from mtgauge.io.segments import SegmentIndex
     from mtgauge.testsets.contents import Tags
 
+RESEGMENT_HINT = " If an output has whole documents or its own cuts, add --resegment."
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -36,6 +38,14 @@ class Inputs:
     @property
     def ids(self) -> Sequence[str] | None:
         return self.corpus.ids
+
+    @property
+    def whole_documents(self) -> Sequence[str] | None:
+        """Their names, if each segment is a document of WMT25: PAIR_#_DOMAIN_#_NAME."""
+        for names in filter(None, [self.corpus.documents, self.ids, *self.labels.values()]):
+            if names[0].count("_#_") == 2 and len(set(names)) == len(names):
+                return names
+        return None
 
     @property
     def segments(self) -> int:

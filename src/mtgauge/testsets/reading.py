@@ -105,6 +105,10 @@ def _parse(file: InputFile) -> Contents:
         from mtgauge.testsets.po import read_po
 
         return read_po(file)
+    if file.kind == "subtitles":
+        from mtgauge.testsets.subtitles import read_subtitles
+
+        return read_subtitles(file)
     if file.kind == "fairseq":
         from mtgauge.testsets.fairseq import read_fairseq
 

@@ -56,6 +56,11 @@ def language_name(language: str) -> str:
     return str(names.get(_known().get(language), language)).title()
 
 
+def is_language_name(word: str) -> bool:
+    """Whether it is the English name of a language, in any letter case."""
+    return word.upper() in map(str.upper, pycld2.DETECTED_LANGUAGES)
+
+
 @cache
 def _known() -> dict[str, str]:
     """CLD2's code for each language that it detects."""

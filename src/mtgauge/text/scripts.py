@@ -1,5 +1,6 @@
 """Recognising scripts in which spaces do not separate the words."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -42,6 +43,13 @@ _BLOCKS = [
     (0x20000, 0x3FFFF, "zh"),
 ]
 _EDGES = np.array([edge for first, last, _ in _BLOCKS for edge in (first, last + 1)])
+
+# How many Latin letters a character of these scripts is worth.
+_DENSE_SCRIPTS = [
+    ("[\u3400-\u9fff]", 3.0),
+    ("[\u3040-\u30ff]", 1.5),
+    ("[\uac00-\ud7a3\u1200-\u137f]", 2.2),
+]
 
 
 class Script(NamedTuple):
@@ -126,3 +134,17 @@ def count_unspaced(text: str) -> int:
     import regex
 
     return 0 if text.isascii() else len(regex.findall(f"[{UNSPACED}]", text))
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether a letter is of a script without spaces. This needs no import of `regex`."""
+    code = ord(character)
+    return character in "ー々" or any(a <= code <= b and own != "ko" for a, b, own in _BLOCKS)
+
+
+def length_in_letters(text: str) -> float:
+    """The length that a text would have in Latin letters, so that scripts can be compared."""
+    text = text.strip()
+    if text.isascii():
+        return len(text)
+    return len(text) + sum((worth - 1) * len(re.findall(s, text)) for s, worth in _DENSE_SCRIPTS)

@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import suggestion
 from mtgauge.text.columns import LazyColumn
+from mtgauge.text.cues import change_timed, track_of
 from mtgauge.text.tokenizers import TextOrNone, map_texts
 
 FORMS: dict[str, Literal["NFC", "NFKC"] | None] = {"none": None, "nfc": "NFC", "nfkc": "NFKC"}
@@ -25,6 +26,8 @@ def normalized(column: Sequence[TextOrNone], form: str) -> Sequence[TextOrNone]:
     if name is None:
         return column
     change = partial(unicodedata.normalize, name)
+    if track_of(column):
+        return cast(Sequence[TextOrNone], change_timed(change, column))
     return LazyColumn(len(column), lambda start, stop: map_texts(change, column[start:stop]))
 
 

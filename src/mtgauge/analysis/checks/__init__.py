@@ -7,6 +7,7 @@ docstring is its description.
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from mtgauge.analysis.checks.answers import chatter, leaked_tokens, refusal
 from mtgauge.analysis.checks.language import untranslated, wrong_language
 from mtgauge.analysis.checks.markup import placeholders, tags, urls
 from mtgauge.analysis.checks.negation import negation
@@ -22,7 +23,7 @@ CHECKS: dict[str, Callable[[Setting], Check]] = {
     check.__name__: check
     for check in (
         *(empty, untranslated, wrong_language, numbers, placeholders, tags, urls),
-        *(repetition, length, negation, terminology),
+        *(repetition, length, negation, terminology, refusal, chatter, leaked_tokens),
     )
 }
 

@@ -6,13 +6,8 @@ from itertools import groupby, pairwise
 
 from mtgauge.analysis.checks.patterns import WORD_OR_NUMBER, words_in
 from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, need_source
+from mtgauge.text.scripts import length_in_letters
 
-# How many Latin letters a character of these scripts is worth.
-_DENSE_SCRIPTS = [
-    (re.compile("[\u3400-\u9fff]"), 3.0),
-    (re.compile("[\u3040-\u30ff]"), 1.5),
-    (re.compile("[\uac00-\ud7a3\u1200-\u137f]"), 2.2),
-]
 _WORST_RATIO = 2
 _SLACK = 20  # letters, as short texts vary more
 
@@ -37,7 +32,7 @@ def length(setting: Setting) -> Check:
     need_source(setting)
 
     def check(segment: Segment) -> Iterator[Span]:
-        source, output = _in_letters(segment.source), _in_letters(segment.output)
+        source, output = length_in_letters(segment.source), length_in_letters(segment.output)
         shorter, longer = sorted([source, output])
         if output and longer > _WORST_RATIO * shorter and longer - shorter > _SLACK:
             share = (
@@ -59,13 +54,6 @@ def repetition(_: Setting) -> Check:
                 yield Span("output", start, end, f"repeated {repeats} times")
 
     return check
-
-
-def _in_letters(text: str) -> float:
-    text = text.strip()
-    if text.isascii():
-        return len(text)
-    return len(text) + sum((worth - 1) * len(s.findall(text)) for s, worth in _DENSE_SCRIPTS)
 
 
 def _longest_loop(text: str, *, lenient: bool = False) -> tuple[int, int, int] | None:

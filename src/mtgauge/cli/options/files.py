@@ -85,9 +85,23 @@ reading_options = together(
     label_options,
 )  # fmt: skip
 
-file_options = family(
-    "files",
-    Files,
+_TEXTS = (
     click.argument("systems", nargs=-1, metavar="SYSTEM..."),
     *(reference_option, source_option, test_set_option, documents_option, reading_options),
-)
+    click.option(
+        "--strip-chatter", is_flag=True,
+        help="Remove a language model's preambles, notes, code fences and leaked tokens first.",
+    ),
+    click.option(
+        "--paragraphs", is_flag=True, help="Split each segment at its blank lines, as for WMT25."
+    ),
+)  # fmt: skip
+text_options = family("files", Files, *_TEXTS)
+file_options = family(
+    "files", Files, *_TEXTS,
+    click.option(
+        "--resegment", is_flag=True,
+        help="Cut outputs of whole documents, or with their own cuts, to match the reference.",
+    ),
+    click.option("--document-level", is_flag=True, help="Take each document as one segment."),
+)  # fmt: skip
