@@ -4,7 +4,6 @@ Any text can be cut to any reference, so without them a wrong file would only ge
 """
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -19,6 +18,7 @@ from mtgauge.text.scripts import find_script
 _SAMPLE = 300  # characters of a document or segment, which show well enough what it is about
 _UNRELATED = 8  # per cent of n-grams in common
 _WEAK = 15
+_ENOUGH = 30  # n-grams
 _MOST_SEARCHED = 30  # of the weak documents
 _PROBES = 40  # phrases of each
 _FEWEST_FOUND = 3
@@ -45,18 +45,21 @@ def check_output(
     script = find_script(text[:_SAMPLE] for text in references[:: len(units) // 100 or 1])
     # So long an n-gram seldom matches by chance.
     order = 3 if script and script.dominant and script.language in ("zh", "ja", "ko") else 5
-    heads = ([text[:_SAMPLE].lower() for text in texts] for texts in (outputs, references))
-    rows = _core.chrf(next(heads), next(heads), order, 0, False)[:, -3:]
-    weak = np.flatnonzero(_share(rows) < _WEAK).tolist()
+    heads, goals = ([text[:_SAMPLE].lower() for text in own] for own in (outputs, references))
+    rows = _core.chrf(heads, goals, order, 0, False).reshape(len(units), order, 3)
+    weak = np.flatnonzero(_share(rows[:, -1]) < _WEAK).tolist()
+    totals = rows[rows[:, 0, 0] > 0].sum(axis=0)
+    # A few words may be well translated without any long n-gram in common.
+    shared = _share(totals[-1] if totals[-1, 0] >= _ENOUGH else totals[1])
     if moved := _find_moved(weak, outputs, references, 2 * order):
         kind, labels = "document" if documents else "segment", list(units)
         warn(
-            f"{name} seems to be in another order than the reference: what translates "
+            f"{name} seems to be in another order than the reference: it has the translation of "
             f"{kind}{'s' * (len(moved) > 1)} {join_names((labels[at] for at in moved), most=3)} "
-            "stands elsewhere. Put its documents in the reference's order. Until then its scores "
-            "are too low."
+            "elsewhere. Put its documents in the reference's order. Until then its scores are "
+            "too low."
         )
-    elif rows[:, 0].any() and _share(rows[rows[:, 0] > 0].sum(axis=0)) < _UNRELATED:
+    elif totals[1, 0] and shared < _UNRELATED:
         warn(
             f"{name} has so little in common with the reference that it may be no translation of "
             "the same text, or in another language. Check that the files belong together."
@@ -72,17 +75,22 @@ def _find_moved(
     weak: Sequence[int], outputs: Sequence[str], references: Sequence[str], length: int
 ) -> list[int]:
     """Find the weak units whose own phrases, of `length` characters, stand together in another."""
-    output, reference = "\n".join(outputs), "\n".join(references)
-    ends = list(accumulate(len(text) + 1 for text in outputs))
+    # What is out of place either replaces another unit's translation, or makes that too long.
+    odd = {*weak, *(at for at, own in enumerate(outputs) if len(own) > 1.2 * len(references[at]) + 20)}
+    suspects = [text if at in odd else "" for at, text in enumerate(outputs)]
+    output, reference = "\n".join(suspects), "\n".join(references)
+    ends = list(accumulate(len(text) + 1 for text in suspects))
     moved = []
     for at in sorted(weak, key=lambda at: -len(references[at]))[:_MOST_SEARCHED]:
         text = references[at]
         starts = range(0, len(text) - length + 1, max(len(text) // _PROBES, length // 2))
-        found: Counter[int] = Counter()
-        for phrase in {text[start : start + length] for start in starts}:
-            if (place := output.find(phrase)) >= 0 and reference.count(phrase) == 1:
-                found[bisect_right(ends, place)] += 1
-        for other, count in found.most_common(1):
-            if other != at and count >= max(_FEWEST_FOUND, len(starts) / 8, 2 * found[at]):
-                moved.append(at)
+        found: dict[int, list[str]] = {}
+        for phrase in dict.fromkeys(text[start : start + length] for start in starts):
+            if (place := output.find(phrase)) >= 0:
+                found.setdefault(bisect_right(ends, place), []).append(phrase)
+        needed = max(_FEWEST_FOUND, len(starts) / 8, 2 * len(found.pop(at, ())))
+        most = max(found.values(), key=len, default=[])
+        # A phrase that the reference repeats proves nothing.
+        if len(most) >= needed and sum(reference.count(phrase) == 1 for phrase in most) >= needed:
+            moved.append(at)
     return sorted(moved)

@@ -39,9 +39,9 @@ def join_documents(inputs: Inputs) -> Inputs:
     joined = Corpus(
         {name: join_reference(column) for name, column in corpus.references.items()},
         sources=corpus.sources and join(corpus.sources),
-        documents=groups,
+        documents=list(groups),
         domains=corpus.domains and [corpus.domains[own[0]] for own in groups.values()],
-        ids=groups,
+        ids=list(groups),
     )
     joined.language = corpus.language
     return Inputs({name: join(column) for name, column in inputs.systems.items()}, joined)
