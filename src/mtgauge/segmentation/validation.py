@@ -76,7 +76,10 @@ def _find_moved(
 ) -> list[int]:
     """Find the weak units whose own phrases, of `length` characters, stand together in another."""
     # What is out of place either replaces another unit's translation, or makes that too long.
-    odd = {*weak, *(at for at, own in enumerate(outputs) if len(own) > 1.2 * len(references[at]) + 20)}
+    odd = {
+        *weak,
+        *(at for at, own in enumerate(outputs) if len(own) > 1.2 * len(references[at]) + 20),
+    }
     suspects = [text if at in odd else "" for at, text in enumerate(outputs)]
     output, reference = "\n".join(suspects), "\n".join(references)
     ends = list(accumulate(len(text) + 1 for text in suspects))

@@ -29,6 +29,7 @@ _FENCE = re.compile(r"```+(?:[a-z]{1,12}(?=[ \t]*\n))?")
 _BREAK = re.compile(
     r"\s*\n\s*|\s{2,}|(?<=[.!?…\"”»)])\s|(?<=[。！？।])|\s(?=[(\[])|(?<=[.!?\"])(?=[A-Z])"
 )
+_END_OF_LINE = re.compile(r"(?<=[.!。！])\s*\n\s*")
 _COLON = re.compile(r"(?::(?!//|\d\d)|：)\**\s*")
 _SIGNS = ("<", "[", "```", ":", "：", "\n", "ranslat", "I ", "I'm", "I’m")
 _LONGEST_PREAMBLE = 400  # characters
@@ -77,7 +78,15 @@ def _is_suspect(output: str, model: str) -> bool:
             return True
     # In bytes, Chinese is about as long as its translation.
     own, other = (len(text.encode(errors="replace")) for text in (output, model))
-    return own > _SURPLUS * other + 10 or (own < 0.6 * other and _has("refusal", output))
+    return own > _SURPLUS * other + 10 or (
+        len(output) < _LONGEST_REMARK and bool(_lower_case_topic().search(output.lower()))
+    )
+
+
+@cache
+def _lower_case_topic() -> re.Pattern[str]:
+    """Ten times as quick as the pattern that ignores case."""
+    return re.compile("|".join(_words()["topic"]))
 
 
 @cache
@@ -165,6 +174,12 @@ class _Answer:
         words, known = text.lower().split(), set(map(letters_of, self.given.split()))
         return 3 * sum(letters_of(word) in known for word in words) < 2 * len(words)
 
+    def _is_unlike_references(self, text: str) -> bool:
+        """Whether there are references, and they have few of its words."""
+        known = set(map(letters_of, " ".join(self.references).split()))
+        words = [word for word in map(letters_of, text.split()) if len(word) > 3]
+        return bool(known and words[1:]) and 4 * sum(word in known for word in words) < len(words)
+
     def _is_surplus(self, start: int, end: int) -> bool:
         """Whether the text would be nearer to its expected length with only this part of it."""
         kept = length_in_letters(self.text[start:end])
@@ -192,7 +207,8 @@ class _Answer:
         is_about_task = self._is_new("topic", self.text)
         if self._is_new("stock_refusal", head):  # people say that too, so the source must not
             is_off = self.expected is not None and not 0.5 < self._length / self.expected < 2
-            return is_off or is_about_task or self._is_foreign(head)
+            is_unlike = self._is_unlike_references(head) and not _has("refusal", self.given)
+            return is_off or is_unlike or is_about_task or self._is_foreign(head)
         if self._is_new("refusal", first):
             return is_about_task or (_has("input", head) and self._is_foreign(head))
         return is_about_task and (
@@ -203,11 +219,13 @@ class _Answer:
     def _end_of_preamble(self, start: int, end: int) -> int:
         """Find the colon or the line's end that announces the translation, or give `start`."""
         head = self.text[start : start + _LONGEST_PREAMBLE]
-        for mark in filter(None, [_COLON.search(head), re.search(r"(?<=[.!。！])\s*\n\s*", head)]):
+        for mark in filter(None, [_COLON.search(head), _END_OF_LINE.search(head)]):
             words, body = head[: mark.start()], start + mark.end()
-            if body < end and self._announces(words, ":" in mark[0] or "：" in mark[0], body, end):
+            if body < end and self._announces(words, mark.re is _COLON, body, end):
                 return body
-        return start
+        first = re.match(r"(.{0,80}?[.!]) +(?=\S)", head)
+        is_plain = first and _pattern("opening").match(head) and self._is_new("topic", first[1])
+        return start + first.end() if first and is_plain else start
 
     def _announces(self, words: str, has_colon: bool, body: int, end: int) -> bool:
         """Whether the `words` before `body` speak of the translation, and are no part of it."""
@@ -221,6 +239,9 @@ class _Answer:
         is_opening = bool(_pattern("opening").match(words))
         if is_topic and (is_opening or (has_new_colon and len(words) < _LONGEST_LABEL)):
             return True
+        first = _BREAK.split(words, maxsplit=1)[0]
+        if not (is_opening or _has("topic", first) or self._is_foreign(first)):
+            return False  # the translation has begun
         if self.expected is None:
             return is_topic and self._is_foreign(words)
         is_sign = is_topic or (
@@ -278,11 +299,14 @@ class _Answer:
             )
             is_known = self.expected is not None
             return has_more_colons and (is_known or is_about_task or self._is_foreign(rest))
-        is_closing = bool(_pattern("closing", r"\(?{}").match(sentence))
-        if is_closing and (is_about_task or self._is_foreign(sentence)):
-            return True
-        if self._is_new("topic", sentence):
-            return (self._is_long and is_apart) or self._is_foreign(sentence)
-        if is_closing and is_apart and self._is_long and not _has("closing", self.given):
-            return True
+        is_closing = _pattern("closing", r"\(?{}").match(sentence) and not _has(
+            "closing", self.given
+        )
+        if is_closing or self._is_new("topic", sentence):
+            return (
+                (is_apart and self._is_long)
+                or (bool(is_closing) and is_about_task)
+                or self._is_foreign(sentence)
+                or (self._is_long and self._is_unlike_references(sentence))
+            )
         return (is_about_task or is_apart) and self._is_long and self._is_foreign(rest)
