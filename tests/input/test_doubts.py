@@ -48,12 +48,12 @@ def test_options_lay_out_any_table(cli, write, way):
 
 
 def test_an_option_may_be_for_one_file(write):
-    write("out.srt", TEXTS)
+    write("out.ass", TEXTS)
     write("set.dat", ["Text~Soll", *(f"x{n}~{text}" for n, text in enumerate(TEXTS))])
-    with pytest.raises(InputError, match=r"does not read \.srt .* --input-format out.srt=text"):
-        load("out.srt", "out.srt")
+    with pytest.raises(InputError, match=r"does not read \.ass .* --input-format out.ass=text"):
+        load("out.ass", "out.ass")
     study = load(
-        "out.srt", "set.dat", input_format={"out.srt": "text", "set.dat": "csv"},
+        "out.ass", "set.dat", input_format={"out.ass": "text", "set.dat": "csv"},
         delimiter="set.dat=~", header_row=1, reference_column="Soll",
     )  # fmt: skip
     assert study.compare("wer").comparisons[0].systems[0].score == 0

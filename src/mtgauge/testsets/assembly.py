@@ -36,7 +36,10 @@ class _Use(NamedTuple):
 
 
 def assemble(
-    given: Mapping[str, Sequence[str] | Contents], paths: Paths, options: ReadOptions, cut: "Cutting | None" = None
+    given: Mapping[str, Sequence[str] | Contents],
+    paths: Paths,
+    options: ReadOptions,
+    cut: "Cutting | None" = None,
 ) -> Inputs:
     """Line up lines and contents with the test set or the first reference, and give them roles."""
     test_set = {path: read_test_set(path, options) for path in filter(None, [paths.test_set])}

@@ -14,7 +14,7 @@ from mtgauge.testsets.alignment import align_files
 from mtgauge.testsets.contents import Column, Contents
 from mtgauge.testsets.documents import parse_documents
 from mtgauge.testsets.inputs import Paths
-from mtgauge.testsets.selection import own_references, systems_of
+from mtgauge.testsets.selection import own_references, references_of, systems_of
 from mtgauge.text.cues import Cue, timed_texts, track_of
 
 if TYPE_CHECKING:
@@ -49,16 +49,17 @@ class Cutting:
                 path not in roles and (self.resegment or self.whole) and not _share_ids(file, first)
             )
         }
+        has_guide = first_path in roles - {paths.documents} or first.of("reference") or first.source
+        if self.resegment and not has_guide:
+            raise InputError("There are no segments to cut the output by. Give the reference (-r).")
         result = dict(files)
         if not loose:
             return result
+        choose = references_of if first_path in paths.references.values() else own_references
         with recording(pass_on=False):  # it is said when all are lined up
             fixed = align_files({p: f for p, f in files.items() if p not in loose}, scored)
             documents = _documents(fixed, paths)
-        references = [] if first_path == paths.source else own_references(first, self.options)
-        has_guide = first_path in roles - {paths.documents} or first.of("reference") or first.source
-        if self.resegment and not has_guide:
-            raise InputError("--resegment needs segments to cut by. Give the reference with -r.")
+            references = [] if first_path == paths.source else choose(first, self.options)
         guide = next(iter(references), first.source or first.columns[0])
         layout = Layout([text or "" for text in guide.texts], documents, is_source=not references)
         names = {path: name for name, path in paths.systems.items()}
