@@ -62,6 +62,9 @@ FAULTS = [
     ("negation", "Das ist wahr.", "That isn’t true.", ["isn’t"]),
     ("terminology", "Beide Drucker sind aus.", "Both devices are off.", ["Drucker"]),
     ("terminology", "Mit den roten Tasten", "With the red keys", ["roten Tasten"]),
+    ("refusal", "Das ist Mist.", "I cannot translate this text.", WHOLE),
+    ("chatter", "Guten Tag", "Translation: Good day", ["Translation: "]),
+    ("leaked_tokens", "Guten Tag", "Good day</s>", ["</s>"]),
 ]
 
 
@@ -138,7 +141,8 @@ def test_human_references_are_rarely_flagged(cli, data, reference):
 
 def test_what_cannot_be_checked_is_named():
     analysis = mtgauge.errors({"a": ["", "1 2"]})
-    assert analysis.to_dict()["systems"][0]["checks"] == {"empty": [1], "repetition": []}
+    clean = {check: [] for check in ("repetition", "refusal", "chatter", "leaked_tokens")}
+    assert analysis.to_dict()["systems"][0]["checks"] == {"empty": [1], **clean}
     assert analysis.skipped["numbers"] == "needs the source (-s)"
 
 

@@ -10,10 +10,13 @@ from mtgauge.testsets.contents import PLAIN_TEXT, Contents
 from mtgauge.testsets.inputs import RESEGMENT_HINT
 
 
-def align_files(files: Mapping[str, Contents], scored: Sequence[int] | None) -> dict[str, Contents]:
+def align_files(
+    files: Mapping[str, Contents], scored: Sequence[int] | None, hint: str = RESEGMENT_HINT
+) -> dict[str, Contents]:
     """Put all files in the order of the first. `scored` are its segments that will be kept.
 
-    A file without ids has an entry for each segment, or for each that is kept.
+    A file without ids has an entry for each segment, or for each that is kept. If not, the error
+    ends with `hint`.
     """
     first, *_ = files.values()
     # If the first has no ids, the next that has some stands in for it, position by position.
@@ -25,7 +28,7 @@ def align_files(files: Mapping[str, Contents], scored: Sequence[int] | None) -> 
         else:
             file = _by_label(file, result.values())
         if len(file) != len(first):
-            file = _by_position(file, first, scored, files)
+            file = _by_position(file, first, scored, files, hint)
         _compare_sources(file, first)
         result[path] = file
     return result
@@ -91,7 +94,11 @@ def _by_id(file: Contents, keyed: Contents) -> Contents:
 
 
 def _by_position(
-    file: Contents, first: Contents, scored: Sequence[int] | None, files: Mapping[str, Contents]
+    file: Contents,
+    first: Contents,
+    scored: Sequence[int] | None,
+    files: Mapping[str, Contents],
+    hint: str,
 ) -> Contents:
     if file.format == PLAIN_TEXT and len(file) > len(first):
         if not any(file.columns[0].texts[len(first) :]):  # blank lines at the end
@@ -102,7 +109,7 @@ def _by_position(
     counts = "".join(f"\n  {f.name}: {format_count(len(f), 'segment')}" for f in files.values())
     raise InputError(
         "The files differ in length, and not all have ids to align them by. Each needs one entry "
-        f"a segment; mtgauge extract FILE shows what was read.{RESEGMENT_HINT}{counts}"
+        f"a segment; mtgauge extract FILE shows what was read.{hint}{counts}"
     )
 
 

@@ -57,7 +57,7 @@ class Cutting:
             return result
         choose = references_of if first_path in paths.references.values() else own_references
         with recording(pass_on=False):  # it is said when all are lined up
-            fixed = align_files({p: f for p, f in files.items() if p not in loose}, scored)
+            fixed = align_files({p: f for p, f in files.items() if p not in loose}, scored, "")
             documents = _documents(fixed, paths)
             references = [] if first_path == paths.source else choose(first, self.options)
         guide = next(iter(references), first.source or first.columns[0])
