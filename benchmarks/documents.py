@@ -1,13 +1,13 @@
 """Re-segmentation beside mweralign: speed, memory, and the share of segments that are restored."""
 
-import io
 import json
+import os
 import sys
 import tempfile
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from unittest.mock import patch
@@ -57,18 +57,31 @@ class Case:
         self.theirs += ["-t", paths["output"], *shared, *([] if stream else ["-d", paths["ids"]])]
 
     def run_ours(self) -> list[str]:
-        with redirect_stderr(io.StringIO()):
+        with quiet():
             cli.main(self.ours, standalone_mode=False)
         return lines(self.cut)
 
     def run_theirs(self) -> list[str]:
-        with patch.object(sys, "argv", ["mweralign", *self.theirs]), redirect_stderr(io.StringIO()):
+        with patch.object(sys, "argv", ["mweralign", *self.theirs]), quiet():
             mweralign()
         return lines(self.cut)
 
     def restored(self, pieces: Sequence[str]) -> float:
         pairs = zip(pieces, self.truth, strict=True)
         return 100 * sum("".join(a.split()) == "".join(b.split()) for a, b in pairs) / len(pieces)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop standard error, to which mweralign also writes from C++."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
 
 
 @contextmanager

@@ -150,3 +150,13 @@ def test_fail_on(cli, texts):
     cli("errors", *texts[1:], "--fail-on", "refusal", "--fail-on", "chatter")
     assert "needs the source" in cli.error("errors", "llm.txt", "--fail-on", "numbers")
     assert "refusal" in cli.error("errors", *texts, "--fail-on", "refusals")
+
+
+def test_a_remark_inside_a_document_takes_no_translation_with_it(cli, write):
+    clean = lines(EXAMPLE / "systems" / "paraphrasing.txt")
+    answer = [*clean[:38], f"{clean[38]}```  Another translation would be:", clean[39]]
+    write("llm.txt", [" ".join(answer)])
+    result = cli("resegment", "llm.txt", "-r", EXAMPLE / "reference.txt", "--strip-chatter")
+    pieces = result.stdout.splitlines()
+    assert pieces[:39] == clean[:39]
+    assert pieces[39].endswith(clean[39])

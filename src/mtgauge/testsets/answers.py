@@ -75,6 +75,11 @@ def _find(outputs: Sequence[str], corpus: Corpus, language: str | None) -> Itera
     return map(find_remarks, outputs, corpus.sources or repeat(""), references, repeat(language))
 
 
+def _follows_only_remarks(text: str, remark: Remark, remarks: Sequence[Remark]) -> bool:
+    earlier = [other for other in remarks if other.start < remark.start]
+    return not strip_remarks(text[: remark.start], earlier).strip()
+
+
 class Stripper:
     """Strips chatter and leaked tokens, and keeps count until it `report`s."""
 
@@ -99,6 +104,10 @@ class Stripper:
             )
             given = (guide, []) if layout.is_source else (source, [guide])
             found = find_remarks(text, given[0], given[1], language)
+            fences = [remark for remark in found if remark.kind == "code fence"]
+            if positions[1:] and fences and not _follows_only_remarks(text, fences[0], found):
+                # It is not around the document. Once that is cut, it shows where a note begins.
+                found = [remark for remark in found if CHECK_OF[remark.kind] == "leaked_tokens"]
             return self._strip(name, text, found, positions[0])
 
         return clean

@@ -8,7 +8,7 @@ than the source accounts for. What the source or a reference has too is no sign.
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -31,9 +31,11 @@ _BREAK = re.compile(
 )
 _END_OF_LINE = re.compile(r"(?<=[.!。！])\s*\n\s*")
 _COLON = re.compile(r"(?::(?!//|\d\d)|：)\**\s*")
+_ANNOUNCING = (":", "：", ":**")
 _SIGNS = ("<", "[", "```", ":", "：", "\n", "ranslat", "I ", "I'm", "I’m")
 _LONGEST_PREAMBLE = 400  # characters
 _LONGEST_LABEL = 45
+_LONGEST_REFUSAL = 150  # that is in the target language, and has no other sign
 _LONGEST_NOTE = 3000
 _LONGEST_REMARK = 300  # of one sentence, as far as it is looked at
 _SURPLUS = 1.3  # times the expected length, from which an output has room for a remark
@@ -50,7 +52,7 @@ def find_remarks(
     output: str, source: str = "", references: Sequence[str] = (), language: str | None = None
 ) -> list[Remark]:
     """Find the parts of an output that are no translation. `language` is the target's."""
-    if not _is_suspect(output, next(filter(None, references), source)):
+    if not _is_suspect(output, next(filter(None, references), source), language):
         return []
     answer = _Answer(output, source, references, language)
     return sorted([*answer.leaks, *answer.remarks()], key=lambda remark: remark.start)
@@ -58,18 +60,24 @@ def find_remarks(
 
 def strip_remarks(output: str, remarks: Sequence[Remark]) -> str:
     """Remove all but a refusal, which is the system's answer and is scored as that."""
-    kept, at = "", 0
-    for kind, start, end in remarks:
-        if kind != "refusal":
-            kept, at = _join(kept, output[at:start]), max(at, end)
-    return _join(kept, output[at:]).strip() if at else output
+    gone = [remark for remark in remarks if remark.kind != "refusal"]
+    pieces: list[str] = []
+    for piece in filter(None, _between(output, gone)):
+        has_space = bool(pieces) and pieces[-1].endswith(" ")
+        pieces += filter(None, [piece.lstrip(" ") if has_space else piece])
+    return "".join(pieces).strip() if gone else output
 
 
-def _join(before: str, after: str) -> str:
-    return before + (after.lstrip(" ") if before.endswith(" ") else after)
+def _between(text: str, remarks: Sequence[Remark]) -> Iterator[str]:
+    """Give the text before each remark, and after the last. They may overlap."""
+    at = 0
+    for _, start, end in remarks:
+        yield text[at:start]
+        at = max(at, end)
+    yield text[at:]
 
 
-def _is_suspect(output: str, model: str) -> bool:
+def _is_suspect(output: str, model: str, language: str | None) -> bool:
     """Rule out most outputs at a small part of the cost. `model` is a reference, or the source."""
     if len(output) > _SURPLUS * len(model) + 10:
         return True
@@ -78,15 +86,9 @@ def _is_suspect(output: str, model: str) -> bool:
             return True
     # In bytes, Chinese is about as long as its translation.
     own, other = (len(text.encode(errors="replace")) for text in (output, model))
-    return own > _SURPLUS * other + 10 or (
-        len(output) < _LONGEST_REMARK and bool(_lower_case_topic().search(output.lower()))
-    )
-
-
-@cache
-def _lower_case_topic() -> re.Pattern[str]:
-    """Ten times as quick as the pattern that ignores case."""
-    return re.compile("|".join(_words()["topic"]))
+    if own > _SURPLUS * other + 10:
+        return True
+    return language != "en" and len(output) < _LONGEST_REFUSAL and _has("topic", output)
 
 
 @cache
@@ -96,11 +98,12 @@ def _words() -> dict[str, list[str]]:
 
 @cache
 def _pattern(name: str, template: str = "{}") -> re.Pattern[str]:
-    return re.compile(template.replace("{}", f"(?:{'|'.join(_words()[name])})"), re.IGNORECASE)
+    flags = re.NOFLAG if name == "topic" else re.IGNORECASE  # which is ten times as slow
+    return re.compile(template.replace("{}", f"(?:{'|'.join(_words()[name])})"), flags)
 
 
 def _has(name: str, text: str) -> bool:
-    return bool(_pattern(name, r"\b{}s?\b" if name == "input" else "{}").search(text))
+    return bool(_pattern(name, r"\b{}s?\b" if name == "input" else "{}").search(text.lower()))
 
 
 def _is_label(text: str) -> bool:
@@ -118,10 +121,17 @@ class _Answer:
     ) -> None:
         self.source, self.references, self.language = source, references, language
         self.given = "\n".join([source, *references])
+        self._is_given = cache(partial(_has, text=self.given))
         self.text = output
-        self.leaks = list(self._find_leaks()) if "<" in output or "[" in output else []
-        for _, start, end in self.leaks:
-            self.text = f"{self.text[:start]}{' ' * (end - start)}{self.text[end:]}"
+        self.leaks: list[Remark] = []
+        if "<" in output or "[" in output:
+            self._blank(list(self._find_reasoning()))
+            self._blank(list(self._find_tokens()))
+
+    def _blank(self, leaks: Sequence[Remark]) -> None:
+        blanks = [*(" " * (end - start) for _, start, end in leaks), ""]
+        self.text = "".join(map(str.__add__, _between(self.text, leaks), blanks))
+        self.leaks += leaks
 
     @cached_property
     def expected(self) -> float | None:
@@ -141,7 +151,7 @@ class _Answer:
         note = self._start_of_note(body, end)
         return found if note is None else [*found, Remark("note", note, end)]
 
-    def _find_leaks(self) -> Iterator[Remark]:
+    def _find_reasoning(self) -> Iterator[Remark]:
         at = 0
         tags = _pattern("reasoning", "</?{}>")
         opened: int | None = None
@@ -153,14 +163,17 @@ class _Answer:
                 opened = tag.start()
         if opened is not None:
             yield Remark("reasoning block", opened, len(self.text))
+
+    def _find_tokens(self) -> Iterator[Remark]:
         role = r"(?:<\|(?:im_start|start_header_id)\|>(?:assistant|user|system)\b)"
         tokens = _pattern("token", rf"(?-i:{role}|<[|｜][^<>|｜]{{1,40}}[|｜]>|{{}})+")
-        for run in tokens.finditer(self.text, 0, len(self.text) if opened is None else opened):
+        for run in tokens.finditer(self.text):
             if run[0] not in self.given:
                 yield Remark("special token", *run.span())
 
     def _is_new(self, name: str, text: str) -> bool:
-        return _has(name, text) and not _has(name, self.given)
+        """Whether the text has one of the words of a list, and the source and references none."""
+        return _has(name, text) and not self._is_given(name)
 
     def _is_foreign(self, text: str) -> bool:
         """Whether it is in another language than the target, and is no untranslated source."""
@@ -171,14 +184,18 @@ class _Answer:
         found = identify(text, expected=self.language if text.count(" ") < 8 else None)
         if found is None or are_alike(found, self.language):
             return False
-        words, known = text.lower().split(), set(map(letters_of, self.given.split()))
-        return 3 * sum(letters_of(word) in known for word in words) < 2 * len(words)
+        words = list(map(letters_of, text.split()))
+        return 3 * sum(word in self._given_words for word in words) < 2 * len(words)
+
+    @cached_property
+    def _given_words(self) -> set[str]:
+        return set(map(letters_of, set(self.given.split())))
 
     def _is_unlike_references(self, text: str) -> bool:
         """Whether there are references, and they have few of its words."""
-        known = set(map(letters_of, " ".join(self.references).split()))
         words = [word for word in map(letters_of, text.split()) if len(word) > 3]
-        return bool(known and words[1:]) and 4 * sum(word in known for word in words) < len(words)
+        shared = sum(word in self._given_words for word in words)
+        return bool(self.references and words[1:]) and 4 * shared < len(words)
 
     def _is_surplus(self, start: int, end: int) -> bool:
         """Whether the text would be nearer to its expected length with only this part of it."""
@@ -205,9 +222,9 @@ class _Answer:
         head = self.text[start : start + _LONGEST_REMARK]
         first = _BREAK.split(head, maxsplit=1)[0]
         is_about_task = self._is_new("topic", self.text)
-        if self._is_new("stock_refusal", head):  # people say that too, so the source must not
+        if self._is_new("stock_refusal", head):  # people say that too, so it needs a second sign
             is_off = self.expected is not None and not 0.5 < self._length / self.expected < 2
-            is_unlike = self._is_unlike_references(head) and not _has("refusal", self.given)
+            is_unlike = self._is_unlike_references(head) and not self._is_given("refusal")
             return is_off or is_unlike or is_about_task or self._is_foreign(head)
         if self._is_new("refusal", first):
             return is_about_task or (_has("input", head) and self._is_foreign(head))
@@ -258,12 +275,15 @@ class _Answer:
         """Take the translation from the first block. A prompt may have opened that already."""
         marks = [Remark("code fence", *fence.span()) for fence in fences]
         before = self.text[start : marks[0].start].rstrip()
-        opens = (
-            not before
-            or before.endswith((":", "：", ":**"))
-            or bool(re.fullmatch(r" `+\S", self.text[marks[0].start - 1 : marks[0].end + 1]))
-            or self._is_new("topic", before)
-            or self._is_foreign(before)
+        sentence = _BREAK.split(before, maxsplit=1)[0]
+        opens = not before or (
+            len(before) <= _LONGEST_PREAMBLE
+            and (
+                before.endswith(_ANNOUNCING)
+                or bool(re.fullmatch(r" `+\S", self.text[marks[0].start - 1 : marks[0].end + 1]))
+                or self._is_new("topic", sentence)
+                or self._is_foreign(sentence)
+            )
         )
         first = marks[0].end if opens else start
         closing = marks[opens : opens + 1]
@@ -271,7 +291,7 @@ class _Answer:
         found = [Remark("preamble", start, marks[0].start)] if opens and before else []
         rest = self.text[closing[0].end : end] if closing else ""
         # Further blocks may hold further paragraphs of the translation.
-        if not rest.strip() or not self._is_surplus(first, last):
+        if not 0 < len(rest.strip()) <= _LONGEST_NOTE or not self._is_surplus(first, last):
             return [*found, *marks]
         return [*found, *marks[: opens + 1], Remark("note", closing[0].end, end)]
 
@@ -282,7 +302,7 @@ class _Answer:
             stop = min(following.start() if following else end, mark.end() + _LONGEST_REMARK)
             sentence, rest = self.text[mark.end() : stop], self.text[mark.end() : end]
             is_apart = len(mark[0]) > 1 or "\n" in mark[0]
-            is_announced = self.text.endswith((":", "：", ":**"), body, mark.start())
+            is_announced = self.text.endswith(_ANNOUNCING, body, mark.start())
             if not is_announced and self._is_note(sentence, rest, is_apart):
                 # Beside a whole document a note is too short for the lengths to tell.
                 is_plain = is_apart and self._is_new("topic", sentence) and 4 * len(rest) < end
@@ -299,13 +319,11 @@ class _Answer:
             )
             is_known = self.expected is not None
             return has_more_colons and (is_known or is_about_task or self._is_foreign(rest))
-        is_closing = _pattern("closing", r"\(?{}").match(sentence) and not _has(
-            "closing", self.given
-        )
+        is_closing = self._is_new("closing", sentence[:_LONGEST_LABEL])
         if is_closing or self._is_new("topic", sentence):
             return (
                 (is_apart and self._is_long)
-                or (bool(is_closing) and is_about_task)
+                or (is_closing and is_about_task)
                 or self._is_foreign(sentence)
                 or (self._is_long and self._is_unlike_references(sentence))
             )
