@@ -167,8 +167,9 @@ class _Answer:
     def _find_tokens(self) -> Iterator[Remark]:
         role = r"(?:<\|(?:im_start|start_header_id)\|>(?:assistant|user|system)\b)"
         tokens = _pattern("token", rf"(?-i:{role}|<[|｜][^<>|｜]{{1,40}}[|｜]>|{{}})+")
+        given = {run[0] for run in tokens.finditer(self.given)}
         for run in tokens.finditer(self.text):
-            if run[0] not in self.given:
+            if run[0] not in given:
                 yield Remark("special token", *run.span())
 
     def _is_new(self, name: str, text: str) -> bool:
