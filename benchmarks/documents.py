@@ -116,7 +116,12 @@ def stream() -> None:
         shown = f"{duration(slow)}, {long.megabytes:.0f} MB"
         result = f"{slow / short:.1f}× the time"
         report(
-            "Ten times that length, without start-up", shown, "", result, "10×", slow < 13 * short
+            "Ten times that length, without start-up",
+            shown,
+            "",
+            result,
+            "about 10×",
+            slow < 13 * short,
         )
 
 
