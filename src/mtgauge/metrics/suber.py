@@ -16,12 +16,14 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.metric import option
+from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.references import edit_rate, fewest_edits
 from mtgauge.metrics.ter import normalize
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.cues import Cue, TimedText, track_of
 
+_MOST_WORDS = 2000  # in one cue
 _END_OF_LINE, _END_OF_BLOCK = _BREAKS = ("<eol>", "<eob>")
 # The original leaves other marks, such as „ and ¿, but in Chinese, Japanese and Korean.
 _PUNCTUATION = dict.fromkeys(map(ord, string.punctuation + "…"))
@@ -83,6 +85,8 @@ class SubER(WordMetric):
 
     def _rows_of_cues(self, output: Sequence[Cue], reference: Sequence[Cue]) -> Array:
         """Give a row for each reference cue. What is extra counts for the cue before it."""
+        texts = [cue.text for cue in (*output, *reference)]
+        check_length(self.name, texts, _MOST_WORDS, self.tokenizer)
         rows = np.zeros((len(reference), 2))
         for given, wanted in _parts(output, reference):
             words, goals = list(self._tokens(output, given)), list(self._tokens(reference, wanted))
