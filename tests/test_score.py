@@ -140,7 +140,7 @@ def test_japanese_without_its_extra(monkeypatch):
     tokenizers._mecab.cache_clear()
     result = mtgauge.score("会議です", "会議でした", "bleu", language="ja")
     assert "tokenize=char" in result.signature
-    assert "mtgauge[ja]" in result.warnings[0]
+    assert ".[ja]" in result.warnings[0]
     with pytest.raises(InputError, match=r'pip install "mtgauge\[ja\]"'):
         mtgauge.score("会議です", "会議でした", "bleu:tokenize=ja-mecab")
 

@@ -34,7 +34,8 @@ def check_type(value: object, kind: type, remedy: str) -> None:
 
 
 def install_line(extra: str) -> str:
-    return f'pip install "mtgauge[{extra}]"'
+    """Say how to add an extra. mtgauge is not on PyPI, where its name may be a stranger's."""
+    return f'pip install ".[{extra}]" in your clone of mtgauge'
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

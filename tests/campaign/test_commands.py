@@ -197,4 +197,4 @@ def test_serve_names_a_busy_port_and_a_missing_extra(cli, create, monkeypatch):
         cli("campaign", "create", *TEXTS, "--url", f"http://127.0.0.1:{port}", "-o", f"{path}2")
         assert f"port {port}" in cli.error("campaign", "serve", f"{path}2")
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert 'pip install "mtgauge[campaign]"' in cli.error("campaign", "serve", path)
+    assert 'pip install ".[campaign]"' in cli.error("campaign", "serve", path)

@@ -79,7 +79,7 @@ def test_unknown_names(cli, arguments, message):
 
 def test_the_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "sacrebleu.dataset", None)
-    assert 'pip install "mtgauge[test-sets]"' in cli.error("score", "-t", "wmt22", "-l", "de-en")
+    assert 'pip install ".[test-sets]"' in cli.error("score", "-t", "wmt22", "-l", "de-en")
 
 
 def test_a_failed_download(cli, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 import mtgauge
+from mtgauge.io.languages import label_in
 
 SEGMENTS = 3
 # The words of ten that each system gets wrong, so that its WER is ten times that.
@@ -122,6 +123,12 @@ def wmt_xml(write):
     return "-t", write("t.xml", f'<dataset><doc id="d">{"".join(parts)}</doc></dataset>')
 
 
+def references_in_one_table(write):
+    in_files("{name}/{code}.txt", "unused")(write)
+    rows = map(",".join, zip(SOURCE, *map(texts, WRONG), strict=True))
+    return "Alpha", "Beta", "-r", write("r.csv", [",".join(["en", *WRONG]), *rows])
+
+
 def listed(write):
     in_files("{n}/out/{name}.txt", "{n}/r.txt")(write)
     entry = '[[pairs]]\nlanguage = "{1}"\nsystems = "{0}/out"\nreference = "{0}/r.txt"'.format
@@ -158,6 +165,7 @@ LAYOUTS = {
     "brackets": in_columns("{} ({})"),
     "underscores": in_columns("{}_{}", "ref"),
     "languages as references": in_columns("{} [{}]", None),
+    "references in one table": references_in_one_table,
     "TMX": memories,
     "XLIFF of many": xliff_of_many,
     "WMT XML": wmt_xml,
@@ -364,3 +372,41 @@ def test_a_folder_of_outputs_does_not_hide_the_test_set_of_its_name(cli, write):
     write("wmt22/de-en.txt", ["a"])
     write("wmt22/en-de.txt", ["a"])
     assert "wmt22 has no pair 'en-xh'" in cli.error("score", "-t", "wmt22", "-l", "en-xh")
+
+
+@pytest.mark.parametrize("codes", [("DE", "FR"), ("EN-DE", "EN-FR"), ("fil", "fr")])
+def test_other_codes_in_names(cli, write, codes):
+    for code, spelling in zip(("de", "fr"), codes, strict=True):
+        write(f"r/ref_{spelling}.txt", texts(code))
+        for name in WRONG[code]:
+            write(f"s/{name}_MT_{spelling}.txt", texts(code, name))
+    found = scores_by_language(cli.json("compare", "s", "-r", "r", "-m", "wer"))
+    assert found[codes[1]] == pytest.approx({"Alpha_MT": 50, "Beta_MT": 20})
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "rest"),
+    [
+        ("mt_de", "de", "mt"),
+        ("gpt-fr", "fr", "gpt"),
+        ("gpt_DE", "DE", "gpt"),
+        ("big-en-de.beam5", "en-de", "big.beam5"),
+        ("pt-br", "pt_br", ""),
+        ("Alpha.fr-ca", "fr_ca", "Alpha"),
+        ("Alpha_PT-BR", "PT_BR", "Alpha"),
+        ("Alpha_de_DE", "de_DE", "Alpha"),
+        ("mt-en", "mt-en", ""),
+        ("out.en-tpi_PG", "en-tpi_PG", "out"),
+        ("DeepL (Portuguese)", "pt", "DeepL"),
+    ],
+)
+def test_the_language_in_a_name(name, code, rest):
+    label = label_in(name)
+    assert (label.code, label.rest) == (code, rest)
+
+
+def test_an_output_of_no_known_language_among_many_references(cli, write):
+    LAYOUTS["engines"](write)
+    arguments = ["score", write("out.txt", texts("fr", "Alpha")), "-r", "ref", "-m", "wer"]
+    assert "|references=1|" in cli.json(*arguments, "-l", "en:fr")["scores"][0]["signature"]
+    assert "seem to be of different languages" in cli(*arguments).stderr

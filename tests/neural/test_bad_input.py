@@ -23,12 +23,12 @@ NAMES = ["bertscore", "comet", "comet-qe", "bleurt", "prism"]
 def test_a_missing_extra(cli, monkeypatch, name):
     monkeypatch.setitem(sys.modules, "torch", None)
     message = cli.error("score", OUTPUT, *REFERENCE, *SOURCE, "-m", name, "-l", "de-en")
-    assert 'pip install "mtgauge[neural]"' in message
+    assert 'pip install ".[neural]"' in message
 
 
 def test_a_missing_extra_for_the_cluster(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "mtgauge[cluster]" in cli.error("score", OUTPUT, *REFERENCE, "--cluster", "local")
+    assert ".[cluster]" in cli.error("score", OUTPUT, *REFERENCE, "--cluster", "local")
 
 
 def test_metrics_shows_size_licence_and_what_was_checked_without_torch():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import LanguageError
 from mtgauge.io.table import TextTable, holds_numbers
-from mtgauge.io.vocabulary import language_named, titles_of
+from mtgauge.io.vocabulary import language_named, titles_of, word_list
 from mtgauge.phrases import join_names
 from mtgauge.text.language import LanguagePair, base_language, parse_language
 
@@ -23,6 +23,8 @@ _NAME_PATTERNS = [
     rf"({_LOCALE})(?:-|_|2|-to-|_to_| to | ?(?:->|→|>) ?)({_LOCALE})",
     r"([a-z]{2})([a-z]{2})(?=-ref|-src)",  # as WMT wrote pairs until 2020
     rf"()({_LOCALE}|[A-Z][a-z]{{3,}})",
+    r"([A-Z]{2})[-_]([A-Z]{2})",
+    r"()([A-Z]{2})",
 ]
 _SAME_LOCALE = {
     "zh-hans": "zh-cn",
@@ -129,7 +131,7 @@ def stated_by_row(table: TextTable) -> tuple[list[str], Sequence[str]]:
 def label_in(name: str) -> Labelled | None:
     """Find the pair or the language in a name such as "hyp.de-en", "Alpha_pt-BR" or "MT (German)".
 
-    Inside a longer name a code must be in lower case, as "MT" and "IT" are seldom languages.
+    A code in capitals counts last, and "MT" never by itself.
     """
     for found in (re.fullmatch(r"()(.+)()", name), re.search(r"(.*)[(\[](.+)[)\]](.*)", name)):
         if found and (code := _whole_label(found[2])):
@@ -139,32 +141,42 @@ def label_in(name: str) -> Labelled | None:
         places = re.finditer(rf"(?<![^\W_])(?=({pattern})(?![^\W_]))", name)
         for place in reversed(list(places)):
             spelling, source, target = place.groups()
-            if _is_language(target, beside=source) and (not source or _is_language(source, target)):
-                before, after = name[: place.start()], name[place.start() + len(spelling) :]
-                rest = (before.rstrip("-_.: ") + after).strip("-_.: ")
+            if source and (spelling.isupper() or _is_locale(spelling)):
+                code = _whole_label(spelling)
+            elif all(map(_is_language, filter(None, [source, target]))) and not _is_mt(spelling):
                 code = pair_code(source, re.sub("-r(?=[A-Z]{2})", "-", target))  # as on Android
-                return Labelled(code, spelling, rest)
+            else:
+                code = None
+            if code:
+                return Labelled(code, spelling, _without(name, place.start(), spelling))
     return None
+
+
+def _without(name: str, start: int, word: str) -> str:
+    return (name[:start].rstrip("-_.: ") + name[start + len(word) :]).strip("-_.: ")
 
 
 def _whole_label(text: str) -> str | None:
     code = _pair_or_locale(text)
-    source, target = sides(code)
-    is_known = _is_language(target, source) and (not source or _is_language(source, target))
+    is_known = all(_is_language(side) for side in sides(code) if side) and not _is_mt(text)
     return code if is_known and re.fullmatch(r"[-\w:]+", code) else None
 
 
-def _is_language(tag: str, beside: str | None = None) -> bool:
-    """A rare language, whose code may be any word, counts with a region or beside a common one."""
+def _is_language(tag: str) -> bool:
+    """The code of a rare language may be any word, such as gpt, so it needs its own region."""
     base = re.split("[-_]", tag)[0]
-    if language_named(base):
-        return base.lower() != "mt" or tag != base or bool(beside)
-    if not re.fullmatch(_LOCALE, tag) or base in ("src", "ref", "hyp", "sys", "out", "dev", "big"):
+    if language_named(base) or base in word_list("three-letter-languages"):
+        return True
+    if not re.fullmatch("[a-z]{3}[-_][A-Z]{2}", tag):
         return False
-    from langcodes import tag_is_valid
+    from langcodes import Language
 
-    is_backed = tag != base or bool(beside and language_named(re.split("[-_]", beside)[0]))
-    return is_backed and tag_is_valid(tag) and (len(base) == 3 or tag != base)
+    return Language.get(base).maximize().territory == tag[-2:] != "US"  # the default for any
+
+
+def _is_mt(text: str) -> bool:
+    """Notice "mt" and "mt_de", which are seldom Maltese. mt-en and mt_MT are."""
+    return bool(re.fullmatch(r"(?i)mt(_(?!mt)\w+)?", text))
 
 
 def is_wanted(pair: str | None, language: str | None) -> bool:
@@ -278,9 +290,15 @@ def _locale(cell: str) -> str:
 
 def _pair_or_locale(cell: str) -> str:
     first, second = sides(_pair(cell))
-    has_region = re.fullmatch(f"[a-z]+{_VARIANT}", cell) or first == second
-    is_pair = first and not has_region and _is_language(second, beside=first)
+    is_pair = first and not _is_locale(cell) and _is_language(second)
     return _pair(cell) if is_pair else _locale(cell)
+
+
+def _is_locale(text: str) -> bool:
+    """Tell de-AT, de-de and pt-br from a pair, though "br" is a language too."""
+    first, _, second = _normal(text).partition("-")
+    is_known = first == second or f"{first}-{second}" in word_list("locales")
+    return is_known or bool(re.fullmatch(f"[a-z]+{_VARIANT}", text))
 
 
 def _code(language: str) -> str:

@@ -87,7 +87,8 @@ class Pairs(Generic[F]):
         for file in leading:
             for code, spelling in file.pairs.items():
                 self.found.setdefault(self._stands_for[code], spelling)
-        self._leave_out_unlabelled()
+        if leading is compared or files.language is None:
+            self._leave_out_unlabelled()
 
     def choose(self) -> F:
         """Give the files of the pair that their `language` names."""
@@ -115,7 +116,14 @@ class Pairs(Generic[F]):
                 arguments[role] = self._only(role, own, code)
             else:
                 arguments[role] = [f"{f.given}={f.path}" if f.given else f.path for f in own]
-        return replace(self.files, **arguments, language=code)
+        return replace(self.files, **arguments, language=self._with_source(code))
+
+    def _with_source(self, code: str) -> str:
+        """Add the source that a reference states, as a file of many languages needs it."""
+        source, target = sides(code)
+        stated = (own for file in self._by_role.get("references", ()) for own in file.pairs)
+        sources = {sides(own).source for own in stated if are_alike(sides(own), sides(code))}
+        return code if source or len(sources) != 1 else pair_code(sources.pop(), target)
 
     def _survey(self, file: File) -> None:
         """Put the languages that a file states in place of its path's, but keep that spelling."""
@@ -229,6 +237,11 @@ def paths_name_languages(files: Files) -> bool:
             has_references = role == "systems" and (by_role.get("references") or files.test_set)
             if (is_asked or not has_references) if is_plain else (is_asked and role != "systems"):
                 return True
+    if len({pair.target for pair in references}) > 1:
+        if files.language and any(is_wanted(own, files.language) for own in codes["references"]):
+            return True
+        names = join_names(file.path for file in by_role["references"] if file.pairs)
+        warn(f"The references {names} seem to be of different languages. If so, choose with -l.")
     return False
 
 
