@@ -393,7 +393,7 @@ def test_other_codes_in_names(cli, write, codes):
         ("big-en-de.beam5", "en-de", "big.beam5"),
         ("pt-br", "pt_br", ""),
         ("Alpha.fr-ca", "fr_ca", "Alpha"),
-        ("Alpha_PT-BR", "PT_BR", "Alpha"),
+        ("Alpha_PT-BR", "pt_BR", "Alpha"),
         ("Alpha_de_DE", "de_DE", "Alpha"),
         ("mt-en", "mt-en", ""),
         ("out.en-tpi_PG", "en-tpi_PG", "out"),

@@ -298,7 +298,7 @@ def _is_locale(text: str) -> bool:
     """Tell de-AT, de-de and pt-br from a pair, though "br" is a language too."""
     first, _, second = _normal(text).partition("-")
     is_known = first == second or f"{first}-{second}" in word_list("locales")
-    return is_known or bool(re.fullmatch(f"[a-z]+{_VARIANT}", text))
+    return is_known or bool(second and re.fullmatch(f"[a-z]+{_VARIANT}", text))
 
 
 def _code(language: str) -> str:
