@@ -12,6 +12,7 @@ CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
 PENALTIES = ("penalty", "mqm", "hter")
 # A rater whose name begins so is a model. In the name, the mark survives every format and table.
 MODEL_PREFIX = "model:"
+PLANTED = "planted"  # the cause of a false suggestion, which tests the rater
 UNNAMED_SYSTEM = "system"  # of a table that names none
 # `hotw-test` records a check of the rater's attention. Others need a weight from the user.
 SEVERITIES = ("critical", "major", "minor", "neutral", "non-translation", "undecided", "hotw-test")
@@ -51,6 +52,10 @@ class Judgment(NamedTuple):
     - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
     - `id` is what the test set calls the segment.
     - `tagged_post_edit` is the post-edit as it was written, if `post_edit` lacks its inline tags.
+    - `suggested_errors` are the marks that the rater was shown to begin with. A false one has the
+      cause `PLANTED`. If it was kept, it stands among the `errors` with the severity `hotw-test`.
+    - `adaptive_unit` says that an adaptive design chose this output, and whether that design
+      tests over each "document" or each "segment". It is on the row, so that a table keeps it.
     """
 
     system: str
@@ -71,6 +76,8 @@ class Judgment(NamedTuple):
     control: bool = False
     id: str | None = None
     tagged_post_edit: str | None = None
+    suggested_errors: tuple[ErrorSpan, ...] | None = None
+    adaptive_unit: str | None = None
 
     @property
     def systems(self) -> tuple[str, ...]:
@@ -150,6 +157,10 @@ class Judgments:
     @property
     def criteria(self) -> list[str]:
         return _distinct(row.criterion for row in self.rows)
+
+    @property
+    def is_adaptive(self) -> bool:
+        return any(row.adaptive_unit for row in self.rows)
 
     def documents(self) -> dict[Segment, str]:
         """The document of each segment that has one. Of two names, the first in the alphabet."""

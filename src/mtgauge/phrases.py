@@ -71,3 +71,7 @@ def duration(hours: float) -> str:
     return (
         f"{hours:,.1f} hours" if hours >= 1 else format_count(max(round(60 * hours), 1), "minute")
     )
+
+
+def left_unproven(names: Sequence[str]) -> str:
+    return f"{join_names(names, most=6)} left the race without proof, to fit the budget"

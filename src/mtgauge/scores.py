@@ -66,6 +66,17 @@ class ForRaters(NamedTuple):
     group: int
 
 
+class Raced(NamedTuple):
+    """A system's ratings in an adaptive design, by block: a segment as one rater saw it.
+
+    `values` is NaN where it has none. `units` numbers each block's `unit`, a document or a segment.
+    """
+
+    values: Array
+    units: Positions
+    unit: str
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
     """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
@@ -76,7 +87,8 @@ class Scores:
 
     The last fields are for the tests. `undefined` are the segments, from 0, for which a metric gave
     NaN; their rows are 0. `documents` and `domains` came with the scores, by segment from 0.
-    `for_raters` is there where systems had different mixes of raters.
+    `for_raters` is there where systems had different mixes of raters, and `raced` where the ratings
+    so far chose which outputs were judged next.
 
     `usage` is what the run had asked of a server, for all systems together, if anything.
     """
@@ -94,6 +106,7 @@ class Scores:
     for_raters: ForRaters | None = None
     domains: Mapping[int, str] = field(default_factory=dict)
     usage: Usage | None = None
+    raced: Raced | None = None
 
     @classmethod
     def from_values(

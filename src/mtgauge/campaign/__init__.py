@@ -7,6 +7,7 @@ from mtgauge.campaign.creation import create
 from mtgauge.campaign.post_edits import export_edits
 from mtgauge.campaign.roster import Handover, Withdrawal
 from mtgauge.campaign.serving import serve
+from mtgauge.campaign.simulation import simulate
 from mtgauge.campaign.state import status
 from mtgauge.campaign.store import changing
 
@@ -19,6 +20,7 @@ __all__ = [
     "include",
     "replace_link",
     "serve",
+    "simulate",
     "status",
     "withdraw",
 ]

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from mtgauge.campaign.forms import Form
-from mtgauge.campaign.segments import LONGEST_TEXT
+from mtgauge.campaign.segments import LONGEST_TEXT, MOST_ERRORS
 
-_MOST_ERRORS = 200
 _LONGEST_COMMENT = 1000
 
 Offset = Annotated[int, Field(ge=0)]
@@ -41,7 +40,7 @@ class Answer(Message):
     seconds: float = Field(ge=0, le=10**6)
     scores: dict[str, int] | None = None
     ranks: list[int | None] | None = None
-    errors: list[Mark] | None = Field(None, max_length=_MOST_ERRORS)
+    errors: list[Mark] | None = Field(None, max_length=MOST_ERRORS)
     text: str | None = Field(None, max_length=2 * LONGEST_TEXT)
 
 

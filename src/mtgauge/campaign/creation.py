@@ -4,20 +4,24 @@ import math
 import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from os import PathLike, fspath
 from random import Random
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from mtgauge.campaign import links
 from mtgauge.campaign.design import OWNER, SCALES, Design
 from mtgauge.campaign.forms import form_for
-from mtgauge.campaign.plan import Page, Planner, expected_seconds, sample, seconds_of
+from mtgauge.campaign.plan import Page, Passage, Planner, expected_seconds, sample, seconds_of
 from mtgauge.campaign.post_edits import from_post_edits
 from mtgauge.campaign.power import Detectable, detectable
+from mtgauge.campaign.prefill import read_prefill, with_suggestions
+from mtgauge.campaign.rounds import plan_race
 from mtgauge.campaign.segments import (
     CampaignTexts,
     Document,
+    Segment,
     check_texts,
     from_inputs,
 )
@@ -43,7 +47,10 @@ class Assignment(NamedTuple):
 
 @dataclass(frozen=True)
 class Created:
-    """The links are here and nowhere else. `items` counts each kind: main, repeat and control."""
+    """The links are here and nowhere else. `items` counts each kind: main, repeat and control.
+
+    Only an adaptive campaign has a `budget`. Its items and hours are those of spending it all.
+    """
 
     raters: Sequence[Assignment]
     owner_link: str
@@ -53,6 +60,7 @@ class Created:
     items: Mapping[str, int]
     identical_outputs: int
     detectable: Detectable
+    budget: int | None = None
 
     @property
     def hours(self) -> float:
@@ -81,6 +89,8 @@ def create(
                 f"System {name} has {format_count(len(column), 'segment')}, and the test set "
                 f"{inputs.segments:,}. Give one output for each."
             )
+    if isinstance(design.get("prefill"), PathLike):
+        design["prefill"] = fspath(design["prefill"])
     return create_from(inputs, Design(**design), fspath(path), url)
 
 
@@ -93,21 +103,48 @@ def create_from(inputs: Inputs | str, design: Design, path: str, url: str) -> Cr
         has_source=texts.segments[0].source is not None,
         has_reference=any(segment.reference is not None for segment in texts.segments),
     )
-    settings = {**_settings(design, texts), "url": url}
-    documents, queues = _plan(design, texts)
+    passages: list[Passage] = []
+    if design.adaptive:
+        documents = _sample_for_race(design, texts)
+        design, passages = plan_race(design, documents)
+        queues: list[list[Page]] = [[] for _ in design.rater_names]
+        _check_size(design.passes * (design.budget or 0))
+    else:
+        documents, queues = _plan(design, texts)
+        _check_queues(design, queues)
     segments = [segment for document in documents for segment in document]
     check_texts(segments)
-    _check_queues(design, queues)
+    settings = {**_settings(design, texts), "url": url}
+    if design.prefill:
+        marked = read_prefill(design.prefill, None if isinstance(inputs, str) else inputs)
+        segments = with_suggestions(segments, marked, design, settings["forms"][0])
     tokens = {name: links.new_token() for name in (OWNER, *design.rater_names)}
     with creating(path) as db:
         queries.insert_campaign(db, settings, links.digest(tokens[OWNER]))
         queries.insert_segments(db, segments)
+        queries.insert_passages(db, passages)
         for done, (name, queue) in enumerate(zip(design.rater_names, queues, strict=True), 1):
             rater = queries.insert_rater(db, name, links.digest(tokens[name]))
             queries.append_pages(db, rater, queue)
             progress("Writing", done, len(queues))
     addresses = {name: links.link(url, name, token) for name, token in tokens.items()}
-    return _summary(design, documents, queues, addresses)
+    created = _summary(design, documents, queues, addresses)
+    return _with_forecast(created, design, segments) if design.adaptive else created
+
+
+def _check_size(items: float) -> None:
+    if items > MOST_ITEMS:
+        raise InputError(
+            f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
+            "Take a sample with --max-segments or --hours."
+        )
+
+
+def _sample_for_race(design: Design, texts: CampaignTexts) -> list[Document]:
+    """Sample the documents that a race may draw on. Its hours limit the rounds, not these."""
+    most = design.max_segments or math.inf
+    documents = sample(texts.documents(), lambda own: len(own) / most, Random(design.seed))
+    return sorted(documents, key=lambda document: document[0].number)
 
 
 def _plan(design: Design, texts: CampaignTexts) -> tuple[list[Document], list[list[Page]]]:
@@ -115,8 +152,7 @@ def _plan(design: Design, texts: CampaignTexts) -> tuple[list[Document], list[li
 
     Hours are known only once the work is dealt out, so the sample shrinks until they fit.
     """
-    copies = min(design.raters_per_item + design.overlap, len(design.rater_names))
-    passes = len(design.stages) * copies * (1 + (design.repeats or 0) + (design.controls or 0))
+    passes = design.passes
     budget = allowed = 3600 * (design.hours or math.inf)
     candidates = texts.documents()
 
@@ -132,11 +168,7 @@ def _plan(design: Design, texts: CampaignTexts) -> tuple[list[Document], list[li
             documents = sample(candidates, share, Random(design.seed))
         if not documents:
             raise InputError(f"Not one segment can be rated in {design.hours} hours. Allow more.")
-        if (items := passes * sum(len(s.sharers) for d in documents for s in d)) > MOST_ITEMS:
-            raise InputError(
-                f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
-                "Take a sample with --max-segments or --hours."
-            )
+        _check_size(passes * sum(len(s.sharers) for d in documents for s in d))
         documents.sort(key=lambda document: document[0].number)
         queues = Planner(design, documents).queues()
         if (needed := sum(map(seconds_of, queues))) <= budget:
@@ -226,4 +258,21 @@ def _summary(
         items=Counter(item.kind for queue in queues for page in queue for item in page.items),
         identical_outputs=sum(systems - len(segment.sharers) for segment in segments),
         detectable=detectable(design, systems, list(sizes.values()), meetings),
+    )
+
+
+def _with_forecast(created: Created, design: Design, segments: Sequence[Segment]) -> Created:
+    """Fill in the work of an adaptive campaign, of which none is dealt out yet."""
+    main = (design.budget or 0) * design.copies
+    shares = {"main": 1, "repeat": design.repeats or 0, "control": design.controls or 0}
+    items = {kind: round(main * share) for kind, share in shares.items()}
+    each = sum(items.values()) / len(created.raters)
+    hours = each * fmean(expected_seconds(design, segment) for segment in segments) / 3600
+    reason = "an adaptive design is forecast by `campaign simulate`"
+    return replace(
+        created,
+        raters=[rater._replace(items=round(each), hours=hours) for rater in created.raters],
+        items=items,
+        detectable=Detectable(None, None, created.detectable.unit, reason),
+        budget=design.budget,
     )

@@ -1,5 +1,6 @@
 """What the owner asks of a campaign, checked and with the open choices made."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from mtgauge.exceptions import InputError
 from mtgauge.judgments import CRITERIA, OVERALL
 from mtgauge.phrases import join_names, suggestion
+from mtgauge.stats.ranks import UNITS
 
 COMPREHENSION = "comprehension"
 OWNER = "owner"
@@ -45,6 +47,10 @@ class Design:
 
     `overlap`, `repeats` and `controls` are shares from 0 to 1. `max_segments` and `hours` (of all
     raters together) limit the sample. None leaves the choice to the protocol.
+
+    An `adaptive` campaign spends at most a `budget` of judgments, or the `hours`. It is tested over
+    each `unit`, and may stop once the rest are within `margin` of the leader. `prefill` names a
+    file of marks to suggest, and `planted` is the share of outputs that get a false one too.
     """
 
     protocol: str = "esa"
@@ -67,6 +73,12 @@ class Design:
     tutorial: bool = True
     lessons: Sequence[Mapping[str, Any]] = ()
     seed: int = 12345
+    adaptive: bool = False
+    budget: int | None = None
+    margin: float | None = None
+    unit: str | None = None
+    prefill: str | None = None
+    planted: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "protocol", self.protocol.lower())  # as in ESA and MQM
@@ -77,8 +89,10 @@ class Design:
         _require_among("criterion", self.criteria, CRITERIA)
         _require_among("severity", self.severities, SEVERITIES)
         _require_among("text to show", [self.show] if self.show else [], SHOWN)
+        _require_among("unit", [self.unit] if self.unit else [], UNITS)
         self._check_numbers()
         self._check_fit()
+        self._check_company()
         for name in self.rater_names:
             check_rater_name(name)
         for field in ("criteria", "severities", "categories", "causes", "rater_names"):
@@ -93,6 +107,21 @@ class Design:
         if isinstance(self.raters, int):
             return [f"rater{number}" for number in range(1, self.raters + 1)]
         return list(self.raters)
+
+    @property
+    def columns(self) -> int:
+        """How many systems' translations of a passage stand side by side, to be marked."""
+        return self.per_screen or 1 if self.task == "mark" else 1
+
+    @property
+    def copies(self) -> float:
+        """How many raters judge an output, on average."""
+        return min(self.raters_per_item + self.overlap, len(self.rater_names))
+
+    @property
+    def passes(self) -> float:
+        """How many items an output makes, with its overlap and checks."""
+        return len(self.stages) * self.copies * (1 + (self.repeats or 0) + (self.controls or 0))
 
     @property
     def stages(self) -> list[tuple[str, ...]]:
@@ -132,6 +161,7 @@ class Design:
             scale=self.scale or PROTOCOLS[self.protocol].scale,
             repeats=0.05 * checks if self.repeats is None else self.repeats,
             controls=0.1 * checks if self.controls is None else self.controls,
+            planted=0.1 if self.prefill and self.planted is None else self.planted,
         )
 
     def _check_numbers(self) -> None:
@@ -139,17 +169,21 @@ class Design:
         limits = {
             "raters": (raters, 1, MOST_RATERS),
             "raters-per-item": (self.raters_per_item, 1, raters),
-            "per_screen": (self.per_screen, 2, 5),
+            "per_screen": (self.per_screen, 2, 3 if self.task == "mark" else 5),
             "overlap": (self.overlap, 0, 1),
             "repeats": (self.repeats, 0, 0.5),
             "controls": (self.controls, 0, 0.5),
             "max-segments": (self.max_segments, 1, 10**9),
             "hours": (self.hours, 0.01, 10**6),
+            "budget": (self.budget, 1, 10**9),
+            "planted": (self.planted, 0, 0.5),
             "seed": (self.seed, 0, 2**64),
         }
         for name, (value, least, most) in limits.items():
             if value is not None and not least <= value <= most:
                 raise InputError(f"--{name} is {value}. Give a number from {least} to {most:,}.")
+        if self.margin is not None and not 0 < self.margin < math.inf:
+            raise InputError(f"--margin is {self.margin}. Give the loss that is bearable, above 0.")
         if self.scale not in (None, *SCALES):
             raise InputError(f"--scale is {self.scale}. Give 5 for 1–5, or 100 for 0–100.")
         if max(len(self.categories), len(self.causes)) > _MOST_LABELS:
@@ -160,7 +194,9 @@ class Design:
             raise InputError(f"No criterion is named. {suggestion('', CRITERIA)}")
         protocols_of = {
             "--scale": (self.scale, ["score", "mark", "esa", "mqm"]),
-            "--per-screen": (self.per_screen, ["rank"]),
+            "--per-screen": (self.per_screen, ["rank", "mark", "esa", "mqm"]),
+            "--adaptive": (self.adaptive, ["score", "mark", "esa", "mqm"]),
+            "--prefill": (self.prefill, ["mark", "esa", "mqm"]),
             "--severity": (self.severities, ["mark", "esa", "mqm"]),
             "--categories": (self.categories, ["mqm"]),
             "--causes": (self.causes, ["mqm"]),
@@ -175,6 +211,21 @@ class Design:
         if self.show in ("source", "reference") and _is_target_only(self.criteria):
             raise InputError(
                 f"The {self.show} is never shown for {join_names(self.criteria)}. Leave --show out."
+            )
+
+    def _check_company(self) -> None:
+        """Refuse options that need another, or that another rules out."""
+        for name in ("budget", "margin", "unit", "planted"):
+            needed = "prefill" if name == "planted" else "adaptive"
+            if getattr(self, name) is not None and not getattr(self, needed):
+                raise InputError(f"--{name} has no meaning without --{needed}. Add that too.")
+        for name in ("adaptive", "prefill"):
+            if getattr(self, name) and len(self.criteria) > 1:
+                raise InputError(f"--{name} is for one criterion. Name the one that matters most.")
+        if COMPREHENSION in self.criteria and (self.adaptive or self.columns > 1):
+            raise InputError(
+                f"With --{'adaptive' if self.adaptive else 'per-screen'}, one rater reads several "
+                "translations of a passage, which spoils comprehension. Leave one of the two out."
             )
 
 

@@ -2,11 +2,12 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
 from mtgauge.campaign.inline_tags import words_of_edit
+from mtgauge.campaign.prefill import discount_planted, suggestions_for
 from mtgauge.campaign.store import queries, reading, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
@@ -50,7 +51,7 @@ def excluded_raters(db: sqlite3.Connection, names: Collection[str]) -> set[str]:
 
 def judgments_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -> Judgments:
     settings, excluded = settings_of(db), excluded_raters(db, exclude_raters)
-    rows = list(_rows(db, settings["stages"]))
+    rows = [row for _, row in judgments_of(db, settings, queries.answered_items(db))]
     kept = [row for row in rows if row.rater not in excluded]
     left_out = {**queries.count_unused_answers(db), _EXCLUDED: len(rows) - len(kept)}
     return Judgments(
@@ -63,10 +64,14 @@ def judgments_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -
     )
 
 
-def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[Judgment]:
+def judgments_of(
+    db: sqlite3.Connection, settings: Mapping[str, Any], items: Iterable[sqlite3.Row]
+) -> Iterator[tuple[int, Judgment]]:
+    """Yield the judgments in some answered items, each with its item's id."""
+    stages, unit = settings["stages"], settings["design"].get("unit")
     # Cached, so that all the rows of a segment share its texts.
     read_segment = cache(partial(queries.read_segment, db))
-    for item in queries.answered_items(db):
+    for item in items:
         answer, outputs = json.loads(item["body"]), queries.outputs_of(item)
         criteria, segment = stages[item["stage"]], read_segment(item["segment"])
         ranks, source = answer.get("ranks"), segment.source
@@ -75,8 +80,9 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
             target = output.degraded or segment.outputs[system]
             tagged = answer.get("text")
             edit = tagged and words_of_edit(tagged, target, source)
+            suggested = suggestions_for(segment, output)
             for criterion in criteria:
-                yield Judgment(
+                yield item["id"], Judgment(
                     system,
                     item["segment"],
                     item["rater"],
@@ -84,7 +90,7 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     score=answer.get("scores", {}).get(criterion),
                     rank=1 + sum(rank < ranks[position] for rank in ranks) if ranks else None,
                     screen=str(item["id"]) if ranks else None,
-                    errors=_errors(answer),
+                    errors=_errors(answer, suggested or ()),
                     post_edit=edit,
                     # Shared out, so that the rows add up to the time spent.
                     seconds=answer["seconds"] / (len(outputs) * len(criteria)),
@@ -96,8 +102,14 @@ def _rows(db: sqlite3.Connection, stages: Sequence[Sequence[str]]) -> Iterator[J
                     control=output.degraded is not None,
                     id=segment.id,
                     tagged_post_edit=None if tagged == edit else tagged,
-                )
+                    suggested_errors=suggested,
+                    adaptive_unit=unit,
+                )  # fmt: skip
 
 
-def _errors(answer: Mapping[str, Any]) -> tuple[ErrorSpan, ...] | None:
-    return tuple(ErrorSpan(**error) for error in answer["errors"]) if "errors" in answer else None
+def _errors(
+    answer: Mapping[str, Any], suggested: Sequence[ErrorSpan]
+) -> tuple[ErrorSpan, ...] | None:
+    if "errors" not in answer:
+        return None
+    return tuple(discount_planted(ErrorSpan(**error), suggested) for error in answer["errors"])

@@ -32,6 +32,8 @@ def form_for(design: Design, criteria: Sequence[str]) -> Form:
     if marks:
         instructions.append(words["marking"]["source" if shown == "source" else "other"])
         instructions += [words["marking"]["score"]] if design.scale else []
+        instructions += [words["marking"]["columns"]] if design.columns > 1 else []
+        instructions += [words["marking"]["suggestions"]] if design.prefill else []
     if design.task == "edit":
         question = words["questions"]["edit" if shown else "edit_alone"]
     else:
@@ -49,6 +51,7 @@ def form_for(design: Design, criteria: Sequence[str]) -> Form:
             for name, code in zip(categories, shortcuts(categories), strict=True)
         ],
         "causes": list(design.causes or words["causes"]) if classifies else [],
+        **({"suggests": True} if design.prefill else {}),
     }
 
 

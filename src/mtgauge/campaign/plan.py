@@ -5,10 +5,10 @@ them. Where the first translation would help with the next, each goes to another
 """
 
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from operator import itemgetter
 from random import Random
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from mtgauge.campaign.design import PROTOCOLS, Design
 from mtgauge.campaign.segments import Document, Segment, Text
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names
+from mtgauge.stats.race import LONGEST_PASSAGE, split_evenly
 from mtgauge.text.scripts import count_unspaced
 
 _CONTEXT = 8  # segments shown before and after a passage
@@ -42,7 +43,10 @@ class Item(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A passage as one `system` translated it, amid the segments from `first` to `last`."""
+    """A passage as one `system` translated it, amid the segments from `first` to `last`.
+
+    The translations of the systems `beside` it stand in further columns.
+    """
 
     stage: int
     passage: int
@@ -50,6 +54,15 @@ class Page(NamedTuple):
     first: int
     last: int
     items: Sequence[Item]
+    beside: Sequence[str] = ()
+
+
+class Passage(NamedTuple):
+    """The `segments` to judge, amid those from `first` to `last`."""
+
+    segments: Document
+    first: int
+    last: int
 
 
 def seconds_of(pages: Sequence[Page]) -> float:
@@ -61,6 +74,54 @@ def expected_seconds(design: Design, segment: Segment, outputs: int = 1) -> floa
     return _SECONDS_PER_ITEM + pace * segment.words * outputs
 
 
+def cut_for_raters(design: Design, documents: Sequence[Document], segments: float) -> list[Passage]:
+    """Cut documents into passages, short enough for the raters to share so many `segments`."""
+    raters = len(design.rater_names)
+    share = segments * design.raters_per_item / raters
+    longest = min(max(int(share / _PASSAGES_PER_RATER), 1), LONGEST_PASSAGE)
+    if design.raters_per_item == raters:  # all get everything
+        longest = LONGEST_PASSAGE
+    return [
+        Passage(document[part], context[0].number, context[-1].number)
+        for document in documents
+        for part in split_evenly(len(document), longest)
+        for context in [document[max(part.start - _CONTEXT, 0) : part.stop + _CONTEXT]]
+    ]
+
+
+def version_pages(
+    design: Design,
+    stage: int,
+    number: int,
+    passage: Passage,
+    systems: Sequence[str],
+    random: Random,
+) -> list[Page]:
+    """Make the pages with the `systems`' versions of a passage. A shared output is asked once.
+
+    An output has the same `question` whenever its page is made, and whichever systems remain.
+    """
+    order = list(systems)
+    random.shuffle(order)
+    groups = [order[part] for part in split_evenly(len(order), design.columns)]
+    items: list[list[Item]] = [[] for _ in groups]
+    screen_of = {system: at for at, group in enumerate(groups) for system in group}
+    stages = len(design.stages)
+    for segment in passage.segments:
+        seconds, asked = expected_seconds(design, segment), []
+        for at, sharers in enumerate(segment.sharers.values()):
+            if own := sorted(screen_of.keys() & sharers, key=order.index):
+                question = (segment.number * len(segment.outputs) + at) * stages + stage
+                asked.append((order.index(own[0]), Item(segment, [Output(own)], question, seconds)))
+        for position, item in sorted(asked, key=itemgetter(0)):
+            items[screen_of[order[position]]].append(item)
+    return [
+        Page(stage, number, group[0], passage.first, passage.last, own_items, group[1:])
+        for group, own_items in zip(groups, items, strict=True)
+        if own_items
+    ]
+
+
 class Planner:
     def __init__(self, design: Design, documents: Sequence[Document]) -> None:
         self._design = design
@@ -69,11 +130,7 @@ class Planner:
         self._questions = count()
         self._raters = range(len(design.rater_names))
         self._load = [0.0 for _ in self._raters]
-        share = len(self._segments) * design.raters_per_item / len(self._raters)
-        longest = min(max(int(share / _PASSAGES_PER_RATER), 1), LONGEST_PASSAGE)
-        if design.raters_per_item == len(self._raters):  # all get everything
-            longest = LONGEST_PASSAGE
-        self._passages = [(d, passage) for d in documents for passage in passages(d, longest)]
+        self._passages = cut_for_raters(design, documents, len(self._segments))
 
     def queues(self) -> list[list[Page]]:
         """The pages of each rater, in the order of work."""
@@ -137,25 +194,14 @@ class Planner:
         return copies
 
     def _pages(self, stage: int, number: int) -> list[Page]:
-        document, passage = self._passages[number]
-        start = bisect_left(document, passage[0].number, key=lambda segment: segment.number)
-        context = document[max(start - _CONTEXT, 0) : start + len(passage) + _CONTEXT]
-        lots = self._rankings(passage) if self._design.task == "rank" else self._singles(passage)
-        first, last = context[0].number, context[-1].number
-        return [Page(stage, number, system, first, last, items) for system, items in lots if items]
+        passage = self._passages[number]
+        if self._design.task != "rank":
+            systems = list(passage.segments[0].outputs)
+            return version_pages(self._design, stage, number, passage, systems, self._random)
+        lots = self._rankings(passage.segments)
+        return [Page(stage, number, None, passage.first, passage.last, items) for items in lots]
 
-    def _singles(self, passage: Document) -> list[tuple[str | None, list[Item]]]:
-        """For each system, the outputs that no system before it shares."""
-        systems = list(passage[0].outputs)
-        self._random.shuffle(systems)
-        items: dict[str | None, list[Item]] = {system: [] for system in systems}
-        for segment in passage:
-            for sharers in segment.sharers.values():
-                output = Output(sorted(sharers, key=systems.index))
-                items[output.systems[0]].append(self._item(segment, [output]))
-        return list(items.items())
-
-    def _rankings(self, passage: Document) -> list[tuple[str | None, list[Item]]]:
+    def _rankings(self, passage: Document) -> list[list[Item]]:
         """Each segment's distinct outputs, dealt at random into as few screens as hold them."""
         rounds = defaultdict(list)
         for segment in passage:
@@ -166,7 +212,7 @@ class Planner:
                 dealt = outputs[turn::screens]
                 dealt = dealt if len(dealt) > 1 else self._random.sample([*dealt, outputs[0]], 2)
                 rounds[turn].append(self._item(segment, dealt))
-        return [(None, items) for items in rounds.values()]
+        return list(rounds.values())
 
     def _item(self, segment: Segment, outputs: Sequence[Output]) -> Item:
         seconds = expected_seconds(self._design, segment, len(outputs))
@@ -248,14 +294,14 @@ def degrade(
     The first and the last word stay, so that neither capitals nor punctuation give it away.
     """
     text, tags = segment.outputs[system]
-    words = _places(text)
+    words = word_places(text)
     if len(words) < _FEWEST_WORDS:
         return None
     count = max(2, round(_SHARE_REPLACED * len(words)))
     for _ in range(_TRIES):
         donor = random.choice(donors)
         other = donor.outputs[system].text
-        supply = _places(other)[1:-1]
+        supply = word_places(other)[1:-1]
         if donor is segment or len(supply) < 2:
             continue
         start, end = _run(words[1:-1], count, random)
@@ -268,7 +314,8 @@ def degrade(
     return None
 
 
-def _places(text: str) -> list[tuple[int, int]]:
+def word_places(text: str) -> list[tuple[int, int]]:
+    """Find the words, or the graphemes where spaces do not part them."""
     unit = _GRAPHEME if count_unspaced(text) > len(text.split()) else _WORD
     return [match.span() for match in unit.finditer(text)]
 
@@ -281,14 +328,10 @@ def _run(places: Sequence[tuple[int, int]], count: int, random: Random) -> tuple
 
 # Choosing whole documents within a budget.
 
-LONGEST_PASSAGE = 10  # segments
 
-
-def passages(document: Document, longest: int = LONGEST_PASSAGE) -> list[Document]:
+def passages(document: Document, longest: int) -> list[Document]:
     """Consecutive parts of about equal length."""
-    count = math.ceil(len(document) / longest)
-    edges = [len(document) * part // count for part in range(count + 1)]
-    return [document[edges[part] : edges[part + 1]] for part in range(count)]
+    return [document[part] for part in split_evenly(len(document), longest)]
 
 
 def sample(

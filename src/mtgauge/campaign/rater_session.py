@@ -6,13 +6,14 @@ A rater knows an item by its number in the rater's own queue, so no request can 
 import json
 import re
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG
 from mtgauge.campaign.answers import Answer, RefusalError, Submission, check_answer
 from mtgauge.campaign.design import COMPREHENSION
 from mtgauge.campaign.inline_tags import Tags, with_tags
+from mtgauge.campaign.prefill import as_mark, suggestions_for
 from mtgauge.campaign.segments import Text
 from mtgauge.campaign.store import queries
 from mtgauge.campaign.tutorial import Lesson, mistakes
@@ -43,7 +44,17 @@ class RaterSession:
             "forms": self._settings["forms"],
             "lessons": [self._lesson_page(lesson) for lesson in lessons],
             "passed": self._rater["lessons"],
+            **({"adaptive": True} if self._settings["design"].get("adaptive") else {}),
         }
+
+    def is_idle(self) -> bool:
+        """Tell whether the rater is past the tutorial, may be dealt work, and has none."""
+        is_ready = self._rater["lessons"] >= len(self._settings["lessons"])
+        return is_ready and not self._rater["retired"] and self._first_open() is None
+
+    def ask_for_work(self, deal: Callable[[sqlite3.Connection, sqlite3.Row], None]) -> None:
+        if self.is_idle():
+            deal(self._db, self._rater)
 
     def todo(self) -> dict[str, Any]:
         """Say what is left: the first `open` item, `conflicts` to settle, `changes` to confirm."""
@@ -74,7 +85,7 @@ class RaterSession:
         is_closed = before and self._has_blind_stage and before["stage"] == 0 != item["stage"]
         return {
             "stage": item["stage"],
-            "rows": self._rows(item, {own["segment"]: own for own in items}),
+            "rows": self._rows(item, items),
             "previous": before["number"] if before and not is_closed else None,
             # The next stage is reached only on purpose, since entering it may close this one.
             "next": after["number"] if after and after["stage"] == item["stage"] else None,
@@ -205,22 +216,37 @@ class RaterSession:
     def _is_closed(self, item: sqlite3.Row) -> bool:
         return bool(self._has_blind_stage and item["stage"] == 0 and self._rater["unblinded"])
 
-    def _rows(self, item: sqlite3.Row, asked: Mapping[int, sqlite3.Row]) -> list[dict[str, Any]]:
+    def _rows(self, item: sqlite3.Row, items: Sequence[sqlite3.Row]) -> list[dict[str, Any]]:
+        """Give a row for each segment of a page or, side by side, for each `column` of it."""
         page = queries.read_page(self._db, item["page"])
-        shows = self._settings["forms"][item["stage"]]["shows"]
+        form, systems = self._settings["forms"][item["stage"]], queries.systems_of(page)
+        is_wide = len(systems) > 1
+        asked = {
+            (own["segment"], systems.index(_system_of(own)) if is_wide else 0): own for own in items
+        }
         rows = []
         for segment in queries.segment_numbers(self._db, page["first"], page["last"]):
-            row: dict[str, Any] = {"original": shows and self._original(segment, shows)}
-            if own := asked.get(segment):
-                row["item"] = own["number"]
-                row["outputs"] = self._outputs(own)
-                row |= self._state(own)
-            else:
-                system = page["system"]
-                row["outputs"] = [_for_display(*self._output(segment, system))] if system else []
-            if row["original"] or row["outputs"]:
-                rows.append(row)
+            original = form["shows"] and self._original(segment, form["shows"])
+            for column in range(len(systems) or 1):
+                row: dict[str, Any] = {
+                    "original": original,
+                    **({"column": column} if is_wide else {}),
+                }
+                if own := asked.get((segment, column)):
+                    row |= {"item": own["number"], "outputs": self._outputs(own)}
+                    row |= self._state(own)
+                    if form.get("suggests"):
+                        row["suggested"] = self._suggested(own)
+                else:
+                    texts = [self._output(segment, name) for name in systems[column : column + 1]]
+                    row["outputs"] = [_for_display(*text) for text in texts]
+                if original or row["outputs"]:
+                    rows.append(row)
         return rows
+
+    def _suggested(self, item: sqlite3.Row) -> list[dict[str, Any]]:
+        segment = queries.read_segment(self._db, item["segment"])
+        return [*map(as_mark, suggestions_for(segment, queries.outputs_of(item)[0]) or ())]
 
     def _original(self, segment: int, shows: str) -> dict[str, Any]:
         return _for_display(*queries.read_original(self._db, segment, shows))
@@ -249,6 +275,10 @@ class RaterSession:
             "original": shows and _for_display(lesson["source"]),
             "outputs": [_for_display(text) for text in lesson["translations"]],
         }
+
+
+def _system_of(item: sqlite3.Row) -> str:
+    return queries.outputs_of(item)[0].systems[0]
 
 
 def _content(body: str) -> object:

@@ -15,13 +15,14 @@ from typing import NamedTuple
 from mtgauge.campaign import links
 from mtgauge.campaign.design import COMPREHENSION, MOST_RATERS, OWNER, Design, check_rater_name
 from mtgauge.campaign.plan import Item, Page, check_pages, order_pages
+from mtgauge.campaign.segments import Segment
 from mtgauge.campaign.store import queries, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count, suggestion
 
 # A share of a late rater's few items would be too few controls for the test that flags a rater.
 _FEWEST_CONTROLS = 8
-_DONORS = 50  # segments whose words may go into a late rater's controls
+_DONORS = 50
 
 
 class Handover(NamedTuple):
@@ -135,6 +136,12 @@ def include(db: Connection, name: str) -> None:
     queries.set_excluded(db, _rater(db, name)["id"], excluded=False)
 
 
+def draw_donors(db: Connection, random: Random) -> list[Segment]:
+    """Draw the segments whose words may go into controls that are made while the campaign runs."""
+    numbers = queries.segment_numbers(db)
+    return [queries.read_segment(db, n) for n in random.sample(numbers, min(len(numbers), _DONORS))]
+
+
 class _Workload:
     """Who has which items before a change of plan, and the giving of items to other raters."""
 
@@ -238,9 +245,7 @@ class _Workload:
         if not self._design.controls or not plain or wanted <= kinds["control"]:
             return []
         share = min((wanted - kinds["control"]) / sum(len(page.items) for page in plain), 1)
-        numbers = queries.segment_numbers(self._db)
-        donors = [self._segment(n) for n in random.sample(numbers, min(len(numbers), _DONORS))]
-        return check_pages(plain, share, 0, donors, random)
+        return check_pages(plain, share, 0, draw_donors(self._db, random), random)
 
     def _pages(self, items: Sequence[Row]) -> list[Page]:
         """Turn stored items into pages again, with the context that they had."""
@@ -249,7 +254,8 @@ class _Workload:
         for _, group in groupby(in_order, lambda item: item["page"]):
             rows = list(group)
             facts = [rows[0][name] for name in ("stage", "passage", "system", "first", "last")]
-            pages.append(Page._make([*facts, [self._item(row) for row in rows]]))
+            beside = queries.systems_of(rows[0])[1:]
+            pages.append(Page._make([*facts, [self._item(row) for row in rows], beside]))
         return pages
 
     def _item(self, row: Row) -> Item:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -11,12 +11,14 @@ from typing import NamedTuple, TypeAlias
 from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.judgments import ErrorSpan
 from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
 
 LONGEST_TEXT = 20_000  # characters
+MOST_ERRORS = 200  # in one answer
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -30,7 +32,10 @@ class Text(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    """`number` counts from 1 in the test set, and `position` from 1 in the `document`."""
+    """`number` counts from 1 in the test set, and `position` from 1 in the `document`.
+
+    `suggestions` are the marks that a rater is shown to begin with, by system.
+    """
 
     number: int
     outputs: Mapping[str, Text]
@@ -40,6 +45,7 @@ class Segment:
     domain: str | None = None
     id: str | None = None
     position: int | None = None
+    suggestions: Mapping[str, Sequence[ErrorSpan]] = field(default_factory=dict)
 
     @cached_property
     def sharers(self) -> dict[Text, list[str]]:

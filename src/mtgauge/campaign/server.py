@@ -22,6 +22,7 @@ from mtgauge.campaign import links, roster
 from mtgauge.campaign.answers import Answer, Message, RefusalError, Submission
 from mtgauge.campaign.overview import Overview
 from mtgauge.campaign.rater_session import RaterSession
+from mtgauge.campaign.rounds import Dealer
 from mtgauge.campaign.store import connect, queries, settings_of
 from mtgauge.campaign.store.database import snapshot
 from mtgauge.campaign.store.writer import FileLostError, Writer, is_busy
@@ -115,6 +116,8 @@ class Service:
         self.settings = settings_of(self.reader)
         self.unfinished: set[asyncio.Task[Any]] = set()  # which the event loop would not keep
         self.overview = Overview(path)
+        with snapshot(self.reader):
+            self.dealer = Dealer(self.reader) if self.settings["design"].get("adaptive") else None
         self.files = {
             file.name: (file.read_bytes(), _TYPES[suffix])
             for file in (files(__package__) / "static").iterdir()
@@ -128,6 +131,13 @@ class Service:
     async def write(self, request: Request, change: Callable[[RaterSession], T]) -> T:
         digest = _digest(request)
         return await self.writer.apply(lambda db: change(RaterSession(db, self.settings, digest)))
+
+    async def provide_work(self, request: Request) -> None:
+        """In an adaptive campaign, deal a rater who has run out of work the next share."""
+        if (dealer := self.dealer) and self.read(request, RaterSession.is_idle):
+            with snapshot(self.reader):  # the writer's view may yet be rolled back
+                dealer.catch_up(self.reader)
+            await self.write(request, lambda session: session.ask_for_work(dealer.deal))
 
     def link(self, name: str, token: str) -> str | None:
         """Make a link by the campaign's --url. Without one, the page knows the address better."""
@@ -178,6 +188,7 @@ async def save(request: Request) -> Response:
 
 @route("GET", "/api/pages/next")
 async def next_page(request: Request) -> Response:
+    await _service(request).provide_work(request)
     return await _page(request, None)
 
 
@@ -193,6 +204,7 @@ async def session(request: Request) -> Response:
 
 @route("GET", "/api/todo")
 async def todo(request: Request) -> Response:
+    await _service(request).provide_work(request)
     return _json(_service(request).read(request, RaterSession.todo))
 
 

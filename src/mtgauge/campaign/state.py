@@ -1,7 +1,8 @@
 """How far a campaign has come, and what its answers say so far."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -35,14 +36,62 @@ class RaterProgress(NamedTuple):
     last_answer: str | None
 
 
+class Contender(NamedTuple):
+    """A system that is no longer `in_race` was `beaten_by` another, or else left without proof.
+
+    `rounds` counts those in which it was judged.
+    """
+
+    system: str
+    in_race: bool
+    rounds: int
+    beaten_by: str | None
+
+
+@dataclass(frozen=True)
+class RaceState:
+    """The planner's last decision. `spent` counts the judgments of the `rounds` planned so far.
+
+    `stop` is None while rounds are planned, and then "winner", "margin", "budget" or "texts".
+    """
+
+    rounds: int
+    spent: int
+    budget: int
+    margin: float | None
+    stop: str | None
+    systems: Sequence[Contender]
+
+    def __str__(self) -> str:
+        if not self.rounds:
+            return "The first round begins when a rater does."
+        racing = [own.system for own in self.systems if own.in_race]
+        spent = f"{self.spent:,} of at most {format_count(self.budget, 'judgment')}"
+        if self.stop is None:
+            field = f"{len(racing)} of {len(self.systems)} systems"
+            return f"Round {self.rounds} has {field} in the race, and takes it to {spent}."
+        reasons = {
+            "winner": f"{racing[0]} was shown to be the best",
+            "margin": f"the rest were shown to be within {self.margin or 0:g} of {racing[0]}",
+            "budget": "the budget is spent",
+            "texts": "there are no more texts",
+        }
+        rounds = format_count(self.rounds, "round")
+        return f"The race stopped after {rounds} and {spent}: {reasons[self.stop]}."
+
+
 @dataclass(frozen=True)
 class Progress:
-    """The answers of the `excluded` raters are left out of the results."""
+    """The answers of the `excluded` raters are left out of the results.
+
+    Only an adaptive campaign has a `race`. Its items are those that were dealt out so far.
+    """
 
     title: str
     protocol: str
     raters: Sequence[RaterProgress]
     excluded: Sequence[str] = ()
+    race: RaceState | None = None
 
     @property
     def done(self) -> int:
@@ -52,7 +101,14 @@ class Progress:
     def total(self) -> int:
         return sum(rater.total for rater in self.raters)
 
+    @property
+    def is_running(self) -> bool:
+        return self.done < self.total or bool(self.race and not self.race.stop)
+
     def __str__(self) -> str:
+        if self.race:
+            dealt = f"{self.done:,} of the {format_count(self.total, 'item')} dealt out answered."
+            return f"{self.race} {dealt}" if self.total else str(self.race)
         if self.done == self.total:
             return f"All {format_count(self.total, 'item')} are answered."
         left = duration(sum(rater.hours_left for rater in self.raters))
@@ -60,7 +116,17 @@ class Progress:
 
     def to_dict(self) -> dict[str, Any]:
         raters = [rater._asdict() for rater in self.raters]
-        return {**vars(self), "done": self.done, "total": self.total, "raters": raters}
+        race = self.race and {
+            **vars(self.race),
+            "systems": [s._asdict() for s in self.race.systems],
+        }
+        return {
+            **vars(self),
+            "done": self.done,
+            "total": self.total,
+            "raters": raters,
+            "race": race,
+        }
 
 
 @dataclass(frozen=True)
@@ -113,7 +179,24 @@ def progress_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) ->
             RaterProgress(row["name"], row["done"], row["total"], left, row["last_answer"])
         )
     design = settings_of(db)["design"]
-    return Progress(design["title"], design["protocol"], raters, sorted(excluded))
+    race = _race_in(db, design) if design.get("adaptive") else None
+    return Progress(design["title"], design["protocol"], raters, sorted(excluded), race)
+
+
+def _race_in(db: sqlite3.Connection, design: Mapping[str, Any]) -> RaceState:
+    decisions = queries.all_decisions(db)
+    rounds = [decision for decision in decisions if not decision.stop]
+    limits = design["budget"], design["margin"]
+    if not decisions:
+        return RaceState(0, 0, *limits, None, [])
+    last = decisions[-1]
+    judged = Counter(system for each in rounds for system in each.systems)
+    out = [system for system, _ in judged.most_common() if system not in last.systems]
+    systems = [
+        Contender(system, system in last.systems, judged[system], last.beaten.get(system))
+        for system in [*last.systems, *out]
+    ]
+    return RaceState(len(rounds), last.spent, *limits, last.stop, systems)
 
 
 def _try_analysis(analysis: Callable[..., T], judgments: Judgments) -> T | None:

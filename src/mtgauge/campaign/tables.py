@@ -2,13 +2,19 @@
 
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.power import ALPHA, POWER
-from mtgauge.campaign.state import Progress, Status
+from mtgauge.campaign.simulation import Simulation
+from mtgauge.campaign.state import Contender, Progress, RaceState, Status
 from mtgauge.phrases import duration, format_count, join_names
 from mtgauge.render.tables import Block, Cell, Number, Table, number
 
 _INTERIM = (
     "The campaign is still running. Stopping as soon as a difference looks significant makes "
     "false claims far likelier than the test says."
+)
+_ANY_TIME = "The campaign is still running. This verdict holds however often you look."
+_REOPENED = (
+    "The answers that count now do not bear out the stop. If the budget allows, the race goes on "
+    "when a rater next opens their link."
 )
 _FEWEST_CONTROLS = 5  # with fewer, the test of a rater's controls cannot be significant
 
@@ -25,7 +31,9 @@ def created_blocks(created: Created) -> list[Block]:
         f"{format_count(items['repeat'], 'repeat')}. Expect about {duration(created.hours)} of "
         "work."
     )
-    if created.identical_outputs:
+    if created.budget:
+        summary = summary.replace(": ", ": at most ", 1).replace("Expect about", "Expect up to")
+    elif created.identical_outputs:
         outputs = format_count(created.identical_outputs, "output")
         summary += f" {outputs} will share the rating of an identical one."
     raters = [
@@ -34,7 +42,7 @@ def created_blocks(created: Created) -> list[Block]:
         for rater in created.raters
     ]
     owner = f"Your own page, with the results:\n{created.owner_link}"
-    return [summary, _detectable_text(created), "\n".join(raters), owner]
+    return [summary, _outlook(created), "\n".join(raters), owner]
 
 
 def link_table(created: Created) -> Table:
@@ -60,16 +68,17 @@ def progress_table(progress: Progress) -> Table:
 
 
 def result_sections(status: Status) -> dict[str, list[Block]]:
+    race = status.progress.race
+    planned: dict[str, list[Block]] = {"Race": [_race_table(race)]} if race and race.rounds else {}
     if not status.quality:
-        return {}
+        return planned
     from mtgauge.human import tables
 
-    interim = [_INTERIM] if status.progress.done < status.progress.total else []
     sections = {
         "Ranking": status.ranking
         and [
             *tables.ranking_blocks(status.ranking),
-            *(interim or [status.ranking.verdict]),
+            *_conclusion(status, status.ranking.verdict),
             *rater_cautions(status),
         ],
         "Rater checks": tables.rater_blocks(status.quality),
@@ -77,7 +86,7 @@ def result_sections(status: Status) -> dict[str, list[Block]]:
         "Effort": status.effort and tables.effort_blocks(status.effort),
         "Agreement": status.agreement and tables.agreement_blocks(status.agreement),
     }
-    return {title: blocks for title, blocks in sections.items() if blocks}
+    return planned | {title: blocks for title, blocks in sections.items() if blocks}
 
 
 def rater_cautions(status: Status) -> list[str]:
@@ -100,7 +109,54 @@ def status_blocks(status: Status) -> list[Block]:
     return [progress_table(status.progress), str(status.progress), *results]
 
 
-def _detectable_text(created: Created) -> str:
+def simulation_blocks(result: Simulation) -> list[Block]:
+    figures = {
+        f"the leader is {result.best}, the best by all the ratings": result.best_found,
+        "a winner is claimed": result.winner_claimed,
+        "that claim is wrong": result.wrong_claims,
+    }
+    if result.within_margin:
+        figures["the rest are shown to be within the margin"] = result.within_margin
+    rows: list[list[Cell]] = [[name, number(100 * share, 1)] for name, share in figures.items()]
+    design = "Adaptive" if result.adaptive else "Even"
+    title = f"{design} design, with a budget of {format_count(result.budget, 'judgment')}"
+    key = (
+        f"{format_count(result.runs, 'run')} on {result.systems:,} systems and "
+        f"{format_count(result.segments, 'segment')}, tested over {result.unit}s. A run used "
+        f"{result.judgments:,.0f} of the {result.systems * result.segments:,} ratings on average."
+    )
+    return [Table(["outcome", "% of runs"], rows, title), key]
+
+
+def _race_table(race: RaceState) -> Table:
+    def state(own: Contender) -> str:
+        if own.in_race:
+            return "the winner" if race.stop == "winner" else "in the race"
+        if own.beaten_by:
+            return f"out: significantly worse than {own.beaten_by}"
+        return "out without proof, to fit the budget"
+
+    rows: list[list[Cell]] = [[s.system, number(s.rounds, 0), state(s)] for s in race.systems]
+    return Table(["system", "rounds", "state"], rows, "At the planner's last decision")
+
+
+def _conclusion(status: Status, verdict: str) -> list[Block]:
+    race = status.progress.race
+    if race is None:
+        return [_INTERIM if status.progress.is_running else verdict]
+    best = status.ranking and status.ranking.systems[0]
+    if race.stop == "winner" and not (best and best.rank == (1, 1)):
+        return [verdict, _REOPENED]
+    return [verdict, _ANY_TIME] if status.progress.is_running else [verdict]
+
+
+def _outlook(created: Created) -> str:
+    if created.budget:
+        return (
+            "The work is handed out in rounds, until the winner is clear or "
+            f"{format_count(created.budget, 'output')} are judged. `mtgauge campaign simulate` "
+            "shows on earlier ratings what such a budget finds."
+        )
     difference, by_documents, unit, reason = created.detectable
     if difference is None:
         return f"No difference can be detected: {reason}."

@@ -12,10 +12,13 @@ from mtgauge.phrases import join_names
 
 Lesson: TypeAlias = Mapping[str, Any]
 
-# For the severity of a built-in lesson, those that take its place in a campaign that lacks it.
-_STAND_INS = {
+# For a severity, those that take its place in a campaign that lacks it.
+STAND_INS = {
     "minor": ("minor", "major", "critical", "neutral"),
     "major": ("major", "critical", "minor", "neutral"),
+    "critical": ("critical", "major", "minor", "neutral"),
+    "non-translation": ("critical", "major", "minor", "neutral"),
+    "neutral": ("neutral",),
 }
 
 
@@ -82,7 +85,7 @@ def _adapt_lesson(lesson: Lesson, form: Form) -> Lesson:
 
 def _nearest_severity(wanted: str, form: Form) -> str:
     own = {severity["name"] for severity in form["severities"]}
-    return next(name for name in _STAND_INS[wanted] if name in own)
+    return next(name for name in STAND_INS[wanted] if name in own)
 
 
 def _lesson(given: Lesson, form: Form, place: str) -> Lesson:

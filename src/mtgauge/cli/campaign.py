@@ -1,5 +1,5 @@
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -12,13 +12,21 @@ from mtgauge.campaign.design import Design
 from mtgauge.campaign.design_file import read_design_file, read_labels
 from mtgauge.campaign.export import answers_to_export
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
-from mtgauge.cli.options.campaign import design_options
+from mtgauge.campaign.simulation import DEFAULT_RUNS
+from mtgauge.cli.human import Judged, judged_options
+from mtgauge.cli.options import seed_option
+from mtgauge.cli.options.campaign import design_options, margin_option
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.output import Output, output_option, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import end_progress, say
 from mtgauge.cli.study_file import mark_unused
-from mtgauge.phrases import format_count
+from mtgauge.exceptions import InputError
+from mtgauge.phrases import format_count, suggestion
+from mtgauge.scores import Scores
+from mtgauge.scoring.external_scores import metrics_named
+from mtgauge.stats.ranks import DEFAULT_ALPHA, UNITS
+from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files, read_inputs
 
 _file_argument = click.argument("file", metavar="FILE")
@@ -124,6 +132,43 @@ def status(file: str, excluded: tuple[str, ...], output: Output) -> None:
     """
     found = campaign.status(file, exclude_raters=excluded)
     output.emit(data=found.to_dict, blocks=lambda: tables.status_blocks(found))
+
+
+@command.command(short_help="Replay ratings, to see what a design and a budget would find.")
+@judged_options
+@click.option(
+    "--budget", required=True, type=click.IntRange(1), metavar="N",
+    help="How many outputs a run may have judged.",
+)  # fmt: skip
+@click.option("--adaptive", is_flag=True, help="Replay the adaptive design, not the even one.")
+@margin_option
+@click.option(
+    "-m", "--metric", metavar="COLUMN",
+    help="Take FILE for a table of metrics' scores, and replay this one.",
+)  # fmt: skip
+@click.option("--runs", default=DEFAULT_RUNS, show_default=True, help="How many studies to run.")
+@click.option(
+    "--alpha",
+    default=DEFAULT_ALPHA,
+    show_default=True,
+    help="The accepted chance of a false claim.",
+)
+@click.option(
+    "--unit", type=click.Choice(UNITS), help="What to test over. [default: documents, if known]"
+)
+@seed_option
+@output_options
+def simulate(judged: Judged, metric: str | None, output: Output, **design: Any) -> None:
+    """Run many studies on FILE, in which all systems are rated on the same segments.
+
+    \b
+    Examples:
+      mtgauge campaign simulate ratings.csv --budget 1200 --adaptive --documents documents.tsv
+      mtgauge campaign simulate scores.tsv -m comet --budget 1200
+    """
+    ratings, documents = _read_ratings(judged, metric)
+    result = campaign.simulate(ratings, documents=documents, **design)
+    output.emit(data=result.to_dict, blocks=lambda: tables.simulation_blocks(result))
 
 
 @command.command(short_help="Write the answers as JSON Lines, CSV, Excel or MQM TSV.")
@@ -272,6 +317,20 @@ def include(file: str, name: str) -> None:
     """
     campaign.include(file, name)
     Output("table", None).write(f"The answers of {name} count again.")
+
+
+def _read_ratings(
+    judged: Judged, metric: str | None
+) -> tuple[Mapping[str, Scores], Sequence[str] | None]:
+    """Read people's scores under the first criterion or a `metric`'s, and the documents."""
+    given = {name: value for name, value in vars(judged).items() if name != "ratings"}
+    given["scores" if metric else "judgments"] = given.pop("judgments")
+    study = StudyFiles(**given, **vars(judged.ratings)).load()
+    if metric is None:
+        return next(iter(study.human_scores().values())), study.corpus.documents
+    if not (named := metrics_named(metric, study.scores)):
+        raise InputError(f"There are no scores of {metric!r}. {suggestion(metric, study.scores)}")
+    return study.scores[named[0]], study.corpus.documents
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -40,6 +40,14 @@ if TYPE_CHECKING:
 @comparing_options
 @significance_options(TESTS, resamples="5,000")
 @click.option("--by", type=click.Choice(["domain"]), help="Give a ranking for each of these too.")
+@click.option(
+    "--adaptive", is_flag=True,
+    help="With the first metric, score only the outputs that are needed to find the best system.",
+)  # fmt: skip
+@click.option(
+    "--budget", type=click.IntRange(1), metavar="N",
+    help="With --adaptive: score at most this many outputs, of all systems together.",
+)  # fmt: skip
 @report_option("the errors and the segments")
 @click.option(
     "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
@@ -56,6 +64,8 @@ def command(
     comparing: Comparing,
     significance: Significance,
     by: str | None,
+    adaptive: bool,
+    budget: int | None,
     report: str | None,
     suites: tuple[str, ...],
     analysis: AnalysisOptions,
@@ -80,7 +90,7 @@ def command(
             **human.reading,
         )  # fmt: skip
     except LanguageError:
-        if files.language or by or results:
+        if files.language or by or results or adaptive or budget:
             raise
         from mtgauge.cli import leaderboard
 
@@ -98,6 +108,8 @@ def command(
         metrics,
         scores=study.scores | people,
         significance=significance,
+        adaptive=adaptive,
+        budget=budget,
         by=by,
         **comparing.keywords,
         **measures.keywords,

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from mtgauge.comparison.adaptive import MetricRace, check_adaptive, split_metrics
 from mtgauge.comparison.audit import Finding, audit
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
 from mtgauge.comparison.checkpoints import Checkpoints, find_checkpoints
@@ -17,7 +18,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
-from mtgauge.scores import ScoresByMetric
+from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.external_scores import (
@@ -30,6 +31,7 @@ from mtgauge.scoring.external_scores import (
 from mtgauge.stats.ranks import (
     DEFAULT_ALPHA,
     DEFAULT_SEED,
+    SEQUENTIAL,
     Method,
     Significance,
     as_significance,
@@ -119,6 +121,8 @@ def compare(
     combine: bool = False,
     margin: float | Mapping[str, float] | None = None,
     by: str | None = None,
+    adaptive: bool = False,
+    budget: int | None = None,
 ) -> Comparison:
     """Rank `systems` (outputs by name) under each metric, and give a verdict.
 
@@ -130,7 +134,8 @@ def compare(
     or the scores know them, else "segment". `significance` holds the options from `test` to `seed`
     in one. `combine` puts a ranking by all the metrics together first. `margin`, for every metric
     or by metric, adds the test that a system is worse by less than that. `by="domain"` adds a
-    ranking for each domain.
+    ranking for each domain. With `adaptive`, the first metric scores only the outputs that its
+    verdict needs, and no more than `budget`.
     """
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed
@@ -146,12 +151,20 @@ def compare(
         _check_domains(by, corpus)
         documents = corpus.documents or documents_in(scores)
         method = plan(options, len(names), documents, baseline=baseline, computes_tail=True)
+        check_adaptive(adaptive, budget, has_other_aim=combine or baseline is not None)
+        if adaptive:
+            costly, metrics = split_metrics(metrics)
+            race = MetricRace(costly, outputs, corpus, normalize, execution)
         results = all_scores(
             outputs, corpus, metrics, scores, normalize=normalize, execution=execution
         )
         own = list(results.values())[: len(results) - len(scores or {})]
         findings = audit(outputs, corpus)
         checks = count_remarks(outputs, corpus)
+        if adaptive:
+            named = {race.name: {"": Scores.from_values(race.name, [0])}, **results}
+            limit = _margins(margin, named).get(race.name)
+            results = {race.name: race.run(method, documents, budget, limit), **results}
         if combine:
             results = {COMBINED: combine_scores(results), **results}
         margins = _margins(margin, results)
@@ -165,6 +178,8 @@ def compare(
             )
             for metric, by_system in results.items()
         ]
+        if rankings and all(ranking.adaptive for ranking in rankings) and rankings[0].adaptive:
+            method = replace(method, test=SEQUENTIAL, unit=rankings[0].adaptive.unit)
         check_metrics_agree(rankings)
         for by_system in own:
             check_references_agree(by_system, outputs, corpus, execution)

@@ -17,11 +17,13 @@ from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import BY_PEOPLE, Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance, tails
 from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
+from mtgauge.stats.sequential import Tally
 from mtgauge.stats.significance import Pairs, Sample
 
 INTERVAL_LEVEL = 0.95
 INTERVAL_RESAMPLES = 2000
 POWER = 0.8  # the chance of finding a difference that is called detectable
+_CLEARLY_FEWER = 0.9  # of the leader's judgments; a few may be under way
 
 _Test = Callable[[Sample, Pairs, int, int, float], Array]
 _TESTS: dict[str, _Test] = {
@@ -65,12 +67,25 @@ class RankedPair(Pair):
 
 
 @dataclass(frozen=True)
+class Adaptive:
+    """What an adaptive design did. It is tested over each `unit`, whatever the method says.
+
+    `judgments` counts each system's. The `unproven` got clearly fewer than the leader, though they
+    are not shown to be worse than any system.
+    """
+
+    unit: str
+    judgments: Mapping[str, int]
+    unproven: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Ranking:
     """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank.
 
     `metric` is the spec as it was typed, and `label` its name in a sentence. `top` are the systems
     that are not significantly worse than the best. `raters_linked` is false if some systems share
-    no rater with the others.
+    no rater with the others. `adaptive` is there if the ratings so far chose the next outputs.
     """
 
     metric: str
@@ -83,6 +98,7 @@ class Ranking:
     top: Sequence[str] = ()
     margin: float | None = None
     raters_linked: bool = True
+    adaptive: Adaptive | None = None
 
     def pair(self, one: str, other: str) -> RankedPair:
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
@@ -110,6 +126,8 @@ def rank_systems(
     With a `margin`, also test whether each challenger is worse by less than that.
     """
     model, names = next(iter(by_system.values())), list(by_system)
+    if model.raced:
+        return _rank_raced(by_system, model.raced.unit, method, margin)
     sign = 1 if model.reduction.higher_is_better else -1
     is_sampled = isinstance(model.reduction, Mean) and model.reduction.sampled
     sample, is_whole = (
@@ -157,6 +175,62 @@ def rank_systems(
         top=_top_group(best_first, pairs, method.baseline),
         margin=margin,
         raters_linked=len(set(groups.values())) == 1,
+    )
+
+
+def with_fitted_scores(by_system: Mapping[str, Scores]) -> dict[str, Scores]:
+    """Give raced systems the scores that they would have on all the segments that were judged.
+
+    Their plain means would be over different segments, some harder than others.
+    """
+    fitted = _tally(by_system, 1).scores
+    return {
+        name: replace(own, system_score=float(np.clip(score, *own.reduction.range)))
+        for (name, own), score in zip(by_system.items(), fitted, strict=True)
+    }
+
+
+def _tally(by_system: Mapping[str, Scores], sign: int) -> Tally:
+    raced = [scores.raced for scores in by_system.values() if scores.raced]
+    return Tally(sign * np.stack([own.values for own in raced]), raced[0].units)
+
+
+def _rank_raced(
+    by_system: Mapping[str, Scores], unit: str, method: Method, margin: float | None
+) -> Ranking:
+    """Rank by the tests of the race itself, which hold however it was steered and stopped."""
+    model, names = next(iter(by_system.values())), list(by_system)
+    sign = 1 if model.reduction.higher_is_better else -1
+    tally = _tally(by_system, sign)
+    order, beats = tally.best_first(method.alpha), tally.beats(method.alpha)
+    pairs = []
+    for a, b in _positions_to_test(names, order, method.baseline, model.label):
+        holder, challenger = (a, b) if method.baseline is None else (b, a)
+        within = None if margin is None else tally.p_within(holder, challenger, margin)
+        pairs.append(
+            RankedPair(
+                *(names[a], names[b], float(sign * tally.leads[a, b] + 0)),
+                p=float(tally.p_values[a, b]),
+                p_adjusted=float(min(tally.p_better[a, b], tally.p_better[b, a])),
+                winner=names[a] if beats[a, b] else names[b] if beats[b, a] else None,
+                no_worse=None if within is None else within <= method.alpha,
+                p_no_worse=within,
+            )
+        )
+    place, standings = places([names[n] for n in order], pairs), []
+    for n in order:
+        score, reach = by_system[names[n]].score, tally.reach(n, 1 - INTERVAL_LEVEL)
+        ends = np.clip(score + sign * np.array(reach or (0, 0)), *model.reduction.range)
+        interval = reach and (float(ends.min()), float(ends.max()))
+        standings.append(Standing(names[n], score, interval, *place[names[n]]))
+    top, counts = [n for n in order if not beats[:, n].any()], tally.judged.sum(axis=1).tolist()
+    unproven = [names[n] for n in top if counts[n] < _CLEARLY_FEWER * counts[top[0]]]
+    units = len(np.unique(tally.units[tally.judged.any(axis=0)]))
+    return Ranking(
+        *(model.metric, model.label, model.signature, sign > 0, units, standings, pairs),
+        top=[names[n] for n in top],
+        margin=margin,
+        adaptive=Adaptive(unit, {names[n]: counts[n] for n in order}, unproven),
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.checkpoints import Checkpoints
-from mtgauge.comparison.ranking import INTERVAL_LEVEL, Ranking
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, Adaptive, Ranking
 from mtgauge.phrases import decimals_for, format_count, p_value
 from mtgauge.render.tables import (
     Block,
@@ -19,7 +19,7 @@ from mtgauge.render.tables import (
     rank_text,
 )
 from mtgauge.scoring.tables import signatures
-from mtgauge.stats.ranks import Pair
+from mtgauge.stats.ranks import SEQUENTIAL, Method, Pair
 
 if TYPE_CHECKING:
     from mtgauge.comparison.domains import DomainComparison
@@ -35,6 +35,8 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
         blocks.append(ranking_table(ranking, baseline))
         if pairs:
             blocks.append(pairs_table(ranking))
+        if ranking.adaptive:
+            blocks.append(describe_adaptive(ranking.adaptive, comparison.method))
     if not blocks:
         return [comparison.verdict]
     if counts := comparison.checks:
@@ -48,6 +50,16 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
         blocks += [*domain_tables(domain, baseline), f"{domain.domain}: {domain.verdict}"]
     key = "Each cluster is significantly better than all below it. " if baseline is None else ""
     return [*blocks, f"{key}{comparison.method}", signatures(comparison.scores), comparison.verdict]
+
+
+def describe_adaptive(adaptive: Adaptive, method: Method) -> str:
+    """Say what the scores of an adaptive design are and, unless `method` does, how it is tested."""
+    own = replace(method, test=SEQUENTIAL, unit=adaptive.unit)
+    spent = format_count(sum(adaptive.judgments.values()), "judgment")
+    return (
+        f"The design was adaptive, with {spent}. Each score is fitted to all the segments that "
+        f"were judged, from the differences within them.{'' if own == method else f' {own}'}"
+    )
 
 
 def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
@@ -66,6 +78,10 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
         columns.append(ADJUSTED)
         for row, standing in zip(rows, ranking.systems, strict=True):
             row.append(number(standing.adjusted, decimals))
+    if ranking.adaptive:
+        columns.append("judgments")
+        for row, count in zip(rows, ranking.adaptive.judgments.values(), strict=True):
+            row.append(Number(count, f"{count:,}"))
     if baseline is not None:
         for row, standing in zip(rows, ranking.systems, strict=True):
             row += _against_baseline(ranking, standing.system, baseline, decimals)

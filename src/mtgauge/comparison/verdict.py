@@ -12,10 +12,12 @@ from mtgauge.phrases import (
     decimals_for,
     format_count,
     join_names,
+    left_unproven,
     only_system,
 )
 from mtgauge.scores import Reduction, Scores
 from mtgauge.stats.ranks import Method
+from mtgauge.stats.sequential import smallest_anytime_p
 from mtgauge.stats.significance import smallest_p
 
 _MOST_NAMED = 6
@@ -90,6 +92,7 @@ class _Case:
     ) -> None:
         self.main, self.others, self.method, self.ranking = main, others, method, main.ranking
         self.best = self.ranking.systems[0].system
+        self.unit = (self.ranking.adaptive or method).unit
         tainted = [f for f in audit if f.kind == "reference_from_system"]
         self.favoured = [name for finding in tainted for name in finding.systems]
         shifts = [f for f in audit if f.kind == "shifted_lines" and not main.is_by_people]
@@ -124,6 +127,8 @@ class _Case:
             elif lead == 0:
                 second = f"{best} has the same score as {pair.b}"
             second += self._reach(pair)
+        if ranking.adaptive and ranking.adaptive.unproven:
+            second += f"; {left_unproven(ranking.adaptive.unproven)}"
         if ranking.margin is not None:
             second += self._margin_of_challengers()
         third = self._next_step(self._dissent_on_best(), is_settled=not rivals)
@@ -199,13 +204,14 @@ class _Case:
             size = self.main.amount(pair.detectable)
             return f"; this test set can detect a difference of about {size}"
         if self._is_blind:
-            units = format_count(self.ranking.units, self.method.unit)
+            units = format_count(self.ranking.units, self.unit)
             return f"; {units} cannot show any difference"
         return ""
 
     @property
     def _is_blind(self) -> bool:
-        return smallest_p(self.ranking.units) * len(self.ranking.pairs) > self.method.alpha
+        smallest = smallest_anytime_p if self.ranking.adaptive else smallest_p
+        return smallest(self.ranking.units) * len(self.ranking.pairs) > self.method.alpha
 
     def _margin_of_challengers(self) -> str:
         within = [p.b for p in self.ranking.pairs if p.a == self.best and p.no_worse]
@@ -242,7 +248,7 @@ class _Case:
 
     def _next_step(self, dissent: str, *, is_settled: bool) -> str:
         """The one thing to do next. `dissent` is what the other measures say."""
-        main, units = self.main, f"{self.method.unit}s"
+        main, units = self.main, f"{self.unit}s"
         is_overlap_only = all(m.is_overlap for m in [main, *self.others])
         confirm = "check with -m comet or with people (mtgauge campaign)"
         if self.shifted:
@@ -253,6 +259,8 @@ class _Case:
             step = "go by people's verdict for texts like these"
         elif main.is_by_people:
             step = f"have more {units} judged, or choose by cost and speed"
+        elif self.ranking.adaptive and self.ranking.adaptive.unproven:
+            step = "raise --budget, or choose by cost and speed"
         elif self._is_blind:
             step = f"add more {units} and compare again"
         elif is_overlap_only and dissent:

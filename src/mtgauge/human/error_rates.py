@@ -89,6 +89,11 @@ def errors(
             )
         if 0 < len(judgments.models) < len(judgments.raters):
             warn(f"The errors that {judgments.by_whom} marked are counted together.")
+        if judgments.is_adaptive:
+            warn(
+                "The design was adaptive, so the systems' errors are counted on different "
+                "segments. Read them as profiles, and compare the systems with human rank."
+            )
         if costs.unused:
             warn(f"The weight of {join_names(costs.unused)} applies to no error.")
     return MarkedErrors(systems, str(costs), warnings, judgments.by_whom)

@@ -17,8 +17,10 @@ from mtgauge.io.direction import higher_is_better
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.metrics.ter import TER
 from mtgauge.phrases import format_count, join_names, suggestion
-from mtgauge.scores import Array, Mean, Positions, document_labels, number_labels, ratio
+from mtgauge.scores import Array, Mean, Positions, Raced, document_labels, number_labels, ratio
+from mtgauge.stats.ranks import UNITS
 from mtgauge.stats.raters import Allowance, Ratings, allow_for_raters
+from mtgauge.stats.sequential import Tally
 
 Kind: TypeAlias = Literal["score", "errors", "rank", "post-edit"]
 
@@ -79,9 +81,26 @@ class Measure:
     @cached_property
     def allowance(self) -> Allowance | None:
         """The rows with the raters' harshness taken out, if the systems had different raters."""
-        if self.ratings is None:
+        if self.ratings is None or self.raced:
             return None
-        rows, values = self.ratings
+        return allow_for_raters(self.rows, self._number_ratings(*self.ratings, self.documents))
+
+    @cached_property
+    def raced(self) -> list[Raced] | None:
+        """Each system's ratings by block, if an adaptive design chose them."""
+        units = {row.adaptive_unit for row in self.judgments} - {None}
+        if self.ratings is None or not units:
+            return None
+        # Early in a race by documents, only one may have been judged. It is still one unit.
+        documents = (self.documents or self.labels("document")) if "document" in units else None
+        system, segment, rater, unit, values = self._number_ratings(*self.ratings, documents)
+        block, known = segment * (rater.max() + 1) + rater, ~np.isnan(values)
+        tally = Tally.of(len(self.systems), system[known], block[known], unit[known], values[known])
+        return [Raced(own, tally.units, UNITS[bool(documents)]) for own in tally.values]
+
+    def _number_ratings(
+        self, rows: Sequence[Judgment], values: Array, documents: Sequence[str] | None
+    ) -> Ratings:
         columns = []
         raters = sorted({row.rater for row in rows})
         for own, names in (("system", self.systems), ("segment", self.segments), ("rater", raters)):
@@ -89,8 +108,8 @@ class Measure:
             columns.append(np.array([positions[getattr(row, own)] for row in rows], dtype=np.intp))
         order = np.lexsort([values, *columns])  # so that the rows' order does not matter
         system, segment, rater = (column[order] for column in columns)
-        unit = number_labels(self.documents)[1][segment] if self.documents else segment
-        return allow_for_raters(self.rows, Ratings(system, segment, rater, unit, values[order]))
+        unit = number_labels(documents)[1][segment] if documents else segment
+        return Ratings(system, segment, rater, unit, values[order])
 
 
 def check_judgments(judgments: Judgments) -> None:

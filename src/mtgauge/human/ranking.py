@@ -9,7 +9,8 @@ from itertools import combinations
 import numpy as np
 
 from mtgauge.comparison.data_checks import warn_of_unlinked
-from mtgauge.comparison.ranking import own_intervals, rank_systems
+from mtgauge.comparison.ranking import Adaptive, own_intervals, rank_systems
+from mtgauge.comparison.tables import describe_adaptive
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human import measures
@@ -25,6 +26,7 @@ from mtgauge.scores import Array, Scores, sum_by_label
 from mtgauge.stats.ranks import (
     DEFAULT_ALPHA,
     DEFAULT_SEED,
+    SEQUENTIAL,
     TESTS,
     Difference,
     Method,
@@ -83,6 +85,9 @@ def rank(
         found = chosen_measures(judgments, criterion, kind, costs, standardize, purpose, threshold)
         for each in found:
             method = _plan(each, options)
+            if each.raced:
+                _check_adaptive(procedure, average, options, each.raced[0].unit)
+                method = replace(method, test=SEQUENTIAL, unit=each.raced[0].unit)
             if each.kind == "rank" or procedure in MODELS:
                 _check_rankings(each, procedure, is_plain=is_plain)
                 rankings.append(_by_preferences(each, procedure, method))
@@ -103,6 +108,19 @@ def _check_choices(procedure: str, average: str, *, is_plain: bool) -> None:
         raise InputError(
             f"The procedure {procedure} has its own test and average. Leave out --test, "
             "--standardize and --average, or --procedure."
+        )
+
+
+def _check_adaptive(procedure: str, average: str, options: Significance, unit: str) -> None:
+    if (
+        procedure != "default"
+        or average != "segments"
+        or options.test
+        or options.unit not in (None, unit)
+    ):
+        raise InputError(
+            "These judgments are from an adaptive design, and only its own test keeps the error "
+            "rate. Leave out --procedure, --test, --unit and --average."
         )
 
 
@@ -157,13 +175,16 @@ def _by_scores(
             _balance_domains(measure, procedure),
             raw and _balance_domains(raw, procedure),
         )
-    ranked, pairs = _places_and_pairs(measure, procedure, method, _counts(measure))
+    ranked, pairs, adaptive = _places_and_pairs(measure, procedure, method, _counts(measure))
     if raw is not None:
         means = dict(zip(raw.systems, raw.means.tolist(), strict=True))
+        means |= {name: own.score for name, own in as_scores(raw).items()} if adaptive else {}
         ranked = [replace(p, raw=None if math.isnan(m := means[p.system]) else m) for p in ranked]
     if procedure in PUBLISHED:
         steps = PUBLISHED[procedure].description
         description = f"It uses {steps}, at alpha = {method.alpha:g} without correction."
+    elif adaptive:
+        description = f"{method} {describe_adaptive(adaptive, method)}"
     elif method.test in RANK_TESTS:
         description = str(method)
     else:
@@ -175,7 +196,7 @@ def _by_scores(
     )
     return Standings(
         measure.criterion, measure.name, higher, procedure, description, ranked, pairs,
-        raters_linked=len(groups) < 2,
+        raters_linked=len(groups) < 2, adaptive=adaptive,
     )  # fmt: skip
 
 
@@ -206,7 +227,7 @@ def _counts(measure: Measure) -> Counter[str]:
 
 def _places_and_pairs(
     measure: Measure, procedure: str, method: Method, counts: Mapping[str, int]
-) -> tuple[list[Place], Sequence[Pair]]:
+) -> tuple[list[Place], Sequence[Pair], Adaptive | None]:
     """Test all pairs of systems, and give each system its place, best first.
 
     `procedure` is "default" or one of `PUBLISHED`. `counts` are the systems' judgments.
@@ -216,7 +237,8 @@ def _places_and_pairs(
     names = list(by_system)
     undefined = [Place(name, counts[name]) for name in measure.systems if name not in by_system]
     if not names:
-        return undefined, []
+        return undefined, [], None
+    adaptive = None
     documents = measure.documents if method.unit == "document" else None
     if method.unit == "document" and documents is None:
         documents = measure.labels("document")
@@ -224,11 +246,12 @@ def _places_and_pairs(
         ranking = rank_systems(by_system, method, documents)
         pairs = [Pair(p.a, p.b, p.delta, p.p, p.p_adjusted, p.winner) for p in ranking.pairs]
         intervals = {standing.system: standing.interval for standing in ranking.systems}
-        names = list(intervals)
+        names, adaptive = list(intervals), ranking.adaptive
     else:
         intervals = dict(zip(names, own_intervals(by_system, documents, method.seed), strict=True))
         pairs = _test_on_ranks(by_system, measure, PUBLISHED.get(procedure), method, documents)
-    _warn_of_unshared(by_system)
+    if not adaptive:
+        _warn_of_unshared(by_system)
     find_clusters = PUBLISHED[procedure].clusters if procedure in PUBLISHED else clusters
     place, wins = places(names, pairs, find_clusters), Counter(pair.winner for pair in pairs)
     ranked = [
@@ -239,9 +262,9 @@ def _places_and_pairs(
         )
         for name in names
     ]
-    if domains := measure.labels("domain"):
+    if not adaptive and (domains := measure.labels("domain")):
         ranked = [replace(p, groups=_by_domain(by_system[p.system], domains)) for p in ranked]
-    return [*ranked, *undefined], pairs
+    return [*ranked, *undefined], pairs, adaptive
 
 
 def _test_on_ranks(

@@ -1,6 +1,6 @@
 """Signs that a rater did not take care. They are reasons to look, and exclude nobody."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean, median
@@ -12,13 +12,14 @@ from mtgauge.human.measures import Kind, parts, value_of
 from mtgauge.human.procedures import signed_rank
 from mtgauge.human.reliability import RaterValue, against_others, on_rankings
 from mtgauge.human.weights import Weights
-from mtgauge.judgments import Judgment, Judgments
+from mtgauge.judgments import PLANTED, Judgment, Judgments
 from mtgauge.phrases import join_names
 from mtgauge.scores import Array
 
 FLAGS = {
     "failed controls": "did not judge degraded copies significantly worse than their originals",
     "missed checks": "missed most of the planted errors",
+    "accepts all": "kept most of the false suggestions",
     "constant": "gave the same answer every time",
     "rushed": "took under a second an item, or under a third of the usual time",
     "outlying": "agrees with the others far less than the usual rater does",
@@ -32,7 +33,8 @@ _FAR_LESS = {"pearson": 0.4, "percent": 0.25}  # than the median rater
 class Rater:
     """`seconds` is the median time. `control_p` is the one-sided signed-rank test of the `controls`
     against their originals; `controls_noticed` of them were judged worse. `agreement` is the
-    correlation with the other raters, or for rankings the share of equal labels.
+    correlation with the other raters, or for rankings the share of equal labels. Of the marks that
+    were `suggested`, and of the false ones that were `planted`, some were kept as they stood.
     """
 
     rater: str
@@ -44,6 +46,10 @@ class Rater:
     control_p: float | None
     agreement: float | None
     flags: Sequence[str]
+    suggested: int = 0
+    suggested_kept: int = 0
+    planted: int = 0
+    planted_kept: int = 0
 
 
 @dataclass(frozen=True)
@@ -113,9 +119,12 @@ def _rater(rows: Sequence[Judgment], kind: Kind, weights: Weights, peers: _Peers
     checks = [span.category.lower() for span in spans if span.severity == "hotw-test"]
     # To edit every output is no sign of carelessness; to edit none may be.
     is_constant = len(set(answers)) == 1 and not (kind == "post-edit" and answers[0])
+    suggestions = _count_suggestions(rows)
+    planted = suggestions["planted"]
     applies = [
         p is not None and p >= 0.05,
         len(checks) >= _FEWEST and checks.count("missed") > len(checks) / 2,
+        planted >= _FEWEST and suggestions["planted_kept"] > planted / 2,
         len(answers) >= _FEWEST and is_constant,
         len(rows) >= _FEWEST and seconds is not None and seconds < max(1, peers.seconds / 3),
         name in peers.outliers,
@@ -130,7 +139,24 @@ def _rater(rows: Sequence[Judgment], kind: Kind, weights: Weights, peers: _Peers
         control_p=p,
         agreement=peers.agreement.get(name),
         flags=[flag for flag, does in zip(FLAGS, applies, strict=True) if does],
+        **suggestions,
     )
+
+
+def _count_suggestions(rows: Sequence[Judgment]) -> Counter[str]:
+    """Count the true and the false suggestions, under the names of `Rater`'s fields."""
+    counts: Counter[str] = Counter()
+    for row in rows:
+        for span in row.suggested_errors or ():
+            kind = "planted" if span.cause == PLANTED else "suggested"
+            severity = "hotw-test" if kind == "planted" else span.severity
+            counts[kind] += 1
+            counts[f"{kind}_kept"] += any(
+                (own.severity, own.start, own.end, own.side) == (severity, *span[1:4])
+                and (kind == "planted" or own.category == span.category)
+                for own in row.errors or ()
+            )
+    return counts
 
 
 def _margins(rows: Sequence[Judgment], answer: Callable[[Judgment], float]) -> Array:

@@ -4,8 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from mtgauge.comparison.ranking import Adaptive
 from mtgauge.judgments import OVERALL
-from mtgauge.phrases import UNLINKED_RATERS, no_clear_winner, not_told_apart, only_system
+from mtgauge.phrases import (
+    UNLINKED_RATERS,
+    left_unproven,
+    no_clear_winner,
+    not_told_apart,
+    only_system,
+)
 from mtgauge.stats.ranks import Pair
 
 
@@ -35,7 +42,8 @@ class Standings:
     """The systems under one criterion, best first. `measure` says what their scores are.
 
     `raters_linked` is false if some systems share no rater with the others. `judged_by` names the
-    models, if the raters were not people.
+    models, if the raters were not people. `adaptive` is there if the ratings so far chose the next
+    outputs.
     """
 
     criterion: str
@@ -47,6 +55,7 @@ class Standings:
     pairs: Sequence[Pair] = ()
     raters_linked: bool = True
     judged_by: str = "people"
+    adaptive: Adaptive | None = None
 
     @property
     def verdict(self) -> str:
@@ -62,7 +71,10 @@ class Standings:
         if not rivals:
             beaten = others[0].system if len(others) == 1 else "each of the others"
             return f"By {by}, {top.system} is significantly better than {beaten}."
-        return no_clear_winner(by, f"{top.system} comes first, but {not_told_apart(rivals)}")
+        reason = f"{top.system} comes first, but {not_told_apart(rivals)}"
+        if self.adaptive and self.adaptive.unproven:
+            reason += f"; {left_unproven(self.adaptive.unproven)}"
+        return no_clear_winner(by, reason)
 
     def _beats(self, one: Place, other: Place) -> bool:
         """Whether `one` is significantly better: by their test, or else by their ranks."""

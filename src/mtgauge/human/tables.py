@@ -231,6 +231,13 @@ def rater_blocks(result: RaterQuality) -> list[Block]:
         ]
         for own in result.raters
     ]
+    if any(own.suggested or own.planted for own in result.raters):
+        columns += ["suggestions kept", "false ones kept"]
+        for row, own in zip(rows, result.raters, strict=True):
+            row[-1:-1] = [
+                f"{own.suggested_kept:,} of {own.suggested:,}",
+                f"{own.planted_kept:,} of {own.planted:,}",
+            ]
     raised = {flag for own in result.raters for flag in own.flags}
     notes = [f"{flag}: {meaning}." for flag, meaning in FLAGS.items() if flag in raised]
     notes.append("Nobody is excluded unless --exclude-rater says so." if notes else "No flags.")

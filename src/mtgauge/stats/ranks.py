@@ -24,6 +24,7 @@ Beats: TypeAlias = NDArray[np.bool_]
 DEFAULT_ALPHA = 0.05
 DEFAULT_SEED = 12345
 TESTS = {"randomisation": "approximate randomisation", "bootstrap": "the paired bootstrap"}
+SEQUENTIAL = "sequential"  # the test of an adaptive design, which nobody chooses
 UNITS = ("segment", "document")
 
 _FEWEST_RESAMPLES = 5000
@@ -199,6 +200,8 @@ def describe_method(method: Method) -> str:
     pairs = "all pairs" if method.baseline is None else f"each system against {method.baseline}"
     if method.test in TESTS:
         test = f"{TESTS[method.test]} over {method.unit}s {describe_resamples(method)}"
+    elif method.test == SEQUENTIAL:
+        test = f"a sequential test on their shared {method.unit}s, which holds at every look"
     else:
         test = f"the two-sided {method.test} test on {method.unit}s"
     return f"{pairs} by {test}, {describe_correction(method.alpha)}"

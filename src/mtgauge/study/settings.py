@@ -27,7 +27,8 @@ _ALIASES = {
     "score_tables": "scores",
     "excluded": "exclude_rater",
 }
-_PATHS = "systems references source documents test_set scores judgments post_edits items after"
+_PATHS = """systems references source documents test_set scores judgments post_edits items after
+prefill"""
 _FILE_VALUES = ("input_format", "delimiter", "header_row")
 
 

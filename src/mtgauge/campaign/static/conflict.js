@@ -18,8 +18,9 @@ export class ConflictChooser {
       { tabindex: -1 },
       "You answered this segment in two windows. Both answers are kept. Which one is to count?",
     );
+    const alone = { ...view.row, column: undefined };
     const options = answers.map((answer, at) => {
-      const preview = new RowView(view.row, view.form, view.languages, () => {});
+      const preview = new RowView(alone, view.form, view.languages, () => {});
       preview.update({ ...view.state, answer, draft: null, conflicts: [] });
       const inSource = answer.errors?.some(({ side }) => side === "source");
       return make(
@@ -35,8 +36,7 @@ export class ConflictChooser {
       );
     });
     this.panel = make("div", { class: "panel conflict" }, this.heading, make("ul", {}, ...options));
-    view.element.append(this.panel);
-    view.element.classList.add("current");
+    view.open(this.panel);
   }
 
   focus() {
@@ -50,7 +50,6 @@ export class ConflictChooser {
 
   close() {
     this.panel.remove();
-    this.view.element.classList.remove("current");
-    this.view.rest();
+    this.view.close();
   }
 }

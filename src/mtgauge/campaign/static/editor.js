@@ -55,8 +55,7 @@ export class Editor {
     this.next = button("Next", () => this.submit(), { key: "Enter", class: "primary" });
     this.note = make("p", { class: "note", role: "alert" });
     this.panel = this.#panel();
-    view.element.append(this.panel);
-    view.element.classList.add("current");
+    view.open(this.panel);
     this.#describe();
     this.#show();
   }
@@ -69,8 +68,7 @@ export class Editor {
     this.#abort.abort();
     for (const part of [this.panel, this.field?.element, ...this.ranks.map((r) => r.element)])
       part?.remove();
-    this.view.element.classList.remove("current");
-    this.view.rest();
+    this.view.close();
   }
 
   focus() {
@@ -241,9 +239,17 @@ export class Editor {
 
   #panel() {
     const { back } = this.actions;
+    const { row, answer } = this.view;
     return make(
       "div",
       { class: "panel" },
+      !answer &&
+        !!row.suggested?.length &&
+        make(
+          "small",
+          {},
+          "These marks are suggestions. Keep, change or remove each, and add your own.",
+        ),
       this.marking?.element,
       this.scales.length > 0 &&
         make("div", { class: "scales" }, ...this.scales.map((s) => s.element)),
@@ -334,12 +340,12 @@ function goTo(control) {
 }
 
 /** @param {Form} form @param {Row} row @returns {Answer} */
-function blankAnswer({ task, scales }, { outputs }) {
+function blankAnswer({ task, scales }, { outputs, suggested = [] }) {
   return {
     seconds: 0,
     scores: scales.length ? {} : undefined,
     ranks: task === "rank" ? outputs.map(() => null) : undefined,
-    errors: task === "mark" ? [] : undefined,
+    errors: task === "mark" ? suggested : undefined,
     text: task === "edit" ? outputs[0].text : undefined,
   };
 }

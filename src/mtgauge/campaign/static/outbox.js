@@ -123,7 +123,7 @@ export class Outbox {
 
   /** Take in a page's rows, unless newer word has come. @param {Row[]} rows @param {number} askedAt */
   learn(rows, askedAt) {
-    for (const { item, original, outputs, ...state } of rows) {
+    for (const { item, original, outputs, column, suggested, ...state } of rows) {
       if (item !== undefined && (this.#stored.get(item)?.[1] ?? -1) < askedAt)
         this.#store(item, { ...UNTOUCHED, ...state }, askedAt);
     }

@@ -14,7 +14,7 @@ import {
 } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Memory, Outbox } from "./outbox.js";
-import { isSameAnswer, RowView } from "./row.js";
+import { isSameAnswer, RowView, viewsOf } from "./row.js";
 import * as screen from "./screen.js";
 
 const TYPING_DELAY = 400; // milliseconds for which a change waits for the next, to be sent with it
@@ -164,7 +164,7 @@ class Rater {
       if (this.#page?.rows.some(({ item }) => item === row.item)) this.#page = page;
       this.#follow(row.item, false);
     }
-    if (!this.outbox.size) screen.showProgress(page.progress);
+    if (!this.outbox.size) this.#showProgress(page.progress);
     return page;
   }
 
@@ -251,17 +251,10 @@ class Rater {
   #showPage(page, item) {
     this.#page = page;
     const form = this.#enterStage(page.stage);
-    const views = page.rows.map((row) => {
-      /** @type {RowView} */
-      const view = new RowView(row, form, this.session.languages, () => this.#open(view));
-      if (row.item !== undefined) view.update(this.outbox.state(row.item));
-      return view;
-    });
+    const views = viewsOf(page.rows, form, this.session.languages, (view) => this.#open(view));
     this.#views = views.filter((view) => view.isAsked);
-    screen.showRows(
-      form,
-      views.map((view) => view.element),
-    );
+    for (const view of this.#views) view.update(this.outbox.state(view.row.item ?? 0));
+    screen.showRows(form, [...new Set(views.map((view) => view.element))]);
     const wanted = this.#views.find(({ row }) => row.item === item);
     this.#open(wanted ?? this.#views.find(({ answer }) => !answer) ?? this.#views[0]);
   }
@@ -276,6 +269,9 @@ class Rater {
   #showEnd({ previous, progress }) {
     const review =
       previous === null ? [] : [button("Go back to my answers", () => this.#load(previous))];
+    if (!progress.total && this.session.adaptive) {
+      return this.#showMessage("Nothing to do", "The study needs no more answers for now.");
+    }
     if (!progress.total) {
       return this.#showMessage("Nothing to do yet", "The organiser has given you no work so far.");
     }
@@ -418,13 +414,19 @@ class Rater {
     return true;
   }
 
+  /** In an adaptive campaign the total grows with each share, and so is no goal. @param {Progress} progress */
+  #showProgress(progress) {
+    if (this.session.adaptive) screen.showCount(`${progress.done} done`);
+    else screen.showProgress(progress);
+  }
+
   /** @param {Progress} [progress] */
   #showSaving(progress) {
     const { failure, size, refused } = this.outbox;
     const kept = this.memory.works
       ? "Your work is kept in this browser"
       : "Keep this window open: your work is here";
-    if (progress) screen.showProgress(progress);
+    if (progress) this.#showProgress(progress);
     const rest = refused.length ? "Not all saved" : "Saved";
     screen.showSaving(failure ? "Not saved yet" : size ? "Saving…" : rest);
     screen.showTrouble(

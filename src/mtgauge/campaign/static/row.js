@@ -15,44 +15,94 @@ export function isSameAnswer(one, other) {
   return JSON.stringify(one, inOrder) === JSON.stringify(other, inOrder);
 }
 
+/**
+ * Make the views of a page's rows. Those that stand side by side share their element and original.
+ * @param {Row[]} rows
+ * @param {Form} form
+ * @param {Languages} languages
+ * @param {(view: RowView) => void} open
+ */
+export function viewsOf(rows, form, languages, open) {
+  /** @type {Row[][]} */
+  const segments = [];
+  for (const row of rows) {
+    if (row.column) segments.at(-1)?.push(row);
+    else segments.push([row]);
+  }
+  return segments.flatMap((own) => {
+    if (own.length > 1) {
+      const texts = own.map(({ outputs }) => outputs[0]);
+      for (const [at, words] of differences(texts).entries()) texts[at].differing = words;
+    }
+    /** @type {RowView[]} */
+    const views = [];
+    for (const row of own) views.push(new RowView(row, form, languages, open, views[0]));
+    return views;
+  });
+}
+
 export class RowView {
   /** @type {State} */
   state = { answer: null, draft: null, version: "", revision: 0, conflicts: [] };
+  isOpen = false;
 
-  /** @param {Row} row @param {Form} form @param {Languages} languages @param {() => void} open */
-  constructor(row, form, languages, open) {
+  /**
+   * @param {Row} row
+   * @param {Form} form
+   * @param {Languages} languages
+   * @param {(view: RowView) => void} open
+   * @param {RowView} [first] The view in the first column, if this one stands beside it.
+   */
+  constructor(row, form, languages, open, first) {
     this.row = row;
     this.form = form;
     this.languages = languages;
     const side = form.shows === "source" ? "source" : "target";
-    this.original = row.original && textElement(row.original, languages[side]);
+    /** @type {HTMLElement | null} */
+    this.original = first?.original ?? (row.original && textElement(row.original, languages[side]));
     this.outputs = row.outputs.map((shown) => textElement(shown, languages.target));
     this.cells = this.outputs.map((text) => make("div", { class: "output" }, text));
-    this.badge = button("", open, { class: "badge" });
-    this.element = make(
-      "section",
-      { class: `row ${this.isAsked ? "asked" : "context"}` },
-      this.original &&
-        make(
-          "div",
-          { class: "original", "data-label": capitalize(form.shows ?? "") },
-          this.original,
-        ),
-      make(
-        "div",
-        {
-          class: "outputs",
-          "data-label": this.cells.length > 1 ? "Translations: 1 is the best" : "Translation",
-        },
-        ...this.cells,
-      ),
-      this.isAsked ? this.badge : make("span", { class: "badge" }, "Context"),
-    );
-    this.element.addEventListener("click", (event) => {
-      const isAtRest = !this.element.classList.contains("current");
+    this.badge = button("", () => open(this), { class: "badge" });
+    /** @type {HTMLElement} */
+    this.element = first?.element ?? this.#section();
+    /** What belongs to this view alone. */
+    this.own = row.column === undefined ? this.element : this.cells[0];
+    this.element.querySelector(".outputs")?.append(...this.cells);
+    this.own.append(this.isAsked ? this.badge : make("span", { class: "badge" }, "Context"));
+    if (this.isAsked) {
+      this.element.classList.replace("context", "asked");
+      this.own.classList.add("asked");
+    }
+    this.own.addEventListener("click", (event) => {
       const isOnText = event.target instanceof Element && !event.target.closest("button");
-      if (this.isAsked && isAtRest && isOnText && getSelection()?.isCollapsed) open();
+      if (this.isAsked && !this.isOpen && isOnText && getSelection()?.isCollapsed) open(this);
     });
+    this.rest();
+  }
+
+  #section() {
+    const label = this.cells.length > 1 ? "Translations: 1 is the best" : "Translation";
+    const shows = capitalize(this.form.shows ?? "");
+    return make(
+      "section",
+      { class: "row context" },
+      this.original && make("div", { class: "original", "data-label": shows }, this.original),
+      make("div", { class: "outputs", "data-label": label }),
+    );
+  }
+
+  /** Make this the row that is being answered, with its controls. @param {HTMLElement} panel */
+  open(panel) {
+    this.isOpen = true;
+    this.element.append(panel);
+    this.element.classList.add("current");
+    this.own.classList.add("open");
+  }
+
+  close() {
+    this.isOpen = false;
+    this.element.classList.remove("current");
+    this.own.classList.remove("open");
     this.rest();
   }
 
@@ -73,16 +123,18 @@ export class RowView {
   /** @param {State} state */
   update(state) {
     this.state = state;
-    if (!this.element.classList.contains("current")) this.rest();
+    if (!this.isOpen) this.rest();
   }
 
   rest() {
-    const { errors = [], text } = this.draft ?? this.answer ?? {};
+    const { errors = this.row.suggested ?? [], text } = this.draft ?? this.answer ?? {};
     const [first] = this.row.outputs;
     /** @param {Side} side */
     const marksIn = (side) => errors.filter((mark) => mark.side === side);
-    if (this.original && this.row.original)
-      paint(this.original, this.row.original, marksIn("source"));
+    // An original that is shared shows only the marks of the translation that is open.
+    const isShared = this.own !== this.element;
+    if (this.original && this.row.original && !this.element.classList.contains("current"))
+      paint(this.original, this.row.original, isShared ? [] : marksIn("source"));
     if (this.form.task === "rank") this.#showDifferences();
     else if (text !== undefined && text !== first.text)
       paint(this.outputs[0], withChips(text, first));
@@ -91,11 +143,8 @@ export class RowView {
     if (this.draft) summary = this.answer ? `${summary}\nChange not confirmed` : "Not confirmed";
     if (this.state.conflicts.length) summary = "Two answers";
     this.badge.textContent = summary;
-    this.badge.ariaLabel = `${summary}. Open this segment`;
-    this.element.classList.toggle(
-      "done",
-      !!this.answer && !this.draft && !this.state.conflicts.length,
-    );
+    this.badge.ariaLabel = `${summary}. Open this ${isShared ? "translation" : "segment"}`;
+    this.own.classList.toggle("done", !!this.answer && !this.draft && !this.state.conflicts.length);
   }
 
   #showDifferences() {

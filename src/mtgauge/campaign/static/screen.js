@@ -61,13 +61,17 @@ export function showInstructions(form) {
 
 /** @param {Form} form @param {HTMLElement[]} rows @param {HTMLElement | null} lead */
 export function showRows({ task, shows }, rows, lead = null) {
+  const abreast = task === "mark" ? (rows[0]?.querySelectorAll(".output").length ?? 1) : 1;
+  const plain = abreast > 1 ? "Translations" : "Translation";
   const columns = make(
     "div",
     { class: "columns", "aria-hidden": "true" },
     shows && make("span", {}, capitalize(shows)),
-    make("span", {}, task === "rank" ? "Translations: 1 is the best" : "Translation"),
+    make("span", {}, task === "rank" ? "Translations: 1 is the best" : plain),
   );
   const page = make("div", { class: `page ${task} ${shows ? "paired" : "alone"}` }, lead, columns);
+  page.classList.toggle("abreast", abreast > 1);
+  page.style.setProperty("--abreast", `${abreast}fr`);
   page.append(...rows);
   byId("work").replaceChildren(page);
 }
@@ -89,6 +93,12 @@ export function showProgress({ done, total }, label = `${done} of ${total} done`
   bar.max = total || 1;
   bar.value = done;
   bar.hidden = false;
+  byId("count").textContent = label;
+}
+
+/** Show progress that has no known end. @param {string} label */
+export function showCount(label) {
+  byId("bar").hidden = true;
   byId("count").textContent = label;
 }
 

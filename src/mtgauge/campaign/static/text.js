@@ -76,7 +76,7 @@ export function textElement(shown, language) {
  * @param {Span[]} units
  * @returns {Piece[]}
  */
-export function paint(element, { text, chips }, marks = [], units = []) {
+export function paint(element, { text, chips, differing = [] }, marks = [], units = []) {
   const characters = [...text];
   const last = characters.length;
   const placed = marks.map((mark) => ({
@@ -84,7 +84,8 @@ export function paint(element, { text, chips }, marks = [], units = []) {
     start: mark.start ?? last,
     end: mark.end ?? last,
   }));
-  const spans = [...placed, ...units, ...chips.map(([start, end]) => ({ start, end }))];
+  const chipSpans = chips.map(([start, end]) => ({ start, end }));
+  const spans = [...placed, ...units, ...differing, ...chipSpans];
   const edges = new Set([0, last, ...spans.flatMap(({ start, end }) => [start, end])]);
   const cuts = [...edges].sort((a, b) => a - b);
   const pieces = [];
@@ -102,7 +103,10 @@ export function paint(element, { text, chips }, marks = [], units = []) {
     const piece = make("span", {}, characters.slice(start, end).join(""));
     piece.classList.add(...over.map((mark) => mark.severity));
     piece.classList.toggle("overlap", over.length > 1);
-    if (chips.some(([from, to]) => from <= start && end <= to)) piece.classList.add("chip");
+    /** @param {Span} span */
+    const covers = (span) => span.start <= start && end <= span.end;
+    if (!over.length && differing.some(covers)) piece.classList.add("differs");
+    if (chipSpans.some(covers)) piece.classList.add("chip");
     pieces.push({ start, end, element: piece });
     nodes.push(piece);
   }

@@ -2,9 +2,14 @@
 
 /**
  * A chip is a tag or placeholder: its start, its end and its label. `spare` has the labels of the
- * source's, which an editor may add.
+ * source's, which an editor may add. The screen adds the words `differing` from those beside it.
  */
-type Shown = { text: string; chips: [number, number, string][]; spare?: string[] };
+type Shown = {
+  text: string;
+  chips: [number, number, string][];
+  spare?: string[];
+  differing?: Span[];
+};
 
 type Label = { name: string; description: string };
 type Category = Label & { code: string };
@@ -20,6 +25,7 @@ type Form = {
   severities: Label[];
   categories: Category[];
   causes: string[];
+  suggests?: boolean;
 };
 
 type Side = "source" | "target";
@@ -54,8 +60,17 @@ type State = {
   conflicts: { key: string; answer: Answer }[];
 };
 
-/** A row without an `item` is context. */
-type Row = Partial<State> & { original: Shown | null; outputs: Shown[]; item?: number };
+/**
+ * A row without an `item` is context. Side by side, a segment has a row for each `column`, from 0.
+ * The `suggested` marks stand until the rater changes them.
+ */
+type Row = Partial<State> & {
+  original: Shown | null;
+  outputs: Shown[];
+  item?: number;
+  column?: number;
+  suggested?: Mark[];
+};
 type Todo = {
   open: { item: number; stage: number } | null;
   conflicts: number[];
@@ -78,6 +93,7 @@ type Session = {
   forms: Form[];
   lessons: Lesson[];
   passed: number;
+  adaptive?: boolean;
 };
 
 /** Changes of one `group` that follow each other closely are undone together. */

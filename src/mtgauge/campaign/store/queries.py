@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from sqlite3 import Connection, Row
-from typing import Any
+from typing import Any, NamedTuple
 
-from mtgauge.campaign.plan import Output, Page
+from mtgauge.campaign.plan import Output, Page, Passage
 from mtgauge.campaign.segments import Segment, Text
+from mtgauge.judgments import ErrorSpan
 
 
 def as_json(value: Any) -> str:
@@ -42,7 +43,8 @@ def revision(db: Connection) -> str:
     """Return a label that changes whenever the results may have changed."""
     query = "SELECT group_concat(id) FILTER (WHERE excluded), total(total) FROM raters"
     excluded, items = db.execute(query).fetchall()[0]
-    return f"{last_answer_id(db)}/{items:.0f}/{excluded or ''}"
+    rounds = db.execute("SELECT count(*) FROM rounds").fetchall()[0][0]
+    return f"{last_answer_id(db)}/{items:.0f}/{excluded or ''}/{rounds}"
 
 
 def last_answer_id(db: Connection) -> int:
@@ -62,10 +64,11 @@ def insert_segments(db: Connection, segments: Iterable[Segment]) -> None:
             [*labels, *texts, segment.position],
         )
         db.executemany(
-            "INSERT INTO outputs VALUES (?, ?, ?, ?)",
+            "INSERT INTO outputs VALUES (?, ?, ?, ?, ?)",
             [
-                (segment.number, name, output.text, as_json(output.tags))
-                for name, output in segment.outputs.items()
+                (segment.number, name, text, as_json(tags), None if own is None else as_json(own))
+                for name, (text, tags) in segment.outputs.items()
+                for own in [segment.suggestions.get(name)]
             ],
         )
 
@@ -78,16 +81,18 @@ def segment_numbers(db: Connection, first: int = 0, last: int = 2**62) -> list[i
 def read_segment(db: Connection, number: int) -> Segment:
     """Return a segment with every system's output."""
     row = db.execute("SELECT * FROM segments WHERE number = ?", [number]).fetchone()
-    query = "SELECT system, text, tags FROM outputs WHERE segment = ? ORDER BY rowid"
+    query = "SELECT system, text, tags, suggestions FROM outputs WHERE segment = ? ORDER BY rowid"
+    outputs = db.execute(query, [number]).fetchall()
     return Segment(
         number,
-        {system: _text(text, tags) for system, text, tags in db.execute(query, [number])},
+        {system: _text(text, tags) for system, text, tags, _ in outputs},
         None if row["source"] is None else _text(row["source"], row["tags"]),
         row["reference"],
         row["document"],
         row["domain"],
         row["id"],
         row["position"],
+        {system: [*map(ErrorSpan._make, json.loads(own))] for system, *_, own in outputs if own},
     )
 
 
@@ -175,8 +180,8 @@ def append_pages(db: Connection, rater: int, pages: Sequence[Page]) -> None:
     number = db.execute("SELECT last_number FROM raters WHERE id = ?", [rater]).fetchone()[0]
     for page in pages:
         page_id = db.execute(
-            "INSERT INTO pages (passage, system, first, last) VALUES (?, ?, ?, ?)",
-            [page.passage, page.system, page.first, page.last],
+            "INSERT INTO pages (passage, system, first, last, beside) VALUES (?, ?, ?, ?, ?)",
+            [page.passage, page.system, page.first, page.last, as_json(page.beside)],
         ).lastrowid
         for item in page.items:
             number += 1
@@ -203,6 +208,11 @@ def outputs_of(item: Row) -> list[Output]:
     return outputs
 
 
+def systems_of(page: Row) -> list[str]:
+    """List the systems whose translations a page shows, by column. A ranking's page has none."""
+    return [page["system"], *json.loads(page["beside"])] if page["system"] else []
+
+
 def _output_record(output: Output) -> dict[str, Any]:
     degraded = {"degraded": output.degraded._asdict()} if output.degraded else {}
     return {"systems": output.systems, **degraded}
@@ -215,7 +225,7 @@ def all_items(db: Connection) -> list[Row]:
     """
     return db.execute(
         """
-        SELECT items.*, passage, system, first, last,
+        SELECT items.*, passage, system, beside, first, last,
             sent OR page IN (SELECT page FROM drafts CROSS JOIN items ON id = item) AS in_hand
         FROM items JOIN pages ON pages.id = items.page
         WHERE rater IS NOT NULL ORDER BY rater, number
@@ -231,6 +241,94 @@ def withdraw_items(db: Connection, items: Iterable[Row]) -> None:
 
 def mark_reassigned(db: Connection, items: Iterable[Row]) -> None:
     db.executemany("UPDATE items SET reassigned = 1 WHERE id = ?", [[i["id"]] for i in items])
+
+
+# The rounds of an adaptive campaign.
+
+
+def insert_passages(db: Connection, passages: Iterable[Passage]) -> None:
+    db.executemany(
+        "INSERT INTO passages (number, opening, size, first, last) VALUES (?, ?, ?, ?, ?)",
+        [
+            (n, p.segments[0].number, len(p.segments), p.first, p.last)
+            for n, p in enumerate(passages)
+        ],
+    )
+
+
+def passage_sizes(db: Connection) -> list[int]:
+    return [size for (size,) in db.execute("SELECT size FROM passages ORDER BY number")]
+
+
+def take_passage(db: Connection, number: int) -> Passage:
+    """Return a passage with its texts, and count that one more rater has it."""
+    db.execute("UPDATE passages SET raters = raters + 1 WHERE number = ?", [number])
+    row = db.execute("SELECT * FROM passages WHERE number = ?", [number]).fetchone()
+    numbers = segment_numbers(db, row["opening"], row["last"])[: row["size"]]
+    return Passage([read_segment(db, n) for n in numbers], row["first"], row["last"])
+
+
+def passages_with(db: Connection, fewest: int, most: int, end: int) -> list[int]:
+    """List the passages before `end` that have gone to so many raters."""
+    query = (
+        "SELECT number FROM passages WHERE raters BETWEEN ? AND ? AND number < ? ORDER BY number"
+    )
+    return [number for (number,) in db.execute(query, [fewest, most, end])]
+
+
+def items_by_passage(db: Connection, rater: int) -> list[Row]:
+    """Count the `items` of each `kind` that a rater was given of a `passage` with its `raters`."""
+    return db.execute(
+        """
+        SELECT passage, kind, raters, count(*) AS items
+        FROM items JOIN pages ON pages.id = page JOIN passages ON passages.number = passage
+        WHERE rater = ? GROUP BY passage, kind
+        """,
+        [rater],
+    ).fetchall()
+
+
+def items_not_in_hand(db: Connection) -> list[Row]:
+    """Return the open items that can be withdrawn without taking a page from its rater."""
+    return db.execute(
+        """
+        SELECT items.id FROM items INDEXED BY items_open JOIN pages ON pages.id = page
+        WHERE answer IS NULL AND withdrawn = 0 AND NOT sent
+            AND page NOT IN (SELECT page FROM drafts CROSS JOIN items ON id = item)
+        """
+    ).fetchall()
+
+
+class Decision(NamedTuple):
+    """A row of `rounds`."""
+
+    systems: Sequence[str]
+    start: int
+    end: int
+    spent: int
+    stop: str | None
+    beaten: Mapping[str, str]
+
+
+def insert_decision(db: Connection, decision: Decision, last_answer: int) -> None:
+    systems, *facts, beaten = decision
+    db.execute(
+        'INSERT INTO rounds (systems, start, "end", spent, stop, beaten, last_answer) '
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [as_json(systems), *facts, as_json(beaten), last_answer],
+    )
+
+
+def all_decisions(db: Connection) -> list[Decision]:
+    query = 'SELECT systems, start, "end", spent, stop, beaten FROM rounds ORDER BY id'
+    return [
+        Decision(json.loads(systems), start, end, spent, stop, json.loads(beaten))
+        for systems, start, end, spent, stop, beaten in db.execute(query)
+    ]
+
+
+def document_of_segments(db: Connection) -> dict[int, str | None]:
+    return dict(db.execute("SELECT number, document FROM segments").fetchall())
 
 
 # One rater's requests. Each query follows an index, and is as quick in a campaign of any size.
@@ -343,6 +441,19 @@ def answered_items(db: Connection) -> Iterator[Row]:
         FROM items JOIN answers ON answers.id = items.answer JOIN raters ON raters.id = items.rater
         ORDER BY items.rater, stage, number
         """
+    )
+
+
+def items_answered_since(db: Connection, answer: int) -> Iterator[Row]:
+    """Yield, as `answered_items` does, those whose answer is later than this one."""
+    return db.execute(
+        """
+        SELECT items.id, stage, segment, outputs, body, raters.name AS rater
+        FROM answers CROSS JOIN items ON items.id = item AND items.answer = answers.id
+            JOIN raters ON raters.id = items.rater
+        WHERE answers.id > ?
+        """,
+        [answer],
     )
 
 

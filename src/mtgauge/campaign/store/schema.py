@@ -119,5 +119,29 @@ CREATE TRIGGER answered AFTER INSERT ON answers WHEN NEW.in_conflict = 0 BEGIN
 END;
 """
 
+_THIRD_SCHEMA = """
+-- The systems whose translations stand `beside` that of `system`, as a list.
+ALTER TABLE pages ADD COLUMN beside TEXT NOT NULL DEFAULT '[]';
+
+-- The marks that a rater is shown to begin with, as a list of the fields of each.
+ALTER TABLE outputs ADD COLUMN suggestions TEXT;
+
+-- An adaptive campaign deals its passages out in the order of their numbers, from 0. Each is the
+-- `size` segments from `opening` on, amid those from `first` to `last`, and has gone to `raters`.
+CREATE TABLE passages (
+    number INTEGER PRIMARY KEY, opening INTEGER NOT NULL, size INTEGER NOT NULL,
+    first INTEGER NOT NULL, last INTEGER NOT NULL, raters INTEGER NOT NULL DEFAULT 0
+);
+
+-- Each decision of the planner, made from the answers up to `last_answer`: to have the `systems`
+-- judged on the passages from `start` up to `end`, or to `stop`. `spent` counts the judgments
+-- planned so far. `beaten` holds {system: the best one that is shown to be better}.
+CREATE TABLE rounds (
+    id INTEGER PRIMARY KEY, systems TEXT NOT NULL, start INTEGER NOT NULL, "end" INTEGER NOT NULL,
+    spent INTEGER NOT NULL, stop TEXT, beaten TEXT NOT NULL, last_answer INTEGER NOT NULL,
+    planned TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+);
+"""
+
 # Script n takes a file from version n to n + 1. Append to this list; never edit it.
-MIGRATIONS = [_FIRST_SCHEMA, _SECOND_SCHEMA]
+MIGRATIONS = [_FIRST_SCHEMA, _SECOND_SCHEMA, _THIRD_SCHEMA]

@@ -7,6 +7,7 @@ import click
 
 from mtgauge.campaign.design import PROTOCOLS, SEVERITIES, SHOWN
 from mtgauge.judgments import CRITERIA
+from mtgauge.stats.ranks import UNITS
 
 
 def _raters(_: click.Context, __: click.Parameter, text: str | None) -> int | list[str] | None:
@@ -24,6 +25,11 @@ def _scale(_: click.Context, __: click.Parameter, text: str | None) -> int | Non
         raise click.BadParameter(f"{text!r} is no scale of a campaign. Give 1-5 or 0-100.")
     return tops[text]
 
+
+margin_option = click.option(
+    "--margin", type=float, metavar="LOSS",
+    help="With --adaptive: also stop once the rest are shown to be within this of the leader.",
+)  # fmt: skip
 
 _OPTIONS = (
     click.option(
@@ -44,7 +50,16 @@ _OPTIONS = (
         help="What stands beside the translation. [default: the first that there is]",
     ),
     click.option(
-        "--per-screen", type=int, metavar="N", help="Rank 2 to 5 outputs at a time. [default: 5]"
+        "--per-screen", type=int, metavar="N",
+        help="Rank 2 to 5 outputs at a time [default: 5], or mark 2 or 3 side by side.",
+    ),
+    click.option(
+        "--prefill", metavar="FILE",
+        help="Judgments whose marks are suggested, for raters to keep, change or remove.",
+    ),
+    click.option(
+        "--planted", type=float, metavar="SHARE",
+        help="With --prefill: the outputs that get a false suggestion too. [default: 0.1]",
     ),
     click.option(
         "--severity", "severities", multiple=True, metavar="NAME",
@@ -58,6 +73,19 @@ _OPTIONS = (
     ),
     click.option("--max-segments", type=int, metavar="N", help="Sample at most this many."),
     click.option("--hours", type=float, help="Sample for this much work, of all raters together."),
+    click.option(
+        "--adaptive", is_flag=True, default=None,
+        help="Hand out work in rounds, and only of the systems that can still win.",
+    ),
+    click.option(
+        "--budget", type=int, metavar="N",
+        help="With --adaptive: judge at most this many outputs. Overlap and checks come on top.",
+    ),
+    margin_option,
+    click.option(
+        "--unit", type=click.Choice(UNITS),
+        help="With --adaptive: what to test over. [default: documents, if known]",
+    ),
     click.option(
         "--raters", metavar="N|NAMES", callback=_raters,
         help="How many, or their names with commas between. [default: 2]",

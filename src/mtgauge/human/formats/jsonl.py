@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,10 @@ from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import suggestion
 
 KIND = "mtgauge-judgments"
-# Version 2 adds `higher_is_better` and `tagged_post_edit`. A file without them is written as 1.
+# Version 2 adds `higher_is_better` and the `_LATER_FIELDS`. A file without them is written as 1.
 VERSION = 2
 
+_LATER_FIELDS = attrgetter("tagged_post_edit", "suggested_errors", "adaptive_unit")
 _NUMBER = (int, float)
 _TEXTS = "system rater criterion screen post_edit source target document domain id tagged_post_edit"
 _JUDGMENT_TYPES: dict[str, tuple[type, ...]] = {
@@ -31,6 +33,8 @@ _JUDGMENT_TYPES: dict[str, tuple[type, ...]] = {
     "rank": (int,),
     "seconds": _NUMBER,
     "errors": (list,),
+    "suggested_errors": (list,),
+    "adaptive_unit": (str,),
     "same_output": (list,),
     "control": (bool,),
 }
@@ -92,8 +96,8 @@ def parse_errors(
 
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
-    is_tagged = any(row.tagged_post_edit is not None for row in judgments)
-    version = VERSION if judgments.higher_is_better or is_tagged else 1
+    is_later = any(value is not None for row in judgments for value in _LATER_FIELDS(row))
+    version = VERSION if judgments.higher_is_better or is_later else 1
     head = {"kind": KIND, "version": version} | {k: v for k, v in facts.items() if v}
     yield json.dumps(head)
     for row in judgments:
@@ -104,8 +108,8 @@ def as_record(item: Judgment | ErrorSpan) -> dict[str, Any]:
     """The fields that differ from their defaults."""
     defaults = item._field_defaults
     record = {k: v for k, v in item._asdict().items() if k not in defaults or v != defaults[k]}
-    if "errors" in record:
-        record["errors"] = [as_record(span) for span in record["errors"]]
+    for name in record.keys() & {"errors", "suggested_errors"}:
+        record[name] = [as_record(span) for span in record[name]]
     return record
 
 
@@ -130,6 +134,8 @@ def _judgment(record: Any, reading: Reading, place: str) -> Judgment:
         raise InputError(f"{place}: a rank counts from 1, and needs the screen that it is from.")
     if isinstance(row.segment, int) and row.segment < 1:
         raise InputError(f"{place}: there is no segment {row.segment}. Number them from 1.")
+    if row.suggested_errors is not None:
+        row = row._replace(suggested_errors=parse_errors(row.suggested_errors, row, reading, place))
     if errors is None:
         return row
     return row._replace(errors=parse_errors(errors, row, reading, place))

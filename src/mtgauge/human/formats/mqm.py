@@ -31,7 +31,7 @@ def read_mqm(table: TextTable, reading: Reading) -> Judgments:
     documents, domains = documents_of(table), table.optional("domain")
     segments, counts = columns.segments(table, documents), _counts(table)
     columns.warn_of_unread_names(table, segments)
-    criteria = table.optional("criterion")
+    criteria, units = table.optional("criterion"), table.optional("adaptiveunit")
     # Beside errors, a "rating" or a "quality" may be of anything.
     scores = table.optional("score") if "score" in table.titles else [""] * len(table)
     scale = reading.scale or columns.likely_scale(table.numbers(scores))
@@ -45,6 +45,7 @@ def read_mqm(table: TextTable, reading: Reading) -> Judgments:
         judgment = found.get(key) or Judgment(
             *key, score=numbers[row], source=source, target=target,
             document=documents[row] or None, domain=domains[row] or None,
+            adaptive_unit=units[row] or None,
         )  # fmt: skip
         if numbers[row] not in (None, judgment.score):
             if judgment.score is not None:

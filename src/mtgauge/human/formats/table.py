@@ -151,6 +151,7 @@ def _rows(
         table.optional, ("errors", "sameoutput", "control", "domain")
     )
     tagged = table.texts(table.optional("taggedpostedit"))
+    suggested, units = table.optional("suggestederrors"), table.optional("adaptiveunit")
     ids, domains = passed_ids(table), table.texts(domains)
     for n, (post_edit, source, target, document) in enumerate(zip(*texts, strict=True)):
         row = Judgment(
@@ -158,11 +159,14 @@ def _rows(
             None if ranks[n] is None else screens[n], None, _known(post_edit), seconds[n],
             source or None, _known(target), document or None, domains[n] or None,
             tuple(map(str, _json(shared[n], table, n))) if shared[n] else (),
-            controls[n].lower() in _YES, ids[n] or None, tagged[n] or None,
+            controls[n].lower() in _YES, ids[n] or None, tagged[n] or None, None, units[n] or None,
         )  # fmt: skip
         if errors[n]:
             spans = parse_errors(_json(errors[n], table, n), row, reading, table.place(n))
             row = row._replace(errors=spans)
+        if suggested[n]:
+            spans = parse_errors(_json(suggested[n], table, n), row, reading, table.place(n))
+            row = row._replace(suggested_errors=spans)
         yield row
 
 

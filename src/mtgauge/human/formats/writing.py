@@ -103,10 +103,13 @@ def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
 
 def _for_cells(row: Judgment) -> Judgment:
     """Cells are trimmed when they are read, and an empty one is missing."""
-    errors = row.errors and tuple(_in_trimmed(span, row) for span in row.errors)
+    errors, suggested = (
+        spans and tuple(_in_trimmed(span, row) for span in spans)
+        for spans in (row.errors, row.suggested_errors)
+    )
     target, edited = (t and t.strip() for t in (row.target, row.post_edit))
     target, edited = (text if text is None else text_cell(text) for text in (target, edited))
-    return row._replace(errors=errors, target=target, post_edit=edited)
+    return row._replace(errors=errors, suggested_errors=suggested, target=target, post_edit=edited)
 
 
 def _in_trimmed(span: ErrorSpan, row: Judgment) -> ErrorSpan:
@@ -124,7 +127,8 @@ def mqm_lines(judgments: Judgments) -> Iterator[str]:
     if not rows:
         raise InputError("No errors were marked, and MQM TSV holds nothing else. Write .jsonl.")
     in_document = {**_numbers_in_documents(rows), **judgments.positions}
-    yield "\t".join(_HEADER.split())
+    is_adaptive = judgments.is_adaptive
+    yield "\t".join(_HEADER.split() + ["adaptive_unit"] * is_adaptive)
     for row in rows:
         start = [row.system, row.document or "", in_document[row.segment], row.segment, row.rater]
         for span in row.errors or [ErrorSpan("no-error", category="No-error")]:
@@ -132,6 +136,7 @@ def mqm_lines(judgments: Judgments) -> Iterator[str]:
             severity = "HOTW-test" if span.severity == "hotw-test" else span.severity.capitalize()
             texts = [_marked(row, span, side) for side in ("source", "target")]
             cells = [*start, *texts, category, severity, span.comment, span.cause]
+            cells += [row.adaptive_unit or ""] * is_adaptive
             yield "\t".join(str(cell).translate(_BREAKS) for cell in cells)
 
 
