@@ -6,6 +6,7 @@ Each rater sends a draft and an answer every second, and fetches pages as the sc
 import asyncio
 import json
 import math
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -13,14 +14,17 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from harness import DATA, PROGRAMS, duration, lines, main, report
 from mtgauge import Corpus, campaign
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.export import read_campaign
-from mtgauge.campaign.store import changing
+from mtgauge.campaign.rounds import Dealer
+from mtgauge.campaign.store import changing, queries, reading
 from mtgauge.feedback import recorded_warnings
 
 WMT24 = DATA / "wmt24" / "en-de"
@@ -102,7 +106,7 @@ async def crowd(port: int, created: Created) -> list[float]:
     return times
 
 
-def half_answered(path: str, items: int) -> tuple[Created, float]:
+def half_answered(path: str, items: int, *, adaptive: bool) -> tuple[Created, float]:
     """A campaign of at least so many items, and the seconds that creating it took."""
     size = math.ceil(items / ITEMS_PER_SEGMENT)
 
@@ -115,15 +119,39 @@ def half_answered(path: str, items: int) -> tuple[Created, float]:
     corpus = Corpus(sources=repeated(WMT24 / "source.txt"), documents=documents, language="en-de")
     start = time.perf_counter()
     with recorded_warnings(pass_on=False):
-        created = campaign.create(systems, corpus, path, raters=RATERS, tutorial=False)
+        created = campaign.create(
+            systems, corpus, path, raters=RATERS, tutorial=False, adaptive=adaptive
+        )
     seconds = time.perf_counter() - start
     with changing(path) as db:
+        if adaptive:
+            _race_halfway(db, items)
+            return created, seconds
         query = (
             "SELECT items.id FROM items JOIN raters ON raters.id = rater WHERE 2 * number < total"
         )
         rows = [(item, json.dumps(answer(item % 100))) for (item,) in db.execute(query)]
         db.executemany("INSERT INTO answers (item, key, body) VALUES (?, 'earlier', ?)", rows)
     return created, seconds
+
+
+def _race_halfway(db: sqlite3.Connection, items: int) -> None:
+    """Answer half the items. Every rater is then to run out of work within the measured time."""
+    dealer, random, done = Dealer(db), Random(0), 0
+    query = "SELECT id FROM items WHERE rater = ? AND answer IS NULL ORDER BY number"
+    for name in cycle(queries.raters_by_name(db)):
+        rater = queries.raters_by_name(db)[name]
+        if done >= items / 2 and rater["id"] == 1:
+            return
+        for is_last in (False, True):
+            unanswered = [item for (item,) in db.execute(query, [rater["id"]])]
+            for item in unanswered[: -random.randint(1, SECONDS - 1) if is_last else None]:
+                body = json.dumps(answer(random.randrange(100)))
+                queries.insert_answer(db, item, "earlier", body, in_conflict=False)
+                done += 1
+            if not is_last:
+                dealer.catch_up(db)
+                dealer.deal(db, rater)
 
 
 @contextmanager
@@ -137,17 +165,21 @@ def server(path: str) -> Iterator[int]:
             process.kill()
 
 
-def under_load(items: int) -> float:
+def under_load(items: int, *, adaptive: bool = False) -> float:
     """Reports on one campaign, and gives the median time of a request."""
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/study.db"
-        created, seconds = half_answered(path, items)
+        created, seconds = half_answered(path, items, adaptive=adaptive)
+        before = _rounds(path)
         with server(path) as port:
             times = asyncio.run(crowd(port, created))
         lost = RATERS * SECONDS - sum(row.score == 100 for row in read_campaign(path))
+        planned = _rounds(path) - before
     median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     size = f"{sum(created.items.values()):,} items"
-    report(f"Create {size}", duration(seconds), "", "", "", True)
+    size += f", adaptive, with {planned} rounds planned meanwhile" * adaptive
+    if not adaptive:
+        report(f"Create {size}", duration(seconds), "", "", "", True)
     report(
         f"{RATERS} raters on {size}, {len(times) / SECONDS:.0f} requests a second",
         f"median {duration(median)}, 95% under {duration(high)}",
@@ -159,6 +191,15 @@ def under_load(items: int) -> float:
     return median
 
 
+def _rounds(path: str) -> int:
+    with reading(path) as db:
+        return len(queries.all_decisions(db))
+
+
+def load_while_planning() -> None:
+    under_load(LARGE, adaptive=True)
+
+
 def load() -> None:
     small, large = under_load(SMALL), under_load(LARGE)
     work = f"Median request, campaign {LARGE // SMALL} times as large"
@@ -166,4 +207,4 @@ def load() -> None:
 
 
 if __name__ == "__main__":
-    main(load)
+    main(load, load_while_planning)

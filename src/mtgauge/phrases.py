@@ -74,4 +74,5 @@ def duration(hours: float) -> str:
 
 
 def left_unproven(names: Sequence[str]) -> str:
-    return f"{join_names(names, most=6)} left the race without proof, to fit the budget"
+    verb, whose = ("was", "it is") if len(names) == 1 else ("were", "they are")
+    return f"{join_names(names, most=6)} {verb} judged less, without proof that {whose} worse"

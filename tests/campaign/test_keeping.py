@@ -266,7 +266,7 @@ def test_a_campaign_of_the_first_release_is_served_on(serve, visit, tmp_path):
         "owner_link": f"/owner#{TOKENS['owner']}",
     }
     own = serve(path, links)
-    assert query(path, "PRAGMA user_version") == [{"user_version": 2}]
+    assert query(path, "PRAGMA user_version") == [{"user_version": 3}]
     assert read_campaign(path) == before
     assert before.positions == {n: (n - 1) % 4 + 1 for n in range(1, 9)}
     assert [(r["done"], r["total"]) for r in own.owner.get("owner/progress")["raters"]] == [

@@ -49,6 +49,7 @@ RUNS = {
     "human raters": "judgments/ratings.csv",
     "campaign create": f"{_ALL} -o new.db",
     "campaign status": "new.db",
+    "campaign simulate": "judgments/ratings.csv --criterion adequacy --budget 60 --runs 2",
     "meta correlate": f"{_RATED} --resamples 100",
     "meta fit": _RATED,
     "meta estimate": _RATED,

@@ -145,6 +145,11 @@ def line_up(
         raise InputError("There is no metric to set against people. Give -m or --scores.")
     systems = _shared_systems(scores, gold.scores)
     tables = [gold.scores, *scores.values()]
+    if any(own.raced for table in tables for own in table.values()):
+        warn(
+            "The design was adaptive, so the systems' means are over different segments. Go by "
+            "the figures for segments, not by those for systems."
+        )
     longest = max(len(table[name].rows) for table in tables for name in systems)
     segments = len(corpus) or next(map(len, outputs.values()), longest)
     human, *values = (_matrix(table, systems, segments) for table in tables)

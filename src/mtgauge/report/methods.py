@@ -1,6 +1,7 @@
 """A paragraph on how the results were obtained, to paste into a paper."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,25 +14,34 @@ from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import parse_spec, without_facts
-from mtgauge.stats.ranks import describe_method
+from mtgauge.stats.ranks import SEQUENTIAL, describe_method
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     sentences = [f"We evaluated {describe_data(comparison)} with mtgauge {__version__}."]
     method = comparison.method
+    even = [ranking for ranking in comparison.comparisons if not ranking.adaptive]
     if comparison.scores:
         metrics = [_cite(list(by_system.values())) for by_system in comparison.scores.values()]
-        sentences += [
-            f"We report {join_names(metrics)}.",
+        sentences.append(f"We report {join_names(metrics)}.")
+    if even:
+        sentences.append(
             f"Intervals are {INTERVAL_LEVEL:.0%} percentile bootstrap intervals from "
             f"{INTERVAL_RESAMPLES:,} resamples of the {method.unit}s, widened to Student's t for "
-            "small samples, and for skew by Hall's transformation.",
-        ]
-    if any(ranking.pairs for ranking in comparison.comparisons):
+            "small samples, and for skew by Hall's transformation."
+        )
+    if any(ranking.pairs for ranking in even):
         sentences.append(
             f"We tested {describe_method(method)}. The tests are two-sided, and each metric is "
             "corrected on its own. P-values below 0.005 were approximated rather than resampled."
         )
+    sentences += [
+        f"For {ranking.label}, later segments were judged only for the systems that could still "
+        f"win. We tested {describe_method(replace(method, test=SEQUENTIAL, unit=design.unit))}, "
+        "and its intervals invert that test (de la Peña, Klass and Lai 2004)."
+        for ranking in comparison.comparisons
+        if (design := ranking.adaptive)
+    ]
     if analysis and analysis.corpus.references:
         sentences.append(
             "Word errors were classified automatically after Hjerson (Popović 2011; tokeniser: "

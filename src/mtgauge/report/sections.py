@@ -18,6 +18,7 @@ from mtgauge.analysis.tables import (
 from mtgauge.analysis.word_errors import LETTERS
 from mtgauge.comparison.tables import (
     checkpoints_table,
+    describe_adaptive,
     domain_tables,
     matrix_table,
     pairs_table,
@@ -85,6 +86,8 @@ def ranking(study: ReportData) -> list[Part]:
         Columns([ranking_table(ranking, baseline), charts.ranking_chart(ranking)])
         for ranking in study.comparison.comparisons
     ]
+    designs = [own.adaptive for own in study.comparison.comparisons if own.adaptive]
+    parts += [describe_adaptive(design, study.comparison.method) for design in designs]
     if parts and baseline is None and len(study.systems) > 1:
         parts.append(
             "A rank is the range of places that the tests allow. Each cluster is significantly "
@@ -191,7 +194,9 @@ def breakdowns(study: ReportData) -> list[Part]:
     tables = [
         group_table(kind, grouping, _best_first(study, metric))
         for kind, grouping in groupings(study.analysis).items()
-        for metric in study.comparison.scores
+        for metric, by_system in study.comparison.scores.items()
+        # In an adaptive design, each system's mean would be over other segments.
+        if not any(scores.raced for scores in by_system.values())
     ]
     parts: list[Part] = [Switch("Scores", {t.title: [t] for t in tables})] if tables else []
     if study.analysis.corpus.references:
