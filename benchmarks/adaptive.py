@@ -1,9 +1,10 @@
 """What the adaptive design finds and claims, in replays of real ratings: benchmarks/adaptive.py"""
 
 import json
+import math
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -16,7 +17,7 @@ from mtgauge.campaign.store import changing, queries
 from mtgauge.feedback import recorded_warnings
 from mtgauge.scores import Array, Positions, number_labels
 from mtgauge.stats.race import Race, cut_passages, shuffled
-from mtgauge.stats.sequential import Tally
+from mtgauge.stats.sequential import anytime_p
 
 BUDGET = 1200
 RUNS = 1000
@@ -68,34 +69,39 @@ def _wmt23() -> tuple[list[str], Array, Positions, Positions]:
     return list(scores), values[:, rated], rated, number_labels(documents[n] for n in rated)[1]
 
 
-def _looks(values: Array, units: Positions, generator: np.random.Generator) -> Iterator[Tally]:
-    """Run a race without a budget, and yield the tally after every page."""
+def _claims_at_any_look(
+    values: Array, units: Positions, budget: float, generator: np.random.Generator
+) -> bool:
+    """Run a race, and tell whether a look after some page would have shown any difference.
+
+    A pair's evidence changes only with the later of its two pages of a passage, and Holm's
+    correction claims nothing until one p-value is below alpha over the number of pairs.
+    """
     passages = shuffled(cut_passages(units), generator)
-    race, seen = Race(len(values), [len(p) for p in passages]), np.full(values.shape, np.nan)
-    current = race.plan(Tally(seen, units))
-    while current.stop is None:
-        for passage in passages[current.start : current.end]:
-            for system in generator.permutation(current.systems):
-                seen[system, passage] = values[system, passage]
-                yield Tally(seen, units)
-        current = race.plan(Tally(seen, units), current)
+    race = Race(len(values), [len(passage) for passage in passages], budget)
+    tally, last = race.run(passages, units, lambda systems, at: values[np.ix_(systems, at)])
+    passages = passages[: last.end]
+    documents = number_labels(units[passage[0]] for passage in passages)[1]
+    pairs = np.triu_indices(len(values), 1)
+    gaps = np.nan_to_num(tally.values[pairs[0]] - tally.values[pairs[1]])
+    steps = np.zeros((len(gaps), len(passages), documents.max() + 1))  # pair, look, document
+    for look, passage in enumerate(passages):
+        steps[:, look, documents[look]] = gaps[:, passage].sum(axis=1)
+    return bool(anytime_p(steps.cumsum(axis=1)).min() * len(gaps) <= race.alpha)
 
 
-def false_winners() -> None:
+def false_claims() -> None:
     """Systems are made equal by dealing each document's translations out among them at random."""
     _, values, _, units = _wmt23()
     generator = np.random.default_rng(0)
-    for systems, runs in [(2, RUNS), (4, RUNS // 2)]:
-        winners = claims = 0
-        for _ in range(runs):
+    for systems, budget in [(2, math.inf), (4, math.inf), (12, BUDGET)]:
+        claims = 0
+        for _ in range(RUNS):
             dealt = np.argsort(generator.random((len(values), units.max() + 1)), axis=0)
             equal = np.take_along_axis(values, dealt[:systems, units], axis=0)
-            looks = [tally.beats(0.05) for tally in _looks(equal, units, generator)]
-            claims += any(beats.any() for beats in looks)
-            winners += any(beats.sum(axis=1).max() == systems - 1 for beats in looks)
-        work = f"Winner among {systems} equal systems, a look after every page, {runs:,} runs"
-        result = f"any difference claimed in {claims / runs:.1%}"
-        report(work, f"{winners / runs:.1%}", "", result, "at most 6%", winners <= 0.06 * runs)
+            claims += _claims_at_any_look(equal, units, budget, generator)
+        work = f"Any difference among {systems} equal systems, with a look after every page"
+        report(work, f"{claims / RUNS:.1%}", "", "", "at most 6%", claims <= 0.06 * RUNS)
 
 
 def _work(db: sqlite3.Connection, names: Sequence[str], values: Array, random: Random) -> None:
@@ -134,4 +140,4 @@ def whole_campaigns() -> None:
 
 
 if __name__ == "__main__":
-    main(best_found, false_winners, whole_campaigns)
+    main(best_found, false_claims, whole_campaigns)

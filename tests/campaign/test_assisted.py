@@ -1,12 +1,13 @@
 """Suggested marks, and translations side by side."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from campaign.hands import TABLET, Finger, Keys, press, wait_until_saved, word
-from campaign.studies import FAULT, FAULTS, Client, items_of, output, score, texts
+from campaign.studies import FAULT, FAULTS, Client, items_of, output, query, score, texts
 from mtgauge import (
     Corpus,
     ErrorSpan,
@@ -129,13 +130,22 @@ def test_marks_that_do_not_fit_are_counted_and_a_wrong_file_is_refused(create, a
         create(inputs, prefill="marks.jsonl")
 
 
-def test_a_rater_keeps_changes_and_removes_suggestions(rate, annotated):
+def test_a_design_file_finds_the_marks_beside_it(cli, write, annotated):
+    systems = {"a": [output(1, 1), output(2, 0)]}
+    write("study/marks.jsonl", annotated(systems).read_bytes())
+    write("study/a.txt", systems["a"])
+    design = ['systems = ["a.txt"]', 'source = "a.txt"', 'prefill = "marks.jsonl"', "raters = 1"]
+    Path("marks.jsonl").unlink()
+    cli("campaign", "create", write("study/design.toml", design), "-o", "study.db")
+    assert "major" in query("study.db", "SELECT suggestions FROM outputs")[0]["suggestions"]
+
+
+def test_a_rater_keeps_changes_and_removes_suggestions(rate):
     systems = {"a": ["one two three four"]}
     spans = tuple(ErrorSpan("minor", *place) for place in [(0, 3), (4, 7), (8, 13)])
     inputs = systems, Corpus(sources=["eins zwei drei vier"])
-    own, page = rate(
-        inputs, protocol="mark", prefill=annotated(systems, lambda _: spans), planted=0
-    )
+    marks = Judgments([Judgment("a", 1, "model", errors=spans)])
+    own, page = rate(inputs, protocol="mark", prefill=marks, planted=0)
     expect(page.locator(".panel")).to_contain_text("These marks are suggestions")
     page.get_by_role("button", name="Remove one").click()
     word(page, "two").click()

@@ -30,6 +30,7 @@ from mtgauge.campaign.tutorial import lessons_for
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
+from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.identify import identify_column
@@ -78,9 +79,13 @@ def create(
     path: str | PathLike[str],
     *,
     url: str = links.DEFAULT_URL,
+    prefill: Judgments | str | PathLike[str] | None = None,
     **design: Any,
 ) -> Created:
-    """Write a new campaign to `path`. The keywords are the fields of `Design`."""
+    """Write a new campaign to `path`. The keywords are the fields of `Design`.
+
+    `prefill` may be the judgments themselves, as well as their file.
+    """
     columns = {name: text_column(texts, f"system {name}") for name, texts in systems.items()}
     inputs = Inputs(columns, corpus)
     for name, column in columns.items():
@@ -89,12 +94,15 @@ def create(
                 f"System {name} has {format_count(len(column), 'segment')}, and the test set "
                 f"{inputs.segments:,}. Give one output for each."
             )
-    if isinstance(design.get("prefill"), PathLike):
-        design["prefill"] = fspath(design["prefill"])
-    return create_from(inputs, Design(**design), fspath(path), url)
+    if isinstance(prefill, Judgments):
+        return create_from(inputs, Design(**design, prefill="prefill"), fspath(path), url, prefill)
+    file = None if prefill is None else fspath(prefill)
+    return create_from(inputs, Design(**design, prefill=file), fspath(path), url)
 
 
-def create_from(inputs: Inputs | str, design: Design, path: str, url: str) -> Created:
+def create_from(
+    inputs: Inputs | str, design: Design, path: str, url: str, prefill: Judgments | None = None
+) -> Created:
     """Write a new campaign. `inputs` may name an earlier one, whose post-edits are the outputs."""
     require_free(path)
     links.check_url(url)
@@ -116,7 +124,10 @@ def create_from(inputs: Inputs | str, design: Design, path: str, url: str) -> Cr
     check_texts(segments)
     settings = {**_settings(design, texts), "url": url}
     if design.prefill:
-        marked = read_prefill(design.prefill, None if isinstance(inputs, str) else inputs)
+        marked = read_prefill(
+            design.prefill if prefill is None else prefill,
+            inputs if isinstance(inputs, Inputs) else None,
+        )
         segments = with_suggestions(segments, marked, design, settings["forms"][0])
     tokens = {name: links.new_token() for name in (OWNER, *design.rater_names)}
     with creating(path) as db:

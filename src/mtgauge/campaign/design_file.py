@@ -37,8 +37,9 @@ def read_design_file(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
         lesson |= check_settings(_in_plural(lesson), f"{path}, lesson {number}", _Lesson)
         for error in lesson.get("errors", ()):
             check_settings(error, f"{path}, lesson {number}", _Error)
+    table = locate_paths(table, path)
     design = {each.name: table.pop(each.name) for each in fields(Design) if each.name in table}
-    return locate_paths(table, path), design
+    return table, design
 
 
 def _in_plural(table: dict[str, Any]) -> dict[str, Any]:

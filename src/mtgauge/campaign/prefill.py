@@ -20,20 +20,15 @@ from mtgauge.testsets.inputs import Inputs
 _PLANTED_UNITS = 2  # words, or graphemes where spaces do not part them
 
 
-def read_prefill(path: str, inputs: Inputs | None) -> Judgments:
-    """Read the judgments that have marks, numbered as the `inputs` are."""
+def read_prefill(marks: Judgments | str, inputs: Inputs | None) -> Judgments:
+    """Give the judgments that have marks, numbered as the `inputs` are. `marks` may name a file."""
     from mtgauge.human.alignment import align_to_corpus
     from mtgauge.human.formats.reading import read_judgments
 
-    judgments = read_judgments(path, documents=inputs.corpus.documents if inputs else None)
-    if inputs:
-        judgments = align_to_corpus(judgments, inputs, None)
-    marked = judgments.where(lambda row: row.errors is not None)
-    if not marked.rows:
-        raise InputError(
-            f"{path} has no marked errors to suggest. Give a file that annotate wrote."
-        )
-    return marked
+    if isinstance(marks, str):
+        marks = read_judgments(marks, documents=inputs.corpus.documents if inputs else None)
+    judgments = align_to_corpus(marks, inputs, None) if inputs else marks
+    return judgments.where(lambda row: row.errors is not None)
 
 
 def with_suggestions(
@@ -193,7 +188,7 @@ def _report(
 ) -> None:
     if not any(found):
         raise InputError(
-            f"{path} has marks for none of the campaign's outputs. Give judgments of "
+            f"{path} has marks for none of the campaign's outputs. Give marked errors of "
             f"{join_names(segments[0].outputs, most=5)}, under these names and on these segments."
         )
     if bare := sum(len(segment.sharers) for segment in segments) - sum(map(len, found)):

@@ -69,7 +69,7 @@ class RaceState:
         spent = f"{self.spent:,} of at most {format_count(self.budget, 'judgment')}"
         if self.stop is None:
             field = f"{len(racing)} of {len(self.systems)} systems"
-            return f"Round {self.rounds} has {field} in the race, and takes it to {spent}."
+            return f"Round {self.rounds}: {field} are in the race, and {spent} are planned."
         reasons = {
             "winner": f"{racing[0]} was shown to be the best",
             "margin": f"the rest were shown to be within {self.margin or 0:g} of {racing[0]}",
@@ -107,7 +107,7 @@ class Progress:
 
     def __str__(self) -> str:
         if self.race:
-            dealt = f"{self.done:,} of the {format_count(self.total, 'item')} dealt out answered."
+            dealt = f"Dealt out so far: {format_count(self.total, 'item')}, {self.done:,} answered."
             return f"{self.race} {dealt}" if self.total else str(self.race)
         if self.done == self.total:
             return f"All {format_count(self.total, 'item')} are answered."

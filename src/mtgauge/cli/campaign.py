@@ -1,11 +1,12 @@
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from mtgauge import campaign
+from mtgauge import campaign, human
 from mtgauge.campaign import tables
 from mtgauge.campaign.creation import create_from
 from mtgauge.campaign.design import Design
@@ -323,11 +324,13 @@ def _read_ratings(
     judged: Judged, metric: str | None
 ) -> tuple[Mapping[str, Scores], Sequence[str] | None]:
     """Read people's scores under the first criterion or a `metric`'s, and the documents."""
-    given = {name: value for name, value in vars(judged).items() if name != "ratings"}
-    given["scores" if metric else "judgments"] = given.pop("judgments")
-    study = StudyFiles(**given, **vars(judged.ratings)).load()
     if metric is None:
-        return next(iter(study.human_scores().values())), study.corpus.documents
+        from mtgauge.human.alignment import number_ids
+
+        scores = human.human_scores(number_ids(judged.read_judgments()), **judged.ratings.chosen)
+        return next(iter(scores.values())), None  # which know their documents
+    texts = {field.name: getattr(judged, field.name) for field in fields(Files)}
+    study = StudyFiles(**texts, scores=judged.judgments).load()
     if not (named := metrics_named(metric, study.scores)):
         raise InputError(f"There are no scores of {metric!r}. {suggestion(metric, study.scores)}")
     return study.scores[named[0]], study.corpus.documents

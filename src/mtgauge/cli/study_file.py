@@ -39,6 +39,7 @@ _KEYS_BY_COMMAND = {
     "align": [*_TEXTS, "normalize"],
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],
+    "campaign simulate": KEYS,
     "suite extract": _TEXTS,
     "resegment": _TEXTS,
 }

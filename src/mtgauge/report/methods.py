@@ -38,7 +38,7 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     sentences += [
         f"For {ranking.label}, later segments were judged only for the systems that could still "
         f"win. We tested {describe_method(replace(method, test=SEQUENTIAL, unit=design.unit))}, "
-        "and its intervals invert that test (de la Peña, Klass and Lai 2004)."
+        "and its intervals invert that test (de la Peña, Klass and Lai 2007)."
         for ranking in comparison.comparisons
         if (design := ranking.adaptive)
     ]

@@ -1,8 +1,8 @@
 """Paired tests and intervals that may be looked at any number of times while ratings come in.
 
 Between equal systems, the sign of each unit's difference is a fair coin, as in the randomisation
-test. Bets on those signs, mixed over all stakes, give the martingale of de la Peña, Klass and Lai
-(2004), which ever reaches 1/p with a chance of at most p. Here the stakes are scaled by the
+test. Bets on those signs, mixed over all stakes, give a martingale (de la Peña, Klass and Lai
+2007), which ever reaches 1/p with a chance of at most p. Here the stakes are scaled by the
 differences so far. That keeps each single look exact; over all looks, simulation bears it out.
 """
 

@@ -142,7 +142,7 @@ export class RowView {
     let summary = this.answer ? `✓ ${this.summary(this.answer)}` : "To do";
     if (this.draft) summary = this.answer ? `${summary}\nChange not confirmed` : "Not confirmed";
     if (this.state.conflicts.length) summary = "Two answers";
-    this.badge.textContent = summary;
+    this.badge.textContent = isShared ? summary.replaceAll("\n", " · ") : summary;
     this.badge.ariaLabel = `${summary}. Open this ${isShared ? "translation" : "segment"}`;
     this.own.classList.toggle("done", !!this.answer && !this.draft && !this.state.conflicts.length);
   }
