@@ -69,12 +69,21 @@ class ForRaters(NamedTuple):
 class Raced(NamedTuple):
     """A system's ratings in an adaptive design, by block: a segment as one rater saw it.
 
-    `values` is NaN where it has none. `units` numbers each block's `unit`, a document or a segment.
+    `values` is NaN where it has none. `units` numbers each block's `unit`, a document or a segment,
+    and `segments` has its segment, from 0.
     """
 
     values: Array
     units: Positions
     unit: str
+    segments: Positions
+
+    def only(self, kept: Positions) -> "Raced":
+        """Keep the blocks of some segments, given in order, which then count from 0."""
+        at = np.isin(self.segments, kept)
+        return Raced(
+            self.values[at], self.units[at], self.unit, kept.searchsorted(self.segments[at])
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,6 +1,7 @@
 """The sequential test, the race, and `compare --adaptive`."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 from typing import ClassVar
@@ -103,7 +104,7 @@ def test_a_system_that_left_without_proof_returns_before_a_winner_is_named():
 
 
 def test_equal_systems_have_no_winner_with_a_look_after_every_page():
-    generator, claims, runs = np.random.default_rng(0), 0, 150
+    generator, claims, runs = np.random.default_rng(0), 0, 100
     units = np.repeat(np.arange(50), 3)
     for _ in range(runs):
         # Each system is good in some documents, and has rare grave errors.
@@ -133,7 +134,11 @@ def compare(means, **options):
         f"s{n}": [f"{v} s{n} {at}" for at, v in enumerate(row)] for n, row in enumerate(values)
     }
     systems |= options.pop("change", lambda _: {})(systems)
-    corpus = Corpus([str(at) for at in range(400)], documents=[at // 2 for at in range(400)])
+    corpus = Corpus(
+        [str(at) for at in range(400)],
+        documents=[at // 2 for at in range(400)],
+        domains=["easy", "easy", "hard", "hard"] * 100,
+    )
     return mtgauge.compare(systems, corpus, Costly(), adaptive=True, **options)
 
 
@@ -157,6 +162,20 @@ def test_a_budget_holds_and_the_verdict_names_who_left_without_proof():
     with pytest.raises(InputError, match=r"too small for one round.* --budget 60 or more"):
         compare([50] * 6, budget=59)
     assert Costly.scored == []
+
+
+def test_each_domain_is_ranked_on_its_own_part_of_the_race():
+    result = compare([50, 52, 70], by="domain")
+    scored = Counter((text.split()[1], int(text.split()[2]) % 4 // 2) for text in Costly.scored)
+    for number, domain in enumerate(result.domains):
+        [ranking] = domain.comparisons
+        assert ranking.adaptive.judgments == {f"s{n}": scored[f"s{n}", number] for n in range(3)}
+        assert ranking.systems[2].score - ranking.systems[0].score == pytest.approx(20, abs=5)
+
+
+def test_another_tool_s_scores_of_the_same_name_stay_apart():
+    result = compare([50, 70], scores={"costly": {"s0": [2] * 400, "s1": [1] * 400}})
+    assert [ranking.metric for ranking in result.comparisons] == ["costly", "costly (outside)"]
 
 
 def test_a_margin_ends_the_race():

@@ -162,9 +162,9 @@ def compare(
         findings = audit(outputs, corpus)
         checks = count_remarks(outputs, corpus)
         if adaptive:
-            named = {race.name: {"": Scores.from_values(race.name, [0])}, **results}
+            named = race.add_to(results, {"": Scores.from_values(race.name, [0])})
             limit = _margins(margin, named).get(race.name)
-            results = {race.name: race.run(method, documents, budget, limit), **results}
+            results = race.add_to(results, race.run(method, documents, budget, limit))
         if combine:
             results = {COMBINED: combine_scores(results), **results}
         margins = _margins(margin, results)

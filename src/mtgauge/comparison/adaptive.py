@@ -13,7 +13,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric, looks_back
 from mtgauge.registry import DEFAULT_METRICS
-from mtgauge.scores import Array, Mean, Positions, Raced, Scores, number_labels
+from mtgauge.scores import Array, Mean, Positions, Raced, Scores, ScoresByMetric, number_labels
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import Request, score_systems
 from mtgauge.scoring.validation import check_lengths, check_needs
@@ -76,6 +76,16 @@ class MetricRace:
         self._sign = 1 if self._metric.higher_is_better else -1
         self._signature = ""
 
+    def add_to(self, others: ScoresByMetric, by_system: dict[str, Scores]) -> ScoresByMetric:
+        """Put this metric's scores first. Another tool's of the same name are named apart."""
+        results = {self.name: by_system}
+        for metric, own in others.items():
+            label = f"{metric} (outside)" if metric == self.name else metric
+            results[label] = (
+                {name: s.renamed(label) for name, s in own.items()} if label != metric else own
+            )
+        return results
+
     def run(
         self,
         method: Method,
@@ -101,7 +111,7 @@ class MetricRace:
                 ),
                 reduction=Mean(self._sign > 0, self._metric.range, sampled=True),
                 title=short_name(self.name, [self.name]),
-                raced=Raced(values, units, method.unit),
+                raced=Raced(values, units, method.unit, segments),
             )
         return with_fitted_scores(by_system)
 

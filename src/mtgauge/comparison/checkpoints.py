@@ -12,7 +12,8 @@ from mtgauge.text.checkpoints import steps_of
 class Checkpoints:
     """`steps` are by system, earliest first. `as_good` are not significantly worse than `best`.
 
-    `as_good` is empty where the systems were tested against a baseline, and not against each other.
+    `as_good` is empty where the systems were tested against a baseline, and not against each other,
+    or where a race dropped some without proof.
     """
 
     metric: str
@@ -48,5 +49,7 @@ def find_checkpoints(ranking: Ranking) -> Checkpoints | None:
     best = next(name for name in best_first if name in steps)
     tested = {p.a if p.b == best else p.b: p for p in ranking.pairs if best in (p.a, p.b)}
     is_tested = steps.keys() <= {best, *tested}
+    if ranking.adaptive and steps.keys() & ranking.adaptive.unproven:
+        is_tested = False  # one that was hardly judged would pass for as good
     as_good = [n for n in steps if is_tested and (n == best or tested[n].winner != best)]
     return Checkpoints(ranking.metric, steps, best, as_good)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mtgauge.comparison.audit import Finding
-from mtgauge.comparison.ranking import Ranking, rank_systems
+from mtgauge.comparison.ranking import Ranking, rank_systems, with_fitted_scores
 from mtgauge.comparison.verdict import Evidence, verdict
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn, warn_of_parts
@@ -49,6 +49,8 @@ def compare_domains(
                 part = {system: _only(scores, kept) for system, scores in by_system.items()}
                 if not (part := {n: s for n, s in part.items() if not s.missing.all()}):
                     continue
+                if any(scores.raced for scores in part.values()):
+                    part = with_fitted_scores(part)
                 try:
                     ranking = rank_systems(part, how, own, margins.get(metric))
                 except InputError as error:  # gaps in the scores need not stop the other domains
@@ -74,4 +76,5 @@ def _only(scores: Scores, kept: Positions) -> Scores:
         documents={},
         domains={},
         for_raters=raters and raters._replace(rows=raters.rows[kept]),
+        raced=scores.raced and scores.raced.only(kept),
     )

@@ -96,7 +96,8 @@ class Measure:
         system, segment, rater, unit, values = self._number_ratings(*self.ratings, documents)
         block, known = segment * (rater.max() + 1) + rater, ~np.isnan(values)
         tally = Tally.of(len(self.systems), system[known], block[known], unit[known], values[known])
-        return [Raced(own, tally.units, UNITS[bool(documents)]) for own in tally.values]
+        segments = np.unique(block[known]) // (rater.max() + 1)
+        return [Raced(own, tally.units, UNITS[bool(documents)], segments) for own in tally.values]
 
     def _number_ratings(
         self, rows: Sequence[Judgment], values: Array, documents: Sequence[str] | None

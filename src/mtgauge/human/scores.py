@@ -129,18 +129,19 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
     title = title.replace(_MODEL_LABEL, join_names(models), 1) if models else title
     named, allowance = measure.judgments.documents(), measure.allowance
     documents = {at: named[s] for at, s in zip(lines, measure.segments, strict=True) if s in named}
+    raced = [own._replace(segments=np.array(lines)[own.segments]) for own in measure.raced or ()]
     by_system = {
         system: Scores(
             *(label, signature, measure.reduction, own.sum(axis=0), spread(own)),
             title=title,
             documents=documents,
             for_raters=allowance and ForRaters(spread(allowance.rows[n]), int(allowance.groups[n])),
-            raced=measure.raced[n] if measure.raced else None,
+            raced=raced[n] if raced else None,
         )
         for n, (system, own) in enumerate(zip(measure.systems, measure.rows, strict=True))
         if own[:, 1].any()
     }
-    return with_fitted_scores(by_system) if measure.raced and by_system else by_system
+    return with_fitted_scores(by_system) if raced and by_system else by_system
 
 
 def _length(judgments: Judgments, segments: int) -> int:
