@@ -159,7 +159,8 @@ def _rows(
             None if ranks[n] is None else screens[n], None, _known(post_edit), seconds[n],
             source or None, _known(target), document or None, domains[n] or None,
             tuple(map(str, _json(shared[n], table, n))) if shared[n] else (),
-            controls[n].lower() in _YES, ids[n] or None, tagged[n] or None, None, units[n] or None,
+            controls[n].lower() in _YES, ids[n] or None, tagged[n] or None,
+            adaptive_unit=units[n] or None,
         )  # fmt: skip
         if errors[n]:
             spans = parse_errors(_json(errors[n], table, n), row, reading, table.place(n))
