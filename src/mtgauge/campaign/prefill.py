@@ -143,14 +143,16 @@ def _locate(span: ErrorSpan, quoted: str | None, text: str) -> tuple[int | None,
 
 
 def _nearest_category(span: ErrorSpan, form: Form) -> str | None:
-    """Find the campaign's category by the whole name, then by its last level, then "Other"."""
+    """Find the campaign's category by name, by the last or the first level, or else "Other"."""
     names = [category["name"] for category in form["categories"]]
     if not names:
         return ""
     by_name = {name.lower().rpartition("/")[2]: name for name in reversed(names)}
     by_name |= {name.lower(): name for name in names}
     given = span.category.lower().rstrip("!")
-    wanted = [given, given.rpartition("/")[2], "omission" * span.omission, span.severity, "other"]
+    narrower = [name.lower() for name in names if given and name.lower().startswith(given)]
+    wanted = [given, given.rpartition("/")[2], "omission" * span.omission, *narrower]
+    wanted += [given.partition("/")[0], span.severity, "other"]
     return next((by_name[name] for name in wanted if name in by_name), None)
 
 

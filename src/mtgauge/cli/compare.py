@@ -81,6 +81,8 @@ def command(
       mtgauge compare systems/ -r reference.txt --human ratings.csv
       mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
     """
+    if adaptive and measures.dry_run:
+        note("A dry run counts every output. --adaptive scores fewer, and at most --budget.")
     results = _run_suites(suites, report, files.encoding, significance)
     try:
         if Path(STUDY_FILE).exists():

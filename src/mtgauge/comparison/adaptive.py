@@ -17,7 +17,7 @@ from mtgauge.scores import Array, Mean, Positions, Raced, Scores, ScoresByMetric
 from mtgauge.scoring.execution import Execution
 from mtgauge.scoring.run import Request, score_systems
 from mtgauge.scoring.validation import check_lengths, check_needs
-from mtgauge.spec import short_name
+from mtgauge.spec import parse_spec, short_name
 from mtgauge.stats.race import Race, cut_passages, shuffled
 from mtgauge.stats.ranks import Method
 
@@ -70,11 +70,12 @@ class MetricRace:
                 "some. Leave out --adaptive, or name another metric first."
             )
         self.name = request.typed
-        self._systems, self._corpus, self._execution = systems, corpus, execution
+        self._systems, self._corpus = systems, corpus
+        self._execution = execution or Execution()  # one for all rounds, as it adds up their usage
         self._form = request.form(normalize)
         self._metric = request.metric.fit(corpus.normalized(self._form))
         self._sign = 1 if self._metric.higher_is_better else -1
-        self._signature = ""
+        self._latest = Scores.from_values(self.name, [])
 
     def add_to(self, others: ScoresByMetric, by_system: dict[str, Scores]) -> ScoresByMetric:
         """Put this metric's scores first. Another tool's of the same name are named apart."""
@@ -101,16 +102,19 @@ class MetricRace:
         race = Race(len(self._systems), list(map(len, passages)), limit, margin, method.alpha)
         race.check()
         tally, _ = race.run(passages, units, self._score)
+        # A metric that was named as module:Class is found again only under that name.
+        typed, signature = parse_spec(self.name).name, f"{self._latest.signature}|design=adaptive"
+        if ":" in typed:
+            signature = typed + signature.removeprefix(self._metric.name)
         by_system = {}
         for name, values in zip(self._systems, self._sign * tally.values, strict=True):
             if np.isnan(values).all():
                 raise InputError(f"{self.name} has no score for {name}. Leave that system out.")
             by_system[name] = replace(
-                Scores.from_values(
-                    self.name, values, signature=f"{self._signature}|design=adaptive"
-                ),
+                Scores.from_values(self.name, values, signature=signature),
                 reduction=Mean(self._sign > 0, self._metric.range, sampled=True),
                 title=short_name(self.name, [self.name]),
+                usage=self._latest.usage,
                 raced=Raced(values, units, method.unit, segments),
             )
         return with_fitted_scores(by_system)
@@ -132,7 +136,7 @@ class MetricRace:
             warn(_renumber(message, places))
         values = np.array([scores.segments for scores in results.values()], dtype=float)
         for scores, own in zip(results.values(), values, strict=True):
-            self._signature = scores.signature
+            self._latest = scores
             if abs(scores.score - own.mean()) > 1e-6:
                 warn(
                     f"With --adaptive, the score of {self._metric.name} is the mean over segments, "
