@@ -15,11 +15,10 @@ from typing import NamedTuple
 import regex
 
 from mtgauge.campaign.design import PROTOCOLS, Design
-from mtgauge.campaign.segments import Document, Segment, Text
+from mtgauge.campaign.segments import Document, Segment, Text, unspaced_in
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names
 from mtgauge.stats.race import LONGEST_PASSAGE, split_evenly
-from mtgauge.text.scripts import count_unspaced
 
 _CONTEXT = 8  # segments shown before and after a passage
 _PASSAGES_PER_RATER = 6  # with fewer, the loads cannot be evened out
@@ -316,7 +315,7 @@ def degrade(
 
 def word_places(text: str) -> list[tuple[int, int]]:
     """Find the words, or the graphemes where spaces do not part them."""
-    unit = _GRAPHEME if count_unspaced(text) > len(text.split()) else _WORD
+    unit = _GRAPHEME if unspaced_in(text) > len(text.split()) else _WORD
     return [match.span() for match in unit.finditer(text)]
 
 

@@ -16,7 +16,7 @@ from statistics import fmean
 import numpy as np
 
 from mtgauge.campaign.design import Design
-from mtgauge.campaign.export import judgments_of
+from mtgauge.campaign.export import excluded_raters, judgments_of
 from mtgauge.campaign.plan import (
     Page,
     Passage,
@@ -130,14 +130,12 @@ class Dealer:
 
     def deal(self, db: Connection, rater: Row) -> None:
         """Give a rater a share of the round, with its overlap and checks, in one transaction."""
-        raters = queries.raters_by_name(db).values()
-        active = sum(not own["retired"] for own in raters)
+        active = queries.count_active_raters(db)
         held = queries.items_by_passage(db, rater["id"])
         known = {row["passage"] for row in held}
         decisions = queries.all_decisions(db)
         if not (waiting := self._waiting(db, decisions, known)):
-            excluded = [own["name"] for own in raters if own["excluded"]]
-            decisions += self._decide(db, decisions, active, excluded)
+            decisions += self._decide(db, decisions, active)
             if not (waiting := self._waiting(db, decisions, known)):
                 return
         current = _last_round(decisions) or decisions[-1]
@@ -155,7 +153,9 @@ class Dealer:
         lacking = self._overlap_lacking(held, _count_items(pages))
         known |= {page.passage for page in pages}
         each = self._design.raters_per_item
-        for number in reversed(queries.passages_with(db, each, each, current.end)):
+        for number in (
+            queries.passages_with(db, each, each, current.end)[::-1] if lacking > 0 else ()
+        ):
             if lacking > 0 and number not in known:
                 pages += (shared := take(number))
                 lacking -= _count_items(shared)
@@ -169,10 +169,9 @@ class Dealer:
         numbers = queries.passages_with(db, 0, self._design.raters_per_item - 1, decisions[-1].end)
         return [number for number in numbers if number not in known]
 
-    def _decide(
-        self, db: Connection, earlier: Sequence[Decision], raters: int, excluded: Sequence[str]
-    ) -> list[Decision]:
+    def _decide(self, db: Connection, earlier: Sequence[Decision], raters: int) -> list[Decision]:
         """Plan the next round or a stop, and store that unless it is the stop that stands."""
+        excluded = sorted(excluded_raters(db, ()))
         names, tally, last = self._systems, self._ledger.tally(excluded), _last_round(earlier)
         race = replace(self._race, raters=raters)
         before = last and Round([*map(names.index, last.systems)], last.start, last.end, last.spent)

@@ -21,6 +21,12 @@ LONGEST_TEXT = 20_000  # characters
 MOST_ERRORS = 200  # in one answer
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MAYBE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")  # from Thai on, but no signs
+
+
+def unspaced_in(text: str) -> int:
+    """Count as `count_unspaced` does, but quickly in other scripts, since a rater is waiting."""
+    return count_unspaced(text) if _MAYBE_UNSPACED.search(text) else 0
 
 
 class Text(NamedTuple):
@@ -59,7 +65,7 @@ class Segment:
     def words(self) -> float:
         """Of an average output. Two characters count as a word where spaces do not part them."""
         texts = [output.text for output in self.outputs.values()]
-        words = (max(len(text.split()), count_unspaced(text) / 2) for text in texts)
+        words = (max(len(text.split()), unspaced_in(text) / 2) for text in texts)
         return sum(words) / len(texts)
 
 

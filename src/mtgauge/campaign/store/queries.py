@@ -129,6 +129,10 @@ def raters_by_name(db: Connection) -> dict[str, Row]:
     return {row["name"]: row for row in db.execute("SELECT * FROM raters ORDER BY id")}
 
 
+def count_active_raters(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM raters WHERE NOT retired").fetchall()[0][0])
+
+
 def find_rater(db: Connection, digest: bytes) -> Row | None:
     return _one(db, "SELECT * FROM raters WHERE digest = ?", digest)
 
