@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from mtgauge.phrases import format_count, join_names
+from mtgauge.render.results import Result
+from mtgauge.render.tables import Block, Cell, Number, Table
 
 OVERALL = "overall"
 CRITERIA = ("adequacy", "fluency", "comprehension", OVERALL)
@@ -90,7 +92,7 @@ class Judgment(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Judgments:
+class Judgments(Result):
     """The judgments of one study, in one language pair.
 
     A rater who judged an output twice has two `rows`; an answer that was corrected has one.
@@ -102,6 +104,8 @@ class Judgments:
 
     Two fields are for aligning the rows with their test set: the title of the column that
     named the segments, and whether spans without a text count UTF-16 units.
+
+    `unnamed_raters` stand in for those of files that name none, who may be any number of people.
     """
 
     rows: Sequence[Judgment]
@@ -114,6 +118,7 @@ class Judgments:
     segment_title: str | None = field(default=None, compare=False)
     utf16_spans: bool = field(default=False, compare=False)
     positions: Mapping[Segment, int] = field(default_factory=dict, compare=False)
+    unnamed_raters: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use
@@ -126,14 +131,30 @@ class Judgments:
         return iter(self.rows)
 
     def __str__(self) -> str:
-        raters, systems = (
-            format_count(len(self.raters), "rater"),
-            format_count(len(self.systems), "system"),
-        )
-        return f"{format_count(len(self), 'judgment')} of {systems} by {raters}"
+        systems, raters = format_count(len(self.systems), "system"), self.rater_count
+        by = "" if raters is None else f" by {format_count(raters, 'rater')}"
+        return f"{format_count(len(self), 'judgment')} of {systems}{by}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+    def _blocks(self) -> list[Block]:
+        return [f"{self}.", self._flat_table()]
+
+    def _flat_table(self) -> Table:
+        """Give a row for each judgment, with the number of its errors and the fields in use."""
+
+        def cell(name: str, value: Any) -> Cell:
+            if name == "errors" and value is not None:
+                value = len(value)
+            elif name == "same_output":
+                value = ", ".join(value)
+            is_text = value is None or isinstance(value, str)
+            return value or "" if is_text else Number(value, str(value).removesuffix(".0"))
+
+        usual = Judgment._field_defaults
+        names = [n for n in Judgment._fields if any(getattr(r, n) != usual.get(n) for r in self)]
+        return Table(names, [[cell(name, getattr(row, name)) for name in names] for row in self])
 
     @property
     def systems(self) -> list[str]:
@@ -142,6 +163,12 @@ class Judgments:
     @property
     def raters(self) -> list[str]:
         return _distinct(row.rater for row in self.rows)
+
+    @property
+    def rater_count(self) -> int | None:
+        """The number of raters, unless a file did not name its own."""
+        raters = self.raters
+        return len(raters) if self.unnamed_raters.isdisjoint(raters) else None
 
     @property
     def models(self) -> list[str]:

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import decimals_for
+from mtgauge.render.results import Result
+from mtgauge.render.tables import Block, Cell, Table, number
 from mtgauge.spec import without_facts
 from mtgauge.usage import Usage
 
@@ -87,7 +90,7 @@ class Raced(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Scores:
+class Scores(Result):
     """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
 
     `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
@@ -208,6 +211,17 @@ class Scores:
         """The corpus score of each group of segments with one label, such as a domain."""
         names, totals = sum_by_label(self.rows, labels)
         return dict(zip(names, self.reduction.reduce(totals).tolist(), strict=True))
+
+    def _blocks(self) -> list[Block]:
+        row: list[Cell] = [self.label, number(self.score, decimals_for([self.score]))]
+        return [Table(["metric", "score"], [row]), self.signature]
+
+    def _flat_table(self) -> Table:
+        """Give a row for each segment, or the corpus score if no more was kept."""
+        if self.statistics is None:
+            return Table(["score"], [[number(self.score)]])
+        rows = [[number(n, 0), number(score)] for n, score in enumerate(self.segments, 1)]
+        return Table(["segment", "score"], rows)
 
     def __repr__(self) -> str:
         return f"<Scores {self.score:.4f} {self.signature}>"

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import cast
 
 from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.file_checks import check_files
-from mtgauge.analysis.glossary import Glossary, Term
+from mtgauge.analysis.glossary import Glossary, Term, read_glossary
 from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import NO_WORDS, classify_all, split_all
 from mtgauge.corpus import Corpus, References, Texts, output_columns, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.io.frames import is_frame, takes_frames
+from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import join_names
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.validation import check_lengths, inspect_shard
@@ -40,7 +43,8 @@ def errors(
 
     The classes need references, and most checks the sources. Lemmas are lines with one for each
     word: a column for each reference in order, and for each system by name. `glossary` has pairs
-    of a source term and a translation. `inline_tags` are those that a reader took out of the text.
+    of a source term and a translation, or is a DataFrame laid out as a glossary's file.
+    `inline_tags` are those that a reader took out of the text.
     """
     check_tokenizer_name(tokenize)
     form = check_form(normalize or "none")
@@ -98,6 +102,8 @@ def _setting(
             assumed = assumed[:-1]
     if assumed:
         warn(f"The error analysis assumes that {join_names(assumed)}. Name the languages with -l.")
+    if is_frame(glossary):
+        glossary = takes_frames(read_glossary)(cast(str, glossary), ReadOptions())
     if isinstance(glossary, Glossary):
         glossary = glossary.terms(*(corpus.language or (source, target)))
     return Setting(corpus.sources is not None, source, target, _terms(glossary))

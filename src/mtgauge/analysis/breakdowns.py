@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.analysis.results import Analysis
+from mtgauge.analysis.word_errors import Words
 from mtgauge.scores import Scores
 from mtgauge.text.scripts import WITHOUT_SPACES
 
@@ -17,6 +18,7 @@ _FREQUENCY_EDGES = [1, 2, 5, 10, 100, 1000]
 
 _LONGEST = 3
 _FEWEST_WINS = 2
+_FEWEST_TO_TEST = 10  # segments; even a win in each of fewer has a chance above 1 in 500
 
 
 class Grouping(NamedTuple):
@@ -111,44 +113,48 @@ def _band_names(edges: Sequence[int]) -> list[str]:
 
 
 Integers = NDArray[np.int64]
+_Column = Sequence[Words | None]
 
 
 class NgramLead(NamedTuple):
-    """How often each system matches an n-gram, and the segments where the first does more often."""
+    """How often each system matches an n-gram, and the segments where the first does more often.
+
+    `gains` are the first's matches less the other's, in each segment that it is `found_in`.
+    """
 
     words: tuple[str, ...]
     matches: int
     other_matches: int
     segments: Sequence[int]
+    found_in: Integers
+    gains: Integers
 
 
 class NgramMatches:
     """Each system's matches of each reference n-gram in each segment, clipped as in BLEU.
 
     An entry is a pair of an n-gram and a segment, as the number `ngram * segments + segment`.
+    `testable` counts the n-grams that stand in enough segments for a significant difference.
     """
 
     def __init__(self, analysis: Analysis) -> None:
-        columns = [*analysis.reference_words, *(s.words for s in analysis.systems.values())]
-        references, self._segments = len(analysis.reference_words), len(analysis.corpus)
-        # All texts in one row, with "" after each segment.
-        rows = [(*(words.forms if words else ()), "") for column in columns for words in column]
-        self._words = list(chain.from_iterable(rows))
-        row_of_word = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-        ngrams, starts, self._examples = _number_ngrams(self._words)
-        column, segment = np.divmod(row_of_word[starts], self._segments)
-        entries = ngrams * self._segments + segment
-
-        self._entries = np.unique(entries[column < references], return_counts=True)[0]
-        at = np.searchsorted(self._entries, entries)
-        is_in_references = np.append(self._entries, -1)[at] == entries
-        cells = (column * len(self._entries) + at)[is_in_references]
-        counts = np.bincount(cells, minlength=len(columns) * len(self._entries))
-        counts = counts.reshape(len(columns), len(self._entries))
-        clipped = np.minimum(counts[references:], counts[:references].max(axis=0))
-        self._matches = dict(zip(analysis.systems, clipped, strict=True))
+        self._segments = len(analysis.corpus)
+        self._numbering = numbering = _NgramNumbering(analysis.reference_words)
+        # One column at a time, as the n-grams of all would take most of a report's memory.
+        in_references = list(map(numbering.entries, analysis.reference_words))
+        self._entries = np.unique(np.concatenate(in_references), return_counts=True)[0]
+        most = np.max(list(map(self._count, in_references)), axis=0)
+        self._matches = {
+            name: np.minimum(self._count(numbering.entries(system.words)), most)
+            for name, system in analysis.systems.items()
+        }
         self._ngrams = self._entries // self._segments
         self._totals = {name: np.bincount(self._ngrams, m) for name, m in self._matches.items()}
+        self.testable = max(1, int(np.count_nonzero(np.bincount(self._ngrams) >= _FEWEST_TO_TEST)))
+
+    def _count(self, entries: Integers) -> NDArray[np.int16]:
+        at, is_known = _look_up(self._entries, np.sort(entries))
+        return np.bincount(at[is_known], minlength=len(self._entries)).astype(np.int16)
 
     def leads(self, system: str, other: str, most: int) -> list[NgramLead]:
         """The n-grams with the highest share of the two systems' matches, smoothed by adding 1."""
@@ -158,31 +164,64 @@ class NgramMatches:
         leads: list[NgramLead] = []
         for ngram in candidates[np.argsort(-share, kind="stable")[: 5 * most]].tolist():
             part = slice(*np.searchsorted(self._ngrams, [ngram, ngram + 1]))
-            wins = self._entries[part][self._matches[system][part] > self._matches[other][part]]
-            segments = (wins % self._segments).tolist()
+            found_in = self._entries[part] % self._segments
+            gains = (self._matches[system][part] - self._matches[other][part]).astype(np.int64)
+            segments = found_in[gains > 0].tolist()
             # One phrase has many overlapping n-grams; the first stands for them all.
             if not any(lead.segments == segments for lead in leads):
-                words = tuple(self._words[slice(*self._examples[ngram])])
-                leads.append(NgramLead(words, int(ours[ngram]), int(theirs[ngram]), segments))
+                counts = int(ours[ngram]), int(theirs[ngram])
+                words = self._numbering.words(ngram)
+                leads.append(NgramLead(words, *counts, segments, found_in, gains))
         return leads[:most]
 
 
-def _number_ngrams(words: Sequence[str]) -> tuple[Integers, Integers, Integers]:
-    """For each n-gram that crosses no "", its number and its start; and for each number, the
-    start and end of an example."""
-    vocabulary = {word: number for number, word in enumerate(dict.fromkeys(["", *words]))}
-    symbols = np.fromiter(map(vocabulary.__getitem__, words), np.int64, len(words))
-    starts, prefixes = np.arange(len(words)), np.zeros(len(words), dtype=np.int64)
-    all_numbers, all_starts, examples, taken = [], [], [], 0
-    for order in range(1, _LONGEST + 1):
-        last = symbols[starts + order - 1]
-        keys = (prefixes * len(vocabulary) + last)[last > 0]
-        starts = starts[last > 0]
-        distinct, prefixes = np.unique(keys, return_inverse=True)
-        example = np.empty(len(distinct), dtype=np.int64)
-        example[prefixes] = starts
-        all_numbers.append(taken + prefixes)
-        all_starts.append(starts)
-        examples.append(np.column_stack([example, example + order]))
-        taken += len(distinct)
-    return np.concatenate(all_numbers), np.concatenate(all_starts), np.concatenate(examples)
+class _NgramNumbering:
+    """Numbers for the references' n-grams, the shortest first.
+
+    An n-gram's key is `prefix * len(vocabulary) + last word`, where the prefix is the position of
+    the rest among the keys of its own order.
+    """
+
+    def __init__(self, references: Sequence[_Column]) -> None:
+        forms = (words.forms for column in references for words in column if words)
+        self._vocabulary = list(dict.fromkeys(chain([""], chain.from_iterable(forms))))
+        self._symbols = {word: number for number, word in enumerate(self._vocabulary)}
+        self._keys: list[Integers] = []
+        self.entries(list(chain.from_iterable(references)))
+
+    def entries(self, column: _Column) -> Integers:
+        """Give an entry for each known n-gram of a column. The first call learns them."""
+        rows = [(*(words.forms if words else ()), "") for words in column]
+        # 0 ends a segment, and stands for each word that no reference has.
+        symbols = np.fromiter(
+            map(self._symbols.get, chain.from_iterable(rows), repeat(0)), np.int64
+        )
+        segments = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        starts, prefixes = np.arange(len(symbols)), np.zeros(len(symbols), dtype=np.int64)
+        entries, taken = [], 0
+        for order in range(_LONGEST):
+            last = symbols[starts + order]
+            starts, keys = starts[last > 0], (prefixes * len(self._vocabulary) + last)[last > 0]
+            if order == len(self._keys):
+                self._keys.append(np.unique(keys, return_counts=True)[0])
+            prefixes, is_known = _look_up(self._keys[order], keys)
+            starts, prefixes = starts[is_known], prefixes[is_known]
+            entries.append((taken + prefixes) * len(rows) + segments[starts])
+            taken += len(self._keys[order])
+        return np.concatenate(entries)
+
+    def words(self, ngram: int) -> tuple[str, ...]:
+        order = 0
+        while ngram >= len(self._keys[order]):
+            ngram, order = ngram - len(self._keys[order]), order + 1
+        words = []
+        for keys in self._keys[order::-1]:
+            ngram, last = divmod(int(keys[ngram]), len(self._vocabulary))
+            words.append(self._vocabulary[last])
+        return tuple(reversed(words))
+
+
+def _look_up(ordered: Integers, wanted: Integers) -> tuple[Integers, NDArray[np.bool_]]:
+    """Give the position of each number in a sorted array, and whether it is there."""
+    at = np.searchsorted(ordered, wanted)
+    return at, np.append(ordered, -1)[at] == wanted

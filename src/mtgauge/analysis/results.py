@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtgauge.analysis.checks import CHECKS, NO_TAGS, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
@@ -12,6 +12,13 @@ from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import join_names, segments_named, suggestion
+from mtgauge.feedback import recorded_warnings
+from mtgauge.render.results import Result, figures
+from mtgauge.scores import Scores
+
+if TYPE_CHECKING:
+    from mtgauge.analysis.breakdowns import NgramMatches
+    from mtgauge.analysis.diagnosis import Diagnosis
 
 
 class ClassTotal(NamedTuple):
@@ -53,8 +60,11 @@ class SystemAnalysis:
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """What `errors` found. `skipped` says, for each check that could not run, what it lacks."""
+class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
+    """What `errors` found. `skipped` says, for each check that could not run, what it lacks.
+
+    `rival_scores` say which systems are near each other. By default they are chrF's.
+    """
 
     systems: Mapping[str, SystemAnalysis]
     corpus: Corpus
@@ -64,11 +74,41 @@ class Analysis:
     reference_words: Sequence[Sequence[Words | None]]
     warnings: Sequence[str]
     inline_tags: InlineTags = NO_TAGS
+    rival_scores: Mapping[str, Scores] | None = None
+
+    @cached_property
+    def ngram_matches(self) -> "NgramMatches":
+        from mtgauge.analysis.breakdowns import NgramMatches
+
+        return NgramMatches(self)
+
+    @cached_property
+    def diagnosis(self) -> "Diagnosis":
+        """Where each system differs significantly from its nearest rivals by `rival_scores`."""
+        from mtgauge.analysis.diagnosis import diagnose
+        from mtgauge.scoring.run import score_systems
+
+        scores = self.rival_scores
+        if scores is None and self.corpus.references and len(self.systems) > 1:
+            outputs = {name: system.outputs for name, system in self.systems.items()}
+            with recorded_warnings(pass_on=False):  # the analysis has given them
+                scores = score_systems(outputs, self.corpus, ["chrf"])["chrf"]
+        return diagnose(self, scores)
+
+    def plot(self, *, title: str | None = None) -> Any:
+        """Draw each class's rate, or without a reference the checks, as a matplotlib Figure."""
+        from mtgauge.analysis.tables import checks_table, class_tables
+
+        table = class_tables(self)[0] if self.corpus.references else checks_table(self)
+        return figures().draw_bars(table, title)
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge errors --format json` prints."""
+        from mtgauge.analysis.sentences import diagnosis_records
+
         return {
             "systems": [_record(name, system) for name, system in self.systems.items()],
+            "diagnosis": diagnosis_records(self.diagnosis),
             "ids": self.corpus.ids and list(self.corpus.ids),
             "skipped_checks": dict(self.skipped),
             "method": dict(self.method),

@@ -12,6 +12,7 @@ from mtgauge.analysis.breakdowns import (
     word_accuracy,
 )
 from mtgauge.analysis.checks import CHECKS
+from mtgauge.analysis.sentences import describe_diagnosis, profiles
 from mtgauge.analysis.word_errors import LETTERS
 from mtgauge.corpus import own_ids
 from mtgauge.phrases import decimals_for, join_names, segments_named
@@ -47,7 +48,13 @@ def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block
         *blocks,
         checks_table(analysis),
         *filter(None, [flagged, _CAVEAT, skipped_checks(analysis)]),
+        *_diagnosis_blocks(analysis),
     ]
+
+
+def _diagnosis_blocks(analysis: Analysis) -> list[Block]:
+    said = list(map(str, profiles(analysis.diagnosis)))
+    return [describe_diagnosis(analysis.diagnosis), *said] if said else []
 
 
 def class_tables(analysis: Analysis) -> list[Table]:
@@ -119,13 +126,13 @@ def flat_findings_table(analysis: Analysis) -> Table:
 def flat_analysis_table(analysis: Analysis) -> Table:
     """A row for each system and each class or check."""
     rows: list[list[Cell]] = []
-    for record in analysis.to_dict()["systems"]:
-        for kind, total in (record["classes"] or {}).items():
-            figures = [count(total["count"]), number(total["rate"]), count(total["blocks"])]
-            rows.append([record["system"], "class", kind, *figures, ""])
-        for check, segments in record["checks"].items():
-            places = " ".join(map(str, segments))
-            rows.append([record["system"], "check", check, count(len(segments)), "", "", places])
+    for name, system in analysis.systems.items():
+        for kind, total in system.classes.items():
+            figures = [count(total.words), number(total.rate), count(total.blocks)]
+            rows.append([name, "class", kind, *figures, ""])
+        for check, found in system.findings.items():
+            places = " ".join(str(at + 1) for at in found)
+            rows.append([name, "check", check, count(len(found)), "", "", places])
     return Table(["system", "kind", "name", "count", "rate", "blocks", "segments"], rows)
 
 
@@ -178,7 +185,7 @@ def word_accuracy_table(analysis: Analysis) -> Table:
 
 def ngram_table(matches: NgramMatches, system: str, other: str) -> Table:
     rows: list[list[Cell]] = []
-    for words, ours, theirs, segments in matches.leads(system, other, _MOST_EXAMPLES):
+    for words, ours, theirs, segments, *_ in matches.leads(system, other, _MOST_EXAMPLES):
         text = " ".join(words)
         label = f"“{text}”: right in {system}, not in {other}"
         selection = Selection(label, segments, system, other, ngram=words)
@@ -206,7 +213,7 @@ def all_breakdowns(analysis: Analysis, by_system: Mapping[str, Scores]) -> list[
     tables = [group_table(kind, group, by_system) for kind, group in groupings(analysis).items()]
     if analysis.corpus.references:
         tables.append(word_accuracy_table(analysis))
-        matches = NgramMatches(analysis)
+        matches = analysis.ngram_matches
     for pair in permutations(list(by_system)[:2], 2):
         tables += [ngram_table(matches, *pair)] if analysis.corpus.references else []
         tables.append(leads_table(by_system, *pair))

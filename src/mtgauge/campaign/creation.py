@@ -32,6 +32,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings, warn
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.identify import identify_column
 from mtgauge.text.language import parse_language
@@ -47,7 +48,7 @@ class Assignment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Created:
+class Created(Result, blocks="created_blocks", flat="link_table"):
     """The links are here and nowhere else. `items` counts each kind: main, repeat and control.
 
     Only an adaptive campaign has a `budget`. Its items and hours are those of spending it all.

@@ -13,6 +13,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import duration, format_count
+from mtgauge.render.results import Result
 
 if TYPE_CHECKING:
     from mtgauge.human.error_rates import MarkedErrors
@@ -130,7 +131,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Status:
+class Status(Result, blocks="status_blocks"):
     """A part is None where the protocol has none, or the answers so far do not give it."""
 
     progress: Progress

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 from mtgauge.cli import STUDY_FILE
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.comparing import Comparing, comparing_options
+from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import (
@@ -53,6 +54,9 @@ if TYPE_CHECKING:
     "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
     help="For the report: a test suite, and a file or folder of its translations; repeatable.",
 )  # fmt: skip
+@export_options(
+    "the ranking, or the curve of checkpoints", ["ranking", "checkpoints"], compares=True
+)
 @analysis_options
 @output_options
 def command(
@@ -67,6 +71,7 @@ def command(
     adaptive: bool,
     budget: int | None,
     report: str | None,
+    exports: Exports,
     suites: tuple[str, ...],
     analysis: AnalysisOptions,
 ) -> None:
@@ -92,12 +97,12 @@ def command(
             **human.reading,
         )  # fmt: skip
     except LanguageError:
-        if files.language or by or results or adaptive or budget:
+        if files.language or by or results or adaptive or budget or exports.plot_kind:
             raise
         from mtgauge.cli import leaderboard
 
         note("There are several language pairs, so this is mtgauge leaderboard. -l picks one.")
-        arguments = post_edits, comparing, significance, report, analysis
+        arguments = post_edits, comparing, significance, report, exports, analysis
         return leaderboard.run(files, measures, human, output, *arguments)
     people = human.scores_of(study)
     # First, so that a bad glossary shows before a long scoring.
@@ -128,8 +133,11 @@ def command(
             judgments=study.judgments,
             weights=human.ratings.error_weights,
             suites=results,
+            title=exports.title,
+            all_segments=exports.all_segments,
         )
         say(f"Wrote the report to {report}")
+    exports.write(result)
     output.emit(
         data=result.to_dict,
         blocks=lambda: comparison_blocks(result, pairs=comparing.pairs),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -6,9 +7,12 @@ from mtgauge.analysis import tables as analysis_tables
 from mtgauge.analysis.checks import CHECKS
 from mtgauge.analysis.tables import all_breakdowns
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.metric import runs_model
+from mtgauge.registry import get_metric
 from mtgauge.render.tables import Number, Table
 from mtgauge.scoring.external_scores import all_scores
 from mtgauge.testsets.files import Files
@@ -29,12 +33,14 @@ from mtgauge.testsets.files import Files
     help="Exit with 1 if this check, such as refusal or placeholders, flags a segment; repeatable.",
 )  # fmt: skip
 @measure_options
+@export_options("the rates of the classes of error")
 @output_options
 def command(
     files: Files,
     analysis: AnalysisOptions,
     measures: Measures,
     output: Output,
+    exports: Exports,
     findings: bool,
     breakdowns: bool,
     gates: tuple[str, ...],
@@ -51,7 +57,10 @@ def command(
     result = analysis.run(study, files, measures.normalize)
     failures = result.failures(gates)
     tables: list[Table] = []
-    if breakdowns:
+    # To choose each system's rivals is not worth a model's time or a server's fee.
+    is_quick = measures.metrics and not runs_model(get_metric(measures.metrics[0]))
+    has_scores = is_quick if study.corpus.references else study.scores and not measures.metrics
+    if breakdowns or (has_scores and len(study.systems) > 1):
         scores = all_scores(
             study.systems,
             study.corpus,
@@ -60,7 +69,9 @@ def command(
             normalize=measures.normalize,
             execution=measures.execution,
         )
-        tables = all_breakdowns(result, next(iter(scores.values())))
+        result = replace(result, rival_scores=(first := next(iter(scores.values()))))
+        tables = all_breakdowns(result, first) if breakdowns else []
+    exports.write(result)
     flat = analysis_tables.flat_findings_table if findings else analysis_tables.flat_analysis_table
     output.emit(
         data=lambda: (

@@ -6,6 +6,7 @@ from click.core import ParameterSource
 
 from mtgauge import human
 from mtgauge.cli.options import family, seed_option
+from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import (
     documents_option,
     label_options,
@@ -101,6 +102,7 @@ def command() -> None:
     resamples="5,000; rankings 1,000",
 )
 @click.option("--pairs", is_flag=True, help="Show the test of every pair too.")
+@export_options("the ranking with its intervals")
 @output_options
 def rank(
     judged: Judged,
@@ -108,6 +110,7 @@ def rank(
     output: Output,
     significance: Significance,
     pairs: bool,
+    exports: Exports,
     **choices: Any,
 ) -> None:
     """Rank the systems by scores, marked errors, rankings or post-edits.
@@ -122,6 +125,7 @@ def rank(
     chosen = judged.ratings.chosen
     result = human.rank(judgments, significance=significance, **chosen, **vars(scoring), **choices)
     judged.ratings.warn_of_raters(judgments)
+    exports.write(result)
     output.emit(
         data=result.to_dict,
         blocks=lambda: [*tables.ranking_blocks(result, pairs=pairs), result.verdict],

@@ -3,6 +3,7 @@ import click
 from mtgauge.cli.options import together
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.comparing import Comparing, comparing_options
+from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.human import Human, human_options
 from mtgauge.cli.options.measures import Measures, measure_options, post_edit_option
@@ -31,6 +32,7 @@ def run(
     comparing: Comparing,
     significance: Significance,
     report: str | None,
+    exports: Exports,
     analysis: AnalysisOptions,
 ) -> None:
     """Compare SYSTEMs in each of several language pairs, and say which to use where.
@@ -61,6 +63,8 @@ def run(
         listed,
         measures.metrics,
         report=report,
+        title=exports.title,
+        all_segments=exports.all_segments,
         hooks=Hooks(
             human.scores_of,
             lambda study: analysis.run(study, files, measures.normalize) if study.systems else None,
@@ -72,6 +76,7 @@ def run(
     )
     if report is not None:
         say(f"Wrote the report to {report}")
+    exports.write(board)
     summary = [overall_table(board)] if output.format == "xlsx" else []
     output.emit(
         data=board.to_dict,
@@ -97,6 +102,7 @@ command = click.command(
         comparing_options,
         significance_options(TESTS, resamples="5,000"),
         report_option("a heat map and each pair's report"),
+        export_options("the heat map", compares=True),
         analysis_options,
         output_options,
     )(run)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from mtgauge import meta
+from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import (
     documents_option,
     file_options,
@@ -57,6 +58,7 @@ def command() -> None:
 @significance_options(resamples="5,000; more for many metrics")
 @click.option("--pairs", is_flag=True, help="Show the tests of every pair of metrics too.")
 @report_option("scatter plots")
+@export_options("each metric against people", ["system", "segment"])
 @output_options
 def correlate(
     files: Files,
@@ -65,6 +67,7 @@ def correlate(
     output: Output,
     pairs: bool,
     report: str | None,
+    exports: Exports,
     **choices: Any,
 ) -> None:
     """Measure how well metrics agree with people, on single outputs and on whole SYSTEMs.
@@ -79,8 +82,9 @@ def correlate(
     if report is not None:
         from mtgauge.report.correlations import write_correlation_report
 
-        write_correlation_report(result, report)
+        write_correlation_report(result, report, exports.title)
         say(f"Wrote the report to {report}")
+    exports.write(result)
     output.emit(
         data=result.to_dict,
         blocks=lambda: tables.correlation_blocks(result, pairs=pairs),

@@ -141,11 +141,17 @@ def _defined(value: Any) -> Any:
 def _show_on_terminal(blocks: Sequence[Block]) -> None:
     from rich.console import Console
 
+    from mtgauge.render.names import ShortNames, systems_in
+
     end_progress()
     console = Console(markup=False, emoji=False, highlight=False)
+    short = ShortNames(systems_in(blocks))
+    if short.key:
+        console.print(tables.printable(f"{short.key} Other formats have them whole."), end="\n\n")
     for position, block in enumerate(blocks):
         if position:
             console.print()
+        block = short(block) if isinstance(block, str) else short.in_table(block)
         if isinstance(block, str):
             for line in tables.as_plain(block).split("\n"):
                 # Prose wraps at words. A signature must survive being copied, so it is not broken.

@@ -60,12 +60,13 @@ class Showing:
     items: bool
     pairs: bool
     report: str | None
+    title: str | None
 
     def show(self, result: SuiteResult, output: Output) -> None:
         if self.report is not None:
             from mtgauge.report.suite_section import write_suite_report
 
-            write_suite_report(result, self.report)
+            write_suite_report(result, self.report, self.title)
             say(f"Wrote the report to {self.report}")
         output.emit(
             data=lambda: result.to_dict(items=self.items),
@@ -88,6 +89,7 @@ showing_options = family(
     click.option("--verdicts", "items", is_flag=True, help="Show each item's verdict too."),
     click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
     report_option("the failed items"),
+    click.option("--title", metavar="TEXT", help="The title of that page."),
 )
 
 

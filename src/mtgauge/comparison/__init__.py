@@ -18,6 +18,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
+from mtgauge.render.results import ForPaper
 from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.execution import Execution
@@ -46,7 +47,7 @@ __all__ = ["Comparison", "compare"]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(ForPaper, blocks="comparison_blocks", flat="flat_comparison_table"):
     """The verdict in words, one ranking a metric, and the scores and texts that they rest on.
 
     `audit` holds what is amiss with the test itself. `checkpoints` is there if systems are named
@@ -83,6 +84,15 @@ class Comparison:
             "method": asdict(self.method),
             "warnings": list(self.warnings),
         }
+
+    def plot(self, kind: str | None = None, *, title: str | None = None) -> Any:
+        """Draw the "ranking" with its intervals, or the curve of the "checkpoints".
+
+        By default it is the curve if there is one. The result is a matplotlib Figure.
+        """
+        from mtgauge.comparison.plots import plot_comparison
+
+        return plot_comparison(self, kind, title)
 
     def worse_than_baseline(self) -> list[tuple[str, str]]:
         """Each (system, metric) where the baseline is significantly better.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import INTERVAL_LEVEL, Adaptive, Ranking
+from mtgauge.comparison.verdict import main_evidence
 from mtgauge.phrases import decimals_for, format_count, p_value
 from mtgauge.render.tables import (
     Block,
@@ -23,6 +24,7 @@ from mtgauge.stats.ranks import SEQUENTIAL, Method, Pair
 
 if TYPE_CHECKING:
     from mtgauge.comparison.domains import DomainComparison
+    from mtgauge.render.paper import PaperTable
 
 ADJUSTED = "adjusted for raters"
 
@@ -154,7 +156,20 @@ def matrix_table(ranking: Ranking) -> Table:
             shown = number(delta, decimals, sign=True).shown
             cells[key] = Number(delta, f"{shown}*" if pair.winner else shown)
     rows = [[row, *(cells.get((row, column), "") for column in names)] for row in names]
-    return Table(["system", *names], rows, f"{ranking.label}: the row's score minus the column's")
+    title = f"{ranking.label}: the row's score minus the column's"
+    return Table(["system", *names], rows, title, star="significant")
+
+
+def paper_tables(comparison: Comparison) -> list["PaperTable"]:
+    """Give the table of systems by metrics, best first by the measure of the verdict."""
+    from mtgauge.comparison.paper import paper_table
+
+    if not comparison.comparisons:
+        return []
+    rankings = [main_evidence(comparison.evidence).ranking, *comparison.comparisons]
+    systems = list(dict.fromkeys(own.system for ranking in rankings for own in ranking.systems))
+    columns = [(ranking, comparison.method) for ranking in comparison.comparisons]
+    return [paper_table(systems, columns, signatures(comparison.scores))]
 
 
 def flat_comparison_table(comparison: Comparison, *, pairs: bool = False) -> Table:

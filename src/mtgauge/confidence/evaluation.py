@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mtgauge.confidence.labels import Truth
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 from mtgauge.stats.classification import confusion, f1, matthews
 from mtgauge.stats.correlation import pearson, spearman
@@ -17,7 +18,7 @@ _BINS = 10
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Result, blocks="evaluation_blocks", flat="flat_evaluation_table"):
     """Figures by part ("sentences", "words", "gaps", "words_and_gaps") and then by name.
 
     One that is None has its reason in `undefined`, under the part.

@@ -20,6 +20,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.io.models import model_hash
 from mtgauge.metrics.learned import warn_of_other_language
+from mtgauge.render.results import Result
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
@@ -89,7 +90,7 @@ class Triage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prediction:
+class Prediction(Result, blocks="prediction_blocks", flat="flat_prediction_table"):
     """`target` is what the model predicts, and None without a model."""
 
     systems: Mapping[str, Sequence[Sentence]]

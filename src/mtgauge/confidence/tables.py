@@ -54,6 +54,14 @@ def training_blocks(training: Training) -> list[Block]:
     ]
 
 
+def flat_training_table(training: Training) -> Table:
+    return flat_evaluation_table(training.validation)
+
+
+def flat_prediction_table(prediction: Prediction) -> Table:
+    return _sentences_table(prediction, flat=True)
+
+
 def prediction_record(prediction: Prediction, level: str, order: int) -> dict[str, Any]:
     triage, systems = prediction.triage, []
     for name, scores in prediction.scores.items():
@@ -72,7 +80,9 @@ def prediction_record(prediction: Prediction, level: str, order: int) -> dict[st
     }
 
 
-def prediction_blocks(prediction: Prediction, level: str, order: int, *, flat: bool) -> list[Block]:
+def prediction_blocks(
+    prediction: Prediction, level: str = "system", order: int = 1, *, flat: bool = False
+) -> list[Block]:
     """A `flat` table of sentences is one that --scores reads."""
     systems = _systems_table(prediction)
     details = {

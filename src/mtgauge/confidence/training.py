@@ -17,6 +17,7 @@ from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, recorded_warnings
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
 from mtgauge.scores import Array, Positions, number_labels
 from mtgauge.scoring import Execution
 from mtgauge.scoring.shards import RunHost
@@ -30,7 +31,7 @@ _MOST_KEPT = 20_000  # held-out predictions, for thresholds
 
 
 @dataclass(frozen=True)
-class Training:
+class Training(Result, blocks="training_blocks", flat="flat_training_table"):
     """A model and its figures on held-out folds.
 
     `best_signal` is the one that alone agrees best with the sentences' scores, and the size of its

@@ -15,6 +15,7 @@ from mtgauge.human.measures import parts
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import join_names
+from mtgauge.render.results import Result
 from mtgauge.text.scripts import UNSPACED
 
 NOT_GIVEN = "not given"
@@ -55,7 +56,7 @@ class ErrorCounts:
 
 
 @dataclass(frozen=True)
-class MarkedErrors:
+class MarkedErrors(Result, blocks="error_blocks", flat="flat_error_table"):
     """`systems` come with the least weight of errors for each judgment first."""
 
     systems: Sequence[ErrorCounts]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mtgauge.feedback import progress, recorded_warnings
 from mtgauge.human.measures import fitted_ter, parts
 from mtgauge.judgments import Judgment, Judgments
+from mtgauge.render.results import Result
 
 EDITS = ("added", "removed", "replaced", "moved")
 
@@ -30,7 +31,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Effort:
+class Effort(Result, blocks="effort_blocks"):
     """`systems` come with the lowest HTER first."""
 
     systems: Mapping[str, Work]

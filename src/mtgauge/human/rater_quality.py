@@ -14,6 +14,7 @@ from mtgauge.human.reliability import RaterValue, against_others, on_rankings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import PLANTED, Judgment, Judgments
 from mtgauge.phrases import join_names
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 
 FLAGS = {
@@ -53,7 +54,7 @@ class Rater:
 
 
 @dataclass(frozen=True)
-class RaterQuality:
+class RaterQuality(Result, blocks="rater_blocks"):
     raters: Sequence[Rater]
 
     @property

@@ -16,6 +16,7 @@ from mtgauge.human.measures import Kind, parts, screens, value_of
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import join_names
+from mtgauge.render.results import Result
 from mtgauge.scores import number_labels
 from mtgauge.stats.agreement import (
     MOST_CATEGORIES,
@@ -104,7 +105,7 @@ class RaterFigure:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Result, blocks="agreement_blocks", flat="flat_agreement_blocks"):
     agreement: Sequence[Figure]
     raters: Sequence[RaterFigure]
     warnings: Sequence[str]

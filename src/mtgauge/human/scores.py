@@ -121,7 +121,7 @@ def as_scores(measure: Measure, length: int | None = None) -> dict[str, Scores]:
         "origin": "model" if models else "people",
         "criterion": measure.criterion,
         "measure": measure.kind,
-        "raters": len(measure.judgments.raters),
+        "raters": measure.judgments.rater_count or "unknown",
     }
     signature = format_signature(_MODEL_LABEL if models else LABEL, facts | measure.facts)
     label = label_of(measure)

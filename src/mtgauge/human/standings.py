@@ -13,6 +13,7 @@ from mtgauge.phrases import (
     not_told_apart,
     only_system,
 )
+from mtgauge.render.results import Ranked
 from mtgauge.stats.ranks import Pair
 
 
@@ -85,7 +86,7 @@ class Standings:
 
 
 @dataclass(frozen=True)
-class HumanRanking:
+class HumanRanking(Ranked, blocks="ranking_blocks", flat="flat_ranking_blocks"):
     rankings: Sequence[Standings]
     left_out: Mapping[str, int]
     warnings: Sequence[str]

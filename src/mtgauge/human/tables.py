@@ -107,6 +107,13 @@ def error_blocks(result: MarkedErrors) -> list[Block]:
     return [*blocks, *_model_label(result.judged_by), error_key(result)]
 
 
+def flat_error_table(result: MarkedErrors) -> Table:
+    """Give a row for each criterion and system."""
+    table = error_rate_table(result.systems)
+    rows = [[own.criterion, *row] for own, row in zip(result.systems, table.rows, strict=True)]
+    return Table(["criterion", *table.columns], rows)
+
+
 def error_key(result: MarkedErrors) -> str:
     return f"Rates are per 100 words; an omission counts as a word. Errors weigh: {result.weights}."
 

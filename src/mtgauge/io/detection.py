@@ -1,17 +1,20 @@
 """Opening a file, and telling its format. Every file passes here, so this must be quick."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple, Self, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import display_name, open_bytes
+from mtgauge.io.frames import frame_named
 from mtgauge.io.options import ReadOptions, value_for
 from mtgauge.phrases import suggestion
 
 Kind: TypeAlias = Literal[
-    "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq", "subtitles"
-]
+    "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq", "subtitles",
+    "frame",
+]  # fmt: skip
 
 FORMATS: dict[str, Kind] = {
     "text": "text", "csv": "delimited", "tsv": "delimited", "xlsx": "workbook", "json": "json",
@@ -68,6 +71,8 @@ def open_input(path: str, options: ReadOptions) -> InputFile:
 
     Tabs and commas never make a file a table.
     """
+    if frame_named(path) is not None:
+        return InputFile(path, BytesIO(path.encode()), "frame", b"", options)
     named = value_for(path, options.input_format)
     if named is not None and named.lower() not in FORMATS:
         raise InputError(f"There is no input format {named!r}. {suggestion(named, FORMATS)}")

@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
+from mtgauge.io.frames import frame_named
 from mtgauge.text.checkpoints import in_step_order
 
 STANDARD_INPUT = "-"
@@ -35,6 +36,8 @@ def expand_home(path: str) -> Path:
 
 def open_bytes(path: str) -> BinaryIO:
     """The content as a stream that can seek, from a file, a pipe or `-`, gzipped or not."""
+    if frame_named(path) is not None:
+        raise InputError(f"{path} stands where no table is read. Give a file of lines there.")
     try:
         stream = sys.stdin.buffer if path == STANDARD_INPUT else expand_home(path).open("rb")
         if path == STANDARD_INPUT:

@@ -1,4 +1,4 @@
-"""Reading any file of rows or records as a table: CSV, TSV, Excel, JSON or Parquet.
+"""Reading any file of rows or records as a table: CSV, TSV, Excel, JSON, Parquet or a DataFrame.
 
     table = read_table("terms.xlsx", ["source", "target"])
     for row, term in enumerate(table.required("source")):
@@ -77,10 +77,10 @@ def parse_table(
 
 
 def _grid(file: InputFile, is_title: IsTitle) -> Grid:
-    if file.kind in ("json", "parquet"):
-        from mtgauge.io.records import read_json, read_parquet
+    if file.kind in ("json", "parquet", "frame"):
+        from mtgauge.io.records import read_frame, read_json, read_parquet
 
-        return read_json(file) if file.kind == "json" else read_parquet(file)
+        return {"json": read_json, "parquet": read_parquet, "frame": read_frame}[file.kind](file)
     if file.kind in ("text", "delimited"):
         text, stated = delimited.prepare(file.text(western=True))
         delimiter = _given_delimiter(file) or stated or _delimiter(file, text, is_title)

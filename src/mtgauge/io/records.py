@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Parquet as tables. What is nested gets names such as `translation.en`."""
+"""JSON, JSON Lines, Parquet and DataFrames as tables. Nested values get names such as `text.en`."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from mtgauge.exceptions import InputError, import_extra
 from mtgauge.feedback import note
 from mtgauge.io.detection import InputFile
 from mtgauge.io.files import DEEPEST, most_unpacked, too_deep, too_packed
+from mtgauge.io.frames import frame_named, records_of
 from mtgauge.io.grid import Grid, check_extent
 from mtgauge.io.vocabulary import text_role
 from mtgauge.phrases import join_names
@@ -59,6 +60,12 @@ def read_parquet(file: InputFile) -> Grid:
     except (arrow.ArrowException, OSError) as error:
         raise InputError(f"{name} is not whole Parquet ({error}). Write it again.") from error
     return _grid(name, "Parquet", records)
+
+
+def read_frame(file: InputFile) -> Grid:
+    """Read a DataFrame. Its rows count from 1, as those of a file do."""
+    records = records_of(frame_named(file.path), file.name)
+    return _grid(file.name, "DataFrame", records)._replace(unit="row")
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:

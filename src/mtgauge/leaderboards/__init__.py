@@ -6,6 +6,7 @@ from typing import Any
 
 from mtgauge.comparison import Comparison
 from mtgauge.feedback import recorded_warnings
+from mtgauge.io.frames import takes_frames
 from mtgauge.leaderboards.results import Leaderboard, Overall, PairResult
 from mtgauge.leaderboards.running import run_leaderboard
 from mtgauge.leaderboards.summary import pair_result, summarize
@@ -17,6 +18,7 @@ from mtgauge.study import NamedFiles, read_arguments
 __all__ = ["Leaderboard", "Overall", "PairResult", "leaderboard"]
 
 
+@takes_frames
 def leaderboard(
     systems: NamedFiles | Mapping[str, Comparison] = (),
     references: NamedFiles = (),
@@ -29,25 +31,33 @@ def leaderboard(
     normalize: str | None = None,
     execution: Execution | None = None,
     report: str | PathLike[str] | None = None,
+    title: str | None = None,
+    all_segments: bool = False,
     **options: Any,
 ) -> Leaderboard:
     """Compare the systems in each language pair of the files, and sum up over the pairs.
 
     `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. `report`
-    names an HTML file to write. For texts that are in memory already, `systems` may instead hold
-    the result of `compare` for each language.
+    names an HTML file to write, with `title` and `all_segments` as for `write_report`. For texts in
+    memory, `systems` may instead hold the result of `compare` for each language.
     """
     if isinstance(systems, Mapping) and any(isinstance(c, Comparison) for c in systems.values()):
-        return _of_comparisons(systems, report)
+        return _of_comparisons(systems, report, title, all_segments)
     files, listed = read_arguments(systems, references, options)
     return run_leaderboard(
         files, listed, [metrics] if isinstance(metrics, str | Metric) else list(metrics or ()),
         report=report, baseline=baseline, significance=significance, combine=combine,
-        margin=margin, normalize=normalize, execution=execution,
+        margin=margin, normalize=normalize, execution=execution, title=title,
+        all_segments=all_segments,
     )  # fmt: skip
 
 
-def _of_comparisons(given: Mapping[str, Any], report: str | PathLike[str] | None) -> Leaderboard:
+def _of_comparisons(
+    given: Mapping[str, Any],
+    report: str | PathLike[str] | None,
+    title: str | None,
+    all_segments: bool,
+) -> Leaderboard:
     from mtgauge.exceptions import check_type
 
     for comparison in given.values():
@@ -57,6 +67,9 @@ def _of_comparisons(given: Mapping[str, Any], report: str | PathLike[str] | None
     if report is not None:
         from mtgauge.leaderboards.report import pack_report, write_leaderboard
 
-        pages = {name: pack_report(own, len(given)) for name, own in given.items()}
-        write_leaderboard(result, pages, report)
+        pages = {
+            name: pack_report(own, len(given), title=title, all_segments=all_segments)
+            for name, own in given.items()
+        }
+        write_leaderboard(result, pages, report, title)
     return result

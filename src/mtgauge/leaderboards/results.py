@@ -7,6 +7,7 @@ from typing import Any
 from mtgauge.comparison.audit import Finding
 from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import Ranking
+from mtgauge.render.results import ForPaper, figures
 from mtgauge.stats.ranks import Method
 
 
@@ -84,7 +85,7 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class Leaderboard:
+class Leaderboard(ForPaper, blocks="leaderboard_blocks", flat="flat_tables"):
     """`overall` comes best first. `regressions` are corrected over all the pairs."""
 
     verdict: str
@@ -104,6 +105,12 @@ class Leaderboard:
             "regressions": [asdict(own) for own in self.regressions],
             "warnings": list(self.warnings),
         }
+
+    def plot(self, *, title: str | None = None) -> Any:
+        """Draw the heat map of systems by pairs, as a matplotlib Figure."""
+        from mtgauge.leaderboards.tables import HEAT_KEY, heat_maps
+
+        return figures().draw_heat_map(heat_maps(self)[0], HEAT_KEY, title)
 
     def __repr__(self) -> str:
         return f"<Leaderboard: {self.verdict}>"

@@ -68,6 +68,8 @@ def run_leaderboard(
     metrics: Sequence[str | Metric],
     *,
     report: str | PathLike[str] | None = None,
+    title: str | None = None,
+    all_segments: bool = False,
     hooks: Hooks = Hooks(),
     execution: Execution | None = None,
     **options: Any,
@@ -79,12 +81,14 @@ def run_leaderboard(
     specs = [*metrics, *(own for pair in listed for own in pair.get("metrics", ()))]
     # First, so that a mistyped metric fails before any file is read.
     are_quick = all([m.releases_gil and not runs_model(m) for m in map(get_metric, specs)])  # noqa: C419
+    execution = execution or Execution()  # one for all pairs, so that it adds up their usage
     with recorded_warnings() as warnings:
         with parsing_once(), _one_cluster(execution) as options["execution"]:
             jobs = _listed_jobs(files, listed, metrics) if listed else _found_jobs(files, metrics)
-            work = partial(_compare, hooks, options, len(jobs) if report else 0, Lock())
-            is_shared = are_quick and not report and not (execution and execution.cluster)
-            threads = min(_MOST_AT_ONCE, (execution and execution.workers) or cores())
+            pack = partial(_pack, len(jobs), title, all_segments) if report else None
+            work = partial(_compare, hooks, options, pack, Lock())
+            is_shared = are_quick and not report and not execution.cluster
+            threads = min(_MOST_AT_ONCE, execution.workers or cores())
             done = list(_run_all(work, jobs, threads if is_shared else 1))
         results = [own.result for own in done]
         _check_some_ranked(results, options.get("baseline"))
@@ -94,7 +98,8 @@ def run_leaderboard(
     if report is not None:
         from mtgauge.leaderboards.report import write_leaderboard
 
-        write_leaderboard(board, {own.result.name: own.page for own in done if own.page}, report)
+        pages = {own.result.name: own.page for own in done if own.page}
+        write_leaderboard(board, pages, report, title, execution.usage)
     return board
 
 
@@ -157,19 +162,21 @@ def _run_all(work: Callable[[_Job], _Done], jobs: Sequence[_Job], threads: int) 
 
 
 def _compare(
-    hooks: Hooks, options: Mapping[str, Any], pages: int, reading: Lock, job: _Job
+    hooks: Hooks,
+    options: Mapping[str, Any],
+    pack: Callable[..., str] | None,
+    reading: Lock,
+    job: _Job,
 ) -> _Done:
-    """Read and compare one pair. Its report is packed if it is one of some `pages`."""
+    """Read and compare one pair. `pack` makes its report, if one is wanted."""
     study = page = None
     with recording(pass_on=False) as said:
         try:
             with reading:
                 study = job.load()
             comparison = _compare_study(study, job.metrics, hooks, options)
-            if comparison and pages:
-                from mtgauge.leaderboards.report import pack_report
-
-                page = pack_report(comparison, pages, hooks.analyse(study), study)
+            if comparison and pack:
+                page = pack(comparison, hooks.analyse(study), study)
             result = pair_result(job.language, comparison) if comparison else None
             result = result or PairResult(job.language, "There is no system.")
         except ServerError:
@@ -181,6 +188,12 @@ def _compare(
             result = PairResult(job.language, cause, is_broken=not lacks_reference)
     notes = [own for own in said.notes if " are marked as " not in own]  # rows of other pairs
     return _Done(replace(result, warnings=said.messages), notes, page)
+
+
+def _pack(pairs: int, title: str | None, all_segments: bool, own: Comparison, *more: Any) -> str:
+    from mtgauge.leaderboards.report import pack_report
+
+    return pack_report(own, pairs, *more, title=title, all_segments=all_segments)
 
 
 def _compare_study(

@@ -1,15 +1,21 @@
 """A leaderboard, laid out for people and for programs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
+from mtgauge.comparison.paper import paper_table
 from mtgauge.comparison.tables import flat_rows, pairs_table
 from mtgauge.leaderboards.results import Leaderboard, PairResult
 from mtgauge.phrases import decimals_for, join_names
-from mtgauge.render.tables import Block, Cell, Number, Table, number
-from mtgauge.stats.ranks import describe_correction
+from mtgauge.render.paper import PaperTable
+from mtgauge.render.tables import Block, Cell, HeatMap, Number, Table, number
+from mtgauge.stats.ranks import Method, describe_correction
 
 _MOST_COLUMNS = 8  # pairs side by side, for a terminal
+_WIDE = 12  # pairs; report.css then draws smaller cells
 TOP_KEY = "A star marks the top group: the systems that are not significantly worse than the best."
+HEAT_KEY = "* Not significantly worse than the best. Darker is better within a pair."
 OVERALL_KEY = (
     "A system wins where it has the best score, and clearly where it is alone in the top group. In "
     "the mean rank, a pair that it skips counts as a place below all that entered."
@@ -61,7 +67,7 @@ def scores_table(board: Leaderboard, pairs: Sequence[PairResult], metric: str = 
         (f"{label} ({'higher' if up else 'lower'} is better)" for label, up in measures.items()),
         last="or",
     )
-    return _by_pair(board, pairs, columns, title)
+    return replace(_by_pair(board, pairs, columns, title), star="top group")
 
 
 def autorank_table(board: Leaderboard, pairs: Sequence[PairResult]) -> Table:
@@ -77,6 +83,65 @@ def _by_pair(
     names = [own.system for own in board.overall if any(own.system in c for c in columns)]
     rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
     return Table(["system", *(pair.name for pair in pairs)], rows, title)
+
+
+def heat_maps(board: Leaderboard) -> list[HeatMap]:
+    """Draw the verdicts' measure first, then each other metric, and last AutoRank."""
+    pairs = [pair for pair in board.languages if pair.main]
+    signs = {
+        own.metric: 1 if own.higher_is_better else -1 for pair in pairs for own in pair.comparisons
+    }
+    main = [pair.main.metric for pair in pairs if pair.main]
+    maps = [_heat_map(scores_table(board, pairs), [signs[metric] for metric in main])]
+    maps += [
+        _heat_map(scores_table(board, pairs, metric), [sign] * len(pairs))
+        for metric, sign in signs.items()
+        if {metric} != set(main)
+    ]
+    if has_autorank(board):
+        maps.append(_heat_map(autorank_table(board, pairs), [-1] * len(pairs)))
+    return maps
+
+
+def _heat_map(table: Table, signs: Sequence[int]) -> HeatMap:
+    """Shade each cell by the share of its column that it beats, which one outlier cannot skew."""
+    shades: dict[tuple[int, int], float] = {}
+    for column, sign in enumerate(signs, 1):
+        cells = {n: row[column] for n, row in enumerate(table.rows)}
+        merits = {n: sign * (c.value or 0) for n, c in cells.items() if isinstance(c, Number)}
+        for n, merit in merits.items():
+            beaten = sum(other < merit for other in merits.values())
+            shades[n, column] = beaten / max(len(merits) - 1, 1)
+    rows = [list(map(_shorter, row)) for row in table.rows] if len(signs) > _WIDE else table.rows
+    return HeatMap(table.columns, rows, table.title, star=table.star, shades=shades)
+
+
+def _shorter(cell: Cell) -> Cell:
+    """Keep three digits, so that thirty pairs fit side by side."""
+    if isinstance(cell, str) or cell.value is None:
+        return cell
+    digits = f"{cell.value:.{3 if abs(cell.value) < 1 else 1}f}".replace(
+        "0.", ".", abs(cell.value) < 1
+    )
+    return Number(cell.value, digits + "*" * cell.shown.endswith("*"))
+
+
+def paper_tables(board: Leaderboard) -> list[PaperTable]:
+    """Give the table of systems by pairs and metrics, or several if it is wider than a page."""
+    parts: list[list[PairResult]] = []
+    for pair in (pair for pair in board.languages if pair.main):
+        if not parts or sum(len(own.comparisons) for own in (*parts[-1], pair)) > _MOST_COLUMNS:
+            parts.append([])
+        parts[-1].append(pair)
+    return [
+        paper_table(
+            [own.system for own in board.overall],
+            [(own, cast(Method, pair.method)) for pair in part for own in pair.comparisons],
+            signatures(replace(board, languages=part)),
+            [pair.name for pair in part for _ in pair.comparisons],
+        )
+        for part in parts
+    ]
 
 
 def overall_table(board: Leaderboard) -> Table:

@@ -26,6 +26,7 @@ from mtgauge.meta.panel import (
     with_named_documents,
 )
 from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.external_scores import OutsideScores, documents_in
@@ -50,7 +51,7 @@ _FEW_SYSTEMS = 8
 
 
 @dataclass(frozen=True)
-class Correlation:
+class Correlation(Result, blocks="correlation_blocks", flat="flat_correlation_table"):
     """The agreement of each metric with people, by segment and by system.
 
     Both levels hold `BASELINE` beside the metrics, if the segments' lengths are known.
@@ -69,6 +70,15 @@ class Correlation:
     @property
     def signatures(self) -> dict[str, str]:
         return {name: next(iter(by.values())).signature for name, by in self.panel.scores.items()}
+
+    def plot(self, level: str | None = None, *, title: str | None = None) -> Any:
+        """Draw each metric against people as a matplotlib Figure, by "system" or by "segment".
+
+        By default a dot is a system, if there are three or more.
+        """
+        from mtgauge.meta.plots import plot_correlation
+
+        return plot_correlation(self, level, title)
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtgauge meta correlate --format json` prints."""

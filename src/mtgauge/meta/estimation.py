@@ -14,6 +14,7 @@ from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.meta.figures import LEVEL
 from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather
 from mtgauge.phrases import format_count, join_names, segments_named
+from mtgauge.render.results import Ranked
 from mtgauge.scores import Array, Positions
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.external_scores import OutsideScores
@@ -52,7 +53,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Estimation:
+class Estimation(Ranked, blocks="estimation_blocks", flat="flat_estimation_table"):
     """Mean human scores over all `segments`, best first. `unit` is what was sampled."""
 
     systems: Sequence[SystemEstimate]

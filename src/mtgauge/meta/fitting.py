@@ -21,6 +21,7 @@ from mtgauge.metrics.learned import Feature, Learned, LearnedModel, write_head, 
 from mtgauge.metrics.meteor import Meteor
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.registry import get_metric
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.external_scores import OutsideScores
@@ -41,7 +42,7 @@ _FEWEST_FOR_A_HEAD = 100
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fit(Result, blocks="fit_blocks", flat="flat_fit_table"):
     """A model, and in `validation` its figures on held-out folds beside those of its features.
 
     `head` is the encoder's signature, the inputs and the weights, until they are saved.

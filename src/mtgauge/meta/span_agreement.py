@@ -14,6 +14,7 @@ from mtgauge.human.measures import parts
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import SEVERITIES, Judgment, Judgments, Segment
 from mtgauge.phrases import format_count, join_names, suggestion
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 
 PROCEDURES = ("wmt25", "wmt23")
@@ -41,7 +42,7 @@ class Annotator:
 
 
 @dataclass(frozen=True)
-class SpanAgreement:
+class SpanAgreement(Result, blocks="span_blocks"):
     """The `annotators` come with the best F1 first."""
 
     procedure: str

@@ -196,6 +196,10 @@ def fit_blocks(fit: Fit) -> list[Block]:
     ]
 
 
+def flat_fit_table(fit: Fit) -> Table:
+    return flat_figures_table({"segment": fit.validation})
+
+
 def _weights_table(fit: Fit) -> Table:
     rows: list[list[Cell]] = []
     for feature in fit.model.features:

@@ -1,1 +1,1 @@
-"""Tables as text and as files. It knows no feature."""
+"""Tables as text, files, DataFrames and figures. It knows no feature."""

@@ -3,8 +3,8 @@
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias, cast
 
 from mtgauge.text.formulas import spreadsheet_text
@@ -22,6 +22,7 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "–": "--",
+    "…": r"\ldots{}",
 }
 
 
@@ -30,6 +31,12 @@ class Number(NamedTuple):
 
     value: float | None
     shown: str
+
+
+class Interval(str):
+    """An interval as it is shown, which keeps its `bounds` at full precision."""
+
+    bounds: tuple[float, float] | None = None
 
 
 Cell: TypeAlias = str | Number
@@ -45,12 +52,16 @@ def number(value: float | None, decimals: int = 2, *, sign: bool = False) -> Num
 
 @dataclass(frozen=True)
 class Table:
-    """`rules` are the rows above which a line is drawn, where the format has lines."""
+    """`rules` are the rows above which a line is drawn, where the format has lines.
+
+    `star` says in a word or two what a star after a figure means.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
     rules: Sequence[int] = ()
+    star: str = ""
 
     @property
     def numeric(self) -> list[bool]:
@@ -58,6 +69,32 @@ class Table:
         return [
             any(isinstance(row[n], Number) for row in self.rows) for n in range(len(self.columns))
         ]
+
+    @property
+    def intervals(self) -> list[int]:
+        """The positions of the columns that hold intervals."""
+        columns = range(len(self.columns))
+        return [n for n in columns if any(isinstance(row[n], Interval) for row in self.rows)]
+
+    def with_single_values(self) -> "Table":
+        """Give each bound of an interval a column of its own, and the stars of each column too."""
+        intervals, numeric = self.intervals, self.numeric
+        if not intervals and not self.star:
+            return self
+        columns: list[tuple[str, list[Cell]]] = []
+        stars: list[tuple[str, list[Cell]]] = []
+        for n, title in enumerate(self.columns):
+            cells = [row[n] for row in self.rows]
+            if n in intervals:
+                bounds = [getattr(cell, "bounds", None) or (None, None) for cell in cells]
+                for side, name in enumerate(("low", "high")):
+                    columns.append((f"{title} {name}", [number(own[side]) for own in bounds]))
+            if n not in intervals or any(type(cell) is str and cell for cell in cells):
+                columns.append((title, cells))
+            if self.star and numeric[n]:
+                stars.append((f"{title}: {self.star}", list(map(_has_star, cells))))
+        titles, filled = zip(*columns, *stars, strict=True)
+        return Table(titles, list(zip(*filled, strict=True)), self.title)
 
     def with_ids(self, ids: Sequence[str] | None) -> "Table":
         """Add a column "id" after that of the segments' numbers, if the table has one."""
@@ -74,6 +111,17 @@ class Table:
             [escape(cell.shown if isinstance(cell, Number) else cell) for cell in row]
             for row in (self.columns, *self.rows)
         ]
+
+
+@dataclass(frozen=True)
+class HeatMap(Table):
+    """A table with `shades` from 0 to 1, by row and column."""
+
+    shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
+
+
+def _has_star(cell: Cell) -> str:
+    return "" if isinstance(cell, str) else "yes" if cell.shown.endswith("*") else "no"
 
 
 Block: TypeAlias = Table | str
@@ -95,7 +143,7 @@ def as_plain(block: Block) -> str:
     if isinstance(block, str):
         return printable_lines(block)
     lines = ["  ".join(row).rstrip() for row in _pad_cells(block)]
-    rule = "-" * max(map(_width, lines))
+    rule = "-" * max(map(text_width, lines))
     for position in sorted({0, *block.rules}, reverse=True):
         lines.insert(position + 1, rule)
     return "\n".join([printable(block.title), *lines] if block.title else lines)
@@ -104,20 +152,20 @@ def as_plain(block: Block) -> str:
 def as_tsv(table: Table) -> str:
     """Write TSV with numbers at full precision, and an empty cell where one is undefined."""
 
-    def field(cell: Cell) -> str:
+    def as_field(cell: Cell) -> str:
         if isinstance(cell, Number):
             return "" if cell.value is None else str(cell.value)
         text = spreadsheet_text(printable(cell))
         return '"{}"'.format(text.replace('"', '""')) if text.startswith('"') else text
 
-    return "\n".join("\t".join(map(field, row)) for row in (table.columns, *table.rows))
+    return "\n".join("\t".join(map(as_field, row)) for row in (table.columns, *table.rows))
 
 
 def as_csv(table: Table) -> str:
     """Write CSV with numbers at full precision, and no text that would pass for a formula."""
     import csv
 
-    stream = io.StringIO()
+    stream, table = io.StringIO(), table.with_single_values()
     csv.writer(stream, lineterminator="\n").writerows(
         [c.value if isinstance(c, Number) else spreadsheet_text(printable(c)) for c in row]
         for row in (table.columns, *table.rows)
@@ -127,40 +175,46 @@ def as_csv(table: Table) -> str:
 
 def as_markdown(block: Block) -> str:
     if isinstance(block, str):
-        return "  \n".join(map(_markdown_text, block.split("\n")))
-    lines = _tabulate(block, _markdown_text, "pipe")
-    return "\n".join([f"**{_markdown_text(block.title)}**", "", *lines] if block.title else lines)
+        return "  \n".join(map(markdown_text, block.split("\n")))
+    lines = _tabulate(block, markdown_text, "pipe")
+    return "\n".join([f"**{markdown_text(block.title)}**", "", *lines] if block.title else lines)
 
 
 def as_latex(block: Block) -> str:
     """A `tabular` that needs no package. Titles and paragraphs become comments."""
     if isinstance(block, str):
-        return "\n".join(f"% {_latex_text(line)}" for line in block.split("\n"))
-    lines = _tabulate(block, _latex_text, "latex_raw")
+        return "\n".join(f"% {latex_text(line)}" for line in block.split("\n"))
+    lines = _tabulate(block, latex_text, "latex_raw")
     for position in sorted(block.rules, reverse=True):
         lines.insert(_LINES_OF_LATEX_HEADER + position, r"\hline")
     return "\n".join([as_latex(block.title), *lines] if block.title else lines)
 
 
 def _tabulate(table: Table, escape: Callable[[str], str], style: str) -> list[str]:
-    """The table's lines in one of tabulate's styles.
+    header, *rows = table.shown(escape)
+    return tabulate_text(header, rows, table.numeric, style)
+
+
+def tabulate_text(
+    header: list[str], rows: list[list[str]], numeric: Sequence[bool], style: str
+) -> list[str]:
+    """Give the lines of a table of escaped text, in one of tabulate's styles.
 
     Left to itself, tabulate would turn the name "007" into 7, and escape no Markdown.
     """
     from tabulate import tabulate
 
-    header, *rows = table.shown(escape)
-    sides = ["right" if numeric else "left" for numeric in table.numeric]
+    sides = ["right" if is_numeric else "left" for is_numeric in numeric]
     rows = rows or [[""] * len(header)]  # without a row it forgets the columns' alignment
     return tabulate(rows, header, style, disable_numparse=True, colalign=sides).split("\n")
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     # An underscore inside a word is no markup, and is common in names and signatures.
     return re.sub(r"[\\`*\[\]<>|&~$]|^#|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
 
 
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
@@ -168,7 +222,7 @@ def _pad_cells(table: Table) -> list[list[str]]:
     """Pad the cells. Plain text does without tabulate, whose import would slow every command."""
     rows = table.shown(printable)
     for n, numeric in enumerate(table.numeric):
-        widths = [_width(row[n]) for row in rows]
+        widths = [text_width(row[n]) for row in rows]
         widest = max(widths)
         for row, width in zip(rows, widths, strict=True):
             padding = " " * (widest - width)
@@ -176,7 +230,7 @@ def _pad_cells(table: Table) -> list[list[str]]:
     return rows
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     """The width in terminal cells. rich knows more, but is slower to import than BLEU to run."""
     if text.isascii():
         return len(text)
@@ -186,10 +240,10 @@ def _width(text: str) -> int:
     )
 
 
-def interval_text(interval: tuple[float, float] | None, decimals: int) -> str:
-    if interval is None:
-        return "n/a"
-    return " to ".join(number(bound, decimals).shown for bound in interval)
+def interval_text(interval: tuple[float, float] | None, decimals: int) -> Interval:
+    shown = Interval(" to ".join(number(end, decimals).shown for end in interval or ()) or "n/a")
+    shown.bounds = interval
+    return shown
 
 
 def rank_text(rank: tuple[int, int]) -> str:

@@ -1,5 +1,6 @@
 """The report: one HTML file that needs nothing else."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -31,16 +32,20 @@ def write_report(
     judgments: Judgments | None = None,
     weights: Mapping[str, float] | None = None,
     suites: "Iterable[SuiteResult]" = (),
+    title: str | None = None,
+    all_segments: bool = False,
 ) -> None:
     """Write the report of a comparison.
 
     `analysis` is `errors` of the same texts, by default with its default options. `judgments` add
     what people said of them, with errors that cost these `weights`, and `suites` the results of
-    `mtgauge.suites.run`.
+    `mtgauge.suites.run`. With `all_segments`, a large test set is held whole and not as a sample.
     """
-    save_page(
-        report_page(comparison, analysis, judgments=judgments, weights=weights, suites=suites), path
-    )
+    page = report_page(
+        comparison, analysis, judgments=judgments, weights=weights, suites=suites, title=title,
+        share=math.inf if all_segments else 1,
+    )  # fmt: skip
+    save_page(page, path)
 
 
 def report_page(
@@ -50,19 +55,21 @@ def report_page(
     judgments: Judgments | None = None,
     weights: Mapping[str, float] | None = None,
     suites: "Iterable[SuiteResult]" = (),
-    most_characters: int | None = None,
+    title: str | None = None,
+    share: float = 1,
+    tells_usage: bool = True,
 ) -> bytes:
-    """Make the page that `write_report` writes. `most_characters` limits its segments' texts."""
+    """Make the page that `write_report` writes. It gets this `share` of the room for segments."""
     check_type(comparison, Comparison, "Give the result of mtgauge.compare.")
     if judgments is not None:
         check_judgments(judgments)
     if analysis is None and comparison.outputs:
         analysis = errors(comparison.outputs, comparison.corpus, normalize=comparison.normalize)
-    study = ReportData(comparison, analysis, judgments, weights or {}, list(suites))
+    study = ReportData(comparison, analysis, judgments, weights or {}, list(suites), tells_usage)
     if analysis is not None:
         best_first = {name: analysis.systems[name] for name in study.systems}
         study = replace(study, analysis=replace(analysis, systems=best_first))
     titles = {"People": study.marked_by.removeprefix("a ").capitalize()}
-    sections = {titles.get(title, title): build(study) for title, build in SECTIONS.items()}
-    data = partial(browser_data, study, most_characters) if analysis else None
-    return render_page(sections, describe_data(comparison), data)
+    sections = {titles.get(name, name): build(study) for name, build in SECTIONS.items()}
+    data = partial(browser_data, study, share) if analysis else None
+    return render_page(sections, describe_data(comparison), data, title)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from mtgauge.analysis.sentences import Profile
+from mtgauge.render.links import Linked, Selection
 from mtgauge.render.tables import Table
 
 
@@ -19,10 +21,23 @@ class ProseTable(Table):
 
 
 @dataclass(frozen=True)
-class HeatMap(Table):
-    """A table whose columns are language pairs. `shades` are from 0 to 1, by row and column."""
+class IntervalTable(Table):
+    """A table with each row's score and interval drawn in it, so that the two are always in line.
 
-    shades: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    `places` has each row's low, score and high, and `ticks` the labels of the axis. Both are in per
+    cent of the width.
+    """
+
+    places: Sequence[tuple[float, float, float]] = ()
+    ticks: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """What is to be said of each system. The first `open` are unfolded."""
+
+    profiles: Sequence[Profile]
+    open: int
 
 
 @dataclass(frozen=True)
@@ -99,15 +114,25 @@ Part: TypeAlias = (
     | Switch
     | SegmentBrowser
     | PairReports
+    | Profiles
 )
 
 
-def tables_in(parts: Sequence[Part]) -> Iterator[Table]:
+def leaves(parts: Sequence[Part]) -> Iterator[Part]:
+    """Yield the parts that hold no others."""
     for part in parts:
-        if isinstance(part, Table):
-            yield part
-        elif isinstance(part, Columns | Fold):
-            yield from tables_in(part.parts)
+        if isinstance(part, Columns | Fold):
+            yield from leaves(part.parts)
         elif isinstance(part, Switch):
             for option in part.options.values():
-                yield from tables_in(option)
+                yield from leaves(option)
+        else:
+            yield part
+
+
+def selections_in(part: Part) -> Iterator[Selection]:
+    if isinstance(part, Table):
+        yield from (c.selection for row in part.rows for c in row if isinstance(c, Linked))
+    elif isinstance(part, Profiles):
+        sentences = (sentence for own in part.profiles for sentence in own.sentences)
+        yield from (own for sentence in sentences for own in sentence.lists.values())

@@ -14,6 +14,7 @@ from mtgauge.analysis.word_errors import CORRECT, LETTERS, Words
 from mtgauge.corpus import own_ids
 from mtgauge.phrases import decimals_for
 from mtgauge.render.links import Selection
+from mtgauge.render.names import ShortNames
 from mtgauge.render.tables import printable
 from mtgauge.report.data import ReportData
 from mtgauge.report.people import answers_by_output
@@ -22,23 +23,29 @@ from mtgauge.scores import Scores
 # Of all texts together, each counted with its overhead. That makes a page of about 10 MB.
 MOST_CHARACTERS = 4_000_000
 _OVERHEAD = 25
+_MOST_TURNS = 200
+_LENGTH_0 = ord("]")  # as in browser-marks.js; no character from here on needs an escape
 
 _OUTPUT_EDITS = str.maketrans({"=": ".", "S": "s", "I": "e", "D": None})
 _REFERENCE_EDITS = str.maketrans({"=": ".", "S": "s", "D": "m", "I": None})
 
 
 def browser_data(
-    study: ReportData, most_characters: int | None, selections: Sequence[Selection]
+    study: ReportData, share: float, selections: Sequence[Selection]
 ) -> dict[str, Any]:
+    """Gather the data. The texts get this `share` of the usual room."""
     analysis, scores = cast(Analysis, study.analysis), study.comparison.scores
     corpus, systems = analysis.corpus, list(analysis.systems)
     ids = own_ids(corpus)
     answers = answers_by_output(study)
-    held = _segments_to_hold(analysis, selections, most_characters or MOST_CHARACTERS)
+    held = _segments_to_hold(analysis, selections, share * MOST_CHARACTERS)
+    short = ShortNames(systems)
+    titled = {"id": ids, "domain": corpus.domains, "document": corpus.documents}
     index = {at: n for n, at in enumerate(held)}
     return {
         "total": len(analysis.systems[systems[0]].outputs),
         "systems": [printable(name) for name in systems],
+        "shortNames": [printable(short(name)) for name in systems],
         "references": [printable(name) for name in corpus.references],
         "languages": [analysis.setting.source_language, analysis.setting.target_language],
         "metrics": [_metric(by_system, systems, held) for by_system in scores.values()],
@@ -48,25 +55,35 @@ def browser_data(
             for (system, at), own in answers.items()
             if at in index
         },
+        "labelTitles": [title for title, column in titled.items() if column],
+        "hasIds": ids is not None,
         "hasMarks": any(marks for own in answers.values() for *_, marks in own),
         "markedBy": study.marked_by,
-        "selections": [_selection(selection, systems, index) for selection in selections],
+        "selections": [_selection(own, systems, index, short) for own in selections],
     }
 
 
-def _segments_to_hold(analysis: Analysis, selections: Sequence[Selection], most: int) -> list[int]:
-    """All, if they fit. Else half the room goes to the selections, and the rest to a sample."""
+def _segments_to_hold(
+    analysis: Analysis, selections: Sequence[Selection], most: float
+) -> list[int]:
+    """Choose the segments that fit into so many characters.
+
+    First each selection gets one. Then the selections take turns for most of the room, which
+    completes the short ones, and the rest goes to a sample.
+    """
     corpus = analysis.corpus
     columns = [*corpus.references.values(), *(s.outputs for s in analysis.systems.values())]
     columns += [corpus.sources] if corpus.sources else []
     sizes = np.sum([[len(text or "") + _OVERHEAD for text in column] for column in columns], axis=0)
     if sizes.sum() <= most:
         return list(range(len(sizes)))
-    in_turn = chain.from_iterable(zip_longest(*(selection.segments for selection in selections)))
-    at_random = np.random.default_rng(0).permutation(len(sizes)).tolist()
     held: set[int] = set()
+    lists = sorted((selection.segments for selection in selections), key=len)
+    one_each = (min(own[:20], key=sizes.__getitem__) for own in lists if held.isdisjoint(own))
+    in_turn = chain.from_iterable(zip_longest(*(own[:_MOST_TURNS] for own in lists)))
+    at_random = np.random.default_rng(0).permutation(len(sizes)).tolist()
     used = 0
-    for candidates, room in ((in_turn, most // 2), (at_random, most)):
+    for candidates, room in ((one_each, most), (in_turn, 0.8 * most), (at_random, most)):
         for at in candidates:
             if at is not None and at not in held and used + sizes[at] <= room:
                 held.add(at)
@@ -128,7 +145,7 @@ def _output(system: SystemAnalysis, at: int, goals: Sequence[Words | None]) -> l
         [check, *span] for check, found in system.findings.items() for span in found.get(at, ())
     ]
     if not system.labels:
-        return [text, [], findings, -1, "", "", "", "", ""]
+        return [text, "", findings, -1, "", "", "", "", ""]
     words, (closest, in_reference, in_output) = system.words[at], system.labels[at]
     # Nearly always the same, and then left out.
     counted = (in_output.counted + in_reference.counted).replace(LETTERS["reordering"], ".")
@@ -152,13 +169,15 @@ def _edit_letters(output: Words, reference: Words | None) -> tuple[str, str]:
     return "".join(letters), steps.translate(_REFERENCE_EDITS)
 
 
-def _word_lengths(text: str, words: Words | None) -> list[int]:
-    """How many of the text's characters, white space aside, belong to each word."""
+def _word_lengths(text: str, words: Words | None) -> str:
+    """Say for each word, in one character, how many of the text's it has, white space aside."""
     forms = words.forms if words else ()
     solid = "".join(text.split())
     if "".join(forms) == solid:
-        return list(map(len, forms))
-    return [end - start for start, end in pairwise([0, *_word_ends(solid, forms)])]
+        lengths = list(map(len, forms))
+    else:
+        lengths = [end - start for start, end in pairwise([0, *_word_ends(solid, forms)])]
+    return "".join([chr(_LENGTH_0 + length) for length in lengths])
 
 
 def _word_ends(solid: str, forms: Sequence[str]) -> Iterator[int]:
@@ -172,7 +191,10 @@ def _word_ends(solid: str, forms: Sequence[str]) -> Iterator[int]:
         yield end
 
 
-def _selection(selection: Selection, systems: list[str], index: dict[int, int]) -> dict[str, Any]:
+def _selection(
+    selection: Selection, systems: list[str], index: dict[int, int], short: ShortNames
+) -> dict[str, Any]:
+    """Describe a selection. One that is of a single system has a `topic`, which others share."""
     held = [at for at in selection.segments if at in index]
     pair = [name for name in (selection.system, selection.other_system) if name is not None]
     causes = {
@@ -180,6 +202,8 @@ def _selection(selection: Selection, systems: list[str], index: dict[int, int]) 
         "check": selection.check,
         "ngram": selection.ngram,
         "marked": selection.marked,
+        "topic": len(pair) == 1 and printable(selection.label.removeprefix(f"{pair[0]}: ")),
+        "short": short(selection.label) != selection.label and printable(short(selection.label)),
         "words": [selection.words[at] for at in held] if selection.words else None,
     }
     return {

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -10,22 +11,24 @@ import leather
 
 from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import Ranking, Standing
-from mtgauge.render.tables import printable
-from mtgauge.report.blocks import Chart
+from mtgauge.render.names import ShortNames
+from mtgauge.render.tables import Table, printable, text_width
+from mtgauge.report.blocks import Chart, IntervalTable
 
-_ROW = 29  # pixels, as in the tables
-_LONGEST_LABEL = 20
+_LONGEST_LABEL = 30
 
 
-def ranking_chart(ranking: Ranking) -> Chart:
-    standings = ranking.systems
-    chart = _rows([standing.system for standing in standings])
-    values = [value for s in standings for value in (s.score, *(s.interval or ()))]
-    _set_range(chart, min(values), max(values))
-    points = [(standing.score, str(row)) for row, standing in enumerate(standings)]
-    chart.add_series(leather.Series(points), _Intervals(standings))
-    description = f"The {ranking.label} scores and intervals of the table."
-    return Chart(_svg(chart, 540, len(standings) * _ROW + 76), description)
+def with_intervals(table: Table, ranking: Ranking) -> IntervalTable:
+    """Add to a ranking's table the picture of its scores and intervals."""
+    ends = [s.interval or (s.score, s.score) for s in ranking.systems]
+    rows = [(low, s.score, high) for s, (low, high) in zip(ranking.systems, ends, strict=True)]
+    scale = RoundScale(min(map(min, rows)), max(map(max, rows)))
+    place = partial(scale.project, start=0, end=100)
+    return IntervalTable(
+        table.columns, table.rows, table.title, table.rules,
+        places=[(place(low), place(score), place(high)) for low, score, high in rows],
+        ticks={f"{tick:z.6g}": place(tick) for tick in scale.ticks(4)},
+    )  # fmt: skip
 
 
 def checkpoint_chart(ranking: Ranking, checkpoints: Checkpoints) -> Chart:
@@ -64,8 +67,8 @@ class RoundScale(leather.Scale):  # type: ignore[misc]
     def project(self, value: float, start: float, end: float) -> float:
         return start + (end - start) * (value - self._low) / (self._high - self._low)
 
-    def ticks(self) -> list[float]:
-        rough = (self._high - self._low) / 6
+    def ticks(self, most: int = 6) -> list[float]:
+        rough = (self._high - self._low) / most
         power = 10 ** math.floor(math.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
         numbers = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
@@ -101,37 +104,11 @@ class _Curve(leather.Shape):  # type: ignore[misc]
         return group
 
 
-class _Intervals(leather.Shape):  # type: ignore[misc]
-    """A dot on a line for each system, and a dashed rule between clusters."""
-
-    def __init__(self, standings: Sequence[Standing]) -> None:
-        self._standings = standings
-
-    def validate_series(self, series: Any) -> None:
-        pass
-
-    def to_svg(self, width: float, height: float, x_scale: Any, y_scale: Any, *_: Any) -> Element:
-        group = Element("g", {"class": "intervals"})
-
-        def draw(tag: str, kind: str, **numbers: float) -> None:
-            SubElement(group, tag, {"class": kind} | {k: f"{n:.1f}" for k, n in numbers.items()})
-
-        for row, standing in enumerate(self._standings):
-            y = float(y_scale.project(str(row), height, 0))
-            scores = standing.score, *(standing.interval or [standing.score] * 2)
-            x, low, high = (x_scale.project(score, 0, width) for score in scores)
-            draw("line", "interval", x1=low, x2=high, y1=y, y2=y)
-            draw("circle", "score", cx=x, cy=y, r=4.5)
-            if row and standing.cluster != self._standings[row - 1].cluster:
-                draw("line", "cluster", x1=0, x2=width, y1=y - _ROW / 2, y2=y - _ROW / 2)
-        return group
-
-
 def _rows(names: Sequence[str], title: str | None = None) -> Any:
     """A chart with a row for each name, from the top. Rows go by number, as labels may coincide."""
-    chart = leather.Chart(title)
+    chart, short = leather.Chart(title), ShortNames(names)
     chart.set_y_scale(leather.Ordinal([str(row) for row in reversed(range(len(names)))]))
-    chart.add_y_axis(tick_formatter=lambda row, *_: _label(names[int(row)]))
+    chart.add_y_axis(tick_formatter=lambda row, *_: _label(short(names[int(row)])))
     return chart
 
 
@@ -145,7 +122,7 @@ def _set_range(chart: Any, low: float, high: float) -> None:
 
 def _label(name: str) -> str:
     name = printable(name)
-    longest = _LONGEST_LABEL if name.isascii() else _LONGEST_LABEL // 2
+    longest = _LONGEST_LABEL * len(name) // max(text_width(name), 1)
     if len(name) > longest:
         name = f"{name[: longest // 2]}…{name[-(longest // 2) :]}"
     # Leather sizes the margin by characters, and these spaces, not shown, make room for wide ones.

@@ -44,14 +44,16 @@ def correlation_section(result: Correlation) -> list[Part]:
     return [*parts, tables.method_paragraph(result)]
 
 
-def write_correlation_report(result: Correlation, path: str | PathLike[str]) -> None:
+def write_correlation_report(
+    result: Correlation, path: str | PathLike[str], title: str | None = None
+) -> None:
     notes = [Notes("Bear in mind", result.warnings)] if result.warnings else []
     signatures = Copyable("\n".join(result.signatures.values()), is_code=True)
     sections: dict[str, list[Part]] = {
         TITLE: correlation_section(result),
         "Notes": [*notes, signatures],
     }
-    write_page(sections, tables.describe_data(result.panel), path)
+    write_page(sections, tables.describe_data(result.panel), path, title)
 
 
 def _plots(panel: Panel, name: str) -> list[Part]:

@@ -22,6 +22,7 @@ class ReportData:
     judgments: Judgments | None
     weights: Mapping[str, float]
     suites: "Sequence[SuiteResult]"
+    tells_usage: bool = True
 
     @cached_property
     def marked_by(self) -> str:

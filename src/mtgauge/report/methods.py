@@ -15,6 +15,7 @@ from mtgauge.phrases import format_count, join_names, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import parse_spec, without_facts
 from mtgauge.stats.ranks import SEQUENTIAL, describe_method
+from mtgauge.usage import Usage
 
 
 def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
@@ -50,6 +51,14 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
     return " ".join(sentences)
 
 
+def describe_usage(usage: Usage | None) -> list[str]:
+    """Give a paragraph on what was asked of a server, if anything was."""
+    if not usage:
+        return []
+    models = f" The server answered as {join_names(usage.models)}." * bool(usage.models)
+    return [f"The judge's usage, for all systems together: {usage}{models}"]
+
+
 def describe_data(comparison: Comparison) -> str:
     """Say what was evaluated, such as "9 systems on 1,984 segments against 1 reference"."""
     corpus = comparison.corpus
@@ -77,7 +86,9 @@ def _cite(of_systems: Sequence[Scores]) -> str:
     facts = parse_spec(scores.signature).facts if is_judged else {}
     if facts:
         judged = int(np.any([~each.missing for each in of_systems], axis=0).sum())
-        how = f"{facts['measure']}, by {format_count(int(facts['raters']), 'rater')}"
+        how = facts["measure"]
+        if facts["raters"].isdecimal():  # else the files did not name them
+            how += f", by {format_count(int(facts['raters']), 'rater')}"
         return f"{scores.metric} judgments of {format_count(judged, 'segment')} ({how})"
     if isinstance(metric, Combined):
         return "the mean of the metrics, each scaled as in WMT25's AutoRank"

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from mtgauge import human
+from mtgauge.analysis.diagnosis import Aspect
 from mtgauge.feedback import recorded_warnings
 from mtgauge.human import tables
-from mtgauge.human.error_rates import label_of
+from mtgauge.human.error_rates import NOT_GIVEN, label_of
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import format_count
@@ -15,6 +19,7 @@ from mtgauge.render.links import Selection, link
 from mtgauge.render.tables import Number, Table
 from mtgauge.report.blocks import Columns, Fold, Notes, Part, Switch
 from mtgauge.report.data import ReportData
+from mtgauge.scores import Array, Mean, number_labels
 
 
 def people(study: ReportData) -> list[Part]:
@@ -40,13 +45,46 @@ def people(study: ReportData) -> list[Part]:
         quality = human.raters(judgments, weights=study.weights)
     if quality.caution:
         parts.insert(1, Notes("Bear in mind", [quality.caution]))
+    if judgments.unnamed_raters.issuperset(judgments.raters):
+        return parts
     return [*parts, Fold("The raters", tables.rater_blocks(quality))]
+
+
+def marked_aspects(study: ReportData) -> list[Aspect]:
+    """Give each severity and category of marked error, as spans in 100 judgments, to be tested."""
+    rows = [
+        row
+        for row in (study.judgments.credited() if study.judgments else ())
+        if row.errors is not None and row.system in study.comparison.outputs
+    ]
+    weights, aspects = Weights(study.weights), []
+    for criterion in dict.fromkeys(row.criterion for row in rows):
+        own = [row for row in rows if row.criterion == criterion]
+        systems, numbers = number_labels(row.system for row in own)
+        segments, places = np.unique([int(row.segment) - 1 for row in own], return_inverse=True)
+        judged = np.zeros((len(systems), len(segments)))
+        np.add.at(judged, (numbers, places), 1)
+        spans: dict[str, Array] = defaultdict(partial(np.zeros_like, judged))
+        for row, *cell in zip(own, numbers, places, strict=True):
+            for span in weights.real_errors(row):
+                for label in {label_of(span, "severity"), label_of(span, "category")} - {NOT_GIVEN}:
+                    spans[label][tuple(cell)] += 100
+        raters = {name: frozenset(r.rater for r in own if r.system == name) for name in systems}
+        for label, counts in sorted(spans.items()):
+            by_system = dict(zip(systems, np.stack([counts, judged], axis=-1), strict=True))
+            name = label if criterion == OVERALL else f"{criterion}: {label}"
+            aspects.append(
+                Aspect("marked", name, segments, by_system, Mean().reduce, False, raters)
+            )
+    return aspects
 
 
 def _basis(judgments: Judgments) -> str:
     real = judgments.where(lambda row: not row.control)
     segments, controls = len({row.segment for row in real}), len(judgments) - len(real)
     text = f"This rests on {real}, in {format_count(segments, 'segment')}."
+    if real.rater_count is None:
+        text += " The files do not name all the raters, so their number is not known."
     if real.models:
         text += f" They are by {real.by_whom}, so the figures are model-labelled."
     if controls:
@@ -84,7 +122,8 @@ def _with_links(table: Table, criterion: str, study: ReportData) -> Table:
         cells = [label, total]
         for system, count in zip(table.columns[2:], counts, strict=True):
             segments = sorted(found[system, str(label)])
-            title = f"{system}: {label}, marked by {study.marked_by}"
+            under = f" under {criterion}" * (criterion != OVERALL)
+            title = f"{system}: {field} {label}, marked by {study.marked_by}{under}"
             selection = Selection(title, segments, system, marked=str(label))
             cells.append(link(count, selection) if isinstance(count, Number) else count)
         rows.append(cells)

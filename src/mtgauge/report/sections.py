@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from itertools import combinations, pairwise
 
-from mtgauge.analysis.breakdowns import NgramMatches, groupings
+from mtgauge.analysis.breakdowns import groupings
+from mtgauge.analysis.diagnosis import diagnose
+from mtgauge.analysis.sentences import describe_diagnosis, profiles
 from mtgauge.analysis.tables import (
     CLASS_MEANINGS,
     check_meanings,
@@ -22,6 +24,7 @@ from mtgauge.comparison.tables import (
     domain_tables,
     matrix_table,
     pairs_table,
+    paper_tables,
     ranking_table,
 )
 from mtgauge.exceptions import InputError
@@ -35,26 +38,31 @@ from mtgauge.report.blocks import (
     Lead,
     Notes,
     Part,
+    Profiles,
     SegmentBrowser,
     Switch,
 )
 from mtgauge.report.data import ReportData
-from mtgauge.report.methods import methods_paragraph
-from mtgauge.report.people import people
+from mtgauge.report.methods import describe_usage, methods_paragraph
+from mtgauge.report.people import marked_aspects, people
+from mtgauge.report.terms import ranking_key, verdict_terms
 from mtgauge.scores import Scores
 from mtgauge.scoring.tables import signatures
 
 _MOST_SYSTEMS_FOR_ALL_PAIRS = 10
+_MOST_OPEN_PROFILES = 4
+_TWINS = "no two systems are nearly the same"
 _CLEAN_AUDIT = {
-    True: "The audit of the test found no reference made from a system, no twin systems and no "
-    "shifted lines.",
-    False: "The audit of the test found no twin systems.",
+    True: "The test itself passed its audit: no reference seems made from a system's output, "
+    f"{_TWINS}, and no file's lines are out of step.",
+    False: f"The test itself passed its audit: {_TWINS}.",
 }
 
 
 def verdict(study: ReportData) -> list[Part]:
     comparison, analysis = study.comparison, study.analysis
     parts: list[Part] = [Lead(comparison.verdict)]
+    parts += [Definitions(terms)] if (terms := verdict_terms(comparison)) else []
     findings = [finding.message for finding in comparison.audit]
     if findings:
         parts.append(Notes("Audit of the test", findings))
@@ -81,20 +89,33 @@ def verdict(study: ReportData) -> list[Part]:
 
 
 def ranking(study: ReportData) -> list[Part]:
-    baseline = study.comparison.method.baseline
-    parts: list[Part] = [
-        Columns([ranking_table(ranking, baseline), charts.ranking_chart(ranking)])
-        for ranking in study.comparison.comparisons
-    ]
-    designs = [own.adaptive for own in study.comparison.comparisons if own.adaptive]
-    parts += [describe_adaptive(design, study.comparison.method) for design in designs]
-    if parts and baseline is None and len(study.systems) > 1:
-        parts.append(
-            "A rank is the range of places that the tests allow. Each cluster is significantly "
-            "better than all below it. Intervals may overlap although two systems differ, because "
-            "the tests compare them segment by segment."
-        )
-    return parts
+    baseline, rankings = study.comparison.method.baseline, study.comparison.comparisons
+    tables = [charts.with_intervals(ranking_table(own, baseline), own) for own in rankings]
+    designs = [describe_adaptive(r.adaptive, study.comparison.method) for r in rankings if r.adaptive]
+    return [ranking_key(study.comparison), *tables, *designs] if tables else []
+
+
+def strengths(study: ReportData) -> list[Part]:
+    comparison, method = study.comparison, study.comparison.method
+    if study.analysis is None:
+        return []
+    # People may have judged only some systems, and then a metric finds the rivals of all.
+    whole = [own for own in comparison.scores.values() if len(own) == len(study.systems)]
+    by_people = (own for own in whole if next(iter(own.values())).is_human)
+    found = diagnose(
+        study.analysis, next(iter(whole), None), ranked_by=next(by_people, None),
+        marked=marked_aspects(study), baseline=method.baseline, unit=method.unit,
+        alpha=method.alpha, seed=method.seed,
+    )  # fmt: skip
+    if not (said := profiles(found)):
+        return []
+    flagged = {own.name for each in found.contrasts.values() for own in each if own.kind == "check"}
+    meanings = {f"check {name}": text for name, text in check_meanings().items() if name in flagged}
+    key = describe_diagnosis(found)
+    if study.analysis.corpus.references:
+        key += " Words are counted against the reference, so a good paraphrase counts too."
+    unfolded = len(said) if len(said) <= _MOST_OPEN_PROFILES else _MOST_OPEN_PROFILES - 1
+    return [key, Profiles(said, unfolded), *[Definitions(meanings)] * bool(meanings)]
 
 
 def checkpoints(study: ReportData) -> list[Part]:
@@ -209,7 +230,7 @@ def head_to_head(study: ReportData) -> list[Part]:
         return []
     scores = _best_first(study, next(iter(study.comparison.scores)))
     names = list(scores)
-    matches = NgramMatches(study.analysis) if study.analysis.corpus.references else None
+    matches = study.analysis.ngram_matches if study.analysis.corpus.references else None
     pairs, parts = list(combinations(names, 2)), list[Part]()
     if len(names) > _MOST_SYSTEMS_FOR_ALL_PAIRS:
         pivot = study.comparison.method.baseline or names[0]
@@ -230,6 +251,11 @@ def methods(study: ReportData) -> list[Part]:
     if study.comparison.scores:
         parts.append("Pass a signature to mtgauge with -m to reproduce its score.")
         parts.append(Copyable(signatures(study.comparison.scores), is_code=True))
+        parts.append(Fold("A table for a paper", paper_tables(study.comparison)))
+    # Each metric's usage is the run's so far, so the last has it all.
+    usages = [s.usage for own in study.comparison.scores.values() for s in own.values() if s.usage]
+    if usages and study.tells_usage:
+        parts += describe_usage(max(usages, key=lambda own: own.requests + own.cached))
     return parts
 
 
@@ -242,6 +268,7 @@ SECTIONS: dict[str, Callable[[ReportData], list[Part]]] = {
     "Verdict": verdict,
     "Ranking": ranking,
     "Checkpoints": checkpoints,
+    "Strengths and weaknesses": strengths,
     "Domains": domains,
     "Pairwise tests": tests,
     "People": people,

@@ -5,6 +5,7 @@ from os import PathLike
 
 import numpy as np
 
+from mtgauge.render.names import ShortNames
 from mtgauge.render.tables import Table
 from mtgauge.report import charts
 from mtgauge.report.blocks import Columns, Copyable, Fold, Lead, Notes, Part, ProseTable, Switch
@@ -27,8 +28,10 @@ def suite_section(result: SuiteResult) -> list[Part]:
     return [*(part for parts in sections.values() for part in parts), *folds]
 
 
-def write_suite_report(result: SuiteResult, path: str | PathLike[str]) -> None:
-    write_page(_sections(result), tables.describe_suite(result.suite), path)
+def write_suite_report(
+    result: SuiteResult, path: str | PathLike[str], title: str | None = None
+) -> None:
+    write_page(_sections(result), tables.describe_suite(result.suite), path, title)
 
 
 def _sections(result: SuiteResult) -> dict[str, list[Part]]:
@@ -56,7 +59,8 @@ def _breakdowns(result: SuiteResult) -> list[Part]:
             s.system: {c: t.accuracy for c, t in s.categories.items() if t.accuracy is not None}
             for s in result.systems[:_MOST_CHARTS]
         }
-        bars = [charts.bar_chart(name, by, per_cent=True) for name, by in accuracies.items() if by]
+        short = ShortNames(system.system for system in result.systems)
+        bars = [charts.bar_chart(short(n), by, per_cent=True) for n, by in accuracies.items() if by]
         parts.append(Columns(bars))
     for table in tables.breakdown_tables(result):
         parts.append(table if len(table.rows) <= _MOST_OPEN_ROWS else Fold(table.title, [table]))

@@ -101,7 +101,10 @@ def _check_shape(outside: OutsideScores | None) -> None:
     if outside is not None and not (
         isinstance(outside, Mapping) and all(isinstance(by, Mapping) for by in outside.values())
     ):
-        raise InputError('Give the scores by metric and system, as in {"qe": {"old": [0.8, 0.7]}}.')
+        raise InputError(
+            'Give the scores by metric and system, as in {"qe": {"old": [0.8, 0.7]}}. '
+            "mtgauge.load(scores=...) reads them from a file or a DataFrame."
+        )
 
 
 def _matched(

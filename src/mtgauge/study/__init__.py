@@ -6,22 +6,24 @@ from dataclasses import fields, replace
 from typing import Any, TypeAlias
 
 from mtgauge.exceptions import InputError
+from mtgauge.io.frames import Frame, takes_frames
 from mtgauge.study.files import StudyFiles, parse_scale, parse_weights
 from mtgauge.study.study import Study
 
 __all__ = ["Study", "load"]
 
-File: TypeAlias = str | os.PathLike[str]
+File: TypeAlias = str | os.PathLike[str] | Frame
 NamedFiles: TypeAlias = File | Iterable[File] | Mapping[str, File]
 
 
+@takes_frames
 def load(systems: NamedFiles = (), references: NamedFiles = (), **options: Any) -> Study:
     """Read a study's files exactly as the commands do.
 
     `systems` and `references` are files, folders, or mappings from names to files. `systems` may
     instead be a study file such as "mtgauge.toml", whose values the other arguments replace.
     `options` are the study file's keys for reading, such as `source`, `test_set`, `language`,
-    `scores`, `judgments`, `delimiter` and `lower_is_better`.
+    `scores`, `judgments`, `delimiter` and `lower_is_better`. A DataFrame may stand for any table.
     """
     files, listed = read_arguments(systems, references, options)
     if listed:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
+from mtgauge.render.tables import Block, Table, number
 from mtgauge.scores import ScoresByMetric
 from mtgauge.testsets.inputs import Inputs
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Study(Inputs):
+class Study(Inputs, Result):
     """One language pair's `corpus`, the `systems`' outputs, and what is known of their quality.
 
     `scores` are other tools', by metric and system. `judgments` are numbered as the corpus is.
@@ -78,6 +80,25 @@ class Study(Inputs):
             how = {name: options.get(name) for name in ("normalize", "execution")}
             metrics, scores = [], self.post_edit_scores(wanted, **how) | scores
         return compare(self.systems, self.corpus, metrics, scores=scores, **options)
+
+    def _blocks(self) -> list[Block]:
+        return [repr(self)[1:-1], self._flat_table()]
+
+    def _flat_table(self) -> Table:
+        """Give a row for each segment, with its labels and all its texts."""
+        corpus = self.corpus
+        labels = {"id": corpus.ids, "document": corpus.documents, "domain": corpus.domains}
+        columns: list[tuple[str, Any]] = [*labels.items(), ("source", corpus.sources)]
+        for name, texts in corpus.references.items():
+            columns.append(
+                (f"reference {name}" if corpus.references.keys() - {name} else "reference", texts)
+            )
+        columns = [own for own in (*columns, *self.systems.items()) if own[1] is not None]
+        rows = zip(*(texts for _, texts in columns), strict=True)
+        return Table(
+            ["segment", *(title for title, _ in columns)],
+            [[number(n, 0), *(text or "" for text in row)] for n, row in enumerate(rows, 1)],
+        )
 
     def __repr__(self) -> str:
         parts = [format_count(len(self.systems), "system"), format_count(self.segments, "segment")]

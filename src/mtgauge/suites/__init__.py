@@ -4,8 +4,9 @@ from dataclasses import replace
 from importlib.resources import as_file, files
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from mtgauge.io.frames import Frame, takes_frames
 from mtgauge.io.options import ReadOptions
 from mtgauge.suites import reading
 from mtgauge.suites.contrasting import contrast
@@ -32,8 +33,9 @@ __all__ = [
 OWN_SUITES = ("mtgauge-en-de", "mtgauge-de-en")
 
 
+@takes_frames
 def read_suite(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Frame,
     *,
     language: str | None = None,
     sheet: str | None = None,
@@ -44,7 +46,7 @@ def read_suite(
 
     `language` overrules the file's. `options` are `delimiter`, `header_row` and `input_format`.
     """
-    name = fspath(path)
+    name = fspath(cast(str, path))
     if name in OWN_SUITES and not Path(name).is_file():
         with as_file(files(__name__) / "data" / f"{name}.tsv") as own:
             suite = replace(reading.read_suite(str(own), ReadOptions()), name=name)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.io.frames import takes_frames
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table
 from mtgauge.suites.items import Item, Rules, Suite, check_suite
@@ -30,6 +31,7 @@ class Decision(NamedTuple):
     place: str = "A decision"
 
 
+@takes_frames
 def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
     """The rows that have been decided."""
     table = read_table(path, COLUMNS, ReadOptions(encoding=encoding))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, NoReturn, TypeAlias
 
 from mtgauge.exceptions import InputError, check_type
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
 
 Format: TypeAlias = Literal[
     "mtgauge", "DFKI", "MuCoW translation", "WinoMT",
@@ -58,7 +59,7 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Suite:
+class Suite(Result, blocks="items_table"):
     """`scores` are those that came in the file, by name: one for each of the `candidates`.
 
     With `shares_good`, neighbours that have one `notes["sentence"]` are contrasts of one good

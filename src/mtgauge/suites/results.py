@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Ranked
 from mtgauge.stats.proportions import mean_interval, wilson_interval
 from mtgauge.suites.items import Item, Suite
 from mtgauge.suites.verdicts import Verdict
@@ -131,7 +132,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class SuiteResult:
+class SuiteResult(Ranked, blocks="suite_blocks", flat="flat_table"):
     """`systems` come best first. `codes` are the verdicts [item, system], as in `names`.
 
     `explain` gives the text and the reason for such a pair of positions.

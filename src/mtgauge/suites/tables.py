@@ -109,6 +109,11 @@ def flat_table(result: SuiteResult) -> Table:
     return Table(["system", "level", "name", *_COUNTS, "accuracy", "low", "high"], rows)
 
 
+def items_table(suite: Suite) -> Table:
+    rows = [[item.id, item.category, item.phenomenon, item.source] for item in suite.items]
+    return Table(["id", "category", "phenomenon", "source"], rows, describe_suite(suite))
+
+
 def describe_suite(suite: Suite) -> str:
     kind = "" if suite.format == "mtgauge" else f" ({suite.format})"
     return f"{format_count(len(suite.items), 'item')} of {Path(suite.name).name}{kind}"

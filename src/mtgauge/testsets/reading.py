@@ -9,6 +9,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.io.detection import InputFile, extension, open_input
 from mtgauge.io.files import STANDARD_INPUT, exists, is_folder
+from mtgauge.io.frames import frame_named
 from mtgauge.io.lines import lines_of
 from mtgauge.io.options import ReadOptions, value_for
 from mtgauge.testsets.contents import PLAIN_TEXT, Column, Contents
@@ -51,7 +52,7 @@ def is_name_of_test_set(path: str) -> bool:
     """Tell a path from one of sacreBLEU's names, such as wmt22, wmt18/test-ts and mtnt1.1/test."""
     if path == STANDARD_INPUT or path.startswith((".", "/", "~")) or extension(path):
         return False
-    return is_folder(path) or not exists(path)
+    return frame_named(path) is None and (is_folder(path) or not exists(path))
 
 
 def contents_of(file: InputFile) -> Contents:

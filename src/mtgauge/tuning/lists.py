@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
 from mtgauge.scores import Scores
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.scoring.validation import inspect_shard
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Selection:
+class Selection(Result, blocks="selection_blocks"):
     """One choice a segment. `signature` is that of the metric which chose, if one did."""
 
     choices: Sequence[Choice]

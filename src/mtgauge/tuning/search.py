@@ -9,6 +9,7 @@ import numpy as np
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, suggestion
+from mtgauge.render.results import Result
 from mtgauge.scores import Array
 from mtgauge.scoring import Execution
 from mtgauge.scoring.pools import PoolScorer
@@ -35,7 +36,7 @@ class Iteration(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tuned:
+class Tuned(Result, blocks="tuned_blocks", flat="weights_table"):
     """`before` and `after` are the scores of the segments that were tuned on."""
 
     before: float

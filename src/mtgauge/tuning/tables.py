@@ -28,7 +28,7 @@ def selection_record(selection: "Selection", systems: Sequence[str]) -> dict[str
     return record
 
 
-def selection_blocks(selection: "Selection", systems: Sequence[str]) -> list[Block]:
+def selection_blocks(selection: "Selection", systems: Sequence[str] = ()) -> list[Block]:
     decimals = decimals_for(choice.score or 0 for choice in selection.choices)
     rows: list[list[Cell]] = [
         [
@@ -66,18 +66,13 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
         for name, part in parts.items()
         if part
     ]
-    weights: list[list[Cell]] = [
-        [name if len(values) == 1 else f"{name} {n}", Number(value, f"{value:z.6f}")]
-        for name, values in tuned.weights.items()
-        for n, value in enumerate(values, 1)
-    ]
     history: list[list[Cell]] = [
         [number(n, 0), number(score, decimals), number(candidates, 0)]
         for n, (score, candidates) in enumerate(tuned.iterations)
     ]
     blocks: list[Block] = [Table(["Iteration", "Score", "Candidates"], history)] if history else []
     blocks += [
-        Table(["Feature", "Weight"], weights),
+        weights_table(tuned),
         Table(["Part", "Segments", "Before", "After"], changes),
     ]
     if tuned.held_out is None:
@@ -86,6 +81,15 @@ def tuned_blocks(tuned: "Tuned") -> list[Block]:
             "less on others. --held-out 0.2 measures that."
         )
     return [*blocks, tuned.signature]
+
+
+def weights_table(tuned: "Tuned") -> Table:
+    rows: list[list[Cell]] = [
+        [name if len(values) == 1 else f"{name} {n}", Number(value, f"{value:z.6f}")]
+        for name, values in tuned.weights.items()
+        for n, value in enumerate(values, 1)
+    ]
+    return Table(["Feature", "Weight"], rows)
 
 
 def decoded_table(translations: Sequence[tuple[int, float, str]]) -> Table:

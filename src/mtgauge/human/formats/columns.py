@@ -55,7 +55,9 @@ def raters(table: TextTable, reading: Reading) -> Sequence[str]:
         return table.names("rater")
     stem = Path(table.name).stem
     has_namesake = sum(Path(file).stem == stem for file in reading.files) > 1
-    return [table.name if has_namesake else stem] * len(table)
+    name = table.name if has_namesake else stem
+    reading.unnamed_raters.add(name)
+    return [name] * len(table)
 
 
 def segments(table: TextTable, documents: Sequence[str]) -> Sequence[Segment]:

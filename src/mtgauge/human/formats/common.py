@@ -28,6 +28,7 @@ class Reading:
     files: Sequence[str] = ()
     left_out: Counter[str] = field(default_factory=Counter)
     expected: Counter[str] = field(default_factory=Counter)  # the part that our campaigns plant
+    unnamed_raters: set[str] = field(default_factory=set)
 
     def severity(self, text: str, place: str) -> str:
         name = normalize("NFKC", text).strip().rstrip(".").lower()

@@ -17,6 +17,7 @@ from mtgauge.human.formats.table import read_answer_table
 from mtgauge.io.detection import InputFile, open_input
 from mtgauge.io.direction import stated_direction
 from mtgauge.io.files import display_name
+from mtgauge.io.frames import Frame, takes_frames
 from mtgauge.io.languages import is_wanted, stated_by_row, the_only_pair, wanted_pairs
 from mtgauge.io.lines import lines_of
 from mtgauge.io.multilingual import read_in_language
@@ -28,7 +29,7 @@ from mtgauge.io.vocabulary import titles_of
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Scale
 from mtgauge.phrases import join_names
 
-File: TypeAlias = str | os.PathLike[str]
+File: TypeAlias = str | os.PathLike[str] | Frame
 _Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str]]
 """What a file has of one language, and the spelling of its pairs by code."""
 
@@ -39,6 +40,7 @@ _ITEM_ROLES = ("batch", "item", "document", "system-name", "segment")
 _APPRAISE_HEADER = re.compile(rb"username,system,itemid,[\w,]+\s*")
 
 
+@takes_frames
 def read_judgments(
     paths: File | Iterable[File],
     *,
@@ -52,7 +54,7 @@ def read_judgments(
     encoding: str | None = None,
     **options: Any,
 ) -> Judgments:
-    """Read the judgments of one study, from files in any of the known formats.
+    """Read the judgments of one study, from DataFrames or files in any of the known formats.
 
     `language` picks a pair out of mixed files. Appraise's items become segments through the table
     `items`, or through `documents`, the document id of each segment of the test set. `scale`
@@ -60,12 +62,12 @@ def read_judgments(
     `criterion` is the title of a further column of scores. `options` are those of `mtgauge.load`
     for tables, such as `delimiter`, `system_name_column` and `lower_is_better`.
     """
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = list(dict.fromkeys(os.fspath(path) for path in given))
     name = join_names(map(display_name, files), most=3)
     how = ReadOptions(language=language, sheet=sheet, encoding=encoding, **options)
     beside = ReadOptions(encoding=encoding)
-    table = None if items is None else read_table(os.fspath(items), _ITEM_ROLES, beside)
+    table = None if items is None else read_table(str(items), _ITEM_ROLES, beside)
     criterion = criterion and criterion.lower()
     reading = Reading(how, scale, set(severities), criterion, table, documents, files)
     found: dict[str, str] = {}
@@ -84,7 +86,11 @@ def read_judgments(
         if (stated := stated_direction(names_of(each), how)) is not None:
             directions[each] = stated
     return replace(
-        judgments, language=pair or language, left_out=left_out, higher_is_better=directions
+        judgments,
+        language=pair or language,
+        left_out=left_out,
+        higher_is_better=directions,
+        unnamed_raters=frozenset(reading.unnamed_raters),
     )
 
 

@@ -134,6 +134,7 @@ def read_segment_scores(table: TextTable, reading: Reading) -> Judgments:
     scores = read_scores(table, table.required("score"), reading.scale)
     counts: Counter[str] = Counter()
     rows, rater = [], Path(table.name).name.removesuffix(".seg.score")
+    reading.unnamed_raters.add(rater)
     for system, score in zip(table.required("system"), scores, strict=True):
         counts[system] += 1
         if score is not None:

@@ -1,5 +1,6 @@
 // One segment's card: its source, references and outputs, with what was found in them.
 
+import { addressWith, linkTo } from "./address.js";
 import { element, marked, placesOfNgram, visible, wordsOf } from "./browser-marks.js";
 import { controls, data, shownSystems, subset } from "./browser-state.js";
 
@@ -22,7 +23,7 @@ function compared(position, system, side, missedWords = []) {
   const { errorClass, ngram, check } = subset() ?? {};
   const causes = ngram ? placesOfNgram(text, words, ngram) : [];
   if (system === controls.a.selectedIndex) {
-    const hidden = counted.slice(side * output[1].length);
+    const hidden = counted.slice(side * [...output[1]].length);
     causes.push(
       ...words.filter((_, n) => errorClass && [shown[n], hidden[n]].includes(errorClass)),
     );
@@ -99,8 +100,12 @@ export function card(position, missedWords) {
   const segment = data.segments[position];
   const a = controls.a.selectedIndex;
   const [, , findings, closest] = segment.outputs[a];
-  const title = visible([`Segment ${segment.number}`, ...segment.labels].join(" · "));
-  const item = element("li", "segment", element("h3", "", title));
+  const address = addressWith({ segment: `${segment.number}`, search: "", page: "" }, "segments");
+  const link = element("a", "", `Segment ${segment.number}`);
+  Object.assign(link, { href: linkTo(address), title: "A link to this segment" });
+  link.dataset.address = address;
+  const labels = visible(segment.labels.map((label) => ` · ${label}`).join(""));
+  const item = element("li", "segment", element("h3", "", link, labels));
   item.dataset.segment = `${segment.number}`;
   if (segment.source !== null) {
     const causes = placesOfFindings(findings, "source");
@@ -119,7 +124,7 @@ export function card(position, missedWords) {
       n === closest
         ? compared(position, a, 1, missedWords)
         : marked(reference[0], data.languages[1], [], "", causes);
-    item.append(row(name, isMarked ? `against ${data.systems[a]}` : "", text));
+    item.append(row(name, isMarked ? `against ${data.shortNames[a]}` : "", text));
   }
   item.append(...shownSystems().map((system) => outputRow(position, system)));
   return item;
@@ -138,13 +143,14 @@ function outputRow(position, system) {
   );
   const detail = metric ? `${metric.name} ${score}` : "";
   const made = row(
-    data.systems[system],
+    data.shortNames[system],
     detail,
     compared(position, system, 0),
     ...(data.answers[`${system} ${position}`] ?? []).map(answerLine),
     ...flags.slice(0, 12),
   );
   made.classList.add("output");
+  made.querySelector("bdi")?.setAttribute("title", data.systems[system]);
   return made;
 }
 

@@ -1,13 +1,11 @@
 // Which segments the browser shows, and in what order.
 
-import { controls, data, shownSystems } from "./browser-state.js";
+import { controls, data, keyOf, labelOf, query, shownSystems, subset } from "./browser-state.js";
 
 /** @import { Subset } from "./browser-state.js" */
 
 /** @type {string[] | undefined} Each segment's texts, prepared for searching. */
 let searchable;
-
-const folded = (/** @type {string} */ text) => text.normalize("NFC").toLowerCase();
 
 /** @param {Subset} chosen */
 export function positionsOf(chosen) {
@@ -18,26 +16,36 @@ export function positionsOf(chosen) {
   });
 }
 
+/** The segments that the search names by number or by id. No filter hides them. */
+export function named() {
+  const text = controls.search.value.trim();
+  const all = text ? [...data.segments.keys()] : [];
+  const byNumber = all.filter((n) => `#${data.segments[n].number}` === text);
+  if (byNumber.length || !data.hasIds) return byNumber;
+  const withId = (/** @type {(id: string) => string} */ fold) =>
+    all.filter((n) => ["", "#"].some((s) => fold(s + data.segments[n].labels[0]) === fold(text)));
+  const exact = withId((id) => id);
+  return exact.length ? exact : withId((id) => id.toLowerCase());
+}
+
 /** @param {number[]} positions */
 export function searched(positions) {
-  const query = folded(controls.search.value.trim());
-  if (!query) return positions;
-  if (/^#\d+$/.test(query)) return positions.filter((n) => `#${data.segments[n].number}` === query);
+  const pattern = query();
+  if (!pattern) return controls.search.value.trim() ? [] : positions;
   searchable ??= data.segments.map(({ source, references, labels }) =>
-    folded([source, ...references.map((reference) => reference?.[0]), ...labels].join("\n")),
+    [source, ...references.map((reference) => reference?.[0]), ...labels].join("\0").normalize(),
   );
   const [shared, systems] = [searchable, shownSystems()];
+  const has = (/** @type {string} */ text) => text.search(pattern) >= 0;
   return positions.filter(
-    (n) =>
-      shared[n].includes(query) ||
-      systems.some((system) => folded(data.segments[n].outputs[system][0]).includes(query)),
+    (n) => has(shared[n]) || systems.some((s) => has(data.segments[n].outputs[s][0].normalize())),
   );
 }
 
 /** @param {number[]} positions */
 export function sorted(positions) {
   const order = controls.sort.value;
-  if (order === "order") return positions;
+  if (order === "order" || !data.metrics.length) return positions;
   const { scores, sign } = data.metrics[controls.metric.selectedIndex];
   const [a, b] = [scores[controls.a.selectedIndex], scores[controls.b.selectedIndex]];
   const key = (/** @type {number} */ n) => {
@@ -48,15 +56,16 @@ export function sorted(positions) {
   return [...positions].sort((x, y) => key(x) - key(y));
 }
 
-export function fillFilter(value = "") {
-  const system = controls.a.selectedIndex;
-  const options = data.selections.flatMap(({ label, systems, total }, n) => {
-    const applies = systems.length === 0 || (systems.length === 1 && systems[0] === system);
-    return applies || `${n}` === value ? [new Option(`${label} (${total})`, `${n}`)] : [];
-  });
-  // Tables under different metrics have the same groups.
-  const chosen = options.filter((option) => option.value === value);
-  const distinct = new Map([...options, ...chosen].map((option) => [option.text, option]));
-  controls.filter.replaceChildren(new Option("All segments", ""), ...distinct.values());
-  controls.filter.value = value;
+/** Offer the groups, the filters of system A, and whichever is chosen. */
+export function fillFilter() {
+  const chosen = subset();
+  const offered = data.selections.filter(
+    ({ systems, topic, steps }) =>
+      steps.length && (topic ? systems[0] === controls.a.selectedIndex : !systems.length),
+  );
+  const options = [...new Set(chosen ? [...offered, chosen] : offered)].map(
+    (own) => new Option(`${labelOf(own)} (${own.total})`, keyOf(own)),
+  );
+  controls.filter.replaceChildren(new Option("All segments", ""), ...options);
+  controls.filter.value = chosen ? keyOf(chosen) : "";
 }

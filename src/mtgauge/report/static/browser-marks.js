@@ -1,10 +1,11 @@
 // One text with its marks and highlights. Users' text reaches the page only as text nodes.
 
-import { controls } from "./browser-state.js";
+import { controls, query } from "./browser-state.js";
 
 /** @import { Stretch, Tag } from "./browser-state.js" */
 
 const PYTHON_SPACE = /[\p{White_Space}\x1c-\x1f]/u;
+const LENGTH_0 = "]".charCodeAt(0); // as in browser.py
 const CONTROL = /[\0-\x08\x0b-\x1f]/g;
 /** @type {Record<string, Record<string, string>>} */
 export const MARKS = {
@@ -32,13 +33,14 @@ export const visible = (/** @type {string} */ text) =>
 
 /**
  * @param {string} text
- * @param {number[]} lengths
+ * @param {string} lengths
  * @returns {Stretch[]}
  */
 export function wordsOf(text, lengths) {
   const solid = [...text].flatMap((character, at) => (PYTHON_SPACE.test(character) ? [] : [at]));
   let passed = 0;
-  return lengths.map((length) => {
+  return [...lengths].map((code) => {
+    const length = (code.codePointAt(0) ?? 0) - LENGTH_0;
     passed += length;
     return length ? [solid[passed - length], solid[passed - 1] + 1] : [0, 0];
   });
@@ -65,8 +67,8 @@ export function placesOfNgram(text, words, ngram) {
  * @returns {Stretch[]}
  */
 function placesOfQuery(text) {
-  const query = controls.search.value.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return [...(query ? text.matchAll(new RegExp(query, "giu")) : [])].slice(0, 100).map((match) => {
+  const pattern = query();
+  return [...(pattern ? text.matchAll(pattern) : [])].slice(0, 100).map((match) => {
     const start = [...text.slice(0, match.index)].length;
     return [start, start + [...match[0]].length];
   });

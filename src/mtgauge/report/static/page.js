@@ -1,27 +1,25 @@
-// What every section has: menus that switch between tables, exports, and buttons that copy.
+// What every page has: its sections, menus that switch between tables, exports, and copying.
 
-for (const menu of document.querySelectorAll(".switch > label > select")) {
-  menu.addEventListener("change", () => {
-    const options = menu.closest(".switch")?.querySelectorAll(":scope > .option") ?? [];
-    const chosen = /** @type {HTMLSelectElement} */ (menu).selectedIndex;
-    for (const [n, option] of [...options].entries()) {
-      option.toggleAttribute("hidden", n !== chosen);
-    }
-  });
-}
+import { addressWith, go, onView, scrollToPlace, view } from "./address.js";
+import { download } from "./files.js";
+import { prepareForPrint } from "./print.js";
 
-/** @param {HTMLElement} button */
-function download(button) {
-  const { export: extension, text } = button.dataset;
-  const title = button.parentElement?.firstElementChild?.textContent ?? "";
-  const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["table"];
-  // Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
-  const content = new Blob([extension === "csv" ? "\ufeff" : "", `${text}\n`]);
-  const link = document.createElement("a");
-  link.download = `${name.join("-").slice(0, 80)}.${extension}`;
-  link.href = URL.createObjectURL(content);
-  link.click();
-  URL.revokeObjectURL(link.href);
+for (const section of document.querySelectorAll("section")) {
+  for (const [n, found] of section.querySelectorAll(".switch > label > select").entries()) {
+    const menu = /** @type {HTMLSelectElement} */ (found);
+    const key = n ? `${section.id}-${n + 1}` : section.id;
+    const options = [...(menu.closest(".switch")?.querySelectorAll(":scope > .option") ?? [])];
+    menu.addEventListener("change", () => {
+      go(addressWith({ [key]: menu.selectedIndex ? menu.value : "" }, section.id));
+    });
+    onView(() => {
+      const chosen = [...menu.options].findIndex((option) => option.value === view.choices[key]);
+      menu.selectedIndex = Math.max(chosen, 0);
+      for (const [at, option] of options.entries()) {
+        option.toggleAttribute("hidden", at !== menu.selectedIndex);
+      }
+    });
+  }
 }
 
 /** @param {HTMLElement} button */
@@ -36,8 +34,20 @@ async function copy(button) {
   }
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
   if (!(target instanceof HTMLElement)) return;
-  if (target.matches("[data-export]")) download(target);
+  const { export: extension, text = "", address } = target.dataset;
+  if (extension) {
+    download(target.parentElement?.firstElementChild?.textContent ?? "", extension, text);
+  }
   if (target.matches("[data-copy]")) copy(target);
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (target instanceof HTMLAnchorElement && (address || target.matches("nav a"))) {
+    event.preventDefault();
+    go(address ?? addressWith({}, target.hash.slice(1)));
+    scrollToPlace();
+  }
 });
+
+prepareForPrint();

@@ -1,0 +1,76 @@
+"""The table of systems by metrics for a paper, of one language pair or of several."""
+
+from collections.abc import Sequence
+
+from mtgauge.comparison.ranking import Ranking
+from mtgauge.phrases import decimals_for, metric_title
+from mtgauge.render.paper import PaperTable, marked
+from mtgauge.render.tables import Cell, number
+from mtgauge.stats.ranks import Method, describe_correction
+
+_TESTS = {"randomisation": "approximate randomisation", "bootstrap": "paired bootstrap"}
+
+
+def paper_table(
+    systems: Sequence[str],
+    rankings: Sequence[tuple[Ranking, Method]],
+    signatures: str,
+    groups: Sequence[str] = (),
+) -> PaperTable:
+    """Give each ranking a column. `groups` names the language pair of each, if there are any."""
+    columns = [_column(*own) for own in rankings]
+    rows: list[list[Cell]] = [
+        [name, *(column.get(name, "–") for column in columns)]
+        for name in systems
+        if any(name in column for column in columns)
+    ]
+    titles = [f"{_title(own)} {'↑' if own.higher_is_better else '↓'}" for own, _ in rankings]
+    key = _key([method for ranking, method in rankings if ranking.pairs], bool(groups))
+    title = "The systems' scores"
+    return PaperTable(
+        ["System", *titles], rows, title, groups=groups, key=key, signatures=signatures
+    )
+
+
+def _title(ranking: Ranking) -> str:
+    """Spell one of our metrics as papers do. The title of others' scores stays as it is."""
+    name, colon, options = ranking.label.partition(":")
+    is_ours = "|origin=" not in ranking.signature and name.islower() and name != "combined"
+    return metric_title(name) + colon + options if is_ours else ranking.label
+
+
+def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
+    decimals = decimals_for(standing.score for standing in ranking.systems)
+    leaders = ranking.leaders if ranking.pairs else []
+    if method.baseline is None:
+        marks = {name: "†" for name in ranking.top if ranking.pairs and name not in leaders}
+    else:
+        marks = {
+            pair.a: "†" if pair.winner == pair.a else "‡" for pair in ranking.pairs if pair.winner
+        }
+    return {
+        own.system: marked(
+            number(own.score, decimals),
+            is_best=own.system in leaders,
+            mark=marks.get(own.system, ""),
+        )
+        for own in ranking.systems
+    }
+
+
+def _key(methods: Sequence[Method], has_pairs: bool) -> str:
+    """Explain the marks. In a pair that lacks the baseline, the systems met each other."""
+    if not methods:
+        return ""
+    baseline = next((method.baseline for method in methods if method.baseline), None)
+    tied = "† is not significantly worse than the best, and each unmarked score is"
+    marks = (
+        f"† is significantly better than {baseline}, and ‡ significantly worse"
+        if baseline
+        else tied
+    )
+    if baseline and not all(method.baseline for method in methods):
+        marks += f"; in a pair without {baseline}, {tied}"
+    units = " or ".join(dict.fromkeys(f"{method.unit}s" for method in methods))
+    test = f"{_TESTS[methods[0].test]} over {units}, {describe_correction(methods[0].alpha)}"
+    return f"The best is in bold. {marks} ({test}, for each {'column' if has_pairs else 'metric'})."
