@@ -55,8 +55,8 @@ def writing() -> None:
         f"{duration(large.seconds)}, {large.megabytes:.0f} MB",
         "",
         f"{slower:.1f}× the time, {larger:.1f}× the memory",
-        "at most 10×",
-        max(slower, larger) <= 10,
+        "at most 10×, and 500 MB",
+        max(slower, larger) <= 10 and large.megabytes < 500,
     )
 
 

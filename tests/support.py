@@ -1,6 +1,8 @@
 """Texts and helpers that several test files use."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -109,3 +111,16 @@ def all_commands():
             for word, subcommand in getattr(command, "commands", {}).items():
                 found[f"{name} {word}"] = subcommand
     return found
+
+
+def compile_latex(parts, folder):
+    """Run pdflatex on the parts, in a document with only the packages that the manual names."""
+    has_latex = shutil.which("pdflatex") and shutil.which("kpsewhich")
+    found = has_latex and subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).stdout
+    require(found, "install texlive-latex-recommended to compile the tables")
+    head = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}\begin{document}"
+    body = "\n\\clearpage\n".join(parts)
+    (folder / "paper.tex").write_text(f"{head}\n{body}\n\\end{{document}}\n", encoding="utf-8")
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1000:]

@@ -1,9 +1,11 @@
-"""What holds for every public result: it can be pickled, and gives no warning twice."""
+"""What holds for every public result: it can be pickled, shows in a notebook, and warns only once."""
 
 import pickle
+import re
 import warnings
 from dataclasses import replace
 
+import lxml.html
 import numpy as np
 import pytest
 
@@ -67,10 +69,12 @@ RESULTS = {
     "Suite of our own": lambda: suites.read_suite("mtgauge-en-de"),
     "score": lambda: mtgauge.score(lazy(FIRST), corpus(), "meteor", normalize="nfc"),
     "compare": lambda: mtgauge.compare(*texts(), ["bleu", "ter", "nist"], resamples=100),
+    "leaderboard": lambda: mtgauge.leaderboard(test_set=EXAMPLES / "formats/engines.csv"),
     "errors": lambda: mtgauge.errors(*texts(), glossary=[("Zug", "train")]),
     "human.agreement": lambda: human.agreement(ratings()),
     "human.effort": lambda: human.effort(post_edits()),
     "human.errors": lambda: human.errors(mtgauge.read_judgments(EXAMPLES / "judgments/mqm.tsv")),
+    "meta.spans": lambda: meta.spans(*[mtgauge.read_judgments(EXAMPLES / "judgments/mqm.tsv")] * 2),
     "human.human_scores": lambda: human.human_scores(ratings()),
     "human.rank": lambda: human.rank(ratings(), resamples=100),
     "human.raters": lambda: human.raters(ratings()),
@@ -120,6 +124,27 @@ def test_a_result_can_be_pickled_and_warns_of_nothing_twice(name):
     np.testing.assert_equal(contents(pickle.loads(pickle.dumps(result))), contents(result))
     for said in ([str(warning.message) for warning in caught], getattr(result, "warnings", ())):
         assert len(set(said)) == len(said), said
+
+
+NO_RESULTS = {"Corpus", "human.human_scores", "tuning.read_nbest"}  # inputs, and a dict of Scores
+PICTURED = {"compare", "leaderboard", "errors", "human.rank", "meta.correlate", "meta.estimate"}
+PICTURED |= {"suites.run", "suites.contrast"}
+
+
+@pytest.mark.parametrize("name", [name for name in RESULTS if name not in NO_RESULTS])
+def test_a_result_shows_as_a_table_and_becomes_a_frame(name):
+    result = RESULTS[name]()
+    assert len(lxml.html.fromstring(result._repr_html_()).findall(".//table/tr")) > 1
+    frame = result.to_frame()
+    assert len(frame) > 0
+    assert frame.columns.is_unique
+    # No column mixes numbers with texts, or holds an interval as text.
+    for title in frame.select_dtypes(exclude="number"):
+        texts = frame[title].dropna()
+        assert all(type(t) is str and not re.fullmatch(r"[-\d.]+ to [-\d.]+", t) for t in texts)
+    assert hasattr(result, "plot") == (name in PICTURED)
+    if name in PICTURED:
+        assert result.plot(title="T")._repr_png_().startswith(b"\x89PNG")
 
 
 def test_a_pickle_holds_the_lines_of_a_large_file_that_is_gone(write, tmp_path):

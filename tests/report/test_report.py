@@ -3,58 +3,25 @@
 import csv
 from pathlib import Path
 
-import pytest
 import sacrebleu
 
 import mtgauge
 from mtgauge.report import browser as browser_data
-from support import EXAMPLE, FERRY, lines
-
-REFERENCES, SOURCES = lines(EXAMPLE / "reference.txt"), lines(EXAMPLE / "source.txt")
-SYSTEMS = {path.stem: lines(path) for path in sorted((EXAMPLE / "systems").iterdir())}
-
-
-def report(path, systems, references, **options):
-    mtgauge.write_report(mtgauge.compare(systems, mtgauge.Corpus(references, **options)), path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    domains = [domain for domain in ("ferry", "news", "manual", "hotel") for _ in range(10)]
-    path = tmp_path_factory.mktemp("report") / "demo.html"
-    return report(path, SYSTEMS, REFERENCES, sources=SOURCES, language="de-en", domains=domains)
-
-
-def cell(page, section, row, column):
-    table = page.locator(f"#{section} table:visible").first
-    position = table.locator("thead th").all_inner_texts().index(column)
-    found = table.locator("tr").filter(has=page.get_by_role("rowheader", name=row, exact=True))
-    return found.locator("th, td").nth(position)
-
-
-def shown(page):
-    """The numbers of the segments in the browser, over all its pages."""
-    numbers = []
-    while True:
-        numbers += page.locator("#list > li").evaluate_all(
-            "all => all.map(i => +i.dataset.segment)"
-        )
-        if not page.locator("#next").is_visible() or page.locator("#next").is_disabled():
-            return numbers
-        page.click("#next")
+from report.pages import REFERENCES, SOURCES, SYSTEMS, cell, report, shown
+from support import EXAMPLE, FERRY
 
 
 def test_the_verdict_comes_first_and_all_parts_follow(open_page, demo):
     page = open_page(demo)
     assert page.locator("main p").first.inner_text().startswith("By chrf, paraphrasing is the best")
     assert page.locator("h2").all_inner_texts() == page.locator("nav a").all_inner_texts()
-    assert page.locator("h2").count() == 9
+    assert page.locator("h2").count() == 10
     expected = sacrebleu.corpus_chrf(SYSTEMS["forgetful"], [REFERENCES]).score
     assert cell(page, "ranking", "forgetful", "score").inner_text() == f"{expected:.2f}"
     assert cell(page, "pairwise-tests", "paraphrasing", "forgetful").inner_text().endswith("*")
     assert "Holm's correction" in page.inner_text("#methods")
-    assert page.locator(".chart svg").count() == 2 + 5
+    assert page.locator(".chart svg").count() == 5
+    assert page.locator("#ranking .bar b").count() == 2 * len(SYSTEMS)
 
 
 def test_a_count_opens_its_segments_with_the_cause_highlighted(open_page, demo):
@@ -69,7 +36,7 @@ def test_a_count_opens_its_segments_with_the_cause_highlighted(open_page, demo):
 def test_every_count_opens_as_many_segments_as_it_says(open_page, demo):
     page = open_page(demo)
     counts = page.evaluate(
-        """() => [...document.querySelectorAll("[data-selection]")].map(button => {
+        """() => [...document.querySelectorAll("td [data-selection]")].map(button => {
             button.click();
             const column = button.closest("table").rows[0].cells[button.parentElement.cellIndex];
             const cards = [...document.querySelectorAll("#list > li")];
@@ -157,8 +124,8 @@ def test_markup_and_control_characters_stay_text(open_page, tmp_path):
     options = {"sources": [evil] * 2, "documents": [evil, "d"], "domains": [evil] * 2}
     page = open_page(report(tmp_path / "r.html", systems, {evil: [evil, "مرحبا"]}, **options))
     assert page.locator("img").count() == 0
-    assert page.locator("script").count() == 3
-    assert evil in page.inner_text("#ranking")
+    assert page.locator("script").count() == 2
+    assert evil in page.text_content("#verdict .names")
     first, second = page.locator("#list .output:nth-last-child(2) .text").all()
     assert first.text_content().startswith(f"{evil}␀␛")
     assert second.evaluate("text => getComputedStyle(text).direction") == "rtl"
@@ -171,7 +138,9 @@ def test_without_a_reference(cli, open_page, tmp_path):
     )
     assert result["comparisons"] == []
     page = open_page(path)
-    assert page.locator("h2").all_inner_texts() == ["Verdict", "Checks", "Methods", "Segments"]
+    assert page.locator("h2").all_inner_texts() == [
+        *("Verdict", "Strengths and weaknesses", "Checks", "Methods", "Segments")
+    ]
     assert "no reference" in page.inner_text("#verdict")
     assert len(shown(page)) == 40
 

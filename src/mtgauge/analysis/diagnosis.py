@@ -17,7 +17,8 @@ from mtgauge.stats.significance import Sample, randomisation_test, sign_flip_tes
 
 _RIVALS = 2
 _TRIALS = 500  # only the far tail outlasts the correction, and that is computed
-_MOST_NGRAMS = 3
+_NGRAMS_TESTED, _NGRAMS_NAMED = 8, 2
+_NGRAM_SHARE = 0.1  # of alpha; they are so many that they need a correction of their own
 _SMALLEST_DOMAIN = 10  # units; fewer could not outlast the correction
 
 _Pair = tuple[str, str]
@@ -87,8 +88,8 @@ def diagnose(
     """Test each system against the two that are nearest to it in `scores`, or the `baseline`.
 
     `ranked_by` replaces the scores in that choice, and without either the nearest are those with
-    about as many flagged segments. `marked` adds errors that raters marked. All the tests are one
-    family, so the chance of any false claim is at most `alpha`.
+    about as many flagged segments. `marked` adds errors that raters marked. The tests of two
+    systems are one family, so the chance of any false claim about them is at most `alpha`.
     """
     length = len(next(iter(analysis.systems.values())).outputs)
     documents = analysis.corpus.documents if unit != "segment" else None
@@ -98,19 +99,21 @@ def diagnose(
     pairs = sorted({(min(a, b), max(a, b)) for a, own in rivals.items() for b in own})
     aspects = [*_classes(analysis), *_checks(analysis), *marked]
     aspects += _domains(analysis, scores or {})
-    tests = [test for aspect in aspects for test in _test(aspect, pairs, units, seed)]
-    # N-grams are picked from very many, so they have their own correction and a tenth of alpha.
-    has_ngrams = bool(analysis.corpus.references and pairs)
-    adjusted = holm(np.array([p for *_, p in tests])) / (0.9 if has_ngrams else 1)
-    found: dict[_Pair, list[Contrast]] = {(a, b): [] for a in rivals for b in rivals[a]}
-    for (aspect, pair, _), p in zip(tests, adjusted.tolist(), strict=True):
-        for a, b in (pair, pair[::-1]) if p <= alpha else ():
-            if (a, b) in found:
-                found[a, b].append(_contrast(aspect, a, b, p))
-    for (a, b), own in found.items() if has_ngrams else ():
-        ngrams = _ngrams(analysis.ngram_matches, a, b, units, 10 * len(pairs))
-        own.extend(ngram for ngram in ngrams if ngram.p_adjusted <= alpha)
-    contrasts = {a: [each for b in own for each in found[a, b]] for a, own in rivals.items()}
+    tests: dict[_Pair, list[tuple[Aspect, float]]] = {pair: [] for pair in pairs}
+    for aspect in aspects:
+        for pair, p in _test(aspect, pairs, units, seed):
+            tests[pair].append((aspect, p))
+    matches = analysis.ngram_matches if analysis.corpus.references and pairs else None
+
+    def against(system: str, rival: str) -> Iterator[Contrast]:
+        own = tests[min(system, rival), max(system, rival)]
+        adjusted = holm(np.array([p for _, p in own])) / (1 - _NGRAM_SHARE * bool(matches))
+        for (aspect, _), p in zip(own, adjusted.tolist(), strict=True):
+            if p <= alpha:
+                yield _contrast(aspect, system, rival, p)
+        yield from _ngrams(matches, system, rival, units, alpha) if matches else ()
+
+    contrasts = {a: [each for b in own for each in against(a, b)] for a, own in rivals.items()}
     measure, nearness = (
         next(iter(own.values())).label if own else None for own in (scores, ranked_by or scores)
     )
@@ -173,7 +176,7 @@ def _domains(analysis: Analysis, scores: Mapping[str, Scores]) -> Iterator[Aspec
 
 def _test(
     aspect: Aspect, pairs: Sequence[_Pair], units: Positions, seed: int
-) -> Iterator[tuple[Aspect, _Pair, float]]:
+) -> Iterator[tuple[_Pair, float]]:
     """Give the p-value of each pair that the aspect covers."""
     is_rate = aspect.kind in ("class", "marked")
     names = [name for name, rows in aspect.rows.items() if not is_rate or rows[:, 1].any()]
@@ -190,7 +193,7 @@ def _test(
     positions = [(names.index(a), names.index(b)) for a, b in pairs]
     test = sign_flip_test if is_rate else randomisation_test
     for pair, p in zip(pairs, test(sample, positions, _TRIALS, seed, DEFAULT_ALPHA), strict=True):
-        yield aspect, pair, float(p)
+        yield pair, float(p)
 
 
 def _sum_by(numbers: NDArray[np.intp], rows: Array) -> Array:
@@ -213,16 +216,19 @@ def _contrast(aspect: Aspect, system: str, rival: str, p: float) -> Contrast:
 
 
 def _ngrams(
-    matches: NgramMatches, system: str, rival: str, units: Positions, factor: int
+    matches: NgramMatches, system: str, rival: str, units: Positions, alpha: float
 ) -> Iterator[Contrast]:
-    """Test the n-grams that most set two systems apart, as if all n-grams had been tested."""
+    """Test the n-grams that most set two systems apart, corrected as if all had been tested."""
     for is_worse, (ahead, behind) in ((True, (rival, system)), (False, (system, rival))):
-        for lead in matches.leads(ahead, behind, _MOST_NGRAMS):
+        found = []
+        for lead in matches.leads(ahead, behind, _NGRAMS_TESTED):
             numbers = np.unique(units[lead.found_in], return_inverse=True)[1]
             terms = np.bincount(numbers, lead.gains).astype(float)[None]
             p = float(tails.sign_flip_tail(terms, terms.sum(axis=1))[0])
-            p = min(1.0, p * matches.testable * factor)
             ours, theirs = (lead.matches, lead.other_matches)[:: -1 if is_worse else 1]
-            yield Contrast(
-                "ngram", " ".join(lead.words), rival, is_worse, ours, theirs, p, lead.segments
-            )
+            if (p := p * matches.testable / _NGRAM_SHARE) <= alpha:
+                text = " ".join(lead.words)
+                found.append(
+                    Contrast("ngram", text, rival, is_worse, ours, theirs, p, lead.segments)
+                )
+        yield from found[:_NGRAMS_NAMED]

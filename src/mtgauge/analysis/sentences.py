@@ -16,7 +16,13 @@ _DOES = {
     "extra": "adds {} words",
     "lexical": "replaces {} of the reference's words",
 }
-NO_DIFFERENCE = "Nothing that was tested differs significantly."
+_TOPICS = {
+    "inflection": "word forms",
+    "reordering": "word order",
+    "missing": "omissions",
+    "extra": "additions",
+    "lexical": "word choice",
+}
 
 
 class Sentence(NamedTuple):
@@ -41,7 +47,7 @@ class Profile(NamedTuple):
 
     def __str__(self) -> str:
         lines = [f"{'Worse' if s.is_worse else 'Better'}: {s.text}" for s in self.sentences]
-        return "\n  ".join([f"{self.heading}:", *(lines or [NO_DIFFERENCE])])
+        return "\n  ".join([f"{self.heading}:", *lines])
 
 
 def profiles(diagnosis: Diagnosis) -> list[Profile]:
@@ -64,6 +70,15 @@ def profiles(diagnosis: Diagnosis) -> list[Profile]:
     return found
 
 
+def no_differences(said: Sequence[Profile]) -> list[str]:
+    """Give a paragraph on the systems of which nothing is to be said, if there are any."""
+    names = [own.system for own in said if not own.sentences]
+    whom = join_names(names, most=len(names), last="or")
+    rivals = "its rivals" if len(said) > 2 else "the other"
+    whom = whom if len(names) < len(said) else "any system"
+    return [f"Nothing that was tested sets {whom} apart from {rivals}."] if names else []
+
+
 def describe_diagnosis(diagnosis: Diagnosis) -> str:
     nearness = f"in {diagnosis.nearness}" if diagnosis.nearness else "in flagged segments"
     rivals = f"its nearest rivals {nearness}"
@@ -71,7 +86,7 @@ def describe_diagnosis(diagnosis: Diagnosis) -> str:
         rivals = f"the baseline, and {diagnosis.baseline} against {rivals}"
     return (
         f"Each system is set against {rivals}. Only significant differences are named: tested by "
-        f"{diagnosis.unit}, the chance that any of them is luck is at most "
+        f"{diagnosis.unit}, two equal systems would show any with a chance of at most "
         f"{100 * diagnosis.alpha:g}%."
     )
 
@@ -112,7 +127,9 @@ def _of_aspect(system: str, contrasts: Sequence[Contrast], measure: str | None) 
         "marked": (f"has {more} errors marked as {name}", f"{ours} in 100 judgments"),
     }[kind]
     text = f"It {claim} than {rivals}: {figure}, against {join_names(theirs)}."
-    topic = {"class": f"{name} errors", "marked": f"marked {name}"}.get(kind, name)
+    topic = {"class": _TOPICS.get(name, name), "marked": f"errors marked as {name}"}.get(
+        kind, f"the {kind} {name}"
+    )
     lists = {
         f"against {own.rival}" if len(contrasts) > 1 else "": _selection(system, own)
         for own in contrasts

@@ -12,7 +12,7 @@ from mtgauge.analysis.breakdowns import (
     word_accuracy,
 )
 from mtgauge.analysis.checks import CHECKS
-from mtgauge.analysis.sentences import describe_diagnosis, profiles
+from mtgauge.analysis.sentences import describe_diagnosis, no_differences, profiles
 from mtgauge.analysis.word_errors import LETTERS
 from mtgauge.corpus import own_ids
 from mtgauge.phrases import decimals_for, join_names, segments_named
@@ -53,8 +53,9 @@ def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block
 
 
 def _diagnosis_blocks(analysis: Analysis) -> list[Block]:
-    said = list(map(str, profiles(analysis.diagnosis)))
-    return [describe_diagnosis(analysis.diagnosis), *said] if said else []
+    said = profiles(analysis.diagnosis)
+    paragraphs = [*(str(own) for own in said if own.sentences), *no_differences(said)]
+    return [describe_diagnosis(analysis.diagnosis), *paragraphs] if said else []
 
 
 def class_tables(analysis: Analysis) -> list[Table]:

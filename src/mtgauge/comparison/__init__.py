@@ -88,7 +88,8 @@ class Comparison(ForPaper, blocks="comparison_blocks", flat="flat_comparison_tab
     def plot(self, kind: str | None = None, *, title: str | None = None) -> Any:
         """Draw the "ranking" with its intervals, or the curve of the "checkpoints".
 
-        By default it is the curve if there is one. The result is a matplotlib Figure.
+        By default it is the curve if all systems, or all but one, are on it. The result is a
+        matplotlib Figure.
         """
         from mtgauge.comparison.plots import plot_comparison
 

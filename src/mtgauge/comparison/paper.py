@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.phrases import decimals_for, metric_title
+from mtgauge.registry import BUILT_IN
 from mtgauge.render.paper import PaperTable, marked
 from mtgauge.render.tables import Cell, number
 from mtgauge.stats.ranks import Method, describe_correction
@@ -24,7 +25,10 @@ def paper_table(
         for name in systems
         if any(name in column for column in columns)
     ]
-    titles = [f"{_title(own)} {'↑' if own.higher_is_better else '↓'}" for own, _ in rankings]
+    titles = [
+        f"{paper_label(own.label, own.signature)} {'↑' if own.higher_is_better else '↓'}"
+        for own, _ in rankings
+    ]
     key = _key([method for ranking, method in rankings if ranking.pairs], bool(groups))
     title = "The systems' scores"
     return PaperTable(
@@ -32,11 +36,11 @@ def paper_table(
     )
 
 
-def _title(ranking: Ranking) -> str:
+def paper_label(label: str, signature: str) -> str:
     """Spell one of our metrics as papers do. The title of others' scores stays as it is."""
-    name, colon, options = ranking.label.partition(":")
-    is_ours = "|origin=" not in ranking.signature and name.islower() and name != "combined"
-    return metric_title(name) + colon + options if is_ours else ranking.label
+    name, colon, options = label.partition(":")
+    is_ours = "|origin=" not in signature and name in BUILT_IN
+    return metric_title(name) + colon + options if is_ours else label
 
 
 def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
@@ -63,9 +67,9 @@ def _key(methods: Sequence[Method], has_pairs: bool) -> str:
     if not methods:
         return ""
     baseline = next((method.baseline for method in methods if method.baseline), None)
-    tied = "† is not significantly worse than the best, and each unmarked score is"
+    tied = "† marks the other scores that are not significantly worse"
     marks = (
-        f"† is significantly better than {baseline}, and ‡ significantly worse"
+        f"† marks a score significantly better than that of {baseline}, and ‡ a worse one"
         if baseline
         else tied
     )

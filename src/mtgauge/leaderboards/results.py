@@ -1,12 +1,13 @@
 """What a leaderboard holds: a result for each language pair, and one for each system."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from mtgauge.comparison.audit import Finding
 from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import Ranking
+from mtgauge.exceptions import InputError
 from mtgauge.render.results import ForPaper, figures
 from mtgauge.stats.ranks import Method
 
@@ -108,9 +109,19 @@ class Leaderboard(ForPaper, blocks="leaderboard_blocks", flat="flat_tables"):
 
     def plot(self, *, title: str | None = None) -> Any:
         """Draw the heat map of systems by pairs, as a matplotlib Figure."""
+        from mtgauge.comparison.paper import paper_label
         from mtgauge.leaderboards.tables import HEAT_KEY, heat_maps
 
-        return figures().draw_heat_map(heat_maps(self)[0], HEAT_KEY, title)
+        pairs = [
+            replace(pair, main=replace(own, label=paper_label(own.label, own.signature)))
+            for pair in self.languages
+            if (own := pair.main)
+        ]
+        if not pairs:
+            raise InputError("There are no scores to draw. Give references, or scores.")
+        return figures().draw_heat_map(
+            heat_maps(replace(self, languages=pairs))[0], HEAT_KEY, title
+        )
 
     def __repr__(self) -> str:
         return f"<Leaderboard: {self.verdict}>"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mtgauge.comparison.paper import paper_label
 from mtgauge.exceptions import InputError
 from mtgauge.meta.correlation import Correlation
 from mtgauge.meta.panel import direction
@@ -28,5 +29,6 @@ def plot_correlation(result: Correlation, level: str | None, title: str | None) 
         r = (result.system if by_system else result.segment).figures[name]["pearson"].value
         heading = f"{len(x):,} {'systems' if by_system else 'outputs'}"
         heading += "" if r is None else f", Pearson's r = {ours * theirs * r:z.2f}"
-        scatters[result.segment.label(name)] = draw.Scatter(heading, ours * x, theirs * y, names)
+        label = paper_label(result.segment.label(name), result.signatures[name])
+        scatters[label] = draw.Scatter(heading, ours * x, theirs * y, names)
     return draw.draw_scatters(scatters, panel.gold.example.label, title)

@@ -37,6 +37,7 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so a file c
 _CJK_FONTS = ("Noto Sans CJK", "Source Han Sans", "WenQuanYi", "PingFang", "Microsoft YaHei")
 _ROW, _LETTER = 0.22, 0.07  # inches
 _PANELS_A_ROW = 3
+_ROUND = [1, 2, 5, 10]  # the steps between ticks
 _MOST_ROWS = 400
 
 
@@ -80,7 +81,7 @@ def draw_intervals(tables: Sequence[Table], title: str | None) -> PaperFigure:
             for row in table.rules:
                 axes.axhline(row - 0.5, color="0.5", linestyle="--", linewidth=0.6)
             _name_rows(axes, names)
-            axes.xaxis.set_major_locator(MaxNLocator(5))
+            axes.xaxis.set_major_locator(MaxNLocator(6, steps=_ROUND))
             axes.grid(axis="x")
             axes.set_xlabel(printable(table.title), wrap=True)
     return figure
@@ -96,13 +97,15 @@ def draw_bars(table: Table, title: str | None) -> PaperFigure:
             axes.barh(range(len(names)), [_value(row[at]) for row in table.rows], color="0.35")
             _name_rows(axes, names if at == 1 else [""] * len(names))
             axes.set_title(printable(table.columns[at]))
-            axes.xaxis.set_major_locator(MaxNLocator(3))
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=_ROUND))
             axes.grid(axis="x")
         figure.supxlabel(printable(table.title), fontsize="medium")
     return figure
 
 
-def draw_curve(table: Table, is_worse: Sequence[bool], label: str, title: str | None) -> Figure:
+def draw_curve(
+    table: Table, is_worse: Sequence[bool], label: str, title: str | None
+) -> PaperFigure:
     """Draw a table of system, step, score and interval as a line in a band."""
     steps, worse = np.array([_value(row[1]) for row in table.rows]), np.array(is_worse)
     scores, lows, highs = _scores(table)
@@ -115,7 +118,7 @@ def draw_curve(table: Table, is_worse: Sequence[bool], label: str, title: str | 
             key = "significantly worse than the best"
             axes.plot(steps[worse], scores[worse], "o", markerfacecolor="white", label=key, **dots)
         axes.set(xlabel="step", ylabel=printable(label))
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(7, steps=_ROUND, integer=True))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
     return figure
@@ -154,8 +157,8 @@ def draw_scatters(scatters: Mapping[str, Scatter], y_label: str, title: str | No
             axes.scatter(own.x, own.y, color="black", linewidths=0, **dots)
             axes.set(xlabel=printable(label), ylabel=printable(y_label), title=own.title)
             axes.margins(0.1)
-            axes.xaxis.set_major_locator(MaxNLocator(5))
-        figure.draw_without_rendering()
+            axes.xaxis.set_major_locator(MaxNLocator(6, steps=_ROUND))
+        figure.draw_without_rendering()  # so that the names' places can be measured
         for axes, own in zip(panels, scatters.values(), strict=True):
             _name_dots(axes, own)
     return figure
@@ -168,6 +171,8 @@ def _name_dots(axes: Any, scatter: Scatter) -> None:
     taken: list[Any] = []
     sides = [(4, 0, "left", "center"), (-4, 0, "right", "center")]
     sides += [(0, 3, "center", "bottom"), (0, -4, "center", "top")]
+    sides += [(0, 3, ha, "bottom") for ha in ("left", "right")]
+    sides += [(0, -4, ha, "top") for ha in ("left", "right")]
     for name, *point in zip(scatter.names, scatter.x, scatter.y, strict=False):
         for dx, dy, ha, va in sides:
             how = {"textcoords": "offset points", "ha": ha, "va": va, "fontsize": 6.5}

@@ -15,7 +15,7 @@ from mtgauge.render.tables import (
     tabulate_text,
 )
 
-_MOST_IN_ONE_COLUMN = 5  # of a page that has two
+_MOST_IN_ONE_COLUMN = 4  # of a page that has two
 _SYMBOLS = {"†": r"\dagger", "‡": r"\ddagger", "↑": r"\uparrow", "↓": r"\downarrow"}
 
 

@@ -34,7 +34,7 @@ class IntervalTable(Table):
 
 @dataclass(frozen=True)
 class Profiles:
-    """What is to be said of each system. The first `open` are unfolded."""
+    """What is to be said of each system, if anything. The first `open` are unfolded."""
 
     profiles: Sequence[Profile]
     open: int

@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from mtgauge._version import __version__
-from mtgauge.analysis.sentences import NO_DIFFERENCE
 from mtgauge.io.files import atomic_write
 from mtgauge.render import tables
 from mtgauge.render.links import Selection
@@ -87,7 +86,6 @@ def _environment() -> Environment:
         "kind_of": lambda part: type(part).__name__,
         "static": lambda name: Markup(_static(name)),
         "exports": _exports,
-        "no_difference": NO_DIFFERENCE,
     }
     return environment
 

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 from mtgauge.analysis.breakdowns import groupings
 from mtgauge.analysis.diagnosis import diagnose
-from mtgauge.analysis.sentences import describe_diagnosis, profiles
+from mtgauge.analysis.sentences import describe_diagnosis, no_differences, profiles
 from mtgauge.analysis.tables import (
     CLASS_MEANINGS,
     check_meanings,
@@ -114,8 +114,10 @@ def strengths(study: ReportData) -> list[Part]:
     key = describe_diagnosis(found)
     if study.analysis.corpus.references:
         key += " Words are counted against the reference, so a good paraphrase counts too."
-    unfolded = len(said) if len(said) <= _MOST_OPEN_PROFILES else _MOST_OPEN_PROFILES - 1
-    return [key, Profiles(said, unfolded), *[Definitions(meanings)] * bool(meanings)]
+    count = sum(bool(own.sentences) for own in said)
+    unfolded = count if count <= _MOST_OPEN_PROFILES else _MOST_OPEN_PROFILES - 1
+    rest: list[Part] = [*no_differences(said), *[Definitions(meanings)] * bool(meanings)]
+    return [key, Profiles(said, unfolded), *rest]
 
 
 def checkpoints(study: ReportData) -> list[Part]:

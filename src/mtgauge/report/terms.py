@@ -13,12 +13,15 @@ def verdict_terms(comparison: Comparison) -> dict[str, str]:
     terms = {scores.label: _meaning(scores) for scores in examples}
     risk = f"{100 * comparison.method.alpha:g}%"
     words = {
+        "n-gram": "A run of n characters or words.",
+        "reference": "A translation, usually by a person, that the outputs are compared with.",
         "significant": f"More than luck: the chance of any false claim is at most {risk}.",
         "top group": "The systems that are not significantly worse than the first.",
         "baseline": "The system that each of the others is tested against.",
         "margin": "The largest loss that was declared bearable.",
     }
     said = f"{comparison.verdict} significant" if _is_tested(comparison) else ""
+    said += " ".join(terms.values())
     return terms | {word: meaning for word, meaning in words.items() if word in said}
 
 
