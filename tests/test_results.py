@@ -1,4 +1,4 @@
-"""What holds for every public result: it can be pickled, shows in a notebook, and warns only once."""
+"""Every public result can be pickled, shows in a notebook, and gives no warning twice."""
 
 import pickle
 import re

@@ -66,7 +66,7 @@ def test_equal_systems_are_seldom_told_apart():
 
     def outputs():
         kept = ([w for w in text.split() if generator.random() > 0.2] for text in references)
-        return [" ".join(generator.sample(words, 2) + words[2:]) for words in kept]
+        return [" ".join(words[1::-1] + words[2:]) for words in kept]
 
     claims = sum(
         bool(

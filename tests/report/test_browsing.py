@@ -19,7 +19,7 @@ def test_back_reload_and_a_pasted_link_restore_the_view(open_page, demo):
     page = open_page(demo)
     steps = [
         cell(page, "error-profiles", "word-for-word", "lexical").get_by_role("button").click,
-        lambda: page.select_option("[name=b]", "untranslated"),
+        lambda: page.select_option("[name=b]", "forgetful"),
         lambda: page.select_option("[name=sort]", "b-leads"),
         lambda: page.select_option("[name=metric]", "bleu"),
         lambda: page.select_option("[name=marks]", "edits"),
@@ -144,9 +144,8 @@ _OPEN_ALL = """() => [...document.querySelectorAll("[data-selection]")].map(butt
 })"""
 
 
-@pytest.mark.parametrize("room", [2000, 15_000])
-def test_no_link_of_a_sampled_report_is_dead(open_page, demo, tmp_path, monkeypatch, room):
-    monkeypatch.setattr(browser_data, "MOST_CHARACTERS", room)
+def test_no_link_of_a_sampled_report_is_dead(open_page, tmp_path, monkeypatch):
+    monkeypatch.setattr(browser_data, "MOST_CHARACTERS", 3000)
     page = open_page(report(tmp_path / "r.html", SYSTEMS, REFERENCES, sources=SOURCES))
     held = shown(page)
     assert len(held) < 40

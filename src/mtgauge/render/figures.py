@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -53,9 +54,15 @@ class Scatter(NamedTuple):
 class PaperFigure(Figure):
     """A Figure that is saved with its fonts embedded, and shows in a notebook without pyplot."""
 
-    def savefig(self, *arguments: Any, **options: Any) -> None:
-        with _styled():
-            super().savefig(*arguments, **options)
+    def savefig(self, fname: Any, **options: Any) -> None:
+        with _styled() as caught:
+            super().savefig(fname, **options)
+        is_svg = (options.get("format") or str(fname)).lower().endswith("svg")
+        if not is_svg and any("Glyph" in str(warning.message) for warning in caught):
+            warn(
+                "No font that matplotlib knows has all the figure's letters. Write SVG, which uses "
+                "the viewer's fonts, or for Chinese, Japanese and Korean install Noto Sans CJK."
+            )
 
     def as_bytes(self, format: str, dpi: int | None = None) -> bytes:
         stream = io.BytesIO()
@@ -83,7 +90,7 @@ def draw_intervals(tables: Sequence[Table], title: str | None) -> PaperFigure:
             _name_rows(axes, names)
             axes.xaxis.set_major_locator(MaxNLocator(6, steps=_ROUND))
             axes.grid(axis="x")
-            axes.set_xlabel(printable(table.title), wrap=True)
+            axes.set_xlabel(_wrap(table.title, 2.3))
     return figure
 
 
@@ -145,7 +152,7 @@ def draw_heat_map(table: HeatMap, key: str, title: str | None) -> PaperFigure:
         axes.set_xticks(range(len(columns)), columns, rotation=90 * is_upright)
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
-        figure.supxlabel(f"{printable(table.title)}\n{key}", fontsize="small", wrap=True)
+        figure.supxlabel(f"{_wrap(table.title, width)}\n{key}", fontsize="small")
     return figure
 
 
@@ -195,25 +202,21 @@ def _panels(
     if size[1] * down > _MOST_ROWS * _ROW:
         raise InputError(f"A figure holds about {_MOST_ROWS} rows. Draw fewer systems or metrics.")
     with _styled():
-        inches = size[0] * across, size[1] * down + 0.25 * bool(title)
+        heading = _wrap(title or "", 0.85 * size[0] * across)
+        inches = size[0] * across, size[1] * down + 0.2 * len(heading.splitlines())
         figure = PaperFigure(figsize=inches, layout="constrained")
         if title:
-            figure.suptitle(printable(title), fontweight="bold", fontsize="medium", wrap=True)
+            figure.suptitle(heading, fontweight="bold", fontsize="medium")
         yield figure, [figure.add_subplot(down, across, n + 1) for n in range(count)]
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
-    """Use our style, and give one warning in place of matplotlib's for each missing letter."""
+def _styled() -> Iterator[list[warnings.WarningMessage]]:
+    """Use our style, and catch matplotlib's warnings, of which each missing letter gets one."""
     style: Any = _STYLE | {"font.family": _fonts()}
     with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph|Matplotlib currently does not support")
-        yield
-    if any("Glyph" in str(warning.message) for warning in caught):
-        warn(
-            "No font that matplotlib knows has all the figure's letters. Write SVG, which uses the "
-            "viewer's fonts, or for Chinese, Japanese and Korean install Noto Sans CJK."
-        )
+        yield caught
 
 
 @cache
@@ -243,6 +246,11 @@ def _name_rows(axes: Any, names: Sequence[str]) -> None:
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+
+
+def _wrap(text: str, inches: float) -> str:
+    """Break a text into lines. matplotlib's own wrapping takes dollar signs for a formula."""
+    return textwrap.fill(printable(text), int(inches / _LETTER))
 
 
 def _widest(texts: Sequence[str]) -> int:
