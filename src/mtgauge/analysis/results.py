@@ -11,8 +11,8 @@ from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
-from mtgauge.phrases import join_names, segments_named, suggestion
 from mtgauge.feedback import recorded_warnings
+from mtgauge.phrases import join_names, segments_named, suggestion
 from mtgauge.render.results import Result, figures
 from mtgauge.scores import Scores
 

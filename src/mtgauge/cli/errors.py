@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +12,13 @@ from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
+from mtgauge.exceptions import InputError
 from mtgauge.metric import runs_model
 from mtgauge.registry import get_metric
 from mtgauge.render.tables import Number, Table
+from mtgauge.scores import Scores
 from mtgauge.scoring.external_scores import all_scores
+from mtgauge.study import Study
 from mtgauge.testsets.files import Files
 
 
@@ -57,20 +61,13 @@ def command(
     result = analysis.run(study, files, measures.normalize)
     failures = result.failures(gates)
     tables: list[Table] = []
-    # To choose each system's rivals is not worth a model's time or a server's fee.
-    is_quick = measures.metrics and not runs_model(get_metric(measures.metrics[0]))
-    has_scores = is_quick if study.corpus.references else study.scores and not measures.metrics
-    if breakdowns or (has_scores and len(study.systems) > 1):
-        scores = all_scores(
-            study.systems,
-            study.corpus,
-            measures.metrics[:1] or ([] if study.scores else ["chrf"]),
-            study.scores,
-            normalize=measures.normalize,
-            execution=measures.execution,
-        )
-        result = replace(result, rival_scores=(first := next(iter(scores.values()))))
-        tables = all_breakdowns(result, first) if breakdowns else []
+    if breakdowns:
+        result = replace(result, rival_scores=(scores := _first_scores(study, measures)))
+        tables = all_breakdowns(result, scores)
+    elif len(study.systems) > 1:
+        with suppress(InputError):  # then chrF finds the rivals, and the output says so
+            if _has_quick_scores(study, measures):
+                result = replace(result, rival_scores=_first_scores(study, measures))
     exports.write(result)
     flat = analysis_tables.flat_findings_table if findings else analysis_tables.flat_analysis_table
     output.emit(
@@ -81,6 +78,25 @@ def command(
         flat=lambda: [flat(result), *tables],
     )
     fail_gate(failures)
+
+
+def _has_quick_scores(study: Study, measures: Measures) -> bool:
+    """Finding each system's rivals is not worth a model's time or a server's fee."""
+    if measures.metrics:
+        return not runs_model(get_metric(measures.metrics[0]))
+    return bool(study.scores and not study.corpus.references)
+
+
+def _first_scores(study: Study, measures: Measures) -> dict[str, Scores]:
+    scores = all_scores(
+        study.systems,
+        study.corpus,
+        measures.metrics[:1] or ([] if study.scores else ["chrf"]),
+        study.scores,
+        normalize=measures.normalize,
+        execution=measures.execution,
+    )
+    return next(iter(scores.values()))
 
 
 def _record(table: Table) -> dict[str, Any]:
