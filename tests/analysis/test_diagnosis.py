@@ -1,12 +1,11 @@
 """What is said to be wrong with each system."""
 
 import random
-from collections import Counter
 
 import pytest
 
 import mtgauge
-from support import BANANAS, FERRY, TICKETS, lines
+from support import BANANAS, FERRY, TICKETS, awkward_text, lines
 
 DROPPED = "the ferry leaves today"
 
@@ -79,31 +78,16 @@ def test_equal_systems_are_seldom_told_apart():
     assert claims <= 10  # with a true rate of 5%, more has a chance of 1%
 
 
-def test_ngram_matches_are_those_of_plain_counting():
+def test_tiny_and_awkward_test_sets_give_no_claims():
+    """Four segments can show nothing, however empty or odd they are."""
     generator = random.Random(1)
-
-    def column(words):
-        return [" ".join(generator.choices(words, k=generator.randint(1, 9))) for _ in range(30)]
-
-    def ngrams(text):
-        words = text.split()
-        return Counter(tuple(words[at:][:n]) for n in (1, 2, 3) for at in range(len(words) - n + 1))
-
-    references, systems = (
-        {"1": column("abc"), "2": column("abd")},
-        {"x": column("abcde"), "y": column("ace")},
-    )
-    totals = {name: Counter() for name in systems}
-    for name, texts in systems.items():
-        for text, one, other in zip(texts, *references.values(), strict=True):
-            totals[name] += ngrams(text) & (ngrams(one) | ngrams(other))
-    leads = mtgauge.errors(systems, references, language="en").ngram_matches.leads("x", "y", 50)
-    assert {len(lead.words) for lead in leads} >= {1, 2}
-    for lead in leads:
-        assert (lead.matches, lead.other_matches) == (
-            totals["x"][lead.words],
-            totals["y"][lead.words],
+    for _ in range(25):
+        size = generator.randint(1, 4)
+        a, b, c = (
+            [awkward_text(generator, generator.choice([0, 9])) for _ in range(size)] for _ in "abc"
         )
+        analysis = mtgauge.errors({"a": a, "b": b}, [FERRY, *c[1:]], c, "de-en")
+        assert analysis.diagnosis.contrasts == {"a": [], "b": []}
 
 
 def test_wmt24_online_b_omits_and_differs_by_quotation_marks(data):

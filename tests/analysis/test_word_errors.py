@@ -124,7 +124,7 @@ def test_ngram_leads_equal_plain_counting():
     leads = NgramMatches(analysis).leads("a", "b", 10)
     totals = sum(ours, Counter()), sum(theirs, Counter())
     assert len(leads) == 10
-    for ngram, wins, losses, segments in leads:
+    for ngram, wins, losses, segments, *_ in leads:
         assert (wins, losses) == (totals[0][ngram], totals[1][ngram])
         assert segments == [at for at in range(60) if ours[at][ngram] > theirs[at][ngram]]
     best = max((n + 1) / (totals[1][g] + 1) for g, n in totals[0].items() if n - totals[1][g] > 1)

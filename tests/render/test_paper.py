@@ -145,9 +145,9 @@ def test_the_scatter_keeps_an_error_rate_on_its_own_scale():
 
 
 def test_a_letter_without_a_font_gets_one_warning():
-    figure = mtgauge.compare({}, scores={"QE": {"\U0010fffd\U0010fffc": [1, 2]}}).plot()
+    figure = mtgauge.compare({}, scores={"QE": {"\U0010fffd\U0010fffc a\ufeffb": [1, 2]}}).plot()
     with pytest.warns(mtgauge.InputWarning, match="No font") as caught:
-        figure.savefig(io.BytesIO())
+        figure.savefig(io.BytesIO(), format="pdf")
     assert len(caught) == 1
 
 

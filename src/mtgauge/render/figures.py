@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ def draw_intervals(tables: Sequence[Table], title: str | None) -> PaperFigure:
     if not tables:
         raise InputError("There are no scores with intervals to draw.")
     short = ShortNames(str(row[0]) for table in tables for row in table.rows)
-    labels = [[printable(short(str(row[0]))) for row in table.rows] for table in tables]
+    labels = [[_drawable(short(str(row[0]))) for row in table.rows] for table in tables]
     size = 2.1 + _LETTER * max(map(_widest, labels)), 0.8 + _ROW * max(map(len, labels))
     with _panels(len(tables), size, title) as (figure, panels):
         for axes, table, names in zip(panels, tables, labels, strict=True):
@@ -103,10 +104,10 @@ def draw_bars(table: Table, title: str | None) -> PaperFigure:
         for at, axes in enumerate(panels, 1):
             axes.barh(range(len(names)), [_value(row[at]) for row in table.rows], color="0.35")
             _name_rows(axes, names if at == 1 else [""] * len(names))
-            axes.set_title(printable(table.columns[at]))
+            axes.set_title(_drawable(table.columns[at]))
             axes.xaxis.set_major_locator(MaxNLocator(4, steps=_ROUND))
             axes.grid(axis="x")
-        figure.supxlabel(printable(table.title), fontsize="medium")
+        figure.supxlabel(_drawable(table.title), fontsize="medium")
     return figure
 
 
@@ -124,7 +125,7 @@ def draw_curve(
         if worse.any():
             key = "significantly worse than the best"
             axes.plot(steps[worse], scores[worse], "o", markerfacecolor="white", label=key, **dots)
-        axes.set(xlabel="step", ylabel=printable(label))
+        axes.set(xlabel="step", ylabel=_drawable(label))
         axes.xaxis.set_major_locator(MaxNLocator(7, steps=_ROUND, integer=True))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
@@ -133,11 +134,11 @@ def draw_curve(
 
 def draw_heat_map(table: HeatMap, key: str, title: str | None) -> PaperFigure:
     """Draw the table's figures on their shades. A cell without a figure has a dash."""
-    names, columns = _row_names(table), list(map(printable, table.columns[1:]))
+    names, columns = _row_names(table), list(map(_drawable, table.columns[1:]))
     shades = np.full((len(names), len(columns)), np.nan)
     for (row, column), shade in table.shades.items():
         shades[row, column - 1] = shade
-    texts = [line[1:] for line in table.shown(printable)[1:]]
+    texts = [line[1:] for line in table.shown(_drawable)[1:]]
     cell = _LETTER * (1.5 + max(map(_widest, texts)))
     is_upright = _LETTER * (1 + _widest(columns)) > cell
     width = max(3.6, 0.3 + _LETTER * _widest(names) + cell * len(columns))
@@ -162,7 +163,7 @@ def draw_scatters(scatters: Mapping[str, Scatter], y_label: str, title: str | No
         for axes, (label, own) in zip(panels, scatters.items(), strict=True):
             dots = {"s": 18} if own.names else {"s": 6, "alpha": 0.25, "rasterized": True}
             axes.scatter(own.x, own.y, color="black", linewidths=0, **dots)
-            axes.set(xlabel=printable(label), ylabel=printable(y_label), title=own.title)
+            axes.set(xlabel=_drawable(label), ylabel=_drawable(y_label), title=own.title)
             axes.margins(0.1)
             axes.xaxis.set_major_locator(MaxNLocator(6, steps=_ROUND))
         figure.draw_without_rendering()  # so that the names' places can be measured
@@ -183,7 +184,7 @@ def _name_dots(axes: Any, scatter: Scatter) -> None:
     for name, *point in zip(scatter.names, scatter.x, scatter.y, strict=False):
         for dx, dy, ha, va in sides:
             how = {"textcoords": "offset points", "ha": ha, "va": va, "fontsize": 6.5}
-            text = axes.annotate(printable(short(name)), point, (dx, dy), in_layout=False, **how)
+            text = axes.annotate(_drawable(short(name)), point, (dx, dy), in_layout=False, **how)
             box = text.get_window_extent()
             is_inside = axes.bbox.x0 <= box.x0 and box.x1 <= axes.bbox.x1
             if is_inside and not box.count_overlaps(taken) + box.padded(2).count_contains(dots):
@@ -239,7 +240,7 @@ def _value(cell: Cell) -> float:
 
 def _row_names(table: Table) -> list[str]:
     short = ShortNames(str(row[0]) for row in table.rows)
-    return [printable(short(str(row[0]))) for row in table.rows]
+    return [_drawable(short(str(row[0]))) for row in table.rows]
 
 
 def _name_rows(axes: Any, names: Sequence[str]) -> None:
@@ -248,9 +249,15 @@ def _name_rows(axes: Any, names: Sequence[str]) -> None:
     axes.tick_params(axis="y", length=0)
 
 
+def _drawable(text: str) -> str:
+    """Leave out invisible marks, joiners aside: matplotlib's PDF fails on a byte-order mark."""
+    kept = (c for c in printable(text) if unicodedata.category(c) != "Cf" or c in "\u200c\u200d")
+    return "".join(kept)
+
+
 def _wrap(text: str, inches: float) -> str:
     """Break a text into lines. matplotlib's own wrapping takes dollar signs for a formula."""
-    return textwrap.fill(printable(text), int(inches / _LETTER))
+    return textwrap.fill(_drawable(text), int(inches / _LETTER))
 
 
 def _widest(texts: Sequence[str]) -> int:

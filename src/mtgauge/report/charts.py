@@ -27,7 +27,7 @@ def with_intervals(table: Table, ranking: Ranking) -> IntervalTable:
     return IntervalTable(
         table.columns, table.rows, table.title, table.rules,
         places=[(place(low), place(score), place(high)) for low, score, high in rows],
-        ticks={f"{tick:z.6g}": place(tick) for tick in scale.ticks(4)},
+        ticks={f"{tick:z.6g}": place(tick) for tick in scale.ticks(5)},
     )  # fmt: skip
 
 
