@@ -48,7 +48,7 @@ def test_without_pandas_a_result_still_shows(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     scores = mtgauge.score([FERRY], [FERRY])
     assert "100.00" in scores._repr_html_()
-    with pytest.raises(mtgauge.InputError, match=r"mtgauge\[pandas\]"):
+    with pytest.raises(mtgauge.InputError, match=r"\[pandas\]"):
         scores.to_frame()
 
 

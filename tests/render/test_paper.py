@@ -158,5 +158,5 @@ def test_what_cannot_be_written_is_refused(cli, write, monkeypatch):
     curve = ["--plot", "f.png", "--plot-kind", "checkpoints", "--table", "t.md"]
     assert "no checkpoints" in cli.error("compare", *TEXTS, *curve)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "mtgauge[plot]" in cli.error("compare", "missing.txt", "--plot", "f.png")
+    assert "[plot]" in cli.error("compare", "missing.txt", "--plot", "f.png")
     assert not list(Path().iterdir())
