@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mtgauge
-from mtgauge import confidence, human, meta, smt, suites, tuning
+from mtgauge import campaign, confidence, human, meta, smt, suites, tuning
 from mtgauge.io.lines import read_lines
 from mtgauge.suites.verdicts import Verdict
 from mtgauge.text.columns import LazyColumn
@@ -78,6 +78,7 @@ RESULTS = {
     "human.human_scores": lambda: human.human_scores(ratings()),
     "human.rank": lambda: human.rank(ratings(), resamples=100),
     "human.raters": lambda: human.raters(ratings()),
+    "campaign.simulate": lambda: campaign.simulate({"a": [1, 2] * 9, "b": [2, 1] * 9}, 20, runs=2),
     "meta.correlate": lambda: meta.correlate(*texts(), human=ratings(), resamples=100),
     "meta.estimate": lambda: meta.estimate(*texts(), human=ratings()),
     "meta.fit": lambda: meta.fit(*texts(), human=ratings()),

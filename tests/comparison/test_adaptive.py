@@ -196,6 +196,7 @@ def test_a_message_about_a_round_names_the_segment_of_the_test_set():
 def test_the_command_its_report_and_its_refusals(cli, tmp_path):
     texts = ["compare", EXAMPLE / "systems", "-r", EXAMPLE / "reference.txt"]
     result = cli.json(*texts, "--adaptive", "--budget", 50, "--report", tmp_path / "report.html")
+    assert "(a sequential test over segments" in (tmp_path / "report.html").read_text()
     chrf, bleu = result["comparisons"]
     assert sum(chrf["adaptive"]["judgments"].values()) <= 50
     assert chrf["signature"].endswith("design=adaptive")

@@ -164,7 +164,7 @@ def _checks(analysis: Analysis) -> Iterator[Aspect]:
 def _domains(analysis: Analysis, scores: Mapping[str, Scores]) -> Iterator[Aspect]:
     """Compare the scores in each domain, on the segments that all systems have a score for."""
     names, numbers = number_labels(analysis.corpus.domains or ())
-    if len(names) < 2 or not scores or any(own.for_raters for own in scores.values()):
+    if len(names) < 2 or not scores or any(own.for_raters or own.raced for own in scores.values()):
         return
     is_scored = ~np.any([own.missing for own in scores.values()], axis=0)
     reduction = next(iter(scores.values())).reduction

@@ -14,6 +14,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, track, warn
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
+from mtgauge.render.results import Result
 from mtgauge.scores import Array, Positions, Scores, document_labels, number_labels
 from mtgauge.stats.race import Race, cut_passages, shuffled
 from mtgauge.stats.ranks import DEFAULT_ALPHA, DEFAULT_SEED, Method, Significance, plan
@@ -23,7 +24,7 @@ _MOST_RUNS = 100_000
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Result, blocks="simulation_blocks"):
     """What came of the `runs`, on the `segments` that all the `systems` have ratings for.
 
     `judgments` is the mean number used. The last four are shares of the runs: the leader was the

@@ -1,15 +1,16 @@
 """The table of systems by metrics for a paper, of one language pair or of several."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.phrases import decimals_for, metric_title
 from mtgauge.registry import BUILT_IN
 from mtgauge.render.paper import PaperTable, marked
 from mtgauge.render.tables import Cell, number
-from mtgauge.stats.ranks import Method, describe_correction
+from mtgauge.stats.ranks import SEQUENTIAL, TESTS, Method, describe_correction
 
-_TESTS = {"randomisation": "approximate randomisation", "bootstrap": "paired bootstrap"}
+_TESTS = TESTS | {SEQUENTIAL: "a sequential test"}
 
 
 def paper_table(
@@ -29,7 +30,7 @@ def paper_table(
         f"{paper_label(own.label, own.signature)} {'↑' if own.higher_is_better else '↓'}"
         for own, _ in rankings
     ]
-    key = _key([method for ranking, method in rankings if ranking.pairs], bool(groups))
+    key = _key([_method_of(*own) for own in rankings if own[0].pairs], bool(groups))
     title = "The systems' scores"
     return PaperTable(
         ["System", *titles], rows, title, groups=groups, key=key, signatures=signatures
@@ -62,6 +63,12 @@ def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
     }
 
 
+def _method_of(ranking: Ranking, method: Method) -> Method:
+    """An adaptive design has a test of its own."""
+    design = ranking.adaptive
+    return replace(method, test=SEQUENTIAL, unit=design.unit) if design else method
+
+
 def _key(methods: Sequence[Method], has_pairs: bool) -> str:
     """Explain the marks. In a pair that lacks the baseline, the systems met each other."""
     if not methods:
@@ -75,6 +82,6 @@ def _key(methods: Sequence[Method], has_pairs: bool) -> str:
     )
     if baseline and not all(method.baseline for method in methods):
         marks += f"; in a pair without {baseline}, {tied}"
-    units = " or ".join(dict.fromkeys(f"{method.unit}s" for method in methods))
-    test = f"{_TESTS[methods[0].test]} over {units}, {describe_correction(methods[0].alpha)}"
+    tests = " or ".join(dict.fromkeys(f"{_TESTS[own.test]} over {own.unit}s" for own in methods))
+    test = f"{tests}, {describe_correction(methods[0].alpha)}"
     return f"The best is in bold. {marks} ({test}, for each {'column' if has_pairs else 'metric'})."

@@ -52,9 +52,11 @@ def people(study: ReportData) -> list[Part]:
 
 def marked_aspects(study: ReportData) -> list[Aspect]:
     """Give each severity and category of marked error, as spans in 100 judgments, to be tested."""
+    judgments = study.judgments
     rows = [
         row
-        for row in (study.judgments.credited() if study.judgments else ())
+        # An adaptive design stops by what it has seen, which these tests do not allow for.
+        for row in (judgments.credited() if judgments and not judgments.is_adaptive else ())
         if row.errors is not None and row.system in study.comparison.outputs
     ]
     weights, aspects = Weights(study.weights), []

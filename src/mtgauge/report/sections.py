@@ -91,7 +91,9 @@ def verdict(study: ReportData) -> list[Part]:
 def ranking(study: ReportData) -> list[Part]:
     baseline, rankings = study.comparison.method.baseline, study.comparison.comparisons
     tables = [charts.with_intervals(ranking_table(own, baseline), own) for own in rankings]
-    designs = [describe_adaptive(r.adaptive, study.comparison.method) for r in rankings if r.adaptive]
+    designs = [
+        describe_adaptive(r.adaptive, study.comparison.method) for r in rankings if r.adaptive
+    ]
     return [ranking_key(study.comparison), *tables, *designs] if tables else []
 
 
