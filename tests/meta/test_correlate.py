@@ -87,7 +87,7 @@ def test_the_layout_of_mt_metrics_eval(cli, folder):
     named = cli.json(*command, "-l", "en-de", "AIRC", "ONLINE-W", "-r", "other", "--human", "da")
     assert named["data"]["systems"] == ["AIRC", "ONLINE-W"]
     assert by_name(named)["chrF-other"]["segment"]["pearson"] == pytest.approx(1)
-    assert "holds de-en and en-de. Choose one with -l" in cli.error(*command)
+    assert "pairs: de-en and en-de. Choose one, as in -l" in cli.error(*command)
     assert "Did you mean 'mqm'" in cli.error(*command, "-l", "en-de", "--human", "mqn")
 
 
