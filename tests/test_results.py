@@ -77,6 +77,9 @@ RESULTS = {
     "meta.spans": lambda: meta.spans(*[mtgauge.read_judgments(EXAMPLES / "judgments/mqm.tsv")] * 2),
     "human.human_scores": lambda: human.human_scores(ratings()),
     "human.rank": lambda: human.rank(ratings(), resamples=100),
+    "human.scorecard": lambda: human.scorecard(
+        mtgauge.read_judgments(EXAMPLES / "judgments/mqm.tsv")
+    ),
     "human.raters": lambda: human.raters(ratings()),
     "campaign.simulate": lambda: campaign.simulate({"a": [1, 2] * 9, "b": [2, 1] * 9}, 20, runs=2),
     "meta.correlate": lambda: meta.correlate(*texts(), human=ratings(), resamples=100),

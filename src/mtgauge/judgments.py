@@ -91,6 +91,31 @@ class Judgment(NamedTuple):
         return self.rater.startswith(MODEL_PREFIX)
 
 
+class Review(NamedTuple):
+    """What one file of marked errors says of a system as a whole.
+
+    `unlisted` says what the segments without a row are: "clean", "skipped" by the reviewer, or
+    "unknown" where the file lists only errors.
+    """
+
+    system: str
+    words: int | None = None
+    pass_mark: float | None = None
+    unlisted: str = "skipped"
+
+
+class JobSegment(NamedTuple):
+    """A segment of a post-editing job, counted or not. `kind` is its class, such as "locked"."""
+
+    system: str
+    segment: int
+    id: str | None
+    kind: str
+    match_rate: float | None
+    source: str | None
+    seconds: float | None
+
+
 @dataclass(frozen=True, repr=False)
 class Judgments(Result):
     """The judgments of one study, in one language pair.
@@ -100,7 +125,8 @@ class Judgments(Result):
     they are known. `left_out` counts, by reason, the rows of the files that count for no system.
     With `ordered_pairs`, as in WMT's rankings, A beside B is another item than B beside A.
     `higher_is_better` is for the criteria whose direction was stated. `positions` gives each
-    segment's number within its document, where that is known.
+    segment's number within its document, where that is known. `reviews` come from files of
+    marked errors, and `job` from post-edited XLIFF.
 
     Two fields are for aligning the rows with their test set: the title of the column that
     named the segments, and whether spans without a text count UTF-16 units.
@@ -119,6 +145,8 @@ class Judgments(Result):
     utf16_spans: bool = field(default=False, compare=False)
     positions: Mapping[Segment, int] = field(default_factory=dict, compare=False)
     unnamed_raters: frozenset[str] = field(default=frozenset(), compare=False)
+    reviews: Sequence[Review] = field(default=(), compare=False)
+    job: Sequence[JobSegment] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use
@@ -193,6 +221,13 @@ class Judgments(Result):
         """The document of each segment that has one. Of two names, the first in the alphabet."""
         named = {(row.document, row.segment) for row in self if row.document and not row.control}
         return {segment: name for name, segment in sorted(named, key=itemgetter(0), reverse=True)}
+
+    def with_reviews(self, **facts: Any) -> Self:
+        """Set fields of `Review` for every system that has marked errors."""
+        known = {review.system for review in self.reviews}
+        marked = _distinct(row.system for row in self.credited() if row.errors is not None)
+        reviews = [*self.reviews, *(Review(system) for system in marked if system not in known)]
+        return replace(self, reviews=[review._replace(**facts) for review in reviews])
 
     def where(self, keep: Callable[[Judgment], bool]) -> Self:
         return replace(self, rows=[row for row in self.rows if keep(row)])

@@ -45,8 +45,8 @@ def test_a_post_editing_record(cli, data):
         ("okapi/sampleTMX2.tmx -l fr-CA", (2, 2), "data (with a", "données (avec un"),
         ("okapi/sampleTMX2.tmx -l en:fr-FR", (2, 1), "data (with a", ""),
         ("okapi/a_small_test2.tmx", (1, 1), "Click  to start.", "Cliquez  pour commencer."),
-        ("okapi/AllCasesTest.po", (11, 8), "%1s %2s", "%1s %2s"),
-        ("okapi/plurals-2.po", (1, 1), "day", "день"),
+        ("okapi/AllCasesTest.po", (14, 10), "%1s %2s", "%1s %2s"),
+        ("okapi/plurals-2.po", (3, 3), "day", "день"),
         ("wmt-format-tools/sample-hyp.xml", (1005, 1005), "Jeetendra, Shobha", "Jeetandra, Ekata"),
     ],
 )

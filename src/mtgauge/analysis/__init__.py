@@ -1,11 +1,14 @@
 """Error analysis: which kinds of error each system makes, and where."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
+from mtgauge.analysis.checks.placeholders import warn_of_invalid_sources
 from mtgauge.analysis.checks.segment import Setting
+from mtgauge.analysis.checks.terminology import Terminology
 from mtgauge.analysis.file_checks import check_files
 from mtgauge.analysis.glossary import Glossary, Term, read_glossary
 from mtgauge.analysis.results import Analysis, SystemAnalysis
@@ -18,6 +21,7 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import join_names
 from mtgauge.scoring import as_corpus
 from mtgauge.scoring.validation import check_lengths, inspect_shard
+from mtgauge.testsets.contents import Hints
 from mtgauge.text.identify import identify_column, language_name
 from mtgauge.text.language import base_language
 from mtgauge.text.tokenizers import check_tokenizer_name
@@ -35,8 +39,9 @@ def errors(
     tokenize: str = "auto",
     reference_lemmas: Sequence[Sequence[str]] = (),
     system_lemmas: Mapping[str, Sequence[str]] | None = None,
-    glossary: Glossary | Iterable[tuple[str, str]] = (),
+    glossary: Glossary | Iterable[tuple[str, str] | Term] = (),
     inline_tags: InlineTags = NO_TAGS,
+    hints: Sequence[Hints] | None = None,
     normalize: str | None = None,
 ) -> Analysis:
     """Classify the word errors of `systems` (outputs by name), and run the checks.
@@ -44,7 +49,8 @@ def errors(
     The classes need references, and most checks the sources. Lemmas are lines with one for each
     word: a column for each reference in order, and for each system by name. `glossary` has pairs
     of a source term and a translation, or is a DataFrame laid out as a glossary's file.
-    `inline_tags` are those that a reader took out of the text.
+    `inline_tags` are those that a reader took out of the text, and `hints` what it found
+    beside each segment, as `Study.hints` has them.
     """
     check_tokenizer_name(tokenize)
     form = check_form(normalize or "none")
@@ -54,21 +60,29 @@ def errors(
         outputs = {n: normalized(texts, form)[:] for n, texts in given_outputs.items()}
         check_lengths(outputs, corpus)
         inspect_shard(outputs, corpus, 0).report(own_ids(corpus))
+        if hints and len(hints) != len(next(iter(outputs.values()))):
+            raise InputError(f"There are {len(hints):,} hints. Give one for each segment.")
         setting = _setting(outputs, corpus, glossary)
+        setting = replace(setting, has_segment_terms=any(own.terms for own in hints or ()))
         checker = Checker(setting)
         check_files(outputs, corpus)
+        warn_of_invalid_sources(corpus.sources or (), hints, own_ids(corpus))
         words = NO_WORDS
         if corpus.references:
             given = (reference_lemmas, system_lemmas or {})
             words = split_all(outputs, corpus, tokenize, setting.target_language, *given)
     labels = classify_all(words.systems, words.references)
-    findings = checker.run(outputs, corpus, inline_tags)
+    findings = checker.run(outputs, corpus, inline_tags, hints)
+    terms = checker.checks.get("terminology")
     analysed = {
         name: SystemAnalysis(
             texts,
             partial(findings.__getitem__, name),
             words.systems.get(name, ()),
             labels.get(name, ()),
+            terms.compliance(corpus.sources or (), hints, findings[name])
+            if isinstance(terms, Terminology)
+            else None,
         )
         for name, texts in outputs.items()
     }
@@ -81,7 +95,7 @@ def errors(
 def _setting(
     outputs: Mapping[str, Sequence[str]],
     corpus: Corpus,
-    glossary: Glossary | Iterable[tuple[str, str]],
+    glossary: Glossary | Iterable[tuple[str, str] | Term],
 ) -> Setting:
     """Gather what the checks need. A language that was not given is recognised from the texts."""
     source = (
@@ -109,8 +123,10 @@ def _setting(
     return Setting(corpus.sources is not None, source, target, _terms(glossary))
 
 
-def _terms(glossary: Iterable[tuple[str, str]]) -> list[Term]:
+def _terms(glossary: Iterable[tuple[str, str] | Term]) -> list[Term]:
     pairs = list(glossary.items() if isinstance(glossary, Mapping) else glossary)
-    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+    if any(
+        isinstance(pair, str) or not (isinstance(pair, Term) or len(pair) == 2) for pair in pairs
+    ):
         raise InputError('Give the glossary as pairs of terms, as in [("Drucker", "printer")].')
     return [Term(*pair) for pair in pairs]

@@ -1,4 +1,4 @@
-"""Glossaries: a table with a column for each language, or TBX."""
+"""Glossaries: a table with a column for each language, OmegaT's lines, or TBX."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.detection import InputFile, open_input
+from mtgauge.io.detection import InputFile, extension, open_input
 from mtgauge.io.languages import choose_pair
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import table_in
@@ -16,18 +16,38 @@ from mtgauge.phrases import join_names
 
 _TERM = ("term", "terms")
 _SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
-_REJECTED = re.compile(
-    r"(?i)deprecated|superseded|not.?(recommended|approved)|obsolete|forbidden|rejected|do.?n.?t.use"
+_FORBIDDEN = re.compile(
+    r"(?i)deprecated|superseded|not.?(recommended|allowed)|obsolete|forbidden|rejected|banned"
+    r"|prohibited|do.?n.?t.use|avoid"
 )
+_PENDING = re.compile("(?i)not.?approved")
 _STATUS = re.compile("(?i)status|usage")
+_CASE = re.compile("(?i)case.?sensitiv|match.?case|exact.?case|case$")
 _YES = ("true", "yes", "y", "x", "1", "wahr", "ja", "vrai", "oui")
-
-_Entry = Mapping[str, Sequence[str]]
+_NO = ("false", "no", "n", "0", "-", "falsch", "nein", "faux", "non")
+_ANY_TARGET = ""  # the side of forbidden words whose column names no language
+_MOST_TITLE_ROWS = 5
 
 
 class Term(NamedTuple):
+    """A source term and a translation that it must have, or if `is_forbidden` must not.
+
+    Where `match_case` is None, the term's own capitals show whether they matter.
+    """
+
     source: str
     target: str
+    is_forbidden: bool = False
+    match_case: bool | None = None
+
+
+class _Wording(NamedTuple):
+    text: str
+    is_forbidden: bool = False
+    match_case: bool | None = None
+
+
+_Entry = Mapping[str, Sequence[_Wording]]
 
 
 @dataclass(frozen=True)
@@ -39,7 +59,7 @@ class Glossary:
 
     def terms(self, source: str | None, target: str | None) -> list[Term]:
         """List the terms for a language pair. In a glossary of two languages, one may be None."""
-        sides = list(dict.fromkeys(side for entry in self.entries for side in entry))
+        sides = list(dict.fromkeys(side for entry in self.entries for side in entry if side))
         if "source" in sides:
             source, target = "source", "target"
         elif source is None and target is None:
@@ -49,22 +69,30 @@ class Glossary:
         else:
             asked = target and ":".join(filter(None, [source, target]))
             source, target = choose_pair(sides, asked, self.name, source)
-        terms = [
-            Term(term, translation)
-            for entry in self.entries
-            for term in entry.get(source or "", ())
-            for translation in entry.get(target or "", ())
-        ]
+        terms = []
+        for entry in self.entries:
+            own = entry.get(source or "", ())
+            # A forbidden translation needs no source term. A forbidden source term prescribes none.
+            usual = [wording for wording in own if not wording.is_forbidden]
+            for text, is_forbidden, case in (
+                *entry.get(target or "", ()),
+                *entry.get(_ANY_TARGET, ()),
+            ):
+                for wording in usual or (own or [_Wording("")] if is_forbidden else ()):
+                    match_case = wording.match_case if case is None else case
+                    terms.append(Term(wording.text, text, is_forbidden, match_case))
         if not terms:
             raise InputError(f"{self.name} has no term with a translation. Give both in an entry.")
         return terms
 
 
 def read_glossary(path: str, options: ReadOptions) -> Glossary:
-    """Read TBX or a table. In a workbook, a sheet that is named like a glossary comes first."""
+    """Read a glossary. In a workbook, a sheet that is named like one comes first."""
     with open_input(path, options) as file:
         if file.kind == "xml":
             return Glossary(file.name, _tbx_entries(file))
+        if entries := _omegat_entries(file):
+            return Glossary(file.name, entries)
         table = table_in(file, lambda title: bool(_side(title)), sheets=_SHEETS)
         return Glossary(file.name, _table_entries(table))
 
@@ -87,7 +115,8 @@ def _side(title: str) -> str | None:
 
 def _table_entries(table: TextTable) -> list[_Entry]:
     """A cell may list alternatives with "|". Two columns without names are source and target."""
-    sides = [_side(title) for title in table.header or ()]
+    header = table.header or ()
+    sides = [_side(title) for title in header]
     if not any(sides) and len(table.columns) == 2:
         sides = ["source", "target"]
     columns = {side: at for at, side in reversed(list(enumerate(sides))) if side}
@@ -96,44 +125,78 @@ def _table_entries(table: TextTable) -> list[_Entry]:
             f"{table.name}: cannot tell which columns hold the terms. Name them source and target, "
             "or by their languages."
         )
-    rejected = _rejected_rows(table)
-    return [
-        {
-            side: list(filter(None, map(str.strip, row[at].split("|"))))
+    statuses = [at for at, title in enumerate(header) if _STATUS.search(title)]
+    bans = [at for at, title in enumerate(header) if _FORBIDDEN.match(title)]
+    cases = [at for at, title in enumerate(header) if _CASE.match(title)]
+    entries: list[_Entry] = []
+    for row in table.rows:
+        said = [row[at] for at in statuses] + [header[at] for at in bans if _flag(row[at])]
+        if any(map(_PENDING.match, said)):
+            continue
+        is_forbidden = any(map(_FORBIDDEN.match, said))
+        match_case = _flag(row[cases[0]]) if cases else None
+        entry = {
+            side: [_Wording(text, is_forbidden, match_case) for text in _listed(row[at])]
             for side, at in columns.items()
         }
-        for number, row in enumerate(table.rows)
-        if number not in rejected
+        # A column such as "Do not use" may instead list the words.
+        for at in (at for at in bans if _flag(row[at]) is None):
+            side = _side(_FORBIDDEN.sub("", header[at]).strip(" :_-")) or _ANY_TARGET
+            entry.setdefault(side, []).extend(
+                _Wording(t, True, match_case) for t in _listed(row[at])
+            )
+        entries.append(entry)
+    return entries
+
+
+def _listed(cell: str) -> list[str]:
+    return list(filter(None, map(str.strip, cell.split("|"))))
+
+
+def _flag(cell: str) -> bool | None:
+    return True if cell.lower() in _YES else False if cell.lower() in _NO else None
+
+
+def _omegat_entries(file: InputFile) -> list[_Entry] | None:
+    """Read a source, a target and perhaps a comment on each line, with tabs and without titles."""
+    if file.kind != "text" and extension(file.path) not in (".tab", ".tsv"):
+        return None
+    if file.options.delimiter or file.options.header_row:
+        return None
+    lines = file.text(western=True).splitlines()
+    rows = [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
+    rows = [[cell.strip() for cell in row] for row in rows]
+    is_titled = any(sum(map(bool, map(_side, row))) > 1 for row in rows[:_MOST_TITLE_ROWS])
+    is_plain_table = {len(row) for row in rows} == {2} and not file.start.startswith(b"#")
+    if is_titled or is_plain_table or all(len(row) < 2 or row[0].isdecimal() for row in rows):
+        return None
+    pairs = (row[:2] for row in rows if len(row) > 1 and all(row[:2]))
+    return [
+        {"source": [_Wording(source)], "target": [_Wording(target)]} for source, target in pairs
     ]
 
 
-def _rejected_rows(table: TextTable) -> set[int]:
-    """Find the rows with a status such as "deprecated", or a tick under "Forbidden"."""
-    rejected = set()
-    for title, cells in zip(table.header or (), table.columns, strict=False):
-        if _REJECTED.match(title):
-            rejected |= {row for row, cell in enumerate(cells) if cell.lower() in _YES}
-        elif _STATUS.search(title):
-            rejected |= {row for row, cell in enumerate(cells) if _REJECTED.match(cell)}
-    return rejected
-
-
 def _tbx_entries(file: InputFile) -> list[_Entry]:
-    """TBX of 2008 and of 2019. Terms that are marked as not to be used are left out."""
-
+    """Read TBX of 2008 and of 2019."""
     from mtgauge.io.xml import LANGUAGE, parse_xml
 
     entries: list[_Entry] = []
     for concept in parse_xml(file).iter("{*}termEntry", "{*}conceptEntry"):
-        entry: dict[str, list[str]] = {}
+        entry: dict[str, list[_Wording]] = {}
         for section in concept.iter("{*}langSet", "{*}langSec"):
             terms = entry.setdefault(section.get(LANGUAGE) or section.get("lang", ""), [])
             for term in section.iter("{*}term"):
                 notes = term.itersiblings(
                     "{*}termNote", "{*}administrativeStatus", "{*}usageStatus"
                 )
-                if not any(_REJECTED.match((note.text or "").strip()) for note in notes):
-                    terms.append(" ".join("".join(map(str, term.itertext())).split()))
+                typed = [(note.get("type", ""), (note.text or "").strip()) for note in notes]
+                said = [kind if _flag(text) else text for kind, text in typed]
+                if not any(map(_PENDING.match, said)):
+                    text = " ".join("".join(map(str, term.itertext())).split())
+                    cases = (_flag(value) for kind, value in typed if _CASE.match(kind))
+                    terms.append(
+                        _Wording(text, any(map(_FORBIDDEN.match, said)), next(cases, None))
+                    )
         entries.append(entry)
     if not entries:
         raise InputError(f"{file.name} has no TBX entries. Give a TBX file, or a table of terms.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtgauge.analysis.checks import CHECKS, NO_TAGS, Findings, InlineTags
 from mtgauge.analysis.checks.segment import Setting
+from mtgauge.analysis.checks.terminology import Compliance
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
@@ -39,6 +40,7 @@ class SystemAnalysis:
     get_findings: Callable[[], Findings]
     words: Sequence[Words] = ()
     labels: Sequence[SegmentErrors] = ()
+    terminology: Compliance | None = None
 
     @property
     def findings(self) -> Findings:
@@ -142,6 +144,7 @@ def _record(name: str, system: SystemAnalysis) -> dict[str, Any]:
         "system": name,
         "classes": classes or None,
         "checks": {check: [at + 1 for at in found] for check, found in system.findings.items()},
+        "terminology": system.terminology and system.terminology._asdict(),
         "findings": [
             {"check": check, "segment": at + 1, **span._asdict()}
             for check, found in system.findings.items()

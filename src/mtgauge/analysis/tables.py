@@ -47,7 +47,7 @@ def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block
     return [
         *blocks,
         checks_table(analysis),
-        *filter(None, [flagged, _CAVEAT, skipped_checks(analysis)]),
+        *filter(None, [terminology_table(analysis), flagged, _CAVEAT, skipped_checks(analysis)]),
         *_diagnosis_blocks(analysis),
     ]
 
@@ -88,6 +88,22 @@ def checks_table(analysis: Analysis) -> Table:
         selections = [Selection(f"{name}: {c}", found[c], name, check=c) for c in checks]
         rows.append([name, *(link(count(len(s.segments)), s) for s in selections)])
     return Table(["system", *checks], rows, "Segments flagged")
+
+
+def terminology_table(analysis: Analysis) -> Table | None:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            count(own.terms),
+            count(own.translated),
+            number(own.compliance, 1),
+            count(own.forbidden),
+        ]
+        for name, system in analysis.systems.items()
+        if (own := system.terminology)
+    ]
+    columns = ["system", "terms", "translated", "% compliance", "forbidden terms"]
+    return Table(columns, rows, "Terminology") if rows else None
 
 
 def _findings_table(analysis: Analysis) -> Table:
@@ -134,6 +150,9 @@ def flat_analysis_table(analysis: Analysis) -> Table:
         for check, found in system.findings.items():
             places = " ".join(str(at + 1) for at in found)
             rows.append([name, "check", check, count(len(found)), "", "", places])
+        if terms := system.terminology:
+            figures = [count(terms.translated), number(terms.compliance)]
+            rows.append([name, "terms", "compliance", *figures, "", ""])
     return Table(["system", "kind", "name", "count", "rate", "blocks", "segments"], rows)
 
 

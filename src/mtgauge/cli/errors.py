@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 from mtgauge.analysis import tables as analysis_tables
-from mtgauge.analysis.checks import CHECKS
 from mtgauge.analysis.tables import all_breakdowns
-from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
@@ -32,10 +31,7 @@ from mtgauge.testsets.files import Files
     help="Add the first metric's scores by group, word accuracy, and where the first two "
     "systems differ.",
 )
-@click.option(
-    "--fail-on", "gates", multiple=True, type=click.Choice(list(CHECKS)), metavar="CHECK",
-    help="Exit with 1 if this check, such as refusal or placeholders, flags a segment; repeatable.",
-)  # fmt: skip
+@fail_on_option
 @measure_options
 @export_options("the rates of the classes of error")
 @output_options

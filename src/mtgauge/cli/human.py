@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,19 +17,25 @@ from mtgauge.cli.options.files import (
 )
 from mtgauge.cli.options.human import Ratings, Scoring, ratings_options, scoring_options
 from mtgauge.cli.options.significance import significance_options
-from mtgauge.cli.output import Output, output_options
+from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import say
+from mtgauge.exceptions import LanguageError
 from mtgauge.human import tables
-from mtgauge.human.formats.post_edits import from_post_edits
+from mtgauge.human.formats.post_edits import from_post_edits, only_confirmed
 from mtgauge.human.formats.writing import write_judgments
 from mtgauge.human.procedures import RANK_TESTS
 from mtgauge.human.ranking import PROCEDURES
+from mtgauge.human.scorecard_tables import flat_scorecard_blocks, scorecard_blocks
+from mtgauge.io.files import files_in, is_folder, name_files
+from mtgauge.io.multilingual import parsing_once
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count
 from mtgauge.stats.ranks import TESTS, Significance
-from mtgauge.study.files import StudyFiles
+from mtgauge.study.files import StudyFiles, parse_weights
 from mtgauge.testsets.files import Files
+from mtgauge.testsets.pairs import Pairs
+from mtgauge.testsets.post_edits import system_and_path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,16 +47,43 @@ class Judged(Files):
     ratings: Ratings
 
     def read_judgments(self) -> Judgments:
+        return self._read_pair(self._files())
+
+    def read_each_language(self, *, review_forms: bool = False) -> list[Judgments]:
+        """Read the judgments of each language pair that the files or their paths state."""
+        files = self._files()
+        # A pipe can be read only once, so it is of one pair.
+        if all(Path(path).is_file() or is_folder(path) for path in files.judgments):
+            with parsing_once():
+                if (pairs := Pairs(files)).found:
+                    return [
+                        replace(self._read_pair(pairs.files_of(code), review_forms), language=name)
+                        for code, name in pairs.wanted().items()
+                    ]
+        paths = [path for given in files.judgments for path in files_in(given)]
+        return [self._read_pair(replace(files, judgments=paths), review_forms)]
+
+    def _files(self) -> StudyFiles:
         given = {name: value for name, value in vars(self).items() if name != "ratings"}
-        files = StudyFiles(**given, **vars(self.ratings))
+        return StudyFiles(**given, **vars(self.ratings))
+
+    def _read_pair(self, files: StudyFiles, review_forms: bool = False) -> Judgments:
         # With post-edits in files of their own, the arguments are the outputs that were edited.
-        systems = [*self.judgments, *self.systems] if self.post_edits else self.systems
-        layout = vars(replace(self.layout, sheet=None))
-        inputs = Files(systems=systems, documents=self.documents, **layout).read()
-        if self.post_edits:
-            edited = from_post_edits(inputs, files.read_post_edits(inputs), self.language)
-            return files.align(edited, inputs)
-        judgments = files.read_judgments(inputs)
+        systems = [*files.judgments, *files.systems] if files.post_edits else files.systems
+        layout = replace(files.layout, sheet=None)
+        texts = Files(
+            systems=systems, source=files.source, documents=files.documents, **vars(layout)
+        )
+        inputs = texts.read()
+        if files.post_edits:
+            edited = from_post_edits(inputs, files.read_post_edits(inputs), files.language)
+            outputs = name_files(systems)
+            paths = {name: [outputs.get(name, "")] for name in inputs.systems}
+            for system, path in (system_and_path(own, list(paths)) for own in files.post_edits):
+                paths[system].append(path)
+            aligned = files.align(edited, inputs)
+            return only_confirmed(aligned, paths, layout, unconfirmed=files.unconfirmed)
+        judgments = files.read_judgments(inputs, review_forms=review_forms)
         # The study file's directions may be for its --scores, which these commands do not read.
         origin = click.get_current_context().get_parameter_source
         if ParameterSource.COMMANDLINE in map(origin, ("lower_is_better", "higher_is_better")):
@@ -74,7 +108,7 @@ judged_options = family(
 )  # fmt: skip
 
 
-@click.group("human", short_help="Rankings, errors, effort and agreement from human judgments.")
+@click.group("human", short_help="Rankings, scorecards, effort and agreement from human judgments.")
 def command() -> None:
     """Analyse human judgments: a campaign, MQM TSV, an Appraise export, WMT's files, or any table
     with system, segment, rater and a score, a rank or criteria.
@@ -143,15 +177,57 @@ def errors(judged: Judged, output: Output) -> None:
     Example:
       mtgauge human errors mqm.tsv --error-weight major=1 --error-weight minor=0.1
     """
-    result = human.errors(judged.read_judgments(), **judged.ratings.chosen)
+    try:
+        languages = [judged.read_judgments()]
+    except LanguageError:
+        languages = judged.read_each_language()
+    results = [human.errors(judgments, **judged.ratings.chosen) for judgments in languages]
+    result = replace(results[0], systems=[own for each in results for own in each.systems])
     output.emit(data=result.to_dict, blocks=lambda: tables.error_blocks(result))
+
+
+@command.command(short_help="A score out of 100 and a pass or fail, from marked errors.")
+@judged_options
+@click.option("-s", "--source", metavar="FILE", help="The source, whose words are counted.")
+@click.option(
+    "--category-weight", "category_weights", multiple=True, metavar="CATEGORY=N",
+    callback=lambda _, __, texts: parse_weights(texts, "--category-weight"),
+    help="Multiply the points of a category's errors, as in terminology=2; repeatable.",
+)  # fmt: skip
+@click.option("--allow-critical", is_flag=True, help="Let a card with a critical error pass.")
+@click.option(
+    "--calibrate", type=click.FloatRange(0, 100, max_open=True), metavar="SCORE",
+    help="Add a calibrated score, on a scale whose pass mark is this, such as 90.",
+)  # fmt: skip
+@click.option("--fail-unless-passed", is_flag=True, help="Exit with 1 if any card fails.")
+@output_options
+def scorecard(judged: Judged, output: Output, fail_unless_passed: bool, **model: Any) -> None:
+    """Score each system in each locale by the MQM scoring model: penalty points over the words
+    reviewed. A form that names no system is named after its file.
+
+    \b
+    Examples:
+      mtgauge human scorecard review.xlsx
+      mtgauge human scorecard Alpha.csv Beta.csv --words 1200 --pass-at 98
+      mtgauge human scorecard reviews/ -o scorecards.xlsx --fail-unless-passed
+    """
+    languages = judged.read_each_language(review_forms=True)
+    result = human.scorecard(languages, **judged.ratings.chosen, **model)
+    output.emit(
+        data=result.to_dict,
+        blocks=lambda: scorecard_blocks(result),
+        flat=lambda: flat_scorecard_blocks(result, is_workbook=output.format == "xlsx"),
+    )
+    fail_gate(result.failures if fail_unless_passed else [])
 
 
 @command.command(short_help="HTER, time and kinds of edit, from post-edits.")
 @judged_options
+@click.option("--segments", is_flag=True, help="Give a row for each segment too.")
 @output_options
-def effort(judged: Judged, output: Output) -> None:
-    """Measure the work of post-editing.
+def effort(judged: Judged, output: Output, segments: bool) -> None:
+    """Measure the work of post-editing. In XLIFF, only confirmed machine translation counts for
+    HTER, and the other segments are shown by class.
 
     \b
     Examples:
@@ -159,7 +235,13 @@ def effort(judged: Judged, output: Output) -> None:
       mtgauge human effort mt.txt --post-edit edited.txt
     """
     result = human.effort(judged.read_judgments(), criterion=judged.ratings.criterion)
-    output.emit(data=result.to_dict, blocks=lambda: tables.effort_blocks(result))
+    by_segment = [tables.segment_effort_table(result, texts=True)] if segments else []
+    is_one_table = segments and output.format == "tsv"
+    output.emit(
+        data=lambda: result.to_dict(segments=segments),
+        blocks=lambda: tables.effort_blocks(result, segments=segments),
+        flat=lambda: by_segment if is_one_table else [*tables.effort_blocks(result), *by_segment],
+    )
 
 
 @command.command(short_help="Agreement between raters, and within a rater.")

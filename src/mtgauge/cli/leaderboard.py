@@ -1,7 +1,8 @@
 import click
 
+from mtgauge.analysis.glossary import read_glossary
 from mtgauge.cli.options import together
-from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
+from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
 from mtgauge.cli.options.comparing import Comparing, comparing_options
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
@@ -14,8 +15,14 @@ from mtgauge.cli.study_file import listed_pairs
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.cautions import check_gate_can_close
 from mtgauge.exceptions import InputError
+from mtgauge.leaderboards.acceptance import Requirements
 from mtgauge.leaderboards.running import Hooks, each_study, run_leaderboard
-from mtgauge.leaderboards.tables import flat_tables, leaderboard_blocks, overall_table
+from mtgauge.leaderboards.tables import (
+    acceptance_tables,
+    flat_tables,
+    leaderboard_blocks,
+    overall_table,
+)
 from mtgauge.phrases import join_names
 from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.study import Study
@@ -34,6 +41,7 @@ def run(
     report: str | None,
     exports: Exports,
     analysis: AnalysisOptions,
+    gates: tuple[str, ...] = (),
 ) -> None:
     """Compare SYSTEMs in each of several language pairs, and say which to use where.
 
@@ -43,6 +51,7 @@ def run(
     \b
     Examples:
       mtgauge leaderboard Alpha/ Beta/ -r references/ --report report.html
+      mtgauge leaderboard Alpha/ Beta/ -r references/ --glossary terms.tbx -o locales.xlsx
       mtgauge leaderboard -t engines.xlsx
       mtgauge leaderboard --scores automatic_scores/ --combine
       mtgauge leaderboard old/ new/ -r references/ --baseline old --fail-if-worse
@@ -69,6 +78,9 @@ def run(
             human.scores_of,
             lambda study: analysis.run(study, files, measures.normalize) if study.systems else None,
             check_gate,
+            Requirements(
+                read_glossary(analysis.glossary, files.layout) if analysis.glossary else None, gates
+            ),
         ),
         significance=significance,
         **comparing.keywords,
@@ -77,18 +89,24 @@ def run(
     if report is not None:
         say(f"Wrote the report to {report}")
     exports.write(board)
-    summary = [overall_table(board)] if output.format == "xlsx" else []
+    summary = [*acceptance_tables(board), overall_table(board)] if output.format == "xlsx" else []
     output.emit(
         data=board.to_dict,
         blocks=lambda: leaderboard_blocks(board, pairs=comparing.pairs),
         flat=lambda: [*summary, *flat_tables(board), board.verdict],
     )
     # A gate must not pass over what it could not test.
-    is_strict = comparing.fail_if_worse
+    is_strict = comparing.fail_if_worse or bool(gates)
     if broken := [p.name for p in board.languages if p.is_broken or (is_strict and not p.main)]:
         raise InputError(f"{join_names(broken)} could not be ranked. The warnings say why.")
-    if comparing.fail_if_worse:
-        fail_gate([regression.message for regression in board.regressions])
+    failures = [regression.message for regression in board.regressions if comparing.fail_if_worse]
+    failures += [
+        f"{own.system} in {pair.name}: {'; '.join(own.reasons)}."
+        for pair in board.languages
+        for own in pair.acceptance
+        if gates and any(own.flagged.values())
+    ]
+    fail_gate(failures)
 
 
 command = click.command(
@@ -104,6 +122,7 @@ command = click.command(
         report_option("a heat map and each pair's report"),
         export_options("the heat map", compares=True),
         analysis_options,
+        fail_on_option,
         output_options,
     )(run)
 )

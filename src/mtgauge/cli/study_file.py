@@ -30,7 +30,8 @@ _DIRECTIONS = ["lower_is_better", "higher_is_better"]
 _TEXTS = [field.name for field in fields(Files) if field.name not in _DIRECTIONS]
 _MEASURES = """metrics scores normalize workers cluster device batch_tokens cache no_cache
 concurrency max_requests glossary""".split()  # noqa: SIM905
-_PEOPLE = "judgments items scale error_weights criterion exclude_rater".split()  # noqa: SIM905
+_PEOPLE = """judgments items scale error_weights criterion exclude_rater unlisted unconfirmed words
+pass_at""".split()  # noqa: SIM905
 KEYS = [*_TEXTS, *_DIRECTIONS, *_MEASURES, *_PEOPLE, "suites", "seed", "alpha"]
 # The commands that work on the study's test set. In others, as in tune, -r is another text.
 _KEYS_BY_COMMAND = {

@@ -5,6 +5,7 @@ from mtgauge.human.post_editing import effort
 from mtgauge.human.ranking import rank
 from mtgauge.human.rater_quality import raters
 from mtgauge.human.reliability import agreement
+from mtgauge.human.scorecards import scorecard
 from mtgauge.human.scores import human_scores
 
-__all__ = ["agreement", "effort", "errors", "human_scores", "rank", "raters"]
+__all__ = ["agreement", "effort", "errors", "human_scores", "rank", "raters", "scorecard"]

@@ -7,6 +7,7 @@ from itertools import compress
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.human.error_lists import with_clean_rows
 from mtgauge.io.segments import RowKey
 from mtgauge.judgments import UNNAMED_SYSTEM, ErrorSpan, Judgment, Judgments, Segment
 from mtgauge.phrases import format_count
@@ -22,6 +23,10 @@ def align_to_corpus(judgments: Judgments, inputs: Inputs, segments_are: str | No
     outputs = inputs.systems
     only = next(iter(outputs)) if len(outputs) == 1 else UNNAMED_SYSTEM
     rows = [row._replace(system=only) if row.system == UNNAMED_SYSTEM else row for row in judgments]
+    reviews = [
+        r._replace(system=only) if r.system == UNNAMED_SYSTEM else r for r in judgments.reviews
+    ]
+    judgments = replace(judgments, reviews=reviews)
     if not inputs.segments:
         return replace(judgments, rows=rows)
     # Judgments that know the size of their test set number its lines, whatever its documents.
@@ -42,7 +47,10 @@ def align_to_corpus(judgments: Judgments, inputs: Inputs, segments_are: str | No
     if judgments.utf16_spans:
         rows = [_in_code_points(row, outputs) for row in rows]
     _check_quotations(rows, outputs)
-    rows = [_complete(row, inputs.corpus, outputs) for row in rows]
+    judgments = replace(judgments, rows=rows)
+    if not any(review.words for review in reviews):  # which may be those of a sample
+        judgments = with_clean_rows(judgments, range(1, inputs.segments + 1))
+    rows = [_complete(row, inputs.corpus, outputs) for row in judgments]
     return replace(judgments, rows=rows, segment_title="line")
 
 

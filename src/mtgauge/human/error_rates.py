@@ -11,7 +11,8 @@ from typing import Any
 import regex
 
 from mtgauge.feedback import recorded_warnings, warn
-from mtgauge.human.measures import parts
+from mtgauge.human.error_lists import error_lists
+from mtgauge.human.measures import check_judgments, parts
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import join_names
@@ -53,6 +54,7 @@ class ErrorCounts:
     severities: Mapping[str, Tally]
     categories: Mapping[str, Tally]
     causes: Mapping[str, Tally]
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,22 @@ def errors(
 ) -> MarkedErrors:
     """Count the marked errors by word and by span. What weighs nothing is not counted."""
     costs, systems = Weights(weights), []
+    check_judgments(judgments)
+    lists = error_lists(judgments)
     with recorded_warnings() as warnings:
         for part in parts(judgments, criterion, "errors").values():
             by_system = defaultdict(list)
             for row in part.credited():
                 by_system[row.system].append(row)
-            counts = [_counts(rows, costs) for rows in by_system.values()]
-            systems += sorted(counts, key=lambda own: own.weighted_spans / own.judgments)
+            counts = [_counts(rows, costs, judgments.language) for rows in by_system.values()]
+            systems += sorted(
+                counts, key=lambda own: own.weighted_spans / (1 if lists else own.judgments)
+            )
+        if lists:
+            warn(
+                f"Only errors are listed for {join_names(lists, most=3)}, so the rates are of the "
+                "faulty segments alone. mtgauge human scorecard gives a score over all words."
+            )
         if textless := dict.fromkeys(own.system for own in systems if own.words is None):
             warn(
                 f"The counts of words are undefined for {join_names(textless, most=3)}, as the "
@@ -107,7 +118,7 @@ def label_of(span: ErrorSpan, field: str) -> str:
     )
 
 
-def _counts(rows: Sequence[Judgment], weights: Weights) -> ErrorCounts:
+def _counts(rows: Sequence[Judgment], weights: Weights, language: str | None) -> ErrorCounts:
     spans = [span for row in rows for span in weights.real_errors(row)]
 
     def profile(field: str) -> dict[str, Tally]:
@@ -133,6 +144,7 @@ def _counts(rows: Sequence[Judgment], weights: Weights) -> ErrorCounts:
         severities=profile("severity"),
         categories=profile("category"),
         causes=profile("cause"),
+        language=language,
     )
 
 

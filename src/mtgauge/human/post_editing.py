@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from mtgauge.feedback import progress, recorded_warnings
+from mtgauge.human.formats.post_edits import CLASSES, COUNTED
 from mtgauge.human.measures import fitted_ter, parts
-from mtgauge.judgments import Judgment, Judgments
+from mtgauge.judgments import JobSegment, Judgment, Judgments, Segment
 from mtgauge.render.results import Result
+from mtgauge.text.word_counts import count_words
 
 EDITS = ("added", "removed", "replaced", "moved")
 
@@ -19,6 +21,7 @@ class Work:
 
     `edits` counts the words that were added, removed or replaced and the blocks that were moved.
     `seconds_per_word` is by the words of the output, over the post-edits that were timed.
+    `words_per_hour` is by those of the source, as work is billed, or else of the output.
     """
 
     post_edits: int
@@ -28,20 +31,55 @@ class Work:
     seconds: float | None
     seconds_per_word: float | None
     edits: Mapping[str, int]
+    words_per_hour: float | None = None
+
+
+@dataclass(frozen=True)
+class WorkClass:
+    """A system's segments of one `kind`, such as "100% match", and the words of their source."""
+
+    system: str
+    kind: str
+    segments: int
+    words: int
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class SegmentWork:
+    """One segment. Only post-edited MT has an `hter`, `edits`, an `output` and a `post_edit`."""
+
+    system: str
+    segment: Segment
+    id: str | None
+    kind: str
+    match_rate: float | None
+    words: int
+    seconds: float | None
+    source: str | None
+    rater: str | None = None
+    edits: int | None = None
+    hter: float | None = None
+    output: str | None = None
+    post_edit: str | None = None
 
 
 @dataclass(frozen=True)
 class Effort(Result, blocks="effort_blocks"):
-    """`systems` come with the lowest HTER first."""
+    """`systems` come with the lowest HTER first. There are `classes` for XLIFF."""
 
     systems: Mapping[str, Work]
     raters: Mapping[str, Work]
     warnings: Sequence[str]
+    classes: Sequence[WorkClass] = ()
+    segments: Sequence[SegmentWork] = field(default=(), repr=False)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
         return {
             "systems": [{"system": name, **asdict(work)} for name, work in self.systems.items()],
             "raters": [{"rater": name, **asdict(work)} for name, work in self.raters.items()],
+            "classes": list(map(asdict, self.classes)),
+            **({"segments": list(map(asdict, self.segments))} if segments else {}),
             "warnings": list(self.warnings),
         }
 
@@ -73,7 +111,47 @@ def effort(judgments: Judgments, *, criterion: str | None = None) -> Effort:
         dict(sorted(by_system.items(), key=lambda item: item[1].hter or 0)),
         {name: _work(own, own) for name, own in _group(done, lambda row: [row.rater]).items()},
         warnings,
+        _classes(judgments.job),
+        _segments(done, judgments.job),
     )
+
+
+def _classes(job: Sequence[JobSegment]) -> list[WorkClass]:
+    groups: dict[str, dict[str, list[JobSegment]]] = defaultdict(lambda: defaultdict(list))
+    for segment in job:
+        groups[segment.system][segment.kind].append(segment)
+    return [
+        WorkClass(
+            system, kind, len(own), sum(count_words(each.source or "") for each in own),
+            sum(each.seconds or 0 for each in own) or None,
+        )
+        for system, by_kind in groups.items()
+        for kind in CLASSES
+        if (own := by_kind[kind])
+    ]  # fmt: skip
+
+
+def _segments(done: Sequence[_Edit], job: Sequence[JobSegment]) -> list[SegmentWork]:
+    ids: dict[object, str | None] = {(own.system, own.segment): own.id for own in job}
+    rows = [
+        SegmentWork(
+            system, row.segment, row.id or ids.get((system, row.segment)), COUNTED, None,
+            _billed_words(row), row.seconds, row.source, row.rater, edits.total(),
+            100 * edits.total() / words if words else None, row.target, row.post_edit,
+        )
+        for row, edits, words, _ in done
+        for system in row.systems
+    ]  # fmt: skip
+    rows += [
+        SegmentWork(*own[:5], count_words(own.source or ""), own.seconds, own.source)
+        for own in job
+        if own.kind != COUNTED
+    ]
+    return sorted(rows, key=lambda own: (own.system, isinstance(own.segment, str), own.segment))
+
+
+def _billed_words(row: Judgment) -> int:
+    return count_words(row.source or row.target or "")
 
 
 def _edits(rows: Sequence[Judgment], language: str | None) -> list[_Edit]:
@@ -118,4 +196,7 @@ def _work(done: Sequence[_Edit], counted: Sequence[_Edit]) -> Work:
         seconds=seconds,
         seconds_per_word=seconds / timed_words if seconds is not None and timed_words else None,
         edits=edits,
+        words_per_hour=3600 * sum(_billed_words(e.row) for e in timed) / seconds
+        if seconds
+        else None,
     )

@@ -9,6 +9,7 @@ from mtgauge.comparison.ranking import with_fitted_scores
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.human.alignment import check_lines
+from mtgauge.human.error_lists import with_clean_rows
 from mtgauge.human.measures import (
     Kind,
     Measure,
@@ -84,6 +85,7 @@ def chosen_measures(
             "--purpose chooses the criteria and needs raw scores. Leave out --criterion, --measure "
             "and --standardize, and any procedure that standardises."
         )
+    judgments = with_clean_rows(judgments)
     if purpose is not None:
         found = [_measure_for(purpose, judgments, weights, threshold)]
     else:

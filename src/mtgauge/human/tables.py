@@ -1,10 +1,12 @@
 """The results of `mtgauge.human`, laid out for people and for programs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mtgauge.comparison.ranking import INTERVAL_LEVEL
 from mtgauge.comparison.tables import ADJUSTED, pair_rows
 from mtgauge.human.error_rates import NOT_GIVEN, ErrorCounts, MarkedErrors
+from mtgauge.human.formats.post_edits import COUNTED
 from mtgauge.human.post_editing import EDITS, Effort, Work
 from mtgauge.human.rater_quality import FLAGS, RaterQuality
 from mtgauge.human.reliability import Agreement, Figure, RaterFigure
@@ -101,9 +103,12 @@ def flat_ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Bl
 
 def error_blocks(result: MarkedErrors) -> list[Block]:
     blocks: list[Block] = []
-    for criterion in dict.fromkeys(own.criterion for own in result.systems):
-        systems = [own for own in result.systems if own.criterion == criterion]
-        blocks += [*profile_tables(systems), error_rate_table(systems)]
+    groups = dict.fromkeys((own.language, own.criterion) for own in result.systems)
+    has_several = len({language for language, _ in groups}) > 1
+    for group in groups:
+        systems = [own for own in result.systems if (own.language, own.criterion) == group]
+        tables = [*profile_tables(systems), error_rate_table(systems)]
+        blocks += [replace(t, title=f"{group[0]}: {t.title}") if has_several else t for t in tables]
     return [*blocks, *_model_label(result.judged_by), error_key(result)]
 
 
@@ -152,15 +157,40 @@ def profile_tables(systems: Sequence[ErrorCounts]) -> list[Table]:
     return tables
 
 
-def effort_blocks(result: Effort) -> list[Block]:
+def effort_blocks(result: Effort, *, segments: bool = False) -> list[Block]:
     tables = [_work_table("system", result.systems)]
     if len(result.raters) > 1:
         tables.append(_work_table("editor", result.raters))
+    if any(own.kind != COUNTED for own in result.classes):
+        rows: list[list[Cell]] = [
+            [own.system, own.kind, count(own.segments), count(own.words), number(own.seconds, 0)]
+            for own in result.classes
+        ]
+        columns = ["system", "class", "segments", "source words", "seconds"]
+        tables.append(Table(columns, rows, "Segments by class; HTER is of the post-edited MT"))
+    if segments:
+        tables.append(segment_effort_table(result))
     key = (
         "HTER is the words added, removed or replaced and the blocks moved, per 100 words of the "
-        "post-edit; it ignores case. Time is by the words of the output."
+        "post-edit; it ignores case. Seconds are by the words of the output, and words an hour "
+        "by those of the source."
     )
     return [*tables, key]
+
+
+def segment_effort_table(result: Effort, *, texts: bool = False) -> Table:
+    columns = ["system", "segment", "id", "editor", "class", "match", "words", "seconds"]
+    rows: list[list[Cell]] = [
+        [
+            *(own.system, str(own.segment), own.id or "", own.rater or "", own.kind),
+            *(number(own.match_rate, 0), count(own.words), number(own.seconds, 1)),
+            *(_count(own.edits), number(own.hter)),
+            *(text or "" for text in (own.source, own.output, own.post_edit) if texts),
+        ]
+        for own in result.segments
+    ]
+    columns += ["edits", "HTER", *(["source", "output", "post-edit"] if texts else [])]
+    return Table(columns, rows, "Effort by segment")
 
 
 def _work_table(whose: str, work: Mapping[str, Work]) -> Table:
@@ -168,10 +198,19 @@ def _work_table(whose: str, work: Mapping[str, Work]) -> Table:
         [
             *(name, _count(own.post_edits), number(own.hter), number(own.unchanged, 1)),
             *(number(own.seconds_per_word), *map(_count, own.edits.values())),
+            number(own.words_per_hour, 0),
         ]
         for name, own in work.items()
     ]
-    columns = [whose, "post-edits", "HTER", "% unchanged", "seconds a word", *EDITS]
+    columns = [
+        whose,
+        "post-edits",
+        "HTER",
+        "% unchanged",
+        "seconds a word",
+        *EDITS,
+        "words an hour",
+    ]
     return Table(columns, rows, f"Effort by {whose}")
 
 

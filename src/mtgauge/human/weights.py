@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from mtgauge.exceptions import InputError
 from mtgauge.judgments import ErrorSpan, Judgment
 
+_PUNCTUATION = "minor/punctuation"
 DEFAULT_WEIGHTS = {
     "critical": 25,
     "major": 5,
     "minor": 1,
-    "minor/punctuation": 0.1,
+    _PUNCTUATION: 0.1,
     "non-translation": 25,
     "neutral/non-translation": 0,
     "neutral": 0,
@@ -27,12 +28,20 @@ class Weights:
 
     An error's path is its severity and then the levels of its category. A rule applies if it names
     some of them, in that order. A rule with a category beats one without; then the user's beat the
-    defaults, and then a longer rule a shorter one.
+    defaults, and then a longer rule a shorter one. `factors` multiply the weights of categories.
+    Only WMT makes light of punctuation; the MQM scoring model does not.
     """
 
-    def __init__(self, changes: Mapping[str, float] | None = None) -> None:
-        self.changes = dict(changes or {})
-        for rule, weight in self.changes.items():
+    def __init__(
+        self,
+        changes: Mapping[str, float] | None = None,
+        factors: Mapping[str, float] | None = None,
+        *,
+        is_wmt: bool = True,
+    ) -> None:
+        self.changes, self.factors = dict(changes or {}), dict(factors or {})
+        self._defaults = {r: w for r, w in DEFAULT_WEIGHTS.items() if is_wmt or r != _PUNCTUATION}
+        for rule, weight in (*self.changes.items(), *self.factors.items()):
             if not _path(rule) or not (math.isfinite(weight) and weight >= 0):
                 raise InputError(
                     f"The weight {rule}={weight} is not valid. Give a severity or category and a "
@@ -44,18 +53,20 @@ class Weights:
     def __call__(self, span: ErrorSpan) -> float:
         key = (span.severity, span.category or "omission" * span.omission)
         if key not in self._found:
-            self._found[key] = self._look_up(*key)
+            self._found[key] = self._look_up(*key) * self._factor(key[1])
         return self._found[key]
 
     def __str__(self) -> str:
         changes = ", ".join(f"{rule} {weight:g}" for rule, weight in self.changes.items())
-        usual = "minor 1, major 5, critical and non-translation 25, minor punctuation 0.1"
-        return f"{changes}, and otherwise {usual}" if changes else usual
+        usual = "minor 1, major 5, critical and non-translation 25"
+        usual += ", minor punctuation 0.1" * (_PUNCTUATION in self._defaults)
+        factors = "".join(f"; {name} times {factor:g}" for name, factor in self.factors.items())
+        return (f"{changes}, and otherwise {usual}" if changes else usual) + factors
 
     @property
     def unused(self) -> list[str]:
         """The user's rules that have applied to no error so far."""
-        return [rule for rule in self.changes if rule not in self._used]
+        return [rule for rule in (*self.changes, *self.factors) if rule not in self._used]
 
     def penalty(self, row: Judgment) -> float:
         return math.fsum(map(self, row.errors or ()))
@@ -64,11 +75,16 @@ class Weights:
         """Those that weigh anything: not remarks, faults of the source or attention checks."""
         return [span for span in row.errors or () if self(span) > 0]
 
+    def _factor(self, category: str) -> float:
+        rules = [rule for rule in self.factors if _applies(_path(rule), _path(category))]
+        self._used.update(rules)
+        return self.factors[max(rules, key=lambda rule: len(_path(rule)))] if rules else 1
+
     def _look_up(self, severity: str, category: str) -> float:
         path = _path(f"{severity}/{category}")
         matches = [
             (_path(rule) != _path(severity), is_users, len(_path(rule)), rule, weight)
-            for is_users, rules in enumerate([DEFAULT_WEIGHTS, self.changes])
+            for is_users, rules in enumerate([self._defaults, self.changes])
             for rule, weight in rules.items()
             if _applies(_path(rule), path)
         ]

@@ -14,26 +14,33 @@ from mtgauge.phrases import suggestion
 Kind: TypeAlias = Literal[
     "text", "delimited", "workbook", "parquet", "json", "xml", "sgml", "po", "fairseq", "subtitles",
     "frame",
+    "yaml", "properties", "strings", "xcstrings",
 ]  # fmt: skip
 
 FORMATS: dict[str, Kind] = {
     "text": "text", "csv": "delimited", "tsv": "delimited", "xlsx": "workbook", "json": "json",
     "jsonl": "json", "parquet": "parquet", "xml": "xml", "sgml": "sgml", "po": "po",
-    "fairseq": "fairseq", "srt": "subtitles", "vtt": "subtitles",
+    "fairseq": "fairseq", "srt": "subtitles", "vtt": "subtitles", "yaml": "yaml",
+    "properties": "properties", "strings": "strings", "xcstrings": "xcstrings",
 }  # fmt: skip
 _EXTENSIONS: dict[Kind, str] = {
     # Programs that "export to Excel" often write tab-separated text under a workbook's name.
     "delimited": ".csv .tsv .tab .xls .xlsx",
     "json": ".json .jsonl .ndjson .arb",
-    "xml": ".xml .tmx .tbx .xlf .xliff .sdlxliff .mqxliff .mxliff",
+    "xml": ".xml .tmx .tbx .xlf .xliff .sdlxliff .mqxliff .mxliff .stringsdict",
     "sgml": ".sgm .sgml",
     "po": ".po .pot",
     "parquet": ".parquet",
     "subtitles": ".srt .vtt",
+    "yaml": ".yaml .yml",
+    "properties": ".properties",
+    "strings": ".strings",
+    "xcstrings": ".xcstrings",
 }
 # Read as lines, their markup and time codes would count as matches.
-_NOT_READ = """.ass .ssa .sbv .ttml .dfxp .html .htm .xhtml .rtf .pdf .yaml .yml .toml
-.ini .properties .strings .stringsdict .xcstrings .plist .resx .resw .ftl .conllu .ipynb"""
+_NOT_READ = """.ass .ssa .sbv .ttml .dfxp .html .htm .xhtml .rtf .pdf .toml
+.ini .plist .resx .resw .ftl .conllu .ipynb"""
+_TOLD_BY_NAME = ("yaml", "properties", "strings", "xcstrings")  # they may begin like JSON or PO
 _PROLOG = rb"(?is)(?:\s|<\?.*?\?>|<!--.*?-->|<!doctype[^>]*>)*+"
 _START = 1 << 16  # bytes; fairseq logs its whole configuration before the first sentence
 
@@ -86,7 +93,9 @@ def open_input(path: str, options: ReadOptions) -> InputFile:
     stream.seek(0)
     # All that is looked for is ASCII, which UTF-16 and UTF-32 only pad with NULs.
     start = raw.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").lstrip()
-    kind = FORMATS[named.lower()] if named else _by_content(start) or _by_extension(path)
+    kind = FORMATS[named.lower()] if named else _by_extension(path)
+    if not named and kind not in _TOLD_BY_NAME:
+        kind = _by_content(start) or kind
     return InputFile(path, stream, kind, start, options)
 
 

@@ -29,7 +29,7 @@ IsTitle: TypeAlias = Callable[[str], bool]
 _Sheets: TypeAlias = Grid | Mapping[Labelled, Grid]
 """The one sheet to read, or one for each language."""
 
-_MOST_TITLE_ROWS = 20
+_MOST_TITLE_ROWS = 40
 
 
 def read_table(
@@ -164,7 +164,8 @@ def _header(grid: Grid, file: InputFile, is_title: IsTitle) -> tuple[list[str] |
     """Return the header if there is one, and the position of the first row of data."""
     if (given := value_for(file.path, file.options.header_row)) is None:
         at, known = _find_header(grid.rows, is_title)
-        if at:
+        # Above a list of errors stand the facts of a review form, which are read.
+        if at and not (known and any(has_role(title, "severity") for title in grid.rows[at])):
             tell = note if known else warn
             tell(f"{grid.name}: what is above {grid.unit} {grid.lines[at]} is taken for a title.")
         return (grid.rows[at], at + 1) if known else (None, at)
@@ -189,7 +190,7 @@ def _find_header(rows: Sequence[Sequence[str]], is_title: IsTitle) -> tuple[int,
         known = len({cell.lower() for cell in cells if is_title(cell)})
         # A text such as "Source" further down is no header if full rows stand above it.
         under_title = all(width < widths[at] for width in widths[:at])
-        if known > most and (under_title or (known > 1 and at < 4 and most < 2)):
+        if known > most and (under_title or known > 2 or (known > 1 and at < 4 and most < 2)):
             best, most = at, known
     if not most:  # a title is then a line without separators, above rows that are all alike
         best = next((at for at, row in enumerate(top[:4]) if len(row) > 1), 0)
@@ -201,6 +202,9 @@ def _find_header(rows: Sequence[Sequence[str]], is_title: IsTitle) -> tuple[int,
 def as_table(grid: Grid, header: list[str] | None, start: int = 0) -> TextTable:
     """Make columns of the grid's rows from `start` on."""
     rows, lines = grid.rows[start:], grid.lines[start:]
+    preamble = grid.rows[: start - 1] if header and start else []
+    if preamble and not rows and any(has_role(title, "severity") for title in header or ()):
+        rows, lines = [[""] * len(header or ())], [grid.lines[-1] + 1]  # a review found no error
     _fill_merged(grid, rows, lines)
     if grid.errors:
         warn(
@@ -227,7 +231,9 @@ def as_table(grid: Grid, header: list[str] | None, start: int = 0) -> TextTable:
     titles = None if header is None else [re.sub(r"\s*\n\s*", " ", header[at]) for at in kept]
     letters = [column_letters(grid.indent + at) for at in kept] if grid.format == "workbook" else ()
     filled = [columns[at] for at in kept]
-    return TextTable(grid.name, grid.format, titles, filled, lines, grid.unit, letters)
+    return TextTable(
+        grid.name, grid.format, titles, filled, lines, grid.unit, letters, preamble=preamble
+    )
 
 
 def _fill_merged(grid: Grid, rows: Sequence[list[str]], lines: Sequence[int]) -> None:

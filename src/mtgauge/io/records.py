@@ -12,7 +12,7 @@ from mtgauge.io.detection import InputFile
 from mtgauge.io.files import DEEPEST, most_unpacked, too_deep, too_packed
 from mtgauge.io.frames import frame_named, records_of
 from mtgauge.io.grid import Grid, check_extent
-from mtgauge.io.vocabulary import text_role
+from mtgauge.io.vocabulary import has_role, text_role
 from mtgauge.phrases import join_names
 
 _SPACE = re.compile(r"\s*")
@@ -156,6 +156,7 @@ def _grid(name: str, format: str, records: Sequence[Any]) -> Grid:
             rows = [[text for _, text in flatten(record)] for record in records]
             return Grid(name, format, "record", rows, lines)
         objects = [record if isinstance(record, dict) else {"target": record} for record in records]
+        objects = list(map(_with_terms_in_one_cell, objects))
         if lookups := _lookups(objects):
             note(f"{name}: {join_names(lookups)} has other keys in each record, and is left out.")
             objects = [{k: v for k, v in own.items() if k not in lookups} for own in objects]
@@ -168,8 +169,17 @@ def _grid(name: str, format: str, records: Sequence[Any]) -> Grid:
     return Grid(name, format, "record", rows, lines, header)
 
 
+def _with_terms_in_one_cell(record: dict[str, Any]) -> dict[str, Any]:
+    """Keep a segment's terms together, as JSON under the title "terms"."""
+    for key, item in record.items():
+        if isinstance(item, dict | list) and has_role(key, "nested-terms"):
+            others = {name: own for name, own in record.items() if name != key}
+            return others | {"terms": json.dumps(item, ensure_ascii=False, default=str)}
+    return record
+
+
 def _lookups(records: Sequence[dict[str, Any]]) -> list[str]:
-    """Name the nested objects whose keys are data, such as a segment's terms, and not titles."""
+    """Name the nested objects whose keys are data, such as a list of names, and not titles."""
     keys: dict[str, Counter[str]] = {}
     for record in records:
         for field, item in record.items():

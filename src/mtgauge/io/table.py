@@ -33,7 +33,7 @@ class TextTable:
 
     `header` has a title for each column, which may be empty, or is None if there is none.
     `letters` are what a spreadsheet calls the columns of a workbook. `bound` has the columns that
-    an option has given a role.
+    an option has given a role, and `preamble` the rows above the header.
     """
 
     name: str
@@ -44,6 +44,7 @@ class TextTable:
     unit: str
     letters: Sequence[str] = ()
     bound: Mapping[str, int] = field(default_factory=dict)
+    preamble: Sequence[Sequence[str]] = ()
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
+from mtgauge.analysis.glossary import read_glossary
 from mtgauge.comparison import Comparison
 from mtgauge.feedback import recorded_warnings
 from mtgauge.io.frames import takes_frames
+from mtgauge.leaderboards.acceptance import Requirements
 from mtgauge.leaderboards.results import Leaderboard, Overall, PairResult
-from mtgauge.leaderboards.running import run_leaderboard
+from mtgauge.leaderboards.running import Hooks, run_leaderboard
 from mtgauge.leaderboards.summary import pair_result, summarize
 from mtgauge.metric import Metric
 from mtgauge.scoring import Execution
@@ -33,6 +35,8 @@ def leaderboard(
     report: str | PathLike[str] | None = None,
     title: str | None = None,
     all_segments: bool = False,
+    glossary: str | PathLike[str] | None = None,
+    fail_on: Iterable[str] = (),
     **options: Any,
 ) -> Leaderboard:
     """Compare the systems in each language pair of the files, and sum up over the pairs.
@@ -40,15 +44,18 @@ def leaderboard(
     `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. `report`
     names an HTML file to write, with `title` and `all_segments` as for `write_report`. For texts in
     memory, `systems` may instead hold the result of `compare` for each language.
+    A `glossary` file, or checks to `fail_on`, give each system a pass or a fail in each pair.
     """
     if isinstance(systems, Mapping) and any(isinstance(c, Comparison) for c in systems.values()):
         return _of_comparisons(systems, report, title, all_segments)
     files, listed = read_arguments(systems, references, options)
+    terms = read_glossary(str(glossary), files.layout) if glossary else None
+    required = Requirements(terms, [fail_on] if isinstance(fail_on, str) else list(fail_on))
     return run_leaderboard(
         files, listed, [metrics] if isinstance(metrics, str | Metric) else list(metrics or ()),
         report=report, baseline=baseline, significance=significance, combine=combine,
         margin=margin, normalize=normalize, execution=execution, title=title,
-        all_segments=all_segments,
+        all_segments=all_segments, hooks=Hooks(requirements=required),
     )  # fmt: skip
 
 

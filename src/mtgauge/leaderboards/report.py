@@ -58,6 +58,7 @@ def write_leaderboard(
             "for its full report.",
             Switch("Show", {own.title: [own] for own in tables.heat_maps(board)}),
         ],
+        "Pass or fail": list(tables.acceptance_tables(board)),
         "Overall": [tables.OVERALL_KEY, tables.overall_table(board)],
         "Each pair": [PairReports({pair.name: pair.verdict for pair in board.languages}, pages)],
         "Methods": [

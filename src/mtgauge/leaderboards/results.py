@@ -8,6 +8,7 @@ from mtgauge.comparison.audit import Finding
 from mtgauge.comparison.checkpoints import Checkpoints
 from mtgauge.comparison.ranking import Ranking
 from mtgauge.exceptions import InputError
+from mtgauge.leaderboards.acceptance import Acceptance
 from mtgauge.render.results import ForPaper, figures
 from mtgauge.stats.ranks import Method
 
@@ -18,6 +19,7 @@ class PairResult:
 
     `main` is the ranking that gives the verdict, and `measure` its name in a sentence. A pair that
     could not be ranked has none, and its `verdict` says why. `is_broken` says that its files are.
+    `acceptance` has a pass or a fail for each system, best first, if anything was required.
     """
 
     language: str | None
@@ -32,6 +34,7 @@ class PairResult:
     checkpoints: Checkpoints | None = None
     warnings: Sequence[str] = ()
     is_broken: bool = False
+    acceptance: Sequence[Acceptance] = ()
 
     @property
     def name(self) -> str:
@@ -50,6 +53,7 @@ class PairResult:
             "audit": [finding.to_dict() for finding in self.audit],
             "comparisons": [asdict(ranking) for ranking in self.comparisons],
             "autorank": dict(self.autorank),
+            "acceptance": list(map(asdict, self.acceptance)),
             "checkpoints": self.checkpoints and self.checkpoints.to_dict(),
             "method": self.method and asdict(self.method),
             "warnings": list(self.warnings),

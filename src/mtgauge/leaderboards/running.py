@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from threading import Lock
@@ -21,12 +21,12 @@ from mtgauge.feedback import (
     warn,
     warn_of_parts,
 )
-from mtgauge.io.languages import wanted_pairs
 from mtgauge.io.multilingual import parsing_once
+from mtgauge.leaderboards.acceptance import Requirements
 from mtgauge.leaderboards.results import Leaderboard, PairResult
 from mtgauge.leaderboards.summary import pair_result, summarize
 from mtgauge.metric import Metric, runs_model
-from mtgauge.phrases import join_names, suggestion
+from mtgauge.phrases import suggestion
 from mtgauge.registry import get_metric
 from mtgauge.scoring.execution import Execution, cores, map_in_threads, usual_workers
 from mtgauge.scoring.validation import check_needs
@@ -60,6 +60,7 @@ class Hooks:
     human_scores: Callable[[Study], Mapping[str, Any]] = Study.human_scores
     analyse: "Callable[[Study], Analysis | None]" = lambda _: None
     check: Callable[[Study, Comparison], None] = lambda *_: None
+    requirements: Requirements = field(default_factory=Requirements)
 
 
 def run_leaderboard(
@@ -123,14 +124,11 @@ def _found_jobs(files: StudyFiles, metrics: Sequence[str | Metric]) -> list[_Job
     pairs = Pairs(files)
     if not pairs.found:
         return [_Job(files.language, files.load_all, metrics)]
-    if not (wanted := wanted_pairs(pairs.found, files.language)):
-        choices = join_names(pairs.found.values(), most=40, last="or")
-        raise InputError(f"There is nothing for {files.language}. Leave -l out, or give {choices}.")
 
     def load(code: str) -> Study:
         return pairs.files_of(code).load_all()
 
-    return [_Job(pairs.found[code], partial(load, code), metrics) for code in wanted]
+    return [_Job(name, partial(load, code), metrics) for code, name in pairs.wanted().items()]
 
 
 def _listed_jobs(
@@ -179,6 +177,7 @@ def _compare(
                 page = pack(comparison, hooks.analyse(study), study)
             result = pair_result(job.language, comparison) if comparison else None
             result = result or PairResult(job.language, "There is no system.")
+            result = replace(result, acceptance=hooks.requirements.accept(study, result.systems))
         except ServerError:
             raise
         except InputError as error:

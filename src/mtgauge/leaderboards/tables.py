@@ -6,6 +6,7 @@ from typing import cast
 
 from mtgauge.comparison.paper import paper_table
 from mtgauge.comparison.tables import flat_rows, pairs_table
+from mtgauge.human.scorecard_tables import result_text
 from mtgauge.leaderboards.results import Leaderboard, PairResult
 from mtgauge.phrases import decimals_for, join_names
 from mtgauge.render.paper import PaperTable
@@ -35,6 +36,7 @@ def leaderboard_blocks(board: Leaderboard, *, pairs: bool = False) -> list[Block
         blocks += [Table(t.columns, t.rows, f"{pair.name}: {t.title}") for pair, t in tests]
     if len(ranked) > 1:
         blocks += [overall_table(board), OVERALL_KEY]
+    blocks += acceptance_tables(board)[::-1]
     return [*blocks, describe_tests(board), signatures(board), board.verdict]
 
 
@@ -164,6 +166,42 @@ def overall_table(board: Leaderboard) -> Table:
     ]
     counts = ["pairs", "wins", "clear wins", "top groups", "mean rank"]
     return Table(["system", *counts, *(f"mean {labels[m]}" for m in means)], rows, "Over all pairs")
+
+
+def acceptance_tables(board: Leaderboard) -> list[Table]:
+    """Give each pair's winner with its pass or fail, and then the same for every system."""
+    every = [(pair.name, own) for pair in board.languages for own in pair.acceptance]
+    if not every:
+        return []
+    winners: list[list[Cell]] = []
+    for pair in board.languages:
+        if not (pair.main and pair.acceptance):
+            why = "nothing was required" if pair.main else pair.verdict
+            winners.append([pair.name, "".join(pair.systems[:1]), "", "", "no result", why, ""])
+            continue
+        best, is_clear = pair.acceptance[0], len(pair.main.top) == 1
+        passing = ", ".join(own.system for own in pair.acceptance if own.passed)
+        figures = [pair.main.label, "yes" if is_clear else "no", result_text(best.passed)]
+        winners.append([pair.name, best.system, *figures, "; ".join(best.reasons), passing])
+    columns: dict[str, list[Cell]] = {
+        "language": [name for name, _ in every],
+        "system": [own.system for _, own in every],
+        "result": [result_text(own.passed) for _, own in every],
+    }
+    for check in dict.fromkeys(check for _, own in every for check in own.flagged):
+        columns[check] = [number(own.flagged.get(check), 0) for _, own in every]
+    if any(own.compliance is not None for _, own in every):
+        columns["% terms right"] = [number(own.compliance, 1) for _, own in every]
+    if any(own.scorecard for _, own in every):
+        cards = [own.scorecard for _, own in every]
+        columns["scorecard"] = [number(card.score if card else None) for card in cards]
+        columns["critical"] = [number(card.critical if card else None, 0) for card in cards]
+    titles = ["language", "winner", "by", "clear", "result", "why", "systems that pass"]
+    rows = list(zip(*columns.values(), strict=True))
+    return [
+        Table(titles, winners, "Winners", sheet="Winners"),
+        Table(list(columns), rows, "Pass or fail, with the segments flagged", sheet="Pass or fail"),
+    ]
 
 
 def flat_tables(board: Leaderboard) -> list[Table]:

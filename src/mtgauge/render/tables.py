@@ -62,6 +62,7 @@ class Table:
     title: str = ""
     rules: Sequence[int] = ()
     star: str = ""
+    sheet: str = field(default="", kw_only=True)  # its name in a workbook
 
     @property
     def numeric(self) -> list[bool]:

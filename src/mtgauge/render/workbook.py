@@ -82,7 +82,10 @@ def as_workbook(blocks: Sequence[Block]) -> bytes:
     """A sheet for each table, and a last one for the paragraphs."""
     tables = [block for block in blocks if isinstance(block, Table)]
     names = [f"Results {n}" if n > 1 else "Results" for n in range(1, len(tables) + 1)]
-    notes = [f"{name}: {t.title}" for name, t in zip(names, tables, strict=True) if t.title]
+    names = [table.sheet or name for table, name in zip(tables, names, strict=True)]
+    notes = [
+        f"{n}: {t.title}" for n, t in zip(names, tables, strict=True) if t.title not in ("", n)
+    ]
     notes += [line for block in blocks if isinstance(block, str) for line in block.split("\n")]
     sheets = dict(zip(names, tables, strict=True))
     if notes:

@@ -9,9 +9,11 @@ import numpy as np
 
 from mtgauge import human
 from mtgauge.analysis.diagnosis import Aspect
-from mtgauge.feedback import recorded_warnings
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings, recording
 from mtgauge.human import tables
 from mtgauge.human.error_rates import NOT_GIVEN, label_of
+from mtgauge.human.scorecard_tables import scorecard_blocks
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import format_count
@@ -79,6 +81,28 @@ def marked_aspects(study: ReportData) -> list[Aspect]:
                 Aspect("marked", name, segments, by_system, Mean().reduce, False, raters)
             )
     return aspects
+
+
+def scorecards(study: ReportData) -> list[Part]:
+    """Show the cards, where errors were marked in a known number of words."""
+    if study.judgments is None:
+        return []
+    judgments = study.judgments.where(lambda row: not set(study.systems).isdisjoint(row.systems))
+    if all(row.errors is None for row in judgments.credited()):
+        return []
+    try:
+        with recording(pass_on=False) as said:
+            result = human.scorecard(judgments, weights=study.weights)
+    except InputError as error:
+        return [str(error)]
+    categories, *cards, _, _ = blocks = scorecard_blocks(result)
+    key, verdict = map(str, blocks[-2:])
+    return [
+        verdict.splitlines()[-1],
+        *cards,
+        " ".join([key, *said.notes]),
+        Fold("Errors by category", [categories]),
+    ]
 
 
 def _basis(judgments: Judgments) -> str:

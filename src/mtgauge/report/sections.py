@@ -44,7 +44,7 @@ from mtgauge.report.blocks import (
 )
 from mtgauge.report.data import ReportData
 from mtgauge.report.methods import describe_usage, methods_paragraph
-from mtgauge.report.people import marked_aspects, people
+from mtgauge.report.people import marked_aspects, people, scorecards
 from mtgauge.report.terms import ranking_key, verdict_terms
 from mtgauge.scores import Scores
 from mtgauge.scoring.tables import signatures
@@ -276,6 +276,7 @@ SECTIONS: dict[str, Callable[[ReportData], list[Part]]] = {
     "Domains": domains,
     "Pairwise tests": tests,
     "People": people,
+    "Scorecards": scorecards,
     "Metrics and people": correlations,
     "Error profiles": error_profiles,
     "Checks": checks,

@@ -30,6 +30,21 @@ def mean_interval(counts: Sequence[tuple[int, int]]) -> tuple[float, float]:
     return max(min(centre - reach, mean), 0.0), min(max(centre + reach, mean), 1.0)
 
 
+def weighted_count_interval(weights: Sequence[float], unseen: float) -> tuple[float, float]:
+    """The 95% interval of the expected sum of rare events, given the weights of those observed.
+
+    This is Fay and Feuer's gamma interval, whose upper end allows for one more event of the weight
+    `unseen`. With equal weights it is the exact interval of a Poisson count.
+    """
+    from scipy.special import gammaincinv
+
+    def quantile(share: float, events: Sequence[float]) -> float:
+        total, variance = math.fsum(events), math.fsum(weight**2 for weight in events)
+        return variance / total * float(gammaincinv(total**2 / variance, share)) if total else 0.0
+
+    return quantile(0.025, weights), quantile(0.975, [*weights, unseen])
+
+
 def sign_test(wins: int, losses: int) -> float:
     """McNemar's exact two-sided p, from the items that just one of two systems passes."""
     if wins == losses:

@@ -106,6 +106,7 @@ def _as_settings(options: Mapping[str, Any]) -> dict[str, Any]:
         return list(map(plain, value)) if is_many else value
 
     settings = {key_name(key): plain(value) for key, value in options.items()}
+    settings |= {key: options[key] for key in ("words", "pass_at") & options.keys()}
     for key in ("systems", "references") & settings.keys():
         settings[key] = entries(settings[key])
     if scale := settings.get("scale"):

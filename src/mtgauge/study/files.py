@@ -35,6 +35,10 @@ class StudyFiles(Files):
     error_weights: Mapping[str, float] = field(default_factory=dict)
     criterion: str | None = None
     exclude_rater: Sequence[str] = ()
+    unlisted: str | None = None
+    unconfirmed: bool = False
+    words: int | None = None
+    pass_at: float | None = None
 
     def load(self, *, pools: bool = True) -> Study:
         with recording() as said:
@@ -68,7 +72,7 @@ class StudyFiles(Files):
         if role == "judgments":
             from mtgauge.human.formats.reading import pairs_of_judgments
 
-            return pairs_of_judgments(path, self)
+            return pairs_of_judgments(path, self, self._severities)
         return super().pairs_in(role, path)
 
     def columns_of_texts(self) -> list[tuple[str, str]]:
@@ -85,8 +89,9 @@ class StudyFiles(Files):
 
         return read_post_edits(self.post_edits, inputs, self)
 
-    def read_judgments(self, inputs: Inputs) -> "Judgments":
+    def read_judgments(self, inputs: Inputs, *, review_forms: bool = False) -> "Judgments":
         """Read the judgments, check them against the texts, and number them as those are."""
+        from mtgauge.human.error_lists import as_reviews_of_all
         from mtgauge.human.formats.reading import read_judgments
 
         options = {each.name: getattr(self, each.name) for each in fields(ReadOptions)}
@@ -96,11 +101,28 @@ class StudyFiles(Files):
             items=self.items,
             documents=inputs.corpus.documents,
             scale=self.scale,
-            severities=[rule.partition("/")[0].strip().lower() for rule in self.error_weights],
+            severities=self._severities,
             criterion=self.criterion,
+            review_forms=review_forms,
+            systems=list(inputs.systems),
+            unlisted=self.unlisted,
+            unconfirmed=self.unconfirmed,
             **options,
         )
+        if self.words:
+            # One count for each system, in place of those of its forms.
+            one_each = {review.system: review for review in judgments.reviews}
+            judgments = replace(judgments, reviews=[*one_each.values()])
+            judgments = judgments.with_reviews(words=self.words)
+        if self.pass_at is not None:
+            judgments = judgments.with_reviews(pass_mark=self.pass_at)
+        if review_forms and inputs.segments and not self.unlisted:
+            judgments = as_reviews_of_all(judgments)
         return self.align(judgments, inputs)
+
+    @property
+    def _severities(self) -> list[str]:
+        return [rule.partition("/")[0].strip().lower() for rule in self.error_weights]
 
     def align(self, judgments: "Judgments", inputs: Inputs) -> "Judgments":
         """Leave out the excluded raters, and join the other rows to the texts."""
@@ -199,9 +221,9 @@ def parse_scale(text: str) -> tuple[float, float]:
     return float(match[1]), float(match[2])
 
 
-def parse_weights(texts: Sequence[str]) -> dict[str, float]:
+def parse_weights(texts: Sequence[str], option: str = "--error-weight") -> dict[str, float]:
     if not texts:  # as at the start of most commands, which need not load `human`
         return {}
     from mtgauge.human import weights
 
-    return weights.parse_weights(texts, "--error-weight")
+    return weights.parse_weights(texts, option)

@@ -1,6 +1,7 @@
 """Putting a command's inputs together where some file is more than plain text."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -12,7 +13,7 @@ from mtgauge.io.languages import OR_ALL, are_alike
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.alignment import align_files, named_segments
-from mtgauge.testsets.contents import Column, Contents, Tags, language_code
+from mtgauge.testsets.contents import Column, Contents, Hints, Tags, language_code
 from mtgauge.testsets.documents import parse_documents
 from mtgauge.testsets.inputs import Inputs, Paths
 from mtgauge.testsets.reading import is_name_of_test_set, plain_contents, read_test_set
@@ -47,7 +48,7 @@ def assemble(
         path: file if isinstance(file, Contents) else plain_contents(display_name(path), file)
         for path, file in given.items()
     }
-    language = _language(list(files.values()), options.language)
+    files, language = _with_source_strings(files, paths.source, options.language)
     check_names(files.values(), options)
     first = next(iter(files.values()))
     with recorded_warnings(pass_on=False):  # the files are not lined up yet
@@ -79,7 +80,31 @@ def assemble(
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
         labels=first.labels,
         first_left_out=min(left_out) + 1 if left_out else None,
+        hints=_hints(files, paths.source),
     )
+
+
+def _with_source_strings(
+    files: Mapping[str, Contents], path: str | None, asked: str | None
+) -> tuple[Mapping[str, Contents], str | None]:
+    """Settle the language pair, and give a source of strings by key its translations' plurals."""
+    source = files.get(path or "")
+    if path is None or source is None or source.source or not source.ids:
+        return files, _language(list(files.values()), asked)
+    from mtgauge.testsets.plurals import with_plural_forms
+
+    others = [file for file in files.values() if file is not source]
+    source = replace(source, source_language=source.target_language, target_language=None)
+    language = _language([*others, source], asked)
+    if ids := [id for file in others for id in file.ids or ()]:
+        source = with_plural_forms(source, ids, language and parse_language(language).target)
+    return {**files, path: source}, language
+
+
+def _hints(files: Mapping[str, Contents], source: str | None) -> Sequence[Hints] | None:
+    """Take the hints that come with the source, or else the first file's that has any."""
+    in_order = [files[source], *files.values()] if source else files.values()
+    return next((file.hints for file in in_order if file.hints), None)
 
 
 def _references(

@@ -72,7 +72,11 @@ class Binding:
         by_role: dict[str, list[str]] = {}
         for at, (title, role) in enumerate(zip(self.titles, self.roles, strict=True)):
             is_plain = has_role(title, role) or (role == "system" and text_role(title) != "target")
-            if at not in self.named and not (table.header and is_plain):
+            if (
+                at not in self.named
+                and title.lower() != "terms"
+                and not (table.header and is_plain)
+            ):
                 by_role.setdefault(role, []).append(title if table.header else f"column {title}")
         unused = join_names(by_role.pop("other", ()))
         taken = "; ".join(f"{join_names(names)} as {role}" for role, names in by_role.items())

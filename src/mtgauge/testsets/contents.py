@@ -40,6 +40,23 @@ class Tag(NamedTuple):
 Tags: TypeAlias = tuple[Tag, ...]
 
 
+class Hints(NamedTuple):
+    """What a file says of a segment beside its texts, for the checks.
+
+    `formats` are gettext's names for how it is formatted, such as "c", "no-c" and "python-brace".
+    A plural form is formatted with the values of `plural_source`, and `is_rare_form` if it serves
+    only a few numbers. `terms` are pairs of a source term and its translation.
+    """
+
+    formats: tuple[str, ...] = ()
+    plural_source: str = ""
+    is_rare_form: bool = False
+    terms: tuple[tuple[str, str], ...] = ()
+
+
+NO_HINTS = Hints()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """`texts` has None where the file has nothing. `tags` is None in formats without tags."""
@@ -77,6 +94,7 @@ class Contents:
     documents: Sequence[str] | None = None
     domains: Sequence[str] | None = None
     editing_times: Sequence[float | None] | None = None  # milliseconds
+    hints: Sequence[Hints] | None = None
     source_language: str | None = None
     target_language: str | None = None
     # Further columns that may identify the segments, by plain title.
@@ -120,6 +138,7 @@ class Contents:
             documents=take(self.documents, ""),
             domains=take(self.domains, ""),
             editing_times=take(self.editing_times),
+            hints=take(self.hints, NO_HINTS),
             labels={title: take(cells, "") for title, cells in self.labels.items()},
         )
 

@@ -19,10 +19,13 @@ _ISOLATED: dict[str | None, Literal["open", "close"]] = {
     **dict.fromkeys(["close", "end"], "close"),
 }
 BARE_PAIRS = ("g", "hi")  # unlike `pc`, they never refer to their markup
-_BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|br|tab)")
+_BREAK_KIND = re.compile("(?i)(?:xlf:|x-|x-html-)?(?:lb|pb|cb|br|tab)")
 _BREAK_CODE = re.compile(
     r'(?i)(?:<|&lt;)/?(?:\w+:)?(?:br|p|li|td|tab)\b|^(?:\\[nt]|&nbsp;)$|<mq:ch val="\s'
+    r"|\\(?:line|par|tab|page|column|cell)(?![a-z])"  # RTF
 )
+# Our mark on a tag that the file defines elsewhere as a break.
+IS_BREAK = "mtgauge-break"
 
 
 def tagged_column(
@@ -106,7 +109,12 @@ def _parts_words(code: str, get: Callable[..., Any]) -> bool:
     """Whether the tag is known to stand for a line break, a tab or a space."""
     kind = get("ctype") or get("subType") or get("type") or ""
     stands_for = get("equiv-text") or get("equiv") or code
-    return stands_for.isspace() or bool(_BREAK_KIND.fullmatch(kind) or _BREAK_CODE.search(code))
+    return bool(get(IS_BREAK)) or stands_for.isspace() or is_break(kind, code)
+
+
+def is_break(kind: str, code: str) -> bool:
+    """Say whether a tag of this kind, or with this markup, parts the words beside it."""
+    return code.isspace() or bool(_BREAK_KIND.fullmatch(kind) or _BREAK_CODE.search(code))
 
 
 def _native_code(tag: Element) -> str:

@@ -8,7 +8,7 @@ from mtgauge.corpus import Corpus
 
 if TYPE_CHECKING:
     from mtgauge.io.segments import SegmentIndex
-    from mtgauge.testsets.contents import Tags
+    from mtgauge.testsets.contents import Hints, Tags
 
 RESEGMENT_HINT = " If an output has whole documents or its own cuts, add --resegment."
 
@@ -17,8 +17,8 @@ RESEGMENT_HINT = " If an output has whole documents or its own cuts, add --reseg
 class Inputs:
     """Every sequence has one entry a segment. The mappings are by system.
 
-    Tags are there for the formats that have them: XLIFF and TMX. `labels` and `first_left_out` are
-    for the `index`.
+    Tags are there for the formats that have them: XLIFF, TMX and Android. `labels` and
+    `first_left_out` are for the `index`, and `hints` for the checks.
     """
 
     systems: dict[str, Sequence[str]]
@@ -27,6 +27,7 @@ class Inputs:
     system_tags: "Mapping[str, Sequence[Tags]]" = field(default_factory=dict)
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     first_left_out: int | None = None
+    hints: "Sequence[Hints] | None" = None
 
     @property
     def index(self) -> "SegmentIndex":

@@ -16,6 +16,7 @@ from mtgauge.io.languages import (
     is_wanted,
     pair_code,
     sides,
+    wanted_pairs,
 )
 from mtgauge.io.multilingual import MixedRowsError
 from mtgauge.phrases import join_names
@@ -105,6 +106,14 @@ class Pairs(Generic[F]):
                 "names its language wrongly, correct that."
             )
         return replace(files, language=language or code)
+
+    def wanted(self) -> dict[str, str]:
+        """Give the spelling of the pairs that the files' `language` names, or of all, by code."""
+        language = self.files.language
+        if not (codes := wanted_pairs(self.found, language)):
+            choices = join_names(self.found.values(), most=40, last="or")
+            raise InputError(f"There is nothing for {language}. Leave -l out, or give {choices}.")
+        return {code: self.found[code] for code in codes}
 
     def files_of(self, code: str) -> F:
         arguments: dict[str, Any] = {}

@@ -22,7 +22,7 @@ def read_post_edits(
     """Read files named as `[SYSTEM=]FILE`. Each system gets a whole post-edit from each editor."""
     post_edits: dict[str, list[Sequence[str]]] = {}
     for argument in arguments:
-        system, path = _system_and_path(argument, list(inputs.systems))
+        system, path = system_and_path(argument, list(inputs.systems))
         post_edits.setdefault(system, []).append(_read(path, inputs, system, options))
     if lacking := [name for name in inputs.systems if name not in post_edits]:
         raise InputError(
@@ -32,7 +32,7 @@ def read_post_edits(
     return post_edits
 
 
-def _system_and_path(argument: str, systems: Sequence[str]) -> tuple[str, str]:
+def system_and_path(argument: str, systems: Sequence[str]) -> tuple[str, str]:
     for system in systems:
         if argument.startswith(f"{system}="):
             return system, argument.removeprefix(f"{system}=")

@@ -110,6 +110,10 @@ def _parse(file: InputFile) -> Contents:
         from mtgauge.testsets.subtitles import read_subtitles
 
         return read_subtitles(file)
+    if file.kind in ("yaml", "properties", "strings", "xcstrings"):
+        from mtgauge.testsets.strings import read_strings
+
+        return read_strings(file)
     if file.kind == "fairseq":
         from mtgauge.testsets.fairseq import read_fairseq
 
@@ -133,11 +137,17 @@ def _parse_xml(file: InputFile) -> Callable[[str | None], Contents]:
     root = parse_xml(file)
     if local_name(root) == "tmx":
         return parse_tmx(root, file.name)
+    if local_name(root) in ("resources", "plist"):
+        from mtgauge.testsets.strings import read_android, read_stringsdict
+
+        strings = read_android if local_name(root) == "resources" else read_stringsdict
+        return lambda _: strings(root, file.name)
     readers = {"xliff": read_xliff, "dataset": read_wmt_xml}
     if local_name(root) not in readers:
         raise InputError(
             f"{file.name}, line {root.sourceline}: <{local_name(root)}> begins no known format. "
-            "Give XLIFF, TMX or WMT XML; if the file is plain text, add --input-format text."
+            "Give XLIFF, TMX, Android or WMT XML; if the file is plain text, add "
+            "--input-format text."
         )
     read = readers[local_name(root)]
     return lambda language: read(root, file.name, replace(file.options, language=language))

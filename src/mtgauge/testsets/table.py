@@ -1,23 +1,25 @@
 """Tables of texts: wide, with a column for each system, or long, with a row for each output."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import note, warn
 from mtgauge.io.detection import InputFile
 from mtgauge.io.languages import pairs_by_row, sides
 from mtgauge.io.multilingual import table_in_language
 from mtgauge.io.table import EXCEL_ERRORS, TextTable, holds_names
-from mtgauge.io.vocabulary import WMT25_SEPARATOR, text_role, words_of
+from mtgauge.io.vocabulary import WMT25_SEPARATOR, has_role, text_role, words_of
 from mtgauge.phrases import join_names
 from mtgauge.testsets.columns import Binding, is_title
-from mtgauge.testsets.contents import UNLABELLED, Column, Contents, Role, labels_or_none
+from mtgauge.testsets.contents import UNLABELLED, Column, Contents, Hints, Role, labels_or_none
 
 _TEXT_ROLES: tuple[Role, ...] = ("source", "reference", "target", "system")
+_TERM_SIDES = ("source-term", "target-term")
 _PYTHON_LIST = re.compile(r"""(?s)\[['"].*['"]\]""")
 
 _Segment = dict[str, int]
@@ -71,11 +73,45 @@ def _contents(table: TextTable, binding: Binding) -> Contents:
         ids=_ids(ids and table.texts(ids), documents),
         documents=labels_or_none(documents or ()),
         domains=labels_or_none(domains or ()),
+        hints=_terms(table),
         source_language=source,
         target_language=target,
         labels=labels,
         names=[*binding.titles, *binding.numbers, *table.letters],
     )
+
+
+def _terms(table: TextTable) -> list[Hints] | None:
+    """Read the terms that a column gives with each segment."""
+    if "terms" not in table.titles:
+        return None
+    terms = {cell: tuple(_term_pairs(cell)) for cell in set(table.optional("terms"))}
+    if unread := [cell for cell, own in terms.items() if not own and cell not in ("", "{}", "[]")]:
+        row = min(map(table.optional("terms").index, unread[:20]))
+        note(f"{table.place(row)}: the terms are not read. Write them as in 'door=Tür; key=Taste'.")
+    hints = [Hints(terms=terms[cell]) for cell in table.optional("terms")]
+    return hints if any(terms.values()) else None
+
+
+def _term_pairs(cell: str) -> Iterator[tuple[str, str]]:
+    """Yield the pairs in "a=b; c=d", or in JSON: an object, or a list of pairs or of records."""
+    try:
+        given = json.loads(cell)
+    except (ValueError, RecursionError):
+        entries = () if cell[:1] in "{[" else re.split("[;\n]", cell)
+        given = [re.split("=>|->|[=→:]", entry, maxsplit=1) for entry in entries]
+    for entry in (
+        given.items() if isinstance(given, dict) else given if isinstance(given, list) else ()
+    ):
+        if isinstance(entry, dict):
+            by_side = [[v for k, v in entry.items() if has_role(k, s)] for s in _TERM_SIDES]
+            entry = [own[0] for own in by_side] if all(by_side) else [*entry.values()]
+        if isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[0], str):
+            for target in (
+                entry[1] if isinstance(entry[1], list) else str(entry[1] or "").split("|")
+            ):
+                if entry[0].strip() and str(target).strip():
+                    yield entry[0].strip(), str(target).strip()
 
 
 def _pair_of_rows(table: TextTable) -> tuple[str | None, str | None]:

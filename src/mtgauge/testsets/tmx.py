@@ -1,12 +1,13 @@
 """TMX translation memories."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from mtgauge.feedback import warn
 from mtgauge.io.languages import choose_pair, matching
 from mtgauge.io.xml import LANGUAGE, Element, namespace
 from mtgauge.phrases import segments_named
-from mtgauge.testsets.contents import Contents
+from mtgauge.testsets.contents import Contents, Tags
 from mtgauge.testsets.inline_tags import tagged_column
 
 
@@ -37,16 +38,26 @@ def parse_tmx(root: Element, name: str) -> Callable[[str | None], Contents]:
             warn(
                 f"{name} names no source, and is read as {source}:{target}. -l sets the direction."
             )
+        sources, targets = ([unit.get(side) for unit in units] for side in (source, target))
+        translated = tagged_column("target", "target", targets)
+        tags = list(map(_as_in_source, translated.tags or (), targets, sources))
         return Contents(
             name,
             "TMX",
-            [
-                tagged_column("source", "source", [u.get(source) for u in units]),
-                tagged_column("target", "target", [u.get(target) for u in units]),
-            ],
+            [tagged_column("source", "source", sources), replace(translated, tags=tags)],
             ids=ids if all(ids) else None,
             source_language=source,
             target_language=target,
         )
 
     return read
+
+
+def _as_in_source(tags: Tags, target: Element | None, source: Element | None) -> Tags:
+    """Give paired tags the source's ids. `i` pairs tags in one text, and `x` across languages."""
+    if not tags or target is None or source is None:
+        return tags
+    by_x = {tag.get("x"): tag.get("i", "") for tag in source.iter("{*}bpt") if tag.get("x")}
+    paired = (tag for tag in target.iter("{*}bpt") if by_x and tag.get("x"))
+    ids = {tag.get("i"): by_x.get(tag.get("x"), f"x{tag.get('x')}") for tag in paired}
+    return tuple(t if t.kind == "alone" else t._replace(id=ids.get(t.id, t.id)) for t in tags)

@@ -1,24 +1,27 @@
 """XLIFF 1.2 and 2.x, with what Trados, memoQ and Phrase add to it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import compress, repeat
+from itertools import compress, islice, repeat
 from operator import eq, itemgetter
 from typing import TypeAlias
 
 from mtgauge.feedback import warn
-from mtgauge.io.languages import choose_target
+from mtgauge.io.languages import choose_target, matching
 from mtgauge.io.options import ReadOptions
-from mtgauge.io.xml import Element, namespace
+from mtgauge.io.xml import LANGUAGE, Element, local_name, namespace
 from mtgauge.phrases import format_count, join_names
-from mtgauge.testsets.contents import Column, Contents, Tag, Tags
-from mtgauge.testsets.inline_tags import inline_text, tagged_column, trim
+from mtgauge.testsets.contents import Column, Contents, Hints, Tag, Tags
+from mtgauge.testsets.inline_tags import IS_BREAK, inline_text, is_break, tagged_column, trim
 
 # A segment's id, source, target and raw MT, and the milliseconds spent on editing it.
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
 
 _EXTRAS = ("seg-source", "alt-trans", "insertedmatch", "matches", "editing-stats", "commitinfos")
+_PO_HEADER = "x-gettext-domain-header"
+_GLOSSARY = "{urn:oasis:names:tc:xliff:glossary:2.0}"
+_MT_QUALIFIERS = ("mt-suggestion", "leveraged-mt")
 _MACHINE = re.compile(
     r"(?i)(?<![a-z])n?mt(?![a-z])|machine|deepl|google|modernmt|systran|language.?weaver|"
     r"(?:microsoft|bing|amazon).?translat"
@@ -30,7 +33,7 @@ PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\
 
 def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
     files, language = target_files(root, name, options)
-    reader = UnitReader(namespace(root))
+    reader = UnitReader(namespace(root), language)
     segments: list[_Segment] = []
     documents: list[str] = []
     for number, file in enumerate(files, 1):
@@ -52,7 +55,9 @@ def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
         )
     _warn_of_copies(columns[0], columns[1], targets, name)
     if any("memsource.com" in uri for uri in root.nsmap.values()):
-        columns = list(map(_without_phrase_tags, columns))
+        breaks = list(map(phrase_breaks, sources))
+        columns = [_without_phrase_tags(column, breaks) for column in columns]
+    has_terms = next(root.iter(f"{_GLOSSARY}glossEntry"), None) is not None
     return Contents(
         name,
         f"XLIFF {root.get('version', '')}".strip(),
@@ -60,6 +65,7 @@ def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
         ids=ids,
         documents=documents if len(files) > 1 else None,
         editing_times=times if any(times) else None,
+        hints=list(map(_terms_of, sources)) if has_terms else None,
         source_language=root.get("srcLang") or (files[0].get("source-language") if files else None),
         target_language=language,
     )
@@ -70,11 +76,25 @@ def _warn_of_copies(
 ) -> None:
     """Tools fill in the source where the translation is still to come."""
     copies = (e for e in compress(elements, map(eq, source.texts, target.texts)) if e is not None)
-    if count := sum(copy.get("state") in ("new", "needs-translation") for copy in copies):
+    holders = ((copy, *copy.iterancestors("{*}target", "{*}segment")) for copy in copies)
+    untranslated = ("new", "needs-translation", "initial")
+    if count := sum(any(e.get("state") in untranslated for e in own) for own in holders):
         warn(
             f"{name}: the targets of {format_count(count, 'segment')} are marked as untranslated, "
             "and hold a copy of the source. They are read as translations."
         )
+
+
+def _terms_of(source: Element | None) -> Hints:
+    """Read the terms that the glossary module of XLIFF 2 gives with a segment's unit."""
+    units = () if source is None else source.iterancestors("{*}unit")
+    terms = [
+        ((entry.findtext(f"{_GLOSSARY}term") or "").strip(), (translation.text or "").strip())
+        for unit in units
+        for entry in unit.iter(f"{_GLOSSARY}glossEntry")
+        for translation in entry.iterchildren(f"{_GLOSSARY}translation")
+    ]
+    return Hints(terms=tuple(filter(all, terms)))
 
 
 def target_files(
@@ -93,20 +113,22 @@ def target_files(
 
 
 class UnitReader:
-    """Finds the elements of each segment."""
+    """Finds the elements of each segment. Proposals in another than the `language` are not MT."""
 
-    def __init__(self, prefix: str) -> None:
+    def __init__(self, prefix: str, language: str | None) -> None:
         self.engines: dict[str, None] = {}
-        self._prefix = prefix
+        self._prefix, self._language = prefix, language
         self._source, self._target = f"{prefix}source", f"{prefix}target"
 
     def segments(self, file: Element) -> list[_Segment]:
         units, read = list(file.iter(f"{self._prefix}trans-unit")), self._version_1
         if not units:
             units, read = list(file.iter(f"{self._prefix}unit")), self._version_2
+        units = [unit for unit in units if unit.get("restype") != _PO_HEADER]
+        _mark_trados_breaks(file)
         if any(e.get("translate") == "no" for e in (file, *file.iter("{*}group"), *units)):
-            units = list(filter(_is_translatable, units))
-        elif pairs := self._plain_pairs(file, units):
+            return [own for unit in units for own in read(unit) if _is_translatable(unit, own[1])]
+        if pairs := self._plain_pairs(file, units):
             return pairs
         return [segment for unit in units for segment in read(unit)]
 
@@ -133,9 +155,10 @@ class UnitReader:
                 marked_source = child
             elif tag.endswith(("editing-stats", "commitinfos")):
                 time = _editing_time(child)
-            elif tag.endswith(("alt-trans", "insertedmatch")) and _is_machine(_origin(child)):
-                self.engines[_origin(child)] = None
-                proposals.setdefault(child.get("mid"), next(child.iterchildren("{*}target"), None))
+            elif tag.endswith(("alt-trans", "insertedmatch")) and (
+                (proposed := self._raw_mt(child)) is not None
+            ):
+                proposals.setdefault(child.get("mid"), proposed)
                 whole_mt = proposals.get(None)
         if marked_source is None:
             return [(id, source, target, whole_mt, time)]
@@ -151,6 +174,15 @@ class UnitReader:
             for mid, mark in marked.items()
         ]
 
+    def _raw_mt(self, proposal: Element) -> Element | None:
+        """Return a proposal's target, if a machine made it for the file's language."""
+        for target in proposal.iterchildren("{*}target") if is_machine_proposal(proposal) else ():
+            stated = target.get(LANGUAGE)
+            if not (stated and self._language) or matching(self._language, [stated]):
+                self.engines[_origin(proposal) or "mt"] = None
+                return target
+        return None
+
     def _marks(self, element: Element | None) -> dict[str | None, Element]:
         marks = () if element is None else element.iter(f"{self._prefix}mrk")
         segments = (mark for mark in marks if mark.get("mtype") == "seg")
@@ -164,22 +196,27 @@ class UnitReader:
             if (tag := child.tag).endswith("}segment") or tag == "segment":
                 segments.append(child)
             elif tag.endswith("matches"):
-                for match in child.iterfind("{*}match[@type='mt']"):
-                    self.engines[_origin(match) or "mt"] = None
-                    about = re.split("[#=/]", match.get("ref", ""))[-1]
-                    proposals.setdefault(about, match.find("{*}target"))
+                for match in child.iterchildren("{*}match"):
+                    if (proposed := self._raw_mt(match)) is not None:
+                        about = re.split("[#/]", match.get("ref", ""))[-1]
+                        proposals.setdefault(about.removeprefix("t="), proposed)
         found: list[_Segment] = []
         for number, segment in enumerate(segments, 1):
             parts = {child.tag: child for child in segment}
             source, target = parts.get(self._source), parts.get(self._target)
-            raw_mt = _proposal_for(segment, source, proposals) if proposals else None
+            raw_mt = _proposal_for(segment, proposals) if proposals else None
+            if raw_mt is None and len(segments) == 1:
+                raw_mt = proposals.get(f"u={id}")
             own = id if len(segments) == 1 else f"{id}:{segment.get('id', number)}"
             found.append((own, source, target, raw_mt, None))
         return found
 
 
-def _is_translatable(unit: Element) -> bool:
-    """The nearest element that says so decides."""
+def _is_translatable(unit: Element, source: Element | None) -> bool:
+    """The nearest element that says so decides, and a mark in the source is the nearest."""
+    marks = () if source is None else source.iter("{*}mrk", "{*}sm")
+    if any(mark.get("translate") == "yes" for mark in marks):
+        return True
     element: Element | None = unit
     while element is not None:
         if stated := element.get("translate"):
@@ -188,8 +225,29 @@ def _is_translatable(unit: Element) -> bool:
     return True
 
 
-def _is_machine(origin: str) -> bool:
-    """A translation memory may be named after an engine's maker."""
+def _mark_trados_breaks(file: Element) -> None:
+    """Trados says only in the header which tags are line breaks and tabs."""
+    ids = {
+        tag.get("id")
+        for header in islice(file, 1)
+        for tag in header.iterfind("{*}tag-defs/{*}tag")
+        for code in tag.iterchildren("{*}ph", "{*}st")
+        if is_break(code.get("name", ""), code.text or "")
+    }
+    for tag in file.iter("{*}x") if ids else ():
+        if tag.get("id") in ids:
+            tag.set(IS_BREAK, "yes")
+
+
+def is_machine_proposal(proposal: Element) -> bool:
+    """Say whether an alt-trans, a match or memoQ's inserted match is machine translation."""
+    if local_name(proposal) == "match":
+        return proposal.get("type") == "mt"
+    if proposal.get("matchtype") == "1" or any(
+        target.get("state-qualifier") in _MT_QUALIFIERS for target in proposal
+    ):
+        return True
+    origin = _origin(proposal)  # a translation memory may be named after an engine's maker
     return bool(_MACHINE.search(origin)) and not _MEMORY.search(origin)
 
 
@@ -197,14 +255,24 @@ def _origin(proposal: Element) -> str:
     return proposal.get("origin") or proposal.get("source") or ""
 
 
-def _proposal_for(
-    segment: Element, source: Element | None, proposals: dict[str, Element | None]
-) -> Element | None:
-    """The match that refers to the segment, or to a mark around all its source."""
-    marks = [] if source is None else source.findall("{*}mrk")
-    whole = [m for m in marks if source is not None and inline_text(m)[0] == inline_text(source)[0]]
-    ids = [element.get("id") for element in (segment, *whole)]
+def _proposal_for(segment: Element, proposals: dict[str, Element | None]) -> Element | None:
+    """The match that refers to the segment, or to a mark around all its source or target."""
+    whole = (m for text in segment for m in text.iter("{*}mrk", "{*}sm") if _spans(m, text))
+    ids = (element.get("id") for element in (segment, *whole))
     return next((proposals[id] for id in ids if id in proposals), None)
+
+
+def _spans(mark: Element, text: Element) -> bool:
+    """Say whether a mrk, or an sm with its em, leaves none of a text's words outside."""
+    if local_name(mark) == "mrk":
+        return inline_text(mark)[0] == inline_text(text)[0]
+    children = list(text)
+    ends = [child for child in children if child.get("startRef") == mark.get("id")]
+    if mark not in children or not ends:
+        return False
+    before, after = children[: children.index(mark)], children[children.index(ends[0]) :]
+    outside = [text.text, *(f"{inline_text(e)[0]}{e.tail or ''}" for e in (*before, *after))]
+    return not "".join(filter(None, outside)).strip()
 
 
 def _editing_time(record: Element) -> float | None:
@@ -215,15 +283,22 @@ def _editing_time(record: Element) -> float | None:
     return sum(times) if times else None
 
 
-def _without_phrase_tags(column: Column) -> Column:
+def phrase_breaks(text: Element | None) -> Collection[str]:
+    """Give the ids of the tags that Phrase lists beside a text as line breaks and tabs."""
+    units = () if text is None else text.iterancestors("{*}trans-unit")
+    marks = (mark for unit in units for mark in unit.iterfind("{*}tunit-metadata/{*}mark"))
+    return [m.get("id", "") for m in marks if is_break("", m.findtext("{*}content") or "")]
+
+
+def _without_phrase_tags(column: Column, breaks: Sequence[Collection[str]]) -> Column:
     parted = [
-        phrase_text(text) if text and not tags and "{" in text else (text, tags)
-        for text, tags in zip(column.texts, column.tags or (), strict=True)
+        phrase_text(text, own) if text and not tags and "{" in text else (text, tags)
+        for text, tags, own in zip(column.texts, column.tags or (), breaks, strict=True)
     ]
     return replace(column, texts=[text for text, _ in parted], tags=[tags for _, tags in parted])
 
 
-def phrase_text(marked: str) -> tuple[str, Tags]:
+def phrase_text(marked: str, breaks: Collection[str]) -> tuple[str, Tags]:
     text, end = "", 0
     tags: list[Tag] = []
     for match in PHRASE_TAG.finditer(marked):
@@ -232,4 +307,6 @@ def phrase_text(marked: str) -> tuple[str, Tags]:
         tags.append(
             Tag("open" if match[1] else "close" if match[2] else "alone", id, "", len(text))
         )
+        if match[3] in breaks and text[-1:].strip() and marked[end : end + 1].strip():
+            text += " "
     return trim(text + marked[end:], tags)

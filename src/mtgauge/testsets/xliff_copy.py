@@ -15,8 +15,8 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.io.xml import Element, local_name, namespace, parse_xml
 from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Tags
-from mtgauge.testsets.inline_tags import BARE_PAIRS, CODES, inline_text, is_deleted
-from mtgauge.testsets.xliff import PHRASE_TAG, UnitReader, phrase_text, target_files
+from mtgauge.testsets.inline_tags import BARE_PAIRS, CODES, IS_BREAK, inline_text, is_deleted
+from mtgauge.testsets.xliff import PHRASE_TAG, UnitReader, phrase_breaks, phrase_text, target_files
 
 
 class Target(NamedTuple):
@@ -48,8 +48,8 @@ def copy_with_targets(path: str, targets: Sequence[Target], language: str | None
         whole = parse_xml(file, keep_comments=True)
     if local_name(root) != "xliff":
         raise InputError(f"{path} is not XLIFF. Name the file that the campaign was made from.")
-    reader = UnitReader(namespace(root))
-    files, _ = target_files(root, path, options)
+    files, language = target_files(root, path, options)
+    reader = UnitReader(namespace(root), language)
     segments = dict(enumerate((s for each in files for s in reader.segments(each)), 1))
     # The reader's tree has no comments. The changes go into a twin that keeps them.
     twins = dict(zip(root.iter(etree.Element), whole.iter(etree.Element), strict=True))
@@ -57,7 +57,7 @@ def copy_with_targets(path: str, targets: Sequence[Target], language: str | None
     unpaired = []
     for new in targets:
         _, source, target, raw_mt, _ = segments.get(new.segment, (None,) * 5)
-        if source is None or new.source not in (None, _read(source, is_phrase)[0]):
+        if source is None or not _is_same(new.source, _read(source, is_phrase)[0]):
             raise InputError(
                 f"{path}: segment {new.segment} does not have the campaign's source text. Name "
                 "the file that the campaign was made from."
@@ -84,12 +84,18 @@ def copy_with_targets(path: str, targets: Sequence[Target], language: str | None
             f"In {segments_named(unpaired)}, the post-edit's tags do not open and close in order. "
             "They were closed so that the XML is sound. Check them."
         )
+    etree.strip_attributes(whole, IS_BREAK)
     return bytes(etree.tostring(whole.getroottree(), encoding="utf-8", xml_declaration=True))
+
+
+def _is_same(stored: str | None, source: str) -> bool:
+    """Release 0.1 left no space for some tags that are line breaks."""
+    return stored is None or stored.replace(" ", "") == source.replace(" ", "")
 
 
 def _read(element: Element | None, is_phrase: bool) -> tuple[str, Tags]:
     text, tags = ("", ()) if element is None else inline_text(element)
-    return phrase_text(text) if is_phrase and not tags else (text, tags)
+    return phrase_text(text, phrase_breaks(element)) if is_phrase and not tags else (text, tags)
 
 
 def _markup_by_label(
@@ -101,10 +107,15 @@ def _markup_by_label(
         (text, tags), own = _read(element, is_phrase), defaultdict(list)
         markup = list(_markup_in(element))
         if is_phrase and not markup:
-            markup = [_Markup("alone", m[0]) for m in PHRASE_TAG.finditer(inline_text(element)[0])]
+            breaks, marked = phrase_breaks(element), inline_text(element)[0]
+            markup = [
+                _Markup("alone", m[0], m[3] in breaks and marked[m.end() :][:1] != " ")
+                for m in PHRASE_TAG.finditer(marked)
+            ]
         for tag, each in zip(tags, markup, strict=True):
             tail = "" if isinstance(each.model, str) or each.kind != "alone" else each.model.tail
-            adds_space = text[tag.offset :][:1] == " " and bool((tail or "")[:1].strip())
+            is_joined = each.adds_space or bool((tail or "")[:1].strip())
+            adds_space = text[tag.offset :][:1] == " " and is_joined
             own[tag.label].append(each._replace(adds_space=adds_space))
         found |= {
             label: all_ for label, all_ in own.items() if len(all_) > len(found.get(label, ()))
@@ -147,7 +158,7 @@ def _fill(element: Element, new: Target, markup: dict[str, list[_Markup]]) -> bo
         else:
             opened[-1].append(copy := deepcopy(model))
             copy.tail = None
-            done += adds_space and new.text[done : done + 1] == " "
+        done += adds_space and new.text[done : done + 1] == " "
     _append_text(opened[-1], new.text[done:])
     _append_text(element, old[len(old.rstrip()) :] if old.strip() else "")
     _mark_translated(element)

@@ -9,15 +9,16 @@ from typing import NamedTuple, TypeAlias
 
 from mtgauge.analysis.checks.answers import chatter, leaked_tokens, refusal
 from mtgauge.analysis.checks.language import untranslated, wrong_language
-from mtgauge.analysis.checks.markup import placeholders, tags, urls
+from mtgauge.analysis.checks.markup import tags, urls
 from mtgauge.analysis.checks.negation import negation
 from mtgauge.analysis.checks.numbers import numbers
+from mtgauge.analysis.checks.placeholders import placeholders
 from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, UnavailableError
 from mtgauge.analysis.checks.shape import empty, length, repetition
 from mtgauge.analysis.checks.terminology import terminology
 from mtgauge.corpus import Corpus
 from mtgauge.feedback import progress
-from mtgauge.testsets.contents import Tags
+from mtgauge.testsets.contents import NO_HINTS, Hints, Tags
 
 CHECKS: dict[str, Callable[[Setting], Check]] = {
     check.__name__: check
@@ -64,7 +65,11 @@ class Checker:
         return {name: spans for name in names if (spans := list(self.checks[name](segment)))}
 
     def run(
-        self, outputs: Mapping[str, Sequence[str]], corpus: Corpus, tags: InlineTags = NO_TAGS
+        self,
+        outputs: Mapping[str, Sequence[str]],
+        corpus: Corpus,
+        tags: InlineTags = NO_TAGS,
+        hints: Sequence[Hints] | None = None,
     ) -> dict[str, Findings]:
         findings: dict[str, Findings] = {name: {c: {} for c in self.checks} for name in outputs}
         references = corpus.segment_references()
@@ -75,7 +80,9 @@ class Checker:
                 tuple(next(references, ())),
             )
             segments = {
-                name: Segment(source, texts[at], goals, *tags.of(name, at))
+                name: Segment(
+                    source, texts[at], goals, *tags.of(name, at), hints[at] if hints else NO_HINTS
+                )
                 for name, texts in outputs.items()
             }
             found = {segment: self(segment) for segment in set(segments.values())}

@@ -1,4 +1,4 @@
-"""Checks that placeholders, tags and URLs come through unchanged."""
+"""Checks that tags and URLs come through unchanged."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from operator import attrgetter
 from re import Match
 from typing import TypeVar
 
-from mtgauge.analysis.checks.patterns import PLACEHOLDER, TAG, URL, blank_out
+from mtgauge.analysis.checks.patterns import TAG, URL
 from mtgauge.analysis.checks.segment import (
     Check,
     Segment,
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 # The values of these attributes are prose, and so get translated.
 _PROSE_ATTRIBUTE = re.compile(r"""\b(alt|title|placeholder|aria-label)=("[^"]*"|'[^']*')""")
+_RUBY_PLACEHOLDER = re.compile(r"(?<=%)(?<![\d%]%)<\w+>[-+.\d]{0,8}[sdf]")
 
 
 def urls(setting: Setting) -> Check:
@@ -33,25 +34,13 @@ def urls(setting: Setting) -> Check:
     return lambda segment: _differences(segment, find, lambda match: match[0])
 
 
-def placeholders(setting: Setting) -> Check:
-    """A placeholder such as %s, {name} or $USER is lost, changed or added."""
-    need_source(setting)
-
-    def find(text: str) -> list[Match[str]]:
-        return list(PLACEHOLDER.finditer(blank_out(URL, text))) if re.search("[%{$#]", text) else []
-
-    def key(match: Match[str]) -> str:
-        return re.sub(r"^%\d+\$", "%", match[0])  # a translation may number them to reorder them
-
-    return lambda segment: _differences(segment, find, key)
-
-
 def tags(setting: Setting) -> Check:
     """A markup tag is lost, changed, added or wrongly nested."""
     need_source(setting)
 
     def find(text: str) -> list[Match[str]]:
-        return list(TAG.finditer(text)) if "<" in text else []
+        found = TAG.finditer(text) if "<" in text else ()
+        return [tag for tag in found if not _RUBY_PLACEHOLDER.match(text, tag.start())]
 
     def key(match: Match[str]) -> str:
         return "".join(_PROSE_ATTRIBUTE.sub(r"\1", match[0]).split()).replace("'", '"')

@@ -5,6 +5,8 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
+from mtgauge.text.placeholders import VARIABLE, is_icu, without_icu_syntax
+
 # The repeats are bounded or anchored, so that no text makes a search quadratic.
 URL = re.compile(
     r"(?:https?://|ftp://|(?<![A-Za-z])www\.)[!#-;=?-Z_a-z~]*[0-9A-Za-z/#=_]"
@@ -13,18 +15,17 @@ URL = re.compile(
 TAG = re.compile(
     r"<(?P<closing>/?)(?P<name>[A-Za-z][\w:.-]{0,40}|\d{1,3})(?P<rest>\s[^<>]{0,500}|/)?>"
 )
+# What is a placeholder in any text. The check itself parses the whole message.
 PLACEHOLDER = re.compile(
-    r"(?<![\d%])%(?:\d{1,2}\$|\(\w{1,40}\))?[-+0#]?\d{0,2}(?:\.\d{1,2})?l{0,2}[sdifuxX@](?![a-z])"
-    r"|(?<![\d%])%\d(?![0-9A-Za-z])"
-    r"|\{\{ ?[\w.-]{1,60} ?\}\}"
-    r"|[$%]?\{[\w.-]{0,60}(?:[:!][^{}\s]{0,20})?\}"
-    r"|(?<![0-9A-Za-z$])\$[A-Za-z_]{2}[A-Za-z0-9_]{0,40}"
-    r"|(?<![A-Za-z#])#[A-Z][A-Z_]{1,30}#"
+    r"(?<![\d%])%(?:\d{1,2}\$|\(\w{1,40}\)|<\w{1,40}>)?[-+0#]?\d{0,2}(?:\.\d{1,2})?"
+    r"(?:l{1,2}|z)?[sdifuxXcrnv@](?![a-z])"
+    r"|%\(\w{1,40}\)[sdr]|%#@\w{1,60}@|(?<![\d%])%L?\d(?![0-9A-Za-z])"
+    rf"|(?=[{{$%#:])(?:{VARIABLE})"
 )
 _HANDLE = r"(?<![0-9A-Za-z])[@#]\w+"
 _FILE_OR_HOST = r"(?<![0-9A-Za-z._-])[0-9A-Za-z_-]+(?:\.[a-z][0-9a-z]{1,5})+\b(?:/[!-~]*)?"
 _ANY = re.compile("|".join([URL.pattern, TAG.pattern, PLACEHOLDER.pattern, _HANDLE, _FILE_OR_HOST]))
-_SIGN_OF_ANY = re.compile(r"[<%{$@#]|\.[a-z]|://")
+_SIGN_OF_ANY = re.compile(r"[<%{$@#]|\.[a-z]|:[/A-Za-z]")
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 # Python's \w lacks the combining marks, which Indic, Thai and decomposed words are full of.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e"
@@ -50,4 +51,6 @@ def blank_out(pattern: re.Pattern[str], text: str) -> str:
 @lru_cache(4)  # one check after another asks for the same text
 def prose(text: str) -> str:
     """With URLs, tags, placeholders, handles and file names blanked."""
-    return blank_out(_ANY, text) if _SIGN_OF_ANY.search(text) else text
+    if not _SIGN_OF_ANY.search(text):
+        return text
+    return blank_out(_ANY, without_icu_syntax(text) if is_icu(text) else text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from mtgauge.analysis.glossary import Term
-from mtgauge.testsets.contents import Tags
+from mtgauge.testsets.contents import NO_HINTS, Hints, Tags
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Setting:
     source_language: str | None
     target_language: str | None
     glossary: Sequence[Term] = ()
+    has_segment_terms: bool = False
 
 
 class Segment(NamedTuple):
@@ -26,6 +27,7 @@ class Segment(NamedTuple):
     references: Sequence[str] = ()
     source_tags: Tags = ()
     output_tags: Tags = ()
+    hints: Hints = NO_HINTS
 
 
 class Span(NamedTuple):

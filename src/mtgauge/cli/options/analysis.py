@@ -1,7 +1,8 @@
 """The options of error analysis, for `errors` and for the report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -42,6 +43,7 @@ class AnalysisOptions:
             system_lemmas={name: lemmas(path) for name, path in self._lemma_files(inputs).items()},
             glossary=terms,
             inline_tags=InlineTags(inputs.source_tags, inputs.system_tags),
+            hints=inputs.hints,
             normalize=normalize,
         )
 
@@ -78,6 +80,15 @@ analysis_options = family(
     ),
     click.option(
         "--glossary", metavar="FILE",
-        help="Terms to check: TBX, or a table with columns such as source and target or en and de.",
+        help="Terms to check: TBX, OmegaT's, or a table with columns such as en and de.",
     ),
 )  # fmt: skip
+
+
+def fail_on_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    from mtgauge.analysis.checks import CHECKS
+
+    return click.option(
+        "--fail-on", "gates", multiple=True, type=click.Choice(list(CHECKS)), metavar="CHECK",
+        help="Exit with 1 if this check, such as placeholders, flags a segment; repeatable.",
+    )(command)  # fmt: skip

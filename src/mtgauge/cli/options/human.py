@@ -24,6 +24,10 @@ class Ratings:
     error_weights: dict[str, float]
     criterion: str | None
     exclude_rater: tuple[str, ...]
+    unlisted: str | None
+    unconfirmed: bool
+    words: int | None
+    pass_at: float | None
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -95,6 +99,19 @@ ratings_options = family(
     click.option(
         "--exclude-rater", multiple=True, metavar="NAME",
         help="Leave out a rater's judgments; repeatable.",
+    ),
+    click.option(
+        "--unlisted", type=click.Choice(["clean", "skipped"]),
+        help="What the segments are that a list of errors has no row for.",
+    ),
+    click.option("--unconfirmed", is_flag=True, help="Count XLIFF's unconfirmed post-edits too."),
+    click.option(
+        "--words", type=click.IntRange(min=1), metavar="N",
+        help="For scorecards: the words reviewed of each system. [default: the form's, or counted]",
+    ),
+    click.option(
+        "--pass-at", type=click.FloatRange(0, 100), metavar="SCORE",
+        help="For scorecards: the lowest score that passes. [default: the form's, or 99]",
     ),
 )  # fmt: skip
 

@@ -1,7 +1,8 @@
 """What the readers of judgments share: the user's choices, and checks of what rows say."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
@@ -13,6 +14,11 @@ from mtgauge.judgments import SEVERITIES, ErrorSpan, Judgment, Scale, Segment
 
 PER_CENT: Scale = (0, 100)
 CONTROLS = "degraded controls"
+# What review forms list beside errors.
+_REMARKS = "preferential preference kudos repeated repeat suggestion info query".split()  # noqa: SIM905
+_DECORATION = re.compile(
+    r"^\d\s*[-–.:)]\s*|\s*\(.*\)$|\s+(error|issue|change)$"
+)  # "2 - Major error"
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,18 @@ class Reading:
     left_out: Counter[str] = field(default_factory=Counter)
     expected: Counter[str] = field(default_factory=Counter)  # the part that our campaigns plant
     unnamed_raters: set[str] = field(default_factory=set)
+    engines: Mapping[str, str] = field(default_factory=dict)  # by path, for forms that name none
+    are_forms: bool = False
+    unconfirmed: bool = False
 
     def severity(self, text: str, place: str) -> str:
         name = normalize("NFKC", text).strip().rstrip(".").lower()
         if name not in SEVERITIES and name not in self.severities:
-            remedy = f", or give it a weight, as in --error-weight {name}=10" if name else ""
+            name = _DECORATION.sub("", name) or name
+            if name in _REMARKS and name not in self.severities:
+                return "neutral"
+        if name not in SEVERITIES and name not in self.severities:
+            remedy = f", or give it a weight, as in --error-weight {name}=1" if name else ""
             raise InputError(
                 f"{place}: the severity {text[:40]!r} is unknown. Write critical, major, minor or "
                 f"neutral{remedy}."

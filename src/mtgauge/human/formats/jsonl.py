@@ -16,11 +16,11 @@ from mtgauge.human.formats.common import (
     check_score,
     check_span,
 )
-from mtgauge.judgments import ErrorSpan, Judgment, Judgments
+from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Review
 from mtgauge.phrases import suggestion
 
 KIND = "mtgauge-judgments"
-# Version 2 adds `higher_is_better` and the `_LATER_FIELDS`. A file without them is written as 1.
+# Version 2 adds `higher_is_better`, `reviews` and the `_LATER_FIELDS`. A file without is 1.
 VERSION = 2
 
 _LATER_FIELDS = attrgetter("tagged_post_edit", "suggested_errors", "adaptive_unit")
@@ -52,6 +52,13 @@ _HEAD_TYPES: dict[str, tuple[type, ...]] = {
     "segments": (int,),
     "ordered_pairs": (bool,),
     "higher_is_better": (dict,),
+    "reviews": (list,),
+}
+_REVIEW_TYPES: dict[str, tuple[type, ...]] = {
+    "system": (str,),
+    "words": (int,),
+    "pass_mark": _NUMBER,
+    "unlisted": (str,),
 }
 
 
@@ -69,6 +76,9 @@ def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
         raise InputError(f"{place}: the scale must be two numbers, such as [0, 100].")
     directions = head.get("higher_is_better", {})
     _fields(directions, dict.fromkeys(directions, (bool,)), list(directions), place)
+    reviews = [
+        Review(**_fields(own, _REVIEW_TYPES, ["system"], place)) for own in head.get("reviews", ())
+    ]
     rows = []
     for place, record in records:
         if record != first:  # as where files were joined
@@ -77,6 +87,7 @@ def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
     return Judgments(
         rows, scale, head.get("language"), head.get("segments"),
         ordered_pairs=head.get("ordered_pairs", False), higher_is_better=directions,
+        reviews=reviews,
     )  # fmt: skip
 
 
@@ -97,14 +108,25 @@ def parse_errors(
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
     is_later = any(value is not None for row in judgments for value in _LATER_FIELDS(row))
-    version = VERSION if judgments.higher_is_better or is_later else 1
+    facts["reviews"] = list(map(as_record, _telling_reviews(judgments)))
+    version = VERSION if judgments.higher_is_better or facts["reviews"] or is_later else 1
     head = {"kind": KIND, "version": version} | {k: v for k, v in facts.items() if v}
     yield json.dumps(head)
     for row in judgments:
         yield json.dumps(as_record(row), ensure_ascii=False, default=np.generic.item)
 
 
-def as_record(item: Judgment | ErrorSpan) -> dict[str, Any]:
+def _telling_reviews(judgments: Judgments) -> list[Review]:
+    """That only errors are listed changes no ranking where all systems list the same segments."""
+    reviews = [own for own in judgments.reviews if own != Review(own.system)]
+    if not reviews or any(own != Review(own.system, unlisted="unknown") for own in reviews):
+        return reviews
+    listed = {(row.system, row.segment) for row in judgments.credited()}
+    systems, segments = (len(set(side)) for side in zip(*listed, strict=True))
+    return [] if systems > 1 and len(listed) == systems * segments else reviews
+
+
+def as_record(item: Judgment | ErrorSpan | Review) -> dict[str, Any]:
     """The fields that differ from their defaults."""
     defaults = item._field_defaults
     record = {k: v for k, v in item._asdict().items() if k not in defaults or v != defaults[k]}

@@ -115,7 +115,7 @@ def _errors(
         given = [None if at is None else int(at) for at in (starts[row], ends[row])]
         start, end = in_target or in_source or given
         span = ErrorSpan(
-            reading.severity(severity, place), start, end,
+            reading.severity(severity or "kudos" * (labels[1] == "kudos"), place), start, end,
             side="source" if in_source and not in_target else "target",
             omission="omission" in labels[1] or (start is not None and start == end),
             category=category, cause=causes[row], comment=comments[row],

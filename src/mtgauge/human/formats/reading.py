@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.human.formats import appraise, columns, jsonl, mqm, wmt
+from mtgauge.human.formats import appraise, columns, forms, jsonl, mqm, wmt
 from mtgauge.human.formats.common import CONTROLS, Reading, with_shared_segments
 from mtgauge.human.formats.post_edits import read_edited_xliff
 from mtgauge.human.formats.table import read_answer_table
@@ -30,8 +30,8 @@ from mtgauge.judgments import OVERALL, Judgment, Judgments, Scale
 from mtgauge.phrases import join_names
 
 File: TypeAlias = str | os.PathLike[str] | Frame
-_Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str]]
-"""What a file has of one language, and the spelling of its pairs by code."""
+_Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str], bool]
+"""What a file has of one language, its pairs' spelling by code, and if it lists only errors."""
 
 # By name, as the registry knows metrics: a campaign stands above this package, and owns its SQL.
 _CAMPAIGN_READER = "mtgauge.campaign.export"
@@ -52,6 +52,10 @@ def read_judgments(
     criterion: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    review_forms: bool = False,
+    systems: Sequence[str] = (),
+    unlisted: str | None = None,
+    unconfirmed: bool = False,
     **options: Any,
 ) -> Judgments:
     """Read the judgments of one study, from DataFrames or files in any of the known formats.
@@ -61,6 +65,10 @@ def read_judgments(
     replaces the one that the scores suggest. `severities` are accepted beside the usual ones, and
     `criterion` is the title of a further column of scores. `options` are those of `mtgauge.load`
     for tables, such as `delimiter`, `system_name_column` and `lower_is_better`.
+
+    With `review_forms`, a list of errors that names no system is named after its file. It is so
+    too if it states a word count, or its path has one of the `systems`. `unlisted` says whether
+    segments without a row are "clean" or "skipped". `unconfirmed` post-edits count if asked for.
     """
     given: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = list(dict.fromkeys(os.fspath(path) for path in given))
@@ -70,6 +78,13 @@ def read_judgments(
     table = None if items is None else read_table(str(items), _ITEM_ROLES, beside)
     criterion = criterion and criterion.lower()
     reading = Reading(how, scale, set(severities), criterion, table, documents, files)
+    engines = forms.engines_by_path(files, systems)
+    if len(systems) == 1 and len(files) == 1:
+        engines = {files[0]: systems[0]}
+    is_named = len(systems) > 1 and set(engines.values()) <= set(systems)
+    reading = replace(
+        reading, engines=engines, are_forms=review_forms or is_named, unconfirmed=unconfirmed
+    )
     found: dict[str, str] = {}
     parts = [_read_file(path, reading, found) for path in files]
     pair = the_only_pair(found, language, name)
@@ -81,6 +96,10 @@ def read_judgments(
         raise InputError(f"{name}: there are no judgments of any system. {cause}")
     if reading.left_out - reading.expected:
         warn(f"Rows that count for no system are left out: {counts}.")
+    if unlisted:
+        if unlisted not in ("clean", "skipped"):
+            raise InputError(f"Unlisted segments cannot be {unlisted!r}. Give clean or skipped.")
+        judgments = judgments.with_reviews(unlisted=unlisted)
     directions = dict(judgments.higher_is_better)
     for each in judgments.criteria:
         if (stated := stated_direction(names_of(each), how)) is not None:
@@ -103,7 +122,9 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
     """Read the file's judgments in the chosen language, and add all its pairs to `found`."""
     language = reading.options.language
     with open_input(path, reading.options) as file:
-        content, pairs = read_in_language(file, "judgments", lambda: _by_language(file, reading))
+        content, pairs, is_list = read_in_language(
+            file, "judgments", lambda: _by_language(file, reading)
+        )
     found |= pairs
     if isinstance(content, Judgments):
         if not is_wanted(content.language, language):
@@ -116,12 +137,20 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
     if not len(content):
         return Judgments([])
     read = appraise.read_appraise if content.format == _APPRAISE else _read_table
-    return read(content, reading)
+    judgments = read(content, reading)
+    if not mqm.is_mqm(content):
+        return judgments
+    judgments = replace(judgments, reviews=forms.reviews_of(content, judgments, is_list=is_list))
+    if reading.are_forms or (len(reading.files) > 1 and "word-count" in forms.facts_of(content)):
+        return forms.name_engine(judgments, reading.engines[path], content)
+    return judgments
 
 
-def pairs_of_judgments(path: str, options: ReadOptions) -> dict[str, str]:
+def pairs_of_judgments(
+    path: str, options: ReadOptions, severities: Iterable[str] = ()
+) -> dict[str, str]:
     """Give the spelling of the pair that a file states, by code. Several raise a LanguageError."""
-    reading = Reading(options, None, set(), None, None, None, [path])
+    reading = Reading(options, None, set(severities), None, None, None, [path])
     with open_input(path, options) as file:
         return read_in_language(file, "judgments", lambda: _by_language(file, reading))[1]
 
@@ -130,10 +159,13 @@ def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _P
     """Parse a file. The result gives a language's part of it."""
     content = _parse(file, reading)
     if isinstance(content, Judgments):
-        return lambda _: (content, {code: code for code in filter(None, [content.language])})
+        return lambda _: (content, {code: code for code in filter(None, [content.language])}, False)
     table = content
     if appraise.is_appraise(table):
         table = replace(appraise.with_titles(table), format=_APPRAISE)
+    if is_list := mqm.is_mqm(table):
+        table = forms.with_facts(forms.without_blank_rows(table))
+        is_list = not forms.has_clean_row(table)
     pairs, spellings = stated_by_row(table)
     if "" in pairs and len(set(pairs)) > 2:
         raise InputError(
@@ -146,9 +178,9 @@ def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _P
         wanted = {pair: found[pair] for pair in wanted_pairs(found, language)}
         the_only_pair(wanted, language, table.name)
         if len(wanted) == len(found):
-            return table, found
+            return table, found, is_list
         rows = [row for row, pair in enumerate(pairs) if pair in wanted]
-        return table.only(rows), wanted or found
+        return table.only(rows), wanted or found, is_list
 
     return read
 
@@ -176,7 +208,7 @@ def _parse(file: InputFile, reading: Reading) -> Judgments | TextTable:
     if {b"WorkerId", b"sys_id"} <= {*titles} or b"mqm_avg_score" in titles:
         return wmt.spaced_table(lines(), name)
     if file.kind == "xml":
-        return read_edited_xliff(file)
+        return read_edited_xliff(file, reading)
     return table_in(file, columns.SCHEMA, sheets=())
 
 
@@ -192,6 +224,8 @@ def _read_table(table: TextTable, reading: Reading) -> Judgments:
             "say how it is laid out."
         )
     table = columns.bind_systems(bind_labels(table, reading.options))
+    if mqm.is_mqm(table) and (reading.are_forms or "word-count" in forms.facts_of(table)):
+        table = forms.with_segments(table)
     judgments = (mqm.read_mqm if mqm.is_mqm(table) else read_answer_table)(table, reading)
     reading.left_out[CONTROLS] += _controls(judgments)
     return replace(judgments, segment_title=segment_title(table) or None)
@@ -225,5 +259,7 @@ def _merge(parts: Sequence[Judgments], name: str) -> Judgments:
         higher_is_better=dict(ChainMap(*(dict(part.higher_is_better) for part in parts))),
         positions={segment: n for part in parts for segment, n in part.positions.items()},
         segment_title=titles.pop() if len(titles) == 1 else None,
+        reviews=[review for part in parts for review in part.reviews],
+        job=[segment for part in parts for segment in part.job],
         utf16_spans=any(part.utf16_spans for part in parts),
     )

@@ -1,0 +1,93 @@
+"""A pass or a fail for each system in a language pair: by checks, and by its scorecard."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mtgauge.analysis import Analysis, errors
+from mtgauge.analysis.checks import CHECKS, InlineTags
+from mtgauge.analysis.glossary import Glossary, Term
+from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
+from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.human.scorecards import Scorecard, scorecard
+from mtgauge.phrases import format_count, suggestion
+from mtgauge.study import Study
+
+# What is a fault whenever it is found. The other checks only point to segments worth reading.
+USUAL_CHECKS = ("empty", "placeholders", "tags", "terminology")
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """`flagged` counts segments by check. `compliance` is the per cent of terms that are right."""
+
+    system: str
+    passed: bool
+    reasons: Sequence[str]
+    flagged: Mapping[str, int] = field(default_factory=dict)
+    compliance: float | None = None
+    scorecard: Scorecard | None = None
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """With a glossary but no `checks`, the `USUAL_CHECKS` apply."""
+
+    glossary: Glossary | None = None
+    checks: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for check in (check for check in self.checks if check not in CHECKS):
+            raise InputError(f"There is no check {check!r}. {suggestion(check, CHECKS)}")
+
+    def accept(self, study: Study, systems: Sequence[str]) -> list[Acceptance]:
+        """Judge the `systems`, unless nothing is required of them."""
+        is_checked = study.systems and (self.glossary or self.checks)
+        analysis, cards = self._analyse(study) if is_checked else None, _scorecards(study)
+        if analysis is None and not cards:
+            return []
+        return [self._accept(name, analysis, cards) for name in systems]
+
+    def _accept(
+        self, name: str, analysis: Analysis | None, cards: Mapping[str, Scorecard]
+    ) -> Acceptance:
+        own = analysis.systems.get(name) if analysis else None
+        findings, card = own.findings if own else {}, cards.get(name)
+        flagged = {c: len(findings[c]) for c in self.checks or USUAL_CHECKS if c in findings}
+        reasons = [f"{c} in {format_count(n, 'segment')}" for c, n in flagged.items() if n]
+        if cards and not (card and card.passed):
+            reasons.append(card.reason if card else "not reviewed")
+        compliance = own.terminology.compliance if own and own.terminology else None
+        return Acceptance(name, not reasons, reasons, flagged, compliance, card)
+
+    def _analyse(self, study: Study) -> Analysis:
+        """Run the checks without the references, whose classes of error would take most time."""
+        corpus, terms = study.corpus, list[Term]()
+        if corpus.sources is None and not self.checks:
+            warn("There is no source, so terms, tags and placeholders are not checked. Add -s.")
+        try:
+            terms = self.glossary.terms(*corpus.language or (None, None)) if self.glossary else []
+        except InputError as error:
+            warn(f"No terms are checked. {error}")
+        language = ":".join(filter(None, corpus.language or ())) or None
+        with recorded_warnings(pass_on=False) as warnings:
+            analysis = errors(
+                study.systems,
+                Corpus(sources=corpus.sources, ids=corpus.ids, language=language),
+                glossary=terms,
+                inline_tags=InlineTags(study.source_tags, study.system_tags),
+                hints=study.hints,
+            )
+        for warning in (warning for warning in warnings if "no valid message" in warning):
+            warn(warning)  # the comparison has said the rest
+        analysis.failures(self.checks)  # one that cannot run must not pass
+        return analysis
+
+
+def _scorecards(study: Study) -> dict[str, Scorecard]:
+    """There are cards where a form or an option gives a word count or a pass mark."""
+    judgments = study.judgments
+    if not judgments or not any(r.words or r.pass_mark is not None for r in judgments.reviews):
+        return {}
+    result = scorecard(judgments, weights=study.error_weights, criterion=study.criterion)
+    return {card.system: card for card in result.scorecards}
