@@ -31,6 +31,7 @@ _OPTIONAL_MARKS = str.maketrans(
     "".join(map(chr, [*range(0x591, 0x5BE), *range(0x64B, 0x653), 0x640])),
 )
 _GREEK_ACCENTS = str.maketrans("άέήίόύώ", "αεηιουω")  # capitals go without them
+_FOLDED = _OPTIONAL_MARKS | _GREEK_ACCENTS
 
 
 class _Clitics(NamedTuple):
@@ -71,12 +72,6 @@ _AGGLUTINATIVE = ("tr", "fi", "hu", "et", "eu", "ta", "hy", "ne", "hi")
 _SHORTEST_STEM = 2
 
 
-class Found(NamedTuple):
-    start: int
-    end: int
-    term: str
-
-
 class TermFinder:
     """Finds the terms that were added. Its time grows with the text, not with their number."""
 
@@ -102,30 +97,24 @@ class TermFinder:
             self._terms.setdefault(" ".join(spelling), []).append(term)
             self._beginnings.update(" ".join(spelling[:n]) for n in range(1, len(spelling) + 1))
 
-    def find(self, text: str) -> Iterator[Found]:
-        """Yield every occurrence, by its start and then by its end."""
-        units, beginnings = units_of(text), self._beginnings
+    def find(self, text: str) -> Iterator[tuple[int, int, list[str]]]:
+        """Yield each place that has terms, with those: by its start, and the longest first."""
+        units, beginnings, terms = units_of(text), self._beginnings, self._terms
         forms = [self._forms(unit[0]) for unit in units]
         for first, own in enumerate(forms):
-            if beginnings.isdisjoint(own):
-                continue
-            keys, last = [form for form in dict.fromkeys(own) if form in beginnings], first
+            keys, last, found = beginnings.intersection(own), first, []
             while keys:
-                for term in dict.fromkeys(t for key in keys for t in self._terms.get(key, ())):
-                    yield Found(units[first].start(), units[last].end(), term)
-                last += 1
-                longer = (
-                    f"{key} {form}"
-                    for key in keys
-                    for own in forms[last : last + 1]
-                    for form in own
-                )
-                keys = [key for key in dict.fromkeys(longer) if key in beginnings]
+                if names := [name for key in sorted(keys) for name in terms.get(key, ())]:
+                    found.append((units[first].start(), units[last].end(), names))
+                if (last := last + 1) == len(forms):
+                    break
+                keys = beginnings.intersection([f"{a} {b}" for a in keys for b in forms[last]])
+            yield from reversed(found)
 
     def base_forms(self, text: str) -> str:
         """Spell a text out in each kind of form, a line for each."""
         words = [self._own_forms(unit[0]) for unit in units_of(text)]
-        return "\n".join(map(" ".join, zip(*words, strict=True)))
+        return "\n".join([self.fold(text), *map(" ".join, zip(*words, strict=True))])
 
     def fold(self, text: str) -> str:
         """Remove the differences of case and of optional marks, by the language's own rules."""
@@ -133,7 +122,7 @@ class TermFinder:
             text = normalize("NFC", text).replace("I", "ı").replace("İ", "i")
         if text.isascii():
             return text.lower()
-        return normalize("NFKC", text).casefold().translate(_OPTIONAL_MARKS | _GREEK_ACCENTS)
+        return normalize("NFKC", text).casefold().translate(_FOLDED)
 
     def _forms_of_word(self, word: str) -> tuple[str, ...]:
         """Give a word itself and its base forms: as many for every word."""

@@ -13,6 +13,7 @@ from mtgauge.text import placeholders as syntax
 from mtgauge.text.placeholders import Argument, Element, MessageError
 
 _SIGN_OF_ANY = re.compile(r"[%{}$#]|:[A-Za-z]")
+_PLAIN = re.compile(r"(?<![\w%])%(?:\d\$|\(\w+\))?[sd@](?![A-Za-z])|\{\w*\}")
 _PRINTF_DIALECTS = ("c", "objc", "python")
 _PERCENT_FIRST = ("tr", "az", "eu", "ku", "fa")  # "%5" is five per cent
 _ICU_KINDS = {"date": "a date", "time": "a date", "select": "a word", "": "", "#": ""}
@@ -45,6 +46,8 @@ def placeholders(setting: Setting) -> Check:
             _SIGN_OF_ANY.search(segment.output) or _SIGN_OF_ANY.search(plural + segment.source)
         ):
             return
+        if not hints.formats and _has_same_plain_placeholders(plural, segment.output):
+            return
         spans = _faults(plural, segment, setting)
         # Outside gettext, the form for one thing may have values of its own.
         if spans and plural != segment.source and hints.is_rare_form and not hints.formats:
@@ -54,6 +57,13 @@ def placeholders(setting: Setting) -> Check:
     return check
 
 
+def _has_same_plain_placeholders(source: str, output: str) -> bool:
+    """Spare most strings the parse: those with the simplest kinds, unchanged and in order."""
+    if _PLAIN.findall(source) != _PLAIN.findall(output):
+        return False
+    return not _SIGN_OF_ANY.search(_PLAIN.sub(" ", f"{source} {output}"))
+
+
 def warn_of_invalid_sources(
     sources: Sequence[str], hints: Sequence[Hints] | None, ids: Sequence[str] | None
 ) -> None:
@@ -61,7 +71,7 @@ def warn_of_invalid_sources(
     causes = {}
     for at, source in enumerate(sources):
         own = hints[at] if hints else NO_HINTS
-        if own.formats or "{" in source:
+        if own.formats or syntax.is_icu(source):
             try:
                 _read_source(own.plural_source or source, own.formats)
             except MessageError as error:

@@ -1,6 +1,6 @@
 """The check that a glossary's terms are translated as it says."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from mtgauge.analysis.checks.segment import (
     need_source,
 )
 from mtgauge.analysis.glossary import Term
-from mtgauge.analysis.term_finder import Found, TermFinder, has_case_of, units_of
+from mtgauge.analysis.term_finder import TermFinder, has_case_of, units_of
 from mtgauge.phrases import join_names
 from mtgauge.testsets.contents import Hints
 
@@ -24,14 +24,16 @@ _JOINING = {*("de", "nl", "sv", "da", "no", "nb", "fi", "et", "hu", "is"), *("ko
 _CAPITALISING_NOUNS = ("de", "lb")
 
 _Pairs = tuple[tuple[str, str], ...]
+_Places = dict[str, dict[tuple[int, int], None]]  # where each term starts and ends, in order
 
 
 class _Demand(NamedTuple):
-    """A place in the source, and the glossary's entries for the term there."""
+    """A place in the source, the glossary's entries for the term there, and its translations."""
 
     start: int
     end: int
     entries: Sequence[Term]
+    allowed: Collection[str]
 
 
 class Compliance(NamedTuple):
@@ -72,24 +74,27 @@ class Terminology:
         self._approved = {term.target for term in setting.glossary if not term.is_forbidden}
         self._demands = lru_cache(1)(self._find_demands)
         self._is_cased = cache(self._case_matters)
+        self._all_forms = lru_cache(1)(self._targets.base_forms)
         self._counts: dict[tuple[str, _Pairs], int] = {}
 
     def __call__(self, segment: Segment) -> Iterator[Span]:
         demands = self._demands(segment.source, segment.hints.terms)
         if not (demands or self._forbidden):
             return
-        wanted = {e for demand in demands for e in demand.entries if not e.is_forbidden}
-        for entry in wanted:
-            self._targets.add(entry.target)
-        found = list(self._targets.find(segment.output))
-        present = {entry for entry in wanted if self._is_present(entry, found, segment.output)}
-        for start, end, entries in demands:
-            allowed = dict.fromkeys(e.target for e in entries if not e.is_forbidden)
-            if allowed and present.isdisjoint(entries):
+        for demand in demands:
+            for target in demand.allowed:
+                self._targets.add(target)
+        output, found = segment.output, _Places()
+        for start, end, names in self._targets.find(output):
+            for name in names:
+                found.setdefault(name, {})[start, end] = None
+        for start, end, entries, allowed in demands:
+            if allowed and not self._has_any(entries, found, output):
                 term, choices = segment.source[start:end], join_names(allowed, last="or")
                 note = f"{term} should be {'kept as it is' if choices == term else choices}"
                 yield Span("source", start, end, note)
-        yield from self._forbidden_in(segment.output, found, demands)
+        if not self._forbidden.keys().isdisjoint(found):
+            yield from self._forbidden_in(output, found, demands)
 
     def compliance(
         self,
@@ -113,20 +118,22 @@ class Terminology:
         for term in given:
             own.setdefault(term[0], []).append(Term(*term))
             self._sources.add(term[0])
-        places: dict[tuple[int, int], list[Term]] = {}
-        for start, end, name in self._sources.find(prose(source)):
-            for entry in own.get(name) or self._entries.get(name, []):
-                if not self._is_cased(entry, entry.source) or has_case_of(name, source[start:end]):
-                    places.setdefault((start, end), []).append(entry)
         demands: list[_Demand] = []
-        for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
-            if not demands or start >= demands[-1].end:
-                entries = places[start, end]
-                preferred = [e for e in entries if e.source in own or e.is_forbidden]
-                is_replaced = any(e.source in own for e in entries)
-                demands.append(_Demand(start, end, preferred if is_replaced else entries))
-        counted = (any(not e.is_forbidden for e in demand.entries) for demand in demands)
-        self._counts[source, given] = sum(counted)
+        for start, end, names in self._sources.find(prose(source)):
+            if demands and start < demands[-1].end:
+                continue
+            entries = [
+                entry
+                for name in dict.fromkeys(names)
+                for entry in own.get(name) or self._entries.get(name, [])
+                if not self._is_cased(entry, name) or has_case_of(name, source[start:end])
+            ]
+            if own and any(entry.source in own for entry in entries):
+                entries = [e for e in entries if e.source in own or e.is_forbidden]
+            if entries:
+                allowed = dict.fromkeys([e.target for e in entries if not e.is_forbidden])
+                demands.append(_Demand(start, end, entries, allowed))
+        self._counts[source, given] = sum([bool(demand.allowed) for demand in demands])
         return demands
 
     def _case_matters(self, entry: Term, side: str) -> bool:
@@ -140,29 +147,39 @@ class Terminology:
         is_noun = self._setting.source_language in _CAPITALISING_NOUNS
         return entry.source == entry.target and not is_noun
 
-    def _is_present(self, entry: Term, found: Sequence[Found], output: str) -> bool:
-        term, is_cased = entry.target, self._is_cased(entry, entry.target)
-        for start, end, name in found:
-            if name == term and (not is_cased or has_case_of(term, output[start:end])):
+    def _has_any(self, entries: Sequence[Term], found: _Places, output: str) -> bool:
+        """Say whether the output has one of the approved translations."""
+        is_joining = self._setting.target_language in _JOINING
+        for entry in entries:
+            if entry.is_forbidden:
+                continue
+            term = entry.target
+            for start, end in found.get(term, ()):
+                if not self._is_cased(entry, term) or has_case_of(term, output[start:end]):
+                    return True
+            if term in output and not units_of(term):  # a sign, such as €
                 return True
-        if not units_of(term):  # a sign, such as €
-            return term in output
-        is_long = len(term) >= _SHORTEST_IN_COMPOUND or not term.isascii()
-        if self._setting.target_language not in _JOINING or not is_long:
+            if is_joining and self._is_in_compound(entry, output):
+                return True
+        return False
+
+    def _is_in_compound(self, entry: Term, output: str) -> bool:
+        term = entry.target
+        if len(term) < _SHORTEST_IN_COMPOUND and term.isascii():
             return False
-        if is_cased:
+        if self._is_cased(entry, term):
             return term in output
-        forms = f"{self._targets.fold(output)}\n{self._targets.base_forms(output)}"
-        return self._targets.fold(term) in forms
+        return self._targets.fold(term) in self._all_forms(output)
 
     def _forbidden_in(
-        self, output: str, found: Sequence[Found], demands: Sequence[_Demand]
+        self, output: str, found: _Places, demands: Sequence[_Demand]
     ) -> Iterator[Span]:
         """A term is forbidden anywhere, unless it is right for another concept."""
         entries = [entry for demand in demands for entry in demand.entries]
         allowed = {entry.target for entry in entries if not entry.is_forbidden}
         reached = 0
-        for start, end, name in found:
+        places = [(*place, name) for name, own in found.items() for place in own]
+        for start, end, name in sorted(places):
             rules = [
                 e
                 for e in self._forbidden.get(name, ())
@@ -173,9 +190,9 @@ class Terminology:
             written = output[start:end]
             # "Email" may be forbidden only for its case, beside an approved "email".
             is_excused = name in allowed or any(
-                other.term in allowed and other.start <= start and end <= other.end
-                and (written != name or other.end - other.start > end - start)
-                for other in found
+                other in allowed and first <= start and end <= last
+                and (written != name or last - first > end - start)
+                for first, last, other in places
             )  # fmt: skip
             if not is_excused and (
                 not self._is_cased(rules[0], name) or has_case_of(name, written)
