@@ -24,11 +24,11 @@ _JOINING = {*("de", "nl", "sv", "da", "no", "nb", "fi", "et", "hu", "is"), *("ko
 _CAPITALISING_NOUNS = ("de", "lb")
 
 _Pairs = tuple[tuple[str, str], ...]
-_Places = dict[str, dict[tuple[int, int], None]]  # where each term starts and ends, in order
+_Places = dict[str, dict[tuple[int, int], None]]  # where each term starts and ends
 
 
 class _Demand(NamedTuple):
-    """A place in the source, the glossary's entries for the term there, and its translations."""
+    """A place in the source, with the entries for its term and their approved translations."""
 
     start: int
     end: int
