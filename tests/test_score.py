@@ -141,7 +141,7 @@ def test_japanese_without_its_extra(monkeypatch):
     result = mtgauge.score("会議です", "会議でした", "bleu", language="ja")
     assert "tokenize=char" in result.signature
     assert ".[ja]" in result.warnings[0]
-    with pytest.raises(InputError, match=r'pip install "mtgauge\[ja\]"'):
+    with pytest.raises(InputError, match=r'pip install "\.\[ja\]"'):
         mtgauge.score("会議です", "会議でした", "bleu:tokenize=ja-mecab")
 
 

@@ -212,3 +212,10 @@ def test_a_gate_that_few_documents_would_keep_open_is_refused(cli, write):
     assert "the gate could never fail" in cli.error(*gate, "--baseline", "old")
     cli(*gate, "--baseline", "old", "--unit", "segment", status=1)
     cli(*gate, "--baseline", "new")
+
+
+def test_a_long_list_of_options_is_grouped(cli):
+    own, texts = cli("compare", "--help").stdout.split("\n\nOptions:\n")[1].split("\n\n")[:2]
+    assert "--baseline" in own
+    assert "--delimiter" not in own
+    assert texts.startswith("The texts:\n  -r, --reference")

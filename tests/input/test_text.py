@@ -163,4 +163,4 @@ def test_plain_text_loads_no_other_reader(write):
         for name in loaded.stdout.split()
         if ".io." in name or ".testsets." in name
     }
-    assert readers == {"inputs", "options", "detection", "files", "decoding", "lines"}
+    assert readers == {"inputs", "options", "detection", "files", "frames", "decoding", "lines"}

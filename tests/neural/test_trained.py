@@ -86,7 +86,7 @@ def test_a_model_whose_features_are_not_installed_says_how_to_get_them(bert, spe
         assert np.isfinite(mtgauge.score(REFERENCES, REFERENCES, metric, SOURCES).score)
     monkeypatch.setitem(sys.modules, "transformers", None)
     for metric in metrics:
-        with pytest.raises(mtgauge.InputError, match=r'pip install "mtgauge\[neural\]"'):
+        with pytest.raises(mtgauge.InputError, match=r'pip install "\.\[neural\]"'):
             mtgauge.score(REFERENCES, REFERENCES, metric, SOURCES)
 
 

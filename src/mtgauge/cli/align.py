@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import normalize_option
 from mtgauge.cli.output import Output, output_options
@@ -20,7 +21,9 @@ _COLOURS = {
 }
 
 
-@click.command("align", short_help="Show the edits between an output and its reference.")
+@click.command(
+    "align", cls=GroupedCommand, short_help="Show the edits between an output and its reference."
+)
 @file_options
 @click.option(
     "-m", "--metric", default="wer", show_default=True, metavar="SPEC",

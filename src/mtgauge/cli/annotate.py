@@ -2,6 +2,7 @@ from collections import Counter
 
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Running, dry_run_option, running_options
 from mtgauge.cli.output import Output
@@ -15,7 +16,9 @@ from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
 
 
-@click.command("annotate", short_help="Have a model mark the errors, as a rater would.")
+@click.command(
+    "annotate", cls=GroupedCommand, short_help="Have a model mark the errors, as a rater would."
+)
 @file_options
 @click.option(
     "-m", "--metric", required=True, metavar="SPEC",

@@ -14,6 +14,7 @@ from mtgauge.campaign.design_file import read_design_file, read_labels
 from mtgauge.campaign.export import answers_to_export
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.campaign.simulation import DEFAULT_RUNS
+from mtgauge.cli.help import GroupedCommands
 from mtgauge.cli.human import Judged, judged_options
 from mtgauge.cli.options import seed_option
 from mtgauge.cli.options.campaign import design_options, margin_option
@@ -44,7 +45,9 @@ _reassign_option = click.option(
 )  # fmt: skip
 
 
-@click.group("campaign", short_help="Run a human evaluation in the raters' browsers.")
+@click.group(
+    "campaign", cls=GroupedCommands, short_help="Run a human evaluation in the raters' browsers."
+)
 def command() -> None:
     """Run a human evaluation: one file holds the texts, the plan and the answers.
 

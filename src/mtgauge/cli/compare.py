@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from mtgauge.cli import STUDY_FILE
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.comparing import Comparing, comparing_options
 from mtgauge.cli.options.exports import Exports, export_options
@@ -33,7 +34,9 @@ if TYPE_CHECKING:
     from mtgauge.suites.results import SuiteResult
 
 
-@click.command("compare", short_help="Rank systems, and say which differences are real.")
+@click.command(
+    "compare", cls=GroupedCommand, short_help="Rank systems, and say which differences are real."
+)
 @file_options
 @measure_options
 @post_edit_option

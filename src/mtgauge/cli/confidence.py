@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from mtgauge import confidence
+from mtgauge.cli.help import GroupedCommands
 from mtgauge.cli.options.confidence import (
     FOR_A_SYSTEM,
     LabelOptions,
@@ -31,7 +32,7 @@ _model_option = click.option(
 )
 
 
-@click.group("confidence", short_help="Estimate quality without a reference.")
+@click.group("confidence", cls=GroupedCommands, short_help="Estimate quality without a reference.")
 def command() -> None:
     """Estimate the quality of words, n-grams, sentences and systems, with no reference.
 

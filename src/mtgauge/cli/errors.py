@@ -6,6 +6,7 @@ import click
 
 from mtgauge.analysis import tables as analysis_tables
 from mtgauge.analysis.tables import all_breakdowns
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
@@ -21,7 +22,9 @@ from mtgauge.study import Study
 from mtgauge.testsets.files import Files
 
 
-@click.command("errors", short_help="Say which kinds of error each system makes.")
+@click.command(
+    "errors", cls=GroupedCommand, short_help="Say which kinds of error each system makes."
+)
 @file_options
 @analysis_options
 @click.option("--findings", is_flag=True, help="List all that the checks found, with the causes.")

@@ -6,6 +6,7 @@ import click
 from click.core import ParameterSource
 
 from mtgauge import human
+from mtgauge.cli.help import GroupedCommands
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import (
@@ -108,7 +109,11 @@ judged_options = family(
 )  # fmt: skip
 
 
-@click.group("human", short_help="Rankings, scorecards, effort and agreement from human judgments.")
+@click.group(
+    "human",
+    cls=GroupedCommands,
+    short_help="Rankings, scorecards, effort and agreement from human judgments.",
+)
 def command() -> None:
     """Analyse human judgments: a campaign, MQM TSV, an Appraise export, WMT's files, or any table
     with system, segment, rater and a score, a rank or criteria.

@@ -1,6 +1,7 @@
 import click
 
 from mtgauge.analysis.glossary import read_glossary
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options import together
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
 from mtgauge.cli.options.comparing import Comparing, comparing_options
@@ -110,7 +111,7 @@ def run(
 
 
 command = click.command(
-    "leaderboard", short_help="Compare systems in many language pairs at once."
+    "leaderboard", cls=GroupedCommand, short_help="Compare systems in many language pairs at once."
 )(
     together(
         file_options,

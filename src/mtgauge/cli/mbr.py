@@ -1,5 +1,6 @@
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.measures import Running
 from mtgauge.cli.options.nbest import Lists, emit_selection, is_given, list_options, metric_options
 from mtgauge.cli.output import Output, output_options
@@ -7,7 +8,9 @@ from mtgauge.tuning import mbr
 from mtgauge.tuning.candidates import check_one_standard_input, read_nbest
 
 
-@click.command("mbr", short_help="Choose the candidate that agrees most with the others.")
+@click.command(
+    "mbr", cls=GroupedCommand, short_help="Choose the candidate that agrees most with the others."
+)
 @list_options
 @click.option(
     "--pseudo-references", multiple=True, metavar="NBEST",

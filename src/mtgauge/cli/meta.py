@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from mtgauge import meta
+from mtgauge.cli.help import GroupedCommands
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import (
     documents_option,
@@ -29,7 +30,9 @@ from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
 
 
-@click.group("meta", short_help="Judge metrics against people, and learn better ones.")
+@click.group(
+    "meta", cls=GroupedCommands, short_help="Judge metrics against people, and learn better ones."
+)
 def command() -> None:
     """Set metrics against human judgments of the same outputs.
 

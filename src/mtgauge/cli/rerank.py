@@ -1,5 +1,6 @@
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options import nbest as options
 from mtgauge.cli.options.files import reference_option
 from mtgauge.cli.options.measures import Running
@@ -7,7 +8,11 @@ from mtgauge.cli.output import Output, output_options
 from mtgauge.tuning import oracle, rerank
 
 
-@click.command("rerank", short_help="Choose candidates by weighted features, or find the oracle.")
+@click.command(
+    "rerank",
+    cls=GroupedCommand,
+    short_help="Choose candidates by weighted features, or find the oracle.",
+)
 @options.list_options
 @options.weight_options
 @options.feature_option

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import (
     Measures,
@@ -26,7 +27,7 @@ from mtgauge.testsets.files import Files
 _SHIFT_PROBES = 64  # a shorter stretch than one in so many segments hardly moves the score
 
 
-@click.command("score", short_help="Score systems against references.")
+@click.command("score", cls=GroupedCommand, short_help="Score systems against references.")
 @file_options
 @measure_options
 @post_edit_option

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from mtgauge import suites
+from mtgauge.cli.help import GroupedCommands
 from mtgauge.cli.options import family
 from mtgauge.cli.options.files import (
     documents_option,
@@ -93,7 +94,7 @@ showing_options = family(
 )
 
 
-@click.group("suite", short_help="Test one linguistic phenomenon at a time.")
+@click.group("suite", cls=GroupedCommands, short_help="Test one linguistic phenomenon at a time.")
 def command() -> None:
     """Test suites: accuracy on negation, pronouns, ambiguous words and the like.
 

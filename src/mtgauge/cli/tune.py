@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options import family, seed_option
 from mtgauge.cli.options import nbest as options
 from mtgauge.cli.options.files import reference_option
@@ -55,7 +56,9 @@ _optimizer_options = family(
 _FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
 
 
-@click.command("tune", short_help="Tune the weights of features against a metric.")
+@click.command(
+    "tune", cls=GroupedCommand, short_help="Tune the weights of features against a metric."
+)
 @options.list_options
 @reference_option
 @options.weight_options

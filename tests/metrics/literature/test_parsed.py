@@ -184,7 +184,7 @@ def test_missing_parsers_and_languages(spec, language, message):
 
 def test_without_spacy_the_extra_is_named_and_files_still_serve(monkeypatch, treebank):
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(mtgauge.InputError, match=r"mtgauge\[parser\]"):
+    with pytest.raises(mtgauge.InputError, match=r"\.\[parser\]"):
         score(FERRY, FERRY, "tesla")
     assert score(*treebank(DOG_BITES, DOG_BITES), f"tesla:{FILE}") == pytest.approx(100)
 
