@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bit_row.hpp"
+#include "shifts.hpp"
 #include "symbols.hpp"
 #include "word_places.hpp"
 
@@ -35,6 +36,9 @@ class Beam {
     // Whether a band, and its step from the last one, fit a machine word.
     bool is_narrow() const { return reach_ <= kTerReach && slope_ < 2 * kTerReach - 1; }
 
+    // Whether it leaves out no cell.
+    bool is_whole() const { return columns_ <= reach_; }
+
     Band band(size_t row) const {
         if (row == 0) return {0, columns_};
         // In floating point, because the original's rounding decides where the beam lies.
@@ -46,6 +50,35 @@ class Beam {
     int columns_;
     double slope_;
     int reach_;
+};
+
+// Rows of one machine word, for a table that the beam covers whole.
+class WholeRows {
+  public:
+    struct Row {
+        BitRow bits;
+        int base = 0;  // the value in column 0
+
+        bool parallels(const Row& other) const { return bits == other.bits; }
+    };
+
+    explicit WholeRows(const WordPlaces& places) : places_(&places) {}
+
+    void prepare(const Beam& beam, size_t) { inside_ = low_bits(beam.band(0).last - 1); }
+
+    Row next_row(const Row& above, size_t, Symbol word) const {
+        Carry carry;
+        const BitRow bits = above.bits.below(places_->window(word, 0), carry);
+        return {{bits.rises | ~inside_, bits.falls & inside_}, above.base + 1};
+    }
+
+    int cell(const Row& row, size_t, int column) const {
+        return row.base + row.bits.rise_over((uint64_t{1} << column) - 1);
+    }
+
+  private:
+    const WordPlaces* places_;
+    uint64_t inside_ = 0;
 };
 
 // Rows of one machine word. Cells outside the beam are given values that rise away from it and may
@@ -176,15 +209,23 @@ class BeamTable {
     int cell(size_t i, int column) const { return rule_.cell(rows_[i], i, column); }
     int distance() const { return cell(rows_.size() - 1, last_column_); }
 
-    // The distance of a hypothesis that differs from the filled one only in words [first, last).
-    int distance_of(SymbolView changed, size_t first, size_t last) const {
-        typename Rule::Row row = rows_[first];
-        for (size_t i = first + 1; i < rows_.size(); ++i) {
-            row = rule_.next_row(row, i, changed[i - 1]);
-            // From here on both tables would grow alike.
-            if (i >= last && row.parallels(rows_[i])) return distance() + row.base - rows_[i].base;
+    // The distance that the filled `hypothesis` would have after exchanging two parts, neither
+    // empty.
+    int distance_after(SymbolView hypothesis, Exchange exchange) const {
+        size_t i = exchange.first, from = exchange.middle;
+        const size_t first = exchange.first, last = exchange.last;
+        typename Rule::Row row = rows_[i];
+        while (i < last) {
+            row = rule_.next_row(row, ++i, hypothesis[from]);
+            from = from + 1 == last ? first : from + 1;
         }
-        return rule_.cell(row, rows_.size() - 1, last_column_);
+        // Once a row is parallel to the old one, both tables would grow alike.
+        while (!row.parallels(rows_[i])) {
+            if (i == hypothesis.size()) return rule_.cell(row, i, last_column_);
+            row = rule_.next_row(row, i + 1, hypothesis[i]);
+            ++i;
+        }
+        return distance() + row.base - rows_[i].base;
     }
 
   private:

@@ -1,5 +1,6 @@
 // Python's way to the metrics' kernels.
 #include <memory>
+#include <numeric>
 
 #include "bindings.hpp"
 #include "bleu.hpp"
@@ -56,6 +57,73 @@ Matrix chrf(nb::handle hypotheses, nb::handle reference, size_t char_order, size
                        chrf_statistics(outputs, goals, {char_order, word_order, whitespace}, rows,
                                        stop);
                    });
+}
+
+using Totals = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+using Scores = nb::ndarray<nb::numpy, double>;
+
+// A new array of this shape, with `score(n)` in its n-th place.
+template <typename Score>
+Scores scores_of(std::span<const int64_t> shape, Score score) {
+    const std::vector<size_t> sizes(shape.begin(), shape.end());
+    const size_t count = std::reduce(sizes.begin(), sizes.end(), size_t{1}, std::multiplies());
+    std::unique_ptr<double[]> values(new double[count]);
+    {
+        constexpr size_t kWorthAnotherThread = 1024;
+        std::optional<nb::gil_scoped_release> no_gil;
+        if (count >= kWorthAnotherThread) no_gil.emplace();
+        for (size_t n = 0; n < count; ++n) values[n] = score(n);
+    }
+    const nb::capsule owner(values.get(),
+                            [](void* data) noexcept { delete[] static_cast<double*>(data); });
+    return Scores(values.release(), sizes.size(), sizes.data(), owner);
+}
+
+// The `score(row)` of each row along the last axis, which must have this `width`.
+template <typename Score>
+Scores score_rows(const Totals& totals, size_t width, Score score) {
+    if (totals.ndim() == 0 || totals.shape(totals.ndim() - 1) != width) {
+        throw nb::value_error("the statistics are not this metric's: their width differs");
+    }
+    return scores_of({totals.shape_ptr(), totals.ndim() - 1},
+                     [&](size_t n) { return score(std::span(totals.data() + n * width, width)); });
+}
+
+Scores bleu_scores(const Totals& totals, size_t order, Smoothing smoothing, double value,
+                   bool effective_order) {
+    return score_rows(totals, 2 + 2 * order, [&](std::span<const double> row) {
+        return bleu_score(row, {smoothing, value, effective_order});
+    });
+}
+
+Scores chrf_scores(const Totals& totals, size_t orders, double beta, bool eps_smoothing) {
+    return score_rows(totals, 3 * orders, [&](std::span<const double> row) {
+        return chrf_score(orders, beta, eps_smoothing, [row](size_t n) {
+            return NgramCounts{row[3 * n], row[3 * n + 1], row[3 * n + 2]};
+        });
+    });
+}
+
+using Counts = nb::ndarray<const double, nb::ndim<3>, nb::device::cpu>;
+
+Scores chrf_pair_scores(const Counts& ngrams, const Counts& reference_ngrams, const Counts& matches,
+                        double beta, bool eps_smoothing) {
+    const size_t orders = matches.shape(0), rows = matches.shape(1), columns = matches.shape(2);
+    const auto has_shape = [orders](const Counts& counts, size_t height, size_t width) {
+        return counts.shape(0) == orders && counts.shape(1) == height && counts.shape(2) == width;
+    };
+    if (!has_shape(ngrams, rows, 1) || !has_shape(reference_ngrams, 1, columns)) {
+        throw nb::value_error("the counts do not fit the matches");
+    }
+    const auto own = ngrams.view(), wanted = reference_ngrams.view(), shared = matches.view();
+    return scores_of({matches.shape_ptr() + 1, 2}, [&](size_t pair) {
+        const size_t row = pair / columns, column = pair % columns;
+        return chrf_score(orders, beta, eps_smoothing, [&](size_t n) {
+            const double reference = wanted(n, 0, column);
+            return NgramCounts{reference > 0 ? own(n, row, 0) : 0, reference,
+                               shared(n, row, column)};
+        });
+    });
 }
 
 Matrix ter(nb::handle hypotheses, nb::handle reference) {
@@ -178,8 +246,16 @@ auto all_shared_ngrams(nb::handle all_texts, size_t hypotheses, size_t reference
 }  // namespace
 
 void add_metrics(nb::module_& module) {
+    nb::enum_<Smoothing>(module, "Smoothing")
+        .value("NONE", Smoothing::kNone)
+        .value("EXP", Smoothing::kExp)
+        .value("FLOOR", Smoothing::kFloor)
+        .value("ADD_K", Smoothing::kAddK);
     module.def("bleu", &bleu);
+    module.def("bleu_scores", &bleu_scores);
     module.def("chrf", &chrf);
+    module.def("chrf_scores", &chrf_scores);
+    module.def("chrf_pair_scores", &chrf_pair_scores);
     module.def("ter", &ter);
     module.def("ter_edits", &ter_edits);
     module.def("subtitle_edits", &subtitle_edits);

@@ -4,6 +4,7 @@
 #include "bindings.hpp"
 #include "links.hpp"
 #include "resegment.hpp"
+#include "script_blocks.hpp"
 #include "tokenizer.hpp"
 #include "utf8.hpp"
 
@@ -44,6 +45,44 @@ Survey survey(nb::handle column) {
     return found;
 }
 
+// Tells `found(script)` of each character of a string that is in a block, until it returns true.
+template <typename Found>
+bool find_in_blocks(const ScriptBlocks& blocks, nb::handle text, Found found) {
+    const auto search = [&](const auto* codes) {
+        return std::any_of(codes, codes + PyUnicode_GET_LENGTH(text.ptr()), [&](uint32_t code) {
+            const auto script = blocks.script_of(code);
+            return script && found(*script);
+        });
+    };
+    // Python keeps Latin-1 in single bytes, so most texts need no look at all.
+    if (!PyUnicode_Check(text.ptr())) return false;
+    const int kind = PyUnicode_KIND(text.ptr());
+    return kind == PyUnicode_2BYTE_KIND   ? search(PyUnicode_2BYTE_DATA(text.ptr()))
+           : kind == PyUnicode_4BYTE_KIND ? search(PyUnicode_4BYTE_DATA(text.ptr()))
+                                          : false;
+}
+
+std::vector<size_t> count_by_script(const ScriptBlocks& blocks, nb::handle texts) {
+    std::vector<size_t> counts(blocks.scripts());
+    for (const nb::handle text : texts) {
+        find_in_blocks(blocks, text, [&](uint32_t script) {
+            ++counts[script];
+            return false;
+        });
+    }
+    return counts;
+}
+
+nb::list texts_in_blocks(const ScriptBlocks& blocks, nb::handle column) {
+    nb::list positions;
+    size_t position = 0;
+    for (const nb::handle text : column) {
+        if (find_in_blocks(blocks, text, [](uint32_t) { return true; })) positions.append(position);
+        ++position;
+    }
+    return positions;
+}
+
 nb::object string_of(std::string_view text) {
     const auto size = static_cast<Py_ssize_t>(text.size());
     return checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogatepass"));
@@ -69,6 +108,43 @@ nb::list tokenize(nb::handle line, Splitting splitting) {
         words.append(string_of(word));
     }
     return words;
+}
+
+// The column with `change(text)` for each text.
+template <typename Change>
+nb::list changed_texts(nb::handle column, Change change) {
+    Texts texts;
+    nb::list result;
+    for (const auto& text : texts.column(column)) {
+        result.append(text ? string_of(change(*text)) : nb::none());
+    }
+    return result;
+}
+
+nb::list join_tokens(nb::handle column, Splitting splitting) {
+    Tokenizer tokenizer(splitting);
+    std::string joined;
+    return changed_texts(column, [&](std::string_view text) {
+        tokenizer.clear();
+        const auto [line, words] = tokenizer.split(text);
+        joined.resize(line.size() + words.size());
+        char* next = joined.data();
+        for (const std::string_view word : words) {
+            next = std::ranges::copy(word, next).out;
+            *next++ = ' ';
+        }
+        return std::string_view(joined.data(), next - !words.empty());
+    });
+}
+
+// What `look_up` answers is kept for the life of the process, under the GIL.
+nb::list space_international(nb::handle column, nb::callable look_up) {
+    static std::vector<Category> known(0x110000, Category::kUnknown);
+    const Categories categories{known, [&](char32_t code) {
+                                    return nb::cast<Category>(look_up(static_cast<uint32_t>(code)));
+                                }};
+    return changed_texts(
+        column, [&](std::string_view text) { return international_spaces(text, categories); });
 }
 
 nb::object sorted_lines(nb::handle files, nb::handle prefix) {
@@ -98,7 +174,14 @@ void add_text(nb::module_& module) {
         .value("MTEVAL", Splitting::kMteval)
         .value("CHINESE", Splitting::kChinese)
         .value("CHARACTERS", Splitting::kCharacters)
-        .value("CHRF_WORDS", Splitting::kChrfWords);
+        .value("CHRF_WORDS", Splitting::kChrfWords)
+        .value("TERCOM", Splitting::kTercom)
+        .value("TERCOM_ASIAN", Splitting::kTercomAsian);
+    nb::enum_<Category>(module, "Category")
+        .value("OTHER", Category::kOther)
+        .value("NUMBER", Category::kNumber)
+        .value("PUNCTUATION", Category::kPunctuation)
+        .value("SYMBOL", Category::kSymbol);
     nb::enum_<CharacterKind>(module, "CharacterKind")
         .value("SPACE", CharacterKind::kSpace)
         .value("LINE_BREAK", CharacterKind::kLineBreak)
@@ -117,9 +200,19 @@ void add_text(nb::module_& module) {
         .def_ro("blank", &Survey::blank)
         .def_ro("maybe_decomposed", &Survey::maybe_decomposed)
         .def_ro("longest", &Survey::longest);
+    nb::class_<ScriptBlocks>(module, "ScriptBlocks")
+        .def("__init__",
+             [](ScriptBlocks* self, nb::handle blocks) {
+                 new (self)
+                     ScriptBlocks(structs<ScriptBlock, uint32_t, uint32_t, uint32_t>(blocks));
+             })
+        .def("count", &count_by_script)
+        .def("find", &texts_in_blocks);
     module.def("survey", &survey);
     module.def("split_lines", &split_lines);
     module.def("tokenize", &tokenize);
+    module.def("join_tokens", &join_tokens);
+    module.def("space_international", &space_international);
     module.def("sorted_lines", &sorted_lines);
     module.def("cut_points", &cuts);
 }

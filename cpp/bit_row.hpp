@@ -11,17 +11,12 @@ constexpr uint64_t low_bits(int count) {
     return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
 
-// The ones of `plus` less those of `minus`, summed in ever wider fields. On plain x86-64, GCC makes
-// std::popcount a library call, which took a seventh of TER's time.
-constexpr int surplus_of_ones(uint64_t plus, uint64_t minus) {
-    constexpr uint64_t kBytes = 0x0101010101010101;
-    const auto by_nibble = [](uint64_t bits) {
-        const uint64_t pairs = bits - (bits >> 1 & 0x55 * kBytes);
-        return (pairs & 0x33 * kBytes) + (pairs >> 2 & 0x33 * kBytes);
-    };
-    const uint64_t nibbles = by_nibble(plus) + by_nibble(~minus);
-    const uint64_t bytes = (nibbles & 0x0F * kBytes) + (nibbles >> 4 & 0x0F * kBytes);
-    return static_cast<int>(bytes * kBytes >> 56) - 64;
+// Summed in ever wider fields. On plain x86-64, GCC makes std::popcount a library call, which took
+// a seventh of TER's time. Where there is an instruction, compilers know this form and use it.
+constexpr int count_ones(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return static_cast<int>(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
 }
 
 // How the cell to the left of a row's first compares with the one above it.
@@ -37,7 +32,7 @@ struct BitRow {
 
     // How much the value changes over the `columns`.
     int rise_over(uint64_t columns) const {
-        return surplus_of_ones(rises & columns, falls & columns);
+        return count_ones(rises & columns) - count_ones(falls & columns);
     }
 
     // The next row, whose symbol matches in the columns `equal`. `carry` moves on to its right end.

@@ -12,4 +12,16 @@ namespace mtgauge {
 void bleu_statistics(const Column& hypotheses, const std::vector<Column>& references,
                      Splitting splitting, size_t orders, Rows rows, Interrupt& interrupt);
 
+// From Chen and Cherry 2014, "A Systematic Comparison of Smoothing Techniques".
+enum class Smoothing { kNone, kExp, kFloor, kAddK };
+
+struct BleuOptions {
+    Smoothing smoothing;
+    double value;
+    bool effective_order;
+};
+
+// The score of such a row, or of a sum of them.
+double bleu_score(std::span<const double> row, const BleuOptions& options);
+
 }  // namespace mtgauge

@@ -21,6 +21,7 @@ struct Lanes {
     Lanes operator>>(int bits) const { return {low >> bits, high >> bits}; }
     Lanes operator&(Lanes other) const { return {low & other.low, high & other.high}; }
     Lanes operator|(Lanes other) const { return {low | other.low, high | other.high}; }
+    Lanes operator^(Lanes other) const { return {low ^ other.low, high ^ other.high}; }
     Lanes operator+(Lanes other) const { return {low + other.low, high + other.high}; }
     Lanes operator-(Lanes other) const { return {low - other.low, high - other.high}; }
 };

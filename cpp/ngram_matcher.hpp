@@ -10,6 +10,7 @@
 
 #include "lanes.hpp"
 #include "numbering.hpp"
+#include "processor.hpp"
 #include "symbols.hpp"
 
 namespace mtgauge {
@@ -41,6 +42,10 @@ class NgramMatcher {
 
     std::span<const size_t> match(SymbolView hypothesis, SymbolView reference, size_t alphabet,
                                   size_t orders) {
+        // The counts are the same either way, and the masks are over the reference.
+        const auto cost = [](SymbolView a, SymbolView b) { return a.size() * (b.size() / 64 + 1); };
+        if (cost(reference, hypothesis) < cost(hypothesis, reference))
+            std::swap(hypothesis, reference);
         return match(hypothesis, reference, alphabet, orders, [](size_t, size_t, bool) {});
     }
 
@@ -64,28 +69,50 @@ class NgramMatcher {
         for (size_t w = 0; w < kWords; ++w) {
             const Lanes free = places[w] & unused[w];
             const Lanes lowered = free - borrow;
-            unused[w] = unused[w] & (lowered | ~free);
+            unused[w] = unused[w] ^ (free & ~lowered);
             borrow = (lowered & ~free) >> 63;
         }
         return borrow;
     }
 
-    // The n-gram that ends here ends in the reference wherever the last step's (n-1)-gram did,
-    // moved on, and the symbols agree. The lanes of pair k are the orders k + 1 and k + 1 + kPairs.
+    // The zeros of each lane, summed in ever wider fields.
+    template <size_t kWords>
+    static Lanes count_used(const Lanes (&unused)[kWords]) {
+        const auto every = [](uint64_t field) { return Lanes{field, field}; };
+        Lanes sums{};
+        for (const Lanes word : unused) {
+            Lanes bits = ~word;
+            bits = bits - (bits >> 1 & every(0x5555555555555555));
+            bits = (bits & every(0x3333333333333333)) + (bits >> 2 & every(0x3333333333333333));
+            sums = sums + ((bits + (bits >> 4)) & every(0x0F0F0F0F0F0F0F0F));
+        }
+        sums = (sums + (sums >> 8)) & every(0x00FF00FF00FF00FF);
+        sums = sums + (sums >> 16);
+        return (sums + (sums >> 32)) & every(0xFFFF);
+    }
+
+    // Finds the fewest words that hold a mask.
     template <size_t kPairs, size_t kWords = 1, typename Note>
     void match_by_masks(const Task& task, Note note) {
-        const auto [hypothesis, reference, alphabet, orders] = task;
         if constexpr (kWords < 8) {
-            if (reference.size() > 64 * kWords) {
+            if (task.reference.size() > 64 * kWords) {
                 return match_by_masks<kPairs, kWords + 1 + kWords / 4>(task, note);
             }
         }
-        if (places_.size() < alphabet * kWords) places_.resize(alphabet * kWords);
+        if (places_.size() < task.alphabet * kWords) places_.resize(2 * task.alphabet * kWords);
+        run_on_this_processor([&] { walk<kPairs, kWords>(task, note); });
+    }
+
+    // The n-gram that ends here ends in the reference wherever the last step's (n-1)-gram did,
+    // moved on, and the symbols agree. The lanes of pair k are the orders k + 1 and k + 1 + kPairs.
+    template <size_t kPairs, size_t kWords, typename Note>
+    void walk(const Task& task, Note note) {
+        const auto [hypothesis, reference, alphabet, orders] = task;
         uint64_t* const places = places_.data();
         for (size_t p = 0; p < reference.size(); ++p) {
             places[reference[p] * kWords + p % kWords] |= uint64_t{1} << (p / kWords);
         }
-        Lanes ends[kPairs][kWords] = {}, unused[kPairs][kWords], misses[kPairs] = {};
+        Lanes ends[kPairs][kWords] = {}, unused[kPairs][kWords];
         for (auto& mask : unused) std::fill_n(mask, kWords, ~Lanes{});
         for (size_t end = 0; end < hypothesis.size(); ++end) {
             const uint64_t* const last = &places[hypothesis[end] * kWords];
@@ -100,14 +127,14 @@ class NgramMatcher {
                     ends[k][w] = prefix & Lanes{last[w], last[w]};
                 }
                 const Lanes missed = use_one(ends[k], unused[k]);
-                misses[k] = misses[k] + missed;
                 if (k < orders) note(k, end, missed[0] == 0);
                 if (k + kPairs < orders) note(k + kPairs, end, missed[1] == 0);
             }
         }
         for (size_t k = 0; k < kPairs; ++k) {
-            matches_[k] = hypothesis.size() - misses[k][0];
-            matches_[k + kPairs] = hypothesis.size() - misses[k][1];
+            const Lanes used = count_used(unused[k]);
+            matches_[k] = used[0];
+            matches_[k + kPairs] = used[1];
         }
         for (const Symbol symbol : reference) std::fill_n(&places[symbol * kWords], kWords, 0);
     }

@@ -2,6 +2,7 @@
 // std::unordered_map, with an allocation for each key, will not do.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -17,47 +18,53 @@ class Numbering {
     uint32_t size() const { return size_; }
 
     void clear() {
-        ++generation_;
+        base_ += size_;
         size_ = 0;
+        if (base_ > kLastBase) {
+            std::ranges::fill(slots_, 0);
+            base_ = 1;
+        }
     }
 
+    // Whether a key is new is too hard to predict for a branch. So it is stored in any case, and an
+    // empty slot leads to that copy.
     uint32_t number(const Key& key) {
-        if (size_ * kSlotsPerKey >= slots_.size()) grow();
-        Slot& slot = slot_for(key);
-        if (slot.generation != generation_) slot = {key, generation_, size_++};
-        return slot.number;
+        if (size_ == room_) grow();
+        const uint32_t next = size_;
+        keys_[next] = key;
+        for (size_t at = home_of(key);; at = after(at)) {
+            const uint32_t number = std::min(slots_[at] - base_, next);
+            if (keys_[number] == key) {
+                slots_[at] = base_ + number;
+                size_ = next + (number == next);
+                return number;
+            }
+        }
     }
 
   private:
-    static constexpr size_t kSlotsPerKey = 4;
+    static constexpr size_t kSlotsPerKey = 4, kFewestKeys = 64;
+    static constexpr uint32_t kLastBase = 1 << 20;
 
-    // A slot from an earlier generation counts as empty.
-    struct Slot {
-        Key key{};
-        uint64_t generation = 0;
-        uint32_t number = 0;
-    };
+    size_t home_of(const Key& key) const { return scramble(hash_of(key)) >> (64 - bits_); }
+    size_t after(size_t slot) const { return (slot + 1) & (slots_.size() - 1); }
 
-    Slot& slot_for(const Key& key) {
-        size_t at = scramble(hash_of(key)) >> (64 - bits_);
-        while (slots_[at].generation == generation_ && !(slots_[at].key == key)) {
-            at = (at + 1) & ((size_t{1} << bits_) - 1);
-        }
-        return slots_[at];
-    }
-
-    void grow() {
-        std::vector<Slot> old(size_t{1} << ++bits_);
-        old.swap(slots_);
-        for (const Slot& slot : old) {
-            if (slot.generation == generation_) slot_for(slot.key) = slot;
+    [[gnu::noinline]] void grow() {
+        room_ = std::max<uint32_t>(2 * room_, kFewestKeys);
+        keys_.resize(room_);
+        while ((size_t{1} << bits_) < kSlotsPerKey * room_) ++bits_;
+        slots_.assign(size_t{1} << bits_, 0);
+        for (uint32_t number = 0; number < size_; ++number) {
+            size_t at = home_of(keys_[number]);
+            while (slots_[at] != 0) at = after(at);
+            slots_[at] = base_ + number;
         }
     }
 
-    int bits_ = 9;
-    std::vector<Slot> slots_ = std::vector<Slot>(size_t{1} << bits_);
-    uint64_t generation_ = 1;
-    uint32_t size_ = 0;
+    std::vector<Key> keys_;        // by number
+    std::vector<uint32_t> slots_;  // a key's number plus the base; anything lower is empty
+    uint32_t base_ = 1, size_ = 0, room_ = 0;
+    int bits_ = 11;  // sparse from the start, so that a sentence's keys rarely collide
 };
 
 }  // namespace mtgauge

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "numbering.hpp"
+#include "processor.hpp"
 #include "symbols.hpp"
 
 namespace mtgauge {
@@ -79,20 +80,6 @@ inline void add_shared_bits(std::span<const uint64_t> mask, const uint64_t* othe
     }
 }
 
-// Plain x86-64 lacks the instruction, so the loop is compiled again for processors that have it.
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(MTGAUGE_PORTABLE)
-[[gnu::target("popcnt"), gnu::flatten]] void with_popcnt(std::span<const uint64_t> mask,
-                                                         const uint64_t* others,
-                                                         std::span<int32_t> counts) {
-    add_shared_bits(mask, others, counts);
-}
-auto fastest_bit_counter() {
-    return __builtin_cpu_supports("popcnt") ? with_popcnt : add_shared_bits;
-}
-#else
-auto fastest_bit_counter() { return add_shared_bits; }
-#endif
-
 // The matches [hypothesis, reference] of one order.
 struct Table {
     size_t texts, hypotheses, references;
@@ -133,16 +120,17 @@ struct Table {
                 masks[text * words + bit / 64] |= uint64_t{1} << (bit % 64);
             }
         }
-        const auto add = fastest_bit_counter();
         for (size_t row = 0; row < hypotheses; ++row) {
             const size_t known = is_symmetric() ? row : 0;
             int32_t* counts = cells + row * references;
             for (size_t column = 0; column < known; ++column) {
                 counts[column] = cells[column * references + row];
             }
-            add({masks.data() + row * words, words},
-                masks.data() + (first_reference() + known) * words,
-                {counts + known, references - known});
+            run_on_this_processor([&] {
+                add_shared_bits({masks.data() + row * words, words},
+                                masks.data() + (first_reference() + known) * words,
+                                {counts + known, references - known});
+            });
             interrupt.worked(references * words / 16);
         }
     }

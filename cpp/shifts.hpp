@@ -27,16 +27,11 @@ struct Exchange {
           middle(shift.destination < shift.start ? shift.start : shift.start + shift.length),
           last(std::max(shift.start, shift.destination) + shift.length) {}
 
-    // Both of these write only the words [first, last) of `to`.
+    // Writes only the words [first, last) of `to`.
     template <typename Words>
     void apply(const Words& from, Words& to) const {
         const auto words = from.begin();
         std::rotate_copy(words + first, words + middle, words + last, to.begin() + first);
-    }
-
-    template <typename Words>
-    void copy(const Words& from, Words& to) const {
-        std::copy(from.begin() + first, from.begin() + last, to.begin() + first);
     }
 };
 

@@ -1,6 +1,8 @@
 // Turns the texts of one segment into small numbers, equal where the words or characters are.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -18,38 +20,33 @@ using Symbol = uint32_t;
 using Symbols = std::vector<Symbol>;
 using SymbolView = std::span<const Symbol>;
 
-// A word with its first eight bytes as a number: for most words that decides equality.
-struct Word {
-    std::string_view text;
-    uint64_t head = 0;
-
-    bool operator==(const Word& other) const {
-        return head == other.head && text.size() == other.text.size() &&
-               (text.size() <= 8 || text == other.text);
-    }
-};
-
 inline uint64_t eight_bytes(const char* at) {
     uint64_t bytes;
     std::memcpy(&bytes, at, 8);
     return bytes;
 }
 
-inline Word word_in(std::string_view line, std::string_view text) {
-    const size_t size = text.size() < 8 ? text.size() : 8;
-    const bool can_overread = line.data() + line.size() - text.data() >= 8;
-    if (std::endian::native == std::endian::little && can_overread) {
-        return {text, eight_bytes(text.data()) & (~uint64_t{0} >> (64 - 8 * size))};
-    }
-    uint64_t head = 0;
-    for (size_t i = 0; i < size; ++i) head |= uint64_t{static_cast<uint8_t>(text[i])} << (8 * i);
-    return {text, head};
-}
+// Up to 16 bytes of UTF-8, filled up with 0xFF, which UTF-8 never has.
+struct ShortWord {
+    uint64_t head, tail;
 
-inline uint64_t hash_of(const Word& word) {
-    uint64_t hash = word.head;
+    bool operator==(const ShortWord& other) const {
+        return ((head ^ other.head) | (tail ^ other.tail)) == 0;
+    }
+};
+
+inline uint64_t hash_of(const ShortWord& word) { return word.head ^ scramble(word.tail) >> 7; }
+
+struct LongWord {
+    std::string_view text;
+
+    bool operator==(const LongWord&) const = default;
+};
+
+inline uint64_t hash_of(const LongWord& word) {
+    uint64_t hash = eight_bytes(word.text.data());
     for (size_t end = word.text.size(); end > 8; end -= 8) {
-        hash = std::rotl(scramble(hash), 32) ^ eight_bytes(word.text.data() + end - 8);
+        hash = std::rotl(scramble(hash), 32) ^ eight_bytes(&word.text[end - 8]);
     }
     return hash;
 }
@@ -63,22 +60,42 @@ class WordEncoder {
 
     void clear() {
         numbering_.clear();
+        long_words_.clear();
         tokenizer_.clear();
     }
 
     // Also gives the words, which last until the next call.
     std::span<const std::string_view> encode(std::string_view text, Symbols& symbols) {
-        const Tokens tokens = tokenizer_.split(text);
-        symbols.resize(tokens.words.size());
-        for (size_t i = 0; i < tokens.words.size(); ++i) {
-            symbols[i] = numbering_.number(word_in(tokens.line, tokens.words[i]));
+        const auto [line, words] = tokenizer_.split(text);
+        if (padded_.size() < line.size() + 16) padded_.resize(2 * line.size() + 16);
+        std::ranges::copy(line, padded_.data());
+        symbols.resize(words.size());
+        Symbol* next = symbols.data();
+        for (const std::string_view word : words) {
+            *next++ = numbering_.number(key_of(word, &padded_[word.data() - line.data()]));
         }
-        return tokens.words;
+        return words;
     }
 
   private:
+    // `copy` is the word in a place where 16 bytes can be read, so that its length needs no branch.
+    ShortWord key_of(std::string_view word, const char* copy) {
+        constexpr uint64_t kNoText = 0xFEFEFEFEFEFEFEFE;
+        if (word.size() > 16) return {long_words_.number({word}), kNoText};
+        static constexpr auto kFilling = [] {
+            std::array<char, 32> bytes{};
+            std::fill(bytes.begin() + 16, bytes.end(), '\xFF');
+            return bytes;
+        }();
+        const char* const filling = &kFilling[16 - word.size()];
+        return {eight_bytes(copy) | eight_bytes(filling),
+                eight_bytes(copy + 8) | eight_bytes(filling + 8)};
+    }
+
     Tokenizer tokenizer_;
-    Numbering<Word> numbering_;
+    Numbering<ShortWord> numbering_;
+    Numbering<LongWord> long_words_;
+    std::vector<char> padded_;
 };
 
 // ASCII stands for itself; other characters are numbered from 128.

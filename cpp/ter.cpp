@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "beam_table.hpp"
+#include "processor.hpp"
 #include "symbols.hpp"
 #include "word_places.hpp"
 
@@ -21,6 +22,21 @@ struct PlainWords {
 
     int substitution(Symbol word, int place) const { return word != reference[place]; }
     uint64_t window(Symbol word, int first) const { return places.window(word, first); }
+
+    // A lower bound on the distance in any beam: the one without a beam, where that is cheap.
+    int least_distance(SymbolView hypothesis) const {
+        constexpr int kMostBlocks = 4;
+        const int columns = static_cast<int>(reference.size()), blocks = (columns + 63) / 64;
+        if (blocks > kMostBlocks) return 0;
+        BitRow row[kMostBlocks];
+        for (const Symbol word : hypothesis) {
+            Carry carry;
+            for (int b = 0; b < blocks; ++b) row[b] = row[b].below(window(word, 64 * b), carry);
+        }
+        int distance = static_cast<int>(hypothesis.size());
+        for (int b = 0; b < blocks; ++b) distance += row[b].rise_over(low_bits(columns - 64 * b));
+        return distance;
+    }
 };
 
 // SubER's words. A symbol is a position in the hypothesis before any shift.
@@ -42,6 +58,8 @@ struct TimedWords {
         }
         return mask;
     }
+
+    int least_distance(SymbolView) const { return 0; }
 };
 
 template <typename Words>
@@ -57,30 +75,46 @@ class ShiftSearch {
         if (hypothesis_.empty() || words_.reference.empty()) {
             script_.steps.assign(hypothesis_.size(), 'I').append(words_.reference.size(), 'D');
         } else {
-            search(table, beam);
+            prepare(table, beam);
+            run_on_this_processor([&] { search(table, beam); });
+            script_.steps.assign(steps_.begin() + first_step_, steps_.end());
         }
         return script_;
     }
 
   private:
+    using Step = char8_t;  // after a store to a char, the compiler would load all else again
+
     int hypothesis_words() const { return static_cast<int>(hypothesis_.size()); }
     int reference_words() const { return static_cast<int>(words_.reference.size()); }
 
     template <typename Table>
+    void prepare(Table& table, const Beam& beam) {
+        const size_t rows = hypothesis_.size(), columns = words_.reference.size();
+        table.prepare(beam, rows, columns);
+        partners_.resize(rows);
+        next_wrong_in_hypothesis_.resize(rows + 1);
+        next_wrong_in_reference_.resize(columns + 1);
+        targets_.resize(columns + 1);
+        steps_.resize(rows + columns);
+    }
+
+    template <typename Table>
     void search(Table& table, const Beam& beam) {
-        table.prepare(beam, hypothesis_.size(), words_.reference.size());
         table.fill(hypothesis_, 0);
-        trial_ = hypothesis_;
         for (size_t budget = kCandidateBudget;; budget -= candidates_.size()) {
             align(table);
             // The original throws away the round that spends the budget.
             if (!list_candidates(budget)) return;
-            const std::optional<Shift> shift = best_shift(table);
+            if (candidates_.empty()) return;
+            const int least =
+                beam.is_whole() ? table.distance() : words_.least_distance(hypothesis_);
+            const std::optional<Shift> shift = best_shift(table, least);
             if (!shift) return;
             script_.shifts.push_back(*shift);
             const Exchange exchange(*shift);
-            exchange.apply(hypothesis_, trial_);
-            exchange.copy(trial_, hypothesis_);
+            const auto words = hypothesis_.begin();
+            std::rotate(words + exchange.first, words + exchange.middle, words + exchange.last);
             table.fill(hypothesis_, exchange.first);
         }
     }
@@ -89,11 +123,8 @@ class ShiftSearch {
     template <typename Table>
     void align(const Table& table) {
         int i = hypothesis_words(), j = reference_words(), cost = table.distance();
-        next_wrong_in_hypothesis_.resize(i + 1);
-        next_wrong_in_reference_.resize(j + 1);
-        targets_.resize(j + 1);
         next_wrong_in_hypothesis_[i] = next_wrong_in_reference_[j] = kUnreachable;
-        script_.steps.clear();
+        Step* next_step = steps_.data() + steps_.size();
         while (i > 0 || j > 0) {
             char step = 'D';
             const bool diagonal = i > 0 && j > 0;
@@ -109,15 +140,15 @@ class ShiftSearch {
                 next_wrong_in_reference_[j] = wrong ? j : next_wrong_in_reference_[j + 1];
             }
             if (step != 'D') {
-                --i;
+                partners_[--i] = wrong ? -1 : j;
                 next_wrong_in_hypothesis_[i] = wrong ? i : next_wrong_in_hypothesis_[i + 1];
             }
             cost -= wrong;
-            script_.steps.push_back(step);
+            *--next_step = static_cast<Step>(step);
         }
         targets_[0] = 0;
-        std::ranges::reverse(script_.steps);
-        interrupt_.worked(4 * script_.steps.size());
+        first_step_ = next_step - steps_.data();
+        interrupt_.worked(4 * steps_.size());
     }
 
     // False if there are `budget` candidates or more.
@@ -128,6 +159,9 @@ class ShiftSearch {
             const int last = std::min(reference_words(), start + kFarthestShift + 1);
             for (int first = std::max(0, start - kFarthestShift); first < last; first += 64) {
                 uint64_t places = words_.window(hypothesis_[start], first) & low_bits(last - first);
+                // Most words match only where they stand, which is no place to go.
+                const auto own = static_cast<unsigned>(partners_[start] - first);
+                places &= ~(uint64_t{own < 64} << own % 64);
                 for (; places != 0; places &= places - 1) {
                     add_candidates(start, first + std::countr_zero(places));
                 }
@@ -153,17 +187,19 @@ class ShiftSearch {
         }
     }
 
+    // A shift is no better than taking its words out and putting them in. So from the `least`
+    // distance before it, most candidates are seen to lose without being tried.
     template <typename Table>
-    std::optional<Shift> best_shift(const Table& table) {
+    std::optional<Shift> best_shift(const Table& table, int least) {
         std::optional<Shift> best;
         std::tuple best_rank(table.distance(), -kUnreachable, 0, 0);  // a tie does not beat it
         for (const Candidate& candidate : candidates_) {
             const Shift shift = candidate.shift_among(hypothesis_words());
             const Exchange exchange(shift);
-            exchange.apply(hypothesis_, trial_);
-            const auto rank =
-                candidate.rank(table.distance_of(trial_, exchange.first, exchange.last));
-            exchange.copy(hypothesis_, trial_);
+            const int moved =
+                std::min(exchange.middle - exchange.first, exchange.last - exchange.middle);
+            if (moved == 0 || candidate.rank(least - 2 * moved) >= best_rank) continue;
+            const auto rank = candidate.rank(table.distance_after(hypothesis_, exchange));
             if (rank < best_rank) {
                 best_rank = rank;
                 best = shift;
@@ -176,9 +212,11 @@ class ShiftSearch {
     const Words& words_;
     Interrupt& interrupt_;
     Symbols hypothesis_;
-    Symbols trial_;  // equal to the hypothesis, except while a candidate is tried
     std::vector<int> next_wrong_in_hypothesis_, next_wrong_in_reference_;
-    std::vector<int> targets_;  // the hypothesis words aligned with the first j reference words
+    std::vector<int> targets_;   // the hypothesis words aligned with the first j reference words
+    std::vector<int> partners_;  // the reference word that each hypothesis word matches, or -1
+    std::vector<Step> steps_;    // the alignment, from `first_step_` on
+    size_t first_step_ = 0;
     std::vector<Candidate> candidates_;
     EditScript script_;
 };
@@ -195,8 +233,9 @@ class TextSearch {
         encoder_.encode(reference, words_.reference);
         words_.places.index(words_.reference, encoder_.alphabet());
         const Beam beam(hypothesis_.size(), reference_length(), kTerReach);
-        return beam.is_narrow() ? search_.run(hypothesis_, narrow_table_, beam)
-                                : search_.run(hypothesis_, wide_table_, beam);
+        if (!beam.is_narrow()) return search_.run(hypothesis_, wide_table_, beam);
+        return beam.is_whole() ? search_.run(hypothesis_, whole_table_, beam)
+                               : search_.run(hypothesis_, narrow_table_, beam);
     }
 
     size_t reference_length() const { return words_.reference.size(); }
@@ -206,6 +245,7 @@ class TextSearch {
     Symbols hypothesis_;
     PlainWords words_;
     ShiftSearch<PlainWords> search_;
+    BeamTable<WholeRows> whole_table_{WholeRows(words_.places)};
     BeamTable<BitRows> narrow_table_{BitRows(words_.places)};
     BeamTable<WideRows<PlainWords>> wide_table_{WideRows(words_)};
 };

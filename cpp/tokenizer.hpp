@@ -1,8 +1,9 @@
-// The tokenisers that need no Unicode tables. Each gives the tokens of its sacreBLEU namesake.
+// The tokenisers. Each gives the tokens of its sacreBLEU namesake.
 #pragma once
 
 #include <cstdint>
 #include <forward_list>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,11 +12,13 @@
 namespace mtgauge {
 
 enum class Splitting {
-    kSpaces,      // "none"
-    kMteval,      // "13a"
-    kChinese,     // "zh"
-    kCharacters,  // "char"
-    kChrfWords,   // the words of chrF++
+    kSpaces,       // "none"
+    kMteval,       // "13a"
+    kChinese,      // "zh"
+    kCharacters,   // "char"
+    kChrfWords,    // the words of chrF++
+    kTercom,       // TER's `normalized`
+    kTercomAsian,  // the same with `asian_support`
 };
 
 // Tokens as views of `line`, which is the text after any replacements.
@@ -34,15 +37,30 @@ class Tokenizer {
 
   private:
     std::string_view unescape(std::string_view text);
-    std::span<const uint32_t> find_stops(std::string_view text);
-    void scan(std::string_view text);
-    void detach_punctuation();
+    std::span<const std::string_view> scan(std::string_view text);
+    std::span<const std::string_view> detach_punctuation(std::span<const std::string_view> words);
 
     Splitting splitting_;
-    uint8_t kinds_[256];
-    std::vector<uint32_t> stops_;
-    std::vector<std::string_view> words_, spare_words_;
+    std::vector<std::string_view> words_, detached_;  // they only grow, so their ends are unused
     std::forward_list<std::string> rewritten_;
 };
+
+// The general categories of Unicode that "intl" tells apart.
+enum class Category : uint8_t { kUnknown, kOther, kNumber, kPunctuation, kSymbol };
+
+// The category of each code point. Those that are not `known` yet are looked up, and entered there.
+struct Categories {
+    std::span<Category> known;
+    std::function<Category(char32_t)> look_up;
+
+    Category operator[](char32_t code) const {
+        if (known[code] == Category::kUnknown) known[code] = look_up(code);
+        return known[code];
+    }
+};
+
+// "intl", mteval-v14's tokeniser: the text with spaces around symbols, and around punctuation
+// unless it stands between digits.
+std::string international_spaces(std::string_view text, const Categories& categories);
 
 }  // namespace mtgauge

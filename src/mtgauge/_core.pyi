@@ -1,10 +1,13 @@
 """The compiled kernels (`cpp/`). A column has one text a segment; a reference may be None."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+_Text = TypeVar("_Text", str, str | None)
 
 class Splitting(Enum):
     SPACES = 0
@@ -12,6 +15,20 @@ class Splitting(Enum):
     CHINESE = 2
     CHARACTERS = 3
     CHRF_WORDS = 4
+    TERCOM = 5
+    TERCOM_ASIAN = 6
+
+class Category(Enum):
+    OTHER = 1
+    NUMBER = 2
+    PUNCTUATION = 3
+    SYMBOL = 4
+
+class Smoothing(Enum):
+    NONE = 0
+    EXP = 1
+    FLOOR = 2
+    ADD_K = 3
 
 class CharacterKind(Enum):
     SPACE = 0
@@ -35,11 +52,29 @@ class Survey:
     maybe_decomposed: list[int]
     longest: int
 
+class ScriptBlocks:
+    """Blocks of code points above Latin-1, in order, as (first, last, number of their script)."""
+
+    def __init__(self, blocks: Iterable[tuple[int, int, int]], /) -> None: ...
+    def count(self, texts: Iterable[str], /) -> list[int]:
+        """The characters of each script."""
+
+    def find(self, column: Iterable[str | None], /) -> list[int]:
+        """The positions of the texts that have a character of any."""
+
 def survey(column: Sequence[object], /) -> Survey: ...
 def split_lines(data: bytes, newline: str, first: int, last: int, /) -> list[str]:
     """The lines [first, last) of UTF-8 `data`, without white space at their ends."""
 
 def tokenize(line: str, splitting: Splitting, /) -> list[str]: ...
+def join_tokens(column: Sequence[_Text], splitting: Splitting, /) -> list[_Text]:
+    """Each text as its tokens, with a space between them."""
+
+def space_international(
+    column: Sequence[_Text], look_up: Callable[[int], Category], /
+) -> list[_Text]:
+    """Each text with spaces where `intl` splits it. A code point is looked up once a process."""
+
 def cut_points(output: str, segments: Sequence[str], table: NDArray[np.uint32], /) -> list[int]:
     """Where the piece of `output` for each segment ends.
 
@@ -55,6 +90,16 @@ def bleu(
 ) -> NDArray[np.float64]:
     """Rows of hypothesis length, closest reference length, matches by order, n-grams by order."""
 
+def bleu_scores(
+    totals: NDArray[np.float64],
+    order: int,
+    smoothing: Smoothing,
+    value: float,
+    effective_order: bool,
+    /,
+) -> NDArray[np.float64]:
+    """The scores [...] of such rows [..., k], or of their sums."""
+
 def chrf(
     hypotheses: Sequence[str],
     reference: Sequence[str | None],
@@ -64,6 +109,21 @@ def chrf(
     /,
 ) -> NDArray[np.float64]:
     """Rows of hypothesis n-grams, reference n-grams and matches, for each order in turn."""
+
+def chrf_scores(
+    totals: NDArray[np.float64], orders: int, beta: float, eps_smoothing: bool, /
+) -> NDArray[np.float64]:
+    """The scores [...] of such rows [..., k], or of their sums."""
+
+def chrf_pair_scores(
+    ngrams: NDArray[np.float64],
+    reference_ngrams: NDArray[np.float64],
+    matches: NDArray[np.float64],
+    beta: float,
+    eps_smoothing: bool,
+    /,
+) -> NDArray[np.float64]:
+    """The scores [h, r] of counts [order, h, 1] and [order, 1, r], and matches [order, h, r]."""
 
 def ter(hypotheses: Sequence[str], reference: Sequence[str | None], /) -> NDArray[np.float64]:
     """Rows of edits and reference length. Words are separated by white space."""

@@ -132,6 +132,29 @@ def test_ter_of_a_document_with_known_edits():
     assert result.statistics.tolist() == [[3, 20_000]]
 
 
+def test_words_that_differ_in_one_byte_at_any_place():
+    words = [
+        "a" * at + odd + "a" * rest for at in range(26) for odd in "ab\0ÿ" for rest in range(18)
+    ]
+    random = Random(4)
+    hypotheses, references = ([" ".join(random.sample(words, 300)) for _ in range(9)] for _ in "ab")
+    assert_same(BLEU(), sacrebleu.BLEU(), hypotheses, [[text] for text in references])
+
+
+def test_more_words_than_the_table_numbers_before_it_starts_again():
+    texts = [" ".join(f"w{n}" for n in range(start, start + 500)) for start in (0, 100)]
+    rows = mtgauge.score([texts[0]] * 2000, [texts[1]] * 2000, "bleu:order=1").statistics
+    assert (rows == [500, 500, 400, 500]).all()
+
+
+@pytest.mark.parametrize("length", [22, 23, 24, 25, 26, 63, 64, 65])
+def test_ter_where_the_kind_of_table_changes(length):
+    random = Random(length)
+    pairs = [related_words(random, length, 30, 5) for _ in range(12 if length < 30 else 2)]
+    hypotheses, references = [other for _, [other] in pairs], [[text] for text, _ in pairs]
+    assert_same(TER(), sacrebleu.TER(), hypotheses, references)
+
+
 def test_lone_surrogates_are_characters_like_any_other():
     corpus = ["a\ud800b c \udfff"], [["a\ud800b d \udfff"]]
     for ours, theirs in [(BLEU, sacrebleu.BLEU), (ChrF, sacrebleu.CHRF), (TER, sacrebleu.TER)]:

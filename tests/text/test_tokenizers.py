@@ -8,6 +8,7 @@ import pytest
 import sacrebleu
 import sentencepiece
 from sacrebleu.tokenizers.tokenizer_spm import TokenizerSPM
+from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
 import mtgauge
 from mtgauge import _core
@@ -33,7 +34,7 @@ def test_awkward_text_is_split_as_sacrebleu_splits_it(name):
 
 
 @pytest.mark.kernel
-@pytest.mark.parametrize("name", ["13a", "zh"])
+@pytest.mark.parametrize("name", ["13a", "zh", "intl"])
 def test_every_short_mix_of_digits_and_marks(name):
     ours, theirs = get_tokenizer(name), original(name)
     for length in range(7):
@@ -42,10 +43,30 @@ def test_every_short_mix_of_digits_and_marks(name):
 
 
 @pytest.mark.kernel
-@pytest.mark.parametrize("name", ["13a", "zh", "char", "none"])
+@pytest.mark.parametrize("name", ["13a", "zh", "intl", "char", "none"])
 def test_every_character_of_the_basic_plane_and_some_beyond(name):
     text = "x".join(EVERY_CHARACTER[:0x10000] + EVERY_CHARACTER[0x10000::257])
     assert get_tokenizer(name)(text) == original(name)(text)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("asian", [False, True])
+def test_tercom_splits_as_sacrebleu_does(asian):
+    theirs = TercomTokenizer(normalized=True, asian_support=asian, case_sensitive=True)
+    pieces = ["'s", "a", "1", ".", "-", " ", "\n", "\t", "("]
+    texts = ["".join(mix) for length in range(5) for mix in product(pieces, repeat=length)]
+    texts.append("x".join(EVERY_CHARACTER[:0x10000]))
+    splitting = _core.Splitting.TERCOM_ASIAN if asian else _core.Splitting.TERCOM
+    assert _core.join_tokens(texts, splitting) == [theirs(text.rstrip()) for text in texts]
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("name", ["13a", "zh", "char"])
+def test_every_place_in_the_blocks_that_are_scanned_at_once(name):
+    ours, theirs = get_tokenizer(name), original(name)
+    for before, piece, after in product(range(135), ["我", "\u3000", "é", ". ", "!"], [0, 1, 20]):
+        for text in ("a" * before + piece + "b" * after, "!" * before + piece * after):
+            assert ours(text) == theirs(text), text
 
 
 @pytest.mark.kernel

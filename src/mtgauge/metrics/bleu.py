@@ -9,11 +9,12 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.word_metric import WordMetric
-from mtgauge.scores import Array, ratio
+from mtgauge.scores import Array
 from mtgauge.text.tokenizers import TextOrNone, map_texts
 
 # From Chen and Cherry 2014, "A Systematic Comparison of Smoothing Techniques".
 _SMOOTH_VALUES = {"floor": 0.1, "add-k": 1.0}
+_SMOOTHINGS = {name.lower().replace("_", "-"): s for name, s in _core.Smoothing.__members__.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,8 +75,7 @@ class BLEU(WordMetric):
         return score_all_pairs(hypotheses, references, self._prepare, kinds, score)
 
     def remark(self, totals: Array) -> str | None:
-        matches, ngrams = totals[2 : 2 + self.order], totals[2 + self.order :]
-        if ngrams[-1] > 0 or not matches.any() or self.reduce(totals) > 0:
+        if totals[-1] > 0 or not totals[2 : 2 + self.order].any() or self.reduce(totals) > 0:
             return None
         return (
             f"corpus BLEU is 0 because no output has {self.order} words, so there is no "
@@ -86,24 +86,5 @@ class BLEU(WordMetric):
         return self.tokenizer.prepare(map_texts(str.lower, column) if self.lowercase else column)
 
     def _score(self, totals: Array, *, effective_order: bool) -> Array:
-        length, reference_length = totals[..., 0], totals[..., 1]
-        precisions, present = self._precisions(totals)
-        orders = present.sum(axis=-1) if effective_order else self.order
-        with np.errstate(divide="ignore"):
-            logs = np.where(present, np.log(precisions), 0 if effective_order else -np.inf)
-        mean = np.exp(logs.sum(axis=-1) / np.maximum(orders, 1))
-        brevity = np.exp(np.minimum(0, 1 - ratio(reference_length, length)))
-        # Without a single match the score is 0, however it is smoothed.
-        return np.where(totals[..., 2] > 0, 100 * brevity * mean, 0)
-
-    def _precisions(self, totals: Array) -> tuple[Array, Array]:
-        """The smoothed precision of each order, and whether the output has n-grams of it."""
-        matches, ngrams = totals[..., 2 : 2 + self.order], totals[..., 2 + self.order :]
-        if self.smooth == "add-k":
-            added = np.where(np.arange(self.order) > 0, self.smooth_value or 0, 0)
-            matches, ngrams = matches + added, ngrams + added
-        elif self.smooth != "none" and (unmatched := matches == 0).any():
-            halving = 0.5 ** unmatched.cumsum(axis=-1)
-            credit = halving if self.smooth == "exp" else self.smooth_value or 0
-            matches = np.where(unmatched, credit, matches)
-        return ratio(matches, ngrams), np.sign(ngrams)
+        smoothing = _SMOOTHINGS[self.smooth], self.smooth_value or 0
+        return _core.bleu_scores(totals, self.order, *smoothing, effective_order)

@@ -2,17 +2,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.references import best_rows
-from mtgauge.scores import Array, ratio
+from mtgauge.scores import Array
 from mtgauge.text.tokenizers import TextOrNone, map_texts, warn_if_unsplit
-
-_EPSILON = 1e-16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +51,8 @@ class ChrF(Metric):
         )
 
     def reduce(self, totals: Array) -> Array:
-        by_order = np.moveaxis(totals, -1, 0)
-        return self._score(by_order[0::3], by_order[1::3], by_order[2::3])
+        orders = self.char_order + self.word_order
+        return _core.chrf_scores(totals, orders, self.beta, self.eps_smoothing)
 
     def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
@@ -64,31 +60,14 @@ class ChrF(Metric):
         from mtgauge.metrics.ngram_matrix import Kind, score_all_pairs
 
         def score(ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
-            if self.eps_smoothing:  # only here does it show which n-grams `statistics` leaves out
-                ngrams = np.where(reference_ngrams > 0, ngrams, 0)
-            return self._score(ngrams, reference_ngrams, matches)
+            options = self.beta, self.eps_smoothing
+            return _core.chrf_pair_scores(ngrams, reference_ngrams, matches, *options)
 
         kinds = [
             Kind(self.char_order, None, self.whitespace),
             Kind(self.word_order, _core.Splitting.CHRF_WORDS),
         ]
         return score_all_pairs(hypotheses, references, self._prepare, kinds, score)
-
-    def _score(self, ngrams: Array, reference_ngrams: Array, matches: Array) -> Array:
-        # Orders come first and are added one by one, in sacreBLEU's sequence of operations: the
-        # last bit decides between references that tie.
-        if self.eps_smoothing:
-            precisions = ratio(matches, ngrams, _EPSILON)
-            recalls = ratio(matches, reference_ngrams, _EPSILON)
-            return 100 * _in_turn(self._f_score(precisions, recalls, _EPSILON)) / len(matches)
-        orders = np.maximum(((ngrams > 0) & (reference_ngrams > 0)).sum(axis=0, dtype=np.uint8), 1)
-        precision = _in_turn(matches / np.maximum(ngrams, 1)) / orders
-        recall = _in_turn(matches / np.maximum(reference_ngrams, 1)) / orders
-        return 100 * self._f_score(precision, recall, 0)
-
-    def _f_score(self, precision: Array, recall: Array, otherwise: float) -> Array:
-        weight = self.beta**2
-        return ratio((1 + weight) * precision * recall, weight * precision + recall, otherwise)
 
     def _prepare(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
         return map_texts(str.lower, column) if self.lowercase else column
@@ -103,9 +82,3 @@ class ChrFPlusPlus(ChrF):
     checked_against = "sacreBLEU 2.6.0"
 
     word_order: int = option(2, "the longest word n-gram", between=(0, 100))
-
-
-def _in_turn(terms: Array) -> Array:
-    """The sum over the first axis, from first to last. NumPy's own sum regroups long ones."""
-    total: Array = sum(terms[1:], start=terms[0])
-    return total

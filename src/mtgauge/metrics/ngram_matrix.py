@@ -9,7 +9,7 @@ from mtgauge import _core
 from mtgauge.scores import Array
 
 _MOST_COUNTS = 1 << 23  # that the kernel makes at once, which bounds the memory
-_CACHED_COUNTS = 1 << 15  # that are scored at once, so that NumPy's temporaries stay in the cache
+_CACHED_COUNTS = 1 << 15  # that are scored at once, so that the copies stay in the cache
 
 
 class Kind(NamedTuple):

@@ -18,7 +18,6 @@ from mtgauge.feedback import warn
 from mtgauge.metric import option
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.references import edit_rate, fewest_edits
-from mtgauge.metrics.ter import normalize
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.cues import Cue, TimedText, track_of
@@ -128,7 +127,7 @@ class SubER(WordMetric):
             word = bare or word  # so a dash before a speaker's line counts
         if is_split:
             return self.tokenizer(word)
-        return normalize(word, asian=False).split() if self.cased else [word]
+        return _core.tokenize(word, _core.Splitting.TERCOM) if self.cased else [word]
 
 
 def _untimed(text: str) -> list[Cue]:

@@ -2,9 +2,11 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from mtgauge import _core
+from mtgauge._core import Splitting
 from mtgauge.corpus import Corpus
 from mtgauge.feedback import warn
 from mtgauge.metric import option
@@ -12,14 +14,11 @@ from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.edits import EditScript
+from mtgauge.text.scripts import WITHOUT_SPACES
 from mtgauge.text.tokenizers import TOKEN_LISTS, TextOrNone, are_token_lists, map_texts
 
-_ESCAPES = [("\n-", ""), ("\n", " "), ("&quot;", '"'), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")]
-_SYMBOLS = {ord(symbol): f" {symbol} " for symbol in '!"#$%&()*+/:;<=>?@[\\]^_`{|}~'}
-_WESTERN_MARKS = dict.fromkeys(map(ord, '.,?:;!"()'))
+_WESTERN_MARKS = '.,?:;!"()'
 _ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
-# Kana are missing because the original's rules for them never match.
-_IDEOGRAPHS = "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +44,8 @@ class TER(WordMetric):
 
     def fit(self, corpus: Corpus) -> Self:
         tercom_splits = self.normalized and self.asian_support and self.tokenize in ("auto", "none")
-        if tercom_splits and (not corpus.script or corpus.script.language in ("zh", "ja", "ko")):
+        written_in = {corpus.target_language, corpus.script and corpus.script.language}
+        if tercom_splits and not written_in & (WITHOUT_SPACES - {"zh", "ja"}):
             return replace(self, tokenize="none")
         return super().fit(corpus)
 
@@ -76,37 +76,20 @@ class TER(WordMetric):
         if not self.case_sensitive:
             column = map_texts(str.lower, column)
         if self.tokenize != "none":
-            tokenizer = self.tokenizer
-            column = map_texts(lambda text: " ".join(tokenizer(text)), column)
-        return map_texts(self._tercom, column) if self.normalized or self.no_punct else column
+            column = self.tokenizer.join(column)
+        return self._tercom(column)
 
     def _prepare_reference(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
         # sacreBLEU normalises references twice, which splits "it's." further than once does.
         column = self._prepare(column)
-        return map_texts(self._tercom, column) if self.normalized else column
+        return self._tercom(column) if self.normalized else column
 
-    def _tercom(self, text: str) -> str:
+    def _tercom(self, column: Sequence[TextOrNone]) -> Sequence[TextOrNone]:
+        """Tercom's optional preparation, as sacreBLEU 2.6.0 does it."""
         if self.normalized:
-            text = normalize(text.rstrip(), asian=self.asian_support)
+            splitting = Splitting.TERCOM_ASIAN if self.asian_support else Splitting.TERCOM
+            column = _core.join_tokens(column, splitting)
         if self.no_punct:
-            text = _remove_punctuation(text, asian=self.asian_support)
-        return " ".join(text.split())
-
-
-# Tercom's optional preparation of text for TER, as sacreBLEU 2.6.0 does it.
-
-
-def normalize(text: str, *, asian: bool) -> str:
-    """Undo XML escapes; split off punctuation and possessives, and with `asian` ideographs too."""
-    for escaped, plain in _ESCAPES:
-        text = text.replace(escaped, plain)
-    text = f" {text} ".translate(_SYMBOLS).replace("'s ", " 's ")
-    text = re.sub(r"([^0-9])([.,])", r"\1 \2 ", text)
-    text = re.sub(r"([.,])([^0-9])", r" \1 \2", text)
-    text = re.sub(r"(?<=[0-9])-", " - ", text)
-    return re.sub(f"[{_IDEOGRAPHS}{_ASIAN_MARKS}]", r" \g<0> ", text) if asian else text
-
-
-def _remove_punctuation(text: str, *, asian: bool) -> str:
-    text = text.translate(_WESTERN_MARKS)
-    return re.sub(f"[{_ASIAN_MARKS}]", "", text) if asian else text
+            marks = re.compile(f"[{_WESTERN_MARKS}{_ASIAN_MARKS * self.asian_support}]")
+            column = map_texts(partial(marks.sub, ""), column)
+        return column

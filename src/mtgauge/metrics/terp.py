@@ -8,7 +8,6 @@ import numpy as np
 from mtgauge import _core
 from mtgauge.corpus import Corpus
 from mtgauge.metric import option
-from mtgauge.metrics import ter
 from mtgauge.metrics.lexical_metric import LexicalMetric, Matcher, Words
 from mtgauge.metrics.limits import check_length
 from mtgauge.metrics.references import cap_rates, edit_rate, fewest_edits
@@ -69,7 +68,7 @@ class TERp(LexicalMetric):
     def split(self, texts: Sequence[str]) -> list[Words]:
         lines = list(map(" ".join, self.words(texts, lowercase=True)))
         if self.normalized:
-            lines = [ter.normalize(line, asian=False) for line in lines]
+            lines = _core.join_tokens(lines, _core.Splitting.TERCOM)
         check_length(self.name, lines, _MOST_WORDS, str.split)
         return list(map(str.split, lines))
 

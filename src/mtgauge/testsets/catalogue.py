@@ -1,22 +1,15 @@
 """Test sets by name, through sacreBLEU's catalogue and its cache (`$SACREBLEU`, ~/.sacrebleu)."""
 
-import tarfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import ModuleType
 from typing import Any
 
-from mtgauge.exceptions import InputError, LanguageError, import_extra
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.feedback import warn
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.testsets.contents import Column, Contents, labels_or_none
+from mtgauge.text.downloads import fetching, sacrebleu_module
 
 _LABELS = ("docid", "domain", "genre", "origlang")
-
-
-def sacrebleu_module(name: str, purpose: str = "A test set by name") -> ModuleType:
-    return import_extra(f"sacrebleu.{name}", "test-sets", purpose)
 
 
 def find_test_set(name: str) -> Any:
@@ -37,22 +30,6 @@ def find_pair(name: str, pair: str | None) -> Any:
     if pair not in dataset.langpairs:
         raise InputError(f"{name} has no pair {pair!r}. {suggestion(pair, dataset.langpairs)}")
     return dataset
-
-
-@contextmanager
-def fetching(name: str) -> Iterator[None]:
-    """Explain a failure of sacreBLEU to download or unpack something."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except (OSError, EOFError, SyntaxError, tarfile.TarError, SystemExit) as error:
-        cache = sacrebleu_module("utils").SACREBLEU_DIR
-        cause = "the download is not as expected" if isinstance(error, SystemExit) else error
-        raise InputError(
-            f"Cannot fetch {name}: {cause}. Check the network and the cache in {cache}, or copy "
-            "that folder from a machine that has it."
-        ) from error
 
 
 def read_named(name: str, language: str | None, wanted: list[str]) -> Contents:

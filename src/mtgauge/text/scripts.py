@@ -1,10 +1,10 @@
 """Recognising scripts in which spaces do not separate the words."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
+from mtgauge import _core
 
 LANGUAGE_NAMES = {
     "zh": "Chinese",
@@ -42,7 +42,8 @@ _BLOCKS = [
     (0xFF66, 0xFF9F, "ja"),
     (0x20000, 0x3FFFF, "zh"),
 ]
-_EDGES = np.array([edge for first, last, _ in _BLOCKS for edge in (first, last + 1)])
+_LANGUAGES = [language for language in LANGUAGE_NAMES if language != "dz"]  # it is written as "bo"
+_SCRIPTS = _core.ScriptBlocks((a, b, _LANGUAGES.index(language)) for a, b, language in _BLOCKS)
 
 # How many Latin letters a character of these scripts is worth.
 _DENSE_SCRIPTS = [
@@ -65,17 +66,11 @@ class Script(NamedTuple):
 
 def find_script(texts: Iterable[str]) -> Script | None:
     """The commonest such script in `texts`, unless it is as rare as names and quotations are."""
-    # ASCII has none of them, and encoding it would take longer than the rest.
     texts = list(texts)
-    wide = "".join([text for text in texts if not text.isascii()])
-    codes = np.frombuffer(wide.encode("utf-32-le", "surrogatepass"), dtype="<u4")
-    blocks = np.searchsorted(_EDGES, codes[codes >= _EDGES[0]], side="right")
-    in_block = np.bincount(blocks, minlength=len(_EDGES) + 1)[1::2].tolist()
-    if not any(in_block):
+    found = _SCRIPTS.count(texts)
+    if not any(found):
         return None
-    counts = dict.fromkeys(LANGUAGE_NAMES, 0)
-    for (_, _, language), count in zip(_BLOCKS, in_block, strict=True):
-        counts[language] += count
+    counts = dict(zip(_LANGUAGES, found, strict=True))
     if counts["ja"] > counts["zh"] / 10:
         counts["ja"] += counts.pop("zh")
     language = max(counts, key=counts.__getitem__)
@@ -87,6 +82,8 @@ def script_of_segments(
     columns: Collection[Sequence[str | None]], *, may_mix: bool
 ) -> Script | None:
     """Find the script of a corpus from a sample. With `may_mix`, notice segments that differ."""
+    if all(type(column) is list and not _SCRIPTS.find(column) for column in columns):
+        return None
     step = max(map(len, columns), default=0) // _SAMPLE or 1
     sample = [text for column in columns for text in column[::step] if text]
     script = find_script(sample)
@@ -98,16 +95,27 @@ def script_of_segments(
         return script._replace(mixed=others > _STRAY_SHARE * len(sample))
     for column in columns:
         for start in range(0, len(column), _CHUNK):
-            for text in _with_such_characters(column[start : start + _CHUNK]):
-                if language := segment_language(text):
-                    return Script(language, dominant=False, mixed=True)
+            for _, language in segment_languages(column[start : start + _CHUNK]):
+                return Script(language, dominant=False, mixed=True)
     return script
 
 
 def segment_language(text: str) -> str | None:
     """Give the language of a text that is mostly in such a script."""
-    script = None if text.isascii() else find_script([text])
+    script = find_script([text])
     return script.language if script and script.dominant else None
+
+
+def segment_languages(texts: Sequence[str | None]) -> Iterator[tuple[int, str]]:
+    """Give the position and the language of each text that is mostly in such a script."""
+    for at in with_such_characters(texts):
+        if language := segment_language(texts[at] or ""):
+            yield at, language
+
+
+def with_such_characters(texts: Sequence[str | None]) -> list[int]:
+    """Give the positions of the texts that have any. Most corpora have none."""
+    return _SCRIPTS.find(texts)
 
 
 def _is_in_another(language: str, text: str) -> bool:
@@ -115,18 +123,6 @@ def _is_in_another(language: str, text: str) -> bool:
     if own is None:
         return len(text.split()) >= _FEWEST_WORDS
     return own != language and (own != "zh" or len(text) >= _LONG_WITHOUT_KANA)
-
-
-def _with_such_characters(texts: Sequence[str | None]) -> list[str]:
-    """Pick the texts worth a closer look. One pass over all rules out most corpora."""
-    wide = [text for text in texts if text and not text.isascii()]
-    codes = np.frombuffer("".join(wide).encode("utf-32-le", "surrogatepass"), dtype="<u4")
-    places = np.flatnonzero(codes >= _EDGES[0])
-    places = places[np.searchsorted(_EDGES, codes[places], side="right") % 2 == 1]
-    if not len(places):
-        return []
-    ends = np.cumsum(list(map(len, wide)))
-    return [wide[at] for at in np.unique(np.searchsorted(ends, places, side="right"))]
 
 
 def count_unspaced(text: str) -> int:

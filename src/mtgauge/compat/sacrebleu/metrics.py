@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -231,13 +230,6 @@ def _tokenizer(name: str) -> tuple[str, str]:
     if name not in _MODELS:
         return name, name
 
-    from mtgauge.testsets.catalogue import fetching, sacrebleu_module
+    from mtgauge.text.downloads import describe_model, fetch_model
 
-    purpose = f"The tokeniser {name}"
-    model = sacrebleu_module("tokenizers.tokenizer_spm", purpose).SPM_MODELS[name]
-    utils = sacrebleu_module("utils", purpose)
-    path = Path(utils.SACREBLEU_DIR, "models", model["url"].rpartition("/")[2])
-    if not path.exists():
-        with fetching(f"the model of {name}"):
-            utils.download_file(model["url"], str(path))
-    return f"spm:{path}", model["signature"]
+    return f"spm:{fetch_model(name)}", describe_model(name)["signature"]

@@ -11,7 +11,8 @@ from pathlib import Path
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, suggestion
-from mtgauge.testsets.catalogue import fetching, find_pair, find_test_set, sacrebleu_module
+from mtgauge.testsets.catalogue import find_pair, find_test_set
+from mtgauge.text.downloads import fetching, sacrebleu_module
 
 
 def read_references(paths: Sequence[Sequence[str]], options: Namespace) -> list[list[str]]:
