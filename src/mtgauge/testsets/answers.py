@@ -1,9 +1,9 @@
 """Language models' remarks in whole outputs: counting them, and stripping them when asked."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import repeat
+from itertools import compress, repeat
 from typing import TYPE_CHECKING
 
 from mtgauge.corpus import Corpus
@@ -40,10 +40,13 @@ def count_remarks(
         )
         if max(flagged) < _MATTERS / 2 * _SAMPLE:
             return {}
-    checks = {
-        name: [{CHECK_OF[r.kind] for r in found} for found in _find(own, corpus, language) if found]
-        for name, own in systems.items()
-    }
+    checks: dict[str, list[set[str]]] = {name: [] for name in systems}
+    rows = zip(*systems.values(), strict=True)
+    for outputs, source, references in zip(rows, *_contexts(corpus), strict=False):
+        for text in set(outputs):  # systems often agree
+            if found := find_remarks(text, source, references, language):
+                for name in compress(systems, [own == text for own in outputs]):
+                    checks[name].append({CHECK_OF[remark.kind] for remark in found})
     counts = {
         name: {check: sum(check in each for each in own) for check in CHECK_OF.values()}
         for name, own in checks.items()
@@ -71,8 +74,13 @@ def _language(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> str | Non
 
 
 def _find(outputs: Sequence[str], corpus: Corpus, language: str | None) -> Iterator[list[Remark]]:
+    return map(find_remarks, outputs, *_contexts(corpus), repeat(language))
+
+
+def _contexts(corpus: Corpus) -> tuple[Iterable[str], Iterable[Sequence[str]]]:
+    """Give each segment's source, and its references."""
     references = corpus.segment_references() if corpus.references else repeat(())
-    return map(find_remarks, outputs, corpus.sources or repeat(""), references, repeat(language))
+    return corpus.sources or repeat(""), references
 
 
 def _follows_only_remarks(text: str, remark: Remark, remarks: Sequence[Remark]) -> bool:

@@ -8,7 +8,7 @@ than the source accounts for. What the source or a reference has too is no sign.
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -27,12 +27,14 @@ CHECK_OF: dict[Kind, str] = {
 _FENCE = re.compile(r"```+(?:[a-z]{1,12}(?=[ \t]*\n))?")
 # Joined into one line, an answer still has several spaces where its paragraphs ended.
 _BREAK = re.compile(
-    r"\s*\n\s*|\s{2,}|(?<=[.!?…\"”»)])\s|(?<=[。！？।])|\s(?=[(\[])|(?<=[.!?\"])(?=[A-Z])"
+    r"(?:(?=\s)|(?<=[。！？।.!?\"]))"  # which rules out most places at once
+    r"(?:\s*\n\s*|\s{2,}|(?<=[.!?…\"”»)])\s|(?<=[。！？।])|\s(?=[(\[])|(?<=[.!?\"])(?=[A-Z]))"
 )
 _END_OF_LINE = re.compile(r"(?<=[.!。！])\s*\n\s*")
 _COLON = re.compile(r"(?::(?!//|\d\d)|：)\**\s*")
 _ANNOUNCING = (":", "：", ":**")
 _SIGNS = ("<", "[", "```", ":", "：", "\n", "ranslat", "I ", "I'm", "I’m")
+_ANY_SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 _LONGEST_PREAMBLE = 400  # characters
 _LONGEST_LABEL = 45
 _LONGEST_REFUSAL = 150  # that is in the target language, and has no other sign
@@ -81,13 +83,14 @@ def _is_suspect(output: str, model: str, language: str | None) -> bool:
     """Rule out most outputs at a small part of the cost. `model` is a reference, or the source."""
     if len(output) > _SURPLUS * len(model) + 10:
         return True
-    for sign in _SIGNS:
-        if sign in output and output.count(sign) > model.count(sign):
+    if _ANY_SIGN.search(output):
+        for sign in _SIGNS:
+            if sign in output and output.count(sign) > model.count(sign):
+                return True
+    if not output.isascii():  # in bytes, Chinese is about as long as its translation
+        own, other = len(output.encode(errors="replace")), len(model.encode(errors="replace"))
+        if own > _SURPLUS * other + 10:
             return True
-    # In bytes, Chinese is about as long as its translation.
-    own, other = (len(text.encode(errors="replace")) for text in (output, model))
-    if own > _SURPLUS * other + 10:
-        return True
     return language != "en" and len(output) < _LONGEST_REFUSAL and _has("topic", output)
 
 
@@ -98,12 +101,18 @@ def _words() -> dict[str, list[str]]:
 
 @cache
 def _pattern(name: str, template: str = "{}") -> re.Pattern[str]:
-    flags = re.NOFLAG if name == "topic" else re.IGNORECASE  # which is ten times as slow
-    return re.compile(template.replace("{}", f"(?:{'|'.join(_words()[name])})"), flags)
+    return re.compile(template.replace("{}", f"(?:{'|'.join(_words()[name])})"), re.IGNORECASE)
+
+
+@cache
+def _lower_case_pattern(name: str) -> re.Pattern[str]:
+    """For text in lower case. To ignore case is ten times as slow."""
+    words = re.sub(r"(?<!\\)[A-Z]", lambda capital: capital[0].lower(), "|".join(_words()[name]))
+    return re.compile(rf"\b(?:{words})s?\b" if name == "input" else words)
 
 
 def _has(name: str, text: str) -> bool:
-    return bool(_pattern(name, r"\b{}s?\b" if name == "input" else "{}").search(text.lower()))
+    return bool(_lower_case_pattern(name).search(text.lower()))
 
 
 def _is_label(text: str) -> bool:
@@ -121,7 +130,7 @@ class _Answer:
     ) -> None:
         self.source, self.references, self.language = source, references, language
         self.given = "\n".join([source, *references])
-        self._is_given = cache(partial(_has, text=self.given))
+        self._in_given: dict[str, bool] = {}
         self.text = output
         self.leaks: list[Remark] = []
         if "<" in output or "[" in output:
@@ -171,6 +180,11 @@ class _Answer:
         for run in tokens.finditer(self.text):
             if run[0] not in given:
                 yield Remark("special token", *run.span())
+
+    def _is_given(self, name: str) -> bool:
+        if name not in self._in_given:
+            self._in_given[name] = _has(name, self.given)
+        return self._in_given[name]
 
     def _is_new(self, name: str, text: str) -> bool:
         """Whether the text has one of the words of a list, and the source and references none."""
