@@ -21,7 +21,7 @@ install_oracles() {
 extras() {
   "$VENV/bin/python" -c 'import tomllib
 extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]
-print(*extras["neural"], *extras["cluster"])'
+print(*extras["neural"], *extras["cluster"], *extras["torchmetrics"])'
 }
 
 download() {
@@ -35,7 +35,8 @@ jobs=($!)
 make VENV="$VENV" "$VENV/.has-test"
 "$VENV/bin/pip" install --quiet "$TORCH"
 read -ra requirements <<<"$(extras)"
-"$VENV/bin/pip" install --quiet "${requirements[@]}" accelerate # for `transformers serve`
+# accelerate is for `transformers serve` and the trainers, and TRL for the test of the reward.
+"$VENV/bin/pip" install --quiet "${requirements[@]}" accelerate trl
 for model in google-bert/bert-base-multilingual-cased FacebookAI/roberta-base google-t5/t5-small \
   HuggingFaceTB/SmolLM2-135M-Instruct; do
   download "$model" &

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from mtgauge.scoring.annotation import annotate as annotate
     from mtgauge.scoring.batches import map_batches as map_batches
     from mtgauge.scoring.run import estimate_usage as estimate_usage
+    from mtgauge.scoring.scorer import Scorer as Scorer
     from mtgauge.segmentation import resegment as resegment
     from mtgauge.stats.ranks import Significance as Significance
     from mtgauge.study import Study as Study
@@ -47,6 +48,7 @@ _HOMES = {
     "Judgments": "judgments",
     "Leaderboard": "leaderboards",
     "Metric": "metric",
+    "Scorer": "scoring.scorer",
     "Scores": "scores",
     "Significance": "stats.ranks",
     "Study": "study",
@@ -66,7 +68,7 @@ _HOMES = {
     "write_judgments": "human.formats.writing",
     "write_report": "report",
 }
-_PACKAGES = ("campaign", "confidence", "human", "meta", "smt", "suites", "tuning")
+_PACKAGES = ("campaign", "confidence", "human", "integrations", "meta", "smt", "suites", "tuning")
 __all__ = list(_HOMES)
 
 
@@ -75,7 +77,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f"mtgauge.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mtgauge' has no attribute {name!r}")
-    return getattr(import_module(f"mtgauge.{_HOMES[name]}"), name)
+    found = globals()[name] = getattr(import_module(f"mtgauge.{_HOMES[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

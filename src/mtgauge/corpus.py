@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -23,6 +22,7 @@ References: TypeAlias = (
 )
 
 _OTHER_COLUMNS = ("sources", "documents", "domains", "ids")
+_NO_INDEX = frozenset([str, list, type(None)])
 _FILE_NAME = re.compile(r"\S{1,200}\.\w+")
 
 
@@ -49,26 +49,36 @@ class Corpus:
         ids: Iterable[object] | None = None,
         language: str | None = None,
     ) -> None:
-        named = _by_column(references)
-        columns = named.values() if isinstance(named, Mapping) else [named]
-        self._index = index = _first_index([*columns, sources, documents, domains, ids])
-        sources, documents, domains, ids = (
-            _follow(column, index, f"the {name}")
-            for name, column in zip(_OTHER_COLUMNS, (sources, documents, domains, ids), strict=True)
-        )
+        index = None
+        if not _NO_INDEX.issuperset(map(type, (references, sources, documents, domains, ids))):
+            named = _by_column(references)
+            columns = named.values() if isinstance(named, Mapping) else [named]
+            index = _first_index([*columns, sources, documents, domains, ids])
+            others = zip(_OTHER_COLUMNS, (sources, documents, domains, ids), strict=True)
+            sources, documents, domains, ids = (_follow(c, index, f"the {n}") for n, c in others)
+        self._index = index
         self.references = {} if references is None else _reference_columns(references, index)
         self.sources = None if sources is None else text_column(sources, "the sources")
         self.documents = None if documents is None else _labels(documents, "the documents")
         self.domains = None if domains is None else _labels(domains, "the domains")
         self.ids = None if ids is None else _labels(ids, "the ids")
         self.language = None if language is None else parse_language(language)
+        if len(self.references) == 1 and sources is documents is domains is ids is None:
+            return
         lengths = {name: len(column) for name, column in self._columns()}
         if len(set(lengths.values())) > 1:
             counts = join_names(f"{length:,} in {name}" for name, length in lengths.items())
             raise InputError(f"The numbers of segments differ: {counts}. Give one for each.")
 
     def __len__(self) -> int:
+        for column in self.references.values():
+            return len(column)
         return next((len(column) for _, column in self._columns()), 0)
+
+    def __copy__(self) -> Self:
+        result = object.__new__(type(self))  # in a tenth of the time that `copy` would take
+        vars(result).update(vars(self))
+        return result
 
     def __getitem__(self, segments: slice) -> Self:
         return self._changed(lambda column: column[segments])
@@ -83,18 +93,20 @@ class Corpus:
             yield [text for text in texts if text is not None]
 
     def normalized(self, form: str) -> Self:
-        result = copy(self)
+        result = self.__copy__()
+        if form == "none":
+            return result
         result.references = {name: normalized(c, form) for name, c in self.references.items()}
         result.sources = None if self.sources is None else normalized(self.sources, form)
         return result
 
     def with_only_reference(self, name: str) -> Self:
-        result = copy(self)
+        result = self.__copy__()
         result.references = {name: self.references[name]}
         return result
 
     def with_documents(self, documents: Sequence[str]) -> Self:
-        result = copy(self)
+        result = self.__copy__()
         result.documents = documents
         return result
 
@@ -116,13 +128,24 @@ class Corpus:
                 yield f"the {name}", column
 
     def _changed(self, change: Callable[[Sequence[Any]], Sequence[Any]]) -> Self:
-        result = copy(self)
+        result = self.__copy__()
         result._index = None
         result.references = {name: change(column) for name, column in self.references.items()}
         for name in _OTHER_COLUMNS:
             if (column := getattr(self, name)) is not None:
                 setattr(result, name, change(column))
         return result
+
+
+def plain_corpus(references: list[str]) -> Corpus:
+    """Make the corpus of references that are known to be strings, without checking them again."""
+    corpus = _EMPTY.__copy__()
+    corpus.references = {"1": references}
+    return corpus
+
+
+def select_segments(corpus: Corpus, positions: Sequence[int]) -> Corpus:
+    return corpus._changed(lambda column: [column[at] for at in positions])
 
 
 def own_ids(corpus: Corpus) -> Sequence[str] | None:
@@ -138,15 +161,20 @@ def output_columns(
     systems = _by_column(systems)
     if not isinstance(systems, Mapping) or not all(isinstance(name, str) for name in systems):
         raise InputError('Give the systems by name, as in {"old": outputs, "new": outputs}.')
-    index = (
-        _first_index(systems.values()) if corpus is None or corpus._index is None else corpus._index
-    )
+    index = None if corpus is None else corpus._index
+    if index is None and not _NO_INDEX.issuperset(map(type, systems.values())):
+        index = _first_index(systems.values())
     return {name: text_column(_follow(texts, index, name), name) for name, texts in systems.items()}
 
 
 def in_corpus_order(values: Any, corpus: Corpus, what: str) -> Any:
     """Align a Series with the corpus. Anything else goes by position."""
     return _follow(values, corpus._index, what)
+
+
+def column_in_order(values: Any, corpus: Corpus, what: str) -> Sequence[Any]:
+    """Give the entries of a column, one a segment, in the order of the corpus."""
+    return _entries(in_corpus_order(values, corpus, what), what)
 
 
 def _first_index(columns: Iterable[Any]) -> Any:
@@ -183,12 +211,13 @@ def _follow(values: Any, index: Any, what: str) -> Any:
 
 def text_column(texts: Texts, what: str) -> Sequence[str]:
     """`texts` as a checked column. A bare string is one segment."""
-    return _checked(_entries(texts, what), what, may_be_missing=False)
+    entries = _entries(texts, what)
+    return entries if isinstance(texts, str) else _checked(entries, what, may_be_missing=False)
 
 
 def _entries(values: Any, what: str) -> Sequence[Any]:
     if isinstance(values, str):
-        if _FILE_NAME.fullmatch(values) and os.path.isfile(values):  # noqa: PTH113
+        if " " not in values and _FILE_NAME.fullmatch(values) and os.path.isfile(values):  # noqa: PTH113
             warn(f"{values!r} is taken for the text of {what}, not for a file. Give its lines.")
         return [values]
     if isinstance(values, list | LazyColumn):
@@ -228,6 +257,8 @@ def _labels(values: Iterable[object], what: str) -> Sequence[str]:
 
 
 def _reference_columns(references: References, index: Any) -> dict[str, Sequence[str | None]]:
+    if isinstance(references, str):
+        return {"1": _entries(references, "the references")}
     columns: dict[str, Sequence[Any]]
     references = _by_column(references)
     if isinstance(references, Mapping):
@@ -251,3 +282,6 @@ def _reference_columns(references: References, index: Any) -> dict[str, Sequence
 
 def _is_list(entry: object) -> bool:
     return isinstance(entry, Iterable) and not isinstance(entry, str | bytes)
+
+
+_EMPTY = Corpus()

@@ -100,8 +100,11 @@ def listening(listener: Listener) -> Iterator[None]:
 def recording(*, pass_on: bool = True) -> Iterator[Recorder]:
     """Collect a block's distinct warnings and notes. By default they are still issued."""
     recorder = Recorder(_listener.get(), pass_on=pass_on)
-    with listening(recorder):
+    token = _listener.set(recorder)
+    try:
         yield recorder
+    finally:
+        _listener.reset(token)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from mtgauge.judgments import Judgment
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.scores import Array, Mean
 from mtgauge.spec import format_spec, format_value
+from mtgauge.text.language import LanguagePair
 from mtgauge.usage import Usage
 
 T = TypeVar("T")
@@ -124,7 +125,10 @@ class Metric(ABC):
 
     def __str__(self) -> str:
         """The spec with every option, which `get_metric` reads back."""
-        return format_spec(self.name, {o.name: getattr(self, o.name) for o in options_of(self)})
+        if "_spec" not in vars(self):  # writing it takes longer than scoring a sentence
+            options = {o.name: getattr(self, o.name) for o in options_of(self)}
+            vars(self)["_spec"] = format_spec(self.name, options)
+        return str(vars(self)["_spec"])
 
     def inputs(self) -> tuple[str, ...]:
         """`needs` under these options. Once fitted, it is all that the metric reads."""
@@ -198,6 +202,10 @@ class Metric(ABC):
 
     def _asks_server(self) -> bool:
         return False
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        # Nothing is known of what a plug-in's `fit` does.
+        return looks_back(self) or not type(self).fit.__module__.startswith("mtgauge.")
 
     def _count_requests(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
         return None
@@ -273,6 +281,11 @@ def asks_server(metric: Metric) -> bool:
     return metric._asks_server()
 
 
+def learns_from_texts(metric: Metric, language: LanguagePair | None) -> bool:
+    """Whether `fit` takes more from a corpus in this language than its script and its columns."""
+    return metric._learns_from_texts(language)
+
+
 def count_requests(metric: Metric, outputs: Sequence[Sequence[str]], corpus: Corpus) -> None:
     """Add to its host's usage what the metric, not yet fitted, would ask of a server."""
     metric._count_requests(outputs, corpus)
@@ -293,6 +306,11 @@ def is_overlap(reduction: object) -> bool:
         and "reference" in reduction.inputs()
         and not runs_model(reduction)
     )
+
+
+def is_reusable(metric: Metric) -> bool:
+    """Whether it is one of our kernels, which keep nothing but their options between runs."""
+    return metric.releases_gil and type(metric).__module__.startswith("mtgauge.")
 
 
 def looks_back(metric: Metric) -> bool:

@@ -14,6 +14,7 @@ from mtgauge.exceptions import InputError
 _PIECE = re.compile(r"""(?<![^=\[,])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')|.""", re.DOTALL)
 # A class of the user's own, as module:Class or file.py:Class, and what parts it from its options.
 _OWN_CLASS = re.compile(r"\s*([\w.]+|[^=,|]+\.py):([A-Z_]\w*)\s*(?:[:,]|$)")
+_NEEDS_QUOTES = re.compile(r"""[,|\[\]"]|^['\s]|\s$|^$|='""")
 _LONGEST_NAME = 40
 
 
@@ -61,10 +62,12 @@ def format_spec(name: str, options: Mapping[str, object]) -> str:
 
 
 def format_signature(spec: str, facts: Mapping[str, object]) -> str:
-    return "|".join([spec, *(f"{key}={format_value(value)}" for key, value in facts.items())])
+    return "|".join([spec, *[f"{key}={format_value(value)}" for key, value in facts.items()]])
 
 
 def format_value(value: object) -> str:
+    if type(value) is int or (type(value) is str and value.replace(".", "").isalnum()):
+        return str(value)  # as nearly all are, in every signature
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, tuple | list):
@@ -72,7 +75,7 @@ def format_value(value: object) -> str:
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     text = str(value)
-    if re.search(r"""[,|\[\]"]|^['\s]|\s$|^$|='""", text):
+    if _NEEDS_QUOTES.search(text):
         return '"{}"'.format(text.replace('"', '""'))
     return text
 

@@ -27,7 +27,7 @@ from support import EXAMPLE, ROOT, all_commands, lines
 RECORD = Path(__file__).with_name("surface.txt")
 MODULES = [
     *("", ".human", ".campaign", ".meta", ".confidence", ".suites", ".tuning", ".smt"),
-    ".compat.sacrebleu",
+    *(".compat.sacrebleu", ".integrations"),
 ]
 
 _ONE = "invented/systems/forgetful.txt -r invented/reference.txt"

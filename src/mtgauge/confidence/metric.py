@@ -19,6 +19,7 @@ from mtgauge.io.models import model_hash
 from mtgauge.metric import Metric, option
 from mtgauge.metrics.learned import warn_of_other_language
 from mtgauge.scores import Array
+from mtgauge.text.language import LanguagePair
 
 _OUTPUT = "the output"
 
@@ -78,6 +79,9 @@ class Confidence(Metric):
         check_signals(model.setup, {_OUTPUT: []}, corpus, signals)
         warn_of_other_language(self.model, model.setup.language, corpus)
         return replace(self, fitted_parts=_Parts(model, model.setup, given))
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return self.log_probs is not None
 
     def facts(self) -> Mapping[str, object]:
         parts = self.fitted_parts

@@ -27,6 +27,7 @@ from mtgauge.judgments import ErrorSpan, Judgment
 from mtgauge.metric import Metric, option
 from mtgauge.phrases import format_count, suggestion
 from mtgauge.scores import Array
+from mtgauge.text.language import LanguagePair
 
 _OUR_FIELDS = ("model", "messages", "stream", "n", *OPTIONAL)
 
@@ -119,6 +120,9 @@ class Judge(Metric):
         own = (self.prompt, _read_text(self.prompt)) if self.prompt else None
         prompt = write_prompt(self.protocol, view.placeholders, own, self._instructions())
         return replace(self, reference=has_reference, fitted=_Fitted(prompt, view))
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return bool(self.context)
 
     def facts(self) -> Mapping[str, object]:
         if self.fitted is None:

@@ -18,6 +18,7 @@ from mtgauge.metrics.neural_metric import Case, NeuralMetric, model_card, model_
 from mtgauge.neural.languages import short_code
 from mtgauge.phrases import join_names
 from mtgauge.scores import Array
+from mtgauge.text.language import LanguagePair
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
@@ -85,6 +86,9 @@ class BERTScore(NeuralMetric):
             metric = replace(metric, baseline=metric._published_baseline(language))
         with model_lock:
             return replace(metric, fitted_idf=metric._count(corpus) if self.idf else None)
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return self.idf
 
     def facts(self) -> Mapping[str, object]:
         fitted = {"idf_hash": self.fitted_idf.digest} if self.fitted_idf else {}

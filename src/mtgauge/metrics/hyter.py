@@ -19,6 +19,7 @@ from mtgauge.metrics.resources.networks import Arc
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.edits import EditScript, edit_letters
+from mtgauge.text.language import LanguagePair
 
 _MOST_CELLS = 20_000_000
 _NO_WORD = -1
@@ -63,6 +64,9 @@ class HyTER(WordMetric):
                 for number, text in enumerate(column, 1):
                     fitted._network(text or "", f"Reference {name}, segment {number}")
         return fitted
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return self.syntax == "auto" and not self.definitions
 
     def facts(self) -> Mapping[str, object]:
         if self.definitions is None:

@@ -14,11 +14,19 @@ from mtgauge.feedback import warn
 from mtgauge.io.files import atomic_write, open_bytes
 from mtgauge.io.models import model_hash, read_model, write_model
 from mtgauge.io.resources import cache_by_file, digest
-from mtgauge.metric import Metric, asks_server, count_requests, option, runs_model
+from mtgauge.metric import (
+    Metric,
+    asks_server,
+    count_requests,
+    learns_from_texts,
+    option,
+    runs_model,
+)
 from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric, needs_trust
 from mtgauge.scores import Array
 from mtgauge.spec import format_value, parse_spec, unquote
+from mtgauge.text.language import LanguagePair
 
 if TYPE_CHECKING:
     from mtgauge.metrics.encoder import Encoder
@@ -151,6 +159,9 @@ class Learned(Metric):
                 encoder = Encoder.named(model.head.encoder)
             head = encoder, model.head.inputs, _read_head(self.model, model.head)
         return replace(self, fitted_parts=_Parts(model, metrics, head))
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return any(learns_from_texts(metric, language) for _, metric in self._metrics())
 
     def facts(self) -> Mapping[str, object]:
         return {"hash": model_hash(self.content)}

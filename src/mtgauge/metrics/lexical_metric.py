@@ -25,7 +25,7 @@ from mtgauge.scores import Array
 from mtgauge.text import links
 from mtgauge.text.base_forms import snowball_version, stemmer
 from mtgauge.text.function_words import function_words, guess_language
-from mtgauge.text.language import base_language, parse_language
+from mtgauge.text.language import LanguagePair, base_language, parse_language
 from mtgauge.text.links import STAGES, Link, PhraseMatcher
 
 Words = list[str]
@@ -82,6 +82,9 @@ class LexicalMetric(WordMetric):
         placed = replace(self, language=language_of(self.name, self.language, corpus))
         fitted = replace(placed, stages=placed._choose_stages())
         return super(LexicalMetric, fitted).fit(corpus)
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return self.language == "auto" and language is None
 
     def facts(self) -> Mapping[str, object]:
         facts = dict(super().facts())

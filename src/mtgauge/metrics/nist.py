@@ -13,6 +13,7 @@ from mtgauge.exceptions import InputError
 from mtgauge.metric import option
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array, ratio
+from mtgauge.text.language import LanguagePair
 
 Ngram = tuple[str, ...]
 
@@ -46,6 +47,9 @@ class NIST(WordMetric):
                 counts.update(self._ngrams(words))
                 counts[()] += len(words)
         return replace(fitted, counts=counts)
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return True
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         if not self.counts:

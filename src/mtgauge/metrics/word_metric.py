@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from mtgauge.corpus import Corpus
-from mtgauge.metric import Metric, option
+from mtgauge.metric import Metric, is_reusable, option
 from mtgauge.text.tokenizers import (
     NAMES,
     Tokenizer,
@@ -33,7 +33,11 @@ class WordMetric(Metric):
         chosen = choose_tokenizer(
             self.name, self.tokenize, self.usual_tokenizer, corpus.target_language, corpus.script
         )
-        return replace(self, tokenize=chosen)
+        if not is_reusable(self):
+            return replace(self, tokenize=chosen)
+        # Checking the options of a copy takes longer than scoring a sentence.
+        copies: dict[str, Self] = vars(self).setdefault("_copies", {})
+        return copies.get(chosen) or copies.setdefault(chosen, replace(self, tokenize=chosen))
 
     def facts(self) -> Mapping[str, object]:
         return self.tokenizer.facts

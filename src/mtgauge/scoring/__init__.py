@@ -1,10 +1,8 @@
 """Scoring systems with metrics."""
 
-from dataclasses import replace
-
 from mtgauge.corpus import Corpus, References, Texts, text_column
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.feedback import recording, warn
 from mtgauge.metric import Metric
 from mtgauge.scores import Array, Scores
 from mtgauge.scoring.execution import Execution
@@ -30,13 +28,14 @@ def score(
     such as "bleu:order=2", or a signature. `normalize` is "nfc" or "nfkc". Bad input raises
     `InputError`, and doubtful input issues an `InputWarning`.
     """
-    with recorded_warnings() as warnings:
+    with recording() as recorder:
         corpus = as_corpus(references, sources=sources, language=language)
         results = score_systems(
             {"the output": hypotheses}, corpus, [metric], normalize=normalize, execution=execution
         )
-    [[scores]] = [by_system.values() for by_system in results.values()]
-    return replace(scores, warnings=warnings)
+    scores = results.popitem()[1]["the output"]
+    object.__setattr__(scores, "warnings", recorder.messages)  # no one else has seen it yet
+    return scores
 
 
 def pairwise(

@@ -1,6 +1,7 @@
 """Going over the corpus shard by shard, so that memory need not grow with it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -26,6 +27,7 @@ T = TypeVar("T")
 # enough to keep a cluster busy on one test set.
 MODEL_SHARD_OUTPUTS = 512
 _UNEVEN = 0.01  # of the segments: by so many more may one system lack scores than another
+_NOTHING = np.zeros(())
 
 
 class RunningSum:
@@ -34,21 +36,22 @@ class RunningSum:
     def __init__(self, segments: int, *, keep_rows: bool) -> None:
         self._segments = segments
         self._keep_rows = keep_rows
-        self.totals: Array = np.zeros(())
+        self.totals: Array = _NOTHING
         self.rows: Array | None = None
         self.undefined: list[int] = []
         self.gaps = 0
 
     def add(self, start: int, rows: Array) -> list[int]:
         """Add a shard's rows. Those with NaN count as 0, and their positions are returned."""
-        sums, undefined = np.einsum("ij->j", rows), []  # several times faster than sum()
-        if not np.isfinite(sums).all():
+        # On many rows einsum is several times faster than sum(), but it is slow to start.
+        sums, undefined = rows[0].copy() if len(rows) == 1 else np.einsum("ij->j", rows), []
+        if not math.isfinite(sum(sums.tolist())):
             is_defined = np.asarray(np.isfinite(rows).all(axis=1))
             rows = np.where(is_defined[:, None], rows, 0)
             sums, undefined = rows.sum(axis=0), (start + np.flatnonzero(~is_defined)).tolist()
             self.undefined += undefined if self._keep_rows else []
             self.gaps += len(undefined)
-        self.totals = self.totals + sums
+        self.totals = sums if self.totals is _NOTHING else self.totals + sums
         if self._keep_rows and len(rows) == self._segments:
             self.rows = rows
         elif self._keep_rows:
@@ -79,6 +82,13 @@ class Passes:
 
     def run(self, metrics: Sequence[Metric], shard_segments: int) -> Outcome:
         """The sums by metric and system, and the findings in the texts, which are reported."""
+        is_small = self._length <= shard_segments and self._execution.cluster is None
+        if is_small and not any(map(runs_model, metrics)):
+            # For one sentence, the threads and generators would take longer than all the rest.
+            shard = self._shard(0, shard_segments)
+            result = score_shard(metrics, self._execution, shard, inspects=True)
+            progress("Scoring", self._length, self._length)
+            return self._add_up(metrics, [(0, result)])
         with self._connected():
             quick, findings = self._quick([m for m in metrics if not runs_model(m)], shard_segments)
             return [self._model(m) if runs_model(m) else quick.pop(0) for m in metrics], findings
@@ -171,19 +181,25 @@ class Passes:
         size: int,
         threads: int | None,
     ) -> Outcome:
+        return self._add_up(metrics, self._shards(task, score, size, threads))
+
+    def _add_up(
+        self, metrics: Sequence[Metric], results: Iterable[tuple[int, ShardResult]]
+    ) -> Outcome:
         length = self._length
         sums = [
             [RunningSum(length, keep_rows=self._keep_rows) for _ in self._systems] for _ in metrics
         ]
         findings = Findings()
-        for start, (statistics, found) in self._shards(task, score, size, threads):
+        for start, (statistics, found) in results:
             for metric, by_system, own in zip(metrics, sums, statistics, strict=True):
                 for name, running, rows in zip(self._systems, by_system, own, strict=True):
                     if undefined := running.add(start, np.asarray(rows, dtype=float)):
                         problem = f"{metric.name} has no score for {{segments}}. They are left out."
                         findings.flag(problem, name, undefined)
             findings.merge(found)
-        findings.report(own_ids(self._corpus))
+        if findings:
+            findings.report(own_ids(self._corpus))
         return sums, findings
 
     def _shards(

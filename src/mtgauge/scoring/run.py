@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
 from mtgauge._version import __version__
 from mtgauge.corpus import Corpus, Texts, output_columns
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, asks_server, count_requests, finalize, looks_back
+from mtgauge.metric import Metric, asks_server, count_requests, finalize, is_reusable, looks_back
 from mtgauge.phrases import join_names
 from mtgauge.registry import get_metric
 from mtgauge.scores import Scores, ScoresByMetric
@@ -25,6 +24,10 @@ from mtgauge.usage import Usage
 # Fixed, so that sums are added up alike however many workers there are.
 SHARD_SEGMENTS = 4096
 
+# Reading a spec takes longer than scoring a sentence.
+_recent: dict[str, "Request"] = {}
+_MOST_RECENT = 256
+
 
 @dataclass(frozen=True)
 class Request:
@@ -33,10 +36,20 @@ class Request:
     typed: str
     metric: Metric
     claims: Mapping[str, str]
+    name: str  # as it was typed
 
-    @classmethod
-    def of(cls, spec: str | Metric) -> Self:
-        return cls(str(spec), get_metric(spec), parse_spec(str(spec)).facts)
+    @staticmethod
+    def of(spec: str | Metric) -> "Request":
+        if isinstance(spec, str) and (known := _recent.get(spec)):
+            return known
+        metric = get_metric(spec)
+        name, _, claims = parse_spec(str(spec))
+        request = Request(str(spec), metric, claims, name)
+        if isinstance(spec, str) and is_reusable(metric):
+            if len(_recent) >= _MOST_RECENT:
+                _recent.clear()
+            _recent[spec] = request
+        return request
 
     def form(self, normalize: str | None) -> str:
         """The Unicode form to score in: the one that is asked for, or else the signature's."""
@@ -45,9 +58,10 @@ class Request:
     def sign(self, fitted: Metric, facts: Mapping[str, object], form: str) -> str:
         """The signature of a run. Warns where it belies the claims."""
         run_facts = {**facts, "normalize": form, "version": __version__}
-        _check_claims(self, run_facts)
+        if self.claims:
+            _check_claims(self, run_facts)
         # A metric that was named as module:Class is found again only under that name.
-        name = parse_spec(self.typed).name
+        name = self.name
         spec = name + str(fitted).removeprefix(fitted.name) if ":" in name else str(fitted)
         return format_signature(spec, run_facts)
 
@@ -132,7 +146,7 @@ def _score_in_form(
                 *(request.typed, signature, metric, s.totals, s.rows),
                 undefined=s.undefined,
                 usage=deepcopy(execution.usage)
-                if execution.usage and asks_server(metric)
+                if asks_server(metric) and execution.usage
                 else None,
             )
             for name, s in zip(systems, by_system, strict=True)

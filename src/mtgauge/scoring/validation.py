@@ -1,6 +1,6 @@
 """What must hold before texts are scored, and what their owner should hear about them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -46,6 +46,9 @@ def check_same_facts(metric: Metric, facts: Mapping[str, object]) -> None:
 def check_lengths(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
     if not systems:
         raise InputError("There is no system to score. Give the output of at least one.")
+    length = len(corpus)
+    if length and {*map(len, systems.values())} == {length}:
+        return
     for name, outputs in systems.items():
         if len(outputs) != len(corpus) and corpus.references:
             raise InputError(
@@ -69,11 +72,15 @@ def check_lengths(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
 class Findings:
     """What was noticed, by kind and by system or reference: how often, and the first places."""
 
-    counts: Counter[tuple[_Kind, str]] = field(default_factory=Counter)
-    places: dict[tuple[_Kind, str], list[int]] = field(default_factory=lambda: defaultdict(list))
+    counts: dict[tuple[_Kind, str], int] = field(default_factory=dict)
+    places: dict[tuple[_Kind, str], list[int]] = field(default_factory=dict)
     references_a_segment: set[int] = field(default_factory=set)
     # What metrics have flagged, by problem and system: how often, and the first places.
     flags: dict[tuple[str, str], tuple[int, tuple[int, ...]]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to report."""
+        return bool(self.counts or self.flags)
 
     @property
     def reference_count(self) -> int | str:
@@ -81,8 +88,12 @@ class Findings:
 
     def add(self, kind: _Kind, name: str, start: int, positions: Sequence[int]) -> None:
         if positions:
-            self.counts[kind, name] += len(positions)
-            self.places[kind, name] += [start + position for position in positions[:_EXAMPLES]]
+            places = [start + position for position in positions[:_EXAMPLES]]
+            self._count((kind, name), len(positions), places)
+
+    def _count(self, key: tuple[_Kind, str], count: int, places: list[int]) -> None:
+        self.counts[key] = self.counts.get(key, 0) + count
+        self.places[key] = (self.places.get(key, []) + places)[:_EXAMPLES]
 
     def flag(self, problem: str, name: str, places: Sequence[int], count: int = 0) -> None:
         so_far, first = self.flags.get((problem, name), (0, ()))
@@ -92,9 +103,8 @@ class Findings:
     def merge(self, later: Self) -> None:
         for (problem, name), (count, first) in later.flags.items():
             self.flag(problem, name, first, count)
-        self.counts += later.counts
-        for key, places in later.places.items():
-            self.places[key] = (self.places[key] + places)[:_EXAMPLES]
+        for key, count in later.counts.items():
+            self._count(key, count, later.places[key])
         self.references_a_segment |= later.references_a_segment
 
     def report(self, ids: Sequence[str] | None = None) -> None:
@@ -125,9 +135,24 @@ class Findings:
             warn(Host.describe(problem, join_names(names), first, count))
 
 
+def is_plain(column: object) -> bool:
+    """Whether it is a list of texts in which `inspect_shard` has nothing to find."""
+    if type(column) is not list:
+        return False
+    survey = _core.survey(column)
+    return survey.longest <= LONGEST_SEGMENT and not (
+        survey.missing or survey.not_text or survey.blank or survey.maybe_decomposed
+    )
+
+
 def inspect_shard(systems: Mapping[str, Sequence[str]], shard: Corpus, start: int) -> Findings:
     """Look over the segments from `start` on. Raises for what cannot be scored at all."""
     findings = Findings()
+    columns = [*shard.references.values(), *systems.values()]
+    columns += [] if shard.sources is None else [shard.sources]
+    if len(shard.references) == 1 and all(map(is_plain, columns)):
+        findings.references_a_segment = {1}
+        return findings
     if shard.sources is not None:
         _survey(shard.sources, "the source", start)
     missing: Counter[int] = Counter()

@@ -1,7 +1,7 @@
 """Language codes as people write them."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
@@ -21,7 +21,12 @@ class LanguagePair(NamedTuple):
 
 def parse_language(text: str) -> LanguagePair:
     """Read `de-en`, `en:fr-CA`, `en-zh_CN`, `eng_Latn-zho_Hans`, or a target alone (`pt-BR`)."""
-    tags = str(text).split(":") if ":" in str(text) else _split_at_hyphens(str(text))
+    return _parse_language(str(text))
+
+
+@lru_cache(maxsize=1024)
+def _parse_language(text: str) -> LanguagePair:
+    tags = text.split(":") if ":" in text else _split_at_hyphens(text)
     if len(tags) > 2 or not all(_TAG.fullmatch(tag) for tag in tags):
         raise InputError(
             f"Cannot read the language {text!r}. Give the codes of the source and the target, "
@@ -30,6 +35,7 @@ def parse_language(text: str) -> LanguagePair:
     return LanguagePair(tags[0] if len(tags) == 2 else None, tags[-1])
 
 
+@lru_cache(maxsize=1024)
 def base_language(tag: str) -> str:
     """Drop a tag's script and region: `zh-Hant`, `ZH_cn` and `zho_Hans` all give `zh`."""
     code = re.split(r"[-_]", tag)[0].lower()

@@ -15,6 +15,7 @@ from mtgauge.metrics.references import mean_rows
 from mtgauge.metrics.resources.wordnet import WordNetGraph
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
+from mtgauge.text.language import LanguagePair
 from mtgauge.text.links import places_of
 
 Words = list[str]
@@ -68,6 +69,9 @@ class ATEC(SynonymMetric, WordMetric):
             holders.update(word for words in fitted._split(references) for word in set(words))
             total += len(references)
         return replace(fitted, fitted_rarity={w: math.log(total / n) for w, n in holders.items()})
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return True
 
     def facts(self) -> Mapping[str, object]:
         weights = sorted((self.fitted_rarity or {}).items())

@@ -28,6 +28,7 @@ from mtgauge.metrics.resources.frames import (
 )
 from mtgauge.phrases import suggestion
 from mtgauge.scores import Array
+from mtgauge.text.language import LanguagePair
 
 if TYPE_CHECKING:
     from mtgauge.neural.runtime import Runtime
@@ -122,6 +123,9 @@ class MEANT(ParsedMetric, EncoderMetric):
             for reference in fitted._find_frames([text for row in rows for text in row]):
                 weights.add(reference)
         return replace(fitted, fitted_weights=weights)
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return self.judgments is None
 
     def with_parser(self, corpus: Corpus) -> Self:
         if not self.frames:

@@ -8,13 +8,22 @@ from typing import Any, ClassVar, Self
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric, asks_server, count_requests, option, runs_model
+from mtgauge.metric import (
+    Metric,
+    asks_server,
+    count_requests,
+    learns_from_texts,
+    looks_back,
+    option,
+    runs_model,
+)
 from mtgauge.metrics.lexical_metric import Matcher, language_of
 from mtgauge.metrics.resources.word_lists import Thesaurus, read_synonym_list
 from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet_graph
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
 from mtgauge.text.base_forms import snowball_version, stemmer
+from mtgauge.text.language import LanguagePair
 from mtgauge.text.links import STEM, SYNONYM
 
 MOST_WORDS = 1000  # in a segment: these metrics compare every word with every other
@@ -43,6 +52,11 @@ class LanguageMetric(PaperMetric):
     def fit(self, corpus: Corpus) -> Self:
         placed = replace(self, language=language_of(self.name, self.language, corpus))
         return super(LanguageMetric, placed).fit(corpus)
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return (self.language == "auto" and language is None) or super()._learns_from_texts(
+            language
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +135,9 @@ class Combination(PaperMetric):
 
     def fit(self, corpus: Corpus) -> Self:
         return replace(self, metrics=tuple(metric.fit(corpus) for metric in self.metrics))
+
+    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
+        return looks_back(self) or any(learns_from_texts(m, language) for m in self.metrics)
 
     def facts(self) -> Mapping[str, object]:
         """The facts of the combined metrics, each after its metric's number in the list."""
