@@ -1,4 +1,4 @@
-"""BLEU, chrF, TER and `compare`, beside sacreBLEU and bleuscore."""
+"""BLEU, chrF, TER and `compare`, beside sacreBLEU, bleuscore and fastchrf."""
 
 import json
 import re
@@ -8,19 +8,22 @@ import warnings
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import bleuscore
+import fastchrf
+import numpy as np
 import sacrebleu
 
 import mtgauge
 from harness import (
     DATA,
+    best_times,
     cpu_times,
     duration,
     lines,
     main,
     median_runs,
-    race,
     report,
     report_speedup,
     require_equal,
@@ -30,32 +33,121 @@ from harness import (
 FOLDER = DATA / "wmt22" / "de-en"
 REFERENCE = FOLDER / "ref.A.txt"
 SYSTEM = FOLDER / "systems" / "Online-A.txt"
+CHINESE = DATA / "wmt22" / "en-zh"
+
+
+def sacrebleu_metric(kind: str, **options: Any) -> Any:
+    """A new metric, whose tokenisers have forgotten the lines that they have split."""
+    metric = getattr(sacrebleu, kind)(**options)
+    tokenizer = getattr(metric, "tokenizer", None)
+    for own in (tokenizer, getattr(tokenizer, "_post_tokenizer", None)):
+        getattr(type(own).__call__, "cache_clear", lambda: None)()
+    return metric
 
 
 def in_process() -> None:
-    hypotheses, references = lines(SYSTEM), lines(REFERENCE)
+    german = lines(SYSTEM), lines(REFERENCE)
+    chinese = lines(CHINESE / "systems" / "Online-W.txt"), lines(CHINESE / "ref.A.txt")
 
-    def sacrebleu_score(make: type[sacrebleu.metrics.base.Metric], **options: int) -> float:
-        # A new metric each time: an old one would answer from its cache of tokenised lines.
-        return make(**options).corpus_score(hypotheses, [references]).score
+    def ours(spec: str, outputs: list[str], references: list[str]) -> float:
+        return mtgauge.score(outputs, references, spec).score
 
-    def our_score(metric: str) -> float:
-        return mtgauge.score(hypotheses, references, metric).score
+    def theirs(kind: str, options: Any, outputs: list[str], references: list[str]) -> float:
+        return sacrebleu_metric(kind, **options).corpus_score(outputs, [references]).score
 
-    peers = {
-        "bleu": (partial(sacrebleu_score, sacrebleu.BLEU), 120),
-        "chrf": (partial(sacrebleu_score, sacrebleu.CHRF), 200),
-        "chrf++": (partial(sacrebleu_score, sacrebleu.CHRF, word_order=2), 150),
-        "ter": (partial(sacrebleu_score, sacrebleu.TER), 800),
-    }
-    for metric, (peer, target) in peers.items():
-        race(f"`mtgauge.score`, {metric}", partial(our_score, metric), "sacreBLEU", peer, target, 5)
+    def bleuscore_score(outputs: list[str], references: list[str]) -> float:
+        return 100 * bleuscore.compute([[r] for r in references], outputs, max_order=4)["bleu"]
 
-    def bleuscore_score() -> float:
-        return 100 * bleuscore.compute(nested, hypotheses, max_order=4)["bleu"]
+    races = [
+        ("bleu", german, "sacreBLEU", partial(theirs, "BLEU", {}), 200),
+        ("bleu", german, "bleuscore", bleuscore_score, 10),
+        ("chrf", german, "sacreBLEU", partial(theirs, "CHRF", {}), 300),
+        ("chrf++", german, "sacreBLEU", partial(theirs, "CHRF", {"word_order": 2}), 200),
+        ("ter", german, "sacreBLEU", partial(theirs, "TER", {}), 1100),
+        (
+            "ter:normalized=true",
+            german,
+            "sacreBLEU",
+            partial(theirs, "TER", {"normalized": True}),
+            400,
+        ),
+        ("bleu:tokenize=zh", german, "sacreBLEU", partial(theirs, "BLEU", {"tokenize": "zh"}), 160),
+        (
+            "bleu:tokenize=zh",
+            chinese,
+            "sacreBLEU",
+            partial(theirs, "BLEU", {"tokenize": "zh"}),
+            160,
+        ),
+        (
+            "bleu:tokenize=intl",
+            german,
+            "sacreBLEU",
+            partial(theirs, "BLEU", {"tokenize": "intl"}),
+            60,
+        ),
+    ]
+    for spec, texts, name, peer, target in races:
+        rounds = 2 if spec.startswith("ter") else 5
+        (seconds, score), (slower, expected) = best_times(
+            [partial(ours, spec), peer], texts, rounds
+        )
+        require_equal(score, expected)
+        work = f"`mtgauge.score`, {spec}{', English–Chinese' * (texts is chinese)}"
+        report_speedup(work, seconds, name, slower, target)
 
-    nested = [[reference] for reference in references]
-    race("`mtgauge.score`, bleu", partial(our_score, "bleu"), "bleuscore", bleuscore_score, 10)
+
+def small_batches() -> None:
+    """The time of one call. sacreBLEU's metric is made once, as our `Scorer` is."""
+    texts = [column[:: len(column) // 480][:480] for column in (lines(SYSTEM), lines(REFERENCE))]
+    bleu, chrf = mtgauge.Scorer("bleu"), mtgauge.Scorer("chrf")
+
+    def in_calls(size: int, call: Any, outputs: list[str], references: list[str]) -> list[Any]:
+        starts = range(0, len(outputs), size)
+        return [call(outputs[at : at + size], references[at : at + size]) for at in starts]
+
+    def sentences(kind: str, outputs: list[str], references: list[str]) -> list[list[float]]:
+        metric = sacrebleu_metric(kind, **({"effective_order": True} if kind == "BLEU" else {}))
+        pairs = zip(outputs, references, strict=True)
+        return [[metric.sentence_score(output, [goal]).score for output, goal in pairs]]
+
+    def our_score(outputs: list[str], references: list[str]) -> Any:
+        return mtgauge.score(outputs, references, "bleu").segments
+
+    def fastchrf_scores(outputs: list[str], references: list[str]) -> list[float]:
+        matrices = fastchrf.pairwise_chrf([[text] for text in outputs], [[r] for r in references])
+        return [matrix[0][0] for matrix in matrices]
+
+    races = [
+        ("`mtgauge.score`, bleu", our_score, 1, "sacreBLEU", partial(sentences, "BLEU"), 1),
+        ("`Scorer`, bleu", bleu, 1, "sacreBLEU", partial(sentences, "BLEU"), 3),
+        ("`Scorer`, chrf", chrf, 1, "sacreBLEU", partial(sentences, "CHRF"), 10),
+        ("`Scorer`, chrf", chrf, 1, "fastchrf", partial(in_calls, 1, fastchrf_scores), 1),
+        ("`Scorer`, bleu", bleu, 16, "sacreBLEU", partial(sentences, "BLEU"), 15),
+        ("`Scorer`, chrf", chrf, 16, "sacreBLEU", partial(sentences, "CHRF"), 50),
+        ("`Scorer`, chrf", chrf, 16, "fastchrf", partial(in_calls, 16, fastchrf_scores), 1),
+    ]
+    for work, call, size, name, peer, target in races:
+        (ours, found), (theirs, expected) = best_times(
+            [partial(in_calls, size, call), peer], texts, 5
+        )
+        require_equal(np.abs(np.concatenate(found) - np.concatenate(expected)).max(), 0)
+        calls = len(texts[0]) / size
+        report_speedup(f"{work}, {size} a call", ours / calls, name, theirs / calls, target)
+
+    def corpus_score(outputs: list[str], references: list[str]) -> float:
+        return 100 * bleuscore.compute([[r] for r in references], outputs, max_order=4)["bleu"]
+
+    # bleuscore has no sentence scores with sacreBLEU's smoothing, so each batch is a corpus.
+    works = [mtgauge.Scorer("bleu:smooth=none").corpus_score, corpus_score]
+    (ours, found), (theirs, expected) = best_times(
+        [partial(in_calls, 16, w) for w in works], texts, 5
+    )
+    require_equal(np.abs(np.subtract(found, expected)).max(), 0)
+    calls = len(texts[0]) / 16
+    report_speedup(
+        "`Scorer.corpus_score`, bleu, 16 a call", ours / calls, "bleuscore", theirs / calls, 1
+    )
 
 
 def paragraphs() -> None:
@@ -154,4 +246,5 @@ def _repeated(path: Path, count: int, folder: Path) -> Path:
 
 
 if __name__ == "__main__":
-    main(in_process, paragraphs, compare, start_up, many_lines, long_line)
+    warnings.simplefilter("ignore", mtgauge.InputWarning)
+    main(in_process, small_batches, paragraphs, compare, start_up, many_lines, long_line)

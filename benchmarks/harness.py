@@ -1,5 +1,6 @@
 """What all benchmarks share: the data, the clocks, and a table of results against targets."""
 
+import math
 import os
 import statistics
 import subprocess
@@ -49,6 +50,25 @@ def cpu_times(works: Sequence[Callable[[], Any]], rounds: int) -> list[tuple[flo
     return list(zip(map(statistics.median, times), results, strict=True))
 
 
+def best_times(
+    works: Sequence[Callable[..., Any]], columns: Sequence[list[str]], rounds: int
+) -> list[tuple[float, Any]]:
+    """The least CPU seconds and the result of each `work(*columns)`, in turns as for `cpu_times`.
+
+    Every run gets new strings, as Python keeps the hash and the UTF-8 of those that were used.
+    """
+    best: list[tuple[float, Any]] = [(math.inf, None)] * len(works)
+    for _ in range(rounds):
+        for n, work in enumerate(works):
+            turn_ends = time.process_time() + 0.1
+            while time.process_time() < turn_ends:
+                fresh = ["\n".join(column).split("\n") for column in columns]
+                start = time.process_time()
+                result = work(*fresh)
+                best[n] = min(best[n][0], time.process_time() - start), result
+    return best
+
+
 def run(program: str, *arguments: object) -> Run:
     """Wall time and peak memory of a whole process of a program in this environment."""
     command = [sys.executable, "-c", _LAUNCHER, PROGRAMS / program, *map(str, arguments)]
@@ -85,6 +105,8 @@ def require_equal(ours: float, theirs: float, tolerance: float = 1e-9) -> None:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} µs"
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 

@@ -7,6 +7,7 @@ CPU time leaves out loading the model. `agreement [SEGMENTS]` is slow, so it run
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -56,31 +57,73 @@ def peer(name: str, texts: dict[str, Any], folder: str = "") -> dict[str, Any]:
 
 
 def race(
-    work: str, spec: str, texts: dict[str, Any], peers: dict[str, Any], **goals: float
+    work: str,
+    spec: str,
+    texts: dict[str, Any],
+    name: str,
+    folder: str = "",
+    rounds: int = 2,
+    **goal: float,
 ) -> None:
+    """Take turns with one way to call the peer, and compare each side's best run."""
+    [(way, target)] = goal.items()
     corpus = mtgauge.Corpus(texts["references"], sources=texts["sources"])
-    mtgauge.score("Load", "the model", spec, "first", execution=AFRESH)
-    start = time.process_time()
-    results = score_systems(texts["systems"], corpus, [spec], execution=AFRESH)[spec]
-    seconds = time.process_time() - start
-    ours = np.concatenate([scores.segments for scores in results.values()])
-    for way, goal in goals.items():
-        require_equal(np.abs(ours - peers[way]["scores"]).max(), 0, 1e-5)
-        name, theirs = peers[way]["name"], peers[way]["seconds"]
-        report_speedup(f"{work}, 9 systems × {len(corpus)} lines", seconds, name, theirs, goal)
+    ours, theirs = [], []
+    for _ in range(rounds):
+        found = peer(name, {**texts, "way": way}, folder)[way]
+        theirs.append(found["seconds"])
+        mtgauge.score("Load", "the model", spec, "first", execution=AFRESH)
+        start = time.process_time()
+        results = score_systems(texts["systems"], corpus, [spec], execution=AFRESH)[spec]
+        ours.append(time.process_time() - start)
+        scores = np.concatenate([own.segments for own in results.values()])
+        require_equal(np.abs(scores - found["scores"]).max(), 0, 1e-5)
+    work = f"{work}, 9 systems × {len(corpus)} lines"
+    report_speedup(work, min(ours), found["name"], min(theirs), target)
 
 
 def bertscore() -> None:
     texts = sample(40)
-    peers = peer("bertscore", texts)
-    race("BERTScore, roberta-base", BERTSCORE, texts, peers, per_system=2.5, single_call=1.3)
+    race("BERTScore, roberta-base", BERTSCORE, texts, "bertscore", single_call=1.3)
+
+
+def bertscore_by_system() -> None:
+    race("BERTScore, roberta-base", BERTSCORE, sample(40), "bertscore", rounds=1, per_system=2.5)
+
+
+def products() -> None:
+    """The share of BERTScore's time in matrix products, and what half precision gains."""
+    import torch
+
+    texts = sample(12)
+    corpus = mtgauge.Corpus(texts["references"])
+
+    def measure(spec: str) -> tuple[float, Any]:
+        start = time.process_time()
+        results = score_systems(texts["systems"], corpus, [spec], execution=AFRESH)[spec]
+        return time.process_time() - start, np.array([s.segments for s in results.values()])
+
+    mtgauge.score("Load", "the model", BERTSCORE, execution=AFRESH)
+    with torch.profiler.profile() as profile, torch.profiler.record_function("all"):
+        measure(BERTSCORE)
+    times = {event.key: event.self_cpu_time_total for event in profile.key_averages()}
+    inside = sum(t for key, t in times.items() if re.search("mm$|linear|dot_product", key))
+    share = f"{inside / sum(times.values()):.0%} of the time"
+    report("BERTScore's matrix products", share, "", "", "", True)
+    if not (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()):
+        report("precision=bf16", "this processor lacks it", "", "", "", True)
+        return
+    half = f"{BERTSCORE},precision=bf16"
+    mtgauge.score("Load", "the model", half, execution=AFRESH)
+    (ours, scores), (theirs, expected) = measure(half), measure(BERTSCORE)
+    work = f"precision=bf16, within {np.abs(scores - expected).max():.0e}"
+    report_speedup(work, ours, "fp32", theirs, 1)
 
 
 def comet() -> None:
     texts = sample(12)
     with tempfile.TemporaryDirectory() as folder:
-        peers = peer("comet", texts, folder)
-        race("COMET, XLM-R base", f"comet:model={folder}", texts, peers, per_system=2)
+        race("COMET, XLM-R base", f"comet:model={folder}", texts, "comet", folder, 1, per_system=2)
 
 
 def cache() -> None:
@@ -143,4 +186,4 @@ if __name__ == "__main__":
         agreement(*map(int, sys.argv[2:]))
     else:
         os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
-        main(bertscore, comet, cache)
+        main(bertscore, bertscore_by_system, products, comet, cache)

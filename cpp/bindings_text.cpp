@@ -18,6 +18,16 @@ struct Survey {
     size_t longest = 0;
 };
 
+// Characters that are in NFC among their own kind: Latin, Cyrillic, punctuation and common CJK.
+constexpr bool is_always_composed(char32_t code) {
+    const auto within = [code](char32_t first, char32_t last) {
+        return code - first <= last - first;
+    };
+    return code < 0x300 || within(0x4E00, 0x9FFF) || within(0x2002, 0x20CF) ||
+           within(0x400, 0x482) || within(0x3000, 0x3029) || within(0x3041, 0x3096) ||
+           within(0x30A0, 0x30FF) || within(0xAC00, 0xD7A3) || within(0xFF00, 0xFFEF);
+}
+
 bool may_be_decomposed(PyObject* text) {
     if (PyUnicode_KIND(text) != PyUnicode_2BYTE_KIND) {
         return PyUnicode_KIND(text) == PyUnicode_4BYTE_KIND;

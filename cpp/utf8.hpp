@@ -33,12 +33,6 @@ constexpr bool is_space(char32_t code) {
            code == 0x2028 || code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
 }
 
-// Characters that are in NFC whatever surrounds them: Latin, Cyrillic, punctuation and common CJK.
-constexpr bool is_always_composed(char32_t code) {
-    return code < 0x300 || (code >= 0x2002 && code <= 0x20CF) || (code >= 0x400 && code <= 0x482) ||
-           (code >= 0x4E00 && code <= 0x9FFF);
-}
-
 inline std::string_view strip_left(std::string_view text) {
     while (!text.empty()) {
         const Character first = character_at(text, 0);

@@ -26,11 +26,10 @@ def bertscore() -> dict[str, Any]:
     def call(outputs: list[str]) -> Any:
         return scorer.score(outputs, REFERENCES * (len(outputs) // len(REFERENCES)))[2]
 
+    if TEXTS["way"] == "per_system":
+        return {"per_system": timed("bert-score per system", call, SYSTEMS)}
     everything = [output for outputs in SYSTEMS for output in outputs]
-    return {
-        "per_system": timed("bert-score per system", call, SYSTEMS),
-        "single_call": timed("bert-score in one call", call, [everything]),
-    }
+    return {"single_call": timed("bert-score in one call", call, [everything])}
 
 
 def comet() -> dict[str, Any]:

@@ -35,6 +35,10 @@ class Runtime:
         return model
 
     def place(self, model: torch.nn.Module) -> Any:
+        if self.device.type == "cpu" and self.dtype == torch.float32 and _has_onednn():
+            for module in model.modules():
+                if type(module) is torch.nn.Linear:
+                    module.__class__ = OneDnnLinear
         try:
             return model.eval().requires_grad_(False).to(self.device)
         except (RuntimeError, MemoryError) as error:
@@ -57,17 +61,20 @@ class Runtime:
         *,
         most_tokens: int | None = None,
         shown: bool = True,
+        pads: bool = True,
     ) -> list[R]:
         """`forward`'s results in input order. It gets the positions of one batch at a time.
 
-        The longest come first, so that a lack of memory shows at once.
+        The longest come first, so that a lack of memory shows at once. Unless it `pads`, any
+        lengths may share a batch.
         """
         order = sorted(range(len(lengths)), key=lambda position: -lengths[position])
         ordered = [lengths[position] for position in order]
         results: dict[int, R] = {}
         done, total = 0, sum(lengths)
         while (start := len(results)) < len(order):
-            size = batch_size(ordered, start, min(self.budget, most_tokens or self.budget))
+            budget = min(self.budget, most_tokens or self.budget)
+            size = batch_size(ordered, start, budget, _MOST_PADDING if pads else 1)
             batch = order[start : start + size]
             try:
                 with torch.inference_mode():
@@ -98,12 +105,41 @@ class Runtime:
         )
 
 
-def batch_size(lengths: Sequence[int], start: int, budget: int) -> int:
+class OneDnnLinear(torch.nn.Linear):
+    """Multiplies with oneDNN. PyTorch's own choice, MKL, is slower on AMD's processors."""
+
+    def forward(self, input: Tensor, *, then_gelu: bool = False) -> Tensor:
+        is_plain = input.dtype == self.weight.dtype == torch.float32 and input.is_cpu
+        if not (is_plain and input.numel() and torch.is_inference_mode_enabled()):
+            product = super().forward(input)
+            return torch.nn.functional.gelu(product) if then_gelu else product
+        afterwards: tuple[str, list[float], str] = (
+            ("gelu", [], "none") if then_gelu else ("none", [], "")
+        )
+        return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, *afterwards)
+
+
+@cache
+def _has_onednn() -> bool:
+    """Whether the operator is there and works as it did. It is none of PyTorch's public ones."""
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        return False
+    ones = torch.ones(2, 2)
+    try:
+        product = torch.ops.mkldnn._linear_pointwise(ones, ones, None, "none", [], "")
+    except (AttributeError, RuntimeError):
+        return False
+    return bool(torch.equal(product, 2 * ones))
+
+
+def batch_size(
+    lengths: Sequence[int], start: int, budget: int, padding: float = _MOST_PADDING
+) -> int:
     """How many of the falling `lengths` go into the batch that begins at `start`."""
     width = max(lengths[start], 1)
     size = 1
     while start + size < len(lengths) and (size + 1) * width <= budget:
-        if 4 * size * width >= budget and lengths[start + size] < (1 - _MOST_PADDING) * width:
+        if 4 * size * width >= budget and lengths[start + size] < (1 - padding) * width:
             break
         size += 1
     return size

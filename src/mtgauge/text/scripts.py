@@ -43,6 +43,7 @@ _BLOCKS = [
     (0x20000, 0x3FFFF, "zh"),
 ]
 _LANGUAGES = [language for language in LANGUAGE_NAMES if language != "dz"]  # it is written as "bo"
+_CHINESE, _JAPANESE = _LANGUAGES.index("zh"), _LANGUAGES.index("ja")
 _SCRIPTS = _core.ScriptBlocks((a, b, _LANGUAGES.index(language)) for a, b, language in _BLOCKS)
 
 # How many Latin letters a character of these scripts is worth.
@@ -67,14 +68,14 @@ class Script(NamedTuple):
 def find_script(texts: Iterable[str]) -> Script | None:
     """The commonest such script in `texts`, unless it is as rare as names and quotations are."""
     texts = list(texts)
-    found = _SCRIPTS.count(texts)
-    if not any(found):
+    counts = _SCRIPTS.count(texts)
+    if not any(counts):
         return None
-    counts = dict(zip(_LANGUAGES, found, strict=True))
-    if counts["ja"] > counts["zh"] / 10:
-        counts["ja"] += counts.pop("zh")
-    language = max(counts, key=counts.__getitem__)
-    characters_per_word = counts[language] / sum(len(text.split()) for text in texts)
+    if counts[_JAPANESE] > counts[_CHINESE] / 10:
+        counts[_JAPANESE], counts[_CHINESE] = counts[_JAPANESE] + counts[_CHINESE], 0
+    most = max(counts)
+    language = _LANGUAGES[counts.index(most)]
+    characters_per_word = most / len(" ".join(texts).split())
     return Script(language, characters_per_word >= 1) if characters_per_word >= 0.1 else None
 
 
