@@ -192,3 +192,13 @@ def test_looking_for_a_kind_of_weights_that_a_model_lacks_prints_nothing(monkeyp
     folder = files.ModelFiles.find("google-t5/t5-small", None, files.CONFIG).folder(weights=True)
     assert (folder / "model.safetensors").exists()
     assert "No files matched" not in caplog.text
+
+
+def test_a_scorer_keeps_no_cache_and_takes_a_missing_output(spec, measured):
+    scorer, expected = mtgauge.Scorer(spec, "de-en"), score(spec).segments
+    assert scorer.statistics([], []).shape == (0, 2)
+    for _ in range(2):
+        measured.clear()
+        found = scorer([*OUTPUTS[:3], None], REFERENCES[:4])
+        assert found.tolist() == pytest.approx([*expected[:3], 0], abs=1e-6)
+        assert measured

@@ -35,10 +35,6 @@ class Runtime:
         return model
 
     def place(self, model: torch.nn.Module) -> Any:
-        if self.device.type == "cpu" and self.dtype == torch.float32 and _has_onednn():
-            for module in model.modules():
-                if type(module) is torch.nn.Linear:
-                    module.__class__ = OneDnnLinear
         try:
             return model.eval().requires_grad_(False).to(self.device)
         except (RuntimeError, MemoryError) as error:
@@ -103,33 +99,6 @@ class Runtime:
             f"The memory of {self.device} is too small for {what}. Use precision=fp16, a smaller "
             "model, or another --device."
         )
-
-
-class OneDnnLinear(torch.nn.Linear):
-    """Multiplies with oneDNN. PyTorch's own choice, MKL, is slower on AMD's processors."""
-
-    def forward(self, input: Tensor, *, then_gelu: bool = False) -> Tensor:
-        is_plain = input.dtype == self.weight.dtype == torch.float32 and input.is_cpu
-        if not (is_plain and input.numel() and torch.is_inference_mode_enabled()):
-            product = super().forward(input)
-            return torch.nn.functional.gelu(product) if then_gelu else product
-        afterwards: tuple[str, list[float], str] = (
-            ("gelu", [], "none") if then_gelu else ("none", [], "")
-        )
-        return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, *afterwards)
-
-
-@cache
-def _has_onednn() -> bool:
-    """Whether the operator is there and works as it did. It is none of PyTorch's public ones."""
-    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        return False
-    ones = torch.ones(2, 2)
-    try:
-        product = torch.ops.mkldnn._linear_pointwise(ones, ones, None, "none", [], "")
-    except (AttributeError, RuntimeError):
-        return False
-    return bool(torch.equal(product, 2 * ones))
 
 
 def batch_size(

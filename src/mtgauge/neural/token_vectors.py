@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from mtgauge.exceptions import InputError
 from mtgauge.neural.files import ModelFiles
@@ -19,7 +18,7 @@ from mtgauge.neural.loading import (
     well_formed,
 )
 from mtgauge.neural.runtime import Ids, Runtime
-from mtgauge.neural.unpadded import can_run_unpadded, run_unpadded
+from mtgauge.neural.unpadded import UnpaddedLayers, can_run_unpadded
 
 # bert-score gives these a leading space, so that the first word is split like any other. It goes
 # by the tokeniser's class, so BART, Longformer and DeBERTa get none, though they split alike.
@@ -64,23 +63,23 @@ class TokenEncoder:
         unused = ("pooler.", "decoder.")
         network: Any = load_network(transformers.AutoModel, config, files, runtime, optional=unused)
         self._network = network.get_encoder() if config.is_encoder_decoder else network
+        self._pads = not can_run_unpadded(network)
+        if not self._pads:
+            network.encoder = UnpaddedLayers(network)
 
     def of_tokens(self, rows: Sequence[Ids]) -> list[Tensor]:
         """Each row's vectors [token, dimension], in main memory."""
         padding = self.reader.tokenizer.pad_token_id or 0
 
-        pads = not can_run_unpadded(self._network)
-
         def forward(batch: list[int]) -> list[Tensor]:
             ids, mask = self._runtime.pad([rows[n] or [padding] for n in batch], padding)
-            if pads:
-                states = self._network(input_ids=ids, attention_mask=mask.long())[0].cpu()
-            else:
-                states = run_unpadded(self._network, ids, mask)
-            vectors = [own[: len(rows[n])].float() for n, own in zip(batch, states, strict=True)]
-            return [normalize(own, dim=-1) for own in vectors] if self._normalizes else vectors
+            extra = {} if self._pads else {"is_token": mask}
+            states = self._network(input_ids=ids, attention_mask=mask.long(), **extra)[0].float()
+            if self._normalizes:
+                states = torch.nn.functional.normalize(states, dim=-1)
+            return [state[: len(rows[n])] for n, state in zip(batch, states.cpu(), strict=True)]
 
-        return self._runtime.map(forward, [len(row) for row in rows], pads=pads)
+        return self._runtime.map(forward, [len(row) for row in rows], pads=self._pads)
 
     def of_words(self, texts: Sequence[Sequence[str]]) -> Iterator[EncodedWords]:
         tokenizer, limit = self.reader.tokenizer, self.reader.limit
