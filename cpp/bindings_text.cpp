@@ -19,13 +19,14 @@ struct Survey {
 };
 
 // Characters that are in NFC among their own kind: Latin, Cyrillic, punctuation and common CJK.
-constexpr bool is_always_composed(char32_t code) {
-    const auto within = [code](char32_t first, char32_t last) {
-        return code - first <= last - first;
+// Without a branch, so that the compiler checks many at once.
+constexpr bool is_always_composed(uint16_t code) {
+    const auto within = [code](uint16_t first, uint16_t last) -> int {
+        return static_cast<uint16_t>(code - first) <= static_cast<uint16_t>(last - first);
     };
-    return code < 0x300 || within(0x4E00, 0x9FFF) || within(0x2002, 0x20CF) ||
-           within(0x400, 0x482) || within(0x3000, 0x3029) || within(0x3041, 0x3096) ||
-           within(0x30A0, 0x30FF) || within(0xAC00, 0xD7A3) || within(0xFF00, 0xFFEF);
+    return within(0, 0x2FF) | within(0x400, 0x482) | within(0x2002, 0x20CF) |
+           within(0x3000, 0x3029) | within(0x3041, 0x3096) | within(0x30A0, 0x30FF) |
+           within(0x4E00, 0x9FFF) | within(0xAC00, 0xD7A3) | within(0xFF00, 0xFFEF);
 }
 
 bool may_be_decomposed(PyObject* text) {
@@ -33,7 +34,9 @@ bool may_be_decomposed(PyObject* text) {
         return PyUnicode_KIND(text) == PyUnicode_4BYTE_KIND;
     }
     const std::span<const Py_UCS2> codes(PyUnicode_2BYTE_DATA(text), PyUnicode_GET_LENGTH(text));
-    return !std::ranges::all_of(codes, is_always_composed);
+    uint16_t is_doubtful = 0;
+    for (const Py_UCS2 code : codes) is_doubtful |= !is_always_composed(code);
+    return is_doubtful;
 }
 
 Survey survey(nb::handle column) {

@@ -121,6 +121,12 @@ uint64_t find_stops(std::string_view text, size_t first, [[maybe_unused]] Splitt
     return stops;
 }
 
+// Whether the mark may belong to something that `unescape` replaces.
+bool may_be_replaced(std::string_view text, size_t at) {
+    if (text[at] != '-') return text[at] == '&' || text[at] == '<';
+    return (at > 0 && text[at - 1] == '\n') || text.substr(at).starts_with("-\n");
+}
+
 // Tercom splits off "'s" before a space, which by then stands around every symbol too.
 bool is_possessive(std::string_view text, size_t at) {
     const std::string_view rest = text.substr(at);
@@ -164,17 +170,20 @@ std::string replace_all(std::string_view text, std::string_view old, std::string
 Tokenizer::Tokenizer(Splitting splitting) : splitting_(splitting) {}
 
 Tokens Tokenizer::split(std::string_view text) {
-    if (splitting_ == Splitting::kMteval || is_tercom(splitting_))
-        text = unescape(strip_right(text));
+    const bool unescapes = splitting_ == Splitting::kMteval || is_tercom(splitting_);
+    if (unescapes) text = strip_right(text);
     if (splitting_ == Splitting::kChinese) text = strip_left(strip_right(text));
-    const auto words = scan(text);
+    bool has_escape = false;  // few lines do, so they are the ones to be scanned twice
+    auto words = scan(text, has_escape);
+    if (unescapes && has_escape) {
+        text = unescape(text);
+        words = scan(text, has_escape);
+    }
     return {text, splitting_ == Splitting::kChrfWords ? detach_punctuation(words) : words};
 }
 
 // The replacements of 13a and Tercom. They apply in sequence, so "&amp;lt;" gives "<".
 std::string_view Tokenizer::unescape(std::string_view text) {
-    const auto lacks = [text](char byte) { return text.find(byte) == std::string_view::npos; };
-    if (lacks('&') && lacks('<') && lacks('\n')) return text;
     constexpr std::pair<std::string_view, std::string_view> kEntities[] = {
         {"&quot;", "\""}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}};
     std::string& line = rewritten_.emplace_front(
@@ -184,7 +193,7 @@ std::string_view Tokenizer::unescape(std::string_view text) {
     return line;
 }
 
-std::span<const std::string_view> Tokenizer::scan(std::string_view text) {
+std::span<const std::string_view> Tokenizer::scan(std::string_view text, bool& has_escape) {
     const Splitting splitting = splitting_;
     const Kinds& kinds = kinds_of(splitting);
     PointRule points(text, splitting != Splitting::kChinese);
@@ -208,6 +217,8 @@ std::span<const std::string_view> Tokenizer::scan(std::string_view text) {
                     const Character wide = character_at(text, at);
                     kind = kind_of_wide(wide.code, splitting);
                     bytes = wide.bytes;
+                } else if (may_be_replaced(text, at)) {
+                    has_escape = true;
                 }
                 if (kind == kApostrophe && is_possessive(text, at)) end_word(at);
                 if (kind == kPlain || kind == kApostrophe) continue;

@@ -37,7 +37,7 @@ class Tokenizer {
 
   private:
     std::string_view unescape(std::string_view text);
-    std::span<const std::string_view> scan(std::string_view text);
+    std::span<const std::string_view> scan(std::string_view text, bool& has_escape);
     std::span<const std::string_view> detach_punctuation(std::span<const std::string_view> words);
 
     Splitting splitting_;
