@@ -68,7 +68,7 @@ class WordEncoder {
     std::span<const std::string_view> encode(std::string_view text, Symbols& symbols) {
         const auto [line, words] = tokenizer_.split(text);
         if (padded_.size() < line.size() + 16) padded_.resize(2 * line.size() + 16);
-        std::ranges::copy(line, padded_.data());
+        line.copy(padded_.data(), line.size());
         symbols.resize(words.size());
         Symbol* next = symbols.data();
         for (const std::string_view word : words) {
