@@ -80,7 +80,8 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
       mtgauge campaign create systems/ -s source.txt --protocol esa --raters 3 -o study.db
       mtgauge campaign create study.toml -o study.db
     """
-    texts, design = _given(vars(files)), _given(options)
+    texts = {name: value for name, value in _given(vars(files)).items() if value is not False}
+    design = _given(options)
     for labels in {"categories", "causes"} & design.keys():
         design[labels] = read_labels(design[labels], files.encoding)
     if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):

@@ -80,6 +80,8 @@ function arrive(text) {
 
 if (isFramed) {
   addEventListener("message", ({ source, data }) => source === parent && arrive(`${data}`));
+  // A frame's script may run before the frame has a size, when it cannot scroll yet.
+  if (!innerHeight) addEventListener("resize", scrollToPlace, { once: true });
 } else {
   addEventListener("popstate", () => arrive(location.hash.slice(1)));
 }

@@ -37,9 +37,9 @@ async function showPair() {
   frame.name = `${location.href.split("#")[0]}#${ofPair(pair)}&`;
   frame.dataset.pair = pair;
   frame.src = `${URL.createObjectURL(page)}#${innerView()}`;
-  viewer.append(frame);
   pairMenu.value = pair;
   if (!viewer.open) viewer.showModal();
+  viewer.append(frame);
 }
 
 addEventListener("message", ({ source, data }) => {
