@@ -85,7 +85,7 @@ def run_leaderboard(
     execution = execution or Execution()  # one for all pairs, so that it adds up their usage
     with recorded_warnings() as warnings:
         with parsing_once(), _one_cluster(execution) as options["execution"]:
-            jobs = _listed_jobs(files, listed, metrics) if listed else _found_jobs(files, metrics)
+            jobs = _jobs(files, listed, metrics)
             pack = partial(_pack, len(jobs), title, all_segments) if report else None
             work = partial(_compare, hooks, options, pack, Lock())
             is_shared = are_quick and not report and not execution.cluster
@@ -109,7 +109,7 @@ def each_study(
 ) -> Iterator[tuple[Study, Sequence[str | Metric]]]:
     """Yield each pair that `run_leaderboard` would compare, with its metrics."""
     with parsing_once():
-        for job in _listed_jobs(files, listed, metrics) if listed else _found_jobs(files, metrics):
+        for job in _jobs(files, listed, metrics):
             try:
                 study = job.load()
                 for metric in job.metrics:
@@ -131,9 +131,11 @@ def _found_jobs(files: StudyFiles, metrics: Sequence[str | Metric]) -> list[_Job
     return [_Job(name, partial(load, code), metrics) for code, name in pairs.wanted().items()]
 
 
-def _listed_jobs(
+def _jobs(
     files: StudyFiles, listed: Sequence[Mapping[str, Any]], metrics: Sequence[str | Metric]
 ) -> list[_Job]:
+    if not listed:
+        return _found_jobs(files, metrics)
     return [
         _Job(
             pair["language"],
@@ -175,8 +177,10 @@ def _compare(
             comparison = _compare_study(study, job.metrics, hooks, options)
             if comparison and pack:
                 page = pack(comparison, hooks.analyse(study), study)
-            result = pair_result(job.language, comparison) if comparison else None
-            result = result or PairResult(job.language, "There is no system.")
+            if comparison:
+                result = pair_result(job.language, comparison)
+            else:
+                result = PairResult(job.language, "There is no system.")
             result = replace(result, acceptance=hooks.requirements.accept(study, result.systems))
         except ServerError:
             raise
@@ -223,9 +227,9 @@ def _check_some_ranked(results: Sequence[PairResult], baseline: str | None) -> N
 
 
 @contextmanager
-def _one_cluster(execution: Execution | None) -> Iterator[Execution | None]:
+def _one_cluster(execution: Execution) -> Iterator[Execution]:
     """Start a local cluster once, so that its workers keep their models from pair to pair."""
-    if execution is None or execution.cluster != "local":
+    if execution.cluster != "local":
         yield execution
         return
     from mtgauge.scoring.cluster import local_cluster
