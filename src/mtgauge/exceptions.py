@@ -35,7 +35,11 @@ def check_type(value: object, kind: type, remedy: str) -> None:
 
 def install_line(extra: str) -> str:
     """Say how to add an extra. mtgauge is not on PyPI, where its name may be a stranger's."""
-    return f'pip install ".[{extra}]" in your clone of mtgauge'
+    from importlib.metadata import requires
+
+    requirements = (line.partition("; ") for line in requires("mtgauge") or ())
+    packages = [f'"{name}"' for name, _, marker in requirements if marker == f'extra == "{extra}"']
+    return f'pip install {" ".join(packages)}, or in a clone of mtgauge pip install ".[{extra}]"'
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

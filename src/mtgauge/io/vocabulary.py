@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import permutations
 from pathlib import Path
 
-from mtgauge.text.language import short_code
+from mtgauge.text.language import language_names, short_code
 
 PANDAS_INDEX = ("", "unnamed0", "index", "indexlevel0")  # as plain titles
 WMT25_SEPARATOR = "_#_"  # in a doc_id, between the pair, the domain and the document
@@ -111,15 +111,9 @@ def language_named(title: str) -> str | None:
 
 @cache
 def _codes_by_name() -> dict[str, str]:
-    """Give the languages that CLD2 knows in running text, and that have a code of two letters."""
-    import pycld2
-
-    outdated = {"iw": "he", "jw": "jv"}
-    detected = set(pycld2.DETECTED_LANGUAGES)
+    """Give the languages that have a code of two letters, by their names in lower case."""
     return _vocabulary()["language-names"] | {
-        name.lower(): outdated.get(code, code)
-        for name, code in pycld2.LANGUAGES
-        if name in detected and len(code) == 2
+        name.lower(): code for code, name in language_names().items() if len(code) == 2
     }
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+from mtgauge.feedback import warn
+
 _LEAST_EVIDENCE = 10  # function words, for a guess at the language
 
 
@@ -27,8 +29,10 @@ def guess_language(texts: Iterable[str]) -> str:
     if coverage[best] >= max(_LEAST_EVIDENCE, 1.5 * coverage["en"], 0.15 * words.total()):
         return best
     if coverage["en"] < 0.15 * words.total():
-        from mtgauge.text.identify import identify
+        from mtgauge.text.identify import identify, why_unavailable
 
+        if reason := why_unavailable():
+            warn(f"Name the language with -l. Telling it from these texts {reason}.")
         if language := identify(" ".join(words), expected="en"):
             return language
     letters = [letter for word in words for letter in word if letter.isalpha()]

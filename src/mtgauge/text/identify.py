@@ -1,14 +1,19 @@
-"""Telling which language a text is in, with CLD2."""
+"""Telling which language a text is in, with CLD2. Some platforms lack it, and then none is told."""
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 
-import pycld2
+from mtgauge.exceptions import install_line
+from mtgauge.feedback import note
+from mtgauge.text.language import base_language, language_names
 
-from mtgauge.text.language import base_language
+try:
+    import pycld2
+except ImportError:
+    pycld2 = None
 
-_OWN_CODES = {"iw": "he", "jw": "jv"}
+_CLD2_CODES = {"he": "iw", "jv": "jw"}
+_ISO_CODES = {theirs: ours for ours, theirs in _CLD2_CODES.items()}
 # Languages that a sentence is too short to tell apart.
 _ALIKE = [
     {"no", "nb", "nn", "da"},
@@ -22,19 +27,30 @@ _ALIKE = [
 _SAMPLE = 200
 
 
+def why_unavailable() -> str | None:
+    """Say what is missing, as the end of a sentence, if CLD2 is not installed."""
+    return None if pycld2 else f"needs the 'identify' extra ({install_line('identify')})"
+
+
 def identify(text: str, expected: str | None = None) -> str | None:
-    """The language of nearly all of `text`, if certain. Doubt goes to the `expected` one."""
+    """Return the language of nearly all of `text`, if certain. Doubt goes to the `expected` one."""
+    if pycld2 is None:
+        return None
     if not text.isprintable():  # CLD2 refuses control characters
         text = "".join(character if character.isprintable() else " " for character in text)
-    hint = {"hintLanguage": _known()[expected]} if expected in _known() else {}
+    hint = {}
+    if expected in language_names():
+        hint["hintLanguage"] = _CLD2_CODES.get(expected, expected)
     is_reliable, _, [(_, code, per_cent, _), *_] = pycld2.detect(text, isPlainText=True, **hint)
     if not is_reliable or per_cent < 80 or code == "un" or code.startswith("xx"):
         return None
-    return _OWN_CODES.get(code) or base_language(code)
+    return _ISO_CODES.get(code) or base_language(code)
 
 
 def identify_column(texts: Sequence[str | None]) -> str | None:
-    """The language of most of the segments."""
+    """Return the language of most of the segments, if there is one."""
+    if any(texts) and (reason := why_unavailable()):
+        note(f"Name the languages with -l. Telling them from the texts {reason}.")
     sample = [text[:1000] for text in texts[:: len(texts) // _SAMPLE or 1] if text]
     votes = Counter(filter(None, map(identify, sample)))
     if votes.total() < 5:
@@ -44,7 +60,7 @@ def identify_column(texts: Sequence[str | None]) -> str | None:
 
 
 def can_identify(language: str) -> bool:
-    return any(are_alike(language, known) for known in _known())
+    return any(are_alike(language, known) for known in language_names())
 
 
 def are_alike(a: str, b: str) -> bool:
@@ -52,17 +68,9 @@ def are_alike(a: str, b: str) -> bool:
 
 
 def language_name(language: str) -> str:
-    names = {code: name for name, code in reversed(pycld2.LANGUAGES)}
-    return str(names.get(_known().get(language), language)).title()
+    return language_names().get(language, language)
 
 
 def is_language_name(word: str) -> bool:
     """Whether it is the English name of a language, in any letter case."""
-    return word.upper() in map(str.upper, pycld2.DETECTED_LANGUAGES)
-
-
-@cache
-def _known() -> dict[str, str]:
-    """CLD2's code for each language that it detects."""
-    detected = set(pycld2.DETECTED_LANGUAGES)
-    return {_OWN_CODES.get(code, code): code for name, code in pycld2.LANGUAGES if name in detected}
+    return word.title() in language_names().values()

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
@@ -51,6 +52,13 @@ def short_code(code: str) -> str:
 
     short = standardize_tag(code, macro=code == "cmn")
     return short if len(short) == 2 else code
+
+
+@cache
+def language_names() -> dict[str, str]:
+    """Give the English name of each of about 160 languages, by its code."""
+    lines = Path(__file__).with_name("language_names.txt").read_text(encoding="utf-8").splitlines()
+    return dict(line.split() for line in lines if not line.startswith("#"))
 
 
 def _split_at_hyphens(text: str) -> list[str]:

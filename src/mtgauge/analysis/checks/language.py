@@ -14,7 +14,7 @@ from mtgauge.analysis.checks.segment import (
     need_source,
 )
 from mtgauge.text.base_forms import vocabulary
-from mtgauge.text.identify import are_alike, can_identify, identify, language_name
+from mtgauge.text.identify import are_alike, can_identify, identify, language_name, why_unavailable
 
 _FEWEST_WORDS = 3
 _WORDS_TO_BE_SURE = 5  # below this, doubt about the language goes to the target
@@ -71,6 +71,8 @@ def untranslated(setting: Setting) -> Check:
 def wrong_language(setting: Setting) -> Check:
     """The output is in another language than the target."""
     target = setting.target_language
+    if reason := why_unavailable():
+        raise UnavailableError(reason)
     if target is None:
         raise UnavailableError("needs the target language (-l)")
     if not can_identify(target):

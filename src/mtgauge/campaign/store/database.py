@@ -158,7 +158,7 @@ def _open(path: str, mode: str) -> sqlite3.Connection:
         if (version := _version(db)) > len(MIGRATIONS):
             raise InputError(
                 f"{path} is a campaign of version {version}, and this mtgauge reads up to "
-                f"{len(MIGRATIONS)}. Upgrade it: pip install --upgrade mtgauge"
+                f"{len(MIGRATIONS)}. Install the newest mtgauge to open it."
             )
     except (sqlite3.Error, InputError):
         db.close()
