@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r"\S{1,200}\.\w+")
 
 
 class Corpus:
-    """Aligned columns, one entry a segment. Slicing gives the corpus of those segments.
+    """A test set, as columns with one entry for each segment. A slice of it is a corpus too.
 
     `references[i]` is the reference of segment i, or a list of them; a mapping gives whole
     references by name instead. None stands for a reference that a segment lacks. `documents` and
@@ -88,11 +88,12 @@ class Corpus:
         return f"<Corpus of {format_count(len(self), 'segment')}, {references}>"
 
     def segment_references(self) -> Iterator[list[str]]:
-        """The references of each segment in turn."""
+        """Give the references of each segment in turn."""
         for texts in zip(*self.references.values(), strict=True):
             yield [text for text in texts if text is not None]
 
     def normalized(self, form: str) -> Self:
+        """Copy it with the references and sources in a Unicode form, such as "nfc" or "none"."""
         result = self.__copy__()
         if form == "none":
             return result
@@ -101,11 +102,13 @@ class Corpus:
         return result
 
     def with_only_reference(self, name: str) -> Self:
+        """Copy it without the references of other names."""
         result = self.__copy__()
         result.references = {name: self.references[name]}
         return result
 
     def with_documents(self, documents: Sequence[str]) -> Self:
+        """Copy it with these names of documents, one for each segment."""
         result = self.__copy__()
         result.documents = documents
         return result
@@ -231,7 +234,7 @@ def _entries(values: Any, what: str) -> Sequence[Any]:
 
 
 def _by_column(table: Any) -> Any:
-    """A DataFrame as a mapping; gone through as it is, it gives the names of its columns."""
+    """Turn a DataFrame into a mapping of columns. Iterated as it is, it gives only their names."""
     is_frame = hasattr(table, "columns") and hasattr(table, "dtypes")
     return {str(name): table[name] for name in table.columns} if is_frame else table
 

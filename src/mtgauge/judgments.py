@@ -83,6 +83,7 @@ class Judgment(NamedTuple):
 
     @property
     def systems(self) -> tuple[str, ...]:
+        """Every system that gave this output."""
         return (self.system, *self.same_output)
 
     @property
@@ -186,10 +187,12 @@ class Judgments(Result):
 
     @property
     def systems(self) -> list[str]:
+        """The systems that were judged, in order of appearance."""
         return _distinct(row.system for row in self.credited())
 
     @property
     def raters(self) -> list[str]:
+        """The raters' names, in order of appearance."""
         return _distinct(row.rater for row in self.rows)
 
     @property
@@ -211,14 +214,19 @@ class Judgments(Result):
 
     @property
     def criteria(self) -> list[str]:
+        """The criteria that were asked, in order of appearance."""
         return _distinct(row.criterion for row in self.rows)
 
     @property
     def is_adaptive(self) -> bool:
+        """Whether an adaptive design chose any of the outputs."""
         return any(row.adaptive_unit for row in self.rows)
 
     def documents(self) -> dict[Segment, str]:
-        """The document of each segment that has one. Of two names, the first in the alphabet."""
+        """Give the document of each segment that has one.
+
+        If a segment's rows name two documents, the first in the alphabet is taken.
+        """
         named = {(row.document, row.segment) for row in self if row.document and not row.control}
         return {segment: name for name, segment in sorted(named, key=itemgetter(0), reverse=True)}
 
@@ -230,10 +238,11 @@ class Judgments(Result):
         return replace(self, reviews=[review._replace(**facts) for review in reviews])
 
     def where(self, keep: Callable[[Judgment], bool]) -> Self:
+        """Copy the judgments with only the rows for which `keep` is true."""
         return replace(self, rows=[row for row in self.rows if keep(row)])
 
     def credited(self) -> Iterator[Judgment]:
-        """The rows that count for a system: no controls, and one for each system that shares it."""
+        """Give the rows that count: no controls, and a row for each system that shares a rating."""
         for row in self.rows:
             if row.control:
                 continue

@@ -34,7 +34,10 @@ def option(
     choices: Sequence[object] | None = None,
     between: tuple[float, float] | None = None,
 ) -> T:
-    """A metric's field, with its help and the values that it may take (limits included)."""
+    """Declare a field of a metric, with its help and the values that it may take.
+
+    `choices` lists the values, and `between` gives the lowest and the highest.
+    """
     return field(default=default, metadata={"help": help, "choices": choices, "between": between})
 
 
@@ -85,7 +88,7 @@ current_host: ContextVar[Host] = ContextVar("host", default=_NO_HOST)
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
-    """A frozen dataclass whose fields are its options; its spec and help derive from them.
+    """The base of every metric: a frozen dataclass whose fields are the metric's options.
 
     A subclass sets `name` and implements `statistics`, and `reduce` too unless it averages. All
     else is optional. The first line of its docstring is its summary. A field with `repr=False` is
@@ -131,45 +134,46 @@ class Metric(ABC):
         return str(vars(self)["_spec"])
 
     def inputs(self) -> tuple[str, ...]:
-        """`needs` under these options. Once fitted, it is all that the metric reads."""
+        """Say which texts the metric reads with these options. By default, those of `needs`."""
         return self.needs
 
     def fit(self, corpus: Corpus) -> Self:
-        """A copy with all decided that depends on the whole corpus, or on its language.
+        """Return a copy that has made each choice that depends on the whole corpus or language.
 
         The copy may be fitted again: MBR fits it to each segment's pool.
         """
         return self
 
     def facts(self) -> Mapping[str, object]:
-        """What the score depends on beside the options, such as a model's hash. It is signed."""
+        """Give what else the score depends on, such as a model's hash, for the signature."""
         return {}
 
     @abstractmethod
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
-        """An array [segment, k] whose rows add up. A metric that averages emits `[value, 1]`.
+        """Compute an array [segment, k] whose rows add up. To average, emit `[value, 1]`.
 
         A row depends on its own segment alone, and k is the same in every call.
         """
 
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
-        """`statistics` for each of several systems. Override it where they can share work."""
+        """Compute `statistics` for several systems. Override it where they can share work."""
         return [self.statistics(hypotheses, corpus) for hypotheses in outputs]
 
     def reduce(self, totals: Array) -> Array:
-        """The scores [...] of summed statistics [..., k], with any number of leading axes."""
+        """Turn summed statistics [..., k] into scores [...], with any number of leading axes."""
         return Mean().reduce(totals)
 
     def segment_scores(self, statistics: Array) -> Array:
-        """`reduce` for single rows. Override it where a segment is scored in a way of its own."""
+        """Score single rows. Override it where a segment is not scored as `reduce` would."""
         return self.reduce(statistics)
 
     def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
-        """The segment scores [hypothesis, reference] of one source's translations, as for MBR.
+        """Score each translation of one source against each reference, as MBR needs.
 
-        Override it where the pairs can share work. Either side may be empty.
+        The result is an array [hypothesis, reference], and either side may be empty. Override it
+        where the pairs can share work.
         """
         count = len(hypotheses)
         sources = None if source is None else [source] * count
@@ -180,7 +184,7 @@ class Metric(ABC):
         return matrix
 
     def annotate(self, systems: Mapping[str, Sequence[str]], corpus: Corpus) -> Iterable[Judgment]:
-        """A judgment of each output, with the errors marked. Implement it if the metric finds them.
+        """Give a judgment of each output with its errors marked, if the metric can find errors.
 
         A judgment's segment counts from 1 in this `corpus`, and its rater is the model's name. The
         run adds the texts, and marks the rater as a model. An output that fails is left out.
@@ -190,11 +194,11 @@ class Metric(ABC):
         )
 
     def details(self, totals: Array) -> Mapping[str, float | list[float]]:
-        """The figures behind the score of totals [k], by name. A list has one an n-gram order."""
+        """Name the figures behind the score of totals [k]. A list has one for each n-gram order."""
         return {}
 
     def remark(self, totals: Array) -> str | None:
-        """Why the score of totals [k] misleads, if so. It ends a warning: "For SYSTEM, ..."."""
+        """Say why the score of totals [k] misleads, if so. It ends a warning: "For SYSTEM, ..."."""
         return None
 
     def _runs_model(self) -> bool:

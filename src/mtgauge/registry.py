@@ -64,7 +64,10 @@ _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 
 
 def get_metric(spec: str | Metric) -> Metric:
-    """The metric of a spec such as "bleu:order=2", or of a signature, whose facts it ignores."""
+    """Build the metric that a spec such as "bleu:order=2" names.
+
+    A signature serves as a spec too; what follows its first `|` is ignored.
+    """
     if isinstance(spec, Metric):
         return spec
     if not isinstance(spec, str):
@@ -74,7 +77,7 @@ def get_metric(spec: str | Metric) -> Metric:
 
 
 def build_metric(kind: type[M], written: Mapping[str, str]) -> M:
-    """From its options as a spec writes them."""
+    """Build a metric from its options as a spec writes them."""
     known = [declared.name for declared in options_of(kind)]
     types = get_type_hints(kind) if written else {}
     values = {}

@@ -171,7 +171,7 @@ class Scores(Result):
 
     @property
     def rows(self) -> Array:
-        """`statistics`, for the callers that cannot do without."""
+        """The `statistics` of the segments. It is an error to ask if they were not kept."""
         if self.statistics is None:
             raise InputError("Only the corpus score was kept. Score again with segments=True.")
         return self.statistics
@@ -188,6 +188,7 @@ class Scores(Result):
 
     @property
     def is_human(self) -> bool:
+        """Whether people gave the scores."""
         return BY_PEOPLE in self.signature
 
     @property
@@ -201,6 +202,7 @@ class Scores(Result):
         return values
 
     def renamed(self, metric: str) -> Self:
+        """Copy the scores under another name for their metric."""
         return (
             self
             if metric in (self.metric, self.title)

@@ -1,13 +1,17 @@
 """What users wrote against a release, and what they stored with it, keeps working."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sacrebleu
 
 import mtgauge
 from mtgauge import ErrorSpan, Judgment
+from mtgauge.metrics.neural_metric import NeuralMetric
+from mtgauge.neural.cache import ScoreCache
 from release import readings, surface
 from support import EXAMPLE, FERRY
 
@@ -119,3 +123,20 @@ def test_tuned_weights(stored):
         "lm": [0.5],
         "tm": [0.25, -1],
     }
+
+
+@pytest.mark.usefixtures("neural")
+@pytest.mark.parametrize(
+    ("model_type", "key", "score"),
+    [
+        ("bert", "e530d51c5e6f23c12b255c18f5b9bdd1d569aa26", 0.75),
+        ("bart", "2a86b242049c36d77a4774cbc2b0b86701de4a49", 0.5),  # wrong in 0.1, so not reused
+    ],
+)
+def test_scores_that_0_1_cached(write, monkeypatch, model_type, key, score):
+    """The keys are those under which 0.1 kept this pair. A model that runs now would give 0.5."""
+    write("model/config.json", json.dumps({"model_type": model_type, "num_hidden_layers": 2}))
+    ScoreCache("cache").put({bytes.fromhex(key): np.array([0.25, 0.5, 0.75, 0])})
+    monkeypatch.setattr(NeuralMetric, "_measure_here", lambda *_: np.array([[0.5, 0.5, 0.5, 0]]))
+    spec, execution = "bertscore:model=model,layer=2", mtgauge.Execution(cache="cache")
+    assert mtgauge.score("a ship", "a ferry", spec, execution=execution).score == score

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 import numpy as np
 
-from mtgauge._version import __version__
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError, import_extra
 from mtgauge.metric import Metric, current_host, option, options_of
@@ -201,10 +200,16 @@ class NeuralMetric(Metric):
             raise InputError(f"{self.model} gives scores that are not numbers. {remedy}")
         return rows
 
+    def _rows_since(self) -> str:
+        """Name the release that last changed what `measure` gives. Older rows are not reused."""
+        # 0.1 gave these models a leading space, which bert-score does not.
+        kind = self.files.settings(self.landmark).get("model_type")
+        return "0.2.0" if kind in ("bart", "longformer", "deberta") else "0.1.0"
+
     def _cache_signature(self) -> str:
         names = [o.name for o in options_of(self) if o.name not in self.after_the_model]
         spec = format_spec(self.name, {name: getattr(self, name) for name in names})
-        facts = {**self.facts(), "inputs": self.inputs(), "version": __version__}
+        facts = {**self.facts(), "inputs": self.inputs(), "version": self._rows_since()}
         return format_signature(spec, facts)
 
 
