@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
 WEB := src/mtgauge/report/static src/mtgauge/campaign/static
 
-.PHONY: demo test lint lint-web format sanitize benchmark
+.PHONY: demo test docs site lint lint-web format sanitize benchmark
 
 demo: $(VENV)/.has-core
 	mkdir -p build
@@ -14,6 +14,13 @@ demo: $(VENV)/.has-core
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+docs: $(VENV)/.has-docs
+	$(BIN)/mkdocs serve --dev-addr 127.0.0.1:8000
+
+# The manual as files for a web server, in build/site. A broken link fails it.
+site: $(VENV)/.has-docs
+	$(BIN)/mkdocs build
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check
@@ -58,6 +65,6 @@ $(VENV)/.has-core: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.has-test $(VENV)/.has-lint: $(BUILD_INPUTS) | $(BIN)/python
+$(VENV)/.has-test $(VENV)/.has-lint $(VENV)/.has-docs: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[$(subst .has-,,$(@F))]"
 	touch $@ $(VENV)/.has-core

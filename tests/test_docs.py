@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from release import surface
 from support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -103,3 +105,40 @@ def test_the_plug_in_takes_one_file_and_one_line(cli, write, tmp_path, monkeypat
     [ranking] = cli.json("compare", *texts, "-m", f"{name}:lowercase=true")["comparisons"]
     assert [standing["score"] for standing in ranking["systems"]] == [100, 50]
     assert "ignore case" in cli("metrics", name).stdout
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return runpy.run_path(str(ROOT / "scripts" / "write_reference.py"))["pages"]()
+
+
+def test_the_reference_is_up_to_date(reference):
+    folder = ROOT / "docs" / "reference"
+    written = {page.name: page.read_text(encoding="utf-8") for page in folder.iterdir()}
+    assert written == reference, "run scripts/write_reference.py"
+
+
+def test_the_reference_has_all_that_is_promised(reference):
+    """The record of the public surface is made without the reference's script."""
+    sections = {
+        heading: text
+        for page in reference.values()
+        for heading, text in re.findall(r"^##+ ([^\n]+)\n(.*?)(?=^##|\Z)", page, re.M | re.S)
+    }
+    missing = []
+    for entry, parts in surface.recorded().items():
+        kind, _, name = entry.partition(" ")
+        if kind in ("command", "metric", "python"):
+            text = sections[f"mtgauge {name}" if kind == "command" else name]
+            text += sections["Shared options"] * (kind == "command")
+            options = [] if kind == "python" else [part for part in parts if "=" not in part]
+            missing += [(name, o) for o in options if not re.search(rf"[` ]{o}[`, ]", text)]
+    assert missing == []
+
+
+def test_the_reference_explains_each_entry(reference):
+    without_meaning = re.compile(r"^\| `.*\| (?:\[[^|]*\])? \|$", re.MULTILINE)
+    # Python gives a dataclass without a docstring its own signature as one.
+    without_docstring = re.compile(r"^### (\S+)\n\n```[^`]*```\n(?=\n#|\n\||\n\w+\(|\Z)", re.M)
+    assert [row for page in reference.values() for row in without_meaning.findall(page)] == []
+    assert without_docstring.findall(reference["python.md"]) == []
