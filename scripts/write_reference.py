@@ -50,7 +50,8 @@ def commands_page() -> Iterator[str]:
     )
     for context in contexts:
         command, options = context.command, options_of(context)
-        yield f"{'###' if context.parent and context.parent.parent else '##'} {context.command_path}"
+        is_subcommand = context.parent and context.parent.parent
+        yield f"{'###' if is_subcommand else '##'} {context.command_path}"
         usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
         yield f"```text\n{usage}\n```"
         yield from paragraphs(command.help or "")
@@ -90,7 +91,7 @@ def metrics_page() -> Iterator[str]:
     yield "# Metrics"
     yield (
         "This page has what `mtgauge metrics` says of each metric. Options follow the metric's "
-        "name, as in `-m bleu:order=2,lowercase=true`. [Scoring](../scoring.md) explains these specs."
+        "name, as in `-m bleu:order=2,lowercase=true`. [Scoring](../scoring.md) explains them."
     )
     for metric in (describe(metric_class(name)) for name in BUILT_IN):
         needs = [f"the {need}" for need in metric["needs"]] or ["only the output"]
@@ -191,7 +192,7 @@ def syntax_of(thing: Any) -> Any:
 
 
 def paragraphs(text: str) -> Iterator[str]:
-    """Turn a docstring into Markdown. Lines `name: meaning` are a list; click's `\\b` keeps lines."""
+    """Turn a docstring into Markdown. Lines `name: meaning` make a list, and `\\b` keeps lines."""
     for paragraph in inspect.cleandoc(text).split("\n\n"):
         if paragraph.startswith(("\b", " ", ">>>")):
             yield f"```text\n{textwrap.dedent(paragraph.removeprefix(chr(8))).strip(chr(10))}\n```"
