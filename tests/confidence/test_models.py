@@ -39,7 +39,8 @@ def model(cli, invented):
     return cli.json(*TRAIN, "--post-edit", "pe.txt", "-o", "model.json")
 
 
-def test_the_targets_on_mlqe_pe(cli, data):
+def test_a_model_beats_the_published_baseline_of_mlqe_pe(cli, data):
+    """The baseline is the data's column `model_scores`. The other bounds are our own targets."""
     folder = data / "post-edits"
     result = cli.json(
         *("confidence", "train", folder / "dev.mt", "-s", folder / "dev.src"),
@@ -47,10 +48,13 @@ def test_the_targets_on_mlqe_pe(cli, data):
         *("--ratings", folder / "dev.roen.df.short.tsv", "--rating-column", "z_mean"),
         *("--post-edit", folder / "dev.pe"),
     )
-    assert result["sentences"]["pearson"] >= 0.70
+    table = str(folder / "dev.roen.df.short.tsv")
+    columns = (read_segment_numbers(table, name) for name in ("model_scores", "z_mean"))
+    assert result["sentences"]["pearson"] >= max(stats.pearsonr(*columns)[0] + 0.05, 0.70)
     assert result["words"]["mcc"] >= 0.50
     assert result["words"]["calibration_error"] < 0.02
-    assert (result["words"]["count"], result["gaps"]["count"]) == (17_721, 18_721)
+    words = sum(len(line.split()) for line in lines(folder / "dev.mt"))
+    assert (result["words"]["count"], result["gaps"]["count"]) == (words, words + 1000)
 
 
 def test_the_precision_holds_on_text_that_the_model_has_not_seen(data):
@@ -76,15 +80,22 @@ def test_the_precision_holds_on_text_that_the_model_has_not_seen(data):
     assert sum(published) > 50
 
 
-def test_labels_that_are_noise_give_no_skill(invented):
-    """The words are distinct enough to be learned by heart, if held-out labels leaked."""
-    random = np.random.default_rng(0)
+def test_labels_that_are_noise_give_no_skill():
+    """The words are distinct enough to be learned by heart, if held-out labels leak."""
     outputs = [" ".join(f"w{n}x{k}" for k in range(8)) for n in range(150)]
-    tags = (random.random((150, 8)) < 0.3).tolist()
-    twice = Labels(tags={"a": tags, "b": tags})
-    found = confidence.train({"a": outputs, "b": outputs}, labels=twice).validation.figures
-    assert abs(found["words"]["mcc"] or 0) < 0.1
+    tags = (np.random.default_rng(0).random((150, 8)) < 0.3).tolist()
+
+    def validate(systems, tags):
+        return confidence.train(systems, labels=Labels(tags=tags)).validation.figures
+
+    found = validate({"a": outputs, "b": outputs}, {"a": tags, "b": tags})
+    # On n independent tags, an MCC without skill has the standard error 1 / √n.
+    assert found["words"]["mcc"] == pytest.approx(0, abs=3 / math.sqrt(150 * 8))
     assert found["sentences"]["pearson"] < 0.2
+
+    # The control: as segments of their own, the copies do fall into other folds.
+    copies = [f"{text} ." for text in outputs], [[*row, False] for row in tags]
+    assert validate({"a": outputs + copies[0]}, {"a": tags + copies[1]})["words"]["mcc"] > 0.8
 
 
 def test_a_model_predicts_hter_and_tags(cli, invented, model):
@@ -146,7 +157,7 @@ def test_predictions_do_not_depend_on_the_batch(cli, monkeypatch):
 
     whole = figures()
     monkeypatch.setattr("mtgauge.confidence.prediction._AT_ONCE", 7)
-    np.testing.assert_allclose(figures(), whole)
+    np.testing.assert_allclose(figures(), whole, equal_nan=False)
     assert "which -m cannot take" in cli.error(
         "score", "mt.txt", "-m", "confidence:model=model.json"
     )

@@ -17,7 +17,7 @@ def wmt23(data):
 
     human, metrics = table("human.tsv"), table("metric-segment-scores.tsv")
     systems = list(dict.fromkeys(row["system"] for row in human))
-    sources = lines(folder / "source.txt")
+    sources, documents = lines(folder / "source.txt"), lines(folder / "documents.tsv")
 
     def by_system(rows, column):
         values = np.array([float(row[column]) for row in rows]).reshape(len(systems), -1)
@@ -26,13 +26,19 @@ def wmt23(data):
     return SimpleNamespace(
         folder=folder,
         table=table,
+        # Table 7 of Dale and Costa-jussà (2024), which mt-metrics-eval produced.
+        published={
+            row.pop("metric"): {key: float(value) for key, value in row.items()}
+            for row in table("published-correlations.tsv")
+        },
         options=[
             *("--scores", folder / "metric-segment-scores.tsv"),
             *("--scores", folder / "metric-system-scores.tsv"),
             *("--human", folder / "human.tsv", "--documents", folder / "documents.tsv"),
         ],
         human=by_system(human, "score"),
-        comet=by_system(metrics, "COMET"),
+        scores={name: by_system(metrics, name) for name in list(metrics[0])[2:]},
+        documents=[documents[int(row["segment"]) - 1] for row in human[:460]],
         sources=[sources[int(row["segment"]) - 1] for row in human[:460]],
     )
 

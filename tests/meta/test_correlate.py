@@ -31,15 +31,15 @@ def test_the_published_figures_of_wmt23(cli, wmt23):
         }
         for name, record in by_name(result).items()
     }
-    published = wmt23.table("published-correlations.tsv")
-    assert len(published) == len(found) == 6
-    for row in published:
-        name = row.pop("metric")
-        assert {key: f"{found[name][key]:.3f}" for key in row} == row
+    assert len(wmt23.published) == len(found) == 6
+    for name, row in wmt23.published.items():
+        assert {key: round(found[name][key], 3) for key in row} == row
     for row in wmt23.table("computed-correlations.tsv")[:6]:
         own = found[row["metric"]]
         assert own == pytest.approx({key: float(row[key]) for key in own}, abs=1e-6)
-    assert result["baseline"]["segment"]["pearson"] == pytest.approx(0.58, abs=0.01)
+    lengths = np.tile([len(text.split()) for text in wmt23.sources], len(wmt23.human))
+    of_length = np.corrcoef(-lengths, np.concatenate([*wmt23.human.values()]))[0, 1]
+    assert result["baseline"]["segment"]["pearson"] == pytest.approx(of_length)
     assert result["verdict"].startswith("By calibrated accuracy, COMET agrees best")
 
 
@@ -47,8 +47,9 @@ def test_our_metrics_score_a_system_on_all_its_lines(cli, wmt23):
     texts = wmt23.folder / "systems", "-r", wmt23.folder / "ref.A.txt", "--resamples", 100
     result = cli.json("meta", "correlate", *texts, "--human", wmt23.folder / "human.tsv")
     pearsons = [round(record["system"]["pearson"], 3) for record in result["metrics"]]
-    assert pearsons == [0.866, 0.917]
-    assert any("no human score for 1,164 outputs" in warning for warning in result["warnings"])
+    assert pearsons == [wmt23.published[name]["sys_pearson"] for name in ("chrF", "BLEU")]
+    unrated = f"no human score for {12 * (557 - 460):,} outputs"  # systems × unrated lines
+    assert any(unrated in warning for warning in result["warnings"])
 
 
 @pytest.fixture
@@ -74,14 +75,18 @@ def folder(wmt23, tmp_path):
     return tmp_path
 
 
-def test_the_layout_of_mt_metrics_eval(cli, folder):
+def test_the_layout_of_mt_metrics_eval(cli, wmt23, folder):
     command = "meta", "correlate", "-t", folder, "--resamples", 100
     result = cli.json(*command, "-l", "en-de")
     figures = {
         name: (round(r["system"]["pearson"], 3), round(r["segment"]["calibrated_accuracy"], 3))
         for name, r in by_name(result).items()
     }
-    assert figures == {"COMET-refA": (0.990, 0.574), "chrF-refA": (0.866, 0.519)}
+    assert figures == {
+        f"{name}-refA": (row["sys_pearson"], row["seg_acc_t"])
+        for name, row in wmt23.published.items()
+        if name in ("COMET", "chrF")
+    }
     assert result["method"]["unit"] == "document"
 
     named = cli.json(*command, "-l", "en-de", "AIRC", "ONLINE-W", "-r", "other", "--human", "da")

@@ -22,7 +22,7 @@ def test_subsamples_of_wmt23_cover_the_full_mean(wmt23, is_shared):
     random, corpus = np.random.default_rng(0), mtgauge.Corpus(sources=wmt23.sources)
     names = list(wmt23.human)[::3]
     means = {name: wmt23.human[name].mean() for name in names}
-    scores = {"COMET": {name: wmt23.comet[name] for name in names}}
+    scores = {"COMET": {name: wmt23.scores["COMET"][name] for name in names}}
     systems, pairs = [], []
     for _ in range(150):
         draws = [random.choice(460, 100, replace=False) for _ in names]

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import optimize
 
 import mtgauge
 from mtgauge import meta
+from mtgauge.stats.regression import folds_of
 from support import EXAMPLE, lines
 
 SYSTEMS = {path.stem: lines(path) for path in sorted(EXAMPLE.glob("systems/*"))}
@@ -35,12 +37,49 @@ def model(write):
     return human
 
 
-def test_the_combination_beats_comet_on_wmt23(cli, wmt23):
+def fit_pairs_with_scipy(features, human):
+    """Give the weights of a logistic regression on people's preferences within each segment.
+
+    `features` are [system, segment, metric], and `human` is [system, segment].
+    """
+    first, second = np.triu_indices(len(human), 1)
+    signs = np.sign(human[first] - human[second])
+    leads = ((features[first] - features[second]) * signs[..., None])[signs != 0]
+    scale = np.abs(leads).mean(axis=0)
+    best = optimize.minimize(
+        lambda weights: np.logaddexp(0, -(leads / scale) @ weights).mean(), 0 * scale, tol=1e-8
+    )
+    return best.x / scale
+
+
+def test_the_combination_on_wmt23_is_scipys_and_beats_comets_published_accuracy(cli, wmt23):
+    human = np.array([*wmt23.human.values()])
+    features = np.stack([[*by_system.values()] for by_system in wmt23.scores.values()], axis=-1)
+    documents = np.unique([line.split("\t")[1] for line in wmt23.documents], return_inverse=True)[1]
+    folds, held_out = folds_of(documents, 5, 12345), np.empty(human.shape)
+    for is_held_out in folds == np.arange(5)[:, None]:
+        seen = features[:, ~is_held_out], human[:, ~is_held_out]
+        held_out[:, is_held_out] = features[:, is_held_out] @ fit_pairs_with_scipy(*seen)
+    # test_correlate.py holds this measure to the published table.
+    scores = {"scipy": dict(zip(wmt23.human, held_out, strict=True))}
+    [expected] = meta.correlate({}, human=wmt23.human, scores=scores, resamples=1).to_dict()[
+        "metrics"
+    ]
+
     result = cli.json("meta", "fit", *wmt23.options)
     assert (result["best_single"], result["unit"]) == ("COMET", "document")
-    assert result["learned"]["calibrated_accuracy"] == pytest.approx(0.580, abs=0.002)
+    ours = np.array([weights(result)[name] for name in wmt23.scores])
+    theirs = fit_pairs_with_scipy(features, human)
+    assert ours / ours.sum() == pytest.approx(theirs / theirs.sum(), abs=0.002)
+    accuracy, of_comet = (
+        result["learned"]["calibrated_accuracy"],
+        wmt23.published["COMET"]["seg_acc_t"],
+    )
+    assert accuracy == pytest.approx(expected["segment"]["calibrated_accuracy"], abs=0.001)
+    assert accuracy > of_comet + 0.004
+
     pooled = cli.json("meta", "fit", *wmt23.options, "--objective", "scores")
-    assert pooled["learned"]["calibrated_accuracy"] < 0.574
+    assert pooled["learned"]["calibrated_accuracy"] < of_comet
 
 
 def test_a_model_is_a_metric_on_peoples_scale(cli, model):
@@ -54,7 +93,7 @@ def test_a_model_is_a_metric_on_peoples_scale(cli, model):
 
     texts = [outputs[0] for outputs in SYSTEMS.values()]
     expected = [[mtgauge.score(h, r, spec).score for r in texts] for h in texts]
-    np.testing.assert_allclose(mtgauge.pairwise(texts, spec), expected)
+    np.testing.assert_allclose(mtgauge.pairwise(texts, spec), expected, equal_nan=False)
     judged = meta.correlate(SYSTEMS, REFERENCES, spec, human=model, resamples=100)
     assert any("its figures flatter" in warning for warning in judged.warnings)
     assert "into en, not fr" in cli("score", *TEXTS, "-m", spec, "-l", "de-fr").stderr
@@ -133,7 +172,9 @@ def test_outside_scores_are_features_again_when_they_are_given(cli, write, write
         result["intercept"] + weights(result)["chrf"] * chrf + weights(result)["other"] * other
     )
     found = cli.json("score", *texts, "-m", spec, "--scores", "scores.tsv", "--segments")["scores"]
-    np.testing.assert_allclose([r["segments"] for r in found if r["metric"] == spec], expected)
+    np.testing.assert_allclose(
+        [r["segments"] for r in found if r["metric"] == spec], expected, equal_nan=False
+    )
     assert "another tool: other. Give them with --scores" in cli.error("score", *texts, "-m", spec)
     wrong = write_scores("wrong.tsv", comet=other)
     assert "scores named 'other'" in cli.error("score", *texts, "-m", spec, "--scores", wrong)

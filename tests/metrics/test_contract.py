@@ -82,14 +82,16 @@ def test_rows_do_not_depend_on_the_shard(name):
     corpus = corpus_for(name, REFERENCES)
     metric = mtgauge.get_metric(quick(name)).fit(corpus)
     parts = [metric.statistics(OUTPUTS[s], corpus[s]) for s in (slice(0, 7), slice(7, None))]
-    np.testing.assert_allclose(np.vstack(parts), metric.statistics(OUTPUTS, corpus))
+    np.testing.assert_allclose(
+        np.vstack(parts), metric.statistics(OUTPUTS, corpus), equal_nan=False
+    )
 
 
 def test_can_be_sent_to_a_cluster(name):
     result = score(name)
     sent = pickle.loads(pickle.dumps(result.reduction))
     rows = sent.statistics(OUTPUTS[:3], corpus_for(name, REFERENCES)[:3])
-    np.testing.assert_allclose(rows, result.statistics[:3])
+    np.testing.assert_allclose(rows, result.statistics[:3], equal_nan=False)
     assert sent.facts() == result.reduction.facts()  # a worker refuses the metric otherwise
 
 
@@ -97,7 +99,7 @@ def test_reduce_is_vectorised(name):
     result = score(name)
     totals = result.statistics.cumsum(axis=0).reshape(4, 10, -1)
     one_by_one = [[float(result.reduction.reduce(row)) for row in block] for block in totals]
-    np.testing.assert_allclose(result.reduction.reduce(totals), one_by_one)
+    np.testing.assert_allclose(result.reduction.reduce(totals), one_by_one, equal_nan=False)
     assert one_by_one[-1][-1] == pytest.approx(result.score)
 
 
@@ -152,4 +154,4 @@ def test_pairwise_holds_the_segment_scores(name):
         for h in candidates
     ]
     found = mtgauge.pairwise(candidates, quick(name), SOURCES[0], language="de-en")
-    np.testing.assert_allclose(found, expected)
+    np.testing.assert_allclose(found, expected, equal_nan=False)

@@ -27,7 +27,7 @@ def test_ngram_counts_and_means(cli, write, lectures):
     }
     result = cli.json("score", *files, *(f"-m{spec}" for spec in expected))
     assert {row["metric"]: row["score"] for row in result["scores"]} == pytest.approx(expected)
-    assert "36.76" in cli("score", *files, "-m", "ngram").stdout
+    assert f"{recall:.2f}" in cli("score", *files, "-m", "ngram").stdout
 
 
 @pytest.mark.parametrize("mean", ["arithmetic", "geometric"])
@@ -55,7 +55,10 @@ def test_meteor_2005(write, lectures):
     result = mtgauge.score(*texts, f"meteor:variant=2005,synonyms={write('list', ['tasty nice'])}")
     details = result.reduction.details(result.totals)
     assert (details["matches"], details["chunks"], details["precision"]) == (6, 4, 75)
-    assert result.score == pytest.approx(57.43, abs=0.005)
+    precision, recall, penalty = 6 / 8, 6 / 9, 0.5 * (4 / 6) ** 3  # Banerjee and Lavie's formula
+    assert result.score == pytest.approx(
+        100 * 10 * precision * recall / (recall + 9 * precision) * (1 - penalty)
+    )
 
 
 def test_which_system_to_post_edit(cli, write, lectures):
@@ -74,4 +77,4 @@ def test_every_published_hter(cli, data):
     capped, free = cli.json("score", *arguments, "-m", "ter:cap=true", "-m", "ter")["scores"]
     published = [100 * float(line) for line in lines(folder / "dev.hter")]
     assert capped["segments"] == pytest.approx(published, abs=1e-3)
-    assert free["score"] == pytest.approx(100 * 3739 / 17814)
+    assert free["score"] == pytest.approx(100 * 3739 / 17814)  # TERCOM 0.8.0's edits and words

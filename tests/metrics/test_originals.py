@@ -56,13 +56,14 @@ def test_gtm(data, score, system, name):
     np.testing.assert_allclose([*result.segments, result.score], 100 * expected)
 
 
-@pytest.mark.parametrize(
-    ("system", "summed"), [("Online-W", 39.62538643389707), ("LT22", 44.426259319876343)]
-)
-def test_per(data, score, system, summed):
+@both_systems
+def test_per(data, score, system):
+    """PER.pl pools the errors of length. Our corpus score sums its errors of each segment."""
     *segments, pooled = 100 * column(data / "gtm-per" / f"per.{system}.tsv", "per")
+    lengths = [len(line.split()) for line in lines(data / "segments" / "ref.A.tok")]
     result = score(system, "per", "tok")
-    np.testing.assert_allclose([*result.segments, result.score], [*segments, summed], atol=1e-9)
+    expected = [*segments, np.average(segments, weights=lengths)]
+    np.testing.assert_allclose([*result.segments, result.score], expected, atol=1e-9)
     assert score(system, "per:pooled=true", "tok").score == pytest.approx(pooled)
 
 
@@ -100,7 +101,8 @@ def test_meteor_is_the_original(data, score, system, run):
 @pytest.mark.usefixtures("wordnet")
 def test_meteor_with_our_own_word_lists_is_near_the_original(data, score, system):
     result, expected = meteor_of(data, score, system, "syn.norm")
-    assert result.score == pytest.approx({"Online-W": 34.6334, "LT22": 30.3206}[system], abs=0.3)
+    original = json.loads((data / "meteor/meteor15-system.json").read_text())[system]["syn.norm"]
+    assert result.score == pytest.approx(100 * original["score"], abs=0.3)
     assert np.corrcoef(result.segments, expected)[0, 1] > 0.995
 
 

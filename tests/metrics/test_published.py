@@ -56,7 +56,8 @@ def test_bleu_of_the_original_paper(lectures):
     )
     assert first.totals[2:].tolist() == [9, 1, 0, 0, 15, 14, 13, 12]
     assert first.score == 0
-    assert second.score == pytest.approx(56.85, abs=0.005)
+    # The paper's counts. The output is no shorter than the closest reference.
+    assert second.score == pytest.approx(100 * (18 / 19 * 12 / 18 * 9 / 17 * 5 / 16) ** 0.25)
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,8 @@ def test_comet_encodes_each_candidate_once_and_keeps_the_scores(comet, monkeypat
     assert choice.score == pytest.approx(matrix.mean(axis=1).max())
     fewer = mtgauge.pairwise(POOL, spec, "Ja", references=POOL[3:])
     columns = [mtgauge.score(POOL, [text] * 5, spec, ["Ja"] * 5).segments for text in POOL]
-    np.testing.assert_allclose(matrix, np.transpose(columns), atol=1e-5)
-    np.testing.assert_allclose(fewer, matrix[:, 3:], atol=1e-5)
+    np.testing.assert_allclose(matrix, np.transpose(columns), atol=1e-5, equal_nan=False)
+    np.testing.assert_allclose(fewer, matrix[:, 3:], atol=1e-5, equal_nan=False)
 
 
 def test_quality_estimation_reranks(comet):
@@ -79,7 +79,7 @@ def test_a_learned_metric_takes_its_features_quick_way(bert, monkeypatch, has_he
     columns = [mtgauge.score(POOL, [text] * 5, spec).segments for text in POOL[3:]]
     monkeypatch.setattr(ChrF, "statistics", None)
     found = mtgauge.pairwise(POOL, spec, references=POOL[3:])
-    np.testing.assert_allclose(found, np.transpose(columns), atol=1e-5)
+    np.testing.assert_allclose(found, np.transpose(columns), atol=1e-5, equal_nan=False)
 
 
 def test_confidence_encodes_the_candidates_once_for_all_references(bert, monkeypatch):
@@ -87,7 +87,7 @@ def test_confidence_encodes_the_candidates_once_for_all_references(bert, monkeyp
     expected = mtgauge.score(POOL, None, spec, ["Ja"] * 5).segments
     monkeypatch.setattr(Encoder, "likenesses", lambda *a: calls.append(a) or likenesses(*a))
     found = mtgauge.pairwise(POOL, spec, "Ja", references=POOL[2:])
-    np.testing.assert_allclose(found, np.transpose([expected] * 3), atol=1e-5)
+    np.testing.assert_allclose(found, np.transpose([expected] * 3), atol=1e-5, equal_nan=False)
     assert len(calls) == 1
 
 

@@ -58,12 +58,14 @@ def test_the_contract_of_a_metric(name, bert, originals):
 
     metric, corpus = first.reduction, mtgauge.Corpus(REFERENCES, sources=SOURCES)
     parts = [metric.statistics(OUTPUTS[s], corpus[s]) for s in (slice(0, 7), slice(7, None))]
-    np.testing.assert_allclose(np.vstack(parts), first.statistics, atol=1e-5)
+    np.testing.assert_allclose(np.vstack(parts), first.statistics, atol=1e-5, equal_nan=False)
 
     candidates = [OUTPUTS[0], "", REFERENCES[0]]
     alone = [mtgauge.Corpus([text], sources=["Ja"]) for text in candidates]
     expected = [[metric.statistics([h], r)[0, 0] for r in alone] for h in candidates]
-    np.testing.assert_allclose(metric.pairwise(candidates, candidates, "Ja"), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        metric.pairwise(candidates, candidates, "Ja"), expected, atol=1e-5, equal_nan=False
+    )
 
 
 def test_an_empty_side_scores_0_and_a_copy_1(spec):

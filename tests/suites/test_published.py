@@ -54,7 +54,7 @@ def test_mucow_translation_gives_its_scripts_figures(cli, folder):
     [system] = cli.json("suite", "run", folder / "mucow/en-fi.key.txt", output)["systems"]
     titles, values = (row.split("\t") for row in lines(folder / "mucow/en-fi.expected.tsv"))
     expected = dict(zip(titles, values, strict=True))
-    assert counts(system) == (356, 184, 290)
+    assert counts(system) == (356, 184, 290)  # as MuCoW's own script counts them
     names = {"Coverage": "coverage", "Precision": "precision", "RecallA": "recall_a"}
     names |= {"RecallB": "recall_b", "FscoreA": "f1_a", "FscoreB": "f1_b"}
     for part, prefix in {"All": "", "In": "in_domain_", "Out": "out_domain_"}.items():
@@ -87,7 +87,7 @@ def test_aces_tau_from_the_file_and_from_our_chrf(cli, folder):
     stored, computed = result["systems"]
     assert stored["verdicts"] == computed["verdicts"]
     tau = stored["phenomena"]["coreference-based-on-commonsense"]["tau"]
-    assert tau == pytest.approx((2 - 109) / 111)
+    assert tau == pytest.approx((2 - 109) / 111)  # sacreBLEU's chrF prefers the good one twice
     assert stored["figures"]["aces_score"] is None
     assert any("no ACES score" in warning for warning in result["warnings"])
 
@@ -151,6 +151,7 @@ def test_discevalmt_is_in_the_order_of_its_text_files(folder, name):
 
 
 def test_winomt_is_near_the_published_accuracy(cli, folder):
+    """The figures are from logs/google/de.log in WinoMT's repository, made with a word aligner."""
     files = folder / "winomt/en.txt", folder / "winomt/google.en-de.txt"
     [system] = cli.json("suite", "run", *files)["systems"]
     assert system["accuracy"] == pytest.approx(59.4, abs=3)

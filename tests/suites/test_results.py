@@ -65,7 +65,10 @@ def test_the_macro_interval_covers_the_truth(sizes):
 
 
 def test_the_macro_interval_is_no_wider_than_it_needs():
-    assert mean_interval([(5000, 10000)] * 4) == pytest.approx((0.4951, 0.5049), abs=1e-5)
+    margin = 1.96 * (0.5 * 0.5 / 40_000) ** 0.5  # that of one share of all the items
+    assert mean_interval([(5000, 10000)] * 4) == pytest.approx(
+        (0.5 - margin, 0.5 + margin), abs=1e-5
+    )
 
 
 def test_the_flat_table(cli, write):

@@ -58,6 +58,7 @@ def test_the_optimiser_reaches_the_bleu_that_moses_recorded(data):
         np.array(lines(data / "moses/mert" / name)[0].split(), dtype=float)
         for name in ("INIT", "weights.txt")
     )
+    # The BLEU of the starting weights and of the optimum in Moses's regression test mert.basic.
     assert problem.at(start).merit == pytest.approx(20.3991, abs=1e-4)
     assert problem.at(recorded).merit == pytest.approx(30.4339, abs=1e-4)
     fixed = np.zeros(14, dtype=bool)
@@ -69,7 +70,7 @@ def test_tuning_raises_bleu_on_moses_list_and_rerank_repeats_it(cli, data, write
     folder = data / "moses" / "nbest"
     common = folder / "nbest.txt", "-r", folder / "reference.txt", "-m", BLEU
     tuned = cli.json("tune", *common, "--restarts", 3, "--save", "weights.json")
-    assert tuned["before"] == pytest.approx(10.66, abs=0.005)
+    assert tuned["before"] == pytest.approx(10.66, abs=0.005)  # sacreBLEU's, of each first best
     assert tuned["after"] > tuned["before"] + 2
     assert {name: len(w) for name, w in tuned["weights"].items()} == {
         "d": 7,

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+import sacrebleu
 
 import mtgauge
 from mtgauge.tuning import oracle, read_nbest, rerank, tune
+from support import lines
 
 NEW = [
     "0 ||| a b ||| lm= -1 tm= -2 -3 ||| -6 ||| 0=0 1=1",
@@ -175,9 +177,18 @@ def test_a_reference_free_metric_is_a_feature():
 def test_the_oracle_of_moses_list(cli, data):
     folder = data / "moses" / "nbest"
     command = "rerank", folder / "nbest.txt", "-r", folder / "reference.txt", "-m", BLEU
-    assert cli.json(*command)["score"] == pytest.approx(10.66, abs=0.005)
+    peer = sacrebleu.BLEU(lowercase=True, tokenize="none", effective_order=True)
+    references, firsts, bests = lines(folder / "reference.txt"), [], []
+    for pool, reference in zip(read_nbest(folder / "nbest.txt"), references, strict=True):
+        scores = {text: peer.sentence_score(text, [reference]).score for text in pool.texts}
+        firsts.append(pool.texts[0])
+        bests.append(max(scores, key=scores.get))
+
+    assert cli.json(*command)["score"] == pytest.approx(
+        peer.corpus_score(firsts, [references]).score
+    )
     by_segment = cli.json(*command, "--oracle")["score"]
-    assert by_segment == pytest.approx(16.81, abs=0.005)
+    assert by_segment == pytest.approx(peer.corpus_score(bests, [references]).score)
     assert cli.json(*command, "--oracle", "--corpus-level")["score"] > by_segment
 
 
@@ -187,9 +198,19 @@ def test_the_oracle_of_an_error_rate_is_the_lowest():
     assert selection.scores.score == pytest.approx(100 / 3)
 
 
-@pytest.mark.parametrize("candidates", ["list.txt", ["a", "b"], [[]], [], [["a", None]], 3])
-def test_python_lists_of_the_wrong_shape_are_refused(candidates):
-    with pytest.raises(mtgauge.InputError):
+@pytest.mark.parametrize(
+    ("candidates", "message"),
+    [
+        ("list.txt", r"or read_nbest\(FILE\)"),
+        (3, r"or read_nbest\(FILE\)"),
+        (["a", "b"], "Segment 1: there is no list of candidates"),
+        ([[]], "Segment 1: there is no list of candidates"),
+        ([], "There are no segments"),
+        ([["a", None]], "Segment 1: a candidate has no text"),
+    ],
+)
+def test_python_lists_of_the_wrong_shape_are_refused(candidates, message):
+    with pytest.raises(mtgauge.InputError, match=message):
         rerank(candidates)
 
 

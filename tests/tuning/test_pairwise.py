@@ -49,13 +49,13 @@ def test_compiled_matrices_equal_the_pairs_scored_one_by_one(spec, monkeypatch):
     pool = awkward_pool(Random(spec), 60)
     metric = mtgauge.get_metric(spec).fit(mtgauge.Corpus(pool, language="en"))
     expected = mtgauge.Metric.pairwise(metric, pool, pool)
-    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13)
+    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13, equal_nan=False)
     np.testing.assert_allclose(
-        metric.pairwise(pool[:45], pool[20:]), expected[:45, 20:], rtol=1e-13
+        metric.pairwise(pool[:45], pool[20:]), expected[:45, 20:], rtol=1e-13, equal_nan=False
     )
     monkeypatch.setattr(ngram_matrix, "_MOST_COUNTS", 9000)
     monkeypatch.setattr(ngram_matrix, "_CACHED_COUNTS", 2000)
-    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13)
+    np.testing.assert_allclose(metric.pairwise(pool, pool), expected, rtol=1e-13, equal_nan=False)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,9 @@ def test_compiled_matrices_equal_the_pairs_scored_one_by_one(spec, monkeypatch):
 def test_matrices_equal_sacrebleu(spec, peer):
     pool = [*POOLS[0], *POOLS[1], "", "The"]
     expected = [[peer(h, [r]).score for r in pool[3:]] for h in pool]
-    np.testing.assert_allclose(mtgauge.pairwise(pool, spec, references=pool[3:]), expected)
+    np.testing.assert_allclose(
+        mtgauge.pairwise(pool, spec, references=pool[3:]), expected, equal_nan=False
+    )
 
 
 @pytest.mark.kernel

@@ -120,7 +120,14 @@ def test_queen_king_and_jack_are_their_definitions():
 
 def test_queen_can_be_compared_and_has_no_jack_for_one_system():
     references = [["a b c d", "a b c x", "a b y y"]] * 2
-    assert mtgauge.compare(SYSTEMS, references, ["queen"]).comparisons
+    [ranking] = mtgauge.compare(SYSTEMS, references, ["queen:metrics=[wer]"]).to_dict()[
+        "comparisons"
+    ]
+    # As above, a WER of up to 25 meets all 6 pairs of references, and one of 50 meets 4.
+    met = {"good": 6 + 6 + 4, "poor": (6 + 6 + 4 + 0) / 2, "bad": 4}
+    assert {row["system"]: row["score"] for row in ranking["systems"]} == pytest.approx(
+        {name: 100 * triples / 18 for name, triples in met.items()}
+    )
     alone = mtgauge.score(SYSTEMS["good"], references, "queen")
     assert list(alone.reduction.details(alone.totals)) == ["king"]
 
@@ -157,4 +164,5 @@ def test_the_manual_lists_every_choice(cli):
     choices = [
         choice for metric in cli.json("metrics")["metrics"] for choice in metric["our_choices"]
     ]
+    assert len(choices) >= 10
     assert [choice for choice in choices if choice not in manual] == []

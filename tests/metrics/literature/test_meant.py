@@ -56,9 +56,16 @@ def test_bad_judgments(write, old, new, message):
         by_people(write, [row.replace(old, new) for row in JUDGMENTS])
 
 
-@pytest.mark.parametrize("weights", ["agnet=1", "agent=-1", "agent"])
-def test_bad_weights(write, weights):
-    with pytest.raises(mtgauge.InputError, match=r"no role|cannot use the weight"):
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ("agnet=1", "no role 'agnet'"),
+        ("agent=-1", "weight 'agent=-1'"),
+        ("agent", "weight 'agent'"),
+    ],
+)
+def test_bad_weights(write, weights, message):
+    with pytest.raises(mtgauge.InputError, match=message):
         by_people(write, options=f",weights=[{weights}]")
 
 
