@@ -16,24 +16,25 @@ from mtgauge.cli.options.files import (
     source_option,
     test_set_option,
 )
-from mtgauge.cli.options.measures import batch_tokens_option, device_option
+from mtgauge.cli.options.measures import Running, dry_run_option, running_options
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, output_option, output_options, report_option
 from mtgauge.cli.paths import NEW_FILE
-from mtgauge.cli.session import current_usage, say
+from mtgauge.cli.session import say
 from mtgauge.exceptions import InputError
 from mtgauge.io.lines import read_lines
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count
 from mtgauge.render.tables import Table
-from mtgauge.scoring import Execution
 from mtgauge.stats.ranks import Significance
+from mtgauge.study import Study
 from mtgauge.suites import native, tables, writing
 from mtgauge.suites.extracting import KINDS
-from mtgauge.suites.items import Suite
+from mtgauge.suites.items import Suite, candidates
 from mtgauge.suites.reading import read_lemmas, read_outputs, read_scores
 from mtgauge.suites.results import SuiteResult
 from mtgauge.suites.running import ROLES
+from mtgauge.suites.scorers import language_parts
 from mtgauge.suites.winomt import GENDER_FROM
 from mtgauge.testsets.files import read_inputs
 
@@ -225,8 +226,8 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
 @click.option(
     "-m", "--metric", "metrics", multiple=True, metavar="SPEC", help="A metric to test; repeatable."
 )
-@device_option
-@batch_tokens_option
+@running_options
+@dry_run_option
 @showing_options
 @output_options
 def contrast(
@@ -235,8 +236,8 @@ def contrast(
     better: str | None,
     models: tuple[str, ...],
     metrics: tuple[str, ...],
-    device: str,
-    batch_tokens: int | None,
+    running: Running,
+    dry_run: bool,
     showing: Showing,
     output: Output,
     **model_options: Any,
@@ -253,14 +254,18 @@ def contrast(
     """
     if any(model_options.values()) and not models:
         raise click.UsageError("--prefix, --with-context and --total need --mt-model NAME.")
+    suite = file.read()
+    if dry_run:
+        parts = language_parts(suite, candidates(suite), metrics)
+        running.end_dry_run((Study(part.systems, part.corpus), metrics) for part in parts)
     result = suites.contrast(
-        file.read(),
+        suite,
         read_scores(scores, file.suite, file.encoding),
         higher_is_better=None if better is None else better == "higher",
         models=[suites.Model(name, **model_options) for name in models],
         metrics=metrics,
         significance=showing.significance,
-        execution=Execution(device=device, batch_tokens=batch_tokens, usage=current_usage()),
+        **running.keywords,
     )
     showing.show(result, output)
 

@@ -19,7 +19,7 @@ from mtgauge.suites.aces import CATEGORIES
 from mtgauge.suites.counting import count, phenomenon_labels, suite_significance
 from mtgauge.suites.items import Candidates, Suite, candidates, check_suite
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult, tau
-from mtgauge.suites.scorers import Model, metric_scores, model_scores
+from mtgauge.suites.scorers import Model, language_parts, metric_scores, model_scores
 from mtgauge.suites.verdicts import Verdict
 
 
@@ -32,6 +32,7 @@ def contrast(
     metrics: Sequence[str | Metric] = (),
     alpha: float = DEFAULT_ALPHA,
     significance: Significance | None = None,
+    normalize: str | None = None,
     execution: Execution | None = None,
 ) -> SuiteResult:
     """An item passes if its good translation scores strictly better than all its bad ones.
@@ -46,7 +47,8 @@ def contrast(
     with recorded_warnings() as warnings:
         given = scores or suite.scores
         scorers = [_given_scores(suite, found, *named, higher_is_better) for named in given.items()]
-        computed = [metric_scores(suite, found, metric, execution) for metric in metrics]
+        parts = language_parts(suite, found, metrics)
+        computed = [metric_scores(parts, metric, normalize, execution) for metric in metrics]
         computed += [model_scores(found, model, execution) for model in models]
         scorers += computed
         if not scorers:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,35 +35,50 @@ class Model:
     total: bool = False
 
 
-def metric_scores(
-    suite: Suite, found: Candidates, spec: str | Metric, execution: Execution | None
-) -> Scores:
-    metric = get_metric(spec)
+class LanguagePart(NamedTuple):
+    """The translations of one language pair as a system's output, and their `positions`."""
+
+    positions: list[int]
+    systems: dict[str, list[str]]
+    corpus: Corpus
+
+
+def language_parts(
+    suite: Suite, found: Candidates, metrics: Sequence[str | Metric]
+) -> list[LanguagePart]:
+    """Make the test sets on which the `metrics` score a suite, and check that they can."""
     unreferenced = next((item for item in suite.items if not item.reference), None)
-    if unreferenced and "reference" in metric.inputs():
-        raise InputError(
-            f"{suite.place(unreferenced)}: {metric.name} needs a reference apart from the good "
-            "translation, which would always win. Add one, or test a metric that needs none."
-        )
-    values = np.zeros(len(found.texts))
-    signatures = []
-    for language, positions in _by_language(found.items).items():
+    for metric in map(get_metric, metrics):
+        if unreferenced and "reference" in metric.inputs():
+            raise InputError(
+                f"{suite.place(unreferenced)}: {metric.name} needs a reference apart from the good "
+                "translation, which would always win. Add one, or test a metric that needs none."
+            )
+    parts = []
+    for language, positions in _by_language(found.items).items() if metrics else ():
         items = [found.items[at] for at in positions]
         references = None if unreferenced else [item.reference for item in items]
         corpus = Corpus(references, sources=[item.source for item in items], language=language)
-        texts = {
-            f"the translations{f' for {language}' if language else ''}": [
-                found.texts[at] for at in positions
-            ]
-        }
-        [by_name] = score_systems(texts, corpus, [spec], execution=execution).values()
-        [scores] = by_name.values()
+        name = f"the translations for {language}" if language else "the translations"
+        parts.append(LanguagePart(positions, {name: [found.texts[at] for at in positions]}, corpus))
+    return parts
+
+
+def metric_scores(
+    parts: Sequence[LanguagePart],
+    spec: str | Metric,
+    normalize: str | None,
+    execution: Execution | None,
+) -> Scores:
+    values = np.zeros(sum(len(part.positions) for part in parts))
+    signatures = []
+    for positions, systems, corpus in parts:
+        by_metric = score_systems(systems, corpus, [spec], normalize=normalize, execution=execution)
+        [scores] = (scores for by_name in by_metric.values() for scores in by_name.values())
         values[positions] = np.array(scores.segments, dtype=float)
         signatures.append(scores.signature)
-    signature = "\n".join(dict.fromkeys(signatures))
-    return Scores.from_values(
-        str(spec), values, higher_is_better=metric.higher_is_better, signature=signature
-    )
+    signature, is_higher = "\n".join(dict.fromkeys(signatures)), get_metric(spec).higher_is_better
+    return Scores.from_values(str(spec), values, higher_is_better=is_higher, signature=signature)
 
 
 def model_scores(found: Candidates, model: str | Model, execution: Execution | None) -> Scores:
