@@ -58,7 +58,7 @@ def test_a_model_is_loaded_once_a_worker_and_gives_the_same_scores(workers, spec
 
     def loads():
         runtime = sys.modules.get("mtgauge.neural.runtime")
-        return runtime._resident.cache_info().misses if runtime else 0
+        return runtime._load_once.cache_info().misses if runtime else 0
 
     assert list(workers.run(loads).values()) == [1, 1]
     measured.clear()

@@ -83,9 +83,9 @@ def test_a_learned_metric_takes_its_features_quick_way(bert, monkeypatch, has_he
 
 
 def test_confidence_encodes_the_candidates_once_for_all_references(bert, monkeypatch):
-    spec, calls, likenesses = f"confidence:encoder={bert}", [], Encoder.likenesses
+    spec, calls, similarities = f"confidence:encoder={bert}", [], Encoder.similarities
     expected = mtgauge.score(POOL, None, spec, ["Ja"] * 5).segments
-    monkeypatch.setattr(Encoder, "likenesses", lambda *a: calls.append(a) or likenesses(*a))
+    monkeypatch.setattr(Encoder, "similarities", lambda *a: calls.append(a) or similarities(*a))
     found = mtgauge.pairwise(POOL, spec, "Ja", references=POOL[2:])
     np.testing.assert_allclose(found, np.transpose([expected] * 3), atol=1e-5, equal_nan=False)
     assert len(calls) == 1

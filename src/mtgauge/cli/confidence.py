@@ -28,7 +28,7 @@ from mtgauge.render.tables import Cell, Table, number
 from mtgauge.testsets.files import Files
 
 _model_option = click.option(
-    "--model", metavar="MODEL.json", help="The file that `confidence train` wrote."
+    "--model", metavar="MODEL.json", help="The model file that `confidence train` wrote."
 )
 
 
@@ -79,30 +79,33 @@ def train(
     training.output.emit(
         data=result.to_dict,
         blocks=lambda: tables.training_blocks(result),
-        flat=lambda: [tables.flat_evaluation_table(result.validation)],
+        flat=lambda: [tables.flat_training_table(result)],
     )
 
 
-@command.command(short_help="Say how far to trust each part of the outputs.")
+@command.command(short_help="Estimate the quality of words, sentences and systems.")
 @file_options
 @_model_option
 @signal_options
 @tokenize_option
 @click.option(
     "--level", type=click.Choice(["system", "sentence", "ngram", "word", "tags"]),
-    default="sentence", help="What to give confidence in; tags is WMT's file. [default: sentence]",
+    default="sentence",
+    help="The parts of the output to score. tags writes OK and BAD as WMT's tasks take them. "
+    "[default: sentence]",
 )  # fmt: skip
 @click.option(
     "--order", type=click.IntRange(1, LONGEST), default=2, metavar="N",
-    help="The words in an n-gram. [default: 2]",
+    help="The number of words in an n-gram, for --level ngram. [default: 2]",
 )  # fmt: skip
 @click.option(
     "--precision", type=float, metavar="P",
-    help="Sort into publish and review, so that this share of the published is good, as in 0.9.",
+    help="Mark each output as publish or review, so that this share of the published ones is "
+    "good, such as 0.9.",
 )  # fmt: skip
 @click.option(
     "--good", type=float, metavar="SCORE",
-    help="The worst rating or HTER that is good. [default for HTER: 0, no edit]",
+    help="The worst rating or HTER that counts as good. [default for HTER: 0, no edit]",
 )  # fmt: skip
 @output_options
 def predict(
@@ -149,17 +152,17 @@ def predict(
     )
 
 
-@command.command(short_help="Judge a model, or any tool's predictions.")
+@command.command(short_help="Measure a model, or another tool's predictions.")
 @file_options
 @label_options
 @_model_option
 @click.option(
     "--predicted-scores", "scores", multiple=True, metavar=FOR_A_SYSTEM,
-    help="Another tool's score of each segment, one a line.",
+    help="A file with another tool's score of each segment, one on each line.",
 )  # fmt: skip
 @click.option(
     "--predicted-tags", "predicted", multiple=True, metavar=FOR_A_SYSTEM,
-    help="Another tool's OK or BAD for the words, or for the gaps and words.",
+    help="A file with another tool's OK or BAD for the words, or for the gaps and words.",
 )  # fmt: skip
 @signal_options
 @tokenize_option
@@ -174,7 +177,9 @@ def evaluate(
     tokenize: str,
     output: Output,
 ) -> None:
-    """Judge estimates for SYSTEMs' outputs by Pearson, Spearman, MCC and F1.
+    """Measure how well estimates for SYSTEMs' outputs agree with post-edits, ratings or tags.
+
+    Sentence scores are measured by Pearson and Spearman, and tags by MCC and F1.
 
     \b
     Examples:
@@ -209,7 +214,9 @@ def evaluate(
 @tokenize_option
 @output_options
 def tags(files: Files, post_edits: tuple[str, ...], tokenize: str, output: Output) -> None:
-    """Write 2n + 1 tags for each output of n words: gap, word, gap … word, gap.
+    """Tag each word and gap of SYSTEMs' outputs as OK or BAD, by comparing with a post-edit.
+
+    An output of n words gets 2n + 1 tags: gap, word, gap … word, gap.
 
     \b
     Example:
@@ -226,7 +233,7 @@ def tags(files: Files, post_edits: tuple[str, ...], tokenize: str, output: Outpu
 
 
 def _emit_tags(output: Output, by_system: Mapping[str, Sequence[Sequence[bool]]]) -> None:
-    """For one system and without --format, only the lines of tags."""
+    """Print the tags: as bare lines for one system without --format, and else as a table."""
     lines = {name: list(map(tag_line, rows)) for name, rows in by_system.items()}
     if output.format == "table" and len(lines) == 1:
         output.write_text(*lines.values())

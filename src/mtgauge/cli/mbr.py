@@ -22,9 +22,10 @@ from mtgauge.tuning.candidates import check_one_standard_input, read_nbest
 )  # fmt: skip
 @click.option(
     "--model-scale", "scale", type=float, default=1.0, metavar="X",
-    help="Implies --model-weights; more trusts the model more. [default: 1]",
+    help="The scale for --model-weights, which it implies. More trusts the model more. "
+    "[default: 1]",
 )  # fmt: skip
-@metric_options("chrf", "What agreement is measured by.")
+@metric_options("chrf", "The metric that measures agreement.")
 @output_options
 def command(
     lists: Lists,
@@ -47,15 +48,15 @@ def command(
     """
     check_one_standard_input(*lists.files, *pseudo_references, lists.source)
     nbest, corpus = lists.read()
-    voters = None
+    pseudo = None
     if pseudo_references:
-        voters = read_nbest(*pseudo_references, segments=len(nbest), encoding=lists.encoding)
+        pseudo = read_nbest(*pseudo_references, segments=len(nbest), encoding=lists.encoding)
     selection = mbr(
         nbest,
         metric,
         corpus.sources,
         lists.language,
-        pseudo_references=voters,
+        pseudo_references=pseudo,
         scale=scale if model_weights or is_given("scale") else None,
         **running.keywords,
     )

@@ -34,7 +34,7 @@ from mtgauge.testsets.files import Files
     "meta", cls=GroupedCommands, short_help="Judge metrics against people, and learn better ones."
 )
 def command() -> None:
-    """Set metrics against human judgments of the same outputs.
+    """Measure metrics against human judgments of the same outputs.
 
     -t also takes a test set's folder in the layout of mt-metrics-eval. SYSTEM, -r and --human are
     then names in it.
@@ -51,12 +51,12 @@ def command() -> None:
 @human_options
 @click.option(
     "--rank-by", type=click.Choice(MEASURES), metavar="MEASURE",
-    help=f"What the metrics are tested by: {', '.join(MEASURES)}. "
+    help=f"The measure by which the metrics are ranked and tested: {', '.join(MEASURES)}. "
     "[default: calibrated_accuracy; with one output a segment, pearson]",
 )  # fmt: skip
 @click.option(
     "--least-difference", type=click.FloatRange(min=0), default=0, metavar="N",
-    help="Tau-like counts only the pairs whose human scores differ by this much; WMT took 25.",
+    help="For tau-like, count only pairs whose human scores differ by this much. WMT took 25.",
 )  # fmt: skip
 @significance_options(resamples="5,000; more for many metrics")
 @click.option("--pairs", is_flag=True, help="Show the tests of every pair of metrics too.")
@@ -101,7 +101,8 @@ def correlate(
 @human_options
 @click.option(
     "--objective", type=click.Choice(OBJECTIVES),
-    help="What to fit. [default: differences between outputs of a segment, if it has several]",
+    help="Fit the differences between a segment's outputs, or the scores themselves. "
+    "[default: differences, if segments have several rated outputs]",
 )  # fmt: skip
 @click.option("--tune-meteor", is_flag=True, help="Tune METEOR's alpha, beta and gamma too.")
 @encoder_option
@@ -125,7 +126,7 @@ def fit(files: Files, measures: Measures, human: Human, training: Training, **ch
     training.output.emit(
         data=result.to_dict,
         blocks=lambda: tables.fit_blocks(result),
-        flat=lambda: [tables.flat_figures_table({"segment": result.validation})],
+        flat=lambda: [tables.flat_fit_table(result)],
     )
 
 
@@ -163,7 +164,7 @@ def estimate(files: Files, measures: Measures, human: Human, output: Output) -> 
 )  # fmt: skip
 @click.option(
     "--system", "systems", multiple=True, metavar="[NAME=]FILE",
-    help="Outputs, or a folder of them, where the marks lack the texts; repeatable.",
+    help="A system's output or a folder of them, if the marks lack the texts; repeatable.",
 )  # fmt: skip
 @documents_option
 @language_option
@@ -179,7 +180,9 @@ def spans(
     output: Output,
     **reading: Any,
 ) -> None:
-    """Give the precision, recall and F1 of each rater's marks in FILE against people's.
+    """Measure how well the errors marked in FILE match people's: precision, recall and F1.
+
+    FILE holds judgments with marked errors, such as those that `mtgauge annotate` writes.
 
     \b
     Example:
@@ -195,7 +198,7 @@ def spans(
 
 
 def _arguments(files: Files, measures: Measures, human: Human) -> dict[str, Any]:
-    """What `correlate`, `fit` and `estimate` all take."""
+    """Read the inputs that `correlate`, `fit` and `estimate` all take."""
     is_folder = files.test_set is not None and Path(files.test_set).is_dir()
     study = measures.read(files, **human.reading) if human.judgments or is_folder else None
     if study is None or study.judgments is None:

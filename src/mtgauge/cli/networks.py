@@ -18,14 +18,21 @@ def command() -> None:
 
 @command.command()
 @reference_option
-@click.option("--synonyms", metavar="FILE", help="A group of equivalent words or phrases a line.")
+@click.option(
+    "--synonyms",
+    metavar="FILE",
+    help="A file with one group of equivalent words or phrases on each line.",
+)
 @click.option("--paraphrases", metavar="FILE", help="A paraphrase table in Meteor's format.")
 @click.option(
     "--min-probability", type=click.FloatRange(0, 1), default=0, metavar="P",
-    help="Leave out the paraphrases that are less likely.",
+    help="Leave out the paraphrases whose probability is below this.",
 )  # fmt: skip
 @click.option(
-    "--tokenize", default="auto", metavar="NAME", help="A tokeniser; give hyter the same one."
+    "--tokenize",
+    default="auto",
+    metavar="NAME",
+    help="How to split words. Give hyter the same tokeniser.",
 )
 @language_option
 @encoding_option

@@ -25,7 +25,7 @@ from mtgauge.tuning import oracle, rerank
     "--corpus-level", is_flag=True,
     help="With --oracle: go on to swap candidates while the corpus score improves.",
 )  # fmt: skip
-@options.metric_options("bleu", "What the result is scored by, against the references.")
+@options.metric_options("bleu", "The metric that scores the result against the references.")
 @output_options
 def command(
     lists: options.Lists,

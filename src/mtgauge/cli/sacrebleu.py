@@ -13,6 +13,10 @@ from mtgauge.cli.output import Output
 )
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(arguments: tuple[str, ...]) -> None:
+    """Run sacreBLEU 2.6's command line, with its flags, numbers and layouts.
+
+    The ARGUMENTS are sacreBLEU's own, and `mtgauge sacrebleu --help` lists them.
+    """
     from mtgauge.compat.sacrebleu.arguments import parse
     from mtgauge.compat.sacrebleu.run import run
 

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -10,14 +10,14 @@ from mtgauge.cli.options.nbest import Search, search_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.io.lines import read_lines
 from mtgauge.phrases import format_count
+from mtgauge.render.tables import Cell, Table, number
 from mtgauge.tuning.candidates import check_one_standard_input
 from mtgauge.tuning.nbest import moses_line
-from mtgauge.tuning.tables import decoded_table
 
 
 @click.group("smt", short_help="Train and run a small phrase-based translator, for teaching.")
 def command() -> None:
-    """Phrase-based translation with Moses's formats, to teach and study: no production translator.
+    """Train and run a phrase-based translator with Moses's formats, for teaching and study.
 
     \b
     Example:
@@ -76,12 +76,14 @@ def train(
     "--nbest", type=click.IntRange(min=1), metavar="N",
     help="Print an n-best list in Moses's format, with features and segmentation.",
 )  # fmt: skip
-@click.option("--distinct", is_flag=True, help="With --nbest: only each text's best derivation.")
+@click.option(
+    "--distinct", is_flag=True, help="With --nbest, keep only the best derivation of each text."
+)
 @options.weight_options
 @search_options
 @click.option(
     "--workers", type=click.IntRange(1, 256), metavar="N",
-    help="Threads. [default: one a core, up to 4]",
+    help="The number of threads. [default: one a core, up to 4]",
 )  # fmt: skip
 @encoding_option
 @output_options
@@ -96,7 +98,9 @@ def decode(
     encoding: str | None,
     output: Output,
 ) -> None:
-    """Print the translation of each line of SOURCE, tokenised as the training text was.
+    """Translate each line of SOURCE with the models and weights that MOSES.INI names.
+
+    SOURCE must be tokenised as the training text was.
 
     \b
     Examples:
@@ -111,11 +115,7 @@ def decode(
     if not options.wants_plain_text(output):
         output.emit(
             data=lambda: {"translations": [_record(found, bool(nbest)) for found in lists]},
-            blocks=lambda: [
-                decoded_table(
-                    [(n, t.score, t.text) for n, found in enumerate(lists, 1) for t in found]
-                )
-            ],
+            blocks=lambda: [_table(lists)],
         )
     elif nbest:
         output.write_text(
@@ -125,6 +125,13 @@ def decode(
         )
     else:
         output.write_text(best.text for [best] in lists)
+
+
+def _table(lists: Iterable[Sequence[smt.Translation]]) -> Table:
+    rows: list[list[Cell]] = [
+        [number(n, 0), number(t.score, 3), t.text] for n, own in enumerate(lists, 1) for t in own
+    ]
+    return Table(["Segment", "Score", "Translation"], rows)
 
 
 def _record(translations: Sequence[smt.Translation], with_list: bool) -> dict[str, Any]:

@@ -51,13 +51,18 @@ suite_options = family(
     "file",
     SuiteFile,
     click.argument("suite", metavar="SUITE"),
-    click.option("-l", "--language", metavar="PAIR", help="Such as de-en. [default: the suite's]"),
+    click.option(
+        "-l",
+        "--language",
+        metavar="PAIR",
+        help="The language pair, such as de-en. [default: the suite's]",
+    ),
     layout_options,
 )
 
 
 @dataclass(frozen=True)
-class Showing:
+class ResultOptions:
     significance: Significance
     items: bool
     pairs: bool
@@ -84,20 +89,20 @@ class Showing:
         return tables.flat_table(result)
 
 
-showing_options = family(
-    "showing",
-    Showing,
+result_options = family(
+    "results",
+    ResultOptions,
     significance_options(),
     click.option("--verdicts", "items", is_flag=True, help="Show each item's verdict too."),
     click.option("--pairs", is_flag=True, help="Show the test of every pair in every category."),
     report_option("the failed items"),
-    click.option("--title", metavar="TEXT", help="The title of that page."),
+    click.option("--title", metavar="TEXT", help="The title of the report."),
 )
 
 
 @click.group("suite", cls=GroupedCommands, short_help="Test one linguistic phenomenon at a time.")
 def command() -> None:
-    """Test suites: accuracy on negation, pronouns, ambiguous words and the like.
+    """Measure accuracy on negation, pronouns, ambiguous words and the like, with a test suite.
 
     SUITE is a spreadsheet or JSON Lines of your own; a published file of DFKI, MuCoW, WinoMT,
     LingEval97, ContraPro, DiscEvalMT or ACES; or the name mtgauge-en-de or mtgauge-de-en.
@@ -113,10 +118,13 @@ def command() -> None:
 @suite_options
 @click.option(
     "--role", type=click.Choice(ROLES), default="source",
-    help="target is the translations that a model is to score. [default: source]",
+    help="Which text to write. target is the translations that a model is to score. "
+    "[default: source]",
 )  # fmt: skip
 @click.option("--contrastive", is_flag=True, help="Write a line for each translation to score.")
-@click.option("--separator", metavar="TEXT", help="Put the context first, with this after it.")
+@click.option(
+    "--separator", metavar="TEXT", help="Put each item's context first, followed by this text."
+)
 @output_option
 def sources(
     file: SuiteFile, role: str, contrastive: bool, separator: str | None, output: str | None
@@ -139,22 +147,24 @@ def sources(
     "--undecided",
     type=NEW_FILE,
     metavar="FILE",
-    help="Write what is undecided to a table, for a person.",
+    help="Write the undecided translations to a table, for a person to decide.",
 )
 @click.option(
     "--decisions", multiple=True, metavar="FILE",
-    help="Such a table, filled in, for this run only; repeatable.",
+    help="Apply the decisions in a table from --undecided, for this run only; repeatable.",
 )  # fmt: skip
 @click.option(
     "--system-lemmas", multiple=True, metavar="[SYSTEM=]FILE",
     help="A system's translations as lemmas; repeatable.",
 )  # fmt: skip
-@click.option("--separator", metavar="TEXT", help="What `suite sources` put after the context.")
+@click.option(
+    "--separator", metavar="TEXT", help="The text that `suite sources` put after the context."
+)
 @click.option(
     "--gender-from", type=click.Choice(GENDER_FROM), default="noun",
     help="What shows a person's gender in WinoMT. [default: noun, as published]",
 )  # fmt: skip
-@showing_options
+@result_options
 @output_options
 def run(
     file: SuiteFile,
@@ -162,7 +172,7 @@ def run(
     undecided: str | None,
     decisions: tuple[str, ...],
     system_lemmas: tuple[str, ...],
-    showing: Showing,
+    results: ResultOptions,
     output: Output,
     **options: Any,
 ) -> None:
@@ -178,11 +188,11 @@ def run(
     suite = _with_decisions(file, decisions)
     paths, outputs = read_outputs(systems, suite, file.encoding)
     lemmas = read_lemmas(system_lemmas, paths, file.encoding)
-    result = suites.run(suite, outputs, lemmas=lemmas, significance=showing.significance, **options)
+    result = suites.run(suite, outputs, lemmas=lemmas, significance=results.significance, **options)
     if undecided is not None:
         rows = writing.write_undecided(result, undecided)
         say(f"Wrote {format_count(rows, 'undecided translation')} to {undecided}")
-    showing.show(result, output)
+    results.show(result, output)
 
 
 @command.command(short_help="Add a person's decisions to a suite.")
@@ -218,17 +228,26 @@ def merge(file: SuiteFile, decisions: tuple[str, ...], output: str) -> None:
     "--mt-model", "models", multiple=True, metavar="NAME",
     help="A translation model's Hugging Face name or folder; repeatable.",
 )  # fmt: skip
-@click.option("--prefix", metavar="TEXT", help="Put before a model's input. [default: T5's own]")
 @click.option(
-    "--with-context", "context", is_flag=True, help="Let a model read the sentences before."
+    "--prefix", metavar="TEXT", help="A text to put before a model's input. [default: T5's own]"
 )
-@click.option("--total", is_flag=True, help="Add up a model's log-probabilities, not average them.")
+@click.option(
+    "--with-context",
+    "context",
+    is_flag=True,
+    help="Let a model read the sentences before each item.",
+)
+@click.option(
+    "--total",
+    is_flag=True,
+    help="Use the sum of a model's log-probabilities instead of their mean.",
+)
 @click.option(
     "-m", "--metric", "metrics", multiple=True, metavar="SPEC", help="A metric to test; repeatable."
 )
 @running_options
 @dry_run_option
-@showing_options
+@result_options
 @output_options
 def contrast(
     file: SuiteFile,
@@ -238,12 +257,13 @@ def contrast(
     metrics: tuple[str, ...],
     running: Running,
     dry_run: bool,
-    showing: Showing,
+    results: ResultOptions,
     output: Output,
     **model_options: Any,
 ) -> None:
-    """An item passes if its good translation scores strictly better than all its bad ones.
+    """Test whether a model or a metric prefers the good translations of SUITE to the bad ones.
 
+    An item passes if its good translation scores strictly better than all its bad ones.
     SCORES are files with a number for each line of `suite sources --role target`.
 
     \b
@@ -264,10 +284,10 @@ def contrast(
         higher_is_better=None if better is None else better == "higher",
         models=[suites.Model(name, **model_options) for name in models],
         metrics=metrics,
-        significance=showing.significance,
+        significance=results.significance,
         **running.keywords,
     )
-    showing.show(result, output)
+    results.show(result, output)
 
 
 @command.command(short_help="Find candidate items in an ordinary test set.")

@@ -42,12 +42,12 @@ _optimizer_options = family(
     ),
     click.option(
         "--restarts", type=click.IntRange(0, 10_000), metavar="N",
-        help="Further climbs, from random weights. "
+        help="The number of further searches from random weights. "
         f"[default: {RESTARTS}; with --decoder {LOOP_RESTARTS}]",
     ),
     click.option(
         "--directions", type=click.IntRange(0, 10_000), metavar="N",
-        help="Random directions in each round, beside the features' own. "
+        help="The number of random directions in each round, beside the features' own. "
         f"[default: {DIRECTIONS}; with --decoder {LOOP_DIRECTIONS}]",
     ),
     seed_option,
@@ -72,18 +72,18 @@ _FOR_THE_DECODER = ("nbest", "iterations", "stack", "distortion_limit")
 )
 @click.option(
     "--decoder", "ini", metavar="MOSES.INI",
-    help="In place of NBEST: decode, merge the lists and optimise, until nothing changes.",
+    help="Tune this decoder instead of NBEST, by decoding and optimising in turns.",
 )  # fmt: skip
 @click.option(
     "--nbest", type=click.IntRange(min=1), default=100, metavar="N",
-    help="The decoder's distinct translations for each sentence. [default: 100]",
+    help="How many distinct translations of a sentence each turn decodes. [default: 100]",
 )  # fmt: skip
 @click.option(
     "--iterations", type=click.IntRange(min=1), default=15, metavar="N",
     help="The most turns with the decoder. [default: 15]",
 )  # fmt: skip
 @search_options
-@options.metric_options("bleu", "What to tune against.")
+@options.metric_options("bleu", "The metric to optimise.")
 @output_options
 def command(
     lists: options.Lists,

@@ -7,7 +7,7 @@ from mtgauge.metrics.resources.wordnet import WORDNET_URL, fetch_wordnet, find_w
 
 @click.group("wordnet", short_help="Fetch WordNet, the synonyms of METEOR and TERp.")
 def command() -> None:
-    """WordNet gives METEOR and TERp their English synonyms.
+    """Fetch or find WordNet, which gives METEOR and TERp their English synonyms.
 
     \b
     Example:

@@ -1,6 +1,6 @@
-"""Quality without a reference: for a word, an n-gram, a sentence and a system."""
+"""Estimating quality without a reference, for words, n-grams, sentences and systems."""
 
-from mtgauge.confidence.checking import evaluate, gold_tags
+from mtgauge.confidence.evaluation import evaluate, gold_tags
 from mtgauge.confidence.formats import TokenScores
 from mtgauge.confidence.labels import Labels
 from mtgauge.confidence.prediction import predict

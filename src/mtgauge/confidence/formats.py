@@ -1,4 +1,4 @@
-"""What is said of each token or segment, a line a segment: log-probabilities, tags and ratings."""
+"""Reading files of log-probabilities, tags and ratings, which have one line for each segment."""
 
 import json
 import math
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import display_name
-from mtgauge.io.lines import read_lines
+from mtgauge.io.lines import read_lines, without_blank_end
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table
 from mtgauge.io.table import parse_number
@@ -18,9 +18,11 @@ _TAGS = {"OK": False, "BAD": True, "0": False, "1": True}
 
 
 class TokenScores(NamedTuple):
-    """Natural log-probabilities of `tokens`, or if that is None, of the output's words.
+    """The natural log-probabilities that a model gave to the tokens of one output.
 
-    One more may follow for the end of the sentence. `place` begins a message about them.
+    `values` has one for each of the `tokens`, or for each of the output's words if `tokens` is
+    None. One more may follow for the end of the sentence. `place` names their file and line in
+    error messages.
     """
 
     values: Sequence[float]
@@ -31,7 +33,7 @@ class TokenScores(NamedTuple):
 def read_log_probabilities(
     path: str, tokens: str | None = None, segments: int = 0, encoding: str | None = None
 ) -> list[TokenScores]:
-    """From numbers with spaces between them and the file of their `tokens`, or from JSON Lines."""
+    """Read JSON Lines, or lines of numbers with the file of their `tokens`."""
     lines, name = _lines(path, segments, encoding), display_name(path)
     places = [f"{name}, line {number}" for number in range(1, len(lines) + 1)]
     if lines and lines[0].lstrip().startswith("{"):
@@ -52,7 +54,7 @@ def read_log_probabilities(
 
 
 def read_tags(path: str, segments: int = 0, encoding: str | None = None) -> list[list[bool]]:
-    """True for BAD."""
+    """Read a line of OK and BAD for each segment. True means BAD."""
     rows = []
     for number, line in enumerate(_lines(path, segments, encoding), 1):
         if wrong := [tag for tag in line.upper().split() if tag not in _TAGS]:
@@ -71,7 +73,7 @@ def tag_line(tags: Sequence[bool]) -> str:
 def read_segment_numbers(
     path: str, column: str | None = None, segments: int = 0, encoding: str | None = None
 ) -> list[float | None]:
-    """A number a line, or the `column` of a table that has a row for each segment."""
+    """Read one number a line, or the `column` of a table that has a row for each segment."""
     if column is None:
         lines = enumerate(_lines(path, segments, encoding), 1)
         return [parse_number(line.strip(), f"{display_name(path)}, line {n}") for n, line in lines]
@@ -83,11 +85,7 @@ def read_segment_numbers(
 
 
 def _lines(path: str, segments: int, encoding: str | None) -> list[str]:
-    """Without the blank ones at the end that are beyond the `segments`."""
-    lines = list(read_lines(path, encoding))
-    while len(lines) > segments and not lines[-1]:
-        lines.pop()
-    return lines
+    return without_blank_end(read_lines(path, encoding), segments)
 
 
 def _numbers(line: str, place: str) -> list[float]:

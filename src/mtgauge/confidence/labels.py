@@ -1,4 +1,4 @@
-"""What people made of the outputs: sentence scores, and OK or BAD for words and gaps."""
+"""People's labels of the outputs: sentence scores, and OK or BAD for words and gaps."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,14 +22,17 @@ T = TypeVar("T")
 Words = Sequence[str]
 
 HTER, RATING, BAD_SHARE = "hter", "rating", "share of BAD words"
+ERROR_SHARES = (HTER, BAD_SHARE)  # the targets that run from 0 for the best to 1 for the worst
 
 
 @dataclass(frozen=True, kw_only=True)
 class Labels:
-    """By system, one entry a segment, and None where there is none.
+    """What is known of the outputs' quality, to train or evaluate a confidence model with.
 
-    `tags` are True for BAD: of n words, or 2n + 1 with the gaps. Without them the post-edits give
-    them. A sentence's score is its rating, or else its HTER, or else its share of BAD words.
+    Each field maps a system's name to a list with one entry for each segment, and None where there
+    is no label. `tags` are True for BAD; an output of n words has n, or 2n + 1 with the gaps.
+    Without them, they are derived from the `post_edits`. The score of a sentence is its rating, or
+    else its HTER as a fraction, or else its share of BAD words.
     """
 
     post_edits: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
@@ -38,8 +41,12 @@ class Labels:
     hter: Mapping[str, Sequence[float | None]] = field(default_factory=dict)
 
     def with_judgments(self, judgments: Judgments, scores: Mapping[str, Scores]) -> Self:
-        """With their post-edits, the first of each output; and with `scores`, which are those of
-        `human_scores`, as the ratings unless they only count the edits."""
+        """Return a copy that also has the post-edits and ratings from people's `judgments`.
+
+        If several people edited an output, the first post-edit is used. `scores` are what
+        `human_scores` gives for the judgments. They become the ratings, unless they only count
+        edits.
+        """
         edits: dict[str, list[str | None]] = {}
         for row in reversed(list(judgments.credited())):
             if row.post_edit is not None and row.system in scores:
@@ -62,7 +69,10 @@ class Truth(NamedTuple):
 
 
 def tags_of(output: Words, post_edit: Words) -> list[bool]:
-    """Gap, word … word, gap, as in MLQE-PE. The alignment ignores case, and the tags do not."""
+    """Tag the gaps and words of an output in turn, as MLQE-PE does.
+
+    The alignment ignores case, but a word in another case is BAD.
+    """
     letters = edit_letters([word.lower() for word in output], [word.lower() for word in post_edit])
     _, gaps = matches_and_gaps(letters)
     tags, ours, theirs = [gaps[0]], iter(zip(output, gaps[1:], strict=True)), iter(post_edit)
@@ -75,7 +85,7 @@ def tags_of(output: Words, post_edit: Words) -> list[bool]:
 
 
 def hter_of(outputs: Sequence[Words], post_edits: Sequence[Words]) -> Array:
-    """As a fraction, and at most 1, as in MLQE-PE."""
+    """Compute each output's HTER as a fraction that is at most 1, as MLQE-PE does."""
     metric, corpus = TER(tokenize="none"), Corpus(list(map(" ".join, post_edits)))
     rows = metric.statistics(list(map(" ".join, outputs)), corpus)
     return np.minimum(metric.segment_scores(np.asarray(rows, dtype=float)) / 100, 1)
@@ -121,7 +131,7 @@ def truth_of(labels: Labels, words: Mapping[str, Sequence[Words]], tokenizer: To
 def split_tags(
     tags: Sequence[Sequence[bool] | None], words: Mapping[str, Sequence[Words]]
 ) -> tuple[Array, Array]:
-    """Those of the words and those of the gaps, for all systems end to end."""
+    """Separate the tags of words from those of gaps, each for all systems end to end."""
     places = ((name, n, len(w)) for name, column in words.items() for n, w in enumerate(column, 1))
     of_words: list[float] = []
     of_gaps: list[float] = []
@@ -140,7 +150,7 @@ def split_tags(
 def concatenate(
     by_system: Mapping[str, Sequence[T | None]], words: Mapping[str, Sequence[Words]], what: str
 ) -> list[T | None]:
-    """The entries of the systems that have `words`, end to end."""
+    """Join the systems' entries end to end, in the order of `words`, and check their numbers."""
     if by_system and not by_system.keys() & words.keys():
         raise InputError(
             f"The {what}s are of {join_names(by_system)}, but the systems are {join_names(words)}. "

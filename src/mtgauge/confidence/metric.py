@@ -1,4 +1,4 @@
-"""The sentence score as a metric."""
+"""The confidence model's sentence score, as a metric."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from mtgauge.confidence.model import ConfidenceModel, Setup, read_confidence
 from mtgauge.confidence.prediction import sentences_of, untrained_setup
 from mtgauge.confidence.setups import check_signals
 from mtgauge.confidence.signals import LOG_PROBABILITIES, POSTERIORS, SOURCE, Signals, collect
-from mtgauge.confidence.subwords import fitness
+from mtgauge.confidence.subwords import match_share
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.io.models import model_hash
@@ -43,11 +43,13 @@ class Confidence(Metric):
     citation = "Blatz et al. 2004; Fomicheva et al. 2020"
     checked_against = "nothing: a model is judged by its cross-validation"
 
-    model: str | None = option(None, "the file that confidence train wrote")
+    model: str | None = option(None, "the model file that confidence train wrote")
     log_probs: str | None = option(None, "the file of one system's log-probabilities")
-    tokens: str | None = option(None, "the file of the subwords that they belong to")
-    encoder: str | None = option(None, "without a model: a multilingual encoder, or default")
-    prism: str | None = option(None, "without a model: a translation model, or default")
+    tokens: str | None = option(None, "the file of the subwords that log_probs has numbers for")
+    encoder: str | None = option(
+        None, "a multilingual encoder or default, to use without a model file"
+    )
+    prism: str | None = option(None, "a translation model or default, to use without a model file")
     fitted_parts: _Parts | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -128,5 +130,5 @@ class Confidence(Metric):
 
 
 def _nearest(rows: Sequence[TokenScores], hypothesis: str) -> TokenScores:
-    """Of those for a source that occurs several times, the one that is of this hypothesis."""
-    return rows[0] if len(rows) == 1 else max(rows, key=lambda row: fitness(row, hypothesis))
+    """Choose the log-probabilities that fit the hypothesis, for a source that occurs again."""
+    return rows[0] if len(rows) == 1 else max(rows, key=lambda row: match_share(row, hypothesis))

@@ -11,7 +11,7 @@ KIND = "confidence"
 
 @dataclass(frozen=True)
 class Setup:
-    """How the signals are computed. `prism` and `encoder` are signatures."""
+    """The signals that a model uses, and how to compute them. Models are named by signature."""
 
     signals: tuple[str, ...]
     tokenize: str
@@ -44,7 +44,11 @@ class Tagger:
 
 @dataclass(frozen=True)
 class ConfidenceModel:
-    """`sentences` predict the `target`. `predicted` and `true` are its values on held-out folds."""
+    """A trained model, as its file holds it.
+
+    The weights in `sentences` predict the `target`. `predicted` and `true` are the target's values
+    on held-out folds, from which thresholds for publishing are found.
+    """
 
     setup: Setup
     target: str

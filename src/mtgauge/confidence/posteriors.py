@@ -12,15 +12,19 @@ LONGEST = 4
 
 
 class Posteriors(NamedTuple):
-    """`words` are kept by an alignment with the fewest edits (Ueffing and Ney 2007), and `gaps`
-    stay empty in it. `ngrams[n - 1]` occur anywhere (Zens and Ney 2006), by their first word."""
+    """For each part of an output, the share of the other translations that agree with it.
+
+    A word agrees if an alignment with the fewest edits keeps it (Ueffing and Ney 2007), and a gap
+    if it stays empty. An n-gram agrees if it occurs anywhere (Zens and Ney 2006); `ngrams[n - 1]`
+    lists them by their first word.
+    """
 
     words: Array
     gaps: Array
     ngrams: Sequence[Array]
 
     def covering(self, order: int) -> Array:
-        """For each word, the mean of the n-grams that it is in; in a short text, of the longest."""
+        """Give each word the mean of the n-grams that it is in. A short text lowers the order."""
         order = min(order, len(self.words))
         if not order:
             return self.words
@@ -31,7 +35,7 @@ class Posteriors(NamedTuple):
 def posteriors(
     words: Sequence[str], alternatives: Sequence[Sequence[str]], weights: Array
 ) -> Posteriors:
-    """`weights` add up to 1."""
+    """Compare an output's words with other translations, whose `weights` add up to 1."""
     own = [_ngrams(words, order) for order in range(1, LONGEST + 1)]
     kept, filled = np.zeros(len(words)), np.zeros(len(words) + 1)
     found = [np.zeros(len(ngrams)) for ngrams in own]
@@ -49,14 +53,14 @@ def posteriors(
 
 
 def weights_of(scores: Array | None, count: int, scale: float) -> Array:
-    """From a model's log-scores, or else equal."""
+    """Turn a model's log-scores into weights that add up to 1. Without scores, all are equal."""
     exponents = np.zeros(count) if scores is None else scale * (scores - scores.max())
     weights: Array = np.exp(exponents) / np.exp(exponents).sum()
     return weights
 
 
 def matches_and_gaps(letters: str) -> tuple[list[bool], list[bool]]:
-    """From an alignment's letters: whether each word matches, and whether each gap lacks words."""
+    """Read off an alignment whether each word matches, and whether each gap lacks words."""
     matches, gaps = [], [False]
     for letter in letters:
         if letter == "D":

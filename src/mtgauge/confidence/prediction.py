@@ -8,13 +8,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from mtgauge._version import __version__
-from mtgauge.confidence.labels import BAD_SHARE, HTER, Words
+from mtgauge.confidence.labels import ERROR_SHARES, Words
 from mtgauge.confidence.model import ConfidenceModel, Setup, read_confidence
 from mtgauge.confidence.posteriors import Posteriors
 from mtgauge.confidence.predictors import Features, run_predictors
-from mtgauge.confidence.setups import check_signals, checked_outputs, new_setup
-from mtgauge.confidence.signals import SOURCE, Evidence, Signals, collect
-from mtgauge.confidence.training import source_corpus
+from mtgauge.confidence.setups import check_outputs, check_signals, new_setup, source_corpus
+from mtgauge.confidence.signals import SOURCE, WORD_CONFIDENCES, Evidence, Signals, collect
 from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -29,13 +28,15 @@ from mtgauge.stats.classification import cut_at_precision
 
 Model: TypeAlias = ConfidenceModel | str | PathLike[str]
 
-_PROBABILITIES = ("probability", "posterior", "similarity")
 _LEVEL = 0.95
 _AT_ONCE = 2048  # sentences, each word of which has about a hundred features
 
 
 class Ngram(NamedTuple):
-    """`start` counts words from 1. `posterior` is None without other translations."""
+    """An n-gram of an output, with the confidence in it.
+
+    `start` counts words from 1. `posterior` is None if no other translations were given.
+    """
 
     start: int
     text: str
@@ -45,10 +46,12 @@ class Ngram(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence:
-    """Higher is better for `score` and for the confidences of the `words` and their gaps.
+    """The estimated quality of one output, and of its `words` and the gaps between them.
 
-    With a model, `predicted` is its target, such as HTER, and a confidence is the probability of
-    OK. `tags` are True for BAD: gap, word, gap … if the model knows gaps, else only the words'.
+    Higher is better for `score` and for the confidences. With a model, `predicted` is the value of
+    its target, such as HTER, and a confidence is the probability of OK. `tags` are True for BAD.
+    They alternate between gaps and words if the model knows gaps, and are otherwise only of the
+    words.
     """
 
     score: float
@@ -60,7 +63,7 @@ class Sentence:
     posteriors: Posteriors | None
 
     def ngrams(self, order: int) -> Iterator[Ngram]:
-        """An n-gram is right if its words and the gaps between them are."""
+        """Yield each n-gram, with the product of its words' and inner gaps' confidences."""
         if self.word_confidence is None:
             return
         for start in range(len(self.words) - order + 1):
@@ -73,10 +76,11 @@ class Sentence:
 
 
 class Triage(NamedTuple):
-    """Sentences that score at least `threshold` are to be published; None if none is safe.
+    """The rule that sorts outputs into "publish" and "review".
 
-    On the held-out training data that was a `share` of all, and `precision` of those were `good`
-    or better.
+    Outputs that score at least `threshold` are to be published; it is None if no threshold reaches
+    the precision that was `asked`. On the held-out training data, a `share` of all outputs reached
+    the threshold, and the fraction `precision` of those were `good` or better.
     """
 
     asked: float
@@ -86,12 +90,16 @@ class Triage(NamedTuple):
     precision: float | None
 
     def decision(self, score: float) -> str:
+        """Return "publish" or "review" for an output with this score."""
         return "publish" if self.threshold is not None and score >= self.threshold else "review"
 
 
 @dataclass(frozen=True)
 class Prediction(Result, blocks="prediction_blocks", flat="flat_prediction_table"):
-    """`target` is what the model predicts, and None without a model."""
+    """The estimated quality of each system's outputs.
+
+    `target` names what the model predicts, and is None without a model.
+    """
 
     systems: Mapping[str, Sequence[Sentence]]
     target: str | None
@@ -101,7 +109,7 @@ class Prediction(Result, blocks="prediction_blocks", flat="flat_prediction_table
 
     @property
     def scores(self) -> dict[str, Scores]:
-        """By system, to stand beside other metrics in `compare(scores=...)`."""
+        """The sentence scores by system, in the form that `compare(scores=...)` takes."""
         return {
             name: Scores.from_values("confidence", [s.score for s in own], signature=self.signature)
             for name, own in self.systems.items()
@@ -120,14 +128,16 @@ def predict(
     tokenize: str = "auto",
     execution: Execution | None = None,
 ) -> Prediction:
-    """How far to trust each part of the outputs. Without a `model` the signals are only averaged.
+    """Estimate the quality of the `systems`' outputs, down to single words.
 
-    With `precision`, at least that share of the sentences to publish is to be `good` or better: a
-    value of the model's target, by default an HTER of 0.
+    `model` is a trained model or its file. Without one, the `signals` are only averaged. With
+    `precision`, the outputs are also sorted into "publish" and "review", so that at least that
+    share of the published ones is `good` or better. `good` is a value of the model's target, and is
+    by default an HTER of 0. The other arguments are as for `train`.
     """
     with recorded_warnings() as warnings:
         corpus, signals = source_corpus(sources, language), signals or Signals()
-        outputs = checked_outputs(systems, corpus)
+        outputs = check_outputs(systems, corpus)
         trained = None if model is None else load_model(model)
         triage = _triage(trained, precision, good)
         if trained is None:
@@ -170,7 +180,7 @@ def sentences_of(evidence: Evidence, model: ConfidenceModel | None) -> list[Sent
 
 def _sentences(evidence: Evidence, model: ConfidenceModel | None) -> list[Sentence]:
     features, nothing = Features(evidence), [None] * len(evidence.words)
-    signals = [evidence.of_words[name] for name in _PROBABILITIES if name in evidence.of_words]
+    signals = [evidence.of_words[name] for name in WORD_CONFIDENCES if name in evidence.of_words]
     of_words = np.clip(signals, 0, 1).prod(axis=0) ** (1 / len(signals)) if signals else None
     of_gaps = evidence.of_gaps.get("gap posterior")
     tags: dict[str, Array] = {}
@@ -208,7 +218,7 @@ def _tag_lines(features: Features, tags: Mapping[str, Array]) -> list[list[bool]
 
 
 def _worst(model: ConfidenceModel) -> float:
-    if model.target in (HTER, BAD_SHARE):
+    if model.target in ERROR_SHARES:
         return 1.0
     return min(model.true) if model.higher_is_better else max(model.true)
 
@@ -216,7 +226,7 @@ def _worst(model: ConfidenceModel) -> float:
 def _as_scores(values: Array, model: ConfidenceModel) -> Array:
     if model.higher_is_better:
         return values
-    return 1 - values if model.target in (HTER, BAD_SHARE) else -values
+    return 1 - values if model.target in ERROR_SHARES else -values
 
 
 def _triage(
@@ -232,7 +242,7 @@ def _triage(
         raise InputError(f"The precision is {asked:g}. Give a fraction below 1, such as 0.9.")
     predicted, true = np.array(model.predicted), np.array(model.true)
     span = f"In training, the {model.target} ran from {true.min():.3g} to {true.max():.3g}."
-    if good is None and model.target not in (HTER, BAD_SHARE):
+    if good is None and model.target not in ERROR_SHARES:
         raise InputError(f"Say which rating is good enough to publish, with --good. {span}")
     good = good or 0.0
     is_good = true >= good if model.higher_is_better else true <= good

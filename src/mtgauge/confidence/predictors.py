@@ -8,7 +8,7 @@ import numpy as np
 
 from mtgauge.confidence.labels import Truth
 from mtgauge.confidence.model import Tagger, Weights
-from mtgauge.confidence.signals import Evidence
+from mtgauge.confidence.signals import WORD_CONFIDENCES, Evidence
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import join_names
 from mtgauge.scores import Array, Positions, number_labels, ratio
@@ -19,13 +19,12 @@ Columns = dict[str, Array]
 
 _WINDOW = 4  # words on either side
 _PRIOR = 5.0  # sightings that a word needs before its own record counts half
-_LEAST = ("probability", "posterior", "similarity")
 
 _WORD_PENALTY, _GAP_PENALTY, _SENTENCE_PENALTY = 100.0, 100.0, 30.0
 
 
 class Features:
-    """Knows which sentence each word and gap is in."""
+    """Makes the models' features from the signals. It knows each word's and gap's sentence."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
@@ -42,7 +41,7 @@ class Features:
         return number_labels(words)
 
     def of_words(self, record: Columns) -> Columns:
-        """The features of each word. `record` is from `lexical`."""
+        """The features of each word. `record` is from `lexicon_features`."""
         own = self._own(record)
         columns = dict(own)
         for name, values in own.items():
@@ -50,7 +49,7 @@ class Features:
             columns[f"{name} before"] = left[self.gap_before]
             columns[f"{name} after"] = right[self.gap_before + 1]
             columns[f"{name} nearby"] = self._nearby(values)
-        return columns | self._spread(own, self.sentence_of_word)
+        return columns | self._sentence_columns(own, self.sentence_of_word)
 
     def of_gaps(self, record: Columns) -> Columns:
         own = self._own(record)
@@ -60,7 +59,7 @@ class Features:
         ends = np.cumsum(self.sizes + 1) - 1
         for name, places in (("at the start", ends - self.sizes), ("at the end", ends)):
             columns[name] = np.bincount(places, minlength=ends[-1] + 1).astype(float)
-        return columns | self._spread({}, self.sentence_of_gap)
+        return columns | self._sentence_columns({}, self.sentence_of_gap)
 
     def of_sentences(self, more: Columns) -> Columns:
         """The features of each sentence. `more` are further columns for the words."""
@@ -68,7 +67,7 @@ class Features:
         columns = self.evidence.of_sentences | {
             f"mean of {n}": self.mean(v) for n, v in own.items()
         }
-        for name in own.keys() & _LEAST:
+        for name in own.keys() & WORD_CONFIDENCES:
             columns[f"least {name}"] = least = (self.sizes > 0).astype(float)
             np.minimum.at(least, self.sentence_of_word, own[name])
         for name, values in self.evidence.of_gaps.items():
@@ -89,8 +88,8 @@ class Features:
         lexical = {name: record[name][self.gap_before] for name in ("record", "familiarity")}
         return self.evidence.of_words | lexical
 
-    def _spread(self, own: Columns, sentences: Positions) -> Columns:
-        """The sentence's signals, and the means of its words', for each of its parts."""
+    def _sentence_columns(self, own: Columns, sentences: Positions) -> Columns:
+        """Repeat a sentence's signals, and the means of its words', for each word or gap in it."""
         means = {f"mean of {name}": self.mean(values) for name, values in own.items()}
         columns = self.evidence.of_sentences | means
         return {name: values[sentences] for name, values in columns.items()}
@@ -110,8 +109,8 @@ class Features:
         return nearby
 
 
-def lexical(counts: Array, totals: Array) -> Columns:
-    """For each gap, how the word after it has fared, from a lexicon's `counts` and their sums."""
+def lexicon_features(counts: Array, totals: Array) -> Columns:
+    """For each gap, give features of how often the next word was BAD in training."""
     seen, bad, after_bad_gap = counts.T
 
     def log_odds(events: Array, total: float) -> Array:
@@ -130,11 +129,11 @@ def lexical(counts: Array, totals: Array) -> Columns:
 def _look_up(features: Features, lexicon: Mapping[str, Sequence[int]]) -> Columns:
     words, ids = features.vocabulary
     counts = np.array([lexicon.get(word, (0, 0, 0)) for word in words], dtype=float)
-    return lexical(counts[ids], np.sum([(0, 0, 0), *lexicon.values()], axis=0))
+    return lexicon_features(counts[ids], np.sum([(0, 0, 0), *lexicon.values()], axis=0))
 
 
-class Predicted(NamedTuple):
-    """The sentences' scores; and by "words" and "gaps", the probabilities of BAD and 1 for BAD."""
+class Estimates(NamedTuple):
+    """The sentences' scores, and for "words" and "gaps" the probabilities and tags of BAD."""
 
     sentences: Array
     risks: dict[str, Array]
@@ -165,8 +164,8 @@ def fit_predictors(
 
 def run_predictors(
     features: Features, sentences: Weights, tagger: Tagger | None, limits: tuple[float, float]
-) -> Predicted:
-    """A sentence's score stays within the `limits`, which are those of the training data."""
+) -> Estimates:
+    """Predict scores and tags. Scores stay within the `limits` of the training data."""
     risks, thresholds = {}, {}
     if tagger is not None:
         record = _look_up(features, tagger.lexicon)
@@ -176,30 +175,33 @@ def run_predictors(
         thresholds = {"words": tagger.word_threshold, "gaps": tagger.gap_threshold}
     columns = features.of_sentences({"risk": risks["words"]} if risks else {})
     tags = {part: (values >= thresholds[part]).astype(float) for part, values in risks.items()}
-    return Predicted(np.clip(_apply(sentences, columns), *limits), risks, tags)
+    return Estimates(np.clip(_apply(sentences, columns), *limits), risks, tags)
 
 
 def _lexicon(
     features: Features, truth: Truth, units: Positions, words: Mask, gaps: Mask
 ) -> tuple[dict[str, tuple[int, ...]], Columns]:
-    """The counts, and the features that they give. Those leave out a word's own document, so
-    that the model trusts them no more than it can on new text."""
+    """Count how often each word was BAD, and give the features that follow from the counts.
+
+    The features leave out a word's own document, so that the model trusts them no more than it can
+    on new text.
+    """
     vocabulary, ids = features.vocabulary
     events = np.zeros((len(ids), 3))
     events[gaps, 0], events[gaps, 2] = 1, truth.gaps[gaps]
     tagged = features.gap_before[words]
     events[tagged, 0], events[tagged, 1] = 1, truth.words[words]
 
-    def summed(groups: Positions) -> Array:
+    def sum_by(groups: Positions) -> Array:
         return np.column_stack([np.bincount(groups, column) for column in events.T]).astype(float)
 
     in_unit = np.unique(
         units[features.sentence_of_gap] * len(vocabulary) + ids, return_inverse=True
     )[1]
-    counts = summed(ids)
+    counts = sum_by(ids)
     rows = zip(vocabulary, counts.astype(int).tolist(), strict=True)
     lexicon = {word: tuple(row) for word, row in rows if row[0]}
-    return lexicon, lexical(counts[ids] - summed(in_unit)[in_unit], counts.sum(axis=0))
+    return lexicon, lexicon_features(counts[ids] - sum_by(in_unit)[in_unit], counts.sum(axis=0))
 
 
 def _classifier(columns: Columns, tags: Array, rows: Mask, penalty: float) -> tuple[Weights, float]:

@@ -26,21 +26,29 @@ _REMEDIES = {
 }
 
 
-def checked_outputs(systems: Mapping[str, Texts], corpus: Corpus) -> dict[str, Sequence[str]]:
+def source_corpus(sources: Texts | Corpus | None, language: str | None) -> Corpus:
+    if not isinstance(sources, Corpus):
+        return Corpus(sources=sources, language=language)
+    if language is not None:
+        raise InputError("A Corpus brings its own language. Give it to Corpus().")
+    return sources
+
+
+def check_outputs(systems: Mapping[str, Texts], corpus: Corpus) -> dict[str, Sequence[str]]:
     outputs = {name: column[:] for name, column in output_columns(systems, corpus).items()}
     check_lengths(outputs, corpus)
     return outputs
 
 
 def word_splitting(tokenize: str, outputs: Outputs, corpus: Corpus) -> str:
-    """At spaces, unless the language has none."""
+    """Choose the tokeniser. By default it splits at spaces, unless the language has none."""
     check_tokenizer_name(tokenize)
     script = Corpus(outputs).script
     return choose_tokenizer("confidence", tokenize, "none", corpus.target_language, script)
 
 
 def new_setup(outputs: Outputs, corpus: Corpus, signals: Signals, tokenize: str) -> Setup:
-    """With every signal that is given."""
+    """Make a setup that uses every signal that is given."""
     if corpus.sources is None and (signals.prism or signals.encoder):
         raise InputError(f"A model that reads the output needs {_REMEDIES[SOURCE]}.")
     if signals.prism and signals.log_probabilities:
@@ -65,7 +73,7 @@ def new_setup(outputs: Outputs, corpus: Corpus, signals: Signals, tokenize: str)
 
 
 def check_signals(setup: Setup, outputs: Outputs, corpus: Corpus, signals: Signals) -> None:
-    """That each system has all that the setup needs."""
+    """Check that each system has every signal that the setup needs."""
     if unknown := set(setup.signals) - {*_REMEDIES, SIMILARITY}:
         raise InputError(
             f"The model needs {join_names(sorted(unknown))}. Upgrade mtgauge for that."
@@ -96,7 +104,7 @@ def check_signals(setup: Setup, outputs: Outputs, corpus: Corpus, signals: Signa
 
 
 def _prism_signature(spec: str, corpus: Corpus) -> str:
-    """From "default", a model's name or folder, or a spec."""
+    """Give the signature of the model that "default", a name, a folder or a spec stands for."""
     prism: Any = get_metric(spec if spec.startswith("prism:") else "prism")
     if spec != "default" and not spec.startswith("prism:"):
         prism = replace(prism, model=spec)

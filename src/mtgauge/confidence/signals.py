@@ -29,17 +29,20 @@ if TYPE_CHECKING:
 
 SOURCE, LOG_PROBABILITIES = "source", "log-probabilities"
 POSTERIORS, SIMILARITY = "posteriors", "similarity"
+WORD_CONFIDENCES = ("probability", "posterior", "similarity")  # these columns run from 0 to 1
 
 _PREFIX = 4  # letters that a word shares with a cognate
 
 
 @dataclass(frozen=True, kw_only=True)
 class Signals:
-    """What there is to go by, beside the texts. The mappings are by system.
+    """What a confidence model may use apart from the texts. The mappings are by system.
 
-    An n-best list's candidates weigh `exp(nbest_scale * score)`. `others` are systems whose
-    outputs take its place; one with the judged system's name is passed over. `prism` is the spec
-    of a model that gives the log-probabilities, and `encoder` names a multilingual encoder.
+    `log_probabilities` are those that the MT model gave its output, one `TokenScores` a segment.
+    `nbest` has n-best lists from `tuning.read_nbest`, whose candidates weigh `exp(nbest_scale *
+    score)`. `others` are other systems' outputs, which serve in place of an n-best list; a system
+    is never compared with itself. `prism` names a translation model that computes the
+    log-probabilities, and `encoder` a multilingual encoder. Either may be "default".
     """
 
     log_probabilities: Mapping[str, Sequence[TokenScores]] = field(default_factory=dict)
@@ -52,7 +55,7 @@ class Signals:
 
 @dataclass
 class Evidence:
-    """Columns by name, with the sentences end to end. A sentence of n words has n + 1 gaps."""
+    """The signals as named columns, sentence after sentence. n words have n + 1 gaps."""
 
     words: list[Words]
     of_words: dict[str, Array] = field(default_factory=dict)
@@ -61,7 +64,7 @@ class Evidence:
     posteriors: list[Posteriors] = field(default_factory=list)
 
     @classmethod
-    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+    def concatenate(cls, parts: Sequence["Evidence"]) -> "Evidence":
         def columns(tables: list[dict[str, Array]]) -> dict[str, Array]:
             return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
@@ -74,7 +77,7 @@ class Evidence:
         )
 
     def parts(self, size: int) -> Iterator["Evidence"]:
-        """Of `size` sentences each."""
+        """Split the evidence into parts of `size` sentences."""
         edges = np.cumsum([0, *map(len, self.words)]).tolist()
         for start in range(0, len(self.words), size):
             stop = min(start + size, len(self.words))
@@ -94,7 +97,7 @@ class Evidence:
 def collect(
     name: str, outputs: Sequence[str], corpus: Corpus, setup: Setup, signals: Signals
 ) -> Evidence:
-    """The signals that the `setup` names, for one system."""
+    """Compute the signals that the `setup` names, for one system."""
     evidence = Evidence(list(map(get_tokenizer(setup.tokenize), outputs)))
     sources = corpus.sources if SOURCE in setup.signals else None
     _add_shapes(evidence)
@@ -106,10 +109,12 @@ def collect(
             _add_similarity(evidence, outputs, source_words, setup.encoder)
     if setup.prism is not None:
         _add_log_probabilities(
-            evidence, name, outputs, _force_decode(outputs, corpus, setup), False
+            evidence, name, outputs, _force_decode(outputs, corpus, setup), is_given=False
         )
     elif LOG_PROBABILITIES in setup.signals:
-        _add_log_probabilities(evidence, name, outputs, signals.log_probabilities[name], True)
+        _add_log_probabilities(
+            evidence, name, outputs, signals.log_probabilities[name], is_given=True
+        )
     if POSTERIORS in setup.signals:
         _add_posteriors(evidence, name, setup, signals)
     return evidence
@@ -189,15 +194,17 @@ def _add_similarity(
     from mtgauge.metrics.encoder import Encoder
 
     pairs = list(zip(evidence.words, source_words, strict=True))
-    found = Encoder.named(encoder).likenesses(outputs, pairs)
+    found = Encoder.named(encoder).similarities(outputs, pairs)
 
-    def filled(values: Array) -> Array:
-        """Words that the encoder did not read count as the others do."""
+    def fill_unread(values: Array) -> Array:
+        """Give the words that the encoder did not read the mean of the others."""
         known = values[~np.isnan(values)]
         return np.nan_to_num(values, nan=known.mean() if len(known) else 0)
 
-    evidence.of_words["similarity"] = _column(filled(each.of_output) for each in found)
-    covered = [filled(each.of_source) if len(each.of_source) else np.zeros(1) for each in found]
+    evidence.of_words["similarity"] = _column(fill_unread(each.of_output) for each in found)
+    covered = [
+        fill_unread(each.of_source) if len(each.of_source) else np.zeros(1) for each in found
+    ]
     evidence.of_sentences |= {
         "sentence similarity": np.array([each.sentence for each in found]),
         "source covered": np.array([values.mean() for values in covered]),
@@ -216,6 +223,7 @@ def _add_log_probabilities(
     name: str,
     outputs: Sequence[str],
     scores: Sequence[TokenScores],
+    *,
     is_given: bool,
 ) -> None:
     one_each(scores, len(outputs), name, "log-probability line")

@@ -28,8 +28,11 @@ _ROUNDING = 1e-3
 
 
 class WordScores(NamedTuple):
-    """For each word: the sum, the least and the first of its tokens' log-probabilities, and their
-    number. `end` is the end of the sentence's, and `mean` that of all tokens."""
+    """The log-probabilities of an output, gathered by word.
+
+    The arrays have for each word the sum, the least and the first of its tokens' values, and their
+    number. `end` is the value of the end of the sentence, and `mean` is that of all tokens.
+    """
 
     total: Array
     least: Array
@@ -41,7 +44,10 @@ class WordScores(NamedTuple):
 
 
 def by_word(scores: TokenScores, text: str, words: Sequence[str], *, strict: bool) -> WordScores:
-    """A token that spans words is shared among them. If `strict`, another text's are refused."""
+    """Gather the tokens' log-probabilities by word. A token that spans words is shared out.
+
+    If `strict`, tokens that spell another text are refused.
+    """
     tokens = text.split() if scores.tokens is None else scores.tokens
     values = _check_values(scores, len(tokens))
     spelled = [_plain(word) for word in words]
@@ -70,8 +76,8 @@ def by_word(scores: TokenScores, text: str, words: Sequence[str], *, strict: boo
     return WordScores(total, least, first_piece, count, end, mean, matched == 1)
 
 
-def fitness(scores: TokenScores, text: str) -> float:
-    """From 0 to 1, how well the scores could be those of this text."""
+def match_share(scores: TokenScores, text: str) -> float:
+    """Tell how well the scores could be those of this text, from 0 to 1."""
     if scores.tokens is None:
         return len(scores.values) - len(text.split()) in (0, 1)
     return _match_tokens(scores.tokens, _plain(text))[2]
@@ -95,7 +101,11 @@ def _check_values(scores: TokenScores, tokens: int) -> list[float]:
 
 
 def _match_tokens(tokens: Sequence[str], text: bytes) -> tuple[list[bytes], list[int], float]:
-    """The tokens' bytes; for each of them and their end, its place in `text`; the share alike."""
+    """Align tokens with a text.
+
+    It returns each token's bytes, the place in `text` of each byte and of the end, and the share of
+    the bytes that match.
+    """
     spellings = []
     for pieces in _spellings(tokens):
         if b"".join(pieces) == text:
@@ -117,7 +127,7 @@ def _match_tokens(tokens: Sequence[str], text: bytes) -> tuple[list[bytes], list
 
 
 def _spellings(tokens: Sequence[str]) -> Iterator[list[bytes]]:
-    """As BPE, WordPiece and SentencePiece mark them; as they are; and as byte-level BPE does."""
+    """Yield the tokens' bytes: without subword marks, as they are, and as byte-level BPE."""
     kept = ["" if _SPECIAL.fullmatch(token) else _UNKNOWN.sub("\0", token) for token in tokens]
     yield [
         bytes.fromhex(byte[1]).strip()

@@ -83,7 +83,7 @@ def prediction_record(prediction: Prediction, level: str, order: int) -> dict[st
 def prediction_blocks(
     prediction: Prediction, level: str = "system", order: int = 1, *, flat: bool = False
 ) -> list[Block]:
-    """A `flat` table of sentences is one that --scores reads."""
+    """Lay out a prediction at one `level`. A `flat` table of sentences suits --scores."""
     systems = _systems_table(prediction)
     details = {
         "sentence": lambda: [_sentences_table(prediction, flat)],

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mtgauge.confidence.evaluation import Evaluation, judge
+from mtgauge.confidence.evaluation import Evaluation, measure_predictions
 from mtgauge.confidence.labels import Labels, Truth, truth_of
 from mtgauge.confidence.model import ConfidenceModel, write_confidence
 from mtgauge.confidence.predictors import Features, fit_predictors, run_predictors
-from mtgauge.confidence.setups import checked_outputs, new_setup
+from mtgauge.confidence.setups import check_outputs, new_setup, source_corpus
 from mtgauge.confidence.signals import Evidence, Signals, collect
 from mtgauge.corpus import Corpus, Texts
 from mtgauge.exceptions import InputError
@@ -32,10 +32,10 @@ _MOST_KEPT = 20_000  # held-out predictions, for thresholds
 
 @dataclass(frozen=True)
 class Training(Result, blocks="training_blocks", flat="flat_training_table"):
-    """A model and its figures on held-out folds.
+    """A trained confidence model, with its figures on held-out folds in `validation`.
 
-    `best_signal` is the one that alone agrees best with the sentences' scores, and the size of its
-    Pearson correlation.
+    `best_signal` names the signal that alone agrees best with the sentences' scores, with the
+    absolute value of its Pearson correlation.
     """
 
     model: ConfidenceModel
@@ -46,10 +46,11 @@ class Training(Result, blocks="training_blocks", flat="flat_training_table"):
     warnings: Sequence[str]
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the model to a JSON file, for `predict` and for `confidence:model=PATH`."""
         write_confidence(fspath(path), self.model, self.validation.to_dict())
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge confidence train --format json` prints."""
+        """Return what `mtgauge confidence train --format json` prints."""
         return {
             "target": self.model.target,
             "signals": self.model.setup.signals,
@@ -73,13 +74,15 @@ def train(
     seed: int = DEFAULT_SEED,
     execution: Execution | None = None,
 ) -> Training:
-    """Learn to predict the `labels` of `systems` (outputs by name) from all the signals at hand.
+    """Train a model that predicts the `labels` of outputs without a reference.
 
-    A `Corpus` may stand for the sources, and its documents then stay whole in the folds.
+    `systems` are the outputs by name. The model uses the `sources` and all `signals` that are
+    given, and needs the same ones later. Its figures come from cross-validation in `folds`. If a
+    `Corpus` is given in place of the sources, each of its documents stays in one fold.
     """
     with recorded_warnings() as warnings:
         corpus, signals = source_corpus(sources, language), signals or Signals()
-        outputs = checked_outputs(systems, corpus)
+        outputs = check_outputs(systems, corpus)
         setup = new_setup(outputs, corpus, signals, tokenize)
         tokenizer = get_tokenizer(setup.tokenize)
         truth = truth_of(
@@ -89,8 +92,8 @@ def train(
         _check_enough(truth, units, unit, folds)
         host = RunHost(execution or Execution())
         parts = [host.run(collect, *system, corpus, setup, signals) for system in outputs.items()]
-        features = Features(Evidence.joined(parts))
-        predicted, validation = _cross_validated(features, truth, units, folds, seed)
+        features = Features(Evidence.concatenate(parts))
+        predicted, validation = _cross_validate(features, truth, units, folds, seed)
         weights = fit_predictors(features, truth, units, np.ones(len(units), dtype=bool))
     rated = np.flatnonzero(~np.isnan(truth.sentences))
     kept = np.sort(np.random.default_rng([seed, 4]).permutation(rated)[:_MOST_KEPT])
@@ -99,21 +102,12 @@ def train(
     return Training(model, validation, _best_signal(features, truth), folds, unit, warnings)
 
 
-def source_corpus(sources: Texts | Corpus | None, language: str | None) -> Corpus:
-    if not isinstance(sources, Corpus):
-        return Corpus(sources=sources, language=language)
-    if language is not None:
-        raise InputError("A Corpus brings its own language. Give it to Corpus().")
-    return sources
-
-
 def _units(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> tuple[Positions, str]:
-    """What stays together in a fold: a document, or else all translations of one source."""
+    """Number what must stay in one fold: a document, or else all translations of one source."""
     has_documents = len(set(corpus.documents or ())) > 1
     labels = (corpus.documents if has_documents else corpus.sources) or next(iter(outputs.values()))
-    return np.tile(
-        number_labels(labels)[1], len(outputs)
-    ), "document" if has_documents else "segment"
+    units = np.tile(number_labels(labels)[1], len(outputs))
+    return units, "document" if has_documents else "segment"
 
 
 def _check_enough(truth: Truth, units: Positions, unit: str, folds: int) -> None:
@@ -138,7 +132,7 @@ def _check_enough(truth: Truth, units: Positions, unit: str, folds: int) -> None
         )
 
 
-def _cross_validated(
+def _cross_validate(
     features: Features, truth: Truth, units: Positions, count: int, seed: int
 ) -> tuple[Array, Evaluation]:
     is_rated = np.isin(units, units[~np.isnan(truth.sentences)])
@@ -158,7 +152,7 @@ def _cross_validated(
             risks[part][held_out] = predicted.risks[part][held_out]
             tags[part][held_out] = tagged[held_out]
         progress("Cross-validating", fold + 1, count)
-    return sentences, judge(truth, sentences, tags, risks)
+    return sentences, measure_predictions(truth, sentences, tags, risks)
 
 
 def _best_signal(features: Features, truth: Truth) -> tuple[str, float]:

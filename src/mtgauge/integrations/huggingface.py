@@ -33,7 +33,10 @@ class ComputeMetrics:
         self._batches: list[list[list[str]]] = []
 
     def __call__(self, prediction: Any, compute_result: bool = True) -> dict[str, float]:
-        """With `batch_eval_metrics`, the trainer asks for the result only with the last batch."""
+        """Score a trainer's predictions.
+
+        With `batch_eval_metrics`, the trainer asks for the result only with the last batch.
+        """
         outputs, labels, *_ = prediction
         inputs = getattr(prediction, "inputs", None)
         given = [outputs, labels] if inputs is None else [outputs, labels, inputs]
@@ -96,7 +99,10 @@ class Reward:
     def __call__(
         self, prompts: Any = None, completions: Sequence[Any] = (), **columns: Any
     ) -> list[float | None]:
-        """TRL passes the data set's columns by name. Completions are texts or lists of messages."""
+        """Give the reward of each completion, which is a text or a list of messages.
+
+        TRL passes the data set's columns by name.
+        """
         reference, source, language = self._columns
         wanted = reference if self._needs_reference or reference in columns else None
         references, sources, languages = (

@@ -1,4 +1,4 @@
-"""Metrics against people: judge them, learn a better one, and let them stretch a small sample."""
+"""Measuring metrics against people, learning better ones, and estimating people's scores."""
 
 from mtgauge.meta.correlation import correlate
 from mtgauge.meta.estimation import estimate

@@ -52,7 +52,7 @@ _FEW_SYSTEMS = 8
 
 @dataclass(frozen=True)
 class Correlation(Result, blocks="correlation_blocks", flat="flat_correlation_table"):
-    """The agreement of each metric with people, by segment and by system.
+    """The agreement of each metric with people, in the levels `segment` and `system`.
 
     Both levels hold `BASELINE` beside the metrics, if the segments' lengths are known.
     """
@@ -65,10 +65,12 @@ class Correlation(Result, blocks="correlation_blocks", flat="flat_correlation_ta
 
     @property
     def verdict(self) -> str:
+        """A few sentences on which metric agrees best with people, and how sure that is."""
         return _verdict(self.segment)
 
     @property
     def signatures(self) -> dict[str, str]:
+        """The signature of each metric."""
         return {name: next(iter(by.values())).signature for name, by in self.panel.scores.items()}
 
     def plot(self, level: str | None = None, *, title: str | None = None) -> Any:
@@ -81,7 +83,7 @@ class Correlation(Result, blocks="correlation_blocks", flat="flat_correlation_ta
         return plot_correlation(self, level, title)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge meta correlate --format json` prints."""
+        """Return what `mtgauge meta correlate --format json` prints."""
         panel, levels = self.panel, {"system": self.system, "segment": self.segment}
 
         def record(metric: str) -> dict[str, Any]:
@@ -127,11 +129,12 @@ def correlate(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Correlation:
-    """How well `metrics`, and `scores` from elsewhere, agree with people.
+    """Measure how well `metrics`, and `scores` from other tools, agree with people.
 
-    `human` holds segment scores by system, with None where there is none, or `Judgments`. The
-    metrics are ranked by the segment-level measure `rank_by`. `least_difference` is the gap in
-    human scores from which tau-like counts a pair. The rest is as for `compare`.
+    `human` is `Judgments`, or segment scores by system with None where there is none. The metrics
+    are ranked by the segment-level measure `rank_by`. The tau-like measure counts only the pairs
+    whose human scores differ by at least `least_difference`. The other arguments are as for
+    `compare`.
     """
     if rank_by is not None and rank_by not in MEASURES:
         raise InputError(f"There is no measure {rank_by!r}. {suggestion(rank_by, MEASURES)}")

@@ -28,8 +28,11 @@ _UNLIKELY = 4  # standard errors
 
 @dataclass(frozen=True)
 class SystemEstimate:
-    """`sample_score` and `sample_interval` are what the ratings alone give. `saved` is how many
-    more `judgments` they would need to be as precise, and is negative if the metrics hurt."""
+    """One system's estimated human score, with its 95% interval.
+
+    `sample_score` and `sample_interval` are what the ratings alone give. `saved` is how many more
+    `judgments` they would need to be as precise. It is negative if the metrics do harm.
+    """
 
     system: str
     score: float
@@ -42,7 +45,7 @@ class SystemEstimate:
 
 @dataclass(frozen=True)
 class Difference:
-    """`delta` is a's score minus b's."""
+    """The estimated score of system `a` minus that of `b`, with and without the metrics."""
 
     a: str
     b: str
@@ -54,7 +57,10 @@ class Difference:
 
 @dataclass(frozen=True)
 class Estimation(Ranked, blocks="estimation_blocks", flat="flat_estimation_table"):
-    """Mean human scores over all `segments`, best first. `unit` is what was sampled."""
+    """The systems' estimated mean human scores over all `segments`, best first.
+
+    `unit` says whether segments or documents were sampled.
+    """
 
     systems: Sequence[SystemEstimate]
     pairs: Sequence[Difference]
@@ -67,18 +73,20 @@ class Estimation(Ranked, blocks="estimation_blocks", flat="flat_estimation_table
 
     @property
     def judgments(self) -> int:
+        """The number of rated outputs of all systems."""
         return sum(system.judgments for system in self.systems)
 
     @property
     def saved(self) -> float:
+        """How many more judgments the sample alone would need to be as precise."""
         return sum(system.saved for system in self.systems)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge meta estimate --format json` prints."""
+        """Return what `mtgauge meta estimate --format json` prints."""
         return {**asdict(self), "judgments": self.judgments, "saved": self.saved}
 
 
-class _Both(NamedTuple):
+class _EstimatePair(NamedTuple):
     helped: Estimate
     alone: Estimate
 
@@ -95,10 +103,10 @@ def estimate(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Estimation:
-    """Each system's mean human score over all the segments that the metrics have scored.
+    """Estimate each system's mean human score on the whole test set, from a rated sample.
 
-    The rated segments must be a random sample, of segments or of whole documents. The arguments
-    are as for `correlate`.
+    The rated segments must be a random sample, of segments or of whole documents. The arguments are
+    as for `correlate`.
     """
     with recorded_warnings() as warnings:
         corpus = as_corpus(references, sources=sources, language=language)
@@ -116,7 +124,7 @@ def estimate(
     judgments = dict(zip(panel.systems, np.sum(~np.isnan(values), axis=1).tolist(), strict=True))
     order = sorted(found, key=lambda name: -sign * found[name].helped.total)
     return Estimation(
-        [_standing(name, found[name], judgments[name], segments) for name in order],
+        [_system_estimate(name, found[name], judgments[name], segments) for name in order],
         [_difference(a, b, found, segments) for a, b in combinations(order, 2)],
         panel.gold.example.signature,
         sign > 0,
@@ -128,8 +136,11 @@ def estimate(
 
 
 def _population(panel: Panel) -> tuple[Array, Array, Positions]:
-    """People's scores [system, segment], the predictors [system, segment, k] and each segment's
-    unit, for the segments in which every metric has scored every system."""
+    """Keep the segments in which every metric has scored every system.
+
+    It returns people's scores [system, segment], the predictors [system, segment, k], and each
+    segment's sampling unit.
+    """
     columns = list(panel.metrics.values())
     if panel.lengths is not None:
         columns.append(np.broadcast_to(panel.lengths, panel.human.shape))
@@ -143,14 +154,14 @@ def _population(panel: Panel) -> tuple[Array, Array, Positions]:
     if not whole.any():
         raise InputError("No segment has every metric's score for every system. Add the missing.")
     values = direction(panel.gold.example) * panel.human[:, whole]
-    units = _drawn_together(panel.units[whole], ~np.isnan(values))
+    units = _sampling_units(panel.units[whole], ~np.isnan(values))
     return values, standardise(predictors[..., whole]).swapaxes(1, 2), units
 
 
-def _drawn_together(documents: Positions, rated: NDArray[np.bool_]) -> Positions:
-    """Each segment's unit: the part of its document that was rated alike, or else itself.
+def _sampling_units(documents: Positions, rated: NDArray[np.bool_]) -> Positions:
+    """Number what was sampled: the part of a document that was rated alike, or else a segment.
 
-    Documents or passages were drawn if a rated segment's neighbour is mostly rated too.
+    Documents or passages were sampled if the neighbour of a rated segment is mostly rated too.
     """
     follows = rated[:, :-1] & (documents[1:] == documents[:-1])
     parts = np.unique(np.column_stack([documents, rated.T]), axis=0, return_inverse=True)[1].ravel()
@@ -190,13 +201,15 @@ def _check_sample(
         )
 
 
-def _estimates(values: Array, predictors: Array, units: Positions) -> _Both:
-    def summed(column: Array) -> Array:
+def _estimates(values: Array, predictors: Array, units: Positions) -> _EstimatePair:
+    def sum_by_unit(column: Array) -> Array:
         return np.bincount(units, column).astype(float)
 
-    totals, sizes = summed(values), summed(np.ones(len(values)))
-    columns = np.column_stack([summed(column) for column in predictors.T])
-    return _Both(*(estimate_total(totals, sizes, used) for used in (columns, columns[:, :0])))
+    totals, sizes = sum_by_unit(values), sum_by_unit(np.ones(len(values)))
+    columns = np.column_stack([sum_by_unit(column) for column in predictors.T])
+    return _EstimatePair(
+        *(estimate_total(totals, sizes, used) for used in (columns, columns[:, :0]))
+    )
 
 
 def _mean(
@@ -207,7 +220,9 @@ def _mean(
     return total / segments, (low / segments, high / segments)
 
 
-def _standing(name: str, found: _Both, judgments: int, segments: int) -> SystemEstimate:
+def _system_estimate(
+    name: str, found: _EstimatePair, judgments: int, segments: int
+) -> SystemEstimate:
     helped, alone = (uncertainty(side).variance for side in found)
     # The variance of a sample's mean goes with 1/n - 1/N.
     kept = helped / alone if alone else 1
@@ -216,6 +231,6 @@ def _standing(name: str, found: _Both, judgments: int, segments: int) -> SystemE
     return SystemEstimate(name, *means, judgments, needed - judgments)
 
 
-def _difference(a: str, b: str, found: Mapping[str, _Both], segments: int) -> Difference:
+def _difference(a: str, b: str, found: Mapping[str, _EstimatePair], segments: int) -> Difference:
     helped = _mean(segments, found[a].helped, found[b].helped)
     return Difference(a, b, *helped, *_mean(segments, found[a].alone, found[b].alone))

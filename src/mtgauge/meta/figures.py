@@ -19,7 +19,7 @@ TOO_LITTLE = "too little data"
 
 
 class Figure(NamedTuple):
-    """`value` is None where it is undefined, and then `reason` says why."""
+    """One measure of one metric. If it is undefined, `value` is None and `reason` says why."""
 
     value: float | None
     interval: tuple[float, float] | None = None
@@ -43,9 +43,10 @@ class Test(Pair):
 
 @dataclass(frozen=True)
 class Level:
-    """`figures` are by metric, then by measure. The metrics are ranked by `measure`.
+    """The metrics' agreement with people at one level, by segment or by system.
 
-    `places` come best first, and lack the metrics for which that measure is undefined.
+    `figures` are by metric, and then by measure. `places` rank the metrics by `measure`, best
+    first, and lack those for which it is undefined.
     """
 
     figures: Mapping[str, Mapping[str, Figure]]
@@ -62,15 +63,19 @@ class Level:
 
     @property
     def best_first(self) -> list[str]:
+        """The names of all metrics, best first, with those that have no rank at the end."""
         return list(dict.fromkeys([*self.places, *self.figures]))
 
     def label(self, name: str) -> str:
+        """Give a metric's name as tables show it."""
         return short_name(name, self.figures)
 
     def test(self, one: str, other: str) -> Test:
+        """Find the test between two metrics."""
         return next(test for test in self.tests if {test.a, test.b} == {one, other})
 
     def record(self, metric: str) -> dict[str, Any]:
+        """Give a metric's figures as the JSON result has them."""
         figures, place = self.figures[metric], self.places.get(metric)
         return {
             **{measure: figure.value for measure, figure in figures.items()},
@@ -80,6 +85,7 @@ class Level:
         }
 
     def tests_record(self) -> dict[str, Any]:
+        """Give the tests as the JSON result has them."""
         return {"measure": self.measure, "pairs": [asdict(test) for test in self.tests]}
 
 

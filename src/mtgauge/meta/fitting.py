@@ -15,7 +15,7 @@ from mtgauge.meta.correlation import data_record
 from mtgauge.meta.figures import Level
 from mtgauge.meta.levels import segment_level
 from mtgauge.meta.panel import Human, Metrics, Panel, direction, gather, with_named_documents
-from mtgauge.meta.training import Examples, Trained, train
+from mtgauge.meta.training import Examples, Predictor, train
 from mtgauge.metric import Metric
 from mtgauge.metrics.learned import Feature, Learned, LearnedModel, write_head, write_learned
 from mtgauge.metrics.meteor import Meteor
@@ -43,9 +43,10 @@ _FEWEST_FOR_A_HEAD = 100
 
 @dataclass(frozen=True)
 class Fit(Result, blocks="fit_blocks", flat="flat_fit_table"):
-    """A model, and in `validation` its figures on held-out folds beside those of its features.
+    """A learned metric, with its figures on held-out folds beside its features' in `validation`.
 
-    `head` is the encoder's signature, the inputs and the weights, until they are saved.
+    If a head was trained on an encoder, `head` has the encoder's signature, the texts that it
+    reads, and the weights.
     """
 
     model: LearnedModel
@@ -59,10 +60,12 @@ class Fit(Result, blocks="fit_blocks", flat="flat_fit_table"):
 
     @property
     def best_single(self) -> str | None:
+        """The name of the single metric that agrees best with people."""
         return next((name for name in self.validation.places if name != LEARNED), None)
 
     @property
     def verdict(self) -> str:
+        """Two sentences on whether the learned metric beats the best single one."""
         level, single = self.validation, self.best_single
         title, own = level.title, level.figures[LEARNED][level.measure]
         if own.value is None:
@@ -91,7 +94,7 @@ class Fit(Result, blocks="fit_blocks", flat="flat_fit_table"):
         write_learned(fspath(path), replace(self.model, head=head), self._summary())
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge meta fit --format json` prints."""
+        """Return what `mtgauge meta fit --format json` prints."""
         level = self.validation
         return {
             **self._summary(),
@@ -125,11 +128,13 @@ def fit(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Fit:
-    """The weighted sum of `metrics` and `scores` that agrees best with people.
+    """Learn the weighted sum of `metrics` and `scores` that agrees best with people.
 
-    The `objective` is the "differences" between outputs of one segment, or with one output a
-    segment the "scores". `encoder` names a frozen model on which a small head is trained too.
-    The rest is as for `correlate`.
+    The `objective` is to fit the "differences" between outputs of one segment, or the "scores"
+    themselves; the latter is the default if a segment has only one rated output. `tune_meteor` also
+    fits METEOR's alpha, beta and gamma. `encoder` names a frozen model on which a small network is
+    trained too. The figures come from cross-validation in `folds`. The other arguments are as for
+    `correlate`.
     """
     if objective not in (None, *OBJECTIVES):
         raise InputError(f"Cannot fit {objective!r}. {suggestion(str(objective), OBJECTIVES)}")
@@ -141,7 +146,7 @@ def fit(
         method = plan(Significance(seed=seed), 2, corpus.documents)
         panel = gather(systems, corpus, own, human, scores, method.unit, normalize, execution)
         panel.warn_of_unrated()
-        objective = objective or ("differences" if panel.has_rivals else "scores")
+        objective = objective or ("differences" if panel.has_enough_pairs else "scores")
         examples = _examples(panel, objective, tune_meteor)
         _check_enough(examples, panel, folds, method.unit, needs_head=reader is not None)
         if reader is not None:
@@ -149,12 +154,12 @@ def fit(
             inputs = host.run(_head_inputs, reader, systems, corpus, panel)
             examples = replace(examples, head_inputs=inputs)
         held_out = np.full(panel.human.shape, np.nan)
-        held_out[panel.rated] = _cross_validated(examples, folds, seed)
+        held_out[panel.rated] = _cross_validate(examples, folds, seed)
         validation = segment_level(panel, {LEARNED: held_out, **panel.metrics}, method)
-        trained = train(examples, seed)
-    features = _features(panel, trained, list(map(str, own)))
-    model = LearnedModel(corpus.target_language, trained.linear.intercept, features, None)
-    head = (reader.signature, _roles(corpus), trained.head) if reader and trained.head else None
+        predictor = train(examples, seed)
+    features = _features(panel, predictor, list(map(str, own)))
+    model = LearnedModel(corpus.target_language, predictor.linear.intercept, features, None)
+    head = (reader.signature, _roles(corpus), predictor.head) if reader and predictor.head else None
     return Fit(model, head, validation, objective, folds, method.unit, panel, warnings)
 
 
@@ -244,23 +249,23 @@ def _check_enough(
         )
 
 
-def _cross_validated(examples: Examples, count: int, seed: int) -> Array:
+def _cross_validate(examples: Examples, count: int, seed: int) -> Array:
     folds, predictions = folds_of(examples.units, count, seed), np.empty(len(examples.human))
     for fold in range(count):
-        trained = train(examples.where(folds != fold), seed)
-        predictions[folds == fold] = trained.predict(examples.where(folds == fold))
+        predictor = train(examples.where(folds != fold), seed)
+        predictions[folds == fold] = predictor.predict(examples.where(folds == fold))
         progress("Cross-validating", fold + 1, count)
     return predictions
 
 
-def _features(panel: Panel, trained: Trained, own: Collection[str]) -> tuple[Feature, ...]:
+def _features(panel: Panel, predictor: Predictor, own: Collection[str]) -> tuple[Feature, ...]:
     features = []
     for at, (name, by_system) in enumerate(panel.scores.items()):
         signature = by_system[panel.systems[0]].signature
-        if at in trained.meteors:
-            signature = format_signature(str(trained.meteors[at]), parse_spec(signature).facts)
+        if at in predictor.meteors:
+            signature = format_signature(str(predictor.meteors[at]), parse_spec(signature).facts)
         column = name if name in own else name.removesuffix(" (outside)")
         features.append(
-            Feature(column, signature, name not in own, trained.linear.weights.item(at))
+            Feature(column, signature, name not in own, predictor.linear.weights.item(at))
         )
     return tuple(features)

@@ -27,14 +27,10 @@ _WITHIN_SEGMENTS = (
 )
 MEASURES = (*_WITHIN_SEGMENTS, *_CORRELATIONS, *(f"{name}_by_system" for name in _CORRELATIONS))
 
-_FEWEST_OUTPUTS = 3  # two points always correlate perfectly
+_FEWEST_POINTS = 3  # two points always correlate perfectly
 _FEWEST_UNITS = 5  # for an interval
 
-_ACCURACIES = ("soft_pairwise_accuracy", "pairwise_accuracy")
-_SYSTEM_MEASURES = (*_ACCURACIES, "pearson", "spearman", "kendall")
 
-_FEWEST_SYSTEMS = 3  # two points always correlate perfectly
-_FEWEST_FOR_INTERVALS = 5
 _MOST_TRIALS = 1000  # as at WMT
 
 
@@ -51,8 +47,8 @@ def segment_level(
     measure: str | None = None,
     least_difference: float = 0,
 ) -> Level:
-    """The figures of `metrics`, which are scores [system, segment] of the panel's outputs."""
-    measure = measure or ("calibrated_accuracy" if panel.has_rivals else "pearson")
+    """Measure how well `metrics`, as scores [system, segment], agree on single outputs."""
+    measure = measure or ("calibrated_accuracy" if panel.has_enough_pairs else "pearson")
     scores = {name: np.where(panel.rated, values, np.nan) for name, values in metrics.items()}
     by_metric = []
     for values in scores.values():
@@ -70,7 +66,7 @@ def segment_level(
         found_figures = zip(sample.reduce(sample.totals), _bounds(sample, key, method), strict=True)
         for name, (value, bounds) in zip(scores, found_figures, strict=True):
             figure = Figure.of(value, bounds, _why_undefined(key, panel, scores[name]))
-            figures[name][key] = _meaningless(key, panel) or figure
+            figures[name][key] = _figure_without_meaning(key, panel) or figure
     points = np.array([values[panel.rated] for values in scores.values()])
     return rank_metrics(
         figures, measure, samples[measure], (points, panel.human[panel.rated]), method
@@ -113,13 +109,13 @@ def _rows_of_mean(measure: str, values: Array) -> _Rows:
 
 
 def _across(human: Array, scores: Array) -> Iterator[_Rows]:
-    """The correlations of all outputs pooled, and their means over the systems."""
+    """Yield the correlations of all outputs pooled, and their means over the systems."""
     kinds: dict[str, tuple[Callable[[Array, Array], Array], Callable[[Array], Array]]] = {
         "pearson": (moments, pearson_of),
         "spearman": (lambda x, y: moments(to_ranks(x), to_ranks(y)), pearson_of),
         "kendall_b": (correlation.concordances, kendall_of),
     }
-    enough = np.sum(~np.isnan(human), axis=1) >= _FEWEST_OUTPUTS
+    enough = np.sum(~np.isnan(human), axis=1) >= _FEWEST_POINTS
     for name, (rows_of, reduce) in kinds.items():
         pooled = rows_of(scores.ravel(), human.ravel()).reshape(*human.shape, -1)
         yield _Rows(name, pooled.sum(axis=0), reduce)
@@ -134,9 +130,9 @@ def _mean_over(systems: int, reduce: Callable[[Array], Array]) -> Callable[[Arra
     return mean
 
 
-def _meaningless(measure: str, panel: Panel) -> Figure | None:
-    """Where a formula has a value, but the data give it no meaning."""
-    if measure in _CORRELATIONS and panel.outputs < _FEWEST_OUTPUTS:
+def _figure_without_meaning(measure: str, panel: Panel) -> Figure | None:
+    """Give an undefined figure if the formula has a value that these data give no meaning."""
+    if measure in _CORRELATIONS and panel.outputs < _FEWEST_POINTS:
         return Figure(None, None, TOO_LITTLE)
     if measure == "calibrated_accuracy" and len(panel.pairs.lead) and not panel.pairs.lead.any():
         return Figure(None, None, "the human scores are constant within each segment")
@@ -148,8 +144,8 @@ def _why_undefined(measure: str, panel: Panel, scores: Array) -> str:
         return f"{TOO_LITTLE}, as no segment has two rated outputs"
     if measure.startswith("tau_like"):
         return "people preferred no output to another"
-    if measure.endswith("_by_system") and panel.rated.sum(axis=1).max() < _FEWEST_OUTPUTS:
-        return f"{TOO_LITTLE}, as no system has {_FEWEST_OUTPUTS} rated outputs"
+    if measure.endswith("_by_system") and panel.rated.sum(axis=1).max() < _FEWEST_POINTS:
+        return f"{TOO_LITTLE}, as no system has {_FEWEST_POINTS} rated outputs"
     _, _, group = measure.partition("_by_")
     axis, within = {"segment": 0, "system": 1}.get(group), f" within each {group}" * bool(group)
     for whose, values in (("the human", panel.human), ("its", scores)):
@@ -191,8 +187,8 @@ def _correlations(scores: Array, human: Array) -> dict[str, Figure]:
         "spearman": correlation.spearman(scores, human),
         "kendall": correlation.kendall_of(correlation.concordances(scores, human).sum(axis=0)),
     }
-    if len(human) < _FEWEST_SYSTEMS:
-        reason = f"{TOO_LITTLE}, with fewer than {_FEWEST_SYSTEMS} systems"
+    if len(human) < _FEWEST_POINTS:
+        reason = f"{TOO_LITTLE}, with fewer than {_FEWEST_POINTS} systems"
         return dict.fromkeys(values, Figure(None, None, reason))
     reason = f"{'its' if np.ptp(human) else 'the human'} system scores are constant"
     return {
@@ -208,7 +204,7 @@ def _mean_of_pairs(values: Array, systems: int) -> Figure:
     from scipy.special import stdtrit
 
     mean, reach = float(correlation.mean_of_defined(values)), np.nan
-    if systems >= _FEWEST_FOR_INTERVALS:
+    if systems >= _FEWEST_UNITS:
         first, second = np.triu_indices(systems, 1)
         others = [np.where((first == n) | (second == n), np.nan, values) for n in range(systems)]
         spread = correlation.mean_of_defined(np.array(others)).std() * np.sqrt(systems - 1)

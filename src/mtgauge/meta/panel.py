@@ -39,16 +39,17 @@ class Gold(NamedTuple):
 
     @property
     def example(self) -> Scores:
-        """Any system's scores, for what all have in common."""
+        """One system's scores, from which to read what all share, such as the direction."""
         return next(iter(self.scores.values()))
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Scores as arrays [system, segment], turned so that higher is better. NaN is missing.
+    """People's and metrics' scores of the same outputs, as arrays [system, segment].
 
-    `human` keeps only the outputs that every metric has scored. `lengths` count the words of each
-    segment, and `units` number what is resampled: its document, or the segment itself.
+    All are turned so that higher is better, and NaN is missing. `human` keeps only the outputs that
+    every metric has scored. `lengths` count the words of each segment, and `units` number what is
+    resampled: its document, or the segment itself.
     """
 
     systems: Sequence[str]
@@ -93,13 +94,13 @@ class Panel:
         return pairs.where(~np.isnan(pairs.differences(self.human)))
 
     @property
-    def has_rivals(self) -> bool:
+    def has_enough_pairs(self) -> bool:
         """Whether enough segments have two rated outputs to go by the differences between them."""
         return len(np.unique(self.pairs.segment)) >= min(self.segments / 2, _ENOUGH_SEGMENTS)
 
     @cached_property
     def system_scores(self) -> dict[str, Array]:
-        """Each metric's own: over all the segments that it has, rated or not."""
+        """Each metric's system scores, over all the segments that it has, rated or not."""
         return {name: self._totals(by_system) for name, by_system in self.scores.items()}
 
     @cached_property
@@ -108,7 +109,7 @@ class Panel:
 
     @property
     def sizes(self) -> Array:
-        """The rated segments in each unit that has any."""
+        """The number of rated segments in each unit that has any."""
         return self.by_unit(np.ones(len(self.units)))
 
     def by_unit(self, rows: Array) -> Array:
@@ -140,7 +141,7 @@ def line_up(
     *,
     by_document: bool,
 ) -> Panel:
-    """The systems and outputs that both sides have. The others are named and counted."""
+    """Keep the systems and outputs that both sides have, and warn of the others."""
     if not scores:
         raise InputError("There is no metric to set against people. Give -m or --scores.")
     systems = _shared_systems(scores, gold.scores)
@@ -294,7 +295,7 @@ def gold_of(judgments: Judgments, by_criterion: ScoresByMetric) -> Gold:
 
 
 def is_human(by_system: Mapping[str, Scores]) -> bool:
-    """Whether `human_scores` gave them."""
+    """Whether these scores are people's."""
     return any(s.is_human for s in by_system.values())
 
 

@@ -43,24 +43,25 @@ class Annotator:
 
 @dataclass(frozen=True)
 class SpanAgreement(Result, blocks="span_blocks"):
-    """The `annotators` come with the best F1 first."""
+    """How well each annotator's marked errors match people's, with the best F1 first."""
 
     procedure: str
     annotators: Sequence[Annotator]
     warnings: Sequence[str]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge meta spans --format json` prints."""
+        """Return what `mtgauge meta spans --format json` prints."""
         return asdict(self)
 
 
 def spans(
     marks: Judgments, human: Judgments, *, procedure: str = "wmt25", criterion: str | None = None
 ) -> SpanAgreement:
-    """Set each rater's marked errors in `marks` against those in `human`, as WMT's tasks did.
+    """Measure how well each rater's marked errors in `marks` match those in `human`.
 
-    By "wmt25" a character counts for every span that covers it, and by "wmt23" once. Only places in
-    the output count. Where several people marked an output, it counts once for each of them.
+    Characters of the output are counted, as in WMT's shared tasks. By the `procedure` "wmt25" a
+    character counts for every span that covers it, and by "wmt23" once. If several people marked an
+    output, it counts once for each of them. `criterion` chooses among people's judgments.
     """
     if procedure not in PROCEDURES:
         raise InputError(
@@ -145,7 +146,7 @@ def _annotator(rater: str, pairs: Sequence[tuple[Judgment, Judgment]], procedure
 
 
 def _is_same_text(one: str | None, other: str | None) -> bool:
-    """Tools trim white space and replace it, so that does not count."""
+    """Whether two texts are equal but for white space, which tools trim and replace."""
     return (
         one is None
         or other is None

@@ -44,7 +44,7 @@ _TUNED = ("alpha", "beta", "gamma")
 
 
 def correlation_blocks(result: Correlation, *, pairs: bool = False) -> list[Block]:
-    """The figures that compare outputs of one segment first, and the verdict last."""
+    """Lay out a correlation: the tables, the method and then the verdict."""
     blocks: list[Block] = [*level_tables(result)]
     if pairs:
         blocks += tests_tables(result)
@@ -67,7 +67,7 @@ def level_tables(result: Correlation) -> list[Table]:
 
 
 def _figures_table(level: Level, titles: Mapping[str, str], title: str) -> Table:
-    """The first measure has its interval. If the metrics were tested by it, their ranks too."""
+    """Make a table of measures, with the first one's interval, and ranks if they are by it."""
     is_ranked = level.measure in titles
     first = level.measure if is_ranked else next(iter(titles))
     others = [measure for measure in titles if measure != first]
@@ -107,7 +107,7 @@ def tests_tables(result: Correlation) -> list[Table]:
 
 
 def flat_correlation_table(result: Correlation, *, pairs: bool = False) -> Table:
-    """One value a cell: of the tests, or else of the figures."""
+    """Make a table with one value a cell: of the tests with `pairs`, else of the figures."""
     if not pairs:
         return flat_figures_table(_levels(result))
     rows: list[list[Cell]] = [
@@ -134,7 +134,7 @@ def flat_figures_table(levels: Mapping[str, Level]) -> Table:
 
 
 def undefined(result: Correlation) -> list[str]:
-    """Why figures of the metrics are missing from the tables."""
+    """Explain why figures are missing from the tables."""
     names_by_reason: dict[str, dict[str, None]] = {}
     for level in _levels(result).values():
         for name in result.panel.metrics:
@@ -237,11 +237,11 @@ def estimation_blocks(result: Estimation) -> list[Block]:
     ]
     if pairs:
         blocks.append(Table(["a", "b", *columns], pairs, "Differences, each with its own interval"))
-    return [*blocks, _saving(result)]
+    return [*blocks, _describe_saving(result)]
 
 
 def flat_estimation_table(result: Estimation) -> Table:
-    """The systems, and then the differences, which have a system to subtract."""
+    """Make one table of the systems and their differences, which have a system under `minus`."""
     rows: list[list[Cell]] = []
     for s in result.systems:
         values = s.score, *s.interval, s.sample_score, *s.sample_interval, s.judgments, s.saved
@@ -253,7 +253,7 @@ def flat_estimation_table(result: Estimation) -> Table:
     return Table(["system", "minus", *columns, "judgments", "saved"], rows)
 
 
-def _saving(result: Estimation) -> str:
+def _describe_saving(result: Estimation) -> str:
     saved, predictors = (
         round(result.saved),
         join_names(short_name(name, result.predictors) for name in result.predictors),

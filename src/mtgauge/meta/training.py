@@ -37,7 +37,7 @@ class Examples:
     head_inputs: NDArray[Any] | None
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
-        """`keep` takes all the outputs of a segment, or none."""
+        """Select some examples. `keep` must take all the outputs of a segment, or none."""
         pairs, leads = self.pairs, self.leads
         if pairs is not None and leads is not None:
             pairs, leads = (np.cumsum(keep) - 1)[pairs[:, keep[pairs[0]]]], leads[keep[pairs[0]]]
@@ -54,7 +54,7 @@ class Examples:
         return np.where(self.leads > 0, self.pairs, self.pairs[::-1])[:, self.leads != 0]
 
 
-class Trained(NamedTuple):
+class Predictor(NamedTuple):
     linear: Linear
     meteors: Mapping[int, "Meteor"]
     head: Mapping[str, Array] | None
@@ -62,7 +62,7 @@ class Trained(NamedTuple):
     def features(self, examples: Examples) -> Array:
         features = examples.features.copy()
         for at, meteor in self.meteors.items():
-            features[:, at] = meteor.rescored(examples.meteors[at][1])
+            features[:, at] = meteor.rescore(examples.meteors[at][1])
         return features
 
     def predict(self, examples: Examples) -> Array:
@@ -74,7 +74,7 @@ class Trained(NamedTuple):
         return scores
 
 
-def train(examples: Examples, seed: int) -> Trained:
+def train(examples: Examples, seed: int) -> Predictor:
     ordered = examples.ordered
     if (np.ptp(examples.human) if ordered is None else ordered.size) == 0:
         raise InputError(
@@ -82,16 +82,18 @@ def train(examples: Examples, seed: int) -> Trained:
             "the documents of a fold. Have more rated."
         )
     meteors = {at: _tune_meteor(*given, examples) for at, given in examples.meteors.items()}
-    trained = Trained(Linear(np.zeros(0), 0), meteors, None)
-    trained = trained._replace(linear=_weights(trained.features(examples), examples))
+    predictor = Predictor(Linear(np.zeros(0), 0), meteors, None)
+    predictor = predictor._replace(linear=_weights(predictor.features(examples), examples))
     if examples.head_inputs is not None:
         from mtgauge.neural.head import Targets, train_head
 
         targets = Targets(examples.human if ordered is None else None, ordered)
         held_out = folds_of(examples.units, _HEAD_FOLDS, seed) == 0
-        head = train_head(examples.head_inputs, trained.predict(examples), targets, held_out, seed)
-        trained = trained._replace(head=head)
-    return trained if ordered is None else _on_peoples_scale(trained, examples)
+        head = train_head(
+            examples.head_inputs, predictor.predict(examples), targets, held_out, seed
+        )
+        predictor = predictor._replace(head=head)
+    return predictor if ordered is None else _on_peoples_scale(predictor, examples)
 
 
 def _weights(features: Array, examples: Examples) -> Linear:
@@ -101,19 +103,19 @@ def _weights(features: Array, examples: Examples) -> Linear:
     return fit_logistic(differences, np.ones(len(differences), bool), _PENALTY, centred=False)
 
 
-def _on_peoples_scale(trained: Trained, examples: Examples) -> Trained:
-    """From log-odds to the human scores' mean, and to their differences within a segment."""
-    scores, scale = trained.predict(examples), 1.0
+def _on_peoples_scale(predictor: Predictor, examples: Examples) -> Predictor:
+    """Rescale log-odds to the human scores' mean, and to their differences within a segment."""
+    scores, scale = predictor.predict(examples), 1.0
     if examples.pairs is not None:
         ours, theirs = (np.subtract(*side[examples.pairs]) for side in (scores, examples.human))
         scale = float(ours @ theirs / (ours @ ours)) if ours @ theirs > 0 else 1.0
-    intercept = float(examples.human.mean() + scale * (trained.linear.intercept - scores.mean()))
-    head = trained.head and {**trained.head, "output": scale * trained.head["output"]}
-    return Trained(Linear(scale * trained.linear.weights, intercept), trained.meteors, head)
+    intercept = float(examples.human.mean() + scale * (predictor.linear.intercept - scores.mean()))
+    head = predictor.head and {**predictor.head, "output": scale * predictor.head["output"]}
+    return Predictor(Linear(scale * predictor.linear.weights, intercept), predictor.meteors, head)
 
 
 def _tune_meteor(meteor: "Meteor", rows: Array, examples: Examples) -> "Meteor":
-    """With the alpha, beta and gamma under which it alone agrees best. The alignments stay."""
+    """Find the alpha, beta and gamma under which METEOR agrees best, keeping its alignments."""
     from scipy.optimize import minimize
 
     ordered, human = examples.ordered, standardise(examples.human)
@@ -122,7 +124,7 @@ def _tune_meteor(meteor: "Meteor", rows: Array, examples: Examples) -> "Meteor":
         return replace(meteor, **dict(zip(_METEOR_RANGES, values.tolist(), strict=True)))
 
     def loss(point: Array) -> float:
-        scores = standardise(with_values(point[:-1]).rescored(rows))
+        scores = standardise(with_values(point[:-1]).rescore(rows))
         if ordered is None:
             return float(np.mean((point[-1] * scores - human) ** 2))
         return float(np.logaddexp(0, -point[-1] * np.subtract(*scores[ordered])).mean())

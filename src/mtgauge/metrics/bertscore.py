@@ -59,15 +59,23 @@ class BERTScore(NeuralMetric):
         size="1.4 GB; the BERTs 0.4 to 0.7 GB",
         licence="MIT; Google's BERTs Apache-2.0",
     )
-    after_the_model = ("truncate", "part", "rescale", "baseline")
+    options_after_cache = ("truncate", "part", "rescale", "baseline")
 
-    model: str = option("auto", "a Hugging Face name, a folder, or auto (by language)")
-    layer: int | None = option(None, "by default the model's usual one", between=(0, math.inf))
-    part: str = option("f", "precision, recall or their harmonic mean", choices=_PARTS)
+    model: str = option(
+        "auto", "the encoder's Hugging Face name or folder; auto chooses by the language"
+    )
+    layer: int | None = option(
+        None,
+        "the layer that gives the vectors; by default bert-score's for the model",
+        between=(0, math.inf),
+    )
+    part: str = option(
+        "f", "whether the score is precision, recall or their harmonic mean", choices=_PARTS
+    )
     idf: bool = option(False, "weigh tokens by their rarity in the references")
     rescale: bool = option(False, "make unrelated sentences score about 0")
     baseline: tuple[float, ...] | None = option(
-        None, "[p,r,f] of unrelated sentences, to rescale with; by default the published ones"
+        None, "the scores [p,r,f] that rescale maps to 0; by default the published ones"
     )
     fitted_idf: Idf | None = field(default=None, repr=False)
 
@@ -97,7 +105,7 @@ class BERTScore(NeuralMetric):
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
         from mtgauge.neural.bertscore import TokenMatcher
 
-        matcher = runtime.resident(TokenMatcher, self.files, self.layer)
+        matcher = runtime.load_once(TokenMatcher, self.files, self.layer)
         if self.fitted_idf is None:
             return matcher.measure(cases, None, 1.0)
         return matcher.measure(cases, self.fitted_idf.weights, self.fitted_idf.rarest)
@@ -146,7 +154,7 @@ class BERTScore(NeuralMetric):
         return Path(self.model).name.lower()
 
     def _count(self, corpus: Corpus) -> Idf:
-        """ln((N + 1) / (n + 1)) for a token that n of the N references hold."""
+        """Weigh a token that n of the N references hold by ln((N + 1) / (n + 1))."""
         from mtgauge.neural.token_vectors import Reader
 
         reader = Reader(self.files)

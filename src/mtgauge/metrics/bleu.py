@@ -35,10 +35,12 @@ class BLEU(WordMetric):
     order: int = option(4, "the longest n-gram", between=(1, 100))
     lowercase: bool = option(False, "ignore case")
     smooth: str = option(
-        "exp", "for orders without a match", choices=("exp", "floor", "add-k", "none")
+        "exp", "how to smooth an order that has no match", choices=("exp", "floor", "add-k", "none")
     )
     smooth_value: float | None = option(
-        None, "for floor (0.1 unless set) and add-k (1 unless set)", between=(0, math.inf)
+        None,
+        "the constant of the smoothing; by default 0.1 for floor, and 1 for add-k",
+        between=(0, math.inf),
     )
     effective_order: bool = option(False, "leave out the orders that the output is too short for")
 

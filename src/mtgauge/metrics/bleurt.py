@@ -35,4 +35,4 @@ class BLEURT(NeuralMetric):
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
         from mtgauge.neural.bleurt import Regressor
 
-        return runtime.resident(Regressor, self.files).measure(cases)
+        return runtime.load_once(Regressor, self.files).measure(cases)

@@ -41,11 +41,11 @@ class COMET(NeuralMetric):
         "the published weights have not been run"
     )
     default_model = model_card(name="Unbabel/wmt22-comet-da", size="2.3 GB", licence="Apache-2.0")
-    landmark = COMET_SETTINGS
+    marker_file = COMET_SETTINGS
 
     model: str = option(default_model["name"], "a checkpoint's Hugging Face name or folder")
     encoder: str | None = option(
-        None, "where the tokeniser and config.json are, if not where the checkpoint says"
+        None, "the folder or name of the encoder's tokeniser; by default the checkpoint's"
     )
     fitted_encoder: ModelFiles | None = field(default=None, repr=False)
     fitted_inputs: tuple[str, ...] | None = field(default=None, repr=False)
@@ -81,7 +81,7 @@ class COMET(NeuralMetric):
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Rows:
         from mtgauge.neural.comet import Estimator
 
-        return runtime.resident(Estimator, self.files, self.fitted_encoder).measure(cases)
+        return runtime.load_once(Estimator, self.files, self.fitted_encoder).measure(cases)
 
     def all_pairs(self, hypotheses: Sequence[str], contexts: Sequence[Case]) -> tuple[Array, Array]:
         is_unified = self.files.settings(COMET_SETTINGS).get("class_identifier") == _UNIFIED
@@ -100,7 +100,7 @@ class COMET(NeuralMetric):
     ) -> Array:
         from mtgauge.neural.comet import Estimator
 
-        estimator = runtime.resident(Estimator, self.files, self.fitted_encoder)
+        estimator = runtime.load_once(Estimator, self.files, self.fitted_encoder)
         return estimator.measure_all([text for [text] in cases], contexts).reshape(len(cases), -1)
 
     def _warn_of_sparsemax(self, settings: Mapping[str, object]) -> None:

@@ -1,5 +1,8 @@
-"""The frozen encoder of the trained metrics. It is built as a neural metric is, so that it finds
-its model, runs and caches in the same way; but it has no score of its own."""
+"""The frozen encoder of the trained metrics.
+
+It is built as a neural metric is, so that it finds its model, runs and caches in the same way. But
+it has no score of its own.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +20,7 @@ from mtgauge.scores import Array
 from mtgauge.spec import format_signature, parse_spec
 
 if TYPE_CHECKING:
-    from mtgauge.neural.encoder import Likeness, TextEncoder
+    from mtgauge.neural.encoder import Similarities, TextEncoder
     from mtgauge.neural.runtime import Runtime
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -30,11 +33,13 @@ class Encoder(NeuralMetric):
     name = "encoder"
 
     model: str = option(DEFAULT_ENCODER, "a multilingual encoder's Hugging Face name or folder")
-    layer: int | None = option(None, "by default the last", between=(1, np.inf))
+    layer: int | None = option(
+        None, "the layer that gives the vectors; by default the last", between=(1, np.inf)
+    )
 
     @classmethod
     def named(cls, text: str) -> Self:
-        """From "default", a model's name or folder, or a spec such as "encoder:model=M,layer=8"."""
+        """Make one from "default", a model's name or folder, or a spec like "encoder:layer=8"."""
         if not text.startswith(f"{cls.name}:"):
             return (cls() if text == "default" else cls(model=text)).with_files()
         _, written, facts = parse_spec(text)
@@ -53,7 +58,7 @@ class Encoder(NeuralMetric):
     def head_inputs(
         self, hypotheses: Sequence[str], corpus: Corpus, inputs: Sequence[str]
     ) -> NDArray[np.float32]:
-        """As COMET's: the output's vector, and its product with and distance from each input's.
+        """Give each output's vector, and its product with and distance from each input's.
 
         Several references count with the mean of their vectors.
         """
@@ -70,16 +75,16 @@ class Encoder(NeuralMetric):
         self.flag_cut(hypotheses, limits)
         return np.hstack(parts, dtype=np.float32)
 
-    def likenesses(
+    def similarities(
         self, hypotheses: Sequence[str], pairs: Sequence[tuple[Sequence[str], Sequence[str]]]
-    ) -> list["Likeness"]:
-        """For the words of each hypothesis and of its source."""
-        found: list[Likeness] = []
+    ) -> list["Similarities"]:
+        """Compare the words of each hypothesis with those of its source."""
+        found: list[Similarities] = []
         for start in range(0, len(pairs), _AT_ONCE):
             with model_lock:
-                found += self._network(self.runtime()).likenesses(pairs[start : start + _AT_ONCE])
+                found += self._network(self.runtime()).similarities(pairs[start : start + _AT_ONCE])
             progress("Encoding", len(found), len(pairs))
-        self.flag_cut(hypotheses, np.array([likeness.cut_at for likeness in found]))
+        self.flag_cut(hypotheses, np.array([each.cut_at for each in found]))
         return found
 
     def _vectors(self, groups: Sequence[Sequence[str]]) -> tuple[Array, Array]:
@@ -92,7 +97,7 @@ class Encoder(NeuralMetric):
     def _network(self, runtime: "Runtime") -> "TextEncoder":
         from mtgauge.neural.encoder import TextEncoder
 
-        return runtime.resident(TextEncoder, self.files, self.layer)
+        return runtime.load_once(TextEncoder, self.files, self.layer)
 
 
 def run_head(weights: Mapping[str, Array], inputs: NDArray[Any]) -> Array:

@@ -93,7 +93,9 @@ class PER(ErrorRate, WordMetric):
     citation = "Tillmann, Vogel, Ney, Zubiaga and Sawaf 1997; Leusch, Ueffing, Vilar and Ney 2005"
     checked_against = "PER.pl 1.0"
 
-    pooled: bool = option(False, "let segments' errors of length cancel, as Moses and PER.pl do")
+    pooled: bool = option(
+        False, "let errors of length cancel between segments, as Moses and PER.pl do"
+    )
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:
         tokenizer = self.tokenizer

@@ -29,7 +29,9 @@ class GTM(WordMetric):
     citation = "Melamed, Green and Turian 2003"
     checked_against = "GTM 1.4"
 
-    exponent: float = option(1.0, "a run counts as its length to this power", between=(1, 30))
+    exponent: float = option(
+        1.0, "the power to which the length of a run of matching words is raised", between=(1, 30)
+    )
     lowercase: bool = option(False, "ignore case")
 
     def statistics(self, hypotheses: Sequence[str], corpus: Corpus) -> Array:

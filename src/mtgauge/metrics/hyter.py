@@ -48,10 +48,14 @@ class HyTER(WordMetric):
     citation = "after Dreyer and Marcu 2012"
     checked_against = "brute force, and WER; not the original program"
 
-    syntax: str = option("auto", "of the references", choices=("auto", "network", "plain"))
+    syntax: str = option(
+        "auto",
+        "whether the references are networks or plain text",
+        choices=("auto", "network", "plain"),
+    )
     definitions: str | None = option(None, "a file of named sub-networks, for all segments")
     window: int = option(
-        1, "one edit may exchange neighbouring blocks of this many words in all", between=(1, 8)
+        1, "the most words in two neighbouring blocks that one edit may exchange", between=(1, 8)
     )
     lowercase: bool = option(False, "ignore case")
 

@@ -117,8 +117,10 @@ class Learned(Metric):
     citation = "Stanojević and Sima'an 2014; for the head, Rei et al. 2020"
     checked_against = "nothing: a model is judged by its cross-validation"
 
-    model: str = option("", "the file that meta fit wrote")
-    trust: bool = option(False, "let the file name judge, which sends the texts, or module:Class")
+    model: str = option("", "the model file that meta fit wrote")
+    trust: bool = option(
+        False, "allow features that send the texts to a server (judge) or run code (module:Class)"
+    )
     leaves_outside: bool = field(default=False, repr=False)
     fitted_parts: _Parts | None = field(default=None, repr=False, compare=False)
 
@@ -148,14 +150,14 @@ class Learned(Metric):
         warn_of_other_language(self.model, model.language, corpus)
         metrics = []
         for feature, metric in self._metrics():
-            with self._blaming(feature.name):
+            with self._name_in_errors(feature.name):
                 metrics.append((metric.fit(corpus), feature.weight))
                 self._check_facts(feature, metrics[-1][0])
         head = None
         if model.head is not None:
             from mtgauge.metrics.encoder import Encoder
 
-            with self._blaming("an encoder"):
+            with self._name_in_errors("an encoder"):
                 encoder = Encoder.named(model.head.encoder)
             head = encoder, model.head.inputs, _read_head(self.model, model.head)
         return replace(self, fitted_parts=_Parts(model, metrics, head))
@@ -213,7 +215,7 @@ class Learned(Metric):
     def _metrics(self) -> Iterator[tuple[Feature, Metric]]:
         for feature in self.content.features:
             if not feature.outside:
-                with self._blaming(feature.name):
+                with self._name_in_errors(feature.name):
                     if needs_trust(feature.signature) and not self.trust:
                         raise InputError(
                             "It would send the texts to a server, or import code. If you want "
@@ -233,7 +235,7 @@ class Learned(Metric):
                 )
 
     @contextmanager
-    def _blaming(self, part: str) -> Iterator[None]:
+    def _name_in_errors(self, part: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:

@@ -15,22 +15,27 @@ from mtgauge.feedback import warn
 from mtgauge.io.files import expand_home
 from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import option
+from mtgauge.metrics.language_metric import (
+    SYNONYMS_HELP,
+    WORDNET_HELP,
+    LanguageMetric,
+    check_one_thesaurus,
+    how_to_get_synonyms,
+    read_thesaurus,
+)
 from mtgauge.metrics.references import fill_references
 from mtgauge.metrics.resources import word_lists
 from mtgauge.metrics.resources.word_lists import Thesaurus, read_paraphrases
-from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.scores import Array
 from mtgauge.text import links
 from mtgauge.text.base_forms import snowball_version, stemmer
-from mtgauge.text.function_words import function_words, guess_language
-from mtgauge.text.language import LanguagePair, base_language, parse_language
+from mtgauge.text.function_words import function_words
 from mtgauge.text.links import STAGES, Link, PhraseMatcher
 
 Words = list[str]
 
-_LANGUAGE_SAMPLE = 200  # segments
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 # As Meteor's files are named.
 _FILE_NAMES = {
@@ -58,14 +63,13 @@ class Matcher:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LexicalMetric(WordMetric):
-    language: str = option("auto", "the target's code; auto goes by -l, or by the references")
+class LexicalMetric(LanguageMetric, WordMetric):
     stages: tuple[str, ...] | None = option(
-        None, f"a list out of {', '.join(STAGES)}; by default all that are available"
+        None, f"how words may match: a list out of {', '.join(STAGES)}; by default all at hand"
     )
     resources: str | None = option(None, "a folder with Meteor's word lists and synonym files")
-    wordnet: str | None = option(None, "WordNet's folder or zip file; by default it is looked for")
-    synonyms: str | None = option(None, "a file with a group of synonyms a line, in its place")
+    wordnet: str | None = option(None, WORDNET_HELP)
+    synonyms: str | None = option(None, SYNONYMS_HELP)
     paraphrases: str | None = option(None, "a paraphrase table in Meteor's format")
 
     def __post_init__(self) -> None:
@@ -73,18 +77,11 @@ class LexicalMetric(WordMetric):
         for stage in self.stages or ():
             if stage not in STAGES:
                 raise InputError(f"{self.name} has no stage {stage!r}. {suggestion(stage, STAGES)}")
-        if self.wordnet is not None and self.synonyms is not None:
-            raise InputError(
-                f"{self.name} takes synonyms from one place. Drop wordnet or synonyms."
-            )
+        check_one_thesaurus(self.name, self.wordnet, self.synonyms)
 
     def fit(self, corpus: Corpus) -> Self:
-        placed = replace(self, language=language_of(self.name, self.language, corpus))
-        fitted = replace(placed, stages=placed._choose_stages())
-        return super(LexicalMetric, fitted).fit(corpus)
-
-    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
-        return self.language == "auto" and language is None
+        fitted = super().fit(corpus)
+        return replace(fitted, stages=fitted._choose_stages())
 
     def facts(self) -> Mapping[str, object]:
         facts = dict(super().facts())
@@ -104,10 +101,8 @@ class LexicalMetric(WordMetric):
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
         if self.stages is None or self.language == "auto":
             raise InputError(f"{self.name} chooses its stages for a corpus. Call its fit() first.")
-        systems, references = (
-            list(map(self.split, outputs)),
-            list(map(self.split, fill_references(corpus))),
-        )
+        systems = list(map(self.split, outputs))
+        references = list(map(self.split, fill_references(corpus)))
         matcher = self.matcher([*chain(*systems, *references)])
         return [
             self._join(corpus, [self._rows(words, column, matcher) for column in references])
@@ -140,7 +135,7 @@ class LexicalMetric(WordMetric):
 
     @abstractmethod
     def _usual_stages(self) -> Sequence[str]:
-        """Those that the original has for this language and these options."""
+        """Name the stages that the original has for this language and these options."""
 
     @abstractmethod
     def _uses_function_words(self) -> bool: ...
@@ -152,7 +147,7 @@ class LexicalMetric(WordMetric):
         return f"snowball-{snowball_version()}"
 
     def _choose_stages(self) -> tuple[str, ...]:
-        """A stage that was asked for must be available. Another may be left out, with a warning."""
+        """Choose the stages. Those that were named must be available; others may be left out."""
         given = {"synonym": self.wordnet or self.synonyms, "paraphrase": self.paraphrases}
         asked = [stage for stage, resource in given.items() if resource]
         for stage in asked if self.stages else ():
@@ -183,20 +178,16 @@ class LexicalMetric(WordMetric):
         if stage == "stem" and self._stemmer() is None:
             return f"Snowball has no stemmer for {self.language}."
         if stage == "synonym" and self._thesaurus is None:
-            fetch = "run `mtgauge wordnet fetch`, or " * (self.language == "en")
-            return f"For synonyms, {fetch}set wordnet=FOLDER or synonyms=FILE."
+            return how_to_get_synonyms(self.language)
         if stage == "paraphrase" and self._paraphrase_path is None:
             return "For paraphrases, set paraphrases=FILE."
         return None
 
     @cached_property
     def _thesaurus(self) -> Thesaurus | None:
-        if self.synonyms is not None:
-            return word_lists.read_synonym_list(self.synonyms)
-        if self.wordnet is None and (path := self._resource("synsets")):
+        if self.wordnet is None and self.synonyms is None and (path := self._resource("synsets")):
             return word_lists.read_meteor_synonyms(path)
-        place = self.wordnet or (find_wordnet() if self.language == "en" else None)
-        return read_wordnet(place) if place else None
+        return read_thesaurus(self.language, self.wordnet, self.synonyms)
 
     @cached_property
     def _paraphrase_path(self) -> str | None:
@@ -227,7 +218,7 @@ class LexicalMetric(WordMetric):
         return self._find_resource(f"{_FILE_NAMES.get(self.language, self.language)}.{kind}")
 
     def _find_resource(self, name: str) -> str | None:
-        """In the folder itself, or as deep as Meteor's distribution has its files."""
+        """Find a file in `resources`: in the folder itself, or as deep as Meteor's own are."""
         if self.resources is None:
             return None
         folder = expand_home(self.resources)
@@ -235,19 +226,3 @@ class LexicalMetric(WordMetric):
             raise InputError(f"{folder} is no folder. Name the one with Meteor's resources.")
         found = (path for depth in range(3) for path in sorted(folder.glob("*/" * depth + name)))
         return next(map(str, found), None)
-
-
-def language_of(metric: str, asked: str, corpus: Corpus) -> str:
-    if asked != "auto":
-        code = base_language(parse_language(asked).target)
-    elif corpus.target_language:
-        code = corpus.target_language
-    elif corpus.script and corpus.script.dominant:
-        code = corpus.script.language
-    else:
-        step = len(corpus) // _LANGUAGE_SAMPLE or 1
-        columns = corpus.references.values()
-        code = guess_language(text for column in columns for text in column[::step] if text)
-        if code != "en":
-            warn(f"{metric} uses language={code}, going by the references. -l sets it.")
-    return code

@@ -47,5 +47,5 @@ class Budget:
 
 
 def _segment(text: str) -> str:
-    """A metric sees only a shard, and so cannot give the segment's number."""
+    """Name a segment by its beginning, as a metric sees only a shard and so has no number."""
     return f"The segment that begins {text[:50]!r}"

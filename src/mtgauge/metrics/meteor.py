@@ -54,13 +54,25 @@ class Meteor(LexicalMetric):
     citation = "Denkowski and Lavie 2014; Banerjee and Lavie 2005"
     checked_against = "Meteor 1.5 and NLTK 3.10.4"
 
-    variant: str = option("1.5", "whose aligner and formula", choices=("1.5", "2005", "nltk"))
-    task: str = option("auto", "1.5's published setting", choices=("auto", *TASKS))
+    variant: str = option(
+        "1.5", "which program's aligner and formula to use", choices=("1.5", "2005", "nltk")
+    )
+    task: str = option(
+        "auto", "which of Meteor 1.5's published parameters to use", choices=("auto", *TASKS)
+    )
     alpha: float | None = option(None, "the weight of recall against precision", between=(0, 1))
-    beta: float | None = option(None, "the exponent of fragmentation", between=(0, math.inf))
-    gamma: float | None = option(None, "the largest penalty", between=(0, 1))
-    delta: float | None = option(None, "the weight of content words", between=(0, 1))
-    normalized: bool | None = option(None, "use Meteor's normaliser; by default all but nltk do")
+    beta: float | None = option(
+        None, "the exponent of the penalty for disorder", between=(0, math.inf)
+    )
+    gamma: float | None = option(
+        None, "the largest share of the score that this penalty takes", between=(0, 1)
+    )
+    delta: float | None = option(
+        None, "the weight of content words against function words", between=(0, 1)
+    )
+    normalized: bool | None = option(
+        None, "prepare the text with Meteor's normaliser; by default true, except for nltk"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -95,8 +107,8 @@ class Meteor(LexicalMetric):
             return ratio(totals[..., 6], totals[..., 7])
         return self._score(totals)
 
-    def rescored(self, statistics: Array) -> Array:
-        """The segment scores of rows that were counted under another alpha, beta or gamma."""
+    def rescore(self, statistics: Array) -> Array:
+        """Give the segment scores of rows that were counted under another alpha, beta or gamma."""
         return self._score(statistics)
 
     def details(self, totals: Array) -> Mapping[str, float]:
@@ -162,7 +174,7 @@ class Meteor(LexicalMetric):
         fields = np.fromiter(chain.from_iterable(chain.from_iterable(alignments)), int)
         j, goals, i, words, stages = fields.reshape(-1, 5).T
 
-        def summed(values: NDArray[Any]) -> NDArray[Any]:
+        def sum_by_segment(values: NDArray[Any]) -> NDArray[Any]:
             return np.bincount(segments, values, minlength=len(outputs))
 
         weight, linked = self._weights(outputs, segments, i, words)
@@ -172,11 +184,11 @@ class Meteor(LexicalMetric):
         begins_chunk[1:] = np.any(
             [np.diff(segments), np.diff(i) - words[:-1], np.diff(j) - goals[:-1]], axis=0
         )
-        chunks, matched = summed(begins_chunk), summed(words + goals)
+        chunks, matched = sum_by_segment(begins_chunk), sum_by_segment(words + goals)
         if self.variant == "1.5":
             lengths = [len(a) + len(b) for a, b in zip(outputs, references, strict=True)]
             chunks[(chunks == 1) & (matched == lengths)] = 0
-        credits = summed(credit * linked), summed(credit * goal_linked)
+        credits = sum_by_segment(credit * linked), sum_by_segment(credit * goal_linked)
         return np.column_stack([weight, goal_weight, *credits, chunks, matched / 2])
 
     def _weights(

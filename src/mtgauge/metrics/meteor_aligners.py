@@ -23,7 +23,7 @@ def align_as_nltk(
     stem: Callable[[str], str] | None,
     synonyms: Callable[[str], Collection[str]] | None,
 ) -> list[Link]:
-    """From the last word backwards, each takes the last free word of the reference that fits."""
+    """Align as NLTK does: from the last word backwards, each takes the last free one that fits."""
     ours, theirs = dict(enumerate(hypothesis)), dict(enumerate(reference))
     links = []
 
@@ -51,7 +51,7 @@ def align_as_nltk(
 def align_as_2005(
     hypothesis: Sequence[str], reference: Sequence[str], inexact: Sequence[Link]
 ) -> list[Link]:
-    """Each stage takes the largest matching of the words left that has the fewest crossings."""
+    """Align in stages, each of which takes a largest matching with the fewest crossings."""
     budget = Budget("meteor", hypothesis, _STEPS)
     places = places_of(reference)
     budget.spend(_STEPS_A_CHOICE * sum(len(places.get(word, ())) for word in hypothesis))
@@ -69,7 +69,10 @@ def align_as_2005(
 
 
 def _least_crossed(edges: dict[int, set[int]], earlier: list[Pair], budget: Budget) -> list[Pair]:
-    """A beam search, which is exact unless a segment has many repeated words."""
+    """Find a largest matching with the fewest crossings.
+
+    It is a beam search, which is exact unless a segment has many repeated words.
+    """
     groups = list(_connected_groups(edges))
     certain = [
         pair
@@ -126,7 +129,7 @@ def _always(options: list[list[Pair]]) -> Callable[[list[Pair]], list[list[Pair]
 def _next_in_order(
     ours: list[int], theirs: list[int], step: int
 ) -> Callable[[list[Pair]], list[list[Pair]]]:
-    """Words that all match each other never gain by crossing, so the shorter side goes in order."""
+    """Offer the next pairs among words that all match each other. Crossing never gains there."""
     spare = abs(len(ours) - len(theirs))
     reach = range(step, step + spare + 1)
     pairs = [
@@ -139,7 +142,7 @@ def _next_in_order(
 
 
 def _largest_matchings(ours: list[int], edges: dict[int, set[int]]) -> list[list[Pair]]:
-    """All of them; or one, where there are too many ways to try."""
+    """List all the largest matchings, or only one if there are too many ways to try."""
     choices = [[*((i, j) for j in sorted(edges[i])), None] for i in ours]
     if math.prod(map(len, choices)) > _MOST_COMBINATIONS:
         return [_a_largest_matching(ours, edges)]
@@ -150,7 +153,7 @@ def _largest_matchings(ours: list[int], edges: dict[int, set[int]]) -> list[list
 
 
 def _a_largest_matching(ours: list[int], edges: dict[int, set[int]]) -> list[Pair]:
-    """The one that moves the words least."""
+    """Find the largest matching that moves the words least."""
     from scipy.optimize import linear_sum_assignment
 
     theirs = sorted({j for i in ours for j in edges[i]})

@@ -7,7 +7,7 @@ from mtgauge.text.base_forms import stemmer
 
 
 class Parameters(NamedTuple):
-    """`weights` are by stage, with None for a stage that the setting lacks."""
+    """One published setting. `weights` are by stage, with None for a stage that it lacks."""
 
     alpha: float
     beta: float

@@ -19,7 +19,7 @@ _DIGITS = tuple("0123456789")
 _SHAPES = bytes(b"vvvvvyc"[b"aeiouy".find(byte)] for byte in range(256))
 
 
-def _spaced_off(match: re.Match[str]) -> str:
+def _join_with_spaces(match: re.Match[str]) -> str:
     return " ".join(match.groups())
 
 
@@ -48,15 +48,15 @@ class Normalizer:
             text = text.replace(",", " ,")
         else:
             for rule in self._commas:
-                text = rule.sub(_spaced_off, text)
+                text = rule.sub(_join_with_spaces, text)
         if not text.isascii() or "`" in text or "''" in text:
             for mark, uniform in _UNIFORM:
                 text = text.replace(mark, uniform)
         if "-" in text:
-            text = self._hyphen.sub(_spaced_off, text.replace("--", "-"))
+            text = self._hyphen.sub(_join_with_spaces, text.replace("--", "-"))
         if "'" in text:
             for rule in self._apostrophes:
-                text = rule.sub(_spaced_off, text)
+                text = rule.sub(_join_with_spaces, text)
         *pieces, _ = split = text.split(". ")
         for n, piece in enumerate(pieces):
             before, space, body = piece.rpartition(" ")
@@ -76,7 +76,10 @@ class Normalizer:
 
 
 def _alphabet(language: str) -> tuple[str, Callable[[str], Any]]:
-    """The original would take the words of any other script apart, letter by letter."""
+    """Give a language's letters as a pattern, and the function that compiles it.
+
+    The original knows only Latin and Cyrillic, and would split other words into single letters.
+    """
     if language in _ORIGINAL_LANGUAGES:
         return _LATIN_AND_CYRILLIC, re.compile
 

@@ -41,11 +41,17 @@ class MetricX(NeuralMetric):
     default_model = model_card(name=_HYBRID, size="4.9 GB", licence="Apache-2.0")
     model_of_23: ClassVar[str] = "google/metricx-23-large-v2p0"
 
-    model: str = option("auto", "a Hugging Face name, a folder, or auto (the version's Large)")
-    version: int | None = option(
-        None, "by default as the model's name says, or else 24", choices=(None, *_LIMITS)
+    model: str = option(
+        "auto", "the model's Hugging Face name or folder; auto is the version's Large model"
     )
-    tokenizer: str | None = option(None, f"by default the model's own, or else {_MT5}")
+    version: int | None = option(
+        None,
+        "MetricX's version; by default the one in the model's name, or else 24",
+        choices=(None, *_LIMITS),
+    )
+    tokenizer: str | None = option(
+        None, f"the tokeniser's name or folder; by default the model's own, or else {_MT5}"
+    )
     fitted_tokenizer: ModelFiles | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -79,7 +85,7 @@ class MetricX(NeuralMetric):
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Array:
         from mtgauge.neural.metricx import Regressor
 
-        regressor = runtime.resident(Regressor, self.files, self.fitted_tokenizer)
+        regressor = runtime.load_once(Regressor, self.files, self.fitted_tokenizer)
         return regressor.measure(list(map(self._input, cases)), _LIMITS[self._version])
 
     @property
@@ -105,10 +111,10 @@ class MetricX(NeuralMetric):
             return self.files
         name = self.tokenizer or _MT5
         try:
-            landmark = next(
+            marker_file = next(
                 (f for f in _TOKENIZER_FILES if Path(name, f).is_file()), "spiece.model"
             )
-            return ModelFiles.find(name, None, landmark, has_weights=False)
+            return ModelFiles.find(name, None, marker_file, has_weights=False)
         except (InputError, OSError) as error:
             raise InputError(
                 f"{self.model} takes its tokeniser from {name}; tokenizer=FOLDER names another "

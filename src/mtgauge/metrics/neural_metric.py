@@ -43,16 +43,22 @@ def model_card(*, name: str, size: str, licence: str) -> Mapping[str, str]:
 
 @dataclass(frozen=True, kw_only=True)
 class NeuralMetric(Metric):
-    """A row is `[score, 1]`. Of several references, the one that gives the best score counts."""
+    """A metric that runs a model. A row is `[score, 1]`, for the best of the references."""
 
     extra = "neural"
     default_model: ClassVar[Mapping[str, str]]  # from `model_card`
-    landmark: ClassVar[str] = CONFIG  # the file by which its models are known
-    after_the_model: ClassVar[tuple[str, ...]] = ("truncate",)  # options that share cached rows
+    marker_file: ClassVar[str] = CONFIG  # the file by which its models are known
+    options_after_cache: ClassVar[tuple[str, ...]] = ("truncate",)  # options that share cached rows
 
     model: str = option("", "a Hugging Face name or a folder")
-    revision: str | None = option(None, "a branch, tag or commit; by default the downloaded one")
-    precision: str = option("fp32", "half is for GPUs", choices=("fp32", "fp16", "bf16"))
+    revision: str | None = option(
+        None, "the model's branch, tag or commit; by default the one that is downloaded"
+    )
+    precision: str = option(
+        "fp32",
+        "the precision of the model's numbers; the 16-bit ones are for GPUs",
+        choices=("fp32", "fp16", "bf16"),
+    )
     truncate: bool = option(True, "cut text at the model's limit and warn; if false, refuse it")
     fitted_files: ModelFiles | None = field(default=None, repr=False)
 
@@ -69,7 +75,7 @@ class NeuralMetric(Metric):
         if self.fitted_files is not None:
             return self.fitted_files
         _require_libraries(self.name)
-        return ModelFiles.find(self.model, self.revision, self.landmark)
+        return ModelFiles.find(self.model, self.revision, self.marker_file)
 
     def fit(self, corpus: Corpus) -> Self:
         return self.with_files()
@@ -88,13 +94,7 @@ class NeuralMetric(Metric):
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
         if self.fitted_files is None:
             return self.fit(corpus).joint_statistics(outputs, corpus)
-        # Segment by segment, so that texts which repeat across systems reach the model together.
-        groups = [
-            [(hypothesis, *context) for context in contexts]
-            for contexts, *hypotheses in zip(self._contexts(corpus), *outputs, strict=True)
-            for hypothesis in hypotheses
-        ]
-        scores, limits = self._best_of(groups)
+        scores, limits = self._best_of(self._case_groups(outputs, corpus))
         step = len(outputs)
         for n, hypotheses in enumerate(outputs):
             self.flag_cut(hypotheses, limits[n::step])
@@ -121,7 +121,7 @@ class NeuralMetric(Metric):
     def cached_rows(
         self, cases: Sequence[Case], measure: _Measure | None = None, context: Sequence[str] = ()
     ) -> Array:
-        """`measure`, by default the method, for the cases that the cache does not know.
+        """Give each case's row from the cache, or else from `measure`, by default the method.
 
         `context` is any text beyond the case that its row depends on.
         """
@@ -180,6 +180,17 @@ class NeuralMetric(Metric):
         rows = zip(sources, corpus.segment_references(), strict=True)
         return [[(*source, reference) for reference in references] for source, references in rows]
 
+    def _case_groups(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[list[Case]]:
+        """Give each output's cases, one for each reference.
+
+        They come segment by segment, so that texts which the systems share are encoded together.
+        """
+        return [
+            [(hypothesis, *context) for context in contexts]
+            for contexts, *hypotheses in zip(self._contexts(corpus), *outputs, strict=True)
+            for hypothesis in hypotheses
+        ]
+
     def _best_of(self, groups: Sequence[Sequence[Case]]) -> tuple[Array, Array]:
         """The best score in each group, and the limit at which any of its texts was cut."""
         if not groups:
@@ -207,7 +218,7 @@ class NeuralMetric(Metric):
         return "0.2.0" if kind in ("bart", "longformer", "deberta") else "0.1.0"
 
     def _cache_signature(self) -> str:
-        names = [o.name for o in options_of(self) if o.name not in self.after_the_model]
+        names = [o.name for o in options_of(self) if o.name not in self.options_after_cache]
         spec = format_spec(self.name, {name: getattr(self, name) for name in names})
         facts = {**self.facts(), "inputs": self.inputs(), "version": self._rows_since()}
         return format_signature(spec, facts)

@@ -32,8 +32,10 @@ class Ngram(WordMetric):
 
     unit: str = option("word", "what the n-grams consist of", choices=("word", "char"))
     order: int = option(4, "the longest n-gram", between=(1, 100))
-    measure: str = option("f", "the score", choices=("f", "precision", "recall"))
-    mean: str = option("arithmetic", "joins the orders", choices=("arithmetic", "geometric"))
+    measure: str = option("f", "which figure is the score", choices=("f", "precision", "recall"))
+    mean: str = option(
+        "arithmetic", "how to average over the orders", choices=("arithmetic", "geometric")
+    )
     beta: float = option(1.0, "the weight of recall against precision", between=(0, 1000))
     lowercase: bool = option(False, "ignore case")
 

@@ -36,7 +36,9 @@ class NIST(WordMetric):
     usual_tokenizer = "13a"
 
     order: int = option(5, "the longest n-gram", between=(1, 9))
-    case_sensitive: bool = option(False, "count differences of case; else A to Z are lowered")
+    case_sensitive: bool = option(
+        False, "count differences of case; otherwise the letters A to Z are put in lower case"
+    )
     counts: Mapping[Ngram, int] = field(default_factory=dict, repr=False, compare=False)
 
     def fit(self, corpus: Corpus) -> Self:

@@ -15,7 +15,7 @@ from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import Array
 
 if TYPE_CHECKING:
-    from mtgauge.neural.prism import Forced
+    from mtgauge.neural.prism import ForcedOutput
     from mtgauge.neural.runtime import Runtime
 
 _PROMPTED = ("t5", "mt5", "umt5", "longt5")  # a prefix tells them what to do
@@ -41,11 +41,15 @@ class PRISM(NeuralMetric):
 
     model: str = option(default_model["name"], "a translation model's Hugging Face name or folder")
     against: str = option(
-        "auto", "auto takes the reference if there is one", choices=("auto", "reference", "source")
+        "auto",
+        "the text that the model reads; auto takes the reference if there is one",
+        choices=("auto", "reference", "source"),
     )
-    source_language: str | None = option(None, "by default that of -l")
-    target_language: str | None = option(None, "by default that of -l")
-    prefix: str | None = option(None, "put before the input; by default T5's own for the languages")
+    source_language: str | None = option(None, "the source's language; by default that of -l")
+    target_language: str | None = option(None, "the output's language; by default that of -l")
+    prefix: str | None = option(
+        None, "a text to put before the input; by default T5's own for the languages"
+    )
 
     def inputs(self) -> tuple[str, ...]:
         return () if self.against == "auto" else (self.against,)
@@ -91,18 +95,18 @@ class PRISM(NeuralMetric):
             )
         metric = replace(self, against="source").fit(corpus)
         pairs = list(zip(corpus.sources or (), outputs, strict=True))
-        forced: list[Forced] = []
+        forced: list[ForcedOutput] = []
         for start in range(0, len(pairs), _AT_ONCE):
             with model_lock:
                 forced += metric._force(pairs[start : start + _AT_ONCE], metric.runtime())
         metric.flag_cut(outputs, np.array([f.cut_at for f in forced]))
         return [list(zip(f.tokens, f.log_probabilities.tolist(), strict=True)) for f in forced]
 
-    def _force(self, pairs: Sequence[tuple[str, str]], runtime: "Runtime") -> list["Forced"]:
+    def _force(self, pairs: Sequence[tuple[str, str]], runtime: "Runtime") -> list["ForcedOutput"]:
         from mtgauge.neural.prism import Translator
 
         given = self.source_language if self.against == "source" else self.target_language
-        translator = runtime.resident(Translator, self.files)
+        translator = runtime.load_once(Translator, self.files)
         return translator.force(pairs, given, self.target_language, self.prefix or "")
 
     def _prefix(self) -> str | None:

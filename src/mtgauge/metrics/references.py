@@ -31,7 +31,7 @@ def best_rows(metric: Metric, corpus: Corpus, by_reference: Sequence[Array]) -> 
 
 
 def fewest_edits(corpus: Corpus, by_reference: Sequence[Array]) -> Array:
-    """From rows `[edits of each kind..., length]`, the fewest edits over the mean length."""
+    """Of rows `[edits of each kind..., length]`, take the fewest edits and the mean length."""
     if len(by_reference) == 1:
         return by_reference[0]
     rows, mask = np.stack(by_reference), present(corpus)

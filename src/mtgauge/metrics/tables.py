@@ -9,6 +9,7 @@ from typing import Any
 from mtgauge.metric import Metric, options_of
 from mtgauge.metrics.literature.paper_metric import PaperMetric
 from mtgauge.metrics.neural_metric import NeuralMetric
+from mtgauge.phrases import join_names
 from mtgauge.render.tables import Block, Table
 from mtgauge.spec import format_value
 
@@ -51,12 +52,13 @@ def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
             blocks.append(_AFTER_THE_PAPER)
         mark = " (after the paper)" * metric["after_the_paper"]
         choices = "".join(f"\nOur choice: {choice}" for choice in metric["our_choices"])
-        extra = f" and the {metric['extra']!r} extra" if metric["extra"] else ""
+        extra = [f"the {metric['extra']!r} extra"] if metric["extra"] else []
+        needs = join_names([*(metric["needs"] or ["only the output"]), *extra])
         model = f"Default model: {_model(metric)}.\n" if metric["default_model"] else ""
         blocks.append(
             f"{metric['name']}{mark}: {metric['summary']}\n"
             f"Range {_range(metric)}; {_direction(metric)} is better. "
-            f"Needs: {' and '.join(metric['needs']) or 'only the output'}{extra}.\n"
+            f"Needs: {needs}.\n"
             f"{model}Citation: {metric['citation']}. Checked against: {metric['checked_against']}."
             f"{choices}"
         )
@@ -66,7 +68,7 @@ def metric_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
 
 
 def overview_blocks(descriptions: Sequence[dict[str, Any]]) -> list[Block]:
-    """A line for each metric, to stand last, where a terminal stops."""
+    """Make a table with a line for each metric. It stands last, where a terminal stops."""
     rows = [
         [
             *(m["name"], _range(m), _direction(m), " and ".join(m["needs"])),
@@ -109,4 +111,5 @@ def _direction(metric: dict[str, Any]) -> str:
 
 
 def _meaning(option: dict[str, Any]) -> str:
-    return ": ".join(filter(None, [option["help"], ", ".join(option["choices"])]))
+    choices = option["choices"] and f"({join_names(option['choices'], last='or')})"
+    return " ".join(filter(None, [option["help"], choices]))

@@ -57,7 +57,7 @@ class TERp(LexicalMetric):
     citation = "Snover, Madnani, Dorr and Schwartz 2009"
     checked_against = "TER at unit costs, and arithmetic; not the original program"
 
-    costs: str = option("adequacy", "what they were tuned for", choices=tuple(_COSTS))
+    costs: str = option("adequacy", "which set of edit costs to use", choices=tuple(_COSTS))
     cap: bool = option(True, "let no segment score over 100")
     normalized: bool = option(True, "split off punctuation and undo XML escapes, as Tercom does")
     stop_words: bool = option(True, "shift no block that has only function words")

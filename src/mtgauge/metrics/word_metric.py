@@ -19,7 +19,9 @@ from mtgauge.text.tokenizers import (
 class WordMetric(Metric):
     usual_tokenizer: ClassVar[str] = "none"  # for languages that are written with spaces
 
-    tokenize: str = option("auto", f"auto (by language or script), {', '.join(NAMES)}")
+    tokenize: str = option(
+        "auto", f"how to split words: auto (by language or script), {', '.join(NAMES)}"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

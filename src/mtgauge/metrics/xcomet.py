@@ -46,7 +46,7 @@ class XCOMET(COMET):
     def measure(self, cases: Sequence[Case], runtime: "Runtime") -> Rows:
         from mtgauge.neural.xcomet import Tagger
 
-        return runtime.resident(Tagger, self.files, self.fitted_encoder).tag(cases)
+        return runtime.load_once(Tagger, self.files, self.fitted_encoder).tag(cases)
 
     def all_pairs(self, hypotheses: Sequence[str], contexts: Sequence[Case]) -> tuple[Array, Array]:
         return NeuralMetric.all_pairs(self, hypotheses, contexts)
@@ -56,11 +56,7 @@ class XCOMET(COMET):
         if self.fitted_files is None:
             yield from self.fit(corpus).annotate(systems, corpus)
             return
-        contexts = self._contexts(corpus)
-        groups = {
-            name: [[(text, *c) for c in own] for text, own in zip(outputs, contexts, strict=True)]
-            for name, outputs in systems.items()
-        }
+        groups = {name: self._case_groups([outputs], corpus) for name, outputs in systems.items()}
         cases = [case for own in groups.values() for group in own for case in group]
         rows = dict(zip(cases, self._uneven_rows(cases), strict=True))
         rater = Path(self.files.name).name if self.files.is_local else self.model

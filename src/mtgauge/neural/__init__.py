@@ -1,1 +1,1 @@
-"""Running published models. `files` and `cache` work without PyTorch; the rest imports it."""
+"""Running published models. `files` and `cache` work without PyTorch, and the rest imports it."""

@@ -1,4 +1,4 @@
-"""BLEURT's network: BERT or RemBERT over `[CLS] reference [SEP] output [SEP]`, then a line."""
+"""BLEURT's network: BERT or RemBERT on `[CLS] reference [SEP] output [SEP]`, and a linear layer."""
 
 import json
 from collections.abc import Sequence
@@ -20,10 +20,10 @@ from mtgauge.neural.loading import (
     read_all_weights,
     take,
     token_limit,
-    well_formed,
 )
 from mtgauge.neural.runtime import Ids, Runtime
 from mtgauge.scores import Array
+from mtgauge.text.unicode_forms import well_formed
 
 _SHAPE = (
     "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size",
@@ -120,7 +120,7 @@ def _stock_config(settings: dict[str, Any]) -> Any:
 
 
 def _truncate_pair(reference: Ids, output: Ids, room: int) -> tuple[Ids, Ids]:
-    """What is left when the longer one loses a token until both fit; the output, on ties."""
+    """Shorten the longer text token by token until both fit. On a tie, the output is shortened."""
     for_reference = min(len(reference), max(room - len(output), (room + 1) // 2))
     return reference[:for_reference], output[: room - for_reference]
 

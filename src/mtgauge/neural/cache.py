@@ -1,4 +1,4 @@
-"""What models have given, on disk. Its failures cost time, but never a result."""
+"""The cache of models' scores and answers on disk. If it fails, time is lost but no result."""
 
 import hashlib
 import json
@@ -22,14 +22,14 @@ V = TypeVar("V")
 # Raise it when the layout or the meaning of a row changes. Each format has a file of its own.
 FORMAT = 1
 
-_PATIENCE = 60  # seconds to wait for another process's write
+_TIMEOUT = 60  # seconds to wait for another process's write
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SCHEMA = """CREATE TABLE IF NOT EXISTS scores
     (key BLOB PRIMARY KEY, numbers BLOB NOT NULL, checksum INTEGER NOT NULL) WITHOUT ROWID"""
 
 
 class _ChecksumError(sqlite3.DatabaseError):
-    """SQLite checks its own structure, but would hand back a changed number."""
+    """A row has changed on disk. SQLite checks only its own structure, and would not notice."""
 
     sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
@@ -52,7 +52,7 @@ class Cache(ABC, Generic[V]):
 
     noun: ClassVar[str]  # what it holds, for its file's name and for messages
     version: ClassVar[int]
-    is_precious: ClassVar[bool]  # if so, a damaged row does not condemn the others
+    keeps_sound_rows: ClassVar[bool]  # if so, a damaged row does not condemn the others
 
     def __init__(self, where: str | bool) -> None:
         folder = default_folder() if isinstance(where, bool) else Path(where)
@@ -76,7 +76,7 @@ class Cache(ABC, Generic[V]):
                 for content, checksum in database.execute(query, [key]):
                     if isinstance(content, bytes) and zlib.crc32(key + content) == checksum:
                         found[key] = self.unpack(content)
-                    elif not self.is_precious:
+                    elif not self.keeps_sound_rows:
                         raise _ChecksumError("a row fails its checksum")
 
         self._transact(read)
@@ -95,14 +95,14 @@ class Cache(ABC, Generic[V]):
         opened = _identity(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            database = sqlite3.connect(path, timeout=_PATIENCE, isolation_level="IMMEDIATE")
+            database = sqlite3.connect(path, timeout=_TIMEOUT, isolation_level="IMMEDIATE")
             with closing(database), database:
                 database.execute(_SCHEMA)
                 work(database)
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _DAMAGE or isinstance(error, UnicodeDecodeError):
-                _set_aside(path, opened, error, self.noun)
+                _rename_damaged(path, opened, error, self.noun)
             else:
                 warn(
                     f"Cannot use the {self.noun} cache {path} ({error}), so {self.noun}s are not "
@@ -113,7 +113,7 @@ class Cache(ABC, Generic[V]):
 class ScoreCache(Cache[Array]):
     """The rows of numbers that neural models give."""
 
-    noun, version, is_precious = "score", FORMAT, False
+    noun, version, keeps_sound_rows = "score", FORMAT, False
 
     def pack(self, value: Array) -> bytes:
         return value.astype("<f8").tobytes()
@@ -125,7 +125,7 @@ class ScoreCache(Cache[Array]):
 class AnswerCache(Cache[Any]):
     """JSON values, such as a server's replies. They may have been paid for."""
 
-    noun, version, is_precious = "answer", 1, True
+    noun, version, keeps_sound_rows = "answer", 1, True
 
     def pack(self, value: Any) -> bytes:
         return json.dumps(value).encode()
@@ -140,7 +140,7 @@ def _identity(path: Path) -> int | None:
     return None
 
 
-def _set_aside(path: Path, damaged: int | None, cause: Exception, noun: str) -> None:
+def _rename_damaged(path: Path, damaged: int | None, cause: Exception, noun: str) -> None:
     aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
     try:
         if _identity(path) == damaged:  # or else another process has been quicker

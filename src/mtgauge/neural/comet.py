@@ -38,7 +38,7 @@ _FEATURES = {"regression_metric": 6, "referenceless_regression_metric": 4}
 _HIDDEN_SIZES = {"referenceless_regression_metric": [2048, 1024], "xcomet_metric": [2560, 1280]}
 _POOLS = ("avg", "max", "cls", "default")
 # Buffers, the unused pooler, and what only training needs.
-_IDLE = (
+_UNUSED_WEIGHTS = (
     "position_ids", "token_type_ids", "dropout_mask", "dropout_fill", "model.pooler.", "wordloss.",
 )  # fmt: skip
 _HEAD_ROWS = 1024
@@ -147,7 +147,7 @@ class Estimator:
         return scores.mean(axis=1), lengths.max(axis=1) > self._longest
 
     def _passes(self, case: Sequence[Ids]) -> list[tuple[int, ...]]:
-        """With both source and reference there are three: with either, and with both."""
+        """Join a case's texts. Source and reference give three passes: with either, and both."""
         hypothesis, *others = case
         choices = [others] if len(others) == 1 else [others[:1], others[1:], others]
         return [self._join([hypothesis, *chosen]) for chosen in choices]
@@ -162,7 +162,7 @@ class Estimator:
         return tuple(token for token in joined if token != padding)
 
     def _embed(self, rows: Sequence[Ids]) -> Tensor:
-        """One vector a row."""
+        """Encode each row as one vector."""
 
         def forward(batch: list[int]) -> Tensor:
             return self._pool_layers(*self._layers([rows[n] for n in batch]))
@@ -214,7 +214,9 @@ def _read_checkpoint(files: ModelFiles) -> tuple[dict[str, Any], dict[str, Tenso
     if written.get("layer_transformation") == "sparsemax_patch":
         settings["layer_transformation"] = "softmax"
     weights = checkpoint["state_dict"]
-    return settings, {k: v for k, v in weights.items() if not any(idle in k for idle in _IDLE)}
+    return settings, {
+        k: v for k, v in weights.items() if not any(idle in k for idle in _UNUSED_WEIGHTS)
+    }
 
 
 def _xlmr_tokenizer(files: ModelFiles) -> Any:
@@ -244,7 +246,7 @@ def _sparsemax(scalars: Tensor) -> Tensor:
 
 
 def _standardize(layer: Tensor, mask: Tensor) -> Tensor:
-    """With one mean and one variance a sentence, over all its tokens and dimensions."""
+    """Standardise a layer with one mean and variance a sentence, over all tokens and dimensions."""
     layer, present = layer.float(), mask[..., None]
     count = present.sum(dim=1, keepdim=True) * layer.shape[-1]
     centred = layer - (layer * present).sum(dim=(1, 2), keepdim=True) / count

@@ -1,4 +1,4 @@
-"""A frozen multilingual encoder: vectors of texts, and the likeness of words across languages."""
+"""A frozen multilingual encoder: vectors of texts, and the similarity of words across languages."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from mtgauge.neural.token_vectors import TokenEncoder
 from mtgauge.scores import Array
 
 
-class Likeness(NamedTuple):
-    """Cosines. For each word of either side: with the most similar word of the other."""
+class Similarities(NamedTuple):
+    """The cosine of two sentences, and of each word with the most similar one on the other side."""
 
     sentence: float
     of_output: Array
@@ -38,8 +38,10 @@ class TextEncoder(TokenEncoder):
         means = torch.stack([tokens.mean(dim=0) for tokens in self.of_tokens(rows)])
         return np.column_stack([means.double().numpy(), np.multiply(cut, self.reader.limit)])
 
-    def likenesses(self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[Likeness]:
-        """For pairs of the output's words and the source's. A word beyond the limit gets NaN."""
+    def similarities(
+        self, pairs: Sequence[tuple[Sequence[str], Sequence[str]]]
+    ) -> list[Similarities]:
+        """Compare pairs of an output's words and its source's. A word beyond the limit gets NaN."""
         texts = list(dict.fromkeys(tuple(words) for pair in pairs for words in pair))
         read = dict(zip(texts, self.of_words(texts), strict=True))
         found = []
@@ -49,5 +51,7 @@ class TextEncoder(TokenEncoder):
             of_output, of_source = (np.fmax.reduce(cosines, n, initial=np.nan) for n in (1, 0))
             means = ours.tokens.mean(dim=0), theirs.tokens.mean(dim=0)
             sentence = float(torch.cosine_similarity(*means, 0))
-            found.append(Likeness(sentence, of_output, of_source, max(ours.cut_at, theirs.cut_at)))
+            found.append(
+                Similarities(sentence, of_output, of_source, max(ours.cut_at, theirs.cut_at))
+            )
         return found

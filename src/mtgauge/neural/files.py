@@ -43,23 +43,23 @@ class ModelFiles:
 
     @classmethod
     def find(
-        cls, name: str, revision: str | None, landmark: str, *, has_weights: bool = True
+        cls, name: str, revision: str | None, marker_file: str, *, has_weights: bool = True
     ) -> Self:
-        """`landmark` is a small file that every model of the wanted kind has."""
+        """Find a model. `marker_file` is a small file that every model of the wanted kind has."""
         folder = Path(os.path.expanduser(name))  # noqa: PTH111, as pathlib raises for ~nobody
         if folder.is_file() and folder.match(COMET_WEIGHTS):  # as COMET's own users name it
             folder = folder.absolute().parents[1]
-        if (folder / landmark).is_file():
+        if (folder / marker_file).is_file():
             if revision is not None:
                 raise InputError(f"{name} is a folder, which has no revisions. Leave that out.")
             return cls(str(folder.resolve()), _folder_hash(folder, has_weights), True, has_weights)
         if folder.exists():
-            raise InputError(f"There is no {landmark} in {name}. Give the folder that holds it.")
+            raise InputError(f"There is no {marker_file} in {name}. Give the folder that holds it.")
         if not _HUB_NAME.fullmatch(name):
             raise InputError(
                 f"There is no folder {name!r}. Give a model's folder, or its name on Hugging Face."
             )
-        commit = _hub_file(name, revision, landmark).parent.name
+        commit = _hub_file(name, revision, marker_file).parent.name
         return cls(name, commit, False, has_weights)
 
     def folder(self, *, weights: bool = False) -> Path:
@@ -70,7 +70,7 @@ class ModelFiles:
                 "with. On a cluster, every worker needs the same files at this path."
             )
         folder = self._fetch(_SETTINGS)
-        # With the landmarks some file always matches. Else the hub's client prints a warning.
+        # With the marker files some file always matches. Else the hub's client prints a warning.
         fetched = (self._fetch([kind, CONFIG, COMET_SETTINGS]).glob(kind) for kind in _WEIGHTS)
         if not weights or any(map(any, fetched)):
             return folder
@@ -80,7 +80,7 @@ class ModelFiles:
         )
 
     def settings(self, file: str) -> dict[str, Any]:
-        """What the JSON or YAML file that was the landmark holds."""
+        """Read one of the model's JSON or YAML files."""
         import yaml
 
         path = Path(self.name, file) if self.is_local else _hub_file(self.name, self.version, file)
@@ -88,7 +88,9 @@ class ModelFiles:
             text = path.read_text(encoding="utf-8")
             settings = yaml.safe_load(text) if path.suffix == ".yaml" else json.loads(text)
         except (OSError, ValueError, yaml.YAMLError) as error:
-            raise InputError(f"Cannot read {path}: {gist(error)}. Fetch it again.") from error
+            raise InputError(
+                f"Cannot read {path}: {error_summary(error)}. Fetch it again."
+            ) from error
         if not isinstance(settings, dict):
             raise InputError(f"{path} holds no settings. Fetch it again.")
         return settings
@@ -116,13 +118,13 @@ class ModelFiles:
         return Path(folder)
 
 
-def gist(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     """The start of another library's message, which may run to pages."""
     return shorten(str(error), 200, placeholder=" …").rstrip(".") or type(error).__name__
 
 
 def _hub_file(name: str, revision: str | None, file: str) -> Path:
-    """A copy that is at hand wins: it needs no network, and scores do not move by themselves."""
+    """Get a file of a model. A downloaded copy is preferred, so that scores stay as they were."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _hub_errors(name, file):
@@ -173,8 +175,9 @@ def _hub_errors(name: str, file: str = "such file") -> Iterator[None]:
             "`mtgauge metrics` says which models each one takes."
         ) from error
     except Exception as error:  # the HTTP library's errors share no base with the Hub's
+        cause = error_summary(error.__cause__ or error)
         raise InputError(
-            f"Cannot download {name} from Hugging Face ({gist(error.__cause__ or error)}). Check "
+            f"Cannot download {name} from Hugging Face ({cause}). Check "
             "the name, the network and HF_HUB_OFFLINE, or copy the model here and give "
             "model=FOLDER."
         ) from error
@@ -195,6 +198,6 @@ def _folder_hash(folder: Path, with_weights: bool) -> str:
 
 @lru_cache(maxsize=256)
 def _file_hash(path: Path, stamp: tuple[int, ...]) -> bytes:
-    """`stamp` changes when the file does, so that gigabytes are read only once."""
+    """Hash a file. `stamp` changes when the file does, so gigabytes are read only once."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()

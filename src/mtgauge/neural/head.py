@@ -15,7 +15,7 @@ _MOST_STEPS, _PATIENCE = 300, 20
 
 
 class Targets(NamedTuple):
-    """Either `scores` to come near, or `pairs` [2, pair] of examples with the better one first."""
+    """What to learn: `scores`, or `pairs` [2, pair] of examples with the better one first."""
 
     scores: Array | None
     pairs: NDArray[np.intp] | None

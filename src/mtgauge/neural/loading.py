@@ -1,7 +1,6 @@
-"""Tokenisers and networks from files: strictly, quietly, and running none of their code."""
+"""Loading tokenisers and networks, with every weight checked and none of their code run."""
 
 import pickle
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,12 +13,12 @@ import transformers
 from torch import Tensor
 
 from mtgauge.exceptions import InputError
-from mtgauge.neural.files import ModelFiles, gist
+from mtgauge.neural.files import ModelFiles, error_summary
 from mtgauge.neural.runtime import Runtime
 from mtgauge.phrases import format_count, join_names
+from mtgauge.text.unicode_forms import well_formed
 
 _USUAL_LIMIT = 512  # tokens, for a model that states none
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @contextmanager
@@ -41,8 +40,8 @@ def loading(name: str) -> Iterator[None]:
         ) from error
     except Exception as error:  # damaged files raise whatever their parser happens to
         raise InputError(
-            f"Cannot load {name}: {gist(error)}. Check that its files are whole, and that it is "
-            "a model for this metric."
+            f"Cannot load {name}: {error_summary(error)}. Check that its files are whole, and "
+            "that it is a model for this metric."
         ) from error
     finally:
         logging.set_verbosity(verbosity)
@@ -146,11 +145,6 @@ def token_limit(tokenizer: Any, config: Any) -> int:
         positions -= config.pad_token_id + 1  # they number positions from there
     limits = [n for n in (tokenizer.model_max_length, positions) if n and 0 < n < 1e9]
     return int(min(limits, default=_USUAL_LIMIT))
-
-
-def well_formed(text: str) -> str:
-    """Tokenisers refuse half a surrogate pair, which JSON can hold where an output was cut."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def encode(

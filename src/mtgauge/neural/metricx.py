@@ -15,10 +15,10 @@ from mtgauge.neural.loading import (
     load_network,
     loading,
     read_all_weights,
-    well_formed,
 )
 from mtgauge.neural.runtime import Runtime
 from mtgauge.scores import Array
+from mtgauge.text.unicode_forms import well_formed
 
 _SCORE_TOKEN = 250089  # <extra_id_10>
 _WORST = 25

@@ -1,4 +1,4 @@
-"""Forced decoding: how likely a translation model finds each token of a given output."""
+"""ForcedOutput decoding: how likely a translation model finds each token of a given output."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,7 +19,7 @@ _MOST_LOGITS = 2**27  # in a batch: half a gigabyte
 _TAGGED = ("m2m_100", "nllb-moe", "mbart")  # their tokenisers add a tag for the language
 
 
-class Forced(NamedTuple):
+class ForcedOutput(NamedTuple):
     tokens: list[str]
     log_probabilities: Array
     cut_at: int  # the limit, if the input or the output is over it, else 0
@@ -41,13 +41,13 @@ class Translator:
 
     @cached_property
     def _network(self) -> Any:
-        """Loaded last, so that a wrong language does not cost a download."""
+        """The network. It is loaded last, so that a wrong language does not cost a download."""
         kind = transformers.AutoModelForSeq2SeqLM
         return load_network(kind, self._config, self._files, self._runtime)
 
     def force(
         self, pairs: Sequence[tuple[str, str]], source: str | None, target: str | None, prefix: str
-    ) -> list[Forced]:
+    ) -> list[ForcedOutput]:
         """For each pair (input, output) of these languages, the output's log-probabilities."""
         prefix = self._choose_languages(source, target, prefix)
         distinct = list(dict.fromkeys(pairs))
@@ -64,7 +64,7 @@ class Translator:
         kept = self._scored_labels()
         forced = {}
         for pair, row, numbers, is_cut in zip(distinct, labels, values, cut, strict=True):
-            forced[pair] = Forced(
+            forced[pair] = ForcedOutput(
                 self._tokenizer.convert_ids_to_tokens(row[kept]),
                 numbers[kept].double().numpy(),
                 self._limit * (is_cut or input_cut[inputs[pair[0]]]),
@@ -107,7 +107,7 @@ class Translator:
         return prefix
 
     def _scored_labels(self) -> slice:
-        """The language's tag is given, not predicted."""
+        """Select the labels to score. A language's tag is given, and so is left out."""
         if self._config.model_type not in _TAGGED or self._tags_the_input:
             return slice(None)
         template = self._tokenizer(text_target="")["input_ids"]

@@ -29,9 +29,9 @@ class Runtime:
         self.dtype = _DTYPES[precision]
         self.budget = batch_tokens or (_CPU_TOKENS if self.device.type == "cpu" else _GPU_TOKENS)
 
-    def resident(self, kind: Callable[..., R], *arguments: object) -> R:
-        """`kind(*arguments, self)`, made once. Only the last two are kept: they fill gigabytes."""
-        model: R = _resident(kind, (*arguments, self))
+    def load_once(self, kind: Callable[..., R], *arguments: object) -> R:
+        """Return `kind(*arguments, self)`, made once. To save memory, only two are kept."""
+        model: R = _load_once(kind, (*arguments, self))
         return model
 
     def place(self, model: torch.nn.Module) -> Any:
@@ -130,7 +130,7 @@ shared_runtime = cache(Runtime)
 
 
 @lru_cache(maxsize=2)
-def _resident(load: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+def _load_once(load: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     return load(*arguments)
 
 

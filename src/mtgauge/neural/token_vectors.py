@@ -15,10 +15,10 @@ from mtgauge.neural.loading import (
     load_network,
     load_tokenizer,
     token_limit,
-    well_formed,
 )
 from mtgauge.neural.runtime import Ids, Runtime
 from mtgauge.neural.unpadded import UnpaddedLayers, can_run_unpadded
+from mtgauge.text.unicode_forms import well_formed
 
 # bert-score gives these a leading space, so that the first word is split like any other. It goes
 # by the tokeniser's class, so BART, Longformer and DeBERTa get none, though they split alike.
@@ -39,7 +39,11 @@ class Reader:
 
 
 class EncodedWords(NamedTuple):
-    """A word's vector is the sum of its tokens', of length 1; without any tokens it is NaN."""
+    """The vectors of a text's tokens and words.
+
+    A word's vector is the sum of its tokens', scaled to length 1. It is NaN if the word has no
+    tokens.
+    """
 
     tokens: Tensor
     words: Tensor
@@ -99,7 +103,7 @@ class TokenEncoder:
 
 
 def _by_word(tokens: Tensor, owners: Sequence[int | None], words: int) -> Tensor:
-    """Special tokens have no owner."""
+    """Sum the tokens' vectors by the word that owns them. Special tokens have no owner."""
     places = torch.tensor([words if n is None else n for n in owners], dtype=torch.long)
     sums = torch.zeros(words + 1, tokens.shape[1]).index_add(0, places, tokens)[:words]
     return sums / sums.norm(dim=1, keepdim=True)

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from mtgauge.exceptions import InputError
 from mtgauge.neural.comet import Estimator
-from mtgauge.neural.loading import encode, fill, take, well_formed
+from mtgauge.neural.loading import encode, fill, take
 from mtgauge.scores import Array
+from mtgauge.text.unicode_forms import well_formed
 
 _PENALTIES = (0, 1, 5, 10)  # by tag: none, minor, major, critical
 _MOST_PENALTY = 25

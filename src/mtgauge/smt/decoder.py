@@ -37,7 +37,11 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Translation:
-    """`score` is the weighted sum of `features`. `steps` are in the order of the translation."""
+    """One translation of a sentence, with the phrases and features that gave it.
+
+    `score` is the weighted sum of the `features`. `steps` are the phrases in the order of the
+    translation. `vector` has the features' values in one array, and `layout` says which is which.
+    """
 
     text: str
     score: float
@@ -47,11 +51,12 @@ class Translation:
 
     @property
     def features(self) -> dict[str, list[float]]:
+        """The values of each feature, by its name in the moses.ini."""
         return self.layout.grouped(self.vector.tolist())
 
     @property
     def segmentation(self) -> str:
-        """As in Moses's n-best lists: `source=target` positions from 0, such as `2-3=0`."""
+        """The phrases in Moses's form: `source=target` positions from 0, such as `2-3=0`."""
         spans, written = [], 0
         for start, end, words in self.steps:
             spans.append(f"{_span(start, end)}={_span(written, written + len(words))}")
@@ -60,7 +65,11 @@ class Translation:
 
 
 class Decoder:
-    """Loads a moses.ini and its models. If given, `only_for` are all the sentences to come."""
+    """A phrase-based translator, loaded from the moses.ini at `path`.
+
+    To save memory, give all the sentences that it will translate as `only_for`. Only the phrases
+    made of their words are then kept.
+    """
 
     def __init__(
         self,
@@ -74,7 +83,7 @@ class Decoder:
         self._models = Models(self.configuration, self._vocabulary, encoding)
 
     def with_weights(self, weights: Features) -> Self:
-        """The decoder with these weights in place of its own. The models are shared."""
+        """Return a decoder with these weights in place of its own. The models are shared."""
         layout = self.configuration.layout
         checked = features_from_json(weights)
         for name, values in checked.items():
@@ -86,7 +95,7 @@ class Decoder:
         return self._with(weights={**self.configuration.weights, **checked})
 
     def with_search(self, *, stack: int | None = None, distortion_limit: int | None = None) -> Self:
-        """The decoder with another stack size, or distortion limit (-1 for none)."""
+        """Return a decoder with another stack size, or distortion limit (-1 for none)."""
         if stack is not None and stack < 1:
             raise InputError(f"A stack cannot hold {stack} hypotheses. Give 1 or more.")
         given = {"stack": stack, "distortion-limit": distortion_limit}
@@ -101,9 +110,10 @@ class Decoder:
         distinct: bool = False,
         workers: int | None = None,
     ) -> Iterator[list[Translation]]:
-        """For each tokenised sentence, its `nbest` derivations, best first.
+        """Yield for each tokenised sentence a list of its `nbest` translations, best first.
 
-        With `distinct`, each has another text. There may be fewer than were asked for.
+        Several may have the same text from different phrases, unless `distinct` is set. There may
+        be fewer than were asked for. `workers` is the number of threads.
         """
         column = text_column(sentences, "the source")
         check_sentences(column)

@@ -23,7 +23,10 @@ class SentencePair(NamedTuple):
 
 
 class Occurrence(NamedTuple):
-    """`links` count from the phrases' starts. The orientations are towards their neighbours."""
+    """One phrase pair in one sentence, with its orientations towards its neighbours.
+
+    `links` count from the phrases' starts.
+    """
 
     source: Phrase
     target: Phrase
@@ -33,7 +36,7 @@ class Occurrence(NamedTuple):
 
 
 def extract(pair: SentencePair, longest: int) -> Iterator[Occurrence]:
-    """Each pair of up to `longest` words a side with a link inside it, and none that leaves it."""
+    """Yield each pair of up to `longest` words a side that has a link, and none that leaves it."""
     source, target, links = pair
     partners: list[list[int]] = [[] for _ in source]
     for i, j in links:
@@ -108,7 +111,7 @@ class Lexicon:
 
 
 class Counts:
-    """What the sentence pairs so far say of words and of phrases."""
+    """The counts of word pairs and phrase pairs in the sentence pairs that have been added."""
 
     def __init__(self, longest: int) -> None:
         self._longest = longest

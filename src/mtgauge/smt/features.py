@@ -62,7 +62,7 @@ class Layout:
 
 
 def parse_features(text: str) -> dict[str, list[float]]:
-    """From `LM0= -9.2 TM0= -1 -2`, the older `lm: -9.2 tm: -1 -2`, or `LM=-9.2 TM=-1`."""
+    """Parse `LM0= -9.2 TM0= -1 -2`, the older `lm: -9.2 tm: -1 -2`, or `LM=-9.2 TM=-1`."""
     groups: dict[str, list[float]] = {}
     name, values = UNNAMED, None
     for token in text.replace("=", "= ").split():
@@ -77,7 +77,7 @@ def parse_features(text: str) -> dict[str, list[float]]:
 
 
 def features_from_json(value: Any) -> dict[str, list[float]]:
-    """From an object of numbers or lists of them, or a bare list. An array will do for a list."""
+    """Check features that are given as a mapping to numbers or lists, or as a bare list."""
     if _is_list(value):
         value = {UNNAMED: value} if len(value) else {}
     groups = value or {}

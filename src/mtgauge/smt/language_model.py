@@ -106,7 +106,7 @@ def _check_whole(ngrams: Ngrams, promised: Mapping[int, int], name: str) -> None
 
 
 def estimate(sentences: Iterable[Phrase], order: int) -> Ngrams:
-    """The 1-grams are mixed with an even distribution, which is all that <unk> gets."""
+    """Estimate a model of this order. <unk> gets only its share of an even distribution."""
     by_order = _adjusted_counts(sentences, order)
     by_order[0].setdefault((UNKNOWN,), 0)
     probabilities: dict[Phrase, float] = {(): 1 / len(by_order[0])}

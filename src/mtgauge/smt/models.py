@@ -1,4 +1,4 @@
-"""The models that a configuration names, and what they say of a phrase whatever the weights."""
+"""Loading the models that a configuration names, and finding a phrase's translation options."""
 
 import math
 from collections.abc import Set
@@ -27,7 +27,7 @@ class Options(NamedTuple):
 
 
 class Models:
-    """With a `vocabulary`, only the phrases that consist of its words are kept."""
+    """The tables and language models. With a `vocabulary`, only phrases of its words are kept."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Models:
         return source in self._tables[moses_ini.TABLE]
 
     def options(self, source: Phrase) -> Options:
-        """What the table has for the phrase; if nothing, a copy of it as an unknown word."""
+        """Give the phrase's translations, or a copy of it as an unknown word if it has none."""
         if source not in self._options:
             self._options[source] = self._new_options(source)
         return self._options[source]
@@ -92,7 +92,7 @@ class Models:
 
 
 def _language_model(feature: moses_ini.Feature, encoding: str | None) -> _core.LanguageModel:
-    """In natural logarithms, as all features are."""
+    """Load a language model, in natural logarithms as all features are."""
     path = feature.arguments["path"]
     ngrams = read_arpa(path, encoding)
     order = max(map(len, ngrams))

@@ -73,7 +73,7 @@ _WITHOUT_EFFECT = {
 
 
 class Feature(NamedTuple):
-    """`arguments` are as written, but that `path` leads to the file from the current folder."""
+    """A line under [feature]. Its `path` leads to the file from the current folder."""
 
     kind: str
     name: str
@@ -91,7 +91,7 @@ class Feature(NamedTuple):
 
 @dataclass(frozen=True)
 class Configuration:
-    """`settings` has the words of each other section."""
+    """What a moses.ini holds. `settings` has the text of each other section."""
 
     features: Sequence[Feature]
     weights: Features
@@ -109,7 +109,7 @@ class Configuration:
 
 
 def read_ini(path: str, encoding: str | None = None) -> Configuration:
-    """A relative path in the file starts at its own folder, or failing that at the current one."""
+    """Read a moses.ini. A relative path in it starts at its folder, or else at the current one."""
     name = display_name(path)
     sections = _sections(read_lines(path, encoding), name)
     settings = {
@@ -129,7 +129,7 @@ def read_ini(path: str, encoding: str | None = None) -> Configuration:
 
 
 def ini_weights(lines: Sequence[str], name: str) -> dict[str, list[float]]:
-    """Only the weights, whatever else the file asks for."""
+    """Read only the weights of a moses.ini, even if it has features that we do not support."""
     sections = _sections(lines, name)
     if not (written := sections.get("weight", [])[1:]):
         raise InputError(f"{name} has nothing under [weight]. Write NAME= WEIGHT there.")

@@ -19,12 +19,12 @@ _OTHER_SPACE = re.compile(r"[^\S \t]")
 
 
 def words_of(text: str) -> Phrase:
-    """As in Moses and the aligners, only spaces and tabs separate words."""
+    """Split a text at spaces and tabs only, as Moses and the aligners do."""
     return tuple(filter(None, text.replace("\t", " ").split(" ")))
 
 
 def warn_of_other_spaces(lines: Iterable[str], name: str) -> None:
-    """A no-break space and its like look as if they separated words, and do not."""
+    """Warn of no-break spaces and their like, which seem to separate words but do not."""
     holders = ((number, line) for number, line in enumerate(lines, 1) if _OTHER_SPACE.search(line))
     if first := next(holders, None):
         number, line = first

@@ -44,9 +44,10 @@ def train(
     more_text: Iterable[_Path] = (),
     encoding: str | None = None,
 ) -> Trained:
-    """Estimate the models from three files that are parallel by line, and write them to `folder`.
+    """Estimate a phrase-based translator's models from aligned text, and write them to `folder`.
 
-    The language model, of this `order`, also learns from the files of `more_text`.
+    The files `source`, `target` and `alignment` have one line for each sentence pair. The language
+    model, of this `order`, also learns from the files in `more_text`.
     """
     if min(max_phrase_length, order) < 1:
         raise InputError("The phrase length and the order must be 1 or more. Try 7 and 3.")
@@ -121,7 +122,7 @@ def _words(line: str, place: str) -> Phrase:
 
 
 def _configuration(folder: Path, order: int, longest: int) -> moses_ini.Configuration:
-    """With the weights that Moses starts from."""
+    """Make the configuration of a new model, with the weights that Moses starts from."""
     table = {"num-features": "4", "input-factor": "0", "output-factor": "0", "table-limit": "20"}
     reordering = {"num-features": "6", "input-factor": "0", "output-factor": "0"}
     reordering["type"] = "wbe-msd-bidirectional-fe-allff"
@@ -153,7 +154,7 @@ def _configuration(folder: Path, order: int, longest: int) -> moses_ini.Configur
 
 
 def _write_all(folder: Path, files: Mapping[str, Iterable[str]]) -> None:
-    """No file replaces an older one until all are written."""
+    """Write the files, so that none replaces an older one until all are complete."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

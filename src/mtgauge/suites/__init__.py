@@ -42,9 +42,10 @@ def read_suite(
     encoding: str | None = None,
     **options: Any,
 ) -> Suite:
-    """Read a suite in any known format, or one of our own by name.
+    """Read a test suite from a file or a DataFrame, or one of our own by its name.
 
-    `language` overrules the file's. `options` are `delimiter`, `header_row` and `input_format`.
+    The content tells the format. `language` overrules the file's language pair. `options` may be
+    `delimiter`, `header_row` and `input_format`.
     """
     name = fspath(cast(str, path))
     if name in OWN_SUITES and not Path(name).is_file():

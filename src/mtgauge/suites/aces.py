@@ -53,7 +53,7 @@ def category_of(phenomenon: str) -> str:
 
 
 def _metric_scores(table: TextTable) -> dict[str, list[float | None]]:
-    """From each pair of columns METRIC-good and METRIC-bad."""
+    """Read the metrics' scores from each pair of columns METRIC-good and METRIC-bad."""
     titles = [title for title in table.header or () if _holds_scores(title)]
     scores = {}
     for metric in dict.fromkeys(title.rpartition("-")[0] for title in titles):
@@ -67,5 +67,5 @@ def _holds_scores(title: str) -> bool:
 
 
 def _column(table: TextTable, title: str) -> Sequence[str]:
-    """Find it by its exact title first, as chrF and chrF++ are different metrics."""
+    """Find a column, by its exact title first, as chrF and chrF++ are different metrics."""
     return table.bind(title, title).required(title, filled=False)

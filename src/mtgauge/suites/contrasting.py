@@ -35,11 +35,12 @@ def contrast(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> SuiteResult:
-    """An item passes if its good translation scores strictly better than all its bad ones.
+    """Test whether models or metrics prefer each item's good translation to its bad ones.
 
-    `scores` has by name a number for each line of `lines(suite, "target")`. Lower ones are better,
-    but in ACES, unless `higher_is_better` says otherwise. Without any, those in the suite's file
-    are used. `models` are translation models, and `metrics` are specs.
+    An item passes if the good one scores strictly better than all bad ones. `models` are
+    translation models, and `metrics` are specs, to which `normalize` applies. `scores` has by name
+    a number for each line of `lines(suite, "target")`; without it, any scores in the suite's file
+    are used. Lower numbers are better, except in ACES, unless `higher_is_better` says otherwise.
     """
     check_suite(suite)
     options = suite_significance(significance, alpha)
@@ -138,12 +139,12 @@ def _verdicts(found: Candidates, merits: Array, names: Sequence[str]) -> NDArray
 
 
 def _aces_figures(suite: Suite, result: SystemResult) -> Figures:
-    """A category's tau is the mean of its phenomena's; the ACES score weighs the categories."""
-    homes = dict(zip(phenomenon_labels(suite.items), suite.items, strict=True))
+    """Compute each category's tau as the mean of its phenomena's, and the weighted ACES score."""
+    item_of = dict(zip(phenomenon_labels(suite.items), suite.items, strict=True))
     taus: dict[str, list[float]] = {}
     for phenomenon, tally in result.phenomena.items():
         if (value := tau(tally)) is not None:
-            taus.setdefault(homes[phenomenon].category, []).append(value)
+            taus.setdefault(item_of[phenomenon].category, []).append(value)
     means = {category: fmean(values) for category, values in taus.items()}
     score = None
     if lacking := [category for category in CATEGORIES if category not in means]:

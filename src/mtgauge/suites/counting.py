@@ -41,7 +41,7 @@ class Grouping(NamedTuple):
 
 
 def suite_significance(given: Significance | None, alpha: float) -> Significance:
-    """The checked options of a suite's tests."""
+    """Check the options of a suite's significance tests, and return them."""
     options = as_significance(given, alpha=alpha)
     choose_test(options, ["mcnemar"])
     return options
@@ -50,7 +50,7 @@ def suite_significance(given: Significance | None, alpha: float) -> Significance
 def count(
     items: Sequence[Item], names: Sequence[str], codes: NDArray[np.int8], options: Significance
 ) -> tuple[list[SystemResult], list[PairedTest]]:
-    """The systems, best first, and the tests of all pairs: overall, and then in each category."""
+    """Tally the systems, best first, and test all pairs: overall, and then in each category."""
     categories = Grouping.of([item.category for item in items])
     phenomena = Grouping.of(phenomenon_labels(items))
     groups = {
@@ -87,11 +87,13 @@ def count(
 
 def phenomenon_labels(items: Sequence[Item]) -> list[str]:
     """Each item's phenomenon, after its category if another category has one of that name."""
-    homes = Counter(name for _, name in {(item.category, item.phenomenon) for item in items})
-    if max(homes.values()) == 1:
+    occurrences = Counter(name for _, name in {(item.category, item.phenomenon) for item in items})
+    if max(occurrences.values()) == 1:
         return [item.phenomenon for item in items]
     return [
-        item.phenomenon if homes[item.phenomenon] == 1 else f"{item.category}: {item.phenomenon}"
+        item.phenomenon
+        if occurrences[item.phenomenon] == 1
+        else f"{item.category}: {item.phenomenon}"
         for item in items
     ]
 

@@ -22,7 +22,7 @@ _ANSWERS = {"pass": True, "passed": True, "fail": False, "failed": False}
 
 
 class Decision(NamedTuple):
-    """`source` is empty where the table does not repeat it."""
+    """A person's verdict on one translation. `source` is empty if the table lacks it."""
 
     id: str
     translation: str
@@ -33,7 +33,7 @@ class Decision(NamedTuple):
 
 @takes_frames
 def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
-    """The rows that have been decided."""
+    """Read the rows that a person has decided in a table from `suite run --undecided`."""
     table = read_table(path, COLUMNS, ReadOptions(encoding=encoding))
     titles = [title.lower() for title in table.header or ()]
     if lacking := [title for title in ("id", "translation", "decision") if title not in titles]:
@@ -64,7 +64,7 @@ def read_decisions(path: str, encoding: str | None = None) -> list[Decision]:
 
 
 def count_decisions(path: str) -> int:
-    """The rows in which anything is written under `decision`, even what cannot be merged."""
+    """Count the rows with anything under `decision`, even what cannot be merged."""
     try:
         table = read_table(path, COLUMNS)
     except InputError:  # no table, or one without rows
@@ -72,11 +72,11 @@ def count_decisions(path: str) -> int:
     return sum(map(bool, table.optional("decision")))
 
 
-# Handing undecided translations to a person, and keeping what they decide.
-
-
 def undecided_rows(result: SuiteResult) -> list[Sequence[str]]:
-    """A header, and a row for each distinct translation. Systems are not named, lest that sway."""
+    """Make a header and a row for each distinct undecided translation.
+
+    The systems are not named, so that their names cannot influence the decision.
+    """
     rows = {
         (item.id, text): (
             *(item.id, item.phenomenon, " ".join(item.context), item.source, text),
@@ -89,7 +89,7 @@ def undecided_rows(result: SuiteResult) -> list[Sequence[str]]:
 
 
 def merge(suite: Suite, decisions: Iterable[Decision]) -> Suite:
-    """The suite with each decided translation among those that pass or fail its item."""
+    """Return a copy of the suite that lists each decided translation as passing or failing."""
     check_suite(suite)
     items = {item.id: item for item in suite.items}
     # A spreadsheet drops the zeros with which an id begins.
@@ -108,7 +108,7 @@ def merge(suite: Suite, decisions: Iterable[Decision]) -> Suite:
             raise InputError(
                 f"{decision.place}: this decision contradicts the one in {first.place}. Keep one."
             )
-        items[item.id] = _decided(items[item.id], text, decision)
+        items[item.id] = _add_decision(items[item.id], text, decision)
     return replace(suite, items=list(items.values()))
 
 
@@ -117,7 +117,7 @@ def _has_source(item: Item, source: str) -> bool:
     return not (one and other) or one.split() == other.split()
 
 
-def _decided(item: Item, text: str, decision: Decision) -> Item:
+def _add_decision(item: Item, text: str, decision: Decision) -> Item:
     own, other = (item.passes, item.fails) if decision.passes else (item.fails, item.passes)
     if text in compose(other.translations) and text not in compose(own.translations):
         warn(f"{decision.place}: this reverses what item {item.id} said of that translation.")

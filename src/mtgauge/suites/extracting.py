@@ -15,7 +15,7 @@ from mtgauge.exceptions import InputError, check_type
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.suites.items import Item, Rules, Suite
-from mtgauge.suites.rules import find_patterns, fold, phrase, stands_in
+from mtgauge.suites.rules import find_patterns, fold, occurs_in, phrase
 from mtgauge.suites.verdicts import compose
 from mtgauge.text.base_forms import vocabulary
 from mtgauge.text.function_words import guess_language
@@ -42,10 +42,11 @@ def extract(
     pattern: str | None = None,
     context: int = 1,
 ) -> Suite:
-    """An item for each thing found in a source sentence, with `context` sentences before it.
+    """Make a suite of the source sentences in which something of interest is found.
 
-    `find` takes "pronoun", "negation", "number" and "entity"; with nothing to look for, all four.
-    Context stays within a document. The items still need their rules.
+    `find` may hold "pronoun", "negation", "number" and "entity". `words` and the regular expression
+    `pattern` look for your own. If nothing is named, all four kinds are sought. Each item gets up
+    to `context` earlier sentences of its document. Most items still need their rules.
     """
     check_type(corpus, Corpus, "Give mtgauge.Corpus(references, sources=lines).")
     if corpus.sources is None:
@@ -86,7 +87,7 @@ def _items(
         reference = references[at] if references else ""
         for kind, finder in finders.items():
             for n, found in enumerate(dict.fromkeys(finder(source)), 1):
-                is_copied = kind in _COPIED and stands_in(phrase(found), fold(reference))
+                is_copied = kind in _COPIED and occurs_in(phrase(found), fold(reference))
                 yield Item(
                     f"{at + 1}-{kind}-{n}", source, kind,
                     kind if kind in (*_COPIED, "pattern") else found.lower(),
@@ -124,7 +125,7 @@ def _word_finder(words: Sequence[str]) -> Finder:
 
     def find(text: str) -> list[str]:
         text = fold(text)
-        return [p.typed for p in phrases if p.text in text and stands_in(p, text)]
+        return [p.typed for p in phrases if p.text in text and occurs_in(p, text)]
 
     return find
 

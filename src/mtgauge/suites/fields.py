@@ -26,7 +26,7 @@ class Record:
         return value
 
     def texts(self, key: str, *, required: bool = False) -> list[str]:
-        """Trimmed."""
+        """Return a list of texts, each without the spaces at its ends."""
         values = self.fields.get(key) or []
         is_texts = isinstance(values, list) and all(isinstance(value, str) for value in values)
         if not is_texts or (required and not values):
@@ -52,7 +52,7 @@ class Record:
 
 
 def tab_rows(lines: Sequence[str], name: str, columns: Sequence[str]) -> list[list[str]]:
-    """The lines of a file that has no header and no quoting, but for the blank ones."""
+    """Split the lines of a file without header or quoting at tabs, skipping blank ones."""
     rows = []
     for number, line in enumerate(lines, 1):
         if not line:

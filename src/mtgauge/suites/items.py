@@ -60,10 +60,11 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True)
 class Suite(Result, blocks="items_table"):
-    """`scores` are those that came in the file, by name: one for each of the `candidates`.
+    """A test suite: its `items`, and the `format` in which it was published.
 
-    With `shares_good`, neighbours that have one `notes["sentence"]` are contrasts of one good
-    translation, which is scored only once.
+    `scores` are any that came in the file, by name, with one for each translation to contrast. With
+    `shares_good`, neighbouring items with the same `notes["sentence"]` share one good translation,
+    which is scored only once.
     """
 
     name: str
@@ -90,9 +91,11 @@ class Suite(Result, blocks="items_table"):
 
     @property
     def is_contrastive_only(self) -> bool:
+        """Whether the suite only has translations to contrast, and no rules for a system's own."""
         return self.format not in ("mtgauge", "DFKI", "MuCoW translation", "WinoMT")
 
     def place(self, item: Item) -> str:
+        """Name an item, for the start of a message."""
         return f"{self.name}, item {item.id}"
 
 

@@ -117,7 +117,7 @@ def read_contrapro(records: Iterable[Record], name: str) -> Suite:
 
 
 def read_lingeval(records: Iterable[Record], name: str) -> Suite:
-    """Each error is an item of its own."""
+    """Read LingEval97, in which each wrong translation is an item of its own."""
     items = []
     for number, record in enumerate(records, 1):
         source, good = record.text("source"), record.text("reference")
@@ -139,7 +139,7 @@ def read_lingeval(records: Iterable[Record], name: str) -> Suite:
 
 
 def _lingeval_category(kind: str) -> str:
-    """The paper's table joins the kinds of negation."""
+    """Give an error's category. The kinds of negation are joined, as in the paper's table."""
     return f"polarity_{kind[-3:]}" if kind.startswith("polarity_") else kind
 
 

@@ -28,7 +28,7 @@ def is_mucow_key(line: str) -> bool:
 
 
 def read_mucow_key(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
-    """An item's id is its number, as the file's own ids name sentences, which may come twice."""
+    """Read a key file. Items are numbered anew, as the file's ids may occur twice."""
     rows = tab_rows(lines, path, _KEY)
     sources = [""] * len(rows)
     if text_file := _beside(path, "text"):

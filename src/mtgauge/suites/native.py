@@ -65,7 +65,7 @@ def as_records(suite: Suite) -> Iterator[Fields]:
 
 
 def as_rows(suite: Suite, *, with_columns: Sequence[str] = ()) -> list[list[str]]:
-    """A header and a row for each item. `with_columns` are there even if they are empty."""
+    """Make a header and a row for each item. `with_columns` are there even if they are empty."""
     records = [dict(_cells(record)) for record in as_records(suite)]
     titles = dict.fromkeys([*with_columns, *(title for record in records for title in record)])
     order = {field: n for n, field in enumerate(FIELDS)}
@@ -87,7 +87,10 @@ def _cells(record: Fields) -> Iterator[tuple[str, str]]:
 
 
 def _suite(name: str, rows: Iterable[tuple[str, Iterable[tuple[str, Any]]]]) -> Suite:
-    items = [_item(n, place, *_sorted(place, cells)) for n, (place, cells) in enumerate(rows, 1)]
+    items = [
+        _item(n, place, *_fields_and_notes(place, cells))
+        for n, (place, cells) in enumerate(rows, 1)
+    ]
     for title in dict.fromkeys(title for item in items for title in item.notes):
         near = get_close_matches(title.lower(), FIELDS, n=1, cutoff=0.8)
         if near or title.lower().startswith(("pass", "fail")):
@@ -104,10 +107,12 @@ def _suite(name: str, rows: Iterable[tuple[str, Iterable[tuple[str, Any]]]]) -> 
             f"{name}, item {join_names(dict.fromkeys(joined), most=5)}: words with a comma or a "
             "semicolon between them are one phrase. Put | between alternatives."
         )
-    return Suite(name, _respelt(_respelt(items, "category", name), "phenomenon", name))
+    return Suite(
+        name, _unify_spellings(_unify_spellings(items, "category", name), "phenomenon", name)
+    )
 
 
-def _respelt(items: list[Item], field: str, name: str) -> list[Item]:
+def _unify_spellings(items: list[Item], field: str, name: str) -> list[Item]:
     """Give labels that differ only in case, width or a last full stop their commonest spelling."""
     usual: dict[str, str] = {}
     changes: dict[str, Any] = {}
@@ -120,8 +125,8 @@ def _respelt(items: list[Item], field: str, name: str) -> list[Item]:
     return [item._replace(**changes.get(getattr(item, field), {})) for item in items]
 
 
-def _sorted(place: str, cells: Iterable[tuple[str, Any]]) -> tuple[Fields, Fields]:
-    """The filled cells of one item: its fields, and its notes."""
+def _fields_and_notes(place: str, cells: Iterable[tuple[str, Any]]) -> tuple[Fields, Fields]:
+    """Divide the filled cells of one item into its fields and its notes."""
     fields: Fields = {}
     notes: Fields = {}
     for title, value in cells:

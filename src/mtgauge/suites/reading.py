@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from mtgauge.exceptions import InputError
 from mtgauge.io.detection import InputFile, open_input
 from mtgauge.io.files import display_name, name_files, too_deep
-from mtgauge.io.lines import lines_of, read_lines
+from mtgauge.io.lines import lines_of, read_lines, without_blank_end
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import table_in
 from mtgauge.io.records import json_values
@@ -18,8 +18,9 @@ from mtgauge.io.vocabulary import has_role
 from mtgauge.suites import aces, json_formats, mucow, native, winomt
 from mtgauge.suites.fields import Record
 from mtgauge.suites.items import Suite
-from mtgauge.suites.mucow import LEMMA_SUFFIX
 from mtgauge.testsets.files import read_inputs
+
+T = TypeVar("T")
 
 # By a key that its items have. The first that fits is taken.
 _JSON_READERS = {
@@ -80,22 +81,20 @@ def _suite_in(values: Iterator[tuple[int, Any]], name: str) -> Suite:
 
 # What systems hand in for a suite: translations, their lemmas, or a model's scores.
 
-T = TypeVar("T")
-
 
 def read_outputs(
     arguments: Sequence[str], suite: Suite, encoding: str | None = None
 ) -> tuple[dict[str, str], dict[str, Sequence[str]]]:
     """Return the systems' paths and translations. The files may differ in length."""
     given = name_files(arguments, not_from_folders=[suite.name]).values()
-    lemma_files = [path + LEMMA_SUFFIX for path in given]
+    lemma_files = [path + mucow.LEMMA_SUFFIX for path in given]
     paths = name_files(arguments, not_from_folders=[suite.name, *lemma_files])
     outputs: dict[str, Sequence[str]] = {}
     for name, path in paths.items():
         systems = read_inputs(
             [f"{name}={path}" if "=" not in name else path], encoding=encoding
         ).systems
-        outputs |= _unless_twice(systems, outputs, path)
+        outputs |= _check_new_names(systems, outputs, path)
     return paths, outputs
 
 
@@ -105,7 +104,7 @@ def read_lemmas(
     """Read each system's lemmas: from `SYSTEM=FILE`, from files in order, or beside its output."""
     paths = name_files(arguments)
     if not arguments:
-        beside = {name: path + LEMMA_SUFFIX for name, path in systems.items()}
+        beside = {name: path + mucow.LEMMA_SUFFIX for name, path in systems.items()}
         paths = {name: path for name, path in beside.items() if Path(path).is_file()}
     elif list(paths.values()) == list(arguments) and len(paths) == len(systems):
         paths = (
@@ -120,23 +119,22 @@ def read_scores(
     """Read scores by name, from files with a number a line or from tables of ACES."""
     scores: dict[str, Sequence[float | None]] = {}
     for name, path in name_files(arguments, not_from_folders=[suite_path]).items():
-        lines = list(read_lines(path, encoding))
+        lines = read_lines(path, encoding)
         found = (
             read_suite(path, ReadOptions(encoding=encoding)).scores
             if "good-translation" in lines[0].lower()
             else {name: _numbers(lines, display_name(path))}
         )
-        scores |= _unless_twice(found, scores, path)
+        scores |= _check_new_names(found, scores, path)
     return scores
 
 
-def _numbers(lines: list[str], name: str) -> list[float | None]:
-    while lines and not lines[-1]:
-        lines.pop()
-    return [parse_number(line.strip(), f"{name}, line {n}") for n, line in enumerate(lines, 1)]
+def _numbers(lines: Sequence[str], name: str) -> list[float | None]:
+    numbered = enumerate(without_blank_end(lines), 1)
+    return [parse_number(line.strip(), f"{name}, line {n}") for n, line in numbered]
 
 
-def _unless_twice(new: Mapping[str, T], known: Mapping[str, T], path: str) -> Mapping[str, T]:
+def _check_new_names(new: Mapping[str, T], known: Mapping[str, T], path: str) -> Mapping[str, T]:
     if twice := new.keys() & known.keys():
         raise InputError(f"{path}: another file already holds {min(twice)!r}. Rename one of them.")
     return new

@@ -28,7 +28,10 @@ def f_score(precision: float | None, recall: float | None) -> float | None:
 
 
 class Tally(NamedTuple):
-    """`conflicts` are among the `undecided`. With nothing decided there is no accuracy."""
+    """The numbers of items that passed, failed or are undecided.
+
+    `conflicts` are among the `undecided`. If no item is decided, there is no accuracy.
+    """
 
     passed: int
     failed: int
@@ -71,7 +74,10 @@ class Average(NamedTuple):
 
 @dataclass(frozen=True)
 class SystemResult:
-    """`groups` are a published suite's other breakdowns, and `figures` its own measures."""
+    """One system's tallies: in total, by category and by phenomenon.
+
+    `groups` are a published suite's other breakdowns, and `figures` are its own measures.
+    """
 
     system: str
     total: Tally
@@ -104,7 +110,7 @@ class SystemResult:
 
 @dataclass(frozen=True)
 class PairedTest:
-    """On the `items` decided for both systems: overall, or in one `category`.
+    """The test of two systems on the `items` decided for both, overall or in one `category`.
 
     `delta` is a's accuracy on them minus b's. `winner` is None unless that is significant.
     """
@@ -133,9 +139,10 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class SuiteResult(Ranked, blocks="suite_blocks", flat="flat_table"):
-    """`systems` come best first. `codes` are the verdicts [item, system], as in `names`.
+    """How each system did on a suite, best first, with the tests between the systems.
 
-    `explain` gives the text and the reason for such a pair of positions.
+    `codes` are the verdicts as an array [item, system], with the systems in the order of `names`.
+    `explain` takes the positions of an item and a system, and gives the translation and the reason.
     """
 
     suite: Suite
@@ -152,22 +159,23 @@ class SuiteResult(Ranked, blocks="suite_blocks", flat="flat_table"):
         return f"<SuiteResult of {format_count(len(self.systems), 'system')} on {self.suite.name}>"
 
     def outcome(self, item: int, system: int) -> Outcome:
+        """Give the verdict and its reason, for the positions of an item and a system in `names`."""
         verdict = Verdict(int(self.codes[item, system]))
         shown, reason = self.explain(item, system)
         return Outcome(self.suite.items[item], self.names[system], verdict, shown, reason)
 
     def outcomes(self, *verdicts: Verdict) -> Iterator[Outcome]:
-        """Those with any of these verdicts, item after item."""
+        """Yield the outcomes that have any of these verdicts, item after item."""
         for item, system in np.argwhere(np.isin(self.codes, verdicts)).tolist():
             yield self.outcome(item, system)
 
     def verdicts(self) -> dict[str, list[str]]:
-        """By system, for each item: pass, fail, undecided or conflict."""
+        """List each system's verdict on each item: "pass", "fail", "undecided" or "conflict"."""
         words = np.array([str(verdict) for verdict in Verdict], dtype=object)
         return dict(zip(self.names, words[self.codes.T].tolist(), strict=True))
 
     def to_dict(self, *, items: bool = False) -> dict[str, Any]:
-        """What the commands print as JSON."""
+        """Return what the commands print as JSON. With `items`, each verdict is listed too."""
         systems = [s.to_dict(with_tau=self.suite.format == "ACES") for s in self.systems]
         verdicts = self.verdicts() if items else {}
         for system in systems:

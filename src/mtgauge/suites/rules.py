@@ -89,7 +89,7 @@ def _lemma_rows(suite: Suite, rows: Rows, given: Rows | None) -> Rows:
 
 
 class Phrase(NamedTuple):
-    """An edge is closed if no letter may stand next to it."""
+    """A word or phrase to look for. At a closed edge, no letter may stand next to it."""
 
     text: str
     closed_before: bool
@@ -98,13 +98,13 @@ class Phrase(NamedTuple):
 
 
 def _find_words(lists: Sequence[Sequence[str]], rows: Rows) -> Finds:
-    """For each text, the first entry of its row's list that it holds. Texts must be `fold`."""
+    """Find in each text the first entry of its row's list. The texts must come from `fold`."""
     found: Finds = []
     for words, texts in zip(lists, rows, strict=True):
         phrases = list(map(phrase, words))
         for text in texts:
             for wanted in phrases:
-                if wanted[0] in text and stands_in(wanted, text):
+                if wanted[0] in text and occurs_in(wanted, text):
                     found.append(wanted.typed)
                     break
             else:
@@ -130,20 +130,20 @@ def phrase(typed: str) -> Phrase:
     return Phrase(text, before, not typed.endswith("*") and _is_letter(text[-1:]), typed)
 
 
-def stands_in(wanted: Phrase, text: str) -> bool:
+def occurs_in(wanted: Phrase, text: str) -> bool:
     needle, closed_before, closed_after, _ = wanted
     start = text.find(needle)
     while start >= 0:
         end = start + len(needle)
-        if not (closed_before and start and _goes_on(text, start, -1)) and not (
-            closed_after and _goes_on(text, end - 1, 1)
+        if not (closed_before and start and _word_continues(text, start, -1)) and not (
+            closed_after and _word_continues(text, end - 1, 1)
         ):
             return True
         start = text.find(needle, start + 1)
     return False
 
 
-def _goes_on(text: str, edge: int, step: int) -> bool:
+def _word_continues(text: str, edge: int, step: int) -> bool:
     """Whether the word goes on beyond the character at `edge`. So does 3 in 3.5 and in 3,000."""
     beside = text[edge + step : edge + step + 1]
     if beside in (".", ",") and text[edge].isdigit():
@@ -212,8 +212,6 @@ def _compile_patterns(
 
 
 def _with_timeout(pattern: str) -> Search:
-    import regex
-
     return partial(regex.compile(pattern).search, timeout=TIME_LIMIT)
 
 

@@ -18,9 +18,7 @@ from mtgauge.suites import mucow, rules, winomt
 from mtgauge.suites.counting import count, suite_significance
 from mtgauge.suites.items import Suite, candidates, check_suite
 from mtgauge.suites.results import Figures, SuiteResult, SystemResult
-from mtgauge.suites.rules import check_patterns
 from mtgauge.suites.verdicts import Evidence, Rows, Verdicts, compose, decide
-from mtgauge.suites.winomt import check_sources, without_source
 
 _OwnFigures: TypeAlias = Callable[[SystemResult, int, NDArray[np.int8]], Figures]
 """A published suite's measures, from a system's result, its position and its verdicts."""
@@ -38,10 +36,12 @@ def run(
     alpha: float = DEFAULT_ALPHA,
     significance: Significance | None = None,
 ) -> SuiteResult:
-    """Judge `systems` (by name, a translation for each item) by the suite's rules.
+    """Give pass, fail or undecided to each system's translations, by the suite's rules.
 
-    `lemmas` has for each system a line of lemmas an item. With `separator`, the translation of an
-    item that has context is what follows its last occurrence. `gender_from` is for WinoMT.
+    `systems` has by name a translation for each item, and `lemmas` may have the same as base forms.
+    With `separator`, only what follows its last occurrence counts as the translation of an item
+    with context. `gender_from` is "noun" or "pronoun", and says what shows a person's gender in
+    WinoMT.
     """
     check_suite(suite)
     options = suite_significance(significance, alpha)
@@ -58,7 +58,7 @@ def run(
         columns = [_translations(suite, name, outputs[name], separator) for name in names]
         rows = list(zip(*columns, strict=True))
         lemma_rows = _lemma_rows(suite, names, lemmas) if lemmas else None
-        evidence, figures = _examine(suite, rows, lemma_rows, gender_from)
+        evidence, figures = _find_evidence(suite, rows, lemma_rows, gender_from)
         _handle_empty_lines(suite, names, columns, evidence)
         verdicts = decide(suite.items, rows, evidence)
         results, pairs = count(suite.items, names, verdicts.codes, options)
@@ -77,7 +77,7 @@ def _explain(
     return columns[system][item], verdicts.reason(item, system)
 
 
-def _examine(
+def _find_evidence(
     suite: Suite, rows: Rows, lemma_rows: Rows | None, gender_from: str
 ) -> tuple[Evidence, _OwnFigures]:
     """Find what speaks for and against each translation, by the rules of the suite's format."""
@@ -105,8 +105,8 @@ def _one_line_an_item(suite: Suite, what: str, texts: Texts) -> Sequence[str]:
 def _translations(suite: Suite, name: str, texts: Texts, separator: str | None) -> Sequence[str]:
     lines = _one_line_an_item(suite, name, texts)
     if suite.format == "WinoMT":
-        check_sources(suite, lines, name)
-        return list(map(without_source, lines))
+        winomt.check_sources(suite, lines, name)
+        return list(map(winomt.without_source, lines))
     if not separator:
         return lines
     mark = separator.strip() or separator
@@ -150,15 +150,17 @@ def _handle_empty_lines(
 def lines(
     suite: Suite, role: str = "source", *, contrastive: bool = False, separator: str | None = None
 ) -> list[str]:
-    """One line an item; or, if `contrastive`, one for each translation that is to be scored.
+    """Return the lines of a suite that systems are to translate or to score.
 
-    That is so anyway for the target's roles, and for a suite that has no rules. With `separator`,
-    the sentences of context come first, each followed by it.
+    `role` is "source", "context", "target" or "target-context". There is one line for each item, or
+    with `contrastive` one for each translation to score. The latter is always so for the target's
+    roles, and for a suite without rules. With `separator`, the sentences of context come first,
+    each followed by it.
     """
     check_suite(suite)
     if role not in ROLES:
         raise InputError(f"There is no role {role!r}. {suggestion(role, ROLES)}")
-    check_patterns(suite)  # better now than once the translations are paid for
+    rules.check_patterns(suite)  # better now than once the translations are paid for
     items, texts = list(suite.items), [item.source for item in suite.items]
     is_target = role.startswith("target")
     if contrastive or is_target or suite.is_contrastive_only:

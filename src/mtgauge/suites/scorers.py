@@ -39,7 +39,7 @@ class LanguagePart(NamedTuple):
     """The translations of one language pair as a system's output, and their `positions`."""
 
     positions: list[int]
-    systems: dict[str, list[str]]
+    systems: dict[str, Sequence[str]]
     corpus: Corpus
 
 
@@ -115,7 +115,7 @@ def _log_probabilities(
     *,
     with_context: bool,
 ) -> list[list[float]]:
-    """Of each translation's own tokens, the one that ends it too."""
+    """Give the log-probabilities of each translation's own tokens, including the closing one."""
     sources, contexts = [item.source for item, _ in cases], [""] * len(cases)
     if with_context:
         sources = [" ".join([*item.context, item.source]) for item, _ in cases]

@@ -166,7 +166,7 @@ def _levels(result: SuiteResult) -> dict[str, Callable[[SystemResult], Mapping[s
 def _breakdown(
     result: SuiteResult, level: str, tallies_of: Callable[[SystemResult], Mapping[str, Tally]]
 ) -> Table:
-    """One system in full; several side by side, each with passed over decided."""
+    """Make the table of one level: in full for one system, and side by side for several."""
     title, first = f"Accuracy by {level}", tallies_of(result.systems[0])
     rows: list[list[Cell]]
     if len(result.systems) > 1:

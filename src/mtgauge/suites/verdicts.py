@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdicts:
-    """`codes` and `judged` are [item, system]; `judged` is where a listed translation decided."""
+    """The verdicts `codes` [item, system]. `judged` is true where a listed translation decided."""
 
     codes: NDArray[np.int8]
     judged: NDArray[np.bool_]
@@ -56,7 +56,7 @@ class Verdicts:
 
 
 def decide(items: Sequence[Item], rows: Rows, evidence: Evidence) -> Verdicts:
-    """A translation that has been judged keeps that verdict, whatever the evidence."""
+    """Turn evidence into verdicts. A translation that the item lists keeps the listed verdict."""
     passing, failing = (np.not_equal(np.array(f, dtype=object), np.array(None)) for f in evidence)
     listed = bytearray(len(passing))
     width = len(rows[0])
@@ -71,7 +71,7 @@ def decide(items: Sequence[Item], rows: Rows, evidence: Evidence) -> Verdicts:
 
 
 def compose(texts: Sequence[str]) -> Sequence[str]:
-    """In NFC, so that an accent matches however it is encoded."""
+    """Put texts in Unicode's NFC, so that an accent matches however it is encoded."""
     if unicodedata.is_normalized("NFC", "\n".join(texts)):
         return texts
     return [unicodedata.normalize("NFC", text) for text in texts]

@@ -50,7 +50,7 @@ def is_winomt(line: str) -> bool:
 
 
 def read_winomt(lines: Sequence[str], path: str, encoding: str | None) -> Suite:
-    """The category is the entity's gender, and the phenomenon its profession."""
+    """Read WinoMT. An item's category is the person's gender, and its phenomenon the profession."""
     stereotypes = {
         tuple(row): {"stereotype": part}
         for part in ("pro", "anti")
@@ -86,7 +86,7 @@ def check_sources(suite: Suite, lines: Sequence[str], name: str) -> None:
 
 
 def without_source(line: str) -> str:
-    """The published outputs are `source ||| translation`."""
+    """Take the translation out of a line in the published form, `source ||| translation`."""
     return line.rpartition("|||")[2].strip()
 
 

@@ -35,14 +35,14 @@ def write_suite(suite: Suite, path: str | PathLike[str]) -> None:
 
 
 def write_undecided(result: SuiteResult, path: str | PathLike[str]) -> int:
-    """The table in which a person decides. Returns the number of translations in it."""
-    _spare_decisions(path)
+    """Write the table in which a person decides, and return the number of its translations."""
+    _check_no_decisions(path)
     rows = undecided_rows(result)
     _save_rows(rows, path)
     return len(rows) - 1
 
 
-def _spare_decisions(path: str | PathLike[str]) -> None:
+def _check_no_decisions(path: str | PathLike[str]) -> None:
     """Refuse to write over a person's work."""
     if decisions := count_decisions(fspath(path)) if Path(path).is_file() else 0:
         raise InputError(

@@ -1,5 +1,6 @@
 """Unicode normalisation: applying it when asked, and noticing when it should have been."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +14,7 @@ from mtgauge.text.cues import change_timed, track_of
 from mtgauge.text.tokenizers import TextOrNone, map_texts
 
 FORMS: dict[str, Literal["NFC", "NFKC"] | None] = {"none": None, "nfc": "NFC", "nfkc": "NFKC"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def check_form(form: str) -> str:
@@ -29,6 +31,11 @@ def normalized(column: Sequence[TextOrNone], form: str) -> Sequence[TextOrNone]:
     if track_of(column):
         return cast(Sequence[TextOrNone], change_timed(change, column))
     return LazyColumn(len(column), lambda start, stop: map_texts(change, column[start:stop]))
+
+
+def well_formed(text: str) -> str:
+    """Replace each half of a surrogate pair, which JSON can hold but UTF-8 cannot, by U+FFFD."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def is_composed(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Putting metrics to work: choosing among candidates, and tuning a model's weights."""
+"""Choosing among candidate translations with a metric, and tuning a model's weights for one."""
 
 from mtgauge.tuning.candidates import read_nbest
 from mtgauge.tuning.consensus import mbr

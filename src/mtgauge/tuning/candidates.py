@@ -21,10 +21,11 @@ def read_nbest(
     segments: int | None = None,
     encoding: str | None = None,
 ) -> NBest:
-    """Each segment's candidates from all the files, which may be `NAME=FILE`, folders or `-`.
+    """Read each segment's candidates from n-best lists, or from the outputs of several systems.
 
-    Plain text has `size` lines a source. Without that, one file's lines are shared evenly among
-    the `segments`, and several files are systems' outputs.
+    A file may be given as `NAME=FILE`, as a folder, or as `-`. In plain text, `size` is the number
+    of lines for each source. Without it, one file's lines are shared evenly among the `segments`,
+    and several files are taken as systems' outputs.
     """
     return _read(
         [os.fspath(file) for file in files], size, [segments] if segments else [], encoding
@@ -34,7 +35,7 @@ def read_nbest(
 def read_for_corpus(
     files: Sequence[str], corpus: Corpus, size: int | None, encoding: str | None
 ) -> tuple[NBest, Corpus]:
-    """The list, and the corpus without any blank lines at its end that are past the list's."""
+    """Read a list for a corpus. Return both, without surplus blank lines at the corpus's end."""
     columns = [*corpus.references.values(), corpus.sources or [""] * len(corpus)]
     filled = max(map(_count_filled, columns))
     nbest = _read(files, size, range(max(filled, 1), len(corpus) + 1), encoding)
@@ -49,7 +50,7 @@ def check_one_standard_input(*paths: str | None) -> None:
 def _read(
     arguments: Sequence[str], size: int | None, segments: Sequence[int], encoding: str | None
 ) -> NBest:
-    """`segments` has each number of them that there may be."""
+    """Read the candidates. `segments` has each number of segments that there may be."""
     paths = name_files(arguments)
     if not paths or (size is not None and size < 1):
         raise InputError("There are no candidates. Name a file, with one or more for each source.")
@@ -92,7 +93,7 @@ def _count_filled(lines: Sequence[str | None]) -> int:
 
 
 def _lines(path: str, size: int | None, encoding: str | None) -> Sequence[str] | None:
-    """None for a format that is not read by lines."""
+    """Read a file's lines, or return None if its format is not read by lines."""
     file = open_input(path, ReadOptions(encoding=encoding))
     if size is not None or file.kind in ("text", "json", "fairseq"):
         return lines_of(file.stream, file.name, encoding)

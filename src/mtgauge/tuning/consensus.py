@@ -23,12 +23,12 @@ _SAMPLED_POOLS = 20
 _TIE = 1e-12  # relative; the order of a sum must not decide
 
 
-class _Ballot(NamedTuple):
+class _Task(NamedTuple):
     """One segment's distinct candidates, and its distinct pseudo-references with their shares."""
 
     candidates: Sequence[str]
     positions: Sequence[int]
-    voters: Corpus
+    pseudo: Corpus
     shares: Array
 
 
@@ -43,89 +43,96 @@ def mbr(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Selection:
-    """For each segment, the candidate with the best expected score; the first on ties.
+    """Choose each segment's candidate with the best expected score: minimum Bayes risk selection.
 
-    The expectation is over the `pseudo_references`, by default the candidates, itself among them.
-    They count alike, or with a `scale` in proportion to exp(scale × the model's score).
+    `candidates` are what `read_nbest` gives, or a list of texts for each segment. Each is scored
+    against all `pseudo_references`, which by default are the candidates, itself among them. These
+    count alike, or with a `scale` in proportion to exp(scale × the model's score). The first
+    candidate wins a tie.
     """
     nbest = as_nbest(candidates)
-    voters = nbest if pseudo_references is None else as_nbest(pseudo_references)
+    pseudo = nbest if pseudo_references is None else as_nbest(pseudo_references)
     corpus = Corpus(sources=sources, language=language)
-    _check(nbest, voters, corpus, scale)
+    _check(nbest, pseudo, corpus, scale)
     texts: dict[int, Sequence[str]] = {}  # as they were written, until their turn
 
-    def ballot(segment: int) -> _Ballot:
+    def task(segment: int) -> _Task:
         pool = nbest.pool(segment)
-        voting = pool if voters is nbest else voters.pool(segment)
+        pseudo_pool = pool if pseudo is nbest else pseudo.pool(segment)
         texts[segment] = pool.texts
-        return _ballot(scorer, pool, voting, corpus, segment, scale)
+        return _make_task(scorer, pool, pseudo_pool, corpus, segment, scale)
 
-    sample = _sample(voters, corpus, language)
+    sample = _sample(pseudo, corpus, language)
     with PoolScorer(metric, sample, normalize=normalize, execution=execution) as scorer:
         # Before a model takes hours, the whole list is read for faults.
         checked = range(len(nbest) if runs_model(scorer.metric) else 1)
-        size = max(len(each.pool(n).texts) for each in (nbest, voters) for n in checked)
-        winners = scorer.map("Choosing", _winner, ballot, len(nbest), size)
-        choices = [Choice(texts.pop(n)[at], at, score) for n, (at, score) in enumerate(winners)]
+        size = max(len(each.pool(n).texts) for each in (nbest, pseudo) for n in checked)
+        chosen = scorer.map("Choosing", _choose, task, len(nbest), size)
+        choices = [Choice(texts.pop(n)[at], at, score) for n, (at, score) in enumerate(chosen)]
         return Selection(choices, scorer.signature(references="pseudo"))
 
 
-def _check(nbest: NBest, voters: NBest, corpus: Corpus, scale: float | None) -> None:
+def _check(nbest: NBest, pseudo: NBest, corpus: Corpus, scale: float | None) -> None:
     check_segments(nbest, corpus)
-    if len(voters) != len(nbest):
+    if len(pseudo) != len(nbest):
         raise InputError(
             f"There are candidates for {format_count(len(nbest), 'segment')}, but "
-            f"pseudo-references for {len(voters):,}. Give lists for the same source text."
+            f"pseudo-references for {len(pseudo):,}. Give lists for the same source text."
         )
     if scale is not None and not abs(scale) <= 1e30:
         raise InputError(f"The scale cannot be {scale}. Give a finite number, such as 1.")
-    if scale is not None and voters.pool(0).scores is None:
+    if scale is not None and pseudo.pool(0).scores is None:
         raise InputError(
-            f"There are no model scores in {voters.name} to weigh by. Give a list with a score "
+            f"There are no model scores in {pseudo.name} to weigh by. Give a list with a score "
             "for each candidate, or do without model weights."
         )
     if all(len(pool.texts) == 1 for pool in nbest):
         warn("Each segment has only one candidate, so there is nothing to choose.")
 
 
-def _sample(voters: NBest, corpus: Corpus, language: str | None) -> Corpus:
-    """Texts from all over the list, by which a metric settles its tokeniser and its model."""
-    segments = range(0, len(voters), math.ceil(len(voters) / _SAMPLED_POOLS))
-    pairs = [(segment, text) for segment in segments for text in voters.pool(segment).texts[:5]]
+def _sample(pseudo: NBest, corpus: Corpus, language: str | None) -> Corpus:
+    """Take texts from all over the list, by which a metric settles its tokeniser and its model."""
+    segments = range(0, len(pseudo), math.ceil(len(pseudo) / _SAMPLED_POOLS))
+    pairs = [(segment, text) for segment in segments for text in pseudo.pool(segment).texts[:5]]
     sources = None if corpus.sources is None else [corpus.sources[n] for n, _ in pairs]
     return Corpus([text for _, text in pairs], sources=sources, language=language)
 
 
-def _ballot(
-    scorer: PoolScorer, pool: Pool, voting: Pool, corpus: Corpus, segment: int, scale: float | None
-) -> _Ballot:
+def _make_task(
+    scorer: PoolScorer,
+    pool: Pool,
+    pseudo_pool: Pool,
+    corpus: Corpus,
+    segment: int,
+    scale: float | None,
+) -> _Task:
     candidates, places = number_labels(scorer.normalized(pool.texts))
-    votes = scorer.normalized(voting.texts)
-    distinct_votes = len(set(votes))
-    if len(candidates) * distinct_votes > MOST_PAIRS:
+    pseudo_texts = scorer.normalized(pseudo_pool.texts)
+    distinct = len(set(pseudo_texts))
+    if len(candidates) * distinct > MOST_PAIRS:
         raise InputError(
-            f"Segment {segment + 1} has {len(candidates):,} × {distinct_votes:,} distinct pairs, "
+            f"Segment {segment + 1} has {len(candidates):,} × {distinct:,} distinct pairs, "
             f"over the limit of {MOST_PAIRS:,}. Give fewer candidates or pseudo-references."
         )
-    weights = np.ones(len(votes))
-    if scale is not None and voting.scores is not None:
-        logarithms = scale * voting.scores
+    weights = np.ones(len(pseudo_texts))
+    if scale is not None and pseudo_pool.scores is not None:
+        logarithms = scale * pseudo_pool.scores
         weights = np.exp(logarithms - logarithms.max())
     source = None if corpus.sources is None else scorer.normalized([corpus.sources[segment]])
-    voters = Corpus(votes, sources=None if source is None else [*source] * len(votes))
-    voters.language = corpus.language
+    pseudo = Corpus(pseudo_texts, sources=None if source is None else [*source] * len(pseudo_texts))
+    pseudo.language = corpus.language
     firsts = np.unique(places, return_index=True)[1].tolist()
-    return _Ballot(candidates, firsts, voters, weights / weights.sum())
+    return _Task(candidates, firsts, pseudo, weights / weights.sum())
 
 
-def _winner(metric: Metric, ballot: _Ballot) -> tuple[int, float]:
-    [votes], sources = ballot.voters.references.values(), ballot.voters.sources
-    references, places = number_labels(vote or "" for vote in votes)
-    candidates = references if references == ballot.candidates else ballot.candidates
-    fitted = metric.fit(ballot.voters)  # as in `pairwise`, NIST's weights are those of this pool
+def _choose(metric: Metric, task: _Task) -> tuple[int, float]:
+    [pseudo_texts], sources = task.pseudo.references.values(), task.pseudo.sources
+    references, places = number_labels(text or "" for text in pseudo_texts)
+    candidates = references if references == task.candidates else task.candidates
+    fitted = metric.fit(task.pseudo)  # as in `pairwise`, NIST's weights are those of this pool
     matrix = fitted.pairwise(candidates, references, sources[0] if sources else None)
     check_all_scored(fitted, candidates, matrix)
-    expected = matrix @ np.bincount(places, ballot.shares)
+    expected = matrix @ np.bincount(places, task.shares)
     merit = expected if metric.higher_is_better else -expected
     best = int(np.argmax(merit >= merit.max() - _TIE * abs(merit.max())))
-    return ballot.positions[best], float(expected[best])
+    return task.positions[best], float(expected[best])

@@ -27,7 +27,11 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection(Result, blocks="selection_blocks"):
-    """One choice a segment. `signature` is that of the metric which chose, if one did."""
+    """The chosen candidate of each segment.
+
+    `signature` is that of the metric which chose, if one did. `scores` are those of the chosen
+    texts against the references, if there were any.
+    """
 
     choices: Sequence[Choice]
     signature: str | None = None
@@ -35,6 +39,7 @@ class Selection(Result, blocks="selection_blocks"):
 
     @property
     def texts(self) -> list[str]:
+        """The chosen translations, one for each segment."""
         return [choice.text for choice in self.choices]
 
 

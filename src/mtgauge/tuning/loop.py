@@ -15,6 +15,7 @@ from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt import Decoder, Translation
 from mtgauge.smt.decoder import check_sentences
+from mtgauge.stats.ranks import DEFAULT_SEED
 from mtgauge.tuning.lists import inspect_references
 from mtgauge.tuning.mert import Mask
 from mtgauge.tuning.search import (
@@ -40,14 +41,16 @@ def tune_decoder(
     held_out: float = 0,
     restarts: int = LOOP_RESTARTS,
     directions: int = LOOP_DIRECTIONS,
-    seed: int = 12345,
+    seed: int = DEFAULT_SEED,
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Tuned:
-    """Decode, merge the `nbest` lists and optimise, until the lists or the weights stay the same.
+    """Tune a decoder's weights for a metric, by decoding and optimising in turns.
 
-    The weights are those that decoded best, and all scores are of the decoder's own output.
-    There are no `restarts` by default, as the lists say little about weights far from their own.
+    Each turn adds `nbest` translations of each source to the lists. It ends when the lists or the
+    weights stay the same, or after `iterations`. The result has the weights that decoded best, and
+    all scores are of the decoder's own output. There are no `restarts` by default, as the lists say
+    little about weights far from their own. The other arguments are as for `tune`.
     """
     corpus = as_corpus(references, sources=sources, language=language)
     if not corpus.sources:
@@ -63,17 +66,20 @@ def tune_decoder(
     start = np.array(layout.row(configuration.weights))
     with scorer:
         lists = _MergedLists(decoder, corpus.sources, scorer, search)
-        best, history = _take_turns(lists, search, start, mask, nbest, iterations)
+        best, history = _alternate(lists, search, start, mask, nbest, iterations)
         texts, before = lists.best_of_all(start)
         _, after = lists.best_of_all(best)
     result = search.result(before, after, layout, best, inspect_references(scorer, texts))
     return replace(result, iterations=history)
 
 
-def _take_turns(
+def _alternate(
     lists: "_MergedLists", search: Search, start: Array, fixed: Mask, nbest: int, iterations: int
 ) -> tuple[Array, list[Iteration]]:
-    """A climb starts from the weights that decoded best, so a bad turn only adds candidates."""
+    """Decode and optimise in turns, and return the best weights and the history.
+
+    Each search starts from the weights that decoded best, so a bad turn only adds candidates.
+    """
     best = weights = start
     history: list[Iteration] = []
     while True:
@@ -127,7 +133,7 @@ class _MergedLists:
         return np.array([rows[0] for rows in statistics])
 
     def best_of_all(self, weights: Array) -> tuple[list[str], Array]:
-        """Every segment's best translation and its statistics, of which nothing is kept."""
+        """Decode every segment, and give the best texts and statistics without keeping them."""
         lists, statistics = self._decode(weights, range(len(self._sources)), 1)
         return [best.text for [best] in lists], np.vstack(statistics)
 

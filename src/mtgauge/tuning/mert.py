@@ -59,7 +59,7 @@ class Problem:
         return scores
 
     def merit(self, model_scores: Array) -> float:
-        """Of each segment's highest candidate, the first on ties."""
+        """Score the candidates that these model scores put first. The first wins a tie."""
         starts = self._bounds[:-1]
         highest = np.repeat(np.maximum.reduceat(model_scores, starts), np.diff(self._bounds))
         [tops] = (model_scores == highest).nonzero()
@@ -69,7 +69,10 @@ class Problem:
         return Point(self.merit(self.model_scores(weights)), weights)
 
     def line_search(self, intercepts: Array, slopes: Array) -> tuple[float, float]:
-        """The best merit of `intercepts + step × slopes`, and the nearest middle that has it."""
+        """Find the best merit along `intercepts + step × slopes`, and the step to it.
+
+        The step is the middle of the nearest interval that has that merit.
+        """
         first, steps, losers, winners = _core.upper_envelopes(intercepts, slopes, self._bounds)
         rows = self._statistics
         totals = np.empty((len(steps) + 1, rows.shape[1]))
@@ -97,7 +100,7 @@ def optimize(
     seed: int | Sequence[int],
     workers: int | None = None,
 ) -> Point:
-    """The best end of a climb from `start` and from `restarts` random points; the first on ties.
+    """Climb from `start` and from `restarts` random points, and return the best point reached.
 
     Each round of a climb searches along every feature, and along that many random `directions`.
     """
@@ -137,7 +140,7 @@ def _climb(
 
 
 def _normalize(problem: Problem, point: Point, fixed: Mask) -> Point:
-    """With sizes that sum to 1, as in Moses, unless that tips the balance to a fixed weight."""
+    """Scale the free weights so that their sizes sum to 1, as in Moses, if no merit is lost."""
     total = np.abs(point.weights[~fixed]).sum() or 1
     scaled = problem.at(np.where(fixed, point.weights, point.weights / total))
     return scaled if scaled.merit >= point.merit else point

@@ -38,7 +38,10 @@ class Pool(NamedTuple):
 
 @dataclass(frozen=True)
 class NBest:
-    """A pool for each segment, which is read when it is asked for and not kept."""
+    """An n-best list: a sequence of pools, which each hold one segment's candidates.
+
+    A pool is read when it is asked for, and is not kept. `layout` names the features.
+    """
 
     name: str
     segments: int

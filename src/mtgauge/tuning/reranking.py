@@ -29,7 +29,7 @@ from mtgauge.tuning.nbest import NBest, Pool
 SCORE = "score"  # the list's own total, as a feature
 
 
-def checked_weights(weights: Features | None) -> dict[str, list[float]]:
+def check_weights(weights: Features | None) -> dict[str, list[float]]:
     try:
         return features_from_json({} if weights is None else weights)
     except InputError as error:
@@ -104,7 +104,7 @@ def weight_vector(weights: Features, layout: Layout) -> Array:
 
 
 def best_candidate(pool: Pool, weights: Array | None) -> Choice:
-    """The highest under the weights, or else by the list's own scores; the first on ties."""
+    """Choose the highest under the weights, or else by the list's scores. The first wins a tie."""
     # A matrix product may round equal rows differently, and so break a tie at random.
     scores = pool.scores if weights is None else (pool.features * weights).sum(axis=1)
     if scores is None:
@@ -133,14 +133,15 @@ def rerank(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Selection:
-    """For each segment, the candidate with the highest weighted sum; the first on ties.
+    """Choose each segment's candidate with the highest weighted sum of features.
 
-    `features` are reference-free metrics to add to the list's own. Without `weights` they alone
-    decide, or else the list's scores do. With `references`, `metric` scores the result.
+    `weights` are by the features' names. `features` are reference-free metrics to add to the list's
+    own. Without `weights` these metrics alone decide, and without both the list's own scores do.
+    The first candidate wins a tie. With `references`, the result is scored by `metric`.
     """
     nbest, corpus = as_nbest(candidates), as_corpus(references, sources=sources, language=language)
     check_segments(nbest, corpus)
-    weights, metrics = checked_weights(weights), feature_metrics(features)
+    weights, metrics = check_weights(weights), feature_metrics(features)
     nbest = with_features(nbest, weights, metrics, corpus, normalize, execution)
     if metrics and not weights:
         weights = {name: [0.0] * size for name, size in nbest.layout.sizes.items()}
@@ -168,10 +169,10 @@ def oracle(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Selection:
-    """For each segment, the candidate with the best segment score; the first on ties.
+    """Choose each segment's candidate that scores best against the references.
 
-    Where a corpus score is no mean of those, `corpus_level` goes on to swap one candidate at a
-    time while the corpus score improves.
+    The first candidate wins a tie. A corpus score such as BLEU's is no mean of segment scores, so
+    `corpus_level` goes on to swap one candidate at a time while the corpus score improves.
     """
     nbest, corpus = as_nbest(candidates), as_corpus(references, sources=sources, language=language)
     check_segments(nbest, corpus)

@@ -37,7 +37,11 @@ class Iteration(NamedTuple):
 
 @dataclass(frozen=True)
 class Tuned(Result, blocks="tuned_blocks", flat="weights_table"):
-    """`before` and `after` are the scores of the segments that were tuned on."""
+    """The tuned `weights` by feature, with the scores `before` and `after` tuning.
+
+    Those scores are of the `segments` that were tuned on, and `held_out` has the same for the
+    others. `iterations` has the history of tuning with a decoder.
+    """
 
     before: float
     after: float
@@ -49,7 +53,7 @@ class Tuned(Result, blocks="tuned_blocks", flat="weights_table"):
 
 
 class Search:
-    """Splits the segments into `tuned_on` and a `held_out` share, at random but for the seed."""
+    """Runs the optimiser on the segments `tuned_on`. The seed chooses those that are `held_out`."""
 
     def __init__(
         self,
@@ -109,7 +113,7 @@ class Search:
         weights: Array,
         facts: Mapping[str, object],
     ) -> Tuned:
-        """From the statistics of every segment's choice, before and after. `facts` are signed."""
+        """Make the result from the statistics of each segment's choice, before and after tuning."""
 
         def change(part: list[int]) -> Change:
             return Change(len(part), self.score(before[part]), self.score(after[part]))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def selection_record(selection: "Selection", systems: Sequence[str]) -> dict[str, Any]:
-    """Candidates are numbered from 1."""
+    """Give a selection as the JSON result has it, with the candidates numbered from 1."""
     record: dict[str, Any] = {"signature": selection.signature}
     if scores := selection.scores:
         record = {"metric": scores.metric, "signature": scores.signature, "score": scores.score}
@@ -90,11 +90,3 @@ def weights_table(tuned: "Tuned") -> Table:
         for n, value in enumerate(values, 1)
     ]
     return Table(["Feature", "Weight"], rows)
-
-
-def decoded_table(translations: Sequence[tuple[int, float, str]]) -> Table:
-    """From rows of segment, score and text."""
-    rows: list[list[Cell]] = [
-        [number(n, 0), number(score, 3), text] for n, score, text in translations
-    ]
-    return Table(["Segment", "Score", "Translation"], rows)

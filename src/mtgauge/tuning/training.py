@@ -12,6 +12,7 @@ from mtgauge.scores import Array
 from mtgauge.scoring import Execution, as_corpus
 from mtgauge.scoring.pools import PoolScorer
 from mtgauge.smt.features import Features
+from mtgauge.stats.ranks import DEFAULT_SEED
 from mtgauge.tuning import reranking
 from mtgauge.tuning.lists import Candidates, as_nbest, check_segments, inspect_references
 from mtgauge.tuning.nbest import Pool
@@ -31,21 +32,22 @@ def tune(
     held_out: float = 0,
     restarts: int = RESTARTS,
     directions: int = DIRECTIONS,
-    seed: int = 12345,
+    seed: int = DEFAULT_SEED,
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Tuned:
-    """The weights under which the list's best candidates get the best corpus score.
+    """Find the weights whose choices from a list score best: minimum error rate training.
 
-    `before` is the score under `weights`, or without them that of the list's own best. `features`
-    are reference-free metrics to add, and `fixed` names features that keep their weights. A share
-    of the segments may be `held_out`.
+    The search starts from `weights`, or else from those that the list's scores imply, and also from
+    `restarts` random points. Each round tries every feature, and `directions` random lines.
+    `features` are reference-free metrics to add, and `fixed` names features that keep their
+    weights. The share `held_out` of the segments is not tuned on, and is scored apart.
     """
     nbest, corpus = as_nbest(candidates), as_corpus(references, sources=sources, language=language)
     check_segments(nbest, corpus)
     scorer = PoolScorer(metric, corpus, normalize=normalize, execution=execution)
     search = Search(scorer, len(nbest), held_out, restarts, directions, seed, execution)
-    weights, metrics = reranking.checked_weights(weights), reranking.feature_metrics(features)
+    weights, metrics = reranking.check_weights(weights), reranking.feature_metrics(features)
     nbest = reranking.with_features(nbest, weights, metrics, corpus, normalize, execution)
     if not nbest.layout.width:
         raise InputError(

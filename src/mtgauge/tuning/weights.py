@@ -5,25 +5,23 @@ import json
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import atomic_write, display_name
 from mtgauge.io.lines import read_lines
-from mtgauge.smt.features import (
-    Features,
-    features_from_json,
-    parse_weights,
-)
+from mtgauge.smt.features import Features, features_from_json, parse_weights
+from mtgauge.smt.moses_ini import ini_weights
 
 _FORMAT = 1
 
 
 def read_weights(path: str, encoding: str | None = None) -> dict[str, list[float]]:
-    """The weights by feature. Bare numbers, as Moses's `mert` writes them, are `UNNAMED`."""
+    """Read weights by feature from JSON, a moses.ini, or lines of `NAME= WEIGHT...`.
+
+    Bare numbers, as Moses's `mert` writes them, come under the name "features".
+    """
     lines, name = read_lines(path, encoding), display_name(path)
     stripped = enumerate(map(str.strip, lines), 1)
     content = [(number, line) for number, line in stripped if line and not line.startswith("#")]
     if content and content[0][1].startswith("{"):
         weights = _from_json("\n".join(lines), name)
     elif any(line.startswith("[") for _, line in content):
-        from mtgauge.smt.moses_ini import ini_weights
-
         weights = ini_weights(lines, name)
     else:
         weights = parse_weights(content, name)
@@ -33,7 +31,7 @@ def read_weights(path: str, encoding: str | None = None) -> dict[str, list[float
 
 
 def write_weights(path: str, weights: Features) -> None:
-    """As JSON, in which a feature may have any name."""
+    """Write the weights as JSON, in which a feature may have any name."""
     text = json.dumps({"format": _FORMAT, "weights": weights}, indent=2)
     with atomic_write(path) as stream:
         stream.write(f"{text}\n".encode())

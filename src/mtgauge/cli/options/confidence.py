@@ -1,4 +1,4 @@
-"""The options of `confidence`: what there is to go by, and what people made of the outputs."""
+"""The options of `confidence`: the signals that it may use, and people's labels of the outputs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -138,23 +138,32 @@ def _per_system(name: str, target: str, help: str) -> Decorator:
 
 tokenize_option = click.option(
     "--tokenize", default="auto", metavar="NAME",
-    help="What the words are, such as 13a or zh. [default: auto, at spaces if there are any]",
+    help="How to split words, such as 13a or zh. [default: auto, at spaces if there are any]",
 )  # fmt: skip
 post_edits_option = _per_system("--post-edit", "post_edits", "A post-edit of a system's output.")
 
 signal_options = family(
     "signals",
     SignalOptions,
-    _per_system("--log-probs", "log_probs", "The MT model's log-probabilities, a line a segment."),
-    _per_system("--tokens", "tokens", "The subwords that they belong to, if not to words."),
-    _per_system("--nbest-list", "nbest", "An n-best list, for word and n-gram posteriors."),
+    _per_system(
+        "--log-probs", "log_probs",
+        "A file with the MT model's log-probabilities, one line for each segment.",
+    ),
+    _per_system(
+        "--tokens", "tokens",
+        "A file with the subwords that --log-probs has numbers for, if those are not words.",
+    ),
+    _per_system(
+        "--nbest-list", "nbest",
+        "An n-best list, whose candidates the output's words are compared with.",
+    ),
     click.option(
         "-n", "--candidates", type=click.IntRange(min=1), metavar="N",
-        help="The lines for each source, in an n-best list of plain text.",
+        help="The number of lines for each source, in an n-best list of plain text.",
     ),
     click.option(
         "--nbest-scale", type=click.FloatRange(0, 1e6), default=1, metavar="X",
-        help="A candidate weighs exp(X × its score in the list). [default: 1]",
+        help="Weigh each candidate by exp(X × its score in the list). [default: 1]",
     ),
     click.option(
         "--others", multiple=True, metavar="SYSTEM",
@@ -162,7 +171,7 @@ signal_options = family(
     ),
     click.option(
         "--prism", metavar="NAME",
-        help="A translation model for the log-probabilities: default, a name, folder or spec.",
+        help="Compute the log-probabilities with this model: default, a name, a folder or a spec.",
     ),
     encoder_option,
     *(device_option, batch_tokens_option),
@@ -172,10 +181,12 @@ label_options = family(
     "labels",
     LabelOptions,
     post_edits_option,
-    _per_system("--tags", "tags", "OK or BAD for the words, or for the gaps and words."),
-    _per_system("--hter", "hter", "Each segment's HTER as a fraction, one a line."),
-    _per_system("--ratings", "rating_files", "A rating a line; higher is better."),
-    click.option("--rating-column", metavar="NAME", help="The column, if --ratings is a table."),
+    _per_system("--tags", "tags", "A file with OK or BAD for the words, or gaps and words."),
+    _per_system("--hter", "hter", "A file with one HTER on each line, as a fraction."),
+    _per_system("--ratings", "rating_files", "A file with one rating a line; higher is better."),
+    click.option(
+        "--rating-column", metavar="NAME", help="The column to read, if --ratings is a table."
+    ),
     human_options,
     score_options,
 )  # fmt: skip

@@ -52,7 +52,7 @@ list_options = family(
     click.argument("files", nargs=-1, metavar="NBEST..."),
     click.option(
         "-n", "--candidates", type=click.IntRange(min=1), metavar="N",
-        help="The lines for each source, in plain text.",
+        help="The number of lines for each source, if the list is plain text.",
     ),
     *(source_option, language_option, encoding_option),
 )  # fmt: skip
@@ -102,7 +102,7 @@ weight_options = family(
     Weights,
     click.option(
         "--weights", "weights_file", metavar="FILE",
-        help="What tune saved, a moses.ini, or lines of NAME= WEIGHT...",
+        help="Read the weights from what tune saved, a moses.ini, or lines of NAME= WEIGHT...",
     ),
     click.option(
         "-w", "--weight", "single_weights", multiple=True, metavar="NAME=W[,W...]",
@@ -120,7 +120,7 @@ def wants_plain_text(output: Output) -> bool:
 
 
 def write_lines(output: Output, lines: Sequence[str]) -> None:
-    """Exactly one line for each of `lines`."""
+    """Write exactly one line for each text, with any line breaks in it as spaces."""
     if broken := [n for n, line in enumerate(lines) if "\n" in line or "\r" in line]:
         warn(
             f"Line breaks have become spaces in {segments_named(broken)}. --format json keeps them."
@@ -156,7 +156,8 @@ search_options = family(
     Search,
     click.option(
         "--stack", type=click.IntRange(1, 9_999_999), metavar="N",
-        help="The decoder's hypotheses for each number of words. [default: moses.ini's, or 200]",
+        help="How many hypotheses the decoder keeps for each number of translated words. "
+        "[default: moses.ini's, or 200]",
     ),
     click.option(
         "--distortion-limit", type=click.IntRange(-1, 999), metavar="N",

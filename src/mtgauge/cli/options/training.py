@@ -11,7 +11,7 @@ from mtgauge.cli.paths import NEW_FILE, check_targets
 
 @dataclass(frozen=True)
 class Training:
-    """Here -o names the model, so the figures always go to standard output."""
+    """The options of training. Here -o names the model, so the figures go to standard output."""
 
     path: str | None
     folds: int
@@ -33,20 +33,21 @@ training_options = family(
     Training,
     click.option(
         "-o", "--output", "path", type=NEW_FILE, metavar="MODEL.json",
-        help="Write the model to this file. Without it there are only the figures.",
+        help="Write the model to this file. Without it, only the figures are shown.",
     ),
     click.option(
         "--folds", type=click.IntRange(2, 100), default=5, show_default=True, metavar="N",
-        help="The folds of the cross-validation. A document is never split.",
+        help="The number of folds in the cross-validation. A document is never split.",
     ),
     seed_option,
     click.option(
         "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex"]),
-        default="table", help="JSON and TSV keep full precision. [default: table]",
+        default="table",
+        help="How to print the figures. JSON and TSV keep full precision. [default: table]",
     ),
 )  # fmt: skip
 
 encoder_option = click.option(
     "--encoder", metavar="NAME",
-    help="A multilingual encoder: default, a Hugging Face name or a folder.",
+    help="Also use this multilingual encoder: default, a Hugging Face name or a folder.",
 )  # fmt: skip

@@ -36,6 +36,7 @@ def corpus_bleu(
     tokenize: str | None = "13a",
     use_effective_order: bool = False,
 ) -> BLEUScore:
+    """Compute the BLEU of a corpus. `references[k][i]` is the k-th reference of `hypotheses[i]`."""
     bleu = BLEU(lowercase, force, tokenize, smooth_method, smooth_value, 4, use_effective_order)
     return bleu.corpus_score(hypotheses, references)
 
@@ -43,7 +44,7 @@ def corpus_bleu(
 def raw_corpus_bleu(
     hypotheses: Sequence[str], references: Streams, smooth_value: float | None = 0.1
 ) -> BLEUScore:
-    """BLEU of text that is already tokenised, with floor smoothing and the effective order."""
+    """Compute the BLEU of tokenised text, with floor smoothing and the effective order."""
     return corpus_bleu(hypotheses, references, "floor", smooth_value, True, False, "none", True)
 
 
@@ -56,6 +57,7 @@ def sentence_bleu(
     tokenize: str | None = "13a",
     use_effective_order: bool = True,
 ) -> BLEUScore:
+    """Compute the BLEU of one sentence against a list of its references."""
     bleu = BLEU(lowercase, False, tokenize, smooth_method, smooth_value, 4, use_effective_order)
     return bleu.sentence_score(hypothesis, references)
 
@@ -69,6 +71,7 @@ def corpus_chrf(
     remove_whitespace: bool = True,
     eps_smoothing: bool = False,
 ) -> CHRFScore:
+    """Compute the chrF of a corpus. `references[k][i]` is the k-th reference of `hypotheses[i]`."""
     chrf = CHRF(char_order, word_order, beta, False, not remove_whitespace, eps_smoothing)
     return chrf.corpus_score(hypotheses, references)
 
@@ -82,6 +85,7 @@ def sentence_chrf(
     remove_whitespace: bool = True,
     eps_smoothing: bool = False,
 ) -> CHRFScore:
+    """Compute the chrF of one sentence against a list of its references."""
     chrf = CHRF(char_order, word_order, beta, False, not remove_whitespace, eps_smoothing)
     return chrf.sentence_score(hypothesis, references)
 
@@ -94,6 +98,7 @@ def corpus_ter(
     asian_support: bool = False,
     case_sensitive: bool = False,
 ) -> TERScore:
+    """Compute the TER of a corpus. `references[k][i]` is the k-th reference of `hypotheses[i]`."""
     ter = TER(normalized, no_punct, asian_support, case_sensitive)
     return ter.corpus_score(hypotheses, references)
 
@@ -106,5 +111,6 @@ def sentence_ter(
     asian_support: bool = False,
     case_sensitive: bool = False,
 ) -> TERScore:
+    """Compute the TER of one sentence against a list of its references."""
     ter = TER(normalized, no_punct, asian_support, case_sensitive)
     return ter.sentence_score(hypothesis, references)

@@ -23,12 +23,20 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("refs", "reference files; put them before -i", {"nargs": "*"}),
         ("--input -i", "outputs, instead of standard input", {"nargs": "*", "metavar": "FILE"}),
         ("--num-refs -nr", "references on each line of one file, between tabs", _whole(1)),
-        ("--encoding -e", "of all files", {"default": "utf-8"}),
+        ("--encoding -e", "the encoding of all files", {"default": "utf-8"}),
     ],
     "test sets": [
         ("--test-set -t", "a name, or several with commas between", {"metavar": "NAME"}),
-        ("--language-pair -l", "such as de-en", {"dest": "langpair", "metavar": "PAIR"}),
-        ("--origlang -ol", "only what was first written in it; or non-de", {"metavar": "CODE"}),
+        (
+            "--language-pair -l",
+            "the language pair, such as de-en",
+            {"dest": "langpair", "metavar": "PAIR"},
+        ),
+        (
+            "--origlang -ol",
+            "keep what was first written in it, as de or non-de",
+            {"metavar": "CODE"},
+        ),
         ("--subset", "only the documents whose domain matches", {"metavar": "REGEX"}),
         ("--list", "show the test sets, or with -t the fields of one", _SWITCH),
         ("--echo", "print fields such as src, ref or all", {"nargs": "+", "metavar": "FIELD"}),
@@ -38,13 +46,17 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     "metrics": [
         (
             "--metrics -m",
-            "",
+            "the metrics to compute",
             {"nargs": "+", "choices": ["bleu", "chrf", "ter"], "default": ["bleu"]},
         ),
         ("--sentence-level -sl", "a score for each segment", _SWITCH),
     ],
     "BLEU": [
-        ("--smooth-method -s", "", {"choices": list(BLEU.SMOOTH_DEFAULTS), "default": "exp"}),
+        (
+            "--smooth-method -s",
+            "for orders without a match",
+            {"choices": list(BLEU.SMOOTH_DEFAULTS), "default": "exp"},
+        ),
         ("--smooth-value -sv", "for floor and add-k", {"type": float, "metavar": "X"}),
         ("--tokenize -tok", "13a, unless -l ends in zh, ja or ko", {"choices": BLEU.TOKENIZERS}),
         ("--lowercase -lc", "ignore case", _SWITCH),
@@ -66,22 +78,26 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
     ],
     "statistics": [
         ("--confidence -ci", "a bootstrap interval for one system", _SWITCH),
-        ("--confidence-n -cin", "its resamples", _whole(1000)),
+        ("--confidence-n -cin", "the resamples of --confidence", _whole(1000)),
         ("--paired-bs -pbs", "test each system against the first by bootstrap", _SWITCH),
-        ("--paired-bs-n -pbsn", "its resamples", _whole(1000)),
-        ("--paired-ar -par", "or by approximate randomisation", _SWITCH),
-        ("--paired-ar-n -parn", "its trials", _whole(10_000)),
+        ("--paired-bs-n -pbsn", "the resamples of --paired-bs", _whole(1000)),
+        ("--paired-ar -par", "test each system against the first by randomisation", _SWITCH),
+        ("--paired-ar-n -parn", "the trials of --paired-ar", _whole(10_000)),
         ("--paired-jobs -j", "accepted, and not needed", _whole(1)),
     ],
     "output": [
         ("--format -f", "SACREBLEU_FORMAT overrides it", {"choices": _FORMATS, "default": "json"}),
         ("--score-only -b", "the bare number", _SWITCH),
-        ("--width -w", "decimals", _whole(1)),
+        ("--width -w", "the number of decimals", _whole(1)),
         ("--short -sh", "abbreviate the signature", _SWITCH),
         ("--detail -d", "scores by original language and domain too", _SWITCH),
         ("--quiet -q", "accepted; only warnings go to standard error anyway", _SWITCH),
         ("--no-color -nc", "no colours, as with NO_COLOR", _SWITCH),
-        ("--version -V", "", {"action": "version", "version": f"sacrebleu {VERSION}"}),
+        (
+            "--version -V",
+            "show the version",
+            {"action": "version", "version": f"sacrebleu {VERSION}"},
+        ),
     ],
 }
 

@@ -36,11 +36,11 @@ class Metric(ABC, Generic[S]):
     @property
     @abstractmethod
     def core(self) -> CoreMetric:
-        """Our own metric, made anew from the attributes, since callers change them."""
+        """The mtgauge metric that does the work, made anew from the current attributes."""
 
     @abstractmethod
     def score_of(self, totals: Array) -> S:
-        """The score of summed statistics."""
+        """Give the score of statistics that have been summed over segments."""
 
     @abstractmethod
     def _settings(self) -> Mapping[str, Any]: ...
@@ -59,6 +59,7 @@ class Metric(ABC, Generic[S]):
         return score
 
     def sentence_score(self, hypothesis: str, references: Sequence[str | None]) -> S:
+        """Score one sentence against a list of its references."""
         if not isinstance(hypothesis, str) or not _is_list(references):
             raise TypeError("Give the hypothesis as a string, and a list of its references.")
         corpus = self._as_corpus([[reference] for reference in references])
@@ -66,6 +67,7 @@ class Metric(ABC, Generic[S]):
         return self.score_of(self.core.statistics([hypothesis], corpus)[0])
 
     def get_signature(self) -> Signature:
+        """Give the settings behind the last score, in sacreBLEU's form."""
         if self.num_refs is None:
             raise ValueError("The signature counts the references, so score something first.")
         count = "var" if self.num_refs == -1 else self.num_refs
@@ -73,7 +75,7 @@ class Metric(ABC, Generic[S]):
         return Signature({**run, **self._settings()})
 
     def statistics(self, hypotheses: Sequence[str], references: Streams | None = None) -> Array:
-        """An array [segment, k] whose rows add up."""
+        """Count the statistics of each segment, as an array [segment, k] whose rows add up."""
         if not _is_list(hypotheses):
             raise TypeError("Give the hypotheses as a list, with one string a segment.")
         corpus = self._corpus if references is None else self._as_corpus(references)
@@ -93,6 +95,7 @@ class Metric(ABC, Generic[S]):
         return self.core.statistics(outputs, corpus)
 
     def resampled_scores(self, sums: Array) -> Array:
+        """Give the bare score of each row of summed statistics, as for a bootstrap."""
         return self.core.reduce(sums)
 
     def _inspect(self, hypotheses: Sequence[str], corpus: Corpus) -> None:
@@ -165,7 +168,7 @@ def _mean_and_margin(scores: Array) -> tuple[float, float]:
 def paired_bootstrap(
     metric: Metric[Any], statistics: Sequence[Array], count: int, seed: int | None
 ) -> list[Result]:
-    """A result for each system. The first is the baseline."""
+    """Test each system against the first by bootstrap, and give a result for every system."""
     scores = [metric.score_of(rows.sum(axis=0)).score for rows in statistics]
     resampled = list(map(metric.resampled_scores, _bootstrap_sums(statistics, count, seed)))
     results = [Result(scores[0], None, *_mean_and_margin(resampled[0]))]
@@ -179,7 +182,7 @@ def paired_bootstrap(
 def paired_randomisation(
     metric: Metric[Any], statistics: Sequence[Array], count: int, seed: int | None
 ) -> list[Result]:
-    """A result for each system. The first is the baseline."""
+    """Test each system against the first by randomisation, and give a result for every system."""
     generator, reduce = np.random.default_rng(seed), metric.core.reduce
     baseline, *totals = (rows.sum(axis=0) for rows in statistics)
     changes = [statistics[0] - rows for rows in statistics[1:]]

@@ -12,7 +12,7 @@ _RED, _YELLOW, _CYAN = 31, 33, 36
 
 
 def one_system(lines: Sequence[str], format: str) -> str:
-    """Several metrics make a JSON list, or lines whose first equals signs stand in a column."""
+    """Join one system's results: as a JSON list, or as lines with their equals signs aligned."""
     if format == "json":
         return lines[0] if len(lines) == 1 else "[\n{}\n]".format(",\n".join(lines))
     column = max(line.find("=") for line in lines)

@@ -26,12 +26,19 @@ _TOKENIZER_OF = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
 
 
 @lru_cache(maxsize=64)
-def _made(kind: type[CoreMetric], **options: Any) -> CoreMetric:
-    """Checking the options takes longer than scoring a sentence."""
+def _cached_metric(kind: type[CoreMetric], **options: Any) -> CoreMetric:
+    """Make a metric only once, as checking its options takes longer than scoring a sentence."""
     return kind(**options)
 
 
 class BLEU(Metric[BLEUScore]):
+    """BLEU with the arguments and methods of sacreBLEU's class.
+
+    `trg_lang` chooses the tokeniser for zh, ja and ko, unless `tokenize` names one. `force`
+    silences the warnings about tokenised or unsplit text. `references` serve for calls that give
+    none.
+    """
+
     SMOOTH_DEFAULTS: ClassVar = {"none": None, "floor": 0.1, "add-k": 1, "exp": None}
     TOKENIZERS = ("none", "zh", "13a", "intl", "char", *_DICTIONARIES, *_MODELS)
     TOKENIZER_DEFAULT = "13a"
@@ -58,7 +65,7 @@ class BLEU(Metric[BLEUScore]):
 
     @property
     def core(self) -> CoreMetric:
-        return _made(
+        return _cached_metric(
             bleu.BLEU,
             tokenize=self._tokenize,
             order=self.max_ngram_order,
@@ -69,6 +76,7 @@ class BLEU(Metric[BLEUScore]):
         )
 
     def tokenizer(self, line: str) -> str:
+        """Tokenise a line as this metric does, with spaces between the tokens."""
         return " ".join(get_tokenizer(self._tokenize)(line))
 
     @staticmethod
@@ -82,7 +90,7 @@ class BLEU(Metric[BLEUScore]):
         effective_order: bool = False,
         max_ngram_order: int = 4,
     ) -> BLEUScore:
-        """BLEU from the matches and the n-grams of each order, with its parts."""
+        """Compute BLEU and its parts from the `correct` and `total` n-grams of each order."""
         value = _smoothing(smooth_method, smooth_value) or 0
         brevity = math.exp(min(0, 1 - ref_len / sys_len)) if sys_len else float(not ref_len)
         matches, ngrams = list(correct), list(total)
@@ -137,6 +145,8 @@ class BLEU(Metric[BLEUScore]):
 
 
 class CHRF(Metric[CHRFScore]):
+    """chrF with the arguments and methods of sacreBLEU's class. `word_order=2` gives chrF++."""
+
     CHAR_ORDER, WORD_ORDER, BETA = 6, 0, 2
 
     def __init__(
@@ -156,7 +166,7 @@ class CHRF(Metric[CHRFScore]):
     @property
     def core(self) -> CoreMetric:
         names = "char_order", "word_order", "beta", "lowercase", "whitespace", "eps_smoothing"
-        return _made(chrf.ChrF, **{name: getattr(self, name) for name in names})
+        return _cached_metric(chrf.ChrF, **{name: getattr(self, name) for name in names})
 
     def score_of(self, totals: Array) -> CHRFScore:
         score = float(self.core.reduce(totals))
@@ -173,6 +183,8 @@ class CHRF(Metric[CHRFScore]):
 
 
 class TER(Metric[TERScore]):
+    """TER with the arguments and methods of sacreBLEU's class."""
+
     def __init__(
         self,
         normalized: bool = False,
@@ -188,7 +200,9 @@ class TER(Metric[TERScore]):
     @property
     def core(self) -> CoreMetric:
         names = "normalized", "no_punct", "asian_support", "case_sensitive"
-        return _made(ter.TER, tokenize="none", **{name: getattr(self, name) for name in names})
+        return _cached_metric(
+            ter.TER, tokenize="none", **{name: getattr(self, name) for name in names}
+        )
 
     def score_of(self, totals: Array) -> TERScore:
         return TERScore(float(self.core.reduce(totals)), *totals.tolist())
@@ -212,7 +226,7 @@ METRICS: dict[str, type[BLEU | CHRF | TER]] = {"BLEU": BLEU, "CHRF": CHRF, "TER"
 
 
 def _smoothing(method: str, value: float | None) -> float | None:
-    """The value that applies; None for a method that takes none."""
+    """Give the smoothing value that applies, or None for a method that takes none."""
     if method not in BLEU.SMOOTH_DEFAULTS:
         raise InputError(
             f"There is no smoothing {method!r}. {suggestion(method, BLEU.SMOOTH_DEFAULTS)}"

@@ -105,7 +105,7 @@ def _columns(rows: Sequence[Sequence[str]], width: int, name: str, why: str) -> 
 # The flags that use sacreBLEU's catalogue of test sets, which only sacreBLEU itself holds.
 
 
-def answer(options: Namespace) -> Iterator[str]:
+def catalogue_lines(options: Namespace) -> Iterator[str]:
     """The lines that --download, --list, --citation or --echo prints."""
     if options.download:
         dataset = find_test_set(options.download)

@@ -46,7 +46,7 @@ class Score:
     def format(
         self, width: int = 2, score_only: bool = False, signature: str = "", is_json: bool = False
     ) -> str:
-        """With `width` decimals: the bare score, a line of text, or a JSON object."""
+        """Write the score with `width` decimals: alone, as a line of text, or as a JSON object."""
         score, mean, margin = (f"{value:.{width}f}" for value in (self.score, self._mean, self._ci))
         interval = f"μ = {mean} ± {margin}" if self._mean > 0 else None
         shown = f"{score} ({interval})" if interval else score
@@ -75,7 +75,11 @@ class Score:
 
 
 class BLEUScore(Score):
-    """`counts` are the matches of each order, `totals` the n-grams, `bp` the brevity penalty."""
+    """A BLEU score with its parts, as sacreBLEU gives it.
+
+    `counts` are the matches of each order, `totals` are the output's n-grams, and `bp` is the
+    brevity penalty.
+    """
 
     def __init__(
         self,
@@ -94,6 +98,7 @@ class BLEUScore(Score):
 
     @property
     def prec_str(self) -> str:
+        """The precisions of all orders as one text, with slashes between them."""
         return "/".join(f"{precision:.1f}" for precision in self.precisions)
 
     @property
@@ -103,12 +108,16 @@ class BLEUScore(Score):
 
 
 class CHRFScore(Score):
+    """A chrF score with its orders and beta, as sacreBLEU gives it."""
+
     def __init__(self, score: float, char_order: int, word_order: int, beta: float) -> None:
         super().__init__(f"chrF{beta}{'+' * word_order}", score)
         self.char_order, self.word_order, self.beta = char_order, word_order, beta
 
 
 class TERScore(Score):
+    """A TER score with its number of edits and the reference length, as sacreBLEU gives it."""
+
     def __init__(self, score: float, num_edits: float, ref_length: float) -> None:
         super().__init__("TER", score)
         self.num_edits, self.ref_length = int(num_edits), ref_length

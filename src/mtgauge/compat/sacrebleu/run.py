@@ -14,9 +14,7 @@ Texts = list[list[str]]
 
 def run(options: Namespace) -> Iterator[str]:
     if options.download or options.list or options.citation or options.echo:
-        from mtgauge.compat.sacrebleu.reading import answer
-
-        yield from answer(options)
+        yield from reading.catalogue_lines(options)
         return
     arguments.check(options)
     names, whole = _read(options)
@@ -38,12 +36,10 @@ def run(options: Namespace) -> Iterator[str]:
 
 
 def _read(options: Namespace) -> tuple[list[str], Texts]:
-    """The systems' names; their texts, and after them the references."""
+    """Return the systems' names, and their texts followed by the references."""
     paths = [options.refs]
     if options.test_sets:
-        from mtgauge.compat.sacrebleu.reading import reference_paths
-
-        paths = reference_paths(options)
+        paths = reading.reference_paths(options)
     references = reading.read_references(paths, options)
     systems = reading.read_systems(options)
     arguments.check_system_count(options, len(systems))
@@ -55,9 +51,9 @@ def _chosen_segments(texts: Texts, options: Namespace) -> Texts:
     if not options.origlang and not options.subset:
         return texts
 
-    from mtgauge.compat.sacrebleu.reading import subset
-
-    kept = subset(texts, options.test_set, options.langpair, options.origlang, options.subset)
+    kept = reading.subset(
+        texts, options.test_set, options.langpair, options.origlang, options.subset
+    )
     if not kept[0]:
         raise InputError(
             f"No segment of {options.test_set} fits --origlang and --subset. Try --detail."
@@ -90,10 +86,8 @@ def _line(metric: Metric[Any], system: Sequence[str], options: Namespace) -> str
 
 
 def _details(texts: Texts, options: Namespace) -> Iterator[str]:
-    from mtgauge.compat.sacrebleu.reading import details
-
     parts = {}
-    for label, (system, *references) in details(options, texts).items():
+    for label, (system, *references) in reading.details(options, texts).items():
         metrics = [_metric(name, options, references) for name in dict.fromkeys(options.metrics)]
         parts[label] = len(system), [metric.corpus_score(system, None) for metric in metrics]
     return layouts.by_subset(parts, options.width)

@@ -12,7 +12,7 @@ from mtgauge.metric import option
 from mtgauge.metrics.limits import Budget, check_length
 from mtgauge.metrics.literature.paper_metric import MOST_WORDS, SynonymMetric, f_score
 from mtgauge.metrics.references import mean_rows
-from mtgauge.metrics.resources.wordnet import WordNetGraph
+from mtgauge.metrics.resources.wordnet import WordNet
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.text.language import LanguagePair
@@ -50,10 +50,12 @@ class ATEC(SynonymMetric, WordMetric):
         "Words match by stem, synonym or a Wu-Palmer similarity of 0.95, whatever their case. "
         "The paper's LSA similarity is left out.",
         "Rarity is the natural log of the share of references that hold the reference's word.",
-        "Distances count once a phrase, at its first word. The exponent 1.1 is on its length.",
-        "A phrase's penalty is capped at 95% of its weight, as the prose says. No penalty is "
-        "negative.",
-        "Unmatched words count in the reference that has fewest. Segments are averaged.",
+        "A distance counts once for each phrase, at its first word. The exponent 1.1 applies to "
+        "the phrase's length.",
+        "A phrase's penalty is capped at 95% of its weight, as the paper's text says. No penalty "
+        "is negative.",
+        "Unmatched words are counted in the reference that has the fewest. The corpus score is "
+        "the mean of the segments.",
     )
 
     similarity: float = option(
@@ -93,7 +95,7 @@ class ATEC(SynonymMetric, WordMetric):
 
     def _partners(self, texts: Sequence[Words]) -> Callable[[str, str], bool]:
         stages = self.matcher(texts).keys.items()
-        wordnet = self.thesaurus if isinstance(self.thesaurus, WordNetGraph) else None
+        wordnet = self.thesaurus if isinstance(self.thesaurus, WordNet) else None
 
         @cache
         def keys(word: str) -> tuple[set[str], dict[str, int]]:
@@ -151,7 +153,7 @@ class ATEC(SynonymMetric, WordMetric):
         return [max(1.0, times[word] * rarity.get(word, 0.0)) for word in words]
 
 
-def _near_ancestors(wordnet: WordNetGraph, word: str, slack: float) -> dict[str, int]:
+def _near_ancestors(wordnet: WordNet, word: str, slack: float) -> dict[str, int]:
     """The hypernyms through which a word could be similar enough to another, with their steps."""
     near: dict[str, int] = {}
     for sense in wordnet.senses(word).split():
@@ -162,7 +164,7 @@ def _near_ancestors(wordnet: WordNetGraph, word: str, slack: float) -> dict[str,
 
 
 def _longest_first(matches: set[Match], budget: Budget) -> Iterator[_Phrase]:
-    """Phrases that share no word. Of equally long ones, that which has moved least comes first."""
+    """Yield phrases that share no word, longest first, and then those that have moved least."""
     while matches:
         budget.spend(len(matches))
         runs: dict[Match, int] = {}

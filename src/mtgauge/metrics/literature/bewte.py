@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.metrics.lexical_metric import language_of
+from mtgauge.metrics.language_metric import language_of
 from mtgauge.metrics.literature.paper_metric import SynonymMetric
 from mtgauge.metrics.literature.parsed_metric import ParseComparison
 from mtgauge.metrics.resources.parses import ROOT, Parse, Word, children_of, spelling
-from mtgauge.metrics.resources.wordnet import WordNetGraph
+from mtgauge.metrics.resources.wordnet import WordNet
 from mtgauge.scores import Array
 
 ALONE, MODIFIER, SUBJECT, OBJECT = "(alone)", "(modifier)", "(subject)", "(object)"
@@ -57,7 +57,7 @@ class Term(NamedTuple):
 
 
 class Element(NamedTuple):
-    """`link` is one of the constants, a preposition or a conjunction. `ALONE` has equal ends."""
+    """Two terms and their `link`: one of the constants, a preposition or a conjunction."""
 
     head: Term
     link: str
@@ -118,7 +118,10 @@ def _is_part(word: Word, head: Word) -> bool:
 
 
 class _Variants(NamedTuple):
-    """What a term is, and what it may be turned into. Two people may share a surname."""
+    """What a term is, and what it may be turned into.
+
+    They are kept apart because two people with one surname must not match.
+    """
 
     own: set[str]
     reach: set[str]
@@ -164,7 +167,7 @@ class BEwTE(ParseComparison, SynonymMetric):
             reach = {*words[:1], *words[-1:], *_PRONOUNS}
             if len(words) > 1:
                 reach.add("".join(word[0] for word in words))
-        if not isinstance(self.thesaurus, WordNetGraph):
+        if not isinstance(self.thesaurus, WordNet):
             senses = self.thesaurus.senses(term.text).split() if self.thesaurus else ()
             own.update(f"#{sense}" for sense in senses)
         elif (letter := _LETTERS.get(term.upos)) and (

@@ -32,15 +32,18 @@ class BLANC(PaperMetric, WordMetric):
     our_choices = (
         "Precision and recall divide the overlap by each side's overlap with itself, and are "
         "capped at 1.",
-        "The sizes from 1 to 4 weigh alike. One that neither side is long enough for is left out.",
+        "N-grams of 1 to 4 words weigh alike. A size that neither side is long enough for is "
+        "left out.",
         "The paper's fitted decays are not known. Ours are 0.5, and are not tuned.",
-        "Its recall parameter, 3 for adequacy, is read as the beta of F-beta.",
+        "The paper's recall parameter, 3 for adequacy, is read as the beta of the F-score.",
     )
 
     order: int = option(4, "the most words in a skip n-gram", between=(1, 10))
-    gap: float = option(0.5, "decay for each word skipped in the output", between=(0, 1000))
+    gap: float = option(
+        0.5, "the decay for each word that is skipped in the output", between=(0, 1000)
+    )
     difference: float = option(
-        0.5, "decay for each word by which the two gaps differ", between=(0, 1000)
+        0.5, "the decay for each word by which the two gaps differ", between=(0, 1000)
     )
     beta: float = option(3.0, "how many times recall outweighs precision", between=(0, 1000))
     lowercase: bool = option(False, "ignore case")

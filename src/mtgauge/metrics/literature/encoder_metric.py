@@ -29,12 +29,12 @@ _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 class EncoderMetric(PaperMetric, NeuralMetric):
     default_model = model_card(name=_MULTILINGUAL, size="0.7 GB", licence="Apache-2.0")
 
-    model: str = option(_MULTILINGUAL, "a Hugging Face name or a folder")
+    model: str = option(_MULTILINGUAL, "the encoder's Hugging Face name or folder")
     layer: int = option(8, "the layer that gives the words' vectors", between=(0, math.inf))
 
     @abstractmethod
     def _runs_model(self) -> bool:
-        """False where files stand in for it."""
+        """Whether the encoder is needed. It is not if files stand in for it."""
 
     def fit(self, corpus: Corpus) -> Self:
         if not self._runs_model():
@@ -52,7 +52,7 @@ class EncoderMetric(PaperMetric, NeuralMetric):
     def pairwise(
         self, hypotheses: Sequence[str], references: Sequence[str], source: str | None = None
     ) -> Array:
-        """Pair by pair, as a score is more than the model's number."""
+        """Score pair by pair, as a score here is more than the model's number."""
         return Metric.pairwise(self, hypotheses, references, source)
 
     def encode(
@@ -65,7 +65,7 @@ class EncoderMetric(PaperMetric, NeuralMetric):
         from mtgauge.neural.token_vectors import TokenEncoder
 
         distinct = list(dict.fromkeys(texts))
-        encoded = runtime.resident(TokenEncoder, self.files, self.layer).of_words(distinct)
+        encoded = runtime.load_once(TokenEncoder, self.files, self.layer).of_words(distinct)
         return {
             text: (own.words.nan_to_num().numpy(), own.cut_at)
             for text, own in zip(distinct, encoded, strict=True)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.io.lines import read_lines
+from mtgauge.io.lines import read_lines, without_blank_end
 from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
@@ -50,22 +50,24 @@ class LRscore(EncoderMetric, WordMetric):
     needs = ("reference", "source")
     citation = "after Birch and Osborne 2011"
     usual_tokenizer = "13a"
-    after_the_model = ("truncate", "distance", "order", "alpha")
+    options_after_cache = ("truncate", "distance", "order", "alpha")
     our_choices = (
-        "Kendall's distance has the square root, and the brevity penalty takes each reference's "
+        "Kendall's distance takes the square root, and the brevity penalty uses each reference's "
         "own length, as in Moses.",
-        "alpha is theta^k for the test set's k. theta is derived from the paper's weights at "
-        "k = 0.661.",
+        "alpha is theta^k, where k is the references' Kendall score against the source's order. "
+        "theta is derived from the paper's weights at k = 0.661.",
         "Without files, two words are aligned if each is the other's most similar in the encoder.",
     )
 
-    distance: str = option("kendall", "between the two orders", choices=_DISTANCES)
+    distance: str = option(
+        "kendall", "how to measure the distance between two word orders", choices=_DISTANCES
+    )
     order: int = option(4, "BLEU's longest n-gram", choices=(1, 4))
     alpha: float | None = option(
         None, "the weight of word order; by default the references set it", between=(0, 1)
     )
     alignments: tuple[str, ...] | None = option(
-        None, "TEXT=LINKS, two files, for each reference and output; then no model is run"
+        None, "word alignments in place of the encoder: TEXT=LINKS for each reference and output"
     )
     fitted_ranks: Mapping[tuple[str, str], Ranks] = field(
         default_factory=dict, repr=False, compare=False
@@ -94,13 +96,7 @@ class LRscore(EncoderMetric, WordMetric):
     def joint_statistics(self, outputs: Sequence[Sequence[str]], corpus: Corpus) -> list[Array]:
         if self.fitted_files is None and not self.fitted_ranks:
             return self.fit(corpus).joint_statistics(outputs, corpus)
-        contexts = self._contexts(corpus)
-        # Segment by segment, so that a source and its references are encoded once for all systems.
-        groups = [
-            [(hypothesis, *context) for context in own]
-            for own, *hypotheses in zip(contexts, *outputs, strict=True)
-            for hypothesis in hypotheses
-        ]
+        groups = self._case_groups(outputs, corpus)
         cases = [case for group in groups for case in group]
         check_length(self.name, [text for case in cases for text in case], MOST_WORDS, str.split)
         for hypotheses in () if self._runs_model() else outputs:
@@ -185,7 +181,11 @@ class LRscore(EncoderMetric, WordMetric):
 
 
 def ranks(length: int, links: Iterable[tuple[int, int]]) -> Ranks:
-    """A word goes where its first partner stands; one without follows the word before it."""
+    """Give the order of the source's words in a translation.
+
+    A word goes where its first partner stands, and one without a partner follows the word before
+    it.
+    """
     first = dict(sorted(links, reverse=True))
     places = [0]
     for word in range(length):
@@ -222,7 +222,7 @@ def _source_words(source: str) -> Words:
 
 
 def _key(source: str, target: str) -> tuple[str, str]:
-    """The source's spaces are kept, as they say how many words there are to order."""
+    """Make the key of an alignment. It keeps the source's spaces, which set the number of words."""
     return " ".join(map(text_key, source.split())), text_key(target)
 
 
@@ -240,7 +240,9 @@ def _read_alignments(
     path: str, text_path: str, sources: Sequence[str]
 ) -> Iterator[tuple[str, str, Links]]:
     """Each source, its translation in `text_path`, and the links between their words, from 0."""
-    lines, targets = (_read(name, len(sources)) for name in (path, text_path))
+    lines, targets = (
+        without_blank_end(read_lines(name), len(sources)) for name in (path, text_path)
+    )
     for name, column in ((text_path, targets), (path, lines)):
         if len(column) != len(sources):
             raise InputError(
@@ -251,9 +253,3 @@ def _read_alignments(
     for number, (source, target, line) in enumerate(zip(sources, targets, lines, strict=True), 1):
         links = parse_links(line, source.split(), target.split(), f"{path}, line {number}")
         yield source, target, links
-
-
-def _read(path: str, segments: int) -> Sequence[str]:
-    """Read the lines of an alignment file, dropping empty ones after the last segment's."""
-    lines = read_lines(path)
-    return lines if any(lines[segments:]) else lines[:segments]

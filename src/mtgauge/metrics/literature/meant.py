@@ -38,7 +38,7 @@ _READ_AT_ONCE = 4096  # segments
 
 
 class _Weights:
-    """Of words, by how few references hold them, and of roles, by how often they are filled."""
+    """The weights of words, by their rarity in the references, and of roles, by their frequency."""
 
     def __init__(self) -> None:
         self._references = 0
@@ -77,7 +77,7 @@ class MEANT(ParsedMetric, EncoderMetric):
     reads_relations = True
     our_choices = (
         "The human form follows the paper's formula, in which a matched predicate earns its "
-        "weight, not its example. All roles weigh alike unless set.",
+        "weight, and not the paper's example. All roles weigh alike unless set.",
         "The automatic form follows YiSi, its successor, as MEANT 2.0's paper was not available.",
         "Words are compared by an encoder's vectors in context, not word2vec's. A negative cosine "
         "counts as 0.",
@@ -88,14 +88,20 @@ class MEANT(ParsedMetric, EncoderMetric):
     )
 
     frames: tuple[str, ...] | None = option(None, "files of semantic roles, in place of a parser")
-    order: int = option(2, "the n-grams by which phrases are compared", between=(1, 10))
+    order: int = option(
+        2, "the length of the n-grams by which phrases are compared", between=(1, 10)
+    )
     alpha: float | None = option(
-        None, "the weight of recall: 1, or 0.5 with judgments, unless set", between=(0, 1)
+        None, "the weight of recall; by default 1, or 0.5 with judgments", between=(0, 1)
     )
     beta: float = option(0.1, "the weight of the frames beside the whole text", between=(0, 1))
     judgments: str | None = option(None, "a table of role judgments, for the human form")
-    partial: float = option(0.5, "what a partly correct filler earns in it", between=(0, 1))
-    weights: tuple[str, ...] | None = option(None, "its roles' weights, as [predicate=2,agent=1]")
+    partial: float = option(
+        0.5, "what a partly correct filler earns in the human form", between=(0, 1)
+    )
+    weights: tuple[str, ...] | None = option(
+        None, "the roles' weights in the human form, as in [predicate=2,agent=1]"
+    )
     fitted_frames: FrameBank | None = field(default=None, repr=False, compare=False)
     fitted_judgments: RoleJudgments | None = field(default=None, repr=False, compare=False)
     fitted_weights: _Weights | None = field(default=None, repr=False, compare=False)
@@ -168,7 +174,7 @@ class MEANT(ParsedMetric, EncoderMetric):
         if self.fitted_frames is None:
             return list(map(frames_of, self.parses(texts)))
         check_length(self.name, texts, MOST_WORDS, str.split)
-        return list(map(Framed.joined, look_up(self.fitted_frames.sentences, texts, "frames")))
+        return list(map(Framed.concatenate, look_up(self.fitted_frames.sentences, texts, "frames")))
 
     def _score(self, output: Framed, reference: Framed, cosines: Array) -> float:
         weights = self.fitted_weights or _Weights()
@@ -225,7 +231,7 @@ Pair = tuple[float, float]
 def _score_judged(
     frames: Sequence[JudgedFrame], weights: Mapping[str, float], partial: float
 ) -> Pair:
-    """A role that `weights` lacks weighs 1."""
+    """Compute precision and recall from people's verdicts. A role that `weights` lacks weighs 1."""
     credits = {"correct": 1.0, "partial": partial}
 
     def side(absent: str) -> float:
@@ -250,7 +256,7 @@ class Similarity:
     order: int
 
     def of_phrases(self, span: Span, goal: Span) -> Pair:
-        """Each n-gram takes its most similar one, and counts by the weight of its words."""
+        """Compare two phrases. Each n-gram takes its most similar one, weighted by its words."""
         if not (order := min(self.order, len(span), len(goal))):
             return 0.0, 0.0
         cosines = self.cosines[np.ix_(span, goal)]

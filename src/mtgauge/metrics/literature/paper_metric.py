@@ -17,9 +17,16 @@ from mtgauge.metric import (
     option,
     runs_model,
 )
-from mtgauge.metrics.lexical_metric import Matcher, language_of
-from mtgauge.metrics.resources.word_lists import Thesaurus, read_synonym_list
-from mtgauge.metrics.resources.wordnet import find_wordnet, read_wordnet_graph
+from mtgauge.metrics.language_metric import (
+    SYNONYMS_HELP,
+    WORDNET_HELP,
+    LanguageMetric,
+    check_one_thesaurus,
+    how_to_get_synonyms,
+    read_thesaurus,
+)
+from mtgauge.metrics.lexical_metric import Matcher
+from mtgauge.metrics.resources.word_lists import Thesaurus
 from mtgauge.registry import get_metric
 from mtgauge.scores import Array
 from mtgauge.text.base_forms import snowball_version, stemmer
@@ -33,7 +40,7 @@ _USUAL: Any = ("bleu", "chrf", "ter")  # specs become metrics when the combinati
 
 @dataclass(frozen=True, kw_only=True)
 class PaperMetric(Metric):
-    """`our_choices` says what the paper leaves open, and where we depart from it."""
+    """A metric that is written from its paper. `our_choices` lists where we had to choose."""
 
     MARK: ClassVar[Mapping[str, object]] = {"basis": "after-the-paper"}
 
@@ -46,32 +53,15 @@ class PaperMetric(Metric):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LanguageMetric(PaperMetric):
-    language: str = option("auto", "the target's code; auto goes by -l, or by the references")
-
-    def fit(self, corpus: Corpus) -> Self:
-        placed = replace(self, language=language_of(self.name, self.language, corpus))
-        return super(LanguageMetric, placed).fit(corpus)
-
-    def _learns_from_texts(self, language: LanguagePair | None) -> bool:
-        return (self.language == "auto" and language is None) or super()._learns_from_texts(
-            language
-        )
-
-
-@dataclass(frozen=True, kw_only=True)
-class SynonymMetric(LanguageMetric):
+class SynonymMetric(LanguageMetric, PaperMetric):
     uses_stems: ClassVar[bool] = True
 
-    wordnet: str | None = option(None, "WordNet's folder or zip file; by default it is looked for")
-    synonyms: str | None = option(None, "a file with a group of synonyms a line, in its place")
+    wordnet: str | None = option(None, WORDNET_HELP)
+    synonyms: str | None = option(None, SYNONYMS_HELP)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.wordnet is not None and self.synonyms is not None:
-            raise InputError(
-                f"{self.name} takes synonyms from one place. Drop wordnet or synonyms."
-            )
+        check_one_thesaurus(self.name, self.wordnet, self.synonyms)
 
     @property
     def is_flexible(self) -> bool:
@@ -80,21 +70,17 @@ class SynonymMetric(LanguageMetric):
 
     @cached_property
     def thesaurus(self) -> Thesaurus | None:
-        if self.synonyms is not None:
-            return read_synonym_list(self.synonyms)
-        place = self.wordnet or (find_wordnet() if self.language == "en" else None)
-        return read_wordnet_graph(place) if place else None
+        return read_thesaurus(self.language, self.wordnet, self.synonyms)
 
     def fit(self, corpus: Corpus) -> Self:
         if not self.is_flexible:
             return self
         fitted = super().fit(corpus)
         if fitted.thesaurus is None:
-            fetch = "run `mtgauge wordnet fetch`, or " * (fitted.language == "en")
             stems = " or stems" * (self.uses_stems and stemmer(fitted.language) is None)
             warn(
                 f"{self.name} matches no synonyms{stems} for language={fitted.language}, unlike "
-                f"its paper. For synonyms, {fetch}set wordnet=FOLDER or synonyms=FILE."
+                f"its paper. {how_to_get_synonyms(fitted.language)}"
             )
         return fitted
 
@@ -122,7 +108,9 @@ def f_score(precision: float, recall: float, alpha: float) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Combination(PaperMetric):
-    metrics: tuple[Metric, ...] = option(_USUAL, "a list, such as [chrf,bleu:order=2]")
+    metrics: tuple[Metric, ...] = option(
+        _USUAL, "the metrics to combine, as in [chrf,bleu:order=2]"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.metric import current_host, option
+from mtgauge.metrics.language_metric import LanguageMetric
 from mtgauge.metrics.limits import check_length
-from mtgauge.metrics.literature.paper_metric import MOST_WORDS, LanguageMetric
+from mtgauge.metrics.literature.paper_metric import MOST_WORDS, PaperMetric
 from mtgauge.metrics.references import mean_rows
 from mtgauge.metrics.resources.parses import (
     ByText,
@@ -26,13 +27,13 @@ _MOST_CHARACTERS = 20 * MOST_WORDS
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParsedMetric(LanguageMetric):
+class ParsedMetric(LanguageMetric, PaperMetric):
     extra = "parser"
     reads_relations: ClassVar[bool] = False  # and so must understand their names
 
     parser: str = option("auto", "a spaCy pipeline's name or folder; auto goes by the language")
     conllu: tuple[str, ...] | None = option(
-        None, "in its place, CoNLL-U files that hold the references and the outputs"
+        None, "CoNLL-U files with parses of the references and outputs, in place of a parser"
     )
     fitted_treebank: Treebank | None = field(default=None, repr=False, compare=False)
 
@@ -93,7 +94,7 @@ class ParsedMetric(LanguageMetric):
 
 @dataclass(frozen=True, kw_only=True)
 class ParseComparison(ParsedMetric):
-    """A row is `[score, 1]`."""
+    """A metric that scores an output's parse against its references'. A row is `[score, 1]`."""
 
     @abstractmethod
     def compare(self, outputs: Sequence[Parse], references: Sequence[Sequence[Parse]]) -> Array:

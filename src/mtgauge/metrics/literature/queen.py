@@ -32,9 +32,11 @@ class QUEEN(Combination):
     name = "queen"
     citation = "after Amigó et al. 2005"
     our_choices = (
-        "The triples are Asiya's: an ordered pair of different references, and any reference.",
+        "As in the Asiya toolkit, the output's similarity to each reference is compared with that "
+        "of each ordered pair of different references.",
         "Error rates are negated. The default set is BLEU, chrF and TER.",
-        "For KING, the systems too are scored without the reference in question, which loses ties.",
+        "For KING, the systems too are scored without the reference in question. A tie counts "
+        "against the reference.",
         "JACK follows the paper's formula, with two different systems.",
     )
 
@@ -81,7 +83,7 @@ class QUEEN(Combination):
     def _similarities(
         self, outputs: Sequence[Sequence[str]], corpus: Corpus, among_outputs: bool
     ) -> Array:
-        """[segment, text, goal, metric], with the outputs before the references on both axes."""
+        """Score each text against each other, as [segment, text, goal, metric], outputs first."""
         # Any reference that a segment has stands in for those that it lacks, and is not counted.
         first = [texts[0] for texts in corpus.segment_references()]
         references = [

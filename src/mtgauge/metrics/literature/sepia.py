@@ -24,16 +24,19 @@ class SEPIA(ParseComparison):
     citation = "after the outline of Habash and Elkholy 2008"
     our_choices = (
         "Only the abstract was available, so all weights and defaults are ours.",
-        "A pair weighs the distance between its words. A root makes a pair of weight 1, and "
-        "punctuation is dropped. Where a pair is clipped, its widest occurrences match.",
+        "A pair's weight is the distance between its words. A root makes a pair of weight 1, and "
+        "punctuation is dropped. If the output has a pair more often than the reference, its "
+        "widest occurrences match.",
         "The pairs make half the score, and the mean precision of 1- to 4-grams the other half.",
         "Words are compared by their lemmas, and the brevity penalty is BLEU's, for each segment.",
     )
 
-    exponent: float = option(1.0, "a pair weighs its span to this power", between=(0, 10))
+    exponent: float = option(
+        1.0, "the power to which the distance between a pair's words is raised", between=(0, 10)
+    )
     order: int = option(4, "the longest surface n-gram; 0 for pairs alone", between=(0, 10))
-    unit: str = option("lemma", "what stands for a word", choices=("lemma", "form", "tag"))
-    labels: bool = option(False, "a pair must have the same relation too")
+    unit: str = option("lemma", "what is compared of each word", choices=("lemma", "form", "tag"))
+    labels: bool = option(False, "match two pairs only if they have the same relation")
 
     def compare(self, outputs: Sequence[Parse], references: Sequence[Sequence[Parse]]) -> Array:
         return np.array(list(map(self._score, outputs, references)))

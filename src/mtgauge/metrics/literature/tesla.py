@@ -72,7 +72,7 @@ def _words(parse: Parse) -> Parse:
 
 
 def _windows(values: Array, order: int) -> Array:
-    """[offset, n-gram, ...]: the entries of each n-gram's words, along every axis at once."""
+    """Gather the entries of each n-gram's words, along every axis, as [offset, n-gram, ...]."""
     counts = [max(size - order + 1, 0) for size in values.shape]
     return np.array([values[tuple(slice(n, n + c) for c in counts)] for n in range(order)])
 
@@ -80,7 +80,7 @@ def _windows(values: Array, order: int) -> Array:
 def _networks(
     ours: Parse, theirs: Parse, senses: Callable[[str], frozenset[str]]
 ) -> list[_Network]:
-    """One for each order that either side is long enough for."""
+    """Make a flow network for each order that either side is long enough for."""
     goals = [(word.lemma, word.tag, senses(word.lemma)) for word in theirs]
     similar = np.zeros((len(ours), len(theirs)))
     for row, word in zip(similar, ours, strict=True):
@@ -105,7 +105,10 @@ def _networks(
 
 
 def _best_flows(networks: Sequence[_Network]) -> Array:
-    """The largest sum of similarity times flow in each. One programme for many saves its set-up."""
+    """Find the largest sum of similarity times flow in each network.
+
+    One linear programme solves them all, which saves setting up many.
+    """
     from scipy.optimize import linprog
     from scipy.sparse import coo_array
 

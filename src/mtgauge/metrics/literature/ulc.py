@@ -25,15 +25,19 @@ class ULC(Combination):
     range = (-math.inf, math.inf)
     citation = "after Giménez and Màrquez 2008"
     our_choices = (
-        "The default set is BLEU, chrF and TER. The paper's needs Asiya's linguistic metrics.",
-        "Scaling is Asiya's. A metric that is 0 for all adds 0, or 100 if it is an error rate.",
+        "The default set is BLEU, chrF and TER. The paper's set needs the linguistic metrics of "
+        "the Asiya toolkit.",
+        "Scores are scaled as in Asiya. A metric that is 0 for all systems adds 0, or 100 if it "
+        "is an error rate.",
         "Domains and resamples are scaled by the extremes of the whole test set.",
     )
 
     system_scale: tuple[float, ...] | None = option(
-        None, "[low,high,...] for each metric, error rates negated; by default from the systems"
+        None, "each metric's [low,high,...], with error rates negated; by default the systems'"
     )
-    segment_scale: tuple[float, ...] | None = option(None, "the same for the segments' scores")
+    segment_scale: tuple[float, ...] | None = option(
+        None, "the same as system_scale, for the scores of segments"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

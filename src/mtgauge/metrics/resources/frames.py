@@ -49,7 +49,7 @@ class Framed(NamedTuple):
     frames: Sequence[Frame]
 
     @classmethod
-    def joined(cls, sentences: Iterable["Framed"]) -> "Framed":
+    def concatenate(cls, sentences: Iterable["Framed"]) -> "Framed":
         words: list[str] = []
         frames = []
         for sentence in sentences:
@@ -102,7 +102,7 @@ def _role(word: Word) -> str | None:
 
 
 class FrameBank:
-    """The sentences of several files. Of two with the same text, the first counts."""
+    """The frames of the sentences in several files. Of two with the same text, the first counts."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         sentences = [
@@ -160,7 +160,7 @@ class JudgedFrame(NamedTuple):
 
 
 class RoleJudgments:
-    """A row whose output and reference are both empty continues the row above."""
+    """A table of role judgments. A row without output and reference continues the row above."""
 
     def __init__(self, path: str) -> None:
         table = read_table(path, COLUMNS)

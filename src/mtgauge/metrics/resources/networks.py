@@ -52,7 +52,7 @@ def escape(text: str) -> str:
 
 
 def looks_like_network(text: str) -> bool:
-    """Ordinary text has brackets of all kinds, but hardly alternatives, definitions or escapes."""
+    """Whether a text has alternatives, definitions or escapes. Brackets alone prove nothing."""
     return bool(_SIGN_OF_NETWORK.search(text))
 
 
@@ -168,7 +168,7 @@ def _check_names(own: Definitions, shared: Definitions, uses: Iterable[Use]) -> 
 def _arcs(
     body: Choice, definitions: Definitions, split: Callable[[str], list[str]], place: str
 ) -> list[Arc]:
-    """Uses of a name that end in one state share their arcs, so tails are not multiplied."""
+    """Build a network's arcs. Uses of a name that end in one state share theirs, to save states."""
     leaving: list[list[tuple[int, str | None]]] = [[], []]
     entries: dict[tuple[str, int], int] = {}
     unbuilt = [(sequence, 0, 1) for sequence in body]
@@ -203,7 +203,7 @@ def _arcs(
 
 
 def _in_order(leaving: list[list[tuple[int, str | None]]]) -> list[Arc]:
-    """With the states numbered anew, so that every arc leads upwards."""
+    """List the arcs with the states numbered anew, so that every arc leads upwards."""
     waiting = [0] * len(leaving)
     for arcs in leaving:
         for target, _ in arcs:

@@ -1,6 +1,5 @@
 """Dependency parses in the shape of Universal Dependencies, from CoNLL-U files or from spaCy."""
 
-import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from mtgauge.exceptions import InputError, import_extra
 from mtgauge.feedback import progress
 from mtgauge.io.lines import read_lines
 from mtgauge.io.resources import cache_by_file, digest_of_lines
+from mtgauge.text.unicode_forms import well_formed
 
 T = TypeVar("T")
 ROOT = -1
@@ -35,12 +35,11 @@ _NEEDED = {3: "UPOS", 6: "HEAD", 7: "DEPREL"}
 _MOST_KEPT = 2_000_000  # words, in about 250 MB
 _BATCH = 64
 _SIZES = ("sm", "md", "lg", "trf")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _OWN_FILES = "or give your own parses as conllu=FILE"
 
 
 class Word(NamedTuple):
-    """`lemma` is in lower case. `tag` is the language's own, or else `upos` again."""
+    """One word of a parse. `lemma` is in lower case, and `tag` is the language's own or `upos`."""
 
     form: str
     lemma: str
@@ -287,7 +286,7 @@ class SpacyParser:
 
     def _run(self, texts: Sequence[str]) -> Iterable[Parse]:
         # spaCy makes a token of any further white space, and cannot encode a lone surrogate.
-        tidy = (_SURROGATE.sub("\ufffd", " ".join(text.split())) for text in texts)
+        tidy = (well_formed(" ".join(text.split())) for text in texts)
         documents = self._pipeline.pipe(tidy, batch_size=_BATCH)
         return (universal(list(map(_word_of_token, document))) for document in documents)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.lines import read_lines
+from mtgauge.io.lines import read_lines, without_blank_end
 from mtgauge.io.resources import cache_by_file, digest, digest_of_lines
 from mtgauge.text.links import Paraphrases, Phrase
 
@@ -134,9 +134,7 @@ def _members(line: str, place: str) -> list[str]:
 
 
 def _paired_lines(path: str) -> Sequence[str]:
-    lines = list(read_lines(path))
-    while lines and not lines[-1]:
-        lines.pop()
+    lines = without_blank_end(read_lines(path))
     if len(lines) % 2 or not lines:
         raise InputError(
             f"{path}, line {len(lines)}: the last word lacks its second line. Copy the file from "
@@ -149,7 +147,7 @@ def _paired_lines(path: str) -> Sequence[str]:
 
 
 class ParaphraseTable:
-    """Meteor's English table has five million entries, so only those of use are kept in memory."""
+    """A paraphrase table that is searched on demand, as Meteor's has five million entries."""
 
     def __init__(self, path: str) -> None:
         self._path = path

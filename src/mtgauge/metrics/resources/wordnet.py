@@ -19,7 +19,7 @@ from mtgauge.io.resources import cache_by_file, digest
 from mtgauge.metrics.resources.word_lists import ENDINGS, senses_with_base_form
 
 _PARTS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-FILES = {letter: part for part, letter in _PARTS.items()}
+_FILES = {letter: part for part, letter in _PARTS.items()}
 _NLTK_ENDINGS = ENDINGS | {"noun": [*ENDINGS["noun"], ("ves", "f")]}
 _SUFFIXES = {part: tuple(suffix for suffix, _ in rules) for part, rules in _NLTK_ENDINGS.items()}
 # The licence at the top of a file is indented.
@@ -36,10 +36,15 @@ WORDNET_URL = (
 SYSTEM_FOLDERS = ("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib")
 
 _LARGEST_ARCHIVE = 100_000_000
-_PATIENCE = 30  # seconds of silence
+_TIMEOUT = 30  # seconds of silence
 
 
 class WordNet:
+    """The database, as wndb(5) describes it.
+
+    A sense is the letter of its part of speech, followed by the number of its synset.
+    """
+
     def __init__(self, place: str) -> None:
         self.place = place
         self._indexes = [self._read_index(part) for part in _PARTS]
@@ -49,6 +54,8 @@ class WordNet:
             part: [row for row in map(str.split, content.decode("latin-1").splitlines()) if row]
             for part, content in zip(_PARTS, exceptions, strict=True)
         }
+        self._hypernyms: dict[str, list[str]] = {}
+        self._ancestors: dict[str, dict[str, int]] = {}
 
     def senses(self, word: str) -> str:
         return senses_with_base_form(word, self._list_synsets, self._irregular)
@@ -59,8 +66,44 @@ class WordNet:
         for part, letter in _PARTS.items():
             for base in self._irregular_by_part[part].get(word) or _detach_endings(word, part):
                 senses += self._list_synsets(base, letter)
-        members = (self._members(FILES[sense[0]], sense[1:]) for sense in set(senses.split()))
+        members = (self._members(_FILES[sense[0]], sense[1:]) for sense in set(senses.split()))
         return {synonym for synonym in chain.from_iterable(members) if "_" not in synonym}
+
+    def first_sense(self, lemma: str, letter: str) -> str | None:
+        return next(iter(self._list_synsets(lemma, letter).split()), None)
+
+    def related(self, sense: str, symbols: Collection[str]) -> list[str]:
+        """The senses that this one points to with one of the `symbols`."""
+        file = _FILES[sense[0]]
+        fields = _core.sorted_lines(self._synsets[file], sense[1:]).split(" ")
+        try:
+            start = 5 + 2 * int(fields[3], 16)
+            pointers = [fields[start + 4 * n :][:3] for n in range(int(fields[start - 1]))]
+            return [part.replace("s", "a") + to for kind, to, part in pointers if kind in symbols]
+        except (IndexError, ValueError):
+            raise InputError(
+                f"{self.place}: the synset {sense[1:]} of data.{file} is missing or damaged. "
+                f"{_REMEDY}"
+            ) from None
+
+    def depth(self, sense: str) -> int:
+        """The number of synsets from this one to its furthest ancestor, both included."""
+        return 1 + max(self.ancestors(sense).values())
+
+    def ancestors(self, sense: str) -> dict[str, int]:
+        """The sense itself and its hypernyms at any remove, with the fewest steps to each."""
+        if sense in self._ancestors:
+            return self._ancestors[sense]
+        steps, queue = {sense: 0}, [sense]
+        for lower in queue:
+            if lower not in self._hypernyms:
+                self._hypernyms[lower] = self.related(lower, _HYPERNYMS)
+            for higher in self._hypernyms[lower]:
+                if higher not in steps:
+                    steps[higher] = steps[lower] + 1
+                    queue.append(higher)
+        self._ancestors[sense] = steps
+        return steps
 
     def _list_synsets(self, word: str, letter: str = "") -> str:
         """The word's synsets, each as the letter of its part of speech and its number."""
@@ -148,57 +191,6 @@ def _read_member(path: Path, name: str) -> bytes:
     raise InputError(f"{path} holds no {name}. {_REMEDY}")
 
 
-# WordNet with the pointers between its synsets, as wndb(5) describes them.
-
-
-class WordNetGraph(WordNet):
-    """A sense is the letter of its part of speech and its synset's number."""
-
-    def __init__(self, place: str) -> None:
-        super().__init__(place)
-        self._hypernyms: dict[str, list[str]] = {}
-        self._ancestors: dict[str, dict[str, int]] = {}
-
-    def first_sense(self, lemma: str, letter: str) -> str | None:
-        return next(iter(self._list_synsets(lemma, letter).split()), None)
-
-    def related(self, sense: str, symbols: Collection[str]) -> list[str]:
-        """The senses that this one points to with one of the `symbols`."""
-        file = FILES[sense[0]]
-        fields = _core.sorted_lines(self._synsets[file], sense[1:]).split(" ")
-        try:
-            start = 5 + 2 * int(fields[3], 16)
-            pointers = [fields[start + 4 * n :][:3] for n in range(int(fields[start - 1]))]
-            return [part.replace("s", "a") + to for kind, to, part in pointers if kind in symbols]
-        except (IndexError, ValueError):
-            raise InputError(
-                f"{self.place}: the synset {sense[1:]} of data.{file} is missing or damaged. "
-                "Name a whole copy of WordNet, or run: mtgauge wordnet fetch"
-            ) from None
-
-    def depth(self, sense: str) -> int:
-        """The number of synsets from this one to its furthest ancestor, both included."""
-        return 1 + max(self.ancestors(sense).values())
-
-    def ancestors(self, sense: str) -> dict[str, int]:
-        """The sense itself and its hypernyms at any remove, with the fewest steps to each."""
-        if sense in self._ancestors:
-            return self._ancestors[sense]
-        steps, queue = {sense: 0}, [sense]
-        for lower in queue:
-            if lower not in self._hypernyms:
-                self._hypernyms[lower] = self.related(lower, _HYPERNYMS)
-            for higher in self._hypernyms[lower]:
-                if higher not in steps:
-                    steps[higher] = steps[lower] + 1
-                    queue.append(higher)
-        self._ancestors[sense] = steps
-        return steps
-
-
-read_wordnet_graph = cache_by_file(WordNetGraph)
-
-
 def find_wordnet() -> str | None:
     """Find WordNet: in $WNSEARCHDIR if that is set, else our copy, the system's or NLTK's."""
     if named := os.environ.get("WNSEARCHDIR"):
@@ -237,7 +229,7 @@ def _download(source: str) -> bytes:
 
     is_url = source.startswith(("https://", "http://"))
     try:
-        stream: BinaryIO = urlopen(source, timeout=_PATIENCE) if is_url else open_bytes(source)
+        stream: BinaryIO = urlopen(source, timeout=_TIMEOUT) if is_url else open_bytes(source)
         with stream:
             content = stream.read(_LARGEST_ARCHIVE + 1)
     except (OSError, HTTPException) as error:
