@@ -214,7 +214,7 @@ class NeuralMetric(Metric):
     def _rows_since(self) -> str:
         """Name the release that last changed what `measure` gives. Older rows are not reused."""
         # 0.1 gave these models a leading space, which bert-score does not.
-        kind = self.files.settings(self.landmark).get("model_type")
+        kind = self.files.settings(self.marker_file).get("model_type")
         return "0.2.0" if kind in ("bart", "longformer", "deberta") else "0.1.0"
 
     def _cache_signature(self) -> str:
