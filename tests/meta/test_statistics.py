@@ -93,7 +93,7 @@ def test_fishers_interval_equals_scipys():
     assert found == pytest.approx(np.array(expected.confidence_interval()))
 
 
-def test_equal_metrics_are_rarely_told_apart_and_intervals_cover():
+def test_equal_metrics_are_rarely_told_apart_and_intervals_cover(monkeypatch):
     """Both metrics correlate √½ with people, and each segment has a difficulty that all share."""
     random, alarms, covered = np.random.default_rng(0), [], []
     pearson = 0.5**0.5
@@ -103,6 +103,10 @@ def test_equal_metrics_are_rarely_told_apart_and_intervals_cover():
         "kendall_b": 0.5,
         "tau_like": 0.5,
     }
+    # What is not looked at here would take half of the time.
+    monkeypatch.setattr("mtgauge.meta.levels.MEASURES", ("calibrated_accuracy", *truth))
+    monkeypatch.setattr("mtgauge.meta.correlation.system_level", lambda *_: None)
+    monkeypatch.setattr("mtgauge.meta.correlation._warn_of_wrong_directions", lambda *_: None)
     for _ in range(100):
         human, *noises = random.normal(size=(3, 3, 60)) + random.normal(size=(3, 1, 60))
         level = correlate(human, 200, a=human + noises[0], b=10 * (human + noises[1])).segment
