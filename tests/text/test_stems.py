@@ -34,3 +34,10 @@ def test_porter_is_nltks():
     random = Random(1)
     words = ["".join(random.choices(pieces.split(), k=random.randint(1, 4))) for _ in range(8_000)]
     assert list(map(nltk_stem, words)) == list(map(PorterStemmer().stem, words))
+
+
+@pytest.mark.parametrize("code", ["ar", "cs", "de", "el", "en", "fa", "ne", "no", "sr", "st", "yi"])
+def test_a_code_finds_the_stemmer_that_pystemmer_has_for_it(code):
+    theirs = pytest.importorskip("Stemmer").Stemmer(code)
+    words = "ferries häuser bilene kućama ženami καράβια والكتاب کتاب‌ها घरहरू dikgomo ביכער".split()  # noqa: SIM905
+    assert list(map(stemmer(code), words)) == theirs.stemWords(words) != words

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from mtgauge.text.language import base_language
+from mtgauge.text.language import base_language, language_names
 
 _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "fil": "tl"}
 
@@ -14,18 +14,17 @@ def stemmer(language: str) -> Callable[[str], str] | None:
 
     "porter" names Porter's original stemmer for English.
     """
-    import Stemmer
+    import snowballstemmer  # it runs PyStemmer's compiled stemmers where they are installed
 
     code = base_language(language)
-    try:
-        snowball = Stemmer.Stemmer("no" if code in ("nb", "nn") else code, 0)
-    except KeyError:
+    name = language_names().get("no" if code in ("nb", "nn") else code, code).lower()
+    if name not in snowballstemmer.algorithms():
         return None
 
     @lru_cache(maxsize=1 << 17)
     def stem(word: str) -> str:
         try:
-            return str(snowball.stemWord(word))
+            return str(snowballstemmer.stemmer(name).stemWord(word))  # threads cannot share one
         except UnicodeError:  # a lone surrogate
             return word
 
@@ -33,8 +32,12 @@ def stemmer(language: str) -> Callable[[str], str] | None:
 
 
 def snowball_version() -> str:
-    import Stemmer
+    try:
+        import Stemmer
+    except ImportError:
+        from importlib.metadata import version
 
+        return version("snowballstemmer")
     return str(Stemmer.version())
 
 
