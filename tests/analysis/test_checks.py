@@ -64,6 +64,7 @@ FAULTS = [
     ("terminology", "Mit den roten Tasten", "With the red keys", ["roten Tasten"]),
     ("refusal", "Das ist Mist.", "I cannot translate this text.", WHOLE),
     ("chatter", "Guten Tag", "Translation: Good day", ["Translation: "]),
+    ("chatter", "Die Fähre legt um neun ab.", "Sure! The ferry leaves at nine.", ["Sure! "]),
     ("leaked_tokens", "Guten Tag", "Good day</s>", ["</s>"]),
 ]
 
@@ -110,17 +111,21 @@ def test_every_check_has_a_planted_fault():
         ("en-de", "“The enemy’s?” asked Natayla.", "„Des Feindes?“, fragte die Rekrutin Natayla."),
         ("en-de", "Silence in the halls", "Stille in den Hallen"),
         ("de-en", "", ""),
+        ("de-en", "Na klar, die Fähre legt um neun ab.", "Sure! The ferry leaves at nine."),
+        ("en-pt", "We have sent the receipt to {email}.", "Enviamos o recibo para {email}."),
     ],
 )
 def test_right_translations_pass(language, source, output):
-    assert {c: found for c in CHECKS if (found := flagged(c, source, output, language))} == {}
+    analysis = mtgauge.errors({"a": [output]}, None, [source], language, glossary=GLOSSARY)
+    assert analysis.skipped.keys() <= {"negation"}  # which knows only some languages
+    assert {check: own for check, own in analysis.systems["a"].findings.items() if own} == {}
 
 
-def flagged(check, source, output, language):
-    try:
-        return causes(check, source, output, language)
-    except KeyError:  # not available for these languages
-        return []
+@pytest.mark.parametrize(
+    ("source", "expected"), [("Yes. It leaves.", ["Certainly. "]), ("Certainly. It leaves.", [])]
+)
+def test_an_english_word_of_assent_before_another_language(source, expected):
+    assert causes("chatter", source, "Certainly. Sie legt ab.", "en-de") == expected
 
 
 def test_chinese_left_in_english():

@@ -32,6 +32,7 @@ _BREAK = re.compile(
 )
 _END_OF_LINE = re.compile(r"(?<=[.!。！])\s*\n\s*")
 _COLON = re.compile(r"(?::(?!//|\d\d)|：)\**\s*")
+_SHORT_OPENING = re.compile(r"(?s).{0,25}?[-–—,.!?;:…，、。！？]\s*\S")
 _ANNOUNCING = (":", "：", ":**")
 _SIGNS = ("<", "[", "```", ":", "：", "\n", "ranslat", "I ", "I'm", "I’m")
 _ANY_SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
@@ -83,6 +84,8 @@ def _is_suspect(output: str, model: str, language: str | None) -> bool:
     """Rule out most outputs at a small part of the cost. `model` is a reference, or the source."""
     if len(output) > _SURPLUS * len(model) + 10:
         return True
+    if _assent().match(output):
+        return True
     if _ANY_SIGN.search(output):
         for sign in _SIGNS:
             if sign in output and output.count(sign) > model.count(sign):
@@ -102,6 +105,11 @@ def _words() -> dict[str, list[str]]:
 @cache
 def _pattern(name: str, template: str = "{}") -> re.Pattern[str]:
     return re.compile(template.replace("{}", f"(?:{'|'.join(_words()[name])})"), re.IGNORECASE)
+
+
+@cache
+def _assent() -> re.Pattern[str]:
+    return _pattern("assent", r"\s*{}[!.]\s+(?=\S)")
 
 
 @cache
@@ -257,7 +265,18 @@ class _Answer:
                 return body
         first = re.match(r"(.{0,80}?[.!]) +(?=\S)", head)
         is_plain = first and _pattern("opening").match(head) and self._is_new("topic", first[1])
-        return start + first.end() if first and is_plain else start
+        if first and is_plain:
+            return start + first.end()
+        assent = _assent().match(head)
+        return start + assent.end() if assent and self._cannot_open_with_assent else start
+
+    @property
+    def _cannot_open_with_assent(self) -> bool:
+        """In English, "Sure!" may translate any short phrase that the source opens with."""
+        texts = list(filter(None, [self.source, *self.references]))
+        if self.language in (None, "en"):
+            return bool(texts) and not any(map(_SHORT_OPENING.match, texts))
+        return not any(_assent().match(f"{text} x") for text in texts)
 
     def _announces(self, words: str, has_colon: bool, body: int, end: int) -> bool:
         """Whether the `words` before `body` speak of the translation, and are no part of it."""

@@ -97,12 +97,12 @@ def wrong_language(setting: Setting) -> Check:
 
 
 def _fit_better(words: list[str], language: str, rival: str) -> bool:
-    """Whether the dictionary of `language` has most of the words, and more than the rival's."""
+    """Say whether `language` has all the words, or most of them and more than the rival has."""
     is_own = vocabulary(language)
     own = sum(map(is_own, words)) if is_own else 0
     if 2 * own <= len(words):
         return False
-    is_rivals = vocabulary(rival)
+    is_rivals = vocabulary(rival) if own < len(words) else None
     return is_rivals is None or sum(map(is_rivals, words)) < own
 
 
