@@ -138,6 +138,11 @@ BAD = {
     "cut.sgm": (SET, "ends inside a set"),
     "open.sgm": (SET + '<seg id="2">b\n<seg id="3">c</seg>', "line 4: the segment has no </seg>"),
     "twice.sgm": (SET + '<seg id="1">b</seg></refset>', "line 4: .* second segment 1"),
+    "charset.po": (
+        'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-9"',
+        "declares .*UTF-9",
+    ),
+    "charset.xlf": ('<?xml version="1.0" encoding="UTF-9"?>' + units(a="A"), "declares .*UTF-9"),
     "open.po": ('msgid "a"\nmsgstr "b\n', "line 2: the string has no closing quote"),
     "word.po": ('msgid "a"\nmsgstr "b"\n\nmessage "c"\n', "line 4: this is no keyword"),
 }

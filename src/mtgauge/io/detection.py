@@ -63,8 +63,19 @@ class InputFile(NamedTuple):
         from mtgauge.io.decoding import decode
 
         self.stream.seek(0)
-        encoding = self.options.encoding or declared
-        return decode(self.stream.read(), self.name, encoding, western=western)
+        return decode(self.stream.read(), self.name, self.encoding(declared), western=western)
+
+    def encoding(self, declared: str | None) -> str | None:
+        """Give the encoding of the option, or else the `declared` one, which must exist."""
+        if declared and not self.options.encoding:
+            try:
+                "".encode(declared)
+            except (LookupError, ValueError):
+                raise InputError(
+                    f"{self.name} declares the encoding {declared!r}, which is not known. Correct "
+                    "that, or name the real one, as in --encoding utf-8."
+                ) from None
+        return self.options.encoding or declared
 
     def __enter__(self) -> Self:
         return self

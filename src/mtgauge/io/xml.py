@@ -25,7 +25,7 @@ def markup_bytes(file: InputFile) -> bytes:
     """Give XML or SGML as UTF-8. It may name its encoding, or be UTF-16 without a mark."""
     declared = re.match(rb"""<\?xml[^>]*encoding\s*=\s*["']([-\w]+)""", file.start)
     unmarked = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(file.stream.read(2))
-    encoding = file.options.encoding or unmarked or (declared[1].decode() if declared else None)
+    encoding = file.encoding(unmarked or (declared[1].decode() if declared else None))
     file.stream.seek(0)
     with as_utf8(file.stream, file.name, encoding) as utf8:
         return utf8.read()

@@ -42,9 +42,11 @@ class Inputs:
 
     @property
     def whole_documents(self) -> Sequence[str] | None:
-        """Their names, if each segment is a document of WMT25: PAIR_#_DOMAIN_#_NAME."""
+        """The segments' names if each is a whole document of WMT25, and otherwise None."""
         for names in filter(None, [self.corpus.documents, self.ids, *self.labels.values()]):
-            if names[0].count("_#_") == 2 and len(set(names)) == len(names):
+            from mtgauge.io.vocabulary import WMT25_SEPARATOR  # plain text does without it
+
+            if names[0].count(WMT25_SEPARATOR) == 2 and len(set(names)) == len(names):
                 return names
         return None
 

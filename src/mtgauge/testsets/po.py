@@ -46,7 +46,7 @@ class _Plurals(NamedTuple):
 
 def read_po(file: InputFile) -> Contents:
     stated = re.search(rb"charset=(?!CHARSET)([-\w]+)", file.start)
-    charset = stated[1].decode() if stated else None
+    charset = file.encoding(stated[1].decode() if stated else None)
     entries = [
         {key: _unescape(text, file.name, charset) for key, text in entry.items()}
         for entry in _entries(re.sub("\r+\n?", "\n", file.text(declared=charset)), file.name)
