@@ -7,6 +7,7 @@ import pytest
 import mtgauge
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments
 from mtgauge.stats.proportions import weighted_count_interval
+from support import all_commands
 
 HEADER = "#,Source,Target,Error Category,Severity"
 
@@ -237,3 +238,25 @@ def test_three_engines_in_five_locales(cli, write):
     [pair] = cli.json(*arguments, "-l", "de", "--human", "forms")["languages"]
     found = [(own["system"], own["passed"]) for own in pair["acceptance"]]
     assert found == [("Beta", True), ("Alpha", False), ("Gamma", False)]
+
+
+def test_a_vendor_names_a_form_only_if_asked(cli, write):
+    """The vendor may have reviewed all the engines, whose cards must not be added up."""
+    for name, vendor in (("Alpha", "Acme"), ("Beta", "Bolt")):
+        write(f"forms/{name}.csv", form(["Style,Major"], [f"Vendor,{vendor}", "Word count,500"]))
+    result = cli.json("human", "scorecard", "forms")
+    assert [card["system"] for card in result["scorecards"]] == ["Alpha", "Beta"]
+    assert "add --system-name-column Vendor" in result["notes"][0]
+    assert result["winners"][0]["tied_with"] == ["Beta"]
+    named = cards(cli, "forms", "--system-name-column", "Vendor")
+    assert [card["system"] for card in named] == ["Acme", "Bolt"]
+
+
+def test_only_commands_with_scorecards_have_their_options():
+    def having(flag):
+        commands = all_commands().items()
+        return {name for name, own in commands if any(flag in each.opts for each in own.params)}
+
+    assert having("--pass-at") == {"compare", "leaderboard", "human scorecard"}
+    assert not having("--unlisted") & {"human effort", "human raters", "meta spans"}
+    assert not having("--unconfirmed") & {"human scorecard", "human errors", "meta spans"}

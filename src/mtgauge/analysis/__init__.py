@@ -15,7 +15,7 @@ from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import NO_WORDS, classify_all, split_all
 from mtgauge.corpus import Corpus, References, Texts, output_columns, own_ids
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import recorded_warnings, warn
+from mtgauge.feedback import note, recorded_warnings, warn
 from mtgauge.io.frames import is_frame, takes_frames
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import join_names
@@ -114,12 +114,14 @@ def _setting(
         if target == source and not corpus.references:  # the outputs may be mere copies
             target = None
             assumed = assumed[:-1]
-    if assumed:
+    if assumed and corpus.language:  # only the source, on which few checks depend
+        note(f"The error analysis assumes that {assumed[0]}.")
+    elif assumed:
         warn(f"The error analysis assumes that {join_names(assumed)}. Name the languages with -l.")
     if is_frame(glossary):
         glossary = takes_frames(read_glossary)(cast(str, glossary), ReadOptions())
     if isinstance(glossary, Glossary):
-        glossary = glossary.terms(*(corpus.language or (source, target)))
+        glossary = glossary.terms_for(corpus) if corpus.language else glossary.terms(source, target)
     return Setting(corpus.sources is not None, source, target, _terms(glossary))
 
 

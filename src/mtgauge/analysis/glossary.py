@@ -3,16 +3,20 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import warn
 from mtgauge.io.detection import InputFile, extension, open_input
-from mtgauge.io.languages import choose_pair
+from mtgauge.io.languages import choose_pair, matching
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import table_in
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import has_role, language_named
 from mtgauge.phrases import join_names
+from mtgauge.text.identify import identify_column
 
 _TERM = ("term", "terms")
 _SHEETS = ("Glossary", "Terms", "Terminology", "Termbase")
@@ -57,9 +61,29 @@ class Glossary:
     name: str
     entries: Sequence[_Entry]
 
+    @cached_property
+    def _sides(self) -> list[str]:
+        return list(dict.fromkeys(side for entry in self.entries for side in entry if side))
+
+    def terms_for(self, corpus: Corpus) -> list[Term]:
+        """List the terms for a corpus. If needed, its source's language is told from the text."""
+        source, target = corpus.language or (None, None)
+        if source is None and len(self._sides) > 2 and corpus.sources:
+            found = identify_column(corpus.sources)
+            source = found if found and matching(found, self._sides) else None
+        return self.terms(source, target)
+
+    def terms_if_any(self, corpus: Corpus) -> list[Term]:
+        """List them for one locale of several, with a warning if the glossary lacks that locale."""
+        try:
+            return self.terms_for(corpus)
+        except InputError as error:
+            warn(f"No terms are checked. {error}")
+            return []
+
     def terms(self, source: str | None, target: str | None) -> list[Term]:
         """List the terms for a language pair. In a glossary of two languages, one may be None."""
-        sides = list(dict.fromkeys(side for entry in self.entries for side in entry if side))
+        sides = self._sides
         if "source" in sides:
             source, target = "source", "target"
         elif source is None and target is None:

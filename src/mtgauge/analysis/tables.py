@@ -1,6 +1,6 @@
 """An error analysis and its breakdowns, laid out for people and for programs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import permutations
 
 from mtgauge.analysis import Analysis
@@ -34,7 +34,8 @@ _FIGURES = {
     "words": "Words in error",
     "blocks": "Blocks of adjacent errors",
 }
-_CAVEAT = "The checks point to segments worth reading. Some of those will be right."
+CAVEAT = "The checks point to segments worth reading. Some findings may be false alarms."
+SEE_FINDINGS = "--findings lists them all, with their causes."
 
 _MOST_EXAMPLES = 8
 
@@ -43,11 +44,12 @@ def analysis_blocks(analysis: Analysis, *, findings: bool = False) -> list[Block
     blocks: list[Block] = [_NO_CLASSES]
     if analysis.corpus.references:
         blocks = [*class_tables(analysis), _class_method(analysis)]
-    flagged = _findings_table(analysis) if findings else _flagged_segments(analysis)
+    lines = flagged_lines(analysis)
+    flagged = findings_table(analysis) if findings else "\n".join(lines and [*lines, SEE_FINDINGS])
     return [
         *blocks,
         checks_table(analysis),
-        *filter(None, [terminology_table(analysis), flagged, _CAVEAT, skipped_checks(analysis)]),
+        *filter(None, [terminology_table(analysis), flagged, CAVEAT, skipped_checks(analysis)]),
         *_diagnosis_blocks(analysis),
     ]
 
@@ -79,9 +81,9 @@ def _class_method(analysis: Analysis) -> str:
     )
 
 
-def checks_table(analysis: Analysis) -> Table:
-    """A row for each system, and a column for each check that ran."""
-    checks = [check for check in CHECKS if check not in analysis.skipped]
+def checks_table(analysis: Analysis, wanted: Iterable[str] = CHECKS) -> Table:
+    """Count each system's flagged segments, for those of the `wanted` checks that ran."""
+    checks = [check for check in wanted if check not in analysis.skipped]
     rows: list[list[Cell]] = []
     for name, system in analysis.systems.items():
         found = {check: list(system.findings[check]) for check in checks}
@@ -106,7 +108,7 @@ def terminology_table(analysis: Analysis) -> Table | None:
     return Table(columns, rows, "Terminology") if rows else None
 
 
-def _findings_table(analysis: Analysis) -> Table:
+def findings_table(analysis: Analysis) -> Table:
     rows: list[list[Cell]] = [
         [
             name,
@@ -128,7 +130,7 @@ def _findings_table(analysis: Analysis) -> Table:
 
 def flat_findings_table(analysis: Analysis) -> Table:
     """List every finding with its texts, so that the table can be sent to whoever mends them."""
-    table, sources = _findings_table(analysis), analysis.corpus.sources
+    table, sources = findings_table(analysis), analysis.corpus.sources
     texts = [
         [sources[at] if sources else "", system.outputs[at]]
         for system in analysis.systems.values()
@@ -157,27 +159,30 @@ def flat_analysis_table(analysis: Analysis) -> Table:
 
 
 def skipped_checks(analysis: Analysis) -> str:
+    return "\n".join(skipped_lines(analysis))
+
+
+def skipped_lines(analysis: Analysis) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for check, reason in analysis.skipped.items():
         by_reason.setdefault(reason, []).append(check)
-    return "\n".join(
+    return [
         f"Not checked: {join_names(checks)}. {'Each' if checks[1:] else 'It'} {reason}."
         for reason, checks in by_reason.items()
-    )
+    ]
 
 
 def check_meanings() -> Mapping[str, str]:
     return {name: check.__doc__ or "" for name, check in CHECKS.items()}
 
 
-def _flagged_segments(analysis: Analysis) -> str:
-    lines = [
+def flagged_lines(analysis: Analysis) -> list[str]:
+    return [
         f"{name}, {check}: {segments_named(list(found), ids=own_ids(analysis.corpus))}"
         for name, system in analysis.systems.items()
         for check, found in system.findings.items()
         if found
     ]
-    return "\n".join([*lines, "--findings lists them all, with their causes."] if lines else [])
 
 
 def group_table(kind: str, grouping: Grouping, by_system: Mapping[str, Scores]) -> Table:

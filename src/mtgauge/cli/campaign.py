@@ -19,6 +19,7 @@ from mtgauge.cli.human import Judged, judged_options
 from mtgauge.cli.options import seed_option
 from mtgauge.cli.options.campaign import design_options, margin_option
 from mtgauge.cli.options.files import file_options
+from mtgauge.cli.options.human import unconfirmed_option, unlisted_option
 from mtgauge.cli.output import Output, output_option, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import end_progress, say
@@ -140,7 +141,7 @@ def status(file: str, excluded: tuple[str, ...], output: Output) -> None:
 
 
 @command.command(short_help="Replay ratings, to see what a design and a budget would find.")
-@judged_options
+@judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "--budget", required=True, type=click.IntRange(1), metavar="N",
     help="How many outputs a run may have judged.",

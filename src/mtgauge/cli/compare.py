@@ -12,7 +12,7 @@ from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options
 from mtgauge.cli.options.comparing import Comparing, comparing_options
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
-from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.human import Human, human_and_scorecard_options
 from mtgauge.cli.options.measures import (
     Measures,
     measure_options,
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 @file_options
 @measure_options
 @post_edit_option
-@human_options
+@human_and_scorecard_options
 @comparing_options
 @significance_options(TESTS, resamples="5,000")
 @click.option("--by", type=click.Choice(["domain"]), help="Give a ranking for each of these too.")

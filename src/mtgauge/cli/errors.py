@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from mtgauge.analysis import tables as analysis_tables
+from mtgauge.analysis.by_language import AnalysesByLanguage
 from mtgauge.analysis.tables import all_breakdowns
 from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
@@ -12,14 +13,18 @@ from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
 from mtgauge.cli.options.measures import Measures, measure_options
 from mtgauge.cli.output import Output, fail_gate, output_options
-from mtgauge.exceptions import InputError
+from mtgauge.exceptions import InputError, LanguageError
+from mtgauge.feedback import note, recording, warn_of_parts
+from mtgauge.io.multilingual import parsing_once
 from mtgauge.metric import runs_model
 from mtgauge.registry import get_metric
 from mtgauge.render.tables import Number, Table
 from mtgauge.scores import Scores
 from mtgauge.scoring.external_scores import all_scores
 from mtgauge.study import Study
+from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
+from mtgauge.testsets.pairs import Pairs
 
 
 @click.command(
@@ -27,7 +32,7 @@ from mtgauge.testsets.files import Files
 )
 @file_options
 @analysis_options
-@click.option("--findings", is_flag=True, help="List all that the checks found, with the causes.")
+@click.option("--findings", is_flag=True, help="List every finding of the checks, with its cause.")
 @click.option(
     "--breakdowns",
     is_flag=True,
@@ -50,13 +55,30 @@ def command(
 ) -> None:
     """Classify each SYSTEM's word errors against the reference, and check it against the source.
 
+    A SYSTEM is a file of translations, NAME=FILE, or a folder of such files. If the files are of
+    several locales, each locale is checked by itself. The checks need no reference.
+
     \b
     Examples:
       mtgauge errors systems/ -r reference.txt -s source.txt -l de-en
-      mtgauge errors output.txt -s source.txt --glossary terms.csv --findings
+      mtgauge errors engines/ --glossary terms.csv --findings
+      mtgauge errors res/ -s res/values/strings.xml --fail-on placeholders
       mtgauge errors answers.txt -s source.txt --fail-on refusal --fail-on leaked_tokens
     """
-    study = measures.read(files)
+    try:
+        study = measures.read(files)
+    except LanguageError:
+        if files.language or breakdowns or exports.plot:
+            raise
+        if not (analyses := _analyse_each_language(files, analysis, measures)).languages:
+            raise
+        failures = analyses.failures(gates)
+        output.emit(
+            data=analyses.to_dict,
+            blocks=lambda: analyses.blocks(findings=findings),
+            flat=lambda: analyses.sheets() if output.format == "xlsx" else analyses.flat(findings),
+        )
+        return fail_gate(failures)
     result = analysis.run(study, files, measures.normalize)
     failures = result.failures(gates)
     tables: list[Table] = []
@@ -76,7 +98,24 @@ def command(
         blocks=lambda: [*analysis_tables.analysis_blocks(result, findings=findings), *tables],
         flat=lambda: [flat(result), *tables],
     )
-    fail_gate(failures)
+    return fail_gate(failures)
+
+
+def _analyse_each_language(
+    files: Files, analysis: AnalysisOptions, measures: Measures
+) -> AnalysesByLanguage:
+    results, said = {}, {}
+    with parsing_once():
+        pairs = Pairs(StudyFiles(**vars(files)))
+        for code, name in pairs.wanted().items() if pairs.found else ():
+            with recording(pass_on=False) as said[name]:
+                study = pairs.files_of(code).load_all()
+                if study.systems:
+                    result = analysis.run(study, files, measures.normalize, is_one_of_several=True)
+                    results[name] = result
+    warn_of_parts({name: own.notes for name, own in said.items()}, note)
+    warn_of_parts({name: own.messages for name, own in said.items()})
+    return AnalysesByLanguage(results)
 
 
 def _has_quick_scores(study: Study, measures: Measures) -> bool:

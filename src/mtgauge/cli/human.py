@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from mtgauge import human
 from mtgauge.cli.help import GroupedCommands
-from mtgauge.cli.options import family, seed_option
+from mtgauge.cli.options import Decorator, family, seed_option, together
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import (
     documents_option,
@@ -16,7 +16,15 @@ from mtgauge.cli.options.files import (
     layout_options,
     score_options,
 )
-from mtgauge.cli.options.human import Ratings, Scoring, ratings_options, scoring_options
+from mtgauge.cli.options.human import (
+    Ratings,
+    Scoring,
+    ratings_options,
+    scorecard_options,
+    scoring_options,
+    unconfirmed_option,
+    unlisted_option,
+)
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
@@ -92,9 +100,7 @@ class Judged(Files):
         return judgments
 
 
-judged_options = family(
-    "judged",
-    Judged,
+_JUDGED = together(
     click.argument("judgments", nargs=-1, required=True, metavar="FILE..."),
     click.option(
         "--system", "systems", multiple=True, metavar="[NAME=]FILE",
@@ -105,8 +111,12 @@ judged_options = family(
         help="A post-edit; each FILE is then a system's output. Repeatable.",
     ),
     *(documents_option, language_option, layout_options, label_options, score_options),
-    ratings_options,
 )  # fmt: skip
+
+
+def judged_options(*extra: Decorator) -> Decorator:
+    """Add the files of judgments and their options. `extra` are as for `ratings_options`."""
+    return family("judged", Judged, _JUDGED, ratings_options(*extra))
 
 
 @click.group(
@@ -125,7 +135,7 @@ def command() -> None:
 
 
 @command.command(short_help="Rank the systems, and say which differences are real.")
-@judged_options
+@judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "--procedure", type=click.Choice(PROCEDURES), default="default", metavar="NAME",
     help="The rules of a published table: wmt21-da, appraise, wmt24-esa or trueskill. For rankings "
@@ -173,7 +183,7 @@ def rank(
 
 
 @command.command(short_help="Count the marked errors, by word, span, category and cause.")
-@judged_options
+@judged_options(unlisted_option)
 @output_options
 def errors(judged: Judged, output: Output) -> None:
     """Count the errors that raters marked.
@@ -191,9 +201,11 @@ def errors(judged: Judged, output: Output) -> None:
     output.emit(data=result.to_dict, blocks=lambda: tables.error_blocks(result))
 
 
-@command.command(short_help="A score out of 100 and a pass or fail, from marked errors.")
-@judged_options
-@click.option("-s", "--source", metavar="FILE", help="The source, whose words are counted.")
+@command.command(short_help="Give an MQM score and a pass or fail, from marked errors.")
+@judged_options(unlisted_option, scorecard_options)
+@click.option(
+    "-s", "--source", metavar="FILE", help="Count the reviewed words in this source text."
+)
 @click.option(
     "--category-weight", "category_weights", multiple=True, metavar="CATEGORY=N",
     callback=lambda _, __, texts: parse_weights(texts, "--category-weight"),
@@ -207,8 +219,11 @@ def errors(judged: Judged, output: Output) -> None:
 @click.option("--fail-unless-passed", is_flag=True, help="Exit with 1 if any card fails.")
 @output_options
 def scorecard(judged: Judged, output: Output, fail_unless_passed: bool, **model: Any) -> None:
-    """Score each system in each locale by the MQM scoring model: penalty points over the words
-    reviewed. A form that names no system is named after its file.
+    """Give each system in each locale an MQM score out of 100, and a pass or a fail.
+
+    Each FILE is a review form, any other file of marked errors, or a folder of them. The score is
+    100 less the penalty points for each 100 words reviewed. A form that names no system is named
+    after its file.
 
     \b
     Examples:
@@ -227,7 +242,7 @@ def scorecard(judged: Judged, output: Output, fail_unless_passed: bool, **model:
 
 
 @command.command(short_help="HTER, time and kinds of edit, from post-edits.")
-@judged_options
+@judged_options(unconfirmed_option)
 @click.option("--segments", is_flag=True, help="Give a row for each segment too.")
 @output_options
 def effort(judged: Judged, output: Output, segments: bool) -> None:
@@ -250,7 +265,7 @@ def effort(judged: Judged, output: Output, segments: bool) -> None:
 
 
 @command.command(short_help="Agreement between raters, and within a rater.")
-@judged_options
+@judged_options(unlisted_option, unconfirmed_option)
 @click.option("--by", type=click.Choice(["rater"]), help="Show each rater's agreement too.")
 @seed_option
 @output_options
@@ -270,7 +285,7 @@ def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None
 
 
 @command.command(short_help="Test the raters on control items, and flag careless ones.")
-@judged_options
+@judged_options(unconfirmed_option)
 @output_options
 def raters(judged: Judged, output: Output) -> None:
     """Check the raters: control items, and constant, rushed or outlying answers.
@@ -284,7 +299,7 @@ def raters(judged: Judged, output: Output) -> None:
 
 
 @command.command(short_help="Write judgments in our format, as a table or as MQM TSV.")
-@judged_options
+@judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "-o", "--output", required=True, type=NEW_FILE, metavar="FILE",
     help="Ending in .jsonl (our format), .csv, .xlsx or .tsv (MQM).",

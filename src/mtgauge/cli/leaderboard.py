@@ -1,13 +1,13 @@
 import click
 
-from mtgauge.analysis.glossary import read_glossary
+from mtgauge.analysis import Analysis
 from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options import together
 from mtgauge.cli.options.analysis import AnalysisOptions, analysis_options, fail_on_option
 from mtgauge.cli.options.comparing import Comparing, comparing_options
 from mtgauge.cli.options.exports import Exports, export_options
 from mtgauge.cli.options.files import file_options
-from mtgauge.cli.options.human import Human, human_options
+from mtgauge.cli.options.human import Human, human_and_scorecard_options
 from mtgauge.cli.options.measures import Measures, measure_options, post_edit_option
 from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
@@ -65,6 +65,11 @@ def run(
         if comparing.fail_if_worse and result.method.baseline:
             check_gate_can_close(result.comparisons, result.method, study.segments)
 
+    def analyse(study: Study) -> Analysis | None:
+        if not study.systems:
+            return None
+        return analysis.run(study, files, measures.normalize, is_one_of_several=True)
+
     own = StudyFiles(**vars(files), scores=measures.scores, post_edits=post_edits, **human.reading)
     if measures.dry_run:
         measures.end_dry_run(each_study(own, listed, measures.metrics))
@@ -77,11 +82,9 @@ def run(
         all_segments=exports.all_segments,
         hooks=Hooks(
             human.scores_of,
-            lambda study: analysis.run(study, files, measures.normalize) if study.systems else None,
+            analyse,
             check_gate,
-            Requirements(
-                read_glossary(analysis.glossary, files.layout) if analysis.glossary else None, gates
-            ),
+            Requirements(analysis.read_glossary(files), gates),
         ),
         significance=significance,
         **comparing.keywords,
@@ -117,7 +120,7 @@ command = click.command(
         file_options,
         measure_options,
         post_edit_option,
-        human_options,
+        human_and_scorecard_options,
         comparing_options,
         significance_options(TESTS, resamples="5,000"),
         report_option("a heat map and each pair's report"),

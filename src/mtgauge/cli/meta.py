@@ -170,7 +170,7 @@ def estimate(files: Files, measures: Measures, human: Human, output: Output) -> 
 @language_option
 @layout_options
 @label_options
-@ratings_options
+@ratings_options()
 @output_options
 def spans(
     marks: tuple[str, ...],

@@ -60,9 +60,11 @@ def with_clean_rows(judgments: Judgments, test_set: Iterable[Segment] = ()) -> J
                 )
             added.append(clean)
     if not is_stated:
+        which = f"all {format_count(len(segments), 'segment')}"
         warn(
-            f"Only errors are listed for {names}, so all {format_count(len(segments), 'segment')} "
-            "are taken as reviewed, and the unlisted ones as clean. If they were not reviewed, add "
+            f"Only errors are listed for {names}, so "
+            f"{which if test_set else 'the segments that are listed for any system'} are taken as "
+            "reviewed for each, and as clean where it has no row. If they were not reviewed, add "
             "--unlisted skipped."
         )
     reviews = [review._replace(unlisted="skipped") for review in judgments.reviews]

@@ -22,7 +22,7 @@ def scorecard_blocks(result: Scorecards) -> list[Block]:
 
 
 def flat_scorecard_blocks(result: Scorecards, *, is_workbook: bool) -> list[Block]:
-    """One value a cell. A workbook also has the winners, and the errors by category."""
+    """Lay the cards out with one value a cell. A workbook also gets winners and categories."""
     cards = cards_table(result, is_flat=True)
     tables = [*_winners(result), cards, _categories(result)] if is_workbook else [cards]
     return [*tables, _key(result), _verdict(result)]
@@ -74,16 +74,17 @@ def _categories(result: Scorecards) -> Block:
 
 
 def _winners(result: Scorecards) -> list[Table]:
-    """For several systems in several languages. Otherwise the cards say it all."""
+    """Give each language's winner, if there are several languages and several systems."""
     if not 1 < len(result.winners) < len(result.scorecards):
         return []
     rows: list[dict[str, Cell]] = []
     for best in result.winners:
         cards = [card for card in result.scorecards if card.language == best.language]
+        tied = [best.system, *best.tied_with]
         rows.append(
             {
                 "language": best.language or "",
-                "winner": best.system,
+                "winner": f"{join_names(tied)} (tie)" if best.tied_with else best.system,
                 "clear": "yes" if best.is_clear else "no",
                 "score": number(cards[0].score),
                 "result": result_text(best.passed),
@@ -96,8 +97,8 @@ def _winners(result: Scorecards) -> list[Table]:
 def _key(result: Scorecards) -> str:
     return (
         f"The score is 100 less the penalty points in 100 words. Errors weigh: {result.weights}. "
-        "A result is not settled while its interval holds the pass mark: review more words. A "
-        "winner is clear if its interval lies above the others'."
+        "A result is not settled if the pass mark lies within its interval; review more words to "
+        "settle it. A winner is clear if its interval lies above the others'."
     )
 
 
@@ -110,7 +111,7 @@ def _verdict(result: Scorecards) -> str:
     text = f"{len(cards) - len(failures)} of {format_count(len(cards), 'card')} passed."
     if len(result.winners) == 1:
         [best] = result.winners
-        tied = [c.system for c in cards if (c.score, c.passed) == (cards[0].score, best.passed)]
+        tied = [best.system, *best.tied_with]
         doubt = "" if best.is_clear else ", but not clearly"
         text += f" {join_names(tied)} tie." if tied[1:] else f" {best.system} is the best{doubt}."
     elif lacking := [best.language for best in result.winners if not best.passed]:

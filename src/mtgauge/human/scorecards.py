@@ -32,8 +32,9 @@ class ErrorType:
 
 @dataclass(frozen=True)
 class Scorecard:
-    """One system in one language. `score` is 100 less the `penalty` points in 100 `words`.
+    """The MQM score of one system in one language, and whether it passed.
 
+    `score` is 100 less the `penalty` points for each 100 of the `words`.
     `interval` is the 95% interval of the score of all text of which the words are a sample. The
     result `is_settled` if the pass mark lies outside it, or a `critical` error decides.
     """
@@ -54,22 +55,31 @@ class Scorecard:
 
     @property
     def name(self) -> str:
+        """The system and its language, as in "Alpha in de"."""
         return f"{self.system} in {self.language}" if self.language else self.system
 
 
 @dataclass(frozen=True)
 class Winner:
-    """A language's best card. It `is_clear` if its interval lies above all the others'."""
+    """The system with the best card in a language.
+
+    The win `is_clear` if the card's interval lies above all the others'. `tied_with` names the
+    systems that have the same score and the same result.
+    """
 
     language: str | None
     system: str
     passed: bool
     is_clear: bool
+    tied_with: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Scorecards(Result):
-    """In each language, the cards that pass come first, and then those with the higher score."""
+    """The scorecard of each system in each language, and the `weights` of the errors in words.
+
+    In each language, the cards that pass come first, and then those with the higher score.
+    """
 
     scorecards: Sequence[Scorecard]
     weights: str
@@ -77,6 +87,7 @@ class Scorecards(Result):
 
     @property
     def winners(self) -> list[Winner]:
+        """The best system of each language."""
         by_language = defaultdict(list)
         for card in self.scorecards:
             by_language[card.language].append(card)
@@ -84,16 +95,18 @@ class Scorecards(Result):
             Winner(
                 language, best.system, best.passed,
                 all(best.interval[0] > other.interval[1] for other in others),
+                [o.system for o in others if (o.score, o.passed) == (best.score, best.passed)],
             )
             for language, (best, *others) in by_language.items()
         ]  # fmt: skip
 
     @property
     def failures(self) -> list[str]:
+        """A sentence for each card that failed, with the reason."""
         return [f"{card.name}: {card.reason}." for card in self.scorecards if not card.passed]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge human scorecard --format json` prints."""
+        """Give the result as `mtgauge human scorecard --format json` prints it."""
         return {**asdict(self), "winners": list(map(asdict, self.winners))}
 
     def _blocks(self) -> Sequence[Block]:
@@ -130,7 +143,10 @@ def scorecard(
     calibrate: float | None = None,
     criterion: str | None = None,
 ) -> Scorecards:
-    """Give each system a card from its marked errors: in one language, or in each of several.
+    """Give each system an MQM score out of 100 and a pass or a fail, from its marked errors.
+
+    `judgments` are those of one language, or a list with those of each language. `criterion` picks
+    one where errors were marked under several.
 
     `words` and `pass_at` replace what a review form states. `weights` set what errors cost, and
     `category_weights` multiply that. A critical error fails, unless `allow_critical`. `calibrate`

@@ -199,8 +199,10 @@ def files_in(path: str, excluded: Sequence[str] = ()) -> list[str]:
     others = {Path(other).resolve() for other in excluded}
     files = [str(f) for f in entries_in(path) if not (f.is_dir() or f.resolve() in others)]
     if not files:
+        hint = " If its folders hold an app's translations, name their source file with -s."
         raise InputError(
             f"The folder {path} holds no files to score. Put one there for each system."
+            + hint * any(map(Path.is_dir, entries_in(path)))
         )
     return files
 

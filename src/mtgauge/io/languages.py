@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from mtgauge.exceptions import LanguageError
+from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.io.table import TextTable, holds_numbers
 from mtgauge.io.vocabulary import language_named, titles_of, word_list
 from mtgauge.phrases import join_names
@@ -212,10 +212,18 @@ def choose_pairs(found: dict[str, str], language: str | None, name: str) -> list
         raise LanguageError(
             f"In {name} there are several language pairs: "
             f"{join_names((found[pair] for pair in wanted), most=40)}. Choose one, as in "
-            f"-l {wanted[0]}, {OR_ALL}.",
+            f"-l {_example(found, wanted[0])}, {OR_ALL}.",
             found,
         )
     return wanted
+
+
+def _example(found: dict[str, str], code: str) -> str:
+    """Give a value of -l for a pair: as the input spells it, if -l would understand that."""
+    try:
+        return found[code] if wanted_pairs(found, found[code]) == [code] else code
+    except InputError:
+        return code
 
 
 def choose_one(found: dict[str, str], language: str | None, name: str) -> str:

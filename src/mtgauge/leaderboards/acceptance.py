@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mtgauge.analysis import Analysis, errors
 from mtgauge.analysis.checks import CHECKS, InlineTags
-from mtgauge.analysis.glossary import Glossary, Term
+from mtgauge.analysis.glossary import Glossary
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
@@ -62,13 +62,10 @@ class Requirements:
 
     def _analyse(self, study: Study) -> Analysis:
         """Run the checks without the references, whose classes of error would take most time."""
-        corpus, terms = study.corpus, list[Term]()
+        corpus = study.corpus
         if corpus.sources is None and not self.checks:
             warn("There is no source, so terms, tags and placeholders are not checked. Add -s.")
-        try:
-            terms = self.glossary.terms(*corpus.language or (None, None)) if self.glossary else []
-        except InputError as error:
-            warn(f"No terms are checked. {error}")
+        terms = self.glossary.terms_if_any(corpus) if self.glossary else []
         language = ":".join(filter(None, corpus.language or ())) or None
         with recorded_warnings(pass_on=False) as warnings:
             analysis = errors(

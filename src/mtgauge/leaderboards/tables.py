@@ -165,7 +165,8 @@ def overall_table(board: Leaderboard) -> Table:
         for own in board.overall
     ]
     counts = ["pairs", "wins", "clear wins", "top groups", "mean rank"]
-    return Table(["system", *counts, *(f"mean {labels[m]}" for m in means)], rows, "Over all pairs")
+    columns = ["system", *counts, *(f"mean {labels[m]}" for m in means)]
+    return Table(columns, rows, "Over all pairs", sheet="Over all pairs")
 
 
 def acceptance_tables(board: Leaderboard) -> list[Table]:
@@ -214,7 +215,8 @@ def flat_tables(board: Leaderboard) -> list[Table]:
         for autorank in [number(pair.autorank.get(str(row[1])))]
     ]
     figures = ["score", "low", "high", "best_rank", "worst_rank", "cluster", "top", "autorank"]
-    return [Table(["language", "metric", "system", *figures, "signature"], rows, "Scores")]
+    columns = ["language", "metric", "system", *figures, "signature"]
+    return [Table(columns, rows, "Scores", sheet="Scores")]
 
 
 def describe_tests(board: Leaderboard) -> str:

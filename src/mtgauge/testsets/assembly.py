@@ -257,7 +257,7 @@ def _filled(column: Column) -> Sequence[str]:
 
 
 def _language(files: Sequence[Contents], asked: str | None) -> str | None:
-    """The pair that is asked for, or else the one that the files state. They must agree."""
+    """Give the pair that is asked for, completed by what the files state. They must agree."""
     asked = None if asked == ALL_LANGUAGES else asked
     stated = {file.name: pair for file in files if (pair := file.language)}
     targets = {name: LanguagePair(None, pair.target) for name, pair in stated.items()}
@@ -268,11 +268,12 @@ def _language(files: Sequence[Contents], asked: str | None) -> str | None:
             f"The target languages differ: {claims}. Choose one with -l, {OR_ALL}. If a file "
             "names its language wrongly, correct that."
         )
-    if not stated:
-        return asked
-    name, pair = next(iter(targets.items()))
-    if asked and not are_alike(pair, parse_language(asked)):
-        claims = f"{parse_language(asked).target} in -l and {pair.target} in {name}"
+    name, pair = next(iter(targets.items()), ("", None))
+    wanted = parse_language(asked) if asked else pair
+    if wanted is None:
+        return None
+    if pair and not are_alike(pair, wanted):
+        claims = f"{wanted.target} in -l and {pair.target} in {name}"
         warn(f"The target languages differ: {claims}. The first applies.")
-    source = next(filter(None, (language_code(file.source_language) for file in files)), None)
-    return asked or ":".join(filter(None, [source, pair.target]))
+    sources = [wanted.source, *(language_code(file.source_language) for file in files)]
+    return ":".join(filter(None, [next(filter(None, sources), None), wanted.target]))

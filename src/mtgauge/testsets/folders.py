@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mtgauge.io.detection import extension
 from mtgauge.io.files import entries_in, is_folder, split_name
 from mtgauge.io.languages import Labelled, is_same_locale, label_in, pair_code, sides
 from mtgauge.io.vocabulary import language_named
@@ -22,6 +23,7 @@ _ROLES = {
     "documents": r"documents|docs",
     "": r"readme|licen[cs]e|metadata|(.*[-_])?scores",
 }
+_STRING_FILES = ".xml .strings .stringsdict .properties .json .arb .yaml .yml"
 _WMT_TEST_SET = re.compile(r"^[a-z]*test[-_]?\d+[-.]")
 
 
@@ -77,6 +79,32 @@ def _role_of(path: Path) -> str | None:
             if re.fullmatch(pattern, rest, re.IGNORECASE):
                 return role
     return None
+
+
+def translations_of(source: str | None, files: Sequence[File]) -> list[File]:
+    """Find the files of software strings that are named like the source, but for a language.
+
+    Such are values-de/strings.xml for values/strings.xml, and de.json for en.json.
+    """
+    if source is None or extension(source) not in _STRING_FILES.split():
+        return []
+
+    def name_of(path: str) -> tuple[str, str]:
+        return _without_language(Path(path).stem), extension(path)
+
+    own = language_of_strings(source)
+    return [
+        file
+        for file in files
+        if name_of(file.path) == name_of(source)
+        and language_of_strings(file.path) not in (None, own)
+    ]
+
+
+def language_of_strings(path: str) -> str | None:
+    """Give the code of the language in a file's name, or else in that of its folder."""
+    label = label_in(Path(path).stem) or label_in(Path(path).parent.name)
+    return label.code if label else None
 
 
 def label_by_paths(files: Sequence[File]) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from mtgauge.exceptions import InputError, LanguageError
@@ -21,7 +22,14 @@ from mtgauge.io.languages import (
 from mtgauge.io.multilingual import MixedRowsError
 from mtgauge.phrases import join_names
 from mtgauge.testsets.files import Files
-from mtgauge.testsets.folders import File, label_by_paths, list_files, name_systems
+from mtgauge.testsets.folders import (
+    File,
+    label_by_paths,
+    language_of_strings,
+    list_files,
+    name_systems,
+    translations_of,
+)
 from mtgauge.testsets.metrics_eval import pairs_of_eval_set
 from mtgauge.testsets.reading import is_name_of_test_set
 from mtgauge.text.language import ALL_LANGUAGES, LanguagePair
@@ -76,6 +84,8 @@ class Pairs(Generic[F]):
                     "to a file."
                 )
             self._survey(file)
+        is_app = bool(translations_of(files.source, self._by_role.get("systems", ())))
+        self._source_language = language_of_strings(str(files.source)) if is_app else None
         self._names = {role: name_systems(self._by_role.get(role, ())) for role in _NAMED}
         compared = [file for file in every if file.role in _COMPARED]
         if files.test_set and is_name_of_test_set(files.test_set) and self._by_role.get("systems"):
@@ -128,11 +138,12 @@ class Pairs(Generic[F]):
         return replace(self.files, **arguments, language=self._with_source(code))
 
     def _with_source(self, code: str) -> str:
-        """Add the source that a reference states, as a file of many languages needs it."""
+        """Add the source's language, which a glossary or a file of many languages needs."""
         source, target = sides(code)
         stated = (own for file in self._by_role.get("references", ()) for own in file.pairs)
         sources = {sides(own).source for own in stated if are_alike(sides(own), sides(code))}
-        return code if source or len(sources) != 1 else pair_code(sources.pop(), target)
+        known = (sources.pop() if len(sources) == 1 else None) or self._source_language
+        return code if source else pair_code(known, target)
 
     def _survey(self, file: File) -> None:
         """Put the languages that a file states in place of its path's, but keep that spelling."""
@@ -219,9 +230,26 @@ def _files_by_role(files: Files) -> dict[str, list[File]]:
                 is_stray or (file.is_found and is_text and os.path.realpath(file.path) in taken)
             ):
                 by_role.setdefault(file.role, []).append(file)
+    if translations := translations_of(files.source, by_role.get("systems", ())):
+        by_role["systems"] = _only_translations(by_role["systems"], translations)
+        for file in translations if by_role.keys() == {"systems", "source"} else ():
+            if Path(file.path).parent == Path(str(files.source)).parent:  # as 0.1 named them
+                file.given = file.given or Path(file.path).stem
     for own in by_role.values():
         label_by_paths(own)
     return by_role
+
+
+def _only_translations(files: Sequence[File], translations: Sequence[File]) -> list[File]:
+    """Leave out what else an app's folder holds: layouts, pictures and other files of strings."""
+    others = {file for file in files if file.is_found}.difference(translations)
+    ending = Path(translations[0].path).suffix
+    paths = sorted(
+        f.path for f in others if f.path.endswith(ending) and language_of_strings(f.path)
+    )
+    if paths:
+        note(f"Left out, as they are not named like the source: {join_names(paths, most=3)}.")
+    return [file for file in files if file not in others]
 
 
 def paths_name_languages(files: Files) -> bool:
@@ -231,6 +259,9 @@ def paths_name_languages(files: Files) -> bool:
     if by_role.get("test_set") == [] or is_folder(files.source or ""):
         # Only languages explain a folder in that place.
         return any(codes.values())
+    systems = by_role.get("systems", [])
+    if systems and translations_of(files.source, systems) == systems:
+        return True
     references = list(map(sides, set(codes.get("references", ()))))
     for role in ("systems", "scores", "judgments"):
         every = codes.get(role, [])

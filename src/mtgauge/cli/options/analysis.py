@@ -1,7 +1,7 @@
 """The options of error analysis, for `errors` and for the report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,12 +10,13 @@ from mtgauge.cli.options import family
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import name_files
 from mtgauge.io.lines import read_lines
-from mtgauge.phrases import suggestion
+from mtgauge.phrases import join_names, suggestion
 from mtgauge.testsets.files import Files
 from mtgauge.testsets.inputs import Inputs
 
 if TYPE_CHECKING:
     from mtgauge.analysis import Analysis
+    from mtgauge.analysis.glossary import Glossary
 
 
 @dataclass(frozen=True)
@@ -24,31 +25,48 @@ class AnalysisOptions:
     reference_lemmas: tuple[str, ...]
     system_lemmas: tuple[str, ...]
     glossary: str | None
+    _glossaries: "list[Glossary]" = field(default_factory=list)
 
-    def run(self, inputs: Inputs, files: Files, normalize: str | None) -> "Analysis":
+    def read_glossary(self, files: Files) -> "Glossary | None":
+        """Read the glossary, once for all language pairs."""
+        from mtgauge.analysis.glossary import read_glossary
+
+        if self.glossary and not self._glossaries:
+            self._glossaries.append(read_glossary(self.glossary, files.layout))
+        return next(iter(self._glossaries), None)
+
+    def run(
+        self,
+        inputs: Inputs,
+        files: Files,
+        normalize: str | None,
+        *,
+        is_one_of_several: bool = False,
+    ) -> "Analysis":
+        """Analyse one language pair. One of several need not be in the glossary."""
         from mtgauge.analysis import errors
         from mtgauge.analysis.checks import InlineTags
-        from mtgauge.analysis.glossary import read_glossary
 
         def lemmas(path: str) -> list[str]:
             lines = list(read_lines(path, files.encoding))
             return lines if any(lines[inputs.segments :]) else lines[: inputs.segments]
 
-        terms = read_glossary(self.glossary, files.layout) if self.glossary else ()
+        glossary = self.read_glossary(files)
+        terms = glossary.terms_if_any(inputs.corpus) if glossary and is_one_of_several else glossary
         return errors(
             inputs.systems,
             inputs.corpus,
             tokenize=self.tokenize,
             reference_lemmas=[lemmas(path) for path in self.reference_lemmas],
             system_lemmas={name: lemmas(path) for name, path in self._lemma_files(inputs).items()},
-            glossary=terms,
+            glossary=terms or (),
             inline_tags=InlineTags(inputs.source_tags, inputs.system_tags),
             hints=inputs.hints,
             normalize=normalize,
         )
 
     def _lemma_files(self, inputs: Inputs) -> dict[str, str]:
-        """By system: under the files' own names if those are systems, else in the same order."""
+        """Give each system's file of lemmas: by the files' names, or else by their order."""
         files = name_files(self.system_lemmas)
         if files.keys() <= inputs.systems.keys():
             return files
@@ -68,19 +86,21 @@ analysis_options = family(
     AnalysisOptions,
     click.option(
         "--tokenize", default="auto", metavar="NAME",
-        help="The tokeniser for classes of error, such as 13a, zh or none. [default: auto]",
+        help="Split words for the classes of error with this tokeniser, such as 13a, zh or none. "
+        "[default: auto]",
     ),
     click.option(
         "--reference-lemmas", multiple=True, metavar="FILE",
-        help="A lemma for each word of a reference. Repeat in the order of -r.",
+        help="Read a lemma for each word of a reference from this file. Repeat in the order of -r.",
     ),
     click.option(
         "--system-lemmas", multiple=True, metavar="[SYSTEM=]FILE",
-        help="A lemma for each word of a system's output. Repeat for each system.",
+        help="Read a lemma for each word of an output from this file. Repeat for each system.",
     ),
     click.option(
         "--glossary", metavar="FILE",
-        help="Terms to check: TBX, OmegaT's, or a table with columns such as en and de.",
+        help="Check the terms of this glossary: a TBX file, a table with a column for each "
+        "language, or OmegaT's lines.",
     ),
 )  # fmt: skip
 
@@ -90,5 +110,6 @@ def fail_on_option(command: Callable[..., Any]) -> Callable[..., Any]:
 
     return click.option(
         "--fail-on", "gates", multiple=True, type=click.Choice(list(CHECKS)), metavar="CHECK",
-        help="Exit with 1 if this check, such as placeholders, flags a segment; repeatable.",
+        help="Exit with 1 if this check flags a segment. Repeat for several. The checks are "
+        f"{join_names(CHECKS, most=len(CHECKS))}.",
     )(command)  # fmt: skip

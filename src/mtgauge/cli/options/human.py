@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mtgauge.cli.options import family
+from mtgauge.cli.options import Decorator, family, together
 from mtgauge.feedback import warn
 from mtgauge.scores import ScoresByMetric
 from mtgauge.study.files import parse_scale, parse_weights
@@ -24,10 +24,10 @@ class Ratings:
     error_weights: dict[str, float]
     criterion: str | None
     exclude_rater: tuple[str, ...]
-    unlisted: str | None
-    unconfirmed: bool
-    words: int | None
-    pass_at: float | None
+    unlisted: str | None = None
+    unconfirmed: bool = False
+    words: int | None = None
+    pass_at: float | None = None
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -78,9 +78,7 @@ class Human:
         return scores
 
 
-ratings_options = family(
-    "ratings",
-    Ratings,
+_READING = together(
     click.option(
         "--items", metavar="FILE",
         help="For Appraise: a table of batch, item, document, system and segment.",
@@ -100,20 +98,31 @@ ratings_options = family(
         "--exclude-rater", multiple=True, metavar="NAME",
         help="Leave out a rater's judgments; repeatable.",
     ),
-    click.option(
-        "--unlisted", type=click.Choice(["clean", "skipped"]),
-        help="What the segments are that a list of errors has no row for.",
-    ),
-    click.option("--unconfirmed", is_flag=True, help="Count XLIFF's unconfirmed post-edits too."),
+)  # fmt: skip
+unlisted_option = click.option(
+    "--unlisted", type=click.Choice(["clean", "skipped"]),
+    help="Say whether the segments that a list of errors has no row for were clean, or not read.",
+)  # fmt: skip
+unconfirmed_option = click.option(
+    "--unconfirmed", is_flag=True, help="Also count the post-edits that XLIFF marks as unconfirmed."
+)
+scorecard_options = together(
     click.option(
         "--words", type=click.IntRange(min=1), metavar="N",
-        help="For scorecards: the words reviewed of each system. [default: the form's, or counted]",
+        help="The number of words that were reviewed for each scorecard. [default: the form's "
+        "count, or else they are counted]",
     ),
     click.option(
         "--pass-at", type=click.FloatRange(0, 100), metavar="SCORE",
-        help="For scorecards: the lowest score that passes. [default: the form's, or 99]",
+        help="The lowest score with which a scorecard passes. [default: the form's, or else 99]",
     ),
 )  # fmt: skip
+
+
+def ratings_options(*extra: Decorator) -> Decorator:
+    """Add the options for reading judgments, and the `extra` ones that the command has use for."""
+    return family("ratings", Ratings, _READING, *extra)
+
 
 scoring_options = family(
     "scoring",
@@ -133,13 +142,15 @@ scoring_options = family(
     ),
 )  # fmt: skip
 
-human_options = family(
-    "human",
-    Human,
-    click.option(
+
+def _human_options(*extra: Decorator) -> Decorator:
+    judgments = click.option(
         "--human", "judgments", multiple=True, metavar="FILE",
         help="Human judgments, in any format that `mtgauge human` reads; repeatable.",
-    ),
-    ratings_options,
-    scoring_options,
-)  # fmt: skip
+    )  # fmt: skip
+    ratings = ratings_options(unlisted_option, unconfirmed_option, *extra)
+    return family("human", Human, judgments, ratings, scoring_options)
+
+
+human_options = _human_options()
+human_and_scorecard_options = _human_options(scorecard_options)

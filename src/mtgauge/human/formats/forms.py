@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mtgauge.exceptions import InputError
+from mtgauge.feedback import note
 from mtgauge.io.languages import LANGUAGE_ROLES, label_in, sides
 from mtgauge.io.table import TextTable, parse_number
 from mtgauge.io.vocabulary import has_role, plain_title
@@ -16,7 +17,7 @@ _FACTS = ("word-count", "pass-mark", "system-name", "rater", *LANGUAGE_ROLES)
 _WORDS = re.compile(r"(?i)(\d{1,3}(?:[,.'’\s]\d{3}){1,2}|\d{1,9})(?:[.,]0)?(?:\s*words?)?")
 
 
-def facts_of(table: TextTable) -> dict[str, str]:
+def facts_of(table: TextTable, roles: Sequence[str] = _FACTS) -> dict[str, str]:
     """Read what stands above the header: a label with its value in the next cell, or after ":"."""
     facts: dict[str, str] = {}
     for row in table.preamble:
@@ -24,14 +25,18 @@ def facts_of(table: TextTable) -> dict[str, str]:
             label, _, value = (part.strip() for part in cell.partition(":"))
             if not value and not has_role(following.partition(":")[0], *_FACTS):
                 value = following
-            for role in (role for role in _FACTS if value and has_role(label, role)):
+            for role in (role for role in roles if value and has_role(label, role)):
                 facts.setdefault(role, value)
     return facts
 
 
-def with_facts(table: TextTable) -> TextTable:
-    """Give a list of errors the columns that its facts stand for."""
+def with_facts(table: TextTable, system_label: str | None) -> TextTable:
+    """Give a list of errors the columns that its facts stand for. An option may name a label."""
     facts, added = facts_of(table), dict[str, Sequence[str]]()
+    if system_label and plain_title(system_label) not in table.titles:
+        for name in facts_of(table, [system_label]).values():
+            added[system_label] = [name] * len(table)
+            facts.pop("system-name", None)
     for role, title in (("system-name", "system"), ("rater", "rater")):
         if role in facts and table.find(role) is None:
             added[title] = [facts[role]] * len(table)
@@ -108,6 +113,12 @@ def name_engine(judgments: Judgments, engine: str, table: TextTable) -> Judgment
     """Name the system of a form that names none. The file's name is then no rater's."""
     if judgments.systems != [UNNAMED_SYSTEM]:
         return judgments
+    # A vendor may be who translated, or who reviewed for all the engines.
+    if "vendor" in facts_of(table, ["vendor"]):
+        note(
+            "Forms that name no engine are named after their files. To name them after their "
+            "vendor, add --system-name-column Vendor."
+        )
     has_raters = table.find("rater") is not None
     rows = [
         r._replace(system=engine, rater=r.rater if has_raters else "reviewer") for r in judgments

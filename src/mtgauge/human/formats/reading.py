@@ -164,7 +164,7 @@ def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _P
     if appraise.is_appraise(table):
         table = replace(appraise.with_titles(table), format=_APPRAISE)
     if is_list := mqm.is_mqm(table):
-        table = forms.with_facts(forms.without_blank_rows(table))
+        table = forms.with_facts(forms.without_blank_rows(table), file.options.system_name_column)
         is_list = not forms.has_clean_row(table)
     pairs, spellings = stated_by_row(table)
     if "" in pairs and len(set(pairs)) > 2:
