@@ -8,8 +8,8 @@ from typing import cast
 from mtgauge.analysis.checks import NO_TAGS, Checker, InlineTags
 from mtgauge.analysis.checks.placeholders import warn_of_invalid_sources
 from mtgauge.analysis.checks.segment import Setting
+from mtgauge.analysis.checks.shape import check_files
 from mtgauge.analysis.checks.terminology import Terminology
-from mtgauge.analysis.file_checks import check_files
 from mtgauge.analysis.glossary import Glossary, Term, read_glossary
 from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import NO_WORDS, classify_all, split_all
@@ -44,13 +44,16 @@ def errors(
     hints: Sequence[Hints] | None = None,
     normalize: str | None = None,
 ) -> Analysis:
-    """Classify the word errors of `systems` (outputs by name), and run the checks.
+    """Classify each system's word errors, and check its outputs for faults such as lost numbers.
 
-    The classes need references, and most checks the sources. Lemmas are lines with one for each
-    word: a column for each reference in order, and for each system by name. `glossary` has pairs
-    of a source term and a translation, or is a DataFrame laid out as a glossary's file.
-    `inline_tags` are those that a reader took out of the text, and `hints` what it found
-    beside each segment, as `Study.hints` has them.
+    `systems` has the outputs by name. The classes of error need `references`, and most checks need
+    the `sources`. Without a `language` such as "de-en", the languages are told from the texts.
+
+    `reference_lemmas` has a list of lines for each reference, and `system_lemmas` one for each
+    system by name; a line has one lemma for each word. `glossary` has pairs of a source term and
+    its translation, or is a DataFrame laid out like a glossary file. `inline_tags` are the tags
+    that a reader took out of the texts, and `hints` what it found beside each segment, as in
+    `Study.hints`. `normalize` brings all text to the Unicode form "nfc" or "nfkc" first.
     """
     check_tokenizer_name(tokenize)
     form = check_form(normalize or "none")

@@ -89,7 +89,7 @@ def word_accuracy(analysis: Analysis) -> dict[str, dict[str, WordAccuracy]]:
 
 
 def largest_leads(a: Scores, b: Scores, most: int) -> list[int]:
-    """The positions of the segments where `a` is farthest ahead of `b`, the farthest first."""
+    """List the segments in which `a` is farthest ahead of `b`, the farthest first."""
     lead = a.reduction.segment_scores(a.rows) - b.reduction.segment_scores(b.rows)
     lead = np.nan_to_num(lead if a.reduction.higher_is_better else -lead)
     return [at for at in np.argsort(-lead, kind="stable")[:most].tolist() if lead[at] > 0]
@@ -157,7 +157,7 @@ class NgramMatches:
         return np.bincount(at[is_known], minlength=len(self._entries)).astype(np.int16)
 
     def leads(self, system: str, other: str, most: int) -> list[NgramLead]:
-        """The n-grams with the highest share of the two systems' matches, smoothed by adding 1."""
+        """List the n-grams of which `system` has the highest share of matches, smoothed by 1."""
         ours, theirs = self._totals[system], self._totals[other]
         [candidates] = np.nonzero(ours - theirs >= _FEWEST_WINS)
         share = (ours[candidates] + 1) / (ours[candidates] + theirs[candidates] + 2)

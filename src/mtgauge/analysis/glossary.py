@@ -56,7 +56,10 @@ _Entry = Mapping[str, Sequence[_Wording]]
 
 @dataclass(frozen=True)
 class Glossary:
-    """Each entry has the terms for one concept: by language, or under "source" and "target"."""
+    """The entries of a glossary file.
+
+    Each has the terms for one concept: by language, or under "source" and "target".
+    """
 
     name: str
     entries: Sequence[_Entry]
@@ -138,7 +141,10 @@ def _side(title: str) -> str | None:
 
 
 def _table_entries(table: TextTable) -> list[_Entry]:
-    """A cell may list alternatives with "|". Two columns without names are source and target."""
+    """Make an entry of each row. "|" parts alternatives in a cell.
+
+    Two columns without titles are the source and the target.
+    """
     header = table.header or ()
     sides = [_side(title) for title in header]
     if not any(sides) and len(table.columns) == 2:
@@ -160,20 +166,22 @@ def _table_entries(table: TextTable) -> list[_Entry]:
         is_forbidden = any(map(_FORBIDDEN.match, said))
         match_case = _flag(row[cases[0]]) if cases else None
         entry = {
-            side: [_Wording(text, is_forbidden, match_case) for text in _listed(row[at])]
+            side: [
+                _Wording(text, is_forbidden, match_case) for text in _split_alternatives(row[at])
+            ]
             for side, at in columns.items()
         }
         # A column such as "Do not use" may instead list the words.
         for at in (at for at in bans if _flag(row[at]) is None):
             side = _side(_FORBIDDEN.sub("", header[at]).strip(" :_-")) or _ANY_TARGET
             entry.setdefault(side, []).extend(
-                _Wording(t, True, match_case) for t in _listed(row[at])
+                _Wording(t, True, match_case) for t in _split_alternatives(row[at])
             )
         entries.append(entry)
     return entries
 
 
-def _listed(cell: str) -> list[str]:
+def _split_alternatives(cell: str) -> list[str]:
     return list(filter(None, map(str.strip, cell.split("|"))))
 
 

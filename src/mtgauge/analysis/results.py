@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mtgauge.analysis.checks import CHECKS, NO_TAGS, Findings, InlineTags
+from mtgauge.analysis.checks import NO_TAGS, Findings, InlineTags, check_known
 from mtgauge.analysis.checks.segment import Setting
 from mtgauge.analysis.checks.terminology import Compliance
 from mtgauge.analysis.word_errors import LETTERS, SegmentErrors, Words
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
-from mtgauge.phrases import join_names, segments_named, suggestion
+from mtgauge.phrases import join_names, segments_named
 from mtgauge.render.results import Result, figures
 from mtgauge.scores import Scores
 
@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class ClassTotal(NamedTuple):
-    """`rate` and `block_rate` are per 100 words, if there are any. A block is a run of words."""
+    """How many `words` and `blocks` of adjacent words are in one class of error.
+
+    `rate` and `block_rate` are per 100 words, and None if there are no words.
+    """
 
     words: int
     rate: float | None
@@ -44,10 +47,12 @@ class SystemAnalysis:
 
     @property
     def findings(self) -> Findings:
+        """The spans at fault, by check and then by the segment's position from 0."""
         return self.get_findings()
 
     @cached_property
     def classes(self) -> dict[str, ClassTotal]:
+        """The total of each class of error. It is empty without a reference."""
         return {name: self._total(name) for name in LETTERS if self.labels}
 
     def _total(self, name: str) -> ClassTotal:
@@ -63,9 +68,10 @@ class SystemAnalysis:
 
 @dataclass(frozen=True)
 class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
-    """What `errors` found. `skipped` says, for each check that could not run, what it lacks.
+    """The classes of error and the findings of the checks, for each of the `systems` by name.
 
-    `rival_scores` say which systems are near each other. By default they are chrF's.
+    `skipped` says, for each check that could not run, what it lacks. `rival_scores` decide which
+    systems are near each other in the `diagnosis`. By default they are chrF's.
     """
 
     systems: Mapping[str, SystemAnalysis]
@@ -80,6 +86,7 @@ class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
 
     @cached_property
     def ngram_matches(self) -> "NgramMatches":
+        """Each system's matches of the references' n-grams, which the breakdowns compare."""
         from mtgauge.analysis.breakdowns import NgramMatches
 
         return NgramMatches(self)
@@ -105,7 +112,7 @@ class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
         return figures().draw_bars(table, title)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge errors --format json` prints."""
+        """Give the result as `mtgauge errors --format json` prints it."""
         from mtgauge.analysis.sentences import diagnosis_records
 
         return {
@@ -119,9 +126,8 @@ class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
 
     def failures(self, checks: Sequence[str]) -> list[str]:
         """Say where each of `checks` flags a system. One that could not run is an error."""
+        check_known(checks)
         for check in checks:
-            if check not in CHECKS:
-                raise InputError(f"There is no check {check!r}. {suggestion(check, CHECKS)}")
             if check in self.skipped:
                 raise InputError(f"Cannot fail on {check}, as that check {self.skipped[check]}.")
         return [

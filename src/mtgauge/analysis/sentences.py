@@ -26,7 +26,10 @@ _TOPICS = {
 
 
 class Sentence(NamedTuple):
-    """`topic` says in a word or two what it is about. `lists` hold its segments, by a caption."""
+    """One statement about a system.
+
+    `topic` says in a word or two what it is about. `lists` hold its segments, by a caption.
+    """
 
     text: str
     topic: str

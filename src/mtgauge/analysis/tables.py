@@ -61,7 +61,7 @@ def _diagnosis_blocks(analysis: Analysis) -> list[Block]:
 
 
 def class_tables(analysis: Analysis) -> list[Table]:
-    """The rates, the counts and the blocks, each by system and class."""
+    """Make tables of the rates, the counts and the blocks, each by system and class."""
     rows: dict[str, list[list[Cell]]] = {figure: [] for figure in _FIGURES}
     for name, system in analysis.systems.items():
         for table in rows.values():
@@ -143,7 +143,7 @@ def flat_findings_table(analysis: Analysis) -> Table:
 
 
 def flat_analysis_table(analysis: Analysis) -> Table:
-    """A row for each system and each class or check."""
+    """Make a table with a row for each system and each class or check."""
     rows: list[list[Cell]] = []
     for name, system in analysis.systems.items():
         for kind, total in system.classes.items():

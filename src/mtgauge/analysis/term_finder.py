@@ -41,24 +41,24 @@ class _Clitics(NamedTuple):
     after: Sequence[str]
 
 
-def _joined(*slots: str) -> list[str]:
+def _combine(*slots: str) -> list[str]:
     """List every choice of at most one from each slot."""
     return ["".join(parts) for parts in product(*(["", *slot.split()] for slot in slots))]
 
 
 _CLITICS = {
     "ar": _Clitics(
-        [*_joined("و ف", "ب ك ل", "ال"), *_joined("و ف", "لل")],
-        _joined("ات ان ين ون ا", "ي ك ه ها نا كم كما هم هما هن"),
+        [*_combine("و ف", "ب ك ل", "ال"), *_combine("و ف", "لل")],
+        _combine("ات ان ين ون ا", "ي ك ه ها نا كم كما هم هما هن"),
     ),
     "he": _Clitics(
-        _joined("ו", "ש כש", "ב כ ל מ", "ה"),
-        _joined("ימ ות ת י ה ו כ נו כמ המ יו יה יכ ינו יכמ יהמ"),
+        _combine("ו", "ש כש", "ב כ ל מ", "ה"),
+        _combine("ימ ות ת י ה ו כ נו כמ המ יו יה יכ ינו יכמ יהמ"),
     ),
-    "fa": _Clitics([""], _joined("ها های ان", "ی م ت ش مان تان شان")),
+    "fa": _Clitics([""], _combine("ها های ان", "ی م ت ش مان تان شان")),
     "ko": _Clitics(
         [""],
-        _joined(
+        _combine(
             "들",
             "이 가 을 를 의 에 에서 에게 께 로 으로 와 과 랑 이랑 나 이나 까지 부터 보다 "
             "처럼 마다 입니다 이다 이며 이고 이란 라는 이라는 로서 으로서 로부터 으로부터 "

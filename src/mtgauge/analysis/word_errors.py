@@ -45,7 +45,7 @@ class Labels(NamedTuple):
     unmatched: Sequence[int]
 
     def of_class(self, name: str) -> str:
-        """The letters in which that class is counted."""
+        """Give the letters in which a class is counted."""
         return self.shown if name == "reordering" else self.counted
 
 
@@ -57,7 +57,7 @@ class SegmentErrors(NamedTuple):
     in_output: Labels
 
     def letters(self, name: str) -> str:
-        """The class letter of each word: of the output for extra words, else of the reference."""
+        """Give each word's class letter: of the output for extra words, else of the reference."""
         return (self.in_output if name == "extra" else self.in_reference).of_class(name)
 
 
@@ -130,7 +130,7 @@ class _Side:
 def _find_unmatched(
     words: Sequence[str], positions: Sequence[int], supply: Sequence[str]
 ) -> list[int]:
-    """The positions whose words find no equal in `supply`, which is used up from left to right."""
+    """List the positions whose words find no equal in `supply`, used up from left to right."""
     stock: dict[str, int] = {}
     for word in supply:  # for a sentence, quicker than a Counter's constructor
         stock[word] = stock.get(word, 0) + 1
@@ -190,7 +190,7 @@ def split_all(
 
 
 def _choose_base_forms(language: str | None) -> tuple[str, Callable[[str], str]]:
-    """The name of the best source of base forms for the language, and its function."""
+    """Choose the best source of base forms for the language. Give its name and its function."""
     if lemmas := lemmatizer(language):
         return "simplemma", lemmas
     if language and (stem := stemmer(language)):

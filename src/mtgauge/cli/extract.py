@@ -19,15 +19,16 @@ from mtgauge.testsets.extraction import (
 @click.option(
     "--role",
     metavar="NAME",
-    help="Write only this, one segment a line: source, target, reference, system, mt, id, "
-    "document, domain, or the name of a reference, system or column.",
+    help="Write only this part as plain text, one segment a line: source, target, reference, "
+    "system, mt, id, document, domain, or the name of a reference, system or column.",
 )
 @reading_options
 @output_options
 def command(file: str, role: str | None, output: Output, **options: Any) -> None:
     """Show the segments of FILE as the other commands read them.
 
-    FILE is a table, XLIFF, TMX, PO, a WMT file, plain text, or the name of a test set.
+    FILE is a file of texts in any format, such as a table, XLIFF, TMX, PO or software strings, or
+    the name of a public test set.
 
     \b
     Examples:

@@ -161,7 +161,7 @@ def _from_shared(
 
 def _lower_in_judgments(shared: Mapping[str, _Setting]) -> _Setting:
     """Keep the directions that `compare` applies to the judgments, as `human` reads no scores."""
-    from mtgauge.io.direction import specific_names
+    from mtgauge.io.score_rows import specific_names
 
     lower, scores = shared["lower_is_better"], entries(shared["scores"].value)
     if "judgments" in shared and any(path in scores for path in entries(shared["judgments"].value)):

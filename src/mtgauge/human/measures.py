@@ -13,7 +13,7 @@ from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError, check_type
 from mtgauge.feedback import warn
 from mtgauge.human.weights import Weights
-from mtgauge.io.direction import higher_is_better
+from mtgauge.io.score_rows import higher_is_better
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Segment
 from mtgauge.metrics.ter import TER
 from mtgauge.phrases import format_count, join_names, suggestion

@@ -10,7 +10,7 @@ from mtgauge.human.formats.post_edits import CLASSES, COUNTED
 from mtgauge.human.measures import fitted_ter, parts
 from mtgauge.judgments import JobSegment, Judgment, Judgments, Segment
 from mtgauge.render.results import Result
-from mtgauge.text.word_counts import count_words
+from mtgauge.text.scripts import count_words
 
 EDITS = ("added", "removed", "replaced", "moved")
 

@@ -16,7 +16,7 @@ from mtgauge.phrases import format_count, join_names
 from mtgauge.render.results import Result
 from mtgauge.render.tables import Block, Table
 from mtgauge.stats.proportions import weighted_count_interval
-from mtgauge.text.word_counts import count_words
+from mtgauge.text.scripts import count_words
 
 DEFAULT_PASS_MARK = 99.0  # ten minor errors in 1,000 words, as in the MQM Council's example
 
@@ -202,7 +202,7 @@ def _card(
     low, score, high = (round(100 - 100 * own / words, 10) for own in (most, penalty, fewest))
     critical = sum(span.severity == "critical" and weights(span) > 0 for span, _ in shares)
     is_barred = critical > 0 and not model.allow_critical
-    reasons = [f"{_shown(score, mark)} is below the pass mark of {mark:g}"] * (score < mark)
+    reasons = [f"{_format_score(score, mark)} is below the pass mark of {mark:g}"] * (score < mark)
     reasons += [format_count(critical, "critical error")] * is_barred
     stretch = model.calibrate is not None and mark < 100 and (100 - model.calibrate) / (100 - mark)
     return Scorecard(
@@ -215,7 +215,7 @@ def _card(
     )  # fmt: skip
 
 
-def _shown(score: float, mark: float) -> str:
+def _format_score(score: float, mark: float) -> str:
     return f"{score:.2f}" if round(score, 2) < mark else f"{score:.6f}".rstrip("0")
 
 

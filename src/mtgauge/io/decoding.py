@@ -72,7 +72,7 @@ def _recognise(data: bytes, *encodings: str | None) -> "CharsetMatch | None":
 
 
 def _only_looks_like_utf8(data: bytes, encoding: str | None) -> bool:
-    """UTF-16 and ISO-2022 may be all ASCII bytes, so where they are named, their signs count."""
+    """Notice UTF-16 and ISO-2022 where they are named. Their bytes may all be ASCII."""
     return encoding is not None and (b"\x1b" if "2022" in _codec(encoding) else b"\0") in data
 
 

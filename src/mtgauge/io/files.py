@@ -30,33 +30,33 @@ exists, is_folder = os.path.exists, os.path.isdir
 
 
 def expand_home(path: str) -> Path:
-    """With the home folder for a `~`, which the shell leaves alone inside a metric's options."""
+    """Replace `~` by the home folder. The shell does not do so in a metric's options."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def open_bytes(path: str) -> BinaryIO:
-    """The content as a stream that can seek, from a file, a pipe or `-`, gzipped or not."""
+    """Open a file, a pipe or `-`, gzipped or not, as a stream that can seek."""
     if frame_named(path) is not None:
         raise InputError(f"{path} stands where no table is read. Give a file of lines there.")
     try:
         stream = sys.stdin.buffer if path == STANDARD_INPUT else expand_home(path).open("rb")
         if path == STANDARD_INPUT:
             progress("Reading standard input", 0, 1)  # it may be a keyboard that we wait for
-            stream = _spooled(stream)
+            stream = _copy_to_scratch(stream)
             progress("Reading standard input", 1, 1)
         elif not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
             with stream as pipe:
-                stream = _spooled(pipe)
+                stream = _copy_to_scratch(pipe)
         is_gzip = stream.read(2) == b"\x1f\x8b"
         stream.seek(0)
-        return _unzipped(stream, path) if is_gzip else stream
+        return _unzip(stream, path) if is_gzip else stream
     except OSError as error:
         raise InputError(f"{display_name(path)}: {error.strerror}. {_remedy(path)}") from error
 
 
 @contextmanager
 def scratch_file() -> Iterator[BinaryIO]:
-    """A temporary file to fill. It is then open and rewound, unless filling it failed."""
+    """Give a temporary file to fill. Afterwards it is rewound, or closed if filling it failed."""
     from tempfile import SpooledTemporaryFile
 
     with ExitStack() as on_failure:
@@ -68,7 +68,7 @@ def scratch_file() -> Iterator[BinaryIO]:
 
 @contextmanager
 def atomic_write(path: str) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` only if the block finishes."""
+    """Give a stream whose content replaces `path` only if the block finishes."""
     target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
@@ -90,7 +90,7 @@ def atomic_write(path: str) -> Iterator[BinaryIO]:
 
 
 def most_unpacked(packed: int) -> int:
-    """The bytes that a compressed file of this size may grow to."""
+    """Give the number of bytes that a compressed file of this size may grow to."""
     return max(_ALWAYS_UNPACKED, _MOST_PACKED * packed)
 
 
@@ -107,7 +107,7 @@ def too_deep(place: str) -> InputError:
     )
 
 
-def _spooled(source: BinaryIO, name: str = "", most: int | None = None) -> BinaryIO:
+def _copy_to_scratch(source: BinaryIO, name: str = "", most: int | None = None) -> BinaryIO:
     with scratch_file() as copy:
         while chunk := source.read(1 << 20):
             copy.write(chunk)
@@ -119,7 +119,7 @@ def _spooled(source: BinaryIO, name: str = "", most: int | None = None) -> Binar
     return copy
 
 
-def _unzipped(stream: BinaryIO, path: str) -> BinaryIO:
+def _unzip(stream: BinaryIO, path: str) -> BinaryIO:
     import gzip
     import zlib
 
@@ -129,7 +129,7 @@ def _unzipped(stream: BinaryIO, path: str) -> BinaryIO:
         with stream, gzip.GzipFile(fileobj=stream, mode="rb") as unzipped:
             if unzipped.peek(512)[257:263] in (b"ustar\0", b"ustar "):
                 raise InputError(f"{display_name(path)} is a tar archive. Unpack it first.")
-            return _spooled(cast(BinaryIO, unzipped), display_name(path), most)
+            return _copy_to_scratch(cast(BinaryIO, unzipped), display_name(path), most)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(
             f"{display_name(path)}: the gzip data is damaged or cut short ({error}). "
@@ -152,7 +152,7 @@ def _remedy(path: str) -> str:
 
 
 def name_files(arguments: Sequence[str], not_from_folders: Sequence[str] = ()) -> dict[str, str]:
-    """Paths by name. Files are named after their stem, or where stems clash, their path."""
+    """Give each path under its name: the given one, its stem, or its path if stems clash."""
     named: list[tuple[str | None, str]] = []
     for argument in arguments:
         name, path = split_name(argument)
@@ -208,7 +208,7 @@ def files_in(path: str, excluded: Sequence[str] = ()) -> list[str]:
 
 
 def _is_hidden(name: str) -> bool:
-    """Also what Windows and Excel leave in a folder, and hide there."""
+    """Say whether a file is hidden, or is one that Windows or Excel leave in a folder."""
     return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 

@@ -40,7 +40,7 @@ class Grid(NamedTuple):
 def filled_rows(
     numbered: Iterable[tuple[int, Iterable[str]]],
 ) -> tuple[list[list[str]], list[int]]:
-    """The rows that hold anything, trimmed, and their numbers."""
+    """Keep the rows that hold anything. Give them, trimmed, and their numbers."""
     rows, lines = list[list[str]](), list[int]()
     shared: dict[str, str] = {}
     for line, cells in numbered:
@@ -52,7 +52,7 @@ def filled_rows(
 
 
 def column_letters(at: int) -> str:
-    """What a spreadsheet calls the column, which is counted from 0."""
+    """Give a spreadsheet's letters for a column that is counted from 0."""
     return (column_letters(at // 26 - 1) if at >= 26 else "") + chr(ord("A") + at % 26)
 
 

@@ -34,7 +34,7 @@ _SAME_LOCALE = {
 }
 
 
-class Labelled(NamedTuple):
+class LanguageLabel(NamedTuple):
     """A name taken apart: "Alpha (pt-BR)" has the `code` pt_BR, and the `rest` Alpha."""
 
     code: str
@@ -128,14 +128,14 @@ def stated_by_row(table: TextTable) -> tuple[list[str], Sequence[str]]:
 
 
 @cache
-def label_in(name: str) -> Labelled | None:
+def label_in(name: str) -> LanguageLabel | None:
     """Find the pair or the language in a name such as "hyp.de-en", "Alpha_pt-BR" or "MT (German)".
 
     A code in capitals counts last, and "MT" never by itself.
     """
     for found in (re.fullmatch(r"()(.+)()", name), re.search(r"(.*)[(\[](.+)[)\]](.*)", name)):
         if found and (code := _whole_label(found[2])):
-            return Labelled(code, found[2], (found[1] + found[3]).strip())
+            return LanguageLabel(code, found[2], (found[1] + found[3]).strip())
     for pattern in _NAME_PATTERNS:
         # A lookahead, as "big-en" must not hide the "en-de" of "big-en-de".
         places = re.finditer(rf"(?<![^\W_])(?=({pattern})(?![^\W_]))", name)
@@ -148,7 +148,7 @@ def label_in(name: str) -> Labelled | None:
             else:
                 code = None
             if code:
-                return Labelled(code, spelling, _without(name, place.start(), spelling))
+                return LanguageLabel(code, spelling, _without(name, place.start(), spelling))
     return None
 
 
@@ -163,7 +163,7 @@ def _whole_label(text: str) -> str | None:
 
 
 def _is_language(tag: str) -> bool:
-    """The code of a rare language may be any word, such as gpt, so it needs its own region."""
+    """Say whether a tag is a language. A rare code may be any word, so it needs its region."""
     base = re.split("[-_]", tag)[0]
     if language_named(base) or base in word_list("three-letter-languages"):
         return True

@@ -24,12 +24,12 @@ _LARGEST_IN_MEMORY = 1 << 22
 
 
 def read_lines(path: str, encoding: str | None = None) -> Sequence[str]:
-    """The file's lines. A large file is checked now, and read again as its lines are needed."""
+    """Read a file's lines. A large file is checked now, and read again as they are needed."""
     return lines_of(open_bytes(path), display_name(path), encoding)
 
 
 def lines_of(stream: BinaryIO, name: str, encoding: str | None = None) -> Sequence[str]:
-    """`read_lines` for a stream from `open_bytes`, which it closes when it is done with it."""
+    """Read the lines of a stream from `open_bytes`, and close it once it is no longer needed."""
     with ExitStack() as open_streams:
         open_streams.enter_context(stream)
         index = _LineIndex(open_streams.enter_context(as_utf8(stream, name, encoding)), name)

@@ -55,7 +55,7 @@ def read_model(path: str, kind: str, shape: type[T]) -> T:
 
 
 def model_hash(model: Any) -> str:
-    """A hash of the model's values, which is the same however the file was saved."""
+    """Hash the model's values, so that the result is the same however the file was saved."""
     return digest([json.dumps(asdict(model), sort_keys=True).encode()])
 
 

@@ -71,7 +71,7 @@ _parts: ContextVar[_Parts | None] = ContextVar("parts", default=None)
 
 @contextmanager
 def parsing_once() -> Iterator[None]:
-    """In this block, a file that turns out to hold several pairs is split for the later reads."""
+    """Within this block, split a file of several pairs when it is first read, for later reads."""
     from tempfile import TemporaryFile
 
     with TemporaryFile() as stream:
@@ -149,7 +149,7 @@ class _Rows:
         table, found = self.table, self.found
         if len(found) < 2 or language == ALL_LANGUAGES:
             return table
-        if language and self._tell_something_else(language):
+        if language and self._are_not_targets(language):
             warn(
                 f"{table.name} has rows of several languages, "
                 f"{join_names(found.values(), most=40)}, which are taken together."
@@ -170,7 +170,7 @@ class _Rows:
             )
         return table.only(rows)
 
-    def _tell_something_else(self, language: str) -> bool:
+    def _are_not_targets(self, language: str) -> bool:
         """Notice a column such as "language" that gives the texts' origin, or their source's."""
         source = None if language in self.found else parse_language(language).source
         if any(sides(code).source for code in self.found):
@@ -209,12 +209,12 @@ def _unify(codes: Collection[str]) -> dict[str, str]:
     distinct = dict.fromkeys(first.values())
     for code in first:
         others = [o for o in distinct if not is_same(o, code) and are_alike(sides(o), sides(code))]
-        if len(others) == 1 and _is_at_home(sides(others[0]).target):
+        if len(others) == 1 and _is_default_region(sides(others[0]).target):
             first[code] = others[0]
     return first
 
 
-def _is_at_home(locale: str) -> bool:
+def _is_default_region(locale: str) -> bool:
     """Say whether a locale is what its language alone means. "pt" beside pt-BR means Portugal."""
     from langcodes import Language, tag_is_valid
 

@@ -15,7 +15,11 @@ SEGMENTS_ARE = ("lines", "ids", "document-lines")
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Columns go by title, in any letter case, or by number. Each applies where a file has it."""
+    """How to read files, where their names and titles do not tell.
+
+    A column is named by its title, in any letter case, or by its number. Each option applies to the
+    files that have such a column.
+    """
 
     language: str | None = None
     encoding: str | None = None
@@ -45,7 +49,7 @@ class ReadOptions:
 
     @property
     def layout(self) -> "ReadOptions":
-        """Only the options that name no column, for a file that is not one of the texts."""
+        """The options that name no column, which also apply to a file that holds no texts."""
         names = ("encoding", "input_format", "sheet", "delimiter", "header_row")
         return ReadOptions(**{name: getattr(self, name) for name in names})
 

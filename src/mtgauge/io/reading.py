@@ -18,7 +18,7 @@ from mtgauge.feedback import note, warn
 from mtgauge.io import delimited
 from mtgauge.io.detection import InputFile, extension, open_input
 from mtgauge.io.grid import MOST_COLUMNS, Grid, check_extent, column_letters
-from mtgauge.io.languages import Labelled, choose_one, label_in
+from mtgauge.io.languages import LanguageLabel, choose_one, label_in
 from mtgauge.io.options import ReadOptions, value_for
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import has_role
@@ -26,7 +26,7 @@ from mtgauge.phrases import format_count, join_names, suggestion
 
 IsTitle: TypeAlias = Callable[[str], bool]
 
-_Sheets: TypeAlias = Grid | Mapping[Labelled, Grid]
+_Sheets: TypeAlias = Grid | Mapping[LanguageLabel, Grid]
 """The one sheet to read, or one for each language."""
 
 _MOST_TITLE_ROWS = 40
@@ -153,7 +153,7 @@ def _with_tables(grids: Mapping[str, Grid], file: InputFile, is_title: IsTitle) 
     return grids[headed[0]]
 
 
-def _sheet_in(language: str | None, grids: Mapping[Labelled, Grid], name: str) -> Grid:
+def _sheet_in(language: str | None, grids: Mapping[LanguageLabel, Grid], name: str) -> Grid:
     found = {label.code: label.spelling for label in grids}
     code = choose_one(found, language, f"the sheets of {name}")
     label, grid = next(own for own in grids.items() if own[0].code == code)

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def digest(parts: Iterable[bytes]) -> str:
-    """A short name for some content, for signatures."""
+    """Hash some content to twelve digits, for signatures."""
     state = hashlib.sha256()
     for part in parts:
         state.update(part)
@@ -19,7 +19,7 @@ def digest(parts: Iterable[bytes]) -> str:
 
 
 def digest_of_lines(lines: Iterable[str]) -> str:
-    """The same however the file was saved."""
+    """Hash lines of text, so that encoding and line ends make no difference."""
     return digest(f"{line}\n".encode() for line in lines)
 
 

@@ -29,11 +29,12 @@ _NAME = re.compile("[!-~]+")
 
 @dataclass(frozen=True)
 class TextTable:
-    """`columns` are equally long. `lines` are the rows' numbers in the file, counted in `unit`s.
+    """A table of text cells, kept as `columns` of equal length.
 
-    `header` has a title for each column, which may be empty, or is None if there is none.
-    `letters` are what a spreadsheet calls the columns of a workbook. `bound` has the columns that
-    an option has given a role, and `preamble` the rows above the header.
+    `lines` are the rows' numbers in the file, counted in `unit`s. `header` has a title for each
+    column, which may be empty, or is None if there is none. `letters` are what a spreadsheet calls
+    the columns of a workbook. `bound` has the columns that an option has given a role, and
+    `preamble` the rows above the header.
     """
 
     name: str

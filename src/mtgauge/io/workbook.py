@@ -58,7 +58,7 @@ class Workbook:
 @contextmanager
 def open_workbook(file: InputFile) -> Iterator[Workbook]:
     try:
-        errors = _survey(file.stream, file.name) if zipfile.is_zipfile(file.stream) else {}
+        errors = _inspect_archive(file.stream, file.name) if zipfile.is_zipfile(file.stream) else {}
         file.stream.seek(0)
         with CalamineWorkbook.from_filelike(file.stream) as book:
             yield Workbook(book, file.name, errors)
@@ -78,7 +78,7 @@ def _text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
-def _survey(stream: BinaryIO, name: str) -> dict[str, list[str]]:
+def _inspect_archive(stream: BinaryIO, name: str) -> dict[str, list[str]]:
     """Find each sheet's error cells, which calamine gives as empty ones.
 
     What would fill the memory is refused: calamine unpacks all, and lays out even empty cells.
@@ -124,7 +124,7 @@ def _title_of(archive: zipfile.ZipFile, part: str) -> str:
 
 
 def _shared_text_exceeds(archive: zipfile.ZipFile, limit: int) -> bool:
-    """A text is stored once, but copied into each cell that refers to it."""
+    """Say whether the shared texts pass `limit` once they are copied into each of their cells."""
     if "xl/sharedStrings.xml" not in archive.namelist():
         return False
     sizes = list(map(len, re.split(rb"<(?:\w+:)?si>", archive.read("xl/sharedStrings.xml"))[1:]))
@@ -137,7 +137,7 @@ def _shared_text_exceeds(archive: zipfile.ZipFile, limit: int) -> bool:
 
 
 def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Pieces that overlap, so that each cell's tag is whole in one of them."""
+    """Yield pieces that overlap, so that each cell's tag is whole in one of them."""
     with archive.open(part) as content:
         chunk = b""
         while more := content.read(1 << 20):

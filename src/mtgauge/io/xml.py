@@ -39,7 +39,7 @@ def parse_xml(file: InputFile, *, keep_comments: bool = False) -> Element:
         data = b"\n" * declaration[0].count(b"\n") + data[declaration.end() :]
     _refuse_entities(data, name)
     try:
-        root = _parsed(data, name, keep_comments)
+        root = _parse(data, name, keep_comments)
     except etree.XMLSyntaxError as error:
         place = f"{name}, line {error.lineno}"
         if "Excessive depth" in error.msg:
@@ -56,7 +56,7 @@ def parse_xml(file: InputFile, *, keep_comments: bool = False) -> Element:
     return root
 
 
-def _parsed(data: bytes, name: str, keep_comments: bool) -> Element:
+def _parse(data: bytes, name: str, keep_comments: bool) -> Element:
     parser = partial(
         etree.XMLParser,
         encoding="utf-8",  # whatever the file declares

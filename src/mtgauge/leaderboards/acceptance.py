@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mtgauge.analysis import Analysis, errors
-from mtgauge.analysis.checks import CHECKS, InlineTags
+from mtgauge.analysis.checks import InlineTags, check_known
 from mtgauge.analysis.glossary import Glossary
 from mtgauge.corpus import Corpus
-from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human.scorecards import Scorecard, scorecard
-from mtgauge.phrases import format_count, suggestion
+from mtgauge.phrases import format_count
 from mtgauge.study import Study
 
 # What is a fault whenever it is found. The other checks only point to segments worth reading.
@@ -37,8 +36,7 @@ class Requirements:
     checks: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for check in (check for check in self.checks if check not in CHECKS):
-            raise InputError(f"There is no check {check!r}. {suggestion(check, CHECKS)}")
+        check_known(self.checks)
 
     def accept(self, study: Study, systems: Sequence[str]) -> list[Acceptance]:
         """Judge the `systems`, unless nothing is required of them."""

@@ -19,7 +19,6 @@ from mtgauge.exceptions import InputError, LanguageError
 from mtgauge.feedback import note, warn
 from mtgauge.io import score_rows
 from mtgauge.io.detection import InputFile, open_input
-from mtgauge.io.direction import higher_is_better, stated_direction
 from mtgauge.io.files import display_name, files_in
 from mtgauge.io.languages import (
     OR_ALL,
@@ -32,6 +31,7 @@ from mtgauge.io.languages import (
 from mtgauge.io.multilingual import read_in_language, rows_by_language, table_in_language
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.records import json_values
+from mtgauge.io.score_rows import higher_is_better, stated_direction
 from mtgauge.io.segments import RowKey, SegmentIndex
 from mtgauge.io.table import TextTable, holds_numbers
 from mtgauge.io.vocabulary import WMT25_SEPARATOR, has_role, words_of

@@ -68,14 +68,14 @@ def read_listed_pairs(table: Mapping[str, Any], path: str) -> list[dict[str, Any
     for number, own in enumerate(given, 1):
         place = f"{path}, pair {number}"
         named = _as_settings({"language": own} if isinstance(own, str) else own)
-        pair = settings.check_settings(named, place, StudyFiles, _Measured)
+        pair = settings.check_settings(named, place, StudyFiles, _PairMetrics)
         if pair.get("language") in (None, *pairs):
             raise InputError(f'{place}: give it a language of its own, as in language = "en-de".')
         pairs[pair["language"]] = pair
     return list(pairs.values())
 
 
-class _Measured:
+class _PairMetrics:
     metrics: Sequence[str]
 
 

@@ -141,7 +141,7 @@ class StudyFiles(Files):
     def check_directions(self, scores: ScoresByMetric, judgments: "Judgments | None") -> None:
         if self.lower_is_better or self.higher_is_better:
             from mtgauge.human.formats.reading import names_of
-            from mtgauge.io.direction import check_named
+            from mtgauge.io.score_rows import check_named
 
             criteria = judgments.criteria if judgments else ()
             names = [name for each in criteria for name in names_of(each)]
@@ -149,13 +149,13 @@ class StudyFiles(Files):
 
     def _of_judgments(self, names: Sequence[str]) -> Sequence[str]:
         """Beside other files of scores, "score" means their column. People's is "overall"."""
-        from mtgauge.io.direction import specific_names
+        from mtgauge.io.score_rows import specific_names
 
         is_apart = self.scores and set(self.scores).isdisjoint(self.judgments)
         return specific_names(names) if is_apart else names
 
     def _scores(self, inputs: Inputs, *, only_given: bool) -> ScoresByMetric:
-        """With `only_given`, the scores of other systems are expected, and left out quietly."""
+        """Read other tools' scores. With `only_given`, keep just those of the study's systems."""
         if not self.scores:
             return {}
         from mtgauge.scoring.score_files import read_score_files

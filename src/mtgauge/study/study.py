@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Study(Inputs, Result):
-    """One language pair's `corpus`, the `systems`' outputs, and what is known of their quality.
+    """The texts, scores and judgments of one language pair, as `mtgauge.load` reads them.
 
-    `scores` are other tools', by metric and system. `judgments` are numbered as the corpus is.
-    `post_edits` has for each system a whole post-edit from each editor.
+    `systems` has each system's outputs by name, and `corpus` the references, sources and labels.
+    `scores` are those of other tools, by metric and then by system. `judgments` are people's, with
+    their segments numbered as in the corpus. `post_edits` has for each system a whole post-edit
+    from each editor. `warnings` and `notes` are what was said while the files were read.
     """
 
     scores: ScoresByMetric = field(default_factory=dict)
@@ -34,11 +36,11 @@ class Study(Inputs, Result):
 
     @property
     def outputs(self) -> dict[str, Sequence[str]]:
-        """The `systems`, under the name that a `Comparison` has for them."""
+        """Each system's outputs by name. It is the same as `systems`."""
         return self.systems
 
     def _numbered_judgments(self) -> "Judgments | None":
-        """The judgments. If they are all there is, segments that have only ids get numbers."""
+        """Give the judgments. Without texts or scores, number the segments that have only ids."""
         if self.judgments is None or self.segments or self.scores:
             return self.judgments
         from mtgauge.human.alignment import number_ids
@@ -46,7 +48,10 @@ class Study(Inputs, Result):
         return number_ids(self.judgments)
 
     def human_scores(self, **options: Any) -> ScoresByMetric:
-        """Turn the judgments into scores. `options` are those of `mtgauge.human.human_scores`."""
+        """Turn the judgments into scores, by measure and then by system.
+
+        `options` are those of `mtgauge.human.human_scores`. Without judgments the result is empty.
+        """
         if (judgments := self._numbered_judgments()) is None:
             return {}
         from mtgauge.human import human_scores
@@ -57,7 +62,10 @@ class Study(Inputs, Result):
     def post_edit_scores(
         self, metrics: Iterable[str | Metric] = (), **options: Any
     ) -> ScoresByMetric:
-        """Score each system against its own post-edits, by default with TER."""
+        """Score each system against its own post-edits, by default with TER.
+
+        The result is by metric and then by system, and is empty without post-edits.
+        """
         if not self.post_edits:
             return {}
         from mtgauge.scoring.post_edits import score_post_edits
@@ -68,9 +76,10 @@ class Study(Inputs, Result):
     def compare(
         self, metrics: str | Metric | Iterable[str | Metric] | None = None, **options: Any
     ) -> "Comparison":
-        """Compare the systems as the command does: by `metrics`, the `scores` and the `judgments`.
+        """Compare the systems as `mtgauge compare` does, by metrics, other scores and judgments.
 
-        `options` are those of `mtgauge.compare`. Its `scores` replace the study's, and people's.
+        `options` are those of `mtgauge.compare`. If they include `scores`, those replace both the
+        study's scores and people's.
         """
         from mtgauge.comparison import compare
 

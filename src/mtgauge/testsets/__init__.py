@@ -1,1 +1,1 @@
-"""One file a format of texts. `inputs` puts a command's files together."""
+"""One file a format of texts. `files` reads a command's files and puts them together."""

@@ -13,25 +13,29 @@ from mtgauge.io.languages import OR_ALL, are_alike
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count, join_names
 from mtgauge.testsets.alignment import align_files, named_segments
-from mtgauge.testsets.contents import Column, Contents, Hints, Tags, language_code
-from mtgauge.testsets.documents import parse_documents
-from mtgauge.testsets.inputs import Inputs, Paths
-from mtgauge.testsets.reading import is_name_of_test_set, plain_contents, read_test_set
-from mtgauge.testsets.selection import (
+from mtgauge.testsets.contents import (
+    Column,
+    Contents,
+    Hints,
+    Tags,
     check_names,
+    language_code,
     own_references,
     own_systems,
     references_of,
     source_of,
     systems_of,
 )
+from mtgauge.testsets.documents import parse_documents
+from mtgauge.testsets.inputs import Inputs, Paths
+from mtgauge.testsets.reading import is_name_of_test_set, plain_contents, read_test_set
 from mtgauge.text.language import ALL_LANGUAGES, LanguagePair, parse_language
 
 if TYPE_CHECKING:
     from mtgauge.testsets.cutting import Cutting
 
 
-class _Use(NamedTuple):
+class _FileColumn(NamedTuple):
     file: Contents
     column: Column
 
@@ -53,7 +57,7 @@ def assemble(
     first = next(iter(files.values()))
     with recorded_warnings(pass_on=False):  # the files are not lined up yet
         own = [u.column for u in _references(files, paths, options).values() if u.file is first]
-    scored = _covered(own) if own else None
+    scored = _segments_with_text(own) if own else None
     files = align_files(cut(files, paths, scored) if cut else files, scored)
     files, left_out = _without_gaps(files, paths, options)
     first = next(iter(files.values()))
@@ -63,10 +67,10 @@ def assemble(
     documents = next((file.documents for file in files.values() if file.documents), None)
     if paths.documents is not None:
         labels = files[paths.documents]
-        domains, documents = parse_documents(_filled(labels.columns[0]), labels.name)
+        domains, documents = parse_documents(_fill_gaps(labels.columns[0]), labels.name)
     corpus = Corpus(
         _reference_texts(_references(files, paths, options)),
-        sources=_filled(source) if source else None,
+        sources=_fill_gaps(source) if source else None,
         documents=documents,
         domains=domains,
         ids=first.ids,
@@ -74,7 +78,7 @@ def assemble(
     )
     _warn_of_raw_mt(systems)
     return Inputs(
-        {name: _filled(use.column) for name, use in systems.items()},
+        {name: _fill_gaps(use.column) for name, use in systems.items()},
         corpus,
         source_tags=_source_tags(source, systems) if source else None,
         system_tags={name: use.column.tags for name, use in systems.items() if use.column.tags},
@@ -109,23 +113,25 @@ def _hints(files: Mapping[str, Contents], source: str | None) -> Sequence[Hints]
 
 def _references(
     files: Mapping[str, Contents], paths: Paths, options: ReadOptions
-) -> dict[str, _Use]:
-    uses: dict[str, _Use] = {}
+) -> dict[str, _FileColumn]:
+    uses: dict[str, _FileColumn] = {}
     for name, path in paths.references.items():
         _add(uses, name, files[path], references_of(files[path], options))
     if paths.test_set is not None:
         file = files[paths.test_set]
         columns = own_references(file, options)
         if not uses:
-            return {column.name: _Use(file, column) for column in columns}
+            return {column.name: _FileColumn(file, column) for column in columns}
         if columns:
             warn(f"The references of {file.name} are left out, as -r gives others.")
     elif not uses:
-        return _brought_along([files[path] for path in paths.systems.values()], options)
+        return _references_beside_outputs([files[path] for path in paths.systems.values()], options)
     return uses
 
 
-def _brought_along(outputs: Sequence[Contents], options: ReadOptions) -> dict[str, _Use]:
+def _references_beside_outputs(
+    outputs: Sequence[Contents], options: ReadOptions
+) -> dict[str, _FileColumn]:
     """Take the references from the tables of outputs, unless those tables disagree."""
     own = [(file, own_references(file, options)) for file in outputs if file.of("system")]
     own = [(file, columns) for file, columns in own if columns]
@@ -140,11 +146,13 @@ def _brought_along(outputs: Sequence[Contents], options: ReadOptions) -> dict[st
                 "or if they are post-edits, give each with --post-edit SYSTEM=FILE."
             )
             return {}
-    return {column.name: _Use(first, column) for column in references}
+    return {column.name: _FileColumn(first, column) for column in references}
 
 
-def _systems(files: Mapping[str, Contents], paths: Paths, options: ReadOptions) -> dict[str, _Use]:
-    uses: dict[str, _Use] = {}
+def _systems(
+    files: Mapping[str, Contents], paths: Paths, options: ReadOptions
+) -> dict[str, _FileColumn]:
+    uses: dict[str, _FileColumn] = {}
     for name, path in paths.systems.items():
         _add(uses, name, files[path], systems_of(files[path], options))
     # Whoever scores an output on wmt22 has not asked for all that year's submissions.
@@ -157,7 +165,7 @@ def _systems(files: Mapping[str, Contents], paths: Paths, options: ReadOptions) 
     return uses
 
 
-def _source_tags(source: Column, systems: Mapping[str, _Use]) -> Sequence[Tags] | None:
+def _source_tags(source: Column, systems: Mapping[str, _FileColumn]) -> Sequence[Tags] | None:
     """Give the source's tags, from an output's file if the source is in one without tags."""
     if source.tags:
         return source.tags
@@ -170,7 +178,7 @@ def _source_tags(source: Column, systems: Mapping[str, _Use]) -> Sequence[Tags] 
     return None
 
 
-def _warn_of_raw_mt(systems: Mapping[str, _Use]) -> None:
+def _warn_of_raw_mt(systems: Mapping[str, _FileColumn]) -> None:
     for file, column in systems.values():
         if any(column.role == "target" and column.differences(mt) for mt in file.of("raw MT")):
             warn(
@@ -179,11 +187,13 @@ def _warn_of_raw_mt(systems: Mapping[str, _Use]) -> None:
             )
 
 
-def _add(uses: dict[str, _Use], name: str, file: Contents, columns: Sequence[Column]) -> None:
+def _add(
+    uses: dict[str, _FileColumn], name: str, file: Contents, columns: Sequence[Column]
+) -> None:
     """Add a file's columns to `uses`: a single one under `name`, and several under their titles."""
     for column in columns:
         own = name if len(columns) == 1 else column.name
-        uses[f"{file.name}:{own}" if own in uses else own] = _Use(file, column)
+        uses[f"{file.name}:{own}" if own in uses else own] = _FileColumn(file, column)
 
 
 def _source(files: Mapping[str, Contents], paths: Paths) -> Column | None:
@@ -192,8 +202,8 @@ def _source(files: Mapping[str, Contents], paths: Paths) -> Column | None:
     return next((file.source for file in files.values() if file.source), None)
 
 
-def _covered(columns: Sequence[Column]) -> Sequence[int]:
-    """The segments for which any of the columns has a text."""
+def _segments_with_text(columns: Sequence[Column]) -> Sequence[int]:
+    """List the segments for which any of the columns has a text."""
     if not all(column.gaps for column in columns):
         return range(len(columns[0].texts))
     rows = enumerate(zip(*(column.texts for column in columns), strict=True))
@@ -208,10 +218,10 @@ def _without_gaps(
     The list has the position of the first segment that is left out for each of these reasons.
     """
     references = list(_references(files, paths, options).values())
-    files, left_out = _only_covered(files, references, "reference")
+    files, left_out = _keep_covered(files, references, "reference")
     systems = list(_systems(files, paths, options).values())
     if all(use.column.role == "raw MT" for use in systems):
-        files, without_mt = _only_covered(files, systems, "raw MT")
+        files, without_mt = _keep_covered(files, systems, "raw MT")
         left_out += without_mt
     for name, (file, column) in _systems(files, paths, options).items():
         if gaps := column.gaps:
@@ -222,12 +232,12 @@ def _without_gaps(
     return files, left_out
 
 
-def _only_covered(
-    files: Mapping[str, Contents], uses: Sequence[_Use], what: str
+def _keep_covered(
+    files: Mapping[str, Contents], uses: Sequence[_FileColumn], what: str
 ) -> tuple[Mapping[str, Contents], list[int]]:
     if not uses or not all(use.column.gaps for use in uses):
         return files, []
-    first, kept = next(iter(files.values())), _covered([use.column for use in uses])
+    first, kept = next(iter(files.values())), _segments_with_text([use.column for use in uses])
     names = join_names(dict.fromkeys(use.file.name for use in uses))
     if not kept:
         raise InputError(f"{names}: no segment has a {what}. Give a file that is translated.")
@@ -241,7 +251,7 @@ def _only_covered(
     return {path: file.take(kept) for path, file in files.items()}, gaps[:1]
 
 
-def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]]:
+def _reference_texts(uses: Mapping[str, _FileColumn]) -> dict[str, Sequence[str | None]]:
     """Give the references' texts, with None for a table's empty cell beside another reference."""
     texts = {name: use.column.texts for name, use in uses.items()}
     for name, use in uses.items():
@@ -251,7 +261,7 @@ def _reference_texts(uses: Mapping[str, _Use]) -> dict[str, Sequence[str | None]
     return texts
 
 
-def _filled(column: Column) -> Sequence[str]:
+def _fill_gaps(column: Column) -> Sequence[str]:
     texts = column.texts
     return [text or "" for text in texts] if column.gaps else cast(Sequence[str], texts)
 

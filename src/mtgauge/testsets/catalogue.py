@@ -21,7 +21,7 @@ def find_test_set(name: str) -> Any:
 
 
 def find_pair(name: str, pair: str | None) -> Any:
-    """The test set, if it has the language pair."""
+    """Find a test set by name, and check that it has the language pair."""
     dataset = find_test_set(name)
     if pair is None:
         pairs = join_names(dataset.langpairs, most=40, last="or")
@@ -33,7 +33,7 @@ def find_pair(name: str, pair: str | None) -> Any:
 
 
 def read_named(name: str, language: str | None, wanted: list[str]) -> Contents:
-    """With the references that sacreBLEU would use, and any others that are `wanted`."""
+    """Read a test set by name, with sacreBLEU's references and any others that are `wanted`."""
     pair = language and language.replace(":", "-")
     dataset = find_pair(name, pair)
     with fetching(name):

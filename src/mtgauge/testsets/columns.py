@@ -173,9 +173,11 @@ class Binding:
             source, target = choose_pair(languages, asked, name)
         for at, code in codes.items():
             roles[at] = "source" if code == source else "target" if code == target else "other"
-        return source or self._stated("source"), target or self._stated("reference", "target")
+        return source or self._language_in_titles("source"), target or self._language_in_titles(
+            "reference", "target"
+        )
 
-    def _stated(self, *roles: str) -> str | None:
+    def _language_in_titles(self, *roles: str) -> str | None:
         """Return the language in titles such as "English (source)", if they agree."""
         found = [language_and_role(self.titles[at]) for role in roles for at in self.places(role)]
         codes = {stated and stated[0] for stated in found}

@@ -11,10 +11,9 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.segmentation.outputs import Layout, cut_output
 from mtgauge.segmentation.validation import check_output
 from mtgauge.testsets.alignment import align_files
-from mtgauge.testsets.contents import Column, Contents
+from mtgauge.testsets.contents import Column, Contents, own_references, references_of, systems_of
 from mtgauge.testsets.documents import parse_documents
 from mtgauge.testsets.inputs import Paths
-from mtgauge.testsets.selection import own_references, references_of, systems_of
 from mtgauge.text.cues import Cue, timed_texts, track_of
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ _SAME_TIME = 50  # milliseconds, which is about a frame
 
 @dataclass(frozen=True)
 class Cutting:
-    """Subtitles are always cut; other outputs with `resegment`.
+    """Cuts files into the segments of the reference: subtitles always, others with `resegment`.
 
     With `whole`, documents will be scored whole, so an output may have an entry for each.
     """

@@ -16,7 +16,7 @@ def without_header(lines: Sequence[str]) -> Sequence[str]:
 
 
 def parse_documents(lines: Sequence[str], name: str) -> tuple[list[str], list[str]]:
-    """The domains and the document ids."""
+    """Read each segment's domain and document id."""
     domains, documents = [], []
     for number, line in enumerate(lines, 1):
         fields = [sys.intern(field.strip()) for field in line.split("\t")]

@@ -10,15 +10,14 @@ from mtgauge.feedback import warn
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.render.tables import Cell, Table, number
-from mtgauge.testsets import selection
 from mtgauge.testsets.alignment import named_segments
-from mtgauge.testsets.contents import Column, Contents, Tags
+from mtgauge.testsets.contents import Column, Contents, check_names, named_columns
 from mtgauge.testsets.reading import is_name_of_test_set, read_file, read_test_set
 from mtgauge.text.language import ALL_LANGUAGES
 
 
 def extract(path: str, options: ReadOptions) -> Contents:
-    """A file or a named test set, with only the references and systems that are chosen."""
+    """Read a file or a named test set, and keep the references and systems that are chosen."""
     is_test_set = options.named_columns() or is_name_of_test_set(path)
     read = read_test_set if is_test_set else read_file
     try:
@@ -32,12 +31,12 @@ def extract(path: str, options: ReadOptions) -> Contents:
             raise error from None
         pairs = join_names(error.pairs.values(), most=40)
         warn(f"{path} has several languages, {pairs}, which are taken together. -l picks one.")
-    selection.check_names([contents], options)
+    check_names([contents], options)
     for role, names in (
         ("reference", options.reference_columns),
         ("system", options.system_columns),
     ):
-        if chosen := selection.named_columns(contents, names):
+        if chosen := named_columns(contents, names):
             kept = [c for c in contents.columns if c.role != role or c in chosen]
             contents = replace(contents, columns=kept)
     for column in contents.columns:
@@ -54,7 +53,10 @@ def segment_ids(contents: Contents) -> Sequence[str]:
 
 
 def segment_records(contents: Contents) -> list[dict[str, Any]]:
-    """`target` is the file's only translation, or else its first reference, or first system."""
+    """Give a JSON record for each segment.
+
+    Its `target` is the file's only translation, or else its first reference or first system.
+    """
     target = next(iter(_translations(contents)), None)
     fields: dict[str, Sequence[Any] | None] = {"id": segment_ids(contents)}
     raw_mt = next(iter(contents.of("raw MT")), None)
@@ -74,7 +76,7 @@ def segment_records(contents: Contents) -> list[dict[str, Any]]:
 
 
 def lines_in_role(contents: Contents, role: str) -> list[str]:
-    """One line a segment, and an empty one where the file has nothing."""
+    """Give one role as plain text: a line for each segment, empty where the file has nothing."""
     texts = [text or "" for text in _texts_in_role(contents, role)]
     if broken := [at for at, text in enumerate(texts) if "\n" in text]:
         warn(f"Line breaks are written as spaces in {named_segments(contents, broken)}.")
@@ -95,7 +97,7 @@ def _texts_in_role(contents: Contents, role: str) -> Sequence[str | None]:
         "system": contents.of("system") or contents.of("target"),
         "mt": contents.of("raw MT") or contents.of("system"),
     }
-    columns = selection.named_columns(contents, [role]) or by_role.get(role.lower())
+    columns = named_columns(contents, [role]) or by_role.get(role.lower())
     if columns and len(columns) > 1:
         raise InputError(
             f"{contents.name} has more than one {role}. Name it: "
@@ -110,8 +112,6 @@ def _texts_in_role(contents: Contents, role: str) -> Sequence[str | None]:
 
 # What was read from a file, laid out for people.
 
-_TAG_SHAPES = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
-
 
 def segment_table(contents: Contents) -> Table:
     columns: list[tuple[str, Sequence[Cell]]] = [("id", segment_ids(contents))]
@@ -121,7 +121,8 @@ def segment_table(contents: Contents) -> Table:
     for column in contents.columns:
         columns.append((_title(column), [text or "" for text in column.texts]))
         if column.tags and any(column.tags):
-            columns.append((f"{column.name} tags", [_shown(tags) for tags in column.tags]))
+            labels = [" ".join(tag.label for tag in tags) for tags in column.tags]
+            columns.append((f"{column.name} tags", labels))
     if contents.editing_times:
         columns.append(("editing time (ms)", [number(t, 0) for t in contents.editing_times]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
@@ -140,7 +141,3 @@ def summary(contents: Contents) -> str:
 
 def _title(column: Column) -> str:
     return column.name if column.name.lower() == column.role else f"{column.name} ({column.role})"
-
-
-def _shown(tags: Tags) -> str:
-    return " ".join(tag.code or _TAG_SHAPES[tag.kind].format(tag.id) for tag in tags)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mtgauge.io.detection import extension
 from mtgauge.io.files import entries_in, is_folder, split_name
-from mtgauge.io.languages import Labelled, is_same_locale, label_in, pair_code, sides
+from mtgauge.io.languages import LanguageLabel, is_same_locale, label_in, pair_code, sides
 from mtgauge.io.vocabulary import language_named
 
 _DEEPEST = 4  # folders below the one that is named
@@ -29,10 +29,12 @@ _WMT_TEST_SET = re.compile(r"^[a-z]*test[-_]?\d+[-.]")
 
 @dataclass(eq=False)
 class File:
-    """`role` is the field of `Files` that it is for, and `given` a name that the user gave it.
+    """A file of a study, with what its path and its content say about it.
 
-    `parts` are its folders and its stem, innermost first, without the language. `pairs` has the
-    spelling of each language pair that it holds, by code; a file with none serves them all.
+    `role` is the field of `Files` that it is for, and `given` a name that the user gave it. `parts`
+    are its folders and its stem, innermost first, without the language. `pairs` has the spelling of
+    each language pair that it holds, by code; a file with none serves them all. `is_found` says
+    that it was found in a folder, and not named.
     """
 
     role: str
@@ -161,13 +163,13 @@ def _stem(name: str) -> str:
     return path.name if label else path.stem
 
 
-def _label_at(file: File, depth: int) -> Labelled | None:
+def _label_at(file: File, depth: int) -> LanguageLabel | None:
     return label_in(file.parts[depth]) if depth < len(file.parts) else None
 
 
-def _as_code(part: str) -> Labelled | None:
+def _as_code(part: str) -> LanguageLabel | None:
     is_code = re.fullmatch(r"[a-z]{2,3}([-_][A-Z]\w{1,3})*", part)
-    return Labelled(pair_code(None, part), part, "") if is_code else None
+    return LanguageLabel(pair_code(None, part), part, "") if is_code else None
 
 
 def _without_language(part: str) -> str:
@@ -175,7 +177,7 @@ def _without_language(part: str) -> str:
     return _tidy(label) if label else part
 
 
-def _tidy(label: Labelled) -> str:
+def _tidy(label: LanguageLabel) -> str:
     """Give the rest of a name, without what WMT puts around a system's."""
     rest, dot, last = label.rest.rpartition(".")
     is_side = language_named(last) and any(is_same_locale(last, s) for s in sides(label.code))

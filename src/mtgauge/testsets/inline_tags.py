@@ -33,7 +33,10 @@ def tagged_column(
     role: Role,
     elements: Sequence[Element | None],
 ) -> Column:
-    """An empty element counts as none: that is how tools write what is not yet translated."""
+    """Make a column of the elements' texts and tags.
+
+    An empty element gives a gap, as that is how tools write what is not yet translated.
+    """
     texts: list[str | None] = [None] * len(elements)
     tags: list[Tags] = [()] * len(elements)
     for at, element in enumerate(elements):
@@ -48,7 +51,7 @@ def tagged_column(
 
 
 def inline_text(element: Element) -> tuple[str, Tags]:
-    """The trimmed text and its tags."""
+    """Give an element's text, trimmed, and its tags."""
     if not len(element):
         return (element.text or "").strip(), ()
     tags: list[Tag] = []
@@ -65,17 +68,17 @@ def trim(text: str, tags: list[Tag]) -> tuple[str, Tags]:
 def _gather(element: Element, text: str, tags: list[Tag]) -> str:
     text += element.text or ""
     for child in cast("list[Element]", element)[:]:  # a slice is quicker than lxml's iterator
-        name, id, get = _described(child.tag, *child.items())
+        name, id, get = _describe(child.tag, *child.items())
         if name in CODES:
-            code = _original(child, get("dataRef")) or _native_code(child)
+            code = _find_markup(child, get("dataRef")) or _native_code(child)
             code = code or (get("equiv-text") or get("equiv") or "").strip()
             tags.append(_tag(_ISOLATED.get(get("pos"), CODES[name]), id, code, len(text)))
             if _touch(text, child.tail) and _parts_words(code, get):
                 text += " "
         elif name == "pc":
-            tags.append(_tag("open", id, _original(child, get("dataRefStart")), len(text)))
+            tags.append(_tag("open", id, _find_markup(child, get("dataRefStart")), len(text)))
             text = _gather(child, text, tags)
-            tags.append(_tag("close", id, _original(child, get("dataRefEnd")), len(text)))
+            tags.append(_tag("close", id, _find_markup(child, get("dataRefEnd")), len(text)))
         elif name in BARE_PAIRS:
             tags.append(_tag("open", id, "", len(text)))
             text = _gather(child, text, tags) if len(child) else text + (child.text or "")
@@ -94,8 +97,8 @@ _tag = lru_cache(1 << 12)(Tag)
 
 
 @lru_cache(1 << 12)
-def _described(tag: str, *attributes: tuple[Any, Any]) -> tuple[str, str, Callable[..., Any]]:
-    """An inline element's local name, its id, and a way to get its attributes."""
+def _describe(tag: str, *attributes: tuple[Any, Any]) -> tuple[str, str, Callable[..., Any]]:
+    """Give an inline element's local name, its id, and a function to get its attributes."""
     get = dict(attributes).get
     id = get("startRef") or get("rid") or get("i") or get("id") or get("x") or ""
     return tag.rpartition("}")[2], id, get
@@ -106,7 +109,7 @@ def _touch(before: str, after: str | None) -> bool:
 
 
 def _parts_words(code: str, get: Callable[..., Any]) -> bool:
-    """Whether the tag is known to stand for a line break, a tab or a space."""
+    """Say whether the tag is known to stand for a line break, a tab or a space."""
     kind = get("ctype") or get("subType") or get("type") or ""
     stands_for = get("equiv-text") or get("equiv") or code
     return bool(get(IS_BREAK)) or stands_for.isspace() or is_break(kind, code)
@@ -121,8 +124,8 @@ def _native_code(tag: Element) -> str:
     return "".join(map(str, tag.itertext())) if len(tag) else tag.text or ""
 
 
-def _original(tag: Element, wanted: str | None) -> str:
-    """The markup that a tag of XLIFF 2 refers to by id."""
+def _find_markup(tag: Element, wanted: str | None) -> str:
+    """Find the markup that a tag of XLIFF 2 refers to by id."""
     if wanted:
         for owner in tag.iterancestors("{*}match", "{*}unit"):
             for data in owner.iterfind("{*}originalData/{*}data"):
@@ -132,6 +135,6 @@ def _original(tag: Element, wanted: str | None) -> str:
 
 
 def is_deleted(element: Element) -> bool:
-    """Whether it is a tracked deletion of Trados or memoQ."""
+    """Say whether an element is a tracked deletion of Trados or memoQ."""
     kinds = ("x-sdl-deleted", "x-sdl-feedback-deleted")
     return element.get("mtype") in kinds or element.get("{MQXliff}tctype") == "del"

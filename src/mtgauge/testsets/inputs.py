@@ -15,10 +15,10 @@ RESEGMENT_HINT = " If an output has whole documents or its own cuts, add --reseg
 
 @dataclass(frozen=True)
 class Inputs:
-    """Every sequence has one entry a segment. The mappings are by system.
+    """The outputs of the `systems` by name, and the `corpus` that they are lined up with.
 
-    Tags are there for the formats that have them: XLIFF, TMX and Android. `labels` and
-    `first_left_out` are for the `index`, and `hints` for the checks.
+    Every sequence has one entry a segment. Tags are there for the formats that have them: XLIFF,
+    TMX and Android. `labels` and `first_left_out` are for the `index`, and `hints` for the checks.
     """
 
     systems: dict[str, Sequence[str]]
@@ -31,6 +31,7 @@ class Inputs:
 
     @property
     def index(self) -> "SegmentIndex":
+        """The index by which rows of scores and judgments are joined to the segments."""
         from mtgauge.io.segments import SegmentIndex
 
         known = self.corpus.ids, self.corpus.documents, self.labels, self.first_left_out
@@ -38,6 +39,7 @@ class Inputs:
 
     @property
     def ids(self) -> Sequence[str] | None:
+        """Each segment's id, or None if the files have no ids."""
         return self.corpus.ids
 
     @property
@@ -52,6 +54,7 @@ class Inputs:
 
     @property
     def segments(self) -> int:
+        """The number of segments."""
         return len(self.corpus) or next(map(len, self.systems.values()), 0)
 
 

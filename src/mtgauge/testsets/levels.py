@@ -30,7 +30,7 @@ def join_documents(inputs: Inputs) -> Inputs:
 
     def join(column: Sequence[str | None]) -> list[str]:
         texts = list(column)
-        return [_joined([texts[at] for at in own]) for own in groups.values()]
+        return [_join_texts([texts[at] for at in own]) for own in groups.values()]
 
     def join_reference(column: Sequence[str | None]) -> list[str | None]:
         gaps = {documents[at] for at, text in enumerate(column) if text is None}
@@ -47,7 +47,7 @@ def join_documents(inputs: Inputs) -> Inputs:
     return Inputs({name: join(column) for name, column in inputs.systems.items()}, joined)
 
 
-def _joined(texts: Sequence[str | None]) -> str:
+def _join_texts(texts: Sequence[str | None]) -> str:
     text = " ".join(filter(None, texts))
     first, last = texts[0], texts[-1]
     if isinstance(first, TimedText) and isinstance(last, TimedText):

@@ -43,17 +43,19 @@ class EvalSet(NamedTuple):
     def read(
         self, systems: Sequence[str], references: Sequence[str], encoding: str | None = None
     ) -> Inputs:
-        """The systems and references of these names. By default: all outputs that are no
-        reference, and the reference that most metrics used."""
-        known = self._named("references", f"{self.pair}.", ".txt")
-        outputs = self._named(f"system-outputs/{self.pair}", "", ".txt")
+        """Read the systems and references of these names.
+
+        The default is all outputs that are no reference, and the reference that most metrics used.
+        """
+        known = self._list_files("references", f"{self.pair}.", ".txt")
+        outputs = self._list_files(f"system-outputs/{self.pair}", "", ".txt")
         if not systems and (copies := [name for name in outputs if name in known]):
             warn(f"The references {join_names(copies)} are not taken for systems, unless named.")
         systems = systems or [name for name in outputs if name not in known]
-        outputs = self._chosen(outputs, systems, "system")
-        goals = self._chosen(known, references or self._usual_reference(list(known)), "reference")
+        outputs = self._choose(outputs, systems, "system")
+        goals = self._choose(known, references or self._usual_reference(list(known)), "reference")
         source = str(self.folder / "sources" / f"{self.pair}.txt")
-        labels = self._named("documents", self.pair, ".docs").get("")
+        labels = self._list_files("documents", self.pair, ".docs").get("")
         paths = [source, *goals.values(), *outputs.values(), *filter(None, [labels])]
         files = line_up({path: read_lines(path, encoding) for path in paths})
         domains, documents = _documents(files[labels], labels) if labels else (None, None)
@@ -67,8 +69,8 @@ class EvalSet(NamedTuple):
         return Inputs({name: files[path] for name, path in outputs.items()}, corpus)
 
     def score_files(self, references: Sequence[str]) -> list[str]:
-        """Those of the metrics that used just these references, or none."""
-        everyone = set(self._named("references", f"{self.pair}.", ".txt"))
+        """List the score files of the metrics that used just these references, or no reference."""
+        everyone = set(self._list_files("references", f"{self.pair}.", ".txt"))
         wanted = [set(references), {"src"}, *[{"all"}] * (set(references) == everyone)]
         return [
             path
@@ -79,22 +81,22 @@ class EvalSet(NamedTuple):
 
     def usual_human_scores(self) -> list[str]:
         """Name MQM's segment scores, or the only ones, or none."""
-        known = list(self._named("human-scores", f"{self.pair}.", _BY_SEGMENT))
+        known = list(self._list_files("human-scores", f"{self.pair}.", _BY_SEGMENT))
         return ["mqm"] if "mqm" in known else known if len(known) == 1 else []
 
     def human_file(self, name: str) -> str:
-        known = self._named("human-scores", f"{self.pair}.", _BY_SEGMENT)
-        return self._chosen(known, [name], "human scores")[name]
+        known = self._list_files("human-scores", f"{self.pair}.", _BY_SEGMENT)
+        return self._choose(known, [name], "human scores")[name]
 
     def _metrics(self, ending: str) -> dict[str, str]:
-        return self._named(f"metric-scores/{self.pair}", "", ending)
+        return self._list_files(f"metric-scores/{self.pair}", "", ending)
 
     def _usual_reference(self, known: Sequence[str]) -> list[str]:
         uses = Counter(name.rpartition("-")[2] for name in self._metrics(_BY_SEGMENT))
         return sorted(known, key=lambda name: -uses[name])[:1]
 
-    def _named(self, folder: str, prefix: str, ending: str) -> dict[str, str]:
-        """The paths of a folder's files, by the middle of their names."""
+    def _list_files(self, folder: str, prefix: str, ending: str) -> dict[str, str]:
+        """Give the paths of a folder's files, by the middle of their names."""
         place = self.folder / folder
         return {
             file.name.removeprefix(prefix).removesuffix(ending): str(file)
@@ -102,7 +104,7 @@ class EvalSet(NamedTuple):
             if file.name.startswith(prefix) and file.name.endswith(ending) and file.name[0] != "."
         }
 
-    def _chosen(self, known: dict[str, str], names: Sequence[str], what: str) -> dict[str, str]:
+    def _choose(self, known: dict[str, str], names: Sequence[str], what: str) -> dict[str, str]:
         for name in names:
             if name not in known:
                 raise InputError(f"{self.folder} has no {what} {name!r}. {suggestion(name, known)}")

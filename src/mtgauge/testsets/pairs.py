@@ -68,9 +68,10 @@ def read_again(files: F, read: Callable[[F], T], error: LanguageError, *, pools:
 
 
 class Pairs(Generic[F]):
-    """`found` has the spelling of each pair that has something to compare, by its code.
+    """A study's files, sorted by language pair.
 
-    The files are read to find their languages, which a pipe does not allow: `cause` is then raised.
+    `found` has the spelling of each pair that has something to compare, by its code. The files are
+    read to find their languages. A pipe does not allow that, and `cause` is then raised.
     """
 
     def __init__(self, files: F, cause: InputError | None = None) -> None:
@@ -83,7 +84,7 @@ class Pairs(Generic[F]):
                     f"{file.path} can be read only once, but each language pair needs it. Save it "
                     "to a file."
                 )
-            self._survey(file)
+            self._read_languages(file)
         is_app = bool(translations_of(files.source, self._by_role.get("systems", ())))
         self._source_language = language_of_strings(str(files.source)) if is_app else None
         self._names = {role: name_systems(self._by_role.get(role, ())) for role in _NAMED}
@@ -145,7 +146,7 @@ class Pairs(Generic[F]):
         known = (sources.pop() if len(sources) == 1 else None) or self._source_language
         return code if source else pair_code(known, target)
 
-    def _survey(self, file: File) -> None:
+    def _read_languages(self, file: File) -> None:
         """Put the languages that a file states in place of its path's, but keep that spelling."""
         try:
             with recorded_warnings(pass_on=False):  # they come again when the file is read
@@ -193,7 +194,7 @@ class Pairs(Generic[F]):
         return files[0].path if files else None
 
     def _leave_out_unlabelled(self) -> None:
-        """A file of no known language would be ranked in all of them."""
+        """Drop or refuse the files of no known language, which would be ranked in every pair."""
         for role in ("systems", "references", "scores", "judgments"):
             files = self._by_role.get(role, [])
             unknown = [file for file in files if not file.pairs]

@@ -141,7 +141,7 @@ def _entries(text: str, name: str) -> Iterator[_Entry]:
 
 
 def _unescape(text: str, name: str, charset: str | None) -> str:
-    """Octal and hexadecimal escapes stand for bytes in the file's encoding."""
+    """Resolve escapes. Octal and hexadecimal ones stand for bytes in the file's encoding."""
 
     def meaning(escape: re.Match[str]) -> str:
         if escape[2]:

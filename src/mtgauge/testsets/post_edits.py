@@ -9,11 +9,10 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.io.segments import SegmentIndex
 from mtgauge.io.vocabulary import has_role
 from mtgauge.phrases import join_names, segments_named, suggestion
-from mtgauge.testsets.contents import Column, Contents
+from mtgauge.testsets.contents import Column, Contents, references_of
 from mtgauge.testsets.files import line_up
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.testsets.reading import read_file
-from mtgauge.testsets.selection import references_of
 
 
 def read_post_edits(

@@ -155,7 +155,7 @@ def _parse_xml(file: InputFile) -> Callable[[str | None], Contents]:
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """Readers make no cycles, and searching all their rows for some would double their time."""
+    """Pause the collector. Readers make no cycles, and the search would double their time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -30,7 +30,7 @@ _MOST_ALIASED = 1_000_000  # strings
 
 
 def _contents(name: str, format: str, strings: Sequence[tuple[str, str]], **facts: Any) -> Contents:
-    """Of a key that comes twice the last counts, as it does in the app."""
+    """Make contents of keys and texts. Of a repeated key the last counts, as in the app."""
     texts = dict(strings)
     if len(texts) < len(strings):
         twice = [key for key, count in Counter(key for key, _ in strings).items() if count > 1]
@@ -62,7 +62,7 @@ def _read_properties(file: InputFile) -> Contents:
 
 
 def _read_yaml(file: InputFile) -> Contents:
-    """Every value is text, so that "no" stays a word. A language at the top is no part of a key."""
+    """Read every value as text, so that "no" stays a word. Leave out a language at the top."""
     import yaml
 
     text, name = file.text(), file.name
@@ -157,7 +157,7 @@ def _parse_catalog(file: InputFile) -> Callable[[str | None], Contents]:
             return _contents(name, "String catalog", sources, target_language=source_language)
         language = str(choose_target(list(by_language), asked, name, source_language))
         targets = dict(by_language[language])
-        source = _contents(name, "String catalog", _varied_like(sources, list(targets)))
+        source = _contents(name, "String catalog", _match_variants(sources, list(targets)))
         source = with_plural_forms(source, targets, language)
         texts = [targets.get(id, "").strip() or None for id in source.ids or ()]
         columns = [Column("source", "source", source.columns[0].texts)]
@@ -182,7 +182,9 @@ def _variants(id: str, unit: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield own, text.replace("%arg", specifier)
 
 
-def _varied_like(sources: Sequence[tuple[str, str]], ids: Sequence[str]) -> list[tuple[str, str]]:
+def _match_variants(
+    sources: Sequence[tuple[str, str]], ids: Sequence[str]
+) -> list[tuple[str, str]]:
     """Follow a translation that varies a string which the source does not, or the reverse."""
     known, translated = dict(sources), set(ids)
     variants: dict[str, list[str]] = {}

@@ -10,7 +10,7 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 from mtgauge.exceptions import InputError
 from mtgauge.io.detection import InputFile
 from mtgauge.testsets.contents import Column, Contents
-from mtgauge.text.cues import Cue, segments_of
+from mtgauge.text.cues import Cue, cue_segments
 
 _TIME = r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]?\d)[,.](\d{1,3})"
 _TIMES = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
@@ -31,7 +31,7 @@ def read_subtitles(file: InputFile) -> Contents:
             f"segment a line, add --input-format {file.path}=text."
         )
     track = _parse(lines, timed, file.name, is_vtt)
-    column = Column("target", "target", segments_of(track))
+    column = Column("target", "target", cue_segments(track))
     return Contents(file.name, "WebVTT" if is_vtt else "SRT", [column])
 
 

@@ -291,7 +291,7 @@ def _warn_of_cells(contents: Contents, table: TextTable, binding: Binding) -> No
 
 
 def _warn_of_empty_rows(table: TextTable) -> None:
-    """With only one column, an empty row may stand for a missing translation."""
+    """Warn of an empty row in a single column, where it may be a missing translation."""
     for row, (line, following) in enumerate(pairwise(table.lines)):
         breaks = table.columns[0][row].count("\n") if table.unit == "line" else 0
         if following - line > 1 + breaks:

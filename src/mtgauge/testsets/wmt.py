@@ -121,7 +121,7 @@ def read_sgml(file: InputFile) -> Contents:
                 "source" if role == "source" else owner,
                 inner.get("docid", ""),
                 attributes.get("id", str(position)),
-                _unescaped(segment) if is_xml else segment,
+                _unescape(segment) if is_xml else segment,
                 line,
             )
     if role is not None:
@@ -135,7 +135,7 @@ def _attributes(text: str) -> dict[str, str]:
 
 
 def _segment(text: str, tag: re.Match[str], place: str) -> tuple[str, int]:
-    """The text of the segment that `tag` opens, and where the segment ends."""
+    """Give the text of the segment that `tag` opens, and where the segment ends."""
     if tag[3].endswith("/"):
         return "", tag.end()
     closing = _SEGMENT_END.search(text, tag.end())
@@ -144,7 +144,7 @@ def _segment(text: str, tag: re.Match[str], place: str) -> tuple[str, int]:
     return text[tag.end() : closing.start()].strip().replace("\r\n", "\n"), closing.end()
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     from html import unescape
 
     return re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), text)

@@ -19,6 +19,7 @@ from mtgauge.testsets.inline_tags import IS_BREAK, inline_text, is_break, tagged
 _Segment: TypeAlias = tuple[str, Element | None, Element | None, Element | None, float | None]
 
 _EXTRAS = ("seg-source", "alt-trans", "insertedmatch", "matches", "editing-stats", "commitinfos")
+UNTRANSLATED = ("new", "needs-translation", "initial")  # states
 _PO_HEADER = "x-gettext-domain-header"
 _GLOSSARY = "{urn:oasis:names:tc:xliff:glossary:2.0}"
 _MT_QUALIFIERS = ("mt-suggestion", "leveraged-mt")
@@ -32,8 +33,8 @@ PHRASE_TAG = re.compile(r"\{(\d+|[biu_^]{1,4})>|<(\d+|[biu_^]{1,4})\}|\{(\d+|j)\
 
 
 def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
-    files, language = target_files(root, name, options)
-    reader = UnitReader(namespace(root), language)
+    files, language = _target_files(root, name, options)
+    reader = _UnitReader(namespace(root), language)
     segments: list[_Segment] = []
     documents: list[str] = []
     for number, file in enumerate(files, 1):
@@ -54,7 +55,7 @@ def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
             "is read, and all count as one system."
         )
     _warn_of_copies(columns[0], columns[1], targets, name)
-    if any("memsource.com" in uri for uri in root.nsmap.values()):
+    if is_from_phrase(root):
         breaks = list(map(phrase_breaks, sources))
         columns = [_without_phrase_tags(column, breaks) for column in columns]
     has_terms = next(root.iter(f"{_GLOSSARY}glossEntry"), None) is not None
@@ -71,14 +72,24 @@ def read_xliff(root: Element, name: str, options: ReadOptions) -> Contents:
     )
 
 
+def is_from_phrase(root: Element) -> bool:
+    return any("memsource.com" in uri for uri in root.nsmap.values())
+
+
+def all_segments(root: Element, name: str, options: ReadOptions) -> list[_Segment]:
+    """Find the elements of each segment, in the order in which `read_xliff` gives their texts."""
+    files, language = _target_files(root, name, options)
+    reader = _UnitReader(namespace(root), language)
+    return [segment for file in files for segment in reader.segments(file)]
+
+
 def _warn_of_copies(
     source: Column, target: Column, elements: Sequence[Element | None], name: str
 ) -> None:
-    """Tools fill in the source where the translation is still to come."""
+    """Warn of untranslated targets that a tool has filled with the source."""
     copies = (e for e in compress(elements, map(eq, source.texts, target.texts)) if e is not None)
     holders = ((copy, *copy.iterancestors("{*}target", "{*}segment")) for copy in copies)
-    untranslated = ("new", "needs-translation", "initial")
-    if count := sum(any(e.get("state") in untranslated for e in own) for own in holders):
+    if count := sum(any(e.get("state") in UNTRANSLATED for e in own) for own in holders):
         warn(
             f"{name}: the targets of {format_count(count, 'segment')} are marked as untranslated, "
             "and hold a copy of the source. They are read as translations."
@@ -97,10 +108,10 @@ def _terms_of(source: Element | None) -> Hints:
     return Hints(terms=tuple(filter(all, terms)))
 
 
-def target_files(
+def _target_files(
     root: Element, name: str, options: ReadOptions
 ) -> tuple[list[Element], str | None]:
-    """The <file> elements of one target language, and that language."""
+    """Choose the <file> elements of one target language. Give them, and that language."""
     files = list(root.iterchildren(f"{namespace(root)}file"))
     codes = [file.get("target-language") or root.get("trgLang") or "" for file in files]
     languages = list({code.lower(): code for code in codes if code}.values())
@@ -112,7 +123,7 @@ def target_files(
     ], chosen
 
 
-class UnitReader:
+class _UnitReader:
     """Finds the elements of each segment. Proposals in another than the `language` are not MT."""
 
     def __init__(self, prefix: str, language: str | None) -> None:
@@ -133,7 +144,7 @@ class UnitReader:
         return [segment for unit in units for segment in read(unit)]
 
     def _plain_pairs(self, file: Element, units: list[Element]) -> list[_Segment] | None:
-        """If each unit is one source and one target, lxml finds them all by itself, and faster."""
+        """Read the units at once if each is just a source and a target, which is faster."""
         if next(file.iter(*(f"{{*}}{tag}" for tag in _EXTRAS)), None) is not None:
             return None
         sources, targets = list(file.iter(self._source)), list(file.iter(self._target))
@@ -213,7 +224,7 @@ class UnitReader:
 
 
 def _is_translatable(unit: Element, source: Element | None) -> bool:
-    """The nearest element that says so decides, and a mark in the source is the nearest."""
+    """Read `translate` from a mark in the source, or else the nearest element that has it."""
     marks = () if source is None else source.iter("{*}mrk", "{*}sm")
     if any(mark.get("translate") == "yes" for mark in marks):
         return True
@@ -226,7 +237,7 @@ def _is_translatable(unit: Element, source: Element | None) -> bool:
 
 
 def _mark_trados_breaks(file: Element) -> None:
-    """Trados says only in the header which tags are line breaks and tabs."""
+    """Mark the tags that Trados's header defines as line breaks and tabs."""
     ids = {
         tag.get("id")
         for header in islice(file, 1)
@@ -256,7 +267,7 @@ def _origin(proposal: Element) -> str:
 
 
 def _proposal_for(segment: Element, proposals: dict[str, Element | None]) -> Element | None:
-    """The match that refers to the segment, or to a mark around all its source or target."""
+    """Find the match that refers to the segment, or to a mark around its whole text."""
     whole = (m for text in segment for m in text.iter("{*}mrk", "{*}sm") if _spans(m, text))
     ids = (element.get("id") for element in (segment, *whole))
     return next((proposals[id] for id in ids if id in proposals), None)
@@ -276,7 +287,7 @@ def _spans(mark: Element, text: Element) -> bool:
 
 
 def _editing_time(record: Element) -> float | None:
-    """Phrase's, or the sum over memoQ's confirmations."""
+    """Read Phrase's editing time, or add up those of memoQ's confirmations."""
     values = [time.text for time in record.iterchildren("{*}editing-time")]
     values += [info.get("editingtime") for info in record.iterchildren("{*}commitinfo")]
     times = [float(value) for value in values if value and value.strip().isdecimal()]

@@ -1,6 +1,5 @@
 """A copy of an XLIFF file with new targets. All else in it stays as it is."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -16,7 +15,14 @@ from mtgauge.io.xml import Element, local_name, namespace, parse_xml
 from mtgauge.phrases import segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inline_tags import BARE_PAIRS, CODES, IS_BREAK, inline_text, is_deleted
-from mtgauge.testsets.xliff import PHRASE_TAG, UnitReader, phrase_breaks, phrase_text, target_files
+from mtgauge.testsets.xliff import (
+    PHRASE_TAG,
+    UNTRANSLATED,
+    all_segments,
+    is_from_phrase,
+    phrase_breaks,
+    phrase_text,
+)
 
 
 class Target(NamedTuple):
@@ -48,12 +54,10 @@ def copy_with_targets(path: str, targets: Sequence[Target], language: str | None
         whole = parse_xml(file, keep_comments=True)
     if local_name(root) != "xliff":
         raise InputError(f"{path} is not XLIFF. Name the file that the campaign was made from.")
-    files, language = target_files(root, path, options)
-    reader = UnitReader(namespace(root), language)
-    segments = dict(enumerate((s for each in files for s in reader.segments(each)), 1))
+    segments = dict(enumerate(all_segments(root, path, options), 1))
     # The reader's tree has no comments. The changes go into a twin that keeps them.
     twins = dict(zip(root.iter(etree.Element), whole.iter(etree.Element), strict=True))
-    is_phrase = any("memsource.com" in uri for uri in root.nsmap.values())
+    is_phrase = is_from_phrase(root)
     unpaired = []
     for new in targets:
         _, source, target, raw_mt, _ = segments.get(new.segment, (None,) * 5)
@@ -89,7 +93,7 @@ def copy_with_targets(path: str, targets: Sequence[Target], language: str | None
 
 
 def _is_same(stored: str | None, source: str) -> bool:
-    """Release 0.1 left no space for some tags that are line breaks."""
+    """Compare without spaces, as release 0.1 stored none for some line breaks."""
     return stored is None or stored.replace(" ", "") == source.replace(" ", "")
 
 
@@ -207,5 +211,5 @@ def _segment_marks(element: Element) -> list[Element]:
 def _mark_translated(target: Element) -> None:
     """Change a state that says "untranslated", for which a tool would discard the text."""
     for element in (target, *target.iterancestors("{*}target", "{*}segment")):
-        if re.fullmatch("new|initial|needs-translation", element.get("state", "")):
+        if element.get("state") in UNTRANSLATED:
             element.set("state", "translated")

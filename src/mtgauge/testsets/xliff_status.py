@@ -4,10 +4,10 @@ import re
 from typing import Literal, NamedTuple, TypeAlias
 
 from mtgauge.io.detection import InputFile
-from mtgauge.io.xml import Element, local_name, namespace, parse_xml
+from mtgauge.io.xml import Element, local_name, parse_xml
 from mtgauge.testsets.contents import Contents
 from mtgauge.testsets.inline_tags import inline_text
-from mtgauge.testsets.xliff import UnitReader, is_machine_proposal, read_xliff, target_files
+from mtgauge.testsets.xliff import all_segments, is_machine_proposal, read_xliff
 
 Origin: TypeAlias = Literal["mt", "memory", "repetition", "other"]
 
@@ -38,9 +38,7 @@ def read_job(file: InputFile) -> tuple[Contents, list[Status]] | None:
     """Read XLIFF with the status of each segment. Any other file gives None."""
     if file.kind != "xml" or local_name(root := parse_xml(file)) != "xliff":
         return None
-    files, language = target_files(root, file.name, file.options)
-    reader = UnitReader(namespace(root), language)
-    found = (segment for each in files for segment in reader.segments(each))
+    found = all_segments(root, file.name, file.options)
     statuses = [_status(source, target) for _, source, target, _, _ in found]
     return read_xliff(root, file.name, file.options), statuses
 

@@ -10,7 +10,7 @@ _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs", "fil": "
 
 @cache
 def stemmer(language: str) -> Callable[[str], str] | None:
-    """A function from a lower-case word to its stem, or None if Snowball lacks the language.
+    """Give a function from a lower-case word to its stem, or None if Snowball has none.
 
     "porter" names Porter's original stemmer for English.
     """
@@ -43,7 +43,7 @@ def snowball_version() -> str:
 
 @cache
 def lemmatizer(language: str | None) -> Callable[[str], str] | None:
-    """A function from a word to its lower-case lemma, if the language has a dictionary."""
+    """Give a function from a word to its lower-case lemma, if the language has a dictionary."""
     if (code := _dictionary(language)) is None:
         return None
     from simplemma import lemmatize
@@ -53,7 +53,7 @@ def lemmatizer(language: str | None) -> Callable[[str], str] | None:
 
 @cache
 def vocabulary(language: str | None) -> Callable[[str], bool] | None:
-    """A test of whether a word belongs to the language, if it has a dictionary."""
+    """Give a test of whether a word belongs to the language, if that has a dictionary."""
     if (code := _dictionary(language)) is None:
         return None
     from simplemma import is_known
@@ -62,7 +62,7 @@ def vocabulary(language: str | None) -> Callable[[str], bool] | None:
 
 
 def _is_word(word: str) -> bool:
-    """simplemma refuses empty strings and lone surrogates."""
+    """Rule out empty strings and lone surrogates, which simplemma refuses."""
     return bool(word) and word.isprintable()
 
 

@@ -114,7 +114,7 @@ def _assent() -> re.Pattern[str]:
 
 @cache
 def _lower_case_pattern(name: str) -> re.Pattern[str]:
-    """For text in lower case. To ignore case is ten times as slow."""
+    """Compile a list for text in lower case, as ignoring case is ten times as slow."""
     words = re.sub(r"(?<!\\)[A-Z]", lambda capital: capital[0].lower(), "|".join(_words()[name]))
     return re.compile(rf"\b(?:{words})s?\b" if name == "input" else words)
 
@@ -272,7 +272,7 @@ class _Answer:
 
     @property
     def _cannot_open_with_assent(self) -> bool:
-        """In English, "Sure!" may translate any short phrase that the source opens with."""
+        """Whether "Sure!" is no translation. In English it may render any short first phrase."""
         texts = list(filter(None, [self.source, *self.references]))
         if self.language in (None, "en"):
             return bool(texts) and not any(map(_SHORT_OPENING.match, texts))

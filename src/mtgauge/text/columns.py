@@ -41,14 +41,14 @@ class LazyColumn(Sequence[T], Generic[T]):
 
 
 def head(column: Sequence[T], length: int) -> Sequence[T]:
-    """The first `length` entries, no more of them in memory than before."""
+    """Keep the first `length` entries. A lazy column stays lazy."""
     if isinstance(column, LazyColumn):
         return LazyColumn(length, lambda start, stop: column[start:stop])
     return column[:length]
 
 
 def too_long(length: str) -> str:
-    """Why a segment of `length` characters is refused."""
+    """Say why a segment of `length` characters is refused."""
     return (
         f"{length} characters, over the limit of {LONGEST_SEGMENT:,} for one segment. "
         "Split the text into sentences or paragraphs, one a line."

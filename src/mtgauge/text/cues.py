@@ -33,7 +33,7 @@ def timed_texts(texts: Iterable[str], track: Sequence[Cue]) -> list[str]:
     return [TimedText(text, track, range(at, at + 1)) for at, text in enumerate(texts)]
 
 
-def segments_of(track: Sequence[Cue]) -> list[str]:
+def cue_segments(track: Sequence[Cue]) -> list[str]:
     """Give a segment for each cue, with its lines joined by spaces."""
     return timed_texts((cue.text.replace("\n", " ") for cue in track), track)
 

@@ -91,7 +91,7 @@ def edit_letters(hypothesis: Sequence[str], reference: Sequence[str]) -> str:
 
 
 def edit_script(hypothesis: Sequence[str], reference: Sequence[str]) -> EditScript:
-    """The alignment whose edits WER counts."""
+    """Give the alignment whose edits WER counts."""
     return EditScript.from_letters(hypothesis, reference, [], edit_letters(hypothesis, reference))
 
 
@@ -133,7 +133,7 @@ class OptimalAlignments:
             unfinished += [(step + letters, c) for step, c in reversed([*self._steps_into(cell)])]
 
     def _steps_into(self, cell: Cell) -> Iterator[tuple[str, Cell]]:
-        """The last steps of the cheapest ways to a cell, and where each comes from."""
+        """Yield the last steps of the cheapest ways to a cell, and where each comes from."""
         (i, j), cost = cell, self._cost(*cell)
         if i and j:
             differ = self._hypothesis[i - 1] != self._reference[j - 1]

@@ -12,14 +12,14 @@ _LEAST_EVIDENCE = 10  # function words, for a guess at the language
 
 @cache
 def function_words() -> Mapping[str, frozenset[str]]:
-    """By language code. scripts/derive_function_words.py writes the file."""
+    """Read the words of each language, by code. scripts/derive_function_words.py lists them."""
     lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
     rows = [line.split() for line in lines if not line.startswith("#")]
     return {language: frozenset(words) for language, *words in rows}
 
 
 def guess_language(texts: Iterable[str]) -> str:
-    """English, unless the texts clearly speak for another language; "und" for an unknown one."""
+    """Give "en" unless the texts are clearly in another language, and "und" for an unknown one."""
     words = Counter(word for text in texts for word in text.lower().split() if word[0] > "@")
     coverage = {
         language: sum(words[word] for word in listed)

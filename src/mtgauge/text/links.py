@@ -31,7 +31,7 @@ class PhraseMatcher:
     def links(
         self, hypothesis: Sequence[str], reference: Sequence[str]
     ) -> Iterator[tuple[Link, float]]:
-        """Each link with its probability, in Meteor's order: from the reference, then to it."""
+        """Yield the links with probabilities, in Meteor's order: from the reference, then to it."""
         ours, theirs = self.phrases(hypothesis), self.phrases(reference)
         for j, goal, i, phrase, probability in self._pairs(theirs, ours):
             yield (j, len(goal), i, len(phrase), PARAPHRASE), probability
@@ -39,7 +39,7 @@ class PhraseMatcher:
             yield (j, len(goal), i, len(phrase), PARAPHRASE), probability
 
     def phrases(self, words: Sequence[str]) -> list[tuple[int, Phrase]]:
-        """All that might be in the table, each with its start."""
+        """List the phrases that are short enough to be in the table, each with its start."""
         row = tuple(words)
         return [
             (start, row[start:end])

@@ -105,7 +105,7 @@ def printf_arguments(text: str, dialect: str = "", *, strict: bool = True) -> li
 
 
 def _check_arguments(found: Sequence[Argument], text: str, *, may_skip: bool) -> None:
-    """A value has one type, and C cannot reach a value without the types of those before it."""
+    """Refuse a value with two types, and in C a gap in the arguments' numbers."""
     types = {own.name: own.type for own in found}
     for start, end, _, name, type in found:
         if type != types[name]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from mtgauge import _core
 
@@ -66,7 +67,7 @@ class Script(NamedTuple):
 
 
 def find_script(texts: Iterable[str]) -> Script | None:
-    """The commonest such script in `texts`, unless it is as rare as names and quotations are."""
+    """Find the commonest such script in `texts`, unless it is as rare as quoted names are."""
     texts = list(texts)
     counts = _SCRIPTS.count(texts)
     if not any(counts):
@@ -127,7 +128,7 @@ def _is_in_another(language: str, text: str) -> bool:
 
 
 def count_unspaced(text: str) -> int:
-    """How many characters of `text` are in a script without spaces."""
+    """Count the characters of `text` that are in a script without spaces."""
     import regex
 
     return 0 if text.isascii() else len(regex.findall(f"[{UNSPACED}]", text))
@@ -140,8 +141,27 @@ def is_unspaced(character: str) -> bool:
 
 
 def length_in_letters(text: str) -> float:
-    """The length that a text would have in Latin letters, so that scripts can be compared."""
+    """Estimate a text's length in Latin letters, so that scripts can be compared."""
     text = text.strip()
     if text.isascii():
         return len(text)
     return len(text) + sum((worth - 1) * len(re.findall(s, text)) for s, worth in _DENSE_SCRIPTS)
+
+
+# Counting words as translation is billed.
+
+
+def count_words(text: str) -> int:
+    """Count what stands between spaces and has a letter or a digit.
+
+    In scripts without spaces each character counts.
+    """
+    return len(_word().findall(text))
+
+
+@cache
+def _word() -> Any:
+    import regex
+
+    spaced = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]][^\s{UNSPACED}]*"
+    return regex.compile(rf"(?=[{UNSPACED}])(?=\w)\X|{spaced}", regex.V1)

@@ -12,7 +12,7 @@ _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
 def parse_links(line: str, source: Sequence[str], target: Sequence[str], place: str) -> Links:
-    """From `0-0 1-2`: positions from 0, the source's first."""
+    """Read links such as `0-0 1-2`. Positions count from 0, and the source's comes first."""
     links = set()
     for token in line.split():
         if not (match := _LINK.fullmatch(token)):

@@ -4,7 +4,7 @@ A check is a function from the `Setting` to a function from a segment to the spa
 docstring is its description.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from mtgauge.analysis.checks.answers import chatter, leaked_tokens, refusal
@@ -17,7 +17,9 @@ from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, Unava
 from mtgauge.analysis.checks.shape import empty, length, repetition
 from mtgauge.analysis.checks.terminology import terminology
 from mtgauge.corpus import Corpus
+from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress
+from mtgauge.phrases import suggestion
 from mtgauge.testsets.contents import NO_HINTS, Hints, Tags
 
 CHECKS: dict[str, Callable[[Setting], Check]] = {
@@ -27,6 +29,12 @@ CHECKS: dict[str, Callable[[Setting], Check]] = {
         *(repetition, length, negation, terminology, refusal, chatter, leaked_tokens),
     )
 }
+
+
+def check_known(names: Iterable[str]) -> None:
+    for name in (name for name in names if name not in CHECKS):
+        raise InputError(f"There is no check {name!r}. {suggestion(name, CHECKS)}")
+
 
 Findings: TypeAlias = dict[str, dict[int, list[Span]]]
 """By check, then by the segment's position."""

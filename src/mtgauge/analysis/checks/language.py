@@ -40,7 +40,7 @@ def untranslated(setting: Setting) -> Check:
 
     @lru_cache(1)  # each system's output of a segment comes in turn
     def words_of(source: str) -> tuple[set[str], set[str]]:
-        """All its words, and those that a translation should not keep."""
+        """Give all the source's words, and those that a translation should not keep."""
         text = prose(source)
         words = set(words_in(text))
         common = {word for word in words if word == word.lower() and len(word) >= _SHORTEST_WORD}
@@ -109,7 +109,7 @@ def _fit_better(words: list[str], language: str, rival: str) -> bool:
 def _is_copy(
     words: list[str], in_source: set[str], common: set[str], is_known: Callable[[str], bool] | None
 ) -> bool:
-    """A few copied words may be a name, unless one is a common word that the target lacks."""
+    """Say whether the words copy the source. A few may be a name, unless one is a common word."""
     if not words or sum(map(in_source.__contains__, words)) < _COPIED_SHARE * len(words):
         return False
     if len(set(words)) < len(in_source) / 2:

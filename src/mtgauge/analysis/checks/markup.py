@@ -58,7 +58,7 @@ def tags(setting: Setting) -> Check:
 
 
 def _inline_differences(segment: Segment) -> Iterator[Span]:
-    """Of the tags that stand beside the text, as in XLIFF. Each has a place but no length."""
+    """Compare the tags that stand beside the text, as in XLIFF. Their spans have no length."""
     given, written = segment.source_tags, segment.output_tags
     if given or written:
         key = attrgetter("kind", "id")
@@ -88,7 +88,7 @@ def _differences(
 
 
 def _find_misnested(found: Sequence[Match[str]]) -> Match[str] | None:
-    """The first closing tag that does not close the innermost open one."""
+    """Find the first closing tag that does not close the innermost open one."""
     paired = {tag["name"] for tag in found if tag["closing"]}
     open_names = []
     for tag in found:
@@ -103,7 +103,7 @@ def _find_misnested(found: Sequence[Match[str]]) -> Match[str] | None:
 def _without_partner(
     items: Sequence[T], others: Sequence[T], key: Callable[[T], object]
 ) -> Iterator[T]:
-    """The `items` that are left once each of `others` has taken one with its key."""
+    """Yield the `items` that are left once each of `others` has taken one with its key."""
     partners = Counter(map(key, others))
     for item in items:
         partners[key(item)] -= 1

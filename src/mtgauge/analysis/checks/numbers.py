@@ -50,9 +50,10 @@ _LARGEST_SPELLED = 12
 
 
 class Numeral(NamedTuple):
-    """`readings` are its possible values, and its text. `parts` are its runs of digits.
+    """A number as it is written in a text.
 
-    `amounts` are the readings with the scale that follows it, such as "million", if one does.
+    `readings` are its possible values, and its text. `parts` are its runs of digits. `amounts` are
+    the readings with the scale that follows it, such as "million", if one does.
     """
 
     match: re.Match[str]
@@ -85,7 +86,7 @@ def find_numerals(text: str, language: str | None) -> list[Numeral]:
 
 
 def _may_be_day_or_time(number: str, language: str | None) -> bool:
-    """Where the point is the decimal mark, 7.30 may be a time, but 2.5 and 0.25 are fractions."""
+    """Say whether a number may be a date or a time. In English 7.30 may, but not 2.5 or 0.25."""
     is_decimal = _DECIMAL_MARK.get(language or "") == "."
     return bool((_TIME if is_decimal else _DAY_OR_TIME).fullmatch(number))
 
@@ -98,7 +99,7 @@ def _in_ascii(number: str) -> str:
 
 @lru_cache(4096)
 def _values(number: str, decimal_mark: str | None) -> list[Decimal]:
-    """The values that the digits have with a decimal point and with a decimal comma."""
+    """List the values that the digits have with a decimal point and with a decimal comma."""
     values = {}
     for mark, grouping in ((".", ","), (",", ".")):
         whole = rf"\d+|\d{{1,3}}(?:[{grouping} ]\d{{2,3}})*[{grouping} ]\d{{3}}"
@@ -214,7 +215,7 @@ class _Text:
 
 
 def _drop_pairs(these: list[Numeral], those: list[Numeral]) -> tuple[list[Numeral], list[Numeral]]:
-    """What is left of both once equal numbers have been paired."""
+    """Pair the equal numbers of both lists, and give what is left of each."""
     waiting: dict[str | Decimal, list[int]] = {}
     for at, other in reversed(list(enumerate(those))):
         for reading in other.readings:

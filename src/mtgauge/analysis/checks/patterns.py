@@ -39,18 +39,18 @@ def words_in(text: str) -> list[str]:
 
 
 def word_list(name: str) -> dict[str, dict[str, str]]:
-    """The patterns of a data file in this folder, by language and then by kind."""
+    """Read the patterns of a data file in this folder, by language and then by kind."""
     return tomllib.loads((files(__package__) / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def blank_out(pattern: re.Pattern[str], text: str) -> str:
-    """With spaces in place of each match, so that positions stay as they are."""
+    """Put spaces in place of each match, so that positions stay as they are."""
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
 @lru_cache(4)  # one check after another asks for the same text
 def prose(text: str) -> str:
-    """With URLs, tags, placeholders, handles and file names blanked."""
+    """Blank out a text's URLs, tags, placeholders, handles and file names."""
     if not _SIGN_OF_ANY.search(text):
         return text
     return blank_out(_ANY, without_icu_syntax(text) if is_icu(text) else text)

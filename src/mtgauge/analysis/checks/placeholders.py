@@ -67,7 +67,7 @@ def _has_same_plain_placeholders(source: str, output: str) -> bool:
 def warn_of_invalid_sources(
     sources: Sequence[str], hints: Sequence[Hints] | None, ids: Sequence[str] | None
 ) -> None:
-    """No translation can be held to a source that is no valid message."""
+    """Warn of sources that are no valid message, as no translation can be held to those."""
     causes = {}
     for at, source in enumerate(sources):
         own = hints[at] if hints else NO_HINTS
@@ -96,17 +96,17 @@ def _faults(source: str, segment: Segment, setting: Setting) -> list[Span]:
     except MessageError as error:
         # To name what was lost says more than to point at its remains.
         remains = syntax.printf_arguments(segment.output, strict=False)
-        lost = _unmatched(given, _Message(segment.output, remains, ()))
-        spans = [_lost(own, given, segment.source) for own in lost if own.family == "printf"]
+        lost = _find_unmatched(given, _Message(segment.output, remains, ()))
+        spans = [_mark_lost(own, given, segment.source) for own in lost if own.family == "printf"]
         return spans or [Span("output", error.start, error.end, str(error))]
-    lost, added = _unmatched(given, written), _unmatched(written, given)
+    lost, added = _find_unmatched(given, written), _find_unmatched(written, given)
     if setting.source_language in (None, *_PERCENT_FIRST):
         lost = [own for own in lost if not _is_percentage(own, written.text)]
     added = [own for own in added if not _is_prose(own, given, setting.target_language)]
     if segment.hints.is_rare_form and _spells_out_number(lost, given, written.text, rules):
         lost = []
-    spans = [_lost(own, given, segment.source) for own in lost]
-    spans += [_at(own, written, "is not in the source") for own in added]
+    spans = [_mark_lost(own, given, segment.source) for own in lost]
+    spans += [_mark_in_output(own, written, "is not in the source") for own in added]
     return [*spans, *_other_types(given, written), *_icu_faults(given, written)]
 
 
@@ -151,7 +151,7 @@ def _has_paired_braces(text: str) -> bool:
 
 
 def _as_icu(rules: _Rules, source: _Message) -> tuple[_Rules, _Message]:
-    """A translation may need a plural where its source has a plain {count}."""
+    """Read the source as ICU, since its translation may need a plural for a plain {count}."""
     try:
         return rules._replace(braces="icu"), _read(source.text, rules._replace(braces="icu"))
     except MessageError:
@@ -172,7 +172,7 @@ def _read(text: str, rules: _Rules) -> _Message:
     return _Message(text, sorted(arguments), elements)
 
 
-def _unmatched(message: _Message, other: _Message) -> list[Argument]:
+def _find_unmatched(message: _Message, other: _Message) -> list[Argument]:
     """List the first use of each value that the other message never uses."""
     known, found = {(own.family, own.name) for own in other.arguments}, []
     for own in message.arguments:
@@ -200,7 +200,7 @@ def _is_prose(added: Argument, source: _Message, language: str | None) -> bool:
 def _spells_out_number(
     lost: Sequence[Argument], source: _Message, output: str, rules: _Rules
 ) -> bool:
-    """A form for a few numbers may be worded freely, as "no files" and "one file" are."""
+    """Say whether a rare plural form only gives its number in words, as "one file" does."""
     if rules.printf == "python" and any(own.name.isdecimal() for own in lost):
         return False  # Python must use up a tuple
     if re.search("[％٪｛]", output) or any(own.name in output for own in lost if own.name[1:]):
@@ -209,7 +209,7 @@ def _spells_out_number(
     return not counts or any(own in counts for own in lost)
 
 
-def _shown(argument: Argument, message: _Message) -> str:
+def _text_of(argument: Argument, message: _Message) -> str:
     text = message.text[argument.start : argument.end]
     return (
         f"{{{argument.name}, {argument.type}, …}}"
@@ -218,13 +218,13 @@ def _shown(argument: Argument, message: _Message) -> str:
     )
 
 
-def _at(argument: Argument, output: _Message, fault: str) -> Span:
-    return Span("output", argument.start, argument.end, f"{_shown(argument, output)} {fault}")
+def _mark_in_output(argument: Argument, output: _Message, fault: str) -> Span:
+    return Span("output", argument.start, argument.end, f"{_text_of(argument, output)} {fault}")
 
 
-def _lost(argument: Argument, message: _Message, source: str) -> Span:
-    """`message` may be the plural of the segment's `source`, which then lacks a place for it."""
-    shown, (start, end) = _shown(argument, message), argument[:2]
+def _mark_lost(argument: Argument, message: _Message, source: str) -> Span:
+    """Mark a lost placeholder in `source`. If only its plural has it, mark the whole text."""
+    shown, (start, end) = _text_of(argument, message), argument[:2]
     if message.text != source:
         start, end = (at, at + len(shown)) if (at := source.find(shown)) >= 0 else (0, len(source))
     is_one_of_several = (
@@ -251,14 +251,16 @@ def _other_types(source: _Message, output: _Message) -> Iterator[Span]:
         if kinds and _kind(own) not in kinds and not is_open:
             kind, model = max(kinds.items())
             value = f", which is {kind}" if own.family != "brace" else ""
-            yield _at(own, output, f"gets the value of {_shown(model, source)}{value}")
+            yield _mark_in_output(
+                own, output, f"gets the value of {_text_of(model, source)}{value}"
+            )
         elif (
             own.family == "printf"
             and kinds
             and _has_space(own, output) > _has_space(kinds[own.type], source)
         ):
             # That is a valid flag, but far more often it swallows the next word's first letter.
-            yield _at(own, output, "has a space in it")
+            yield _mark_in_output(own, output, "has a space in it")
 
 
 def _has_space(argument: Argument, message: _Message) -> bool:
@@ -279,10 +281,10 @@ def _icu_faults(source: _Message, output: _Message) -> Iterator[Span]:
     for element in written:
         own, name = element.argument, element.argument.name
         for fault in _keyword_faults(element, by_name.get(name, ())) if own.type != "#" else ():
-            yield _at(own, output, fault)
+            yield _mark_in_output(own, output, fault)
         if name in needed and not element.branches:
             needed.remove(name)
-            yield _at(own, output, "is missing from another branch")
+            yield _mark_in_output(own, output, "is missing from another branch")
 
 
 def _keyword_faults(element: Element, models: Sequence[Element]) -> Iterator[str]:

@@ -20,7 +20,10 @@ class Setting:
 
 
 class Segment(NamedTuple):
-    """`source` is empty if there is none. References are never needed, but may excuse a word."""
+    """One output, with what a check may compare it to.
+
+    `source` is empty if there is none. References are never needed, but may excuse a word.
+    """
 
     source: str
     output: str

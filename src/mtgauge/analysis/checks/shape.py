@@ -1,11 +1,15 @@
-"""Checks of an output's shape, which hold for any language: empty, too short or long, looping."""
+"""Checks of shape, which hold for any language: of an output, and of a whole file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from mtgauge.analysis.checks.patterns import WORD_OR_NUMBER, words_in
 from mtgauge.analysis.checks.segment import Check, Segment, Setting, Span, need_source
+from mtgauge.corpus import Corpus
+from mtgauge.feedback import warn
+from mtgauge.phrases import join_names
+from mtgauge.scoring.shifts import find_shifts, find_shifts_by_length
 from mtgauge.text.scripts import length_in_letters
 
 _WORST_RATIO = 2
@@ -57,8 +61,11 @@ def repetition(_: Setting) -> Check:
 
 
 def _longest_loop(text: str, *, lenient: bool = False) -> tuple[int, int, int] | None:
-    """The start, end and repeats of a word said 4 times in a row, a phrase 3 times, or a long
-    phrase twice. A `lenient` search takes fewer, as languages repeat in different units."""
+    """Find the longest repetition, and give its start, its end and its number of repeats.
+
+    A word must come 4 times in a row, a phrase 3 times, or a long phrase twice. A `lenient` search
+    takes fewer, as languages repeat in different units.
+    """
     words = words_in(text.lower())
     loops = []
     if lenient or len(set(pairwise(words))) + 2 < len(words):
@@ -76,7 +83,7 @@ def _longest_loop(text: str, *, lenient: bool = False) -> tuple[int, int, int] |
 
 
 def _periodic_runs(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """The period, first position and length of each stretch that repeats itself at least once."""
+    """Yield the period, first position and length of each stretch that repeats itself."""
     for period in range(1, min(_LONGEST_LOOP, len(words) // 2) + 1):
         position = 0
         for same, run in groupby(map(str.__eq__, words, words[period:])):
@@ -84,3 +91,29 @@ def _periodic_runs(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
             if same and count >= period:
                 yield period, position, count + period
             position += count
+
+
+# Warnings that a whole file is shifted by a line, or already tokenised.
+
+_SPACED_MARK = re.compile(r"\w [.,](?: |$)")
+_JOINED_MARK = re.compile(r"\w[.,](?: |$)")
+
+
+def check_files(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
+    references = {f"reference {name}": column for name, column in corpus.references.items()}
+    if tokenised := [
+        name for name, texts in {**references, **systems}.items() if _is_tokenised(texts)
+    ]:
+        warn(
+            f"The text of {join_names(tokenised)} looks tokenised: it has spaces before full stops "
+            "and commas. Scores are comparable with others only on detokenised text."
+        )
+    shifts = find_shifts(systems, corpus, probes=len(corpus))
+    for shift in [*shifts, *find_shifts_by_length(systems, corpus)]:
+        warn(str(shift))
+
+
+def _is_tokenised(texts: Sequence[str | None]) -> bool:
+    sample = "\n".join(text or "" for text in texts[:: len(texts) // 500 or 1]).replace("\n", " ")
+    spaced, joined = (len(mark.findall(sample)) for mark in (_SPACED_MARK, _JOINED_MARK))
+    return spaced >= 3 and spaced > joined

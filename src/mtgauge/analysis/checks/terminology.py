@@ -27,7 +27,7 @@ _Pairs = tuple[tuple[str, str], ...]
 _Places = dict[str, dict[tuple[int, int], None]]  # where each term starts and ends
 
 
-class _Demand(NamedTuple):
+class _Use(NamedTuple):
     """A place in the source, with the entries for its term and their approved translations."""
 
     start: int
@@ -72,29 +72,29 @@ class Terminology:
                 self._forbidden.setdefault(term.target, []).append(term)
                 self._targets.add(term.target)
         self._approved = {term.target for term in setting.glossary if not term.is_forbidden}
-        self._demands = lru_cache(1)(self._find_demands)
+        self._uses = lru_cache(1)(self._find_uses)
         self._is_cased = cache(self._case_matters)
         self._all_forms = lru_cache(1)(self._targets.base_forms)
         self._counts: dict[tuple[str, _Pairs], int] = {}
 
     def __call__(self, segment: Segment) -> Iterator[Span]:
-        demands = self._demands(segment.source, segment.hints.terms)
-        if not (demands or self._forbidden):
+        uses = self._uses(segment.source, segment.hints.terms)
+        if not (uses or self._forbidden):
             return
-        for demand in demands:
-            for target in demand.allowed:
+        for use in uses:
+            for target in use.allowed:
                 self._targets.add(target)
         output, found = segment.output, _Places()
         for start, end, names in self._targets.find(output):
             for name in names:
                 found.setdefault(name, {})[start, end] = None
-        for start, end, entries, allowed in demands:
+        for start, end, entries, allowed in uses:
             if allowed and not self._has_any(entries, found, output):
                 term, choices = segment.source[start:end], join_names(allowed, last="or")
                 note = f"{term} should be {'kept as it is' if choices == term else choices}"
                 yield Span("source", start, end, note)
         if not self._forbidden.keys().isdisjoint(found):
-            yield from self._forbidden_in(output, found, demands)
+            yield from self._forbidden_in(output, found, uses)
 
     def compliance(
         self,
@@ -105,22 +105,22 @@ class Terminology:
         """Sum up a system's findings. An empty output, which is not checked, misses every term."""
         keys = [(source, hints[at].terms if hints else ()) for at, source in enumerate(sources)]
         for key in (key for key in keys if key not in self._counts):
-            self._find_demands(*key)
+            self._find_uses(*key)
         sides = [span.side for spans in findings["terminology"].values() for span in spans]
         missed = sides.count("source") + sum(self._counts[keys[at]] for at in findings["empty"])
         terms = sum(self._counts[key] for key in keys)
         share = 100 * (terms - missed) / terms if terms else None
         return Compliance(terms, terms - missed, sides.count("output"), share)
 
-    def _find_demands(self, source: str, given: _Pairs) -> list[_Demand]:
+    def _find_uses(self, source: str, given: _Pairs) -> list[_Use]:
         """Take the longest term at each place. A segment's own terms replace the glossary's."""
         own: dict[str, list[Term]] = {}
         for term in given:
             own.setdefault(term[0], []).append(Term(*term))
             self._sources.add(term[0])
-        demands: list[_Demand] = []
+        uses: list[_Use] = []
         for start, end, names in self._sources.find(prose(source)):
-            if demands and start < demands[-1].end:
+            if uses and start < uses[-1].end:
                 continue
             entries = [
                 entry
@@ -132,12 +132,12 @@ class Terminology:
                 entries = [e for e in entries if e.source in own or e.is_forbidden]
             if entries:
                 allowed = dict.fromkeys([e.target for e in entries if not e.is_forbidden])
-                demands.append(_Demand(start, end, entries, allowed))
-        self._counts[source, given] = sum([bool(demand.allowed) for demand in demands])
-        return demands
+                uses.append(_Use(start, end, entries, allowed))
+        self._counts[source, given] = sum([bool(use.allowed) for use in uses])
+        return uses
 
     def _case_matters(self, entry: Term, side: str) -> bool:
-        """Unless the glossary says, case matters in acronyms and in names that are kept."""
+        """Say whether case matters: by the glossary, or else in acronyms and kept names."""
         if entry.match_case is not None or side.islower():
             return bool(entry.match_case)
         if side.isupper():
@@ -171,11 +171,9 @@ class Terminology:
             return term in output
         return self._targets.fold(term) in self._all_forms(output)
 
-    def _forbidden_in(
-        self, output: str, found: _Places, demands: Sequence[_Demand]
-    ) -> Iterator[Span]:
-        """A term is forbidden anywhere, unless it is right for another concept."""
-        entries = [entry for demand in demands for entry in demand.entries]
+    def _forbidden_in(self, output: str, found: _Places, uses: Sequence[_Use]) -> Iterator[Span]:
+        """Find forbidden terms, except where one is right for another concept."""
+        entries = [entry for use in uses for entry in use.entries]
         allowed = {entry.target for entry in entries if not entry.is_forbidden}
         reached = 0
         places = [(*place, name) for name, own in found.items() for place in own]

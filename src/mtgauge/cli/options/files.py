@@ -9,24 +9,29 @@ from mtgauge.testsets.files import Files
 
 reference_option = click.option(
     "-r", "--reference", "references", multiple=True, metavar="FILE",
-    help="A reference translation. Repeat for several.",
+    help="A reference translation, or a folder of them. Repeat for several.",
 )  # fmt: skip
-source_option = click.option("-s", "--source", metavar="FILE", help="The source text.")
+source_option = click.option(
+    "-s", "--source", metavar="FILE", help="The source text that was translated."
+)
 test_set_option = click.option(
     "-t", "--test-set", metavar="FILE|NAME",
-    help="One file with several roles, such as a spreadsheet or XLIFF; or a name, as wmt22.",
+    help="One file that holds the whole test set, such as a spreadsheet or XLIFF, or the name of "
+    "a public one, such as wmt22.",
 )  # fmt: skip
 language_option = click.option(
     "-l", "--language", metavar="PAIR",
-    help="Such as de-en or en:fr-CA. It picks the pair in a mixed file, and the tokeniser.",
+    help="The language pair, such as de-en or en:fr-CA. It chooses the tokeniser, and picks one "
+    "pair where the files hold several.",
 )  # fmt: skip
 encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The encoding of the files that are not Unicode."
+    "--encoding", metavar="NAME", help="Read the files that are not Unicode in this encoding."
 )
-sheet_option = click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook.")
+sheet_option = click.option("--sheet", metavar="NAME", help="Read this sheet of a workbook.")
 documents_option = click.option(
-    "--documents", metavar="FILE", help="For each segment: its domain, a tab, its document id."
-)
+    "--documents", metavar="FILE",
+    help="A file with a line for each segment: its domain, a tab and its document id.",
+)  # fmt: skip
 
 
 # Each of these groups has an option for some fields of `ReadOptions`.
@@ -34,53 +39,55 @@ layout_options = together(
     encoding_option,
     click.option(
         "--input-format", multiple=True, metavar="[FILE=]NAME",
-        help=f"The format, where a file's name misleads: {', '.join(FORMATS)}.",
+        help=f"Read files in this format, whatever their names: {', '.join(FORMATS)}.",
     ),
     sheet_option,
     click.option(
         "--delimiter", multiple=True, metavar="[FILE=]CHAR",
-        help="What separates a table's cells, such as ';' or tab.",
+        help="The character that separates a table's cells, such as ';' or tab.",
     ),
     click.option(
         "--header-row", multiple=True, metavar="[FILE=]N",
-        help="The row with a table's titles, from 1; 0 if it has none.",
+        help="The number of the row with a table's titles, from 1. Give 0 if there is none.",
     ),
 )  # fmt: skip
 label_options = together(
     click.option(
         "--system-name-column", metavar="NAME", help="The column that names each row's system."
     ),
-    click.option("--id-column", metavar="NAME", help="A table's segment ids."),
-    click.option("--document-column", metavar="NAME", help="A table's document ids."),
-    click.option("--domain-column", metavar="NAME", help="A table's domains."),
+    click.option("--id-column", metavar="NAME", help="The column with the segments' ids."),
+    click.option("--document-column", metavar="NAME", help="The column with the document ids."),
+    click.option("--domain-column", metavar="NAME", help="The column with the domains."),
 )
 score_options = together(
     click.option(
         "--lower-is-better", multiple=True, metavar="COLUMN",
-        help="A column of scores or judgments that counts errors; repeatable.",
+        help="Take lower values for better in this column of scores. Repeat for several.",
     ),
     click.option(
         "--higher-is-better", multiple=True, metavar="COLUMN",
-        help="One in which more is better, whatever its title; repeatable.",
+        help="Take higher values for better in this column of scores. Repeat for several.",
     ),
     click.option(
         "--segments-are", type=click.Choice(SEGMENTS_ARE),
-        help="What the segments of scores and judgments stand for, where several fit.",
+        help="Say whether the segment numbers in scores and judgments are lines of the test "
+        "set, its ids, or lines within each document.",
     ),
 )  # fmt: skip
 reading_options = together(
     language_option,
     layout_options,
     click.option(
-        "--source-column", metavar="NAME", help="A table's source, by name, number or letter."
+        "--source-column", metavar="NAME",
+        help="The column with the source, by its title, number or letter.",
     ),
     click.option(
         "--reference-column", "reference_columns", multiple=True, metavar="NAME",
-        help="A reference to use, in a table or a WMT file; repeatable.",
+        help="Use this column of a table or a WMT file as a reference. Repeat for several.",
     ),
     click.option(
         "--system-column", "system_columns", multiple=True, metavar="NAME",
-        help="A system to use, in a table or a WMT file; repeatable.",
+        help="Use this column of a table or a WMT file as a system. Repeat for several.",
     ),
     label_options,
 )  # fmt: skip

@@ -15,7 +15,6 @@ from mtgauge.human.formats.common import CONTROLS, Reading, with_shared_segments
 from mtgauge.human.formats.post_edits import read_edited_xliff
 from mtgauge.human.formats.table import read_answer_table
 from mtgauge.io.detection import InputFile, open_input
-from mtgauge.io.direction import stated_direction
 from mtgauge.io.files import display_name
 from mtgauge.io.frames import Frame, takes_frames
 from mtgauge.io.languages import is_wanted, stated_by_row, the_only_pair, wanted_pairs
@@ -23,7 +22,7 @@ from mtgauge.io.lines import lines_of
 from mtgauge.io.multilingual import read_in_language
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table, table_in
-from mtgauge.io.score_rows import bind_labels, segment_title
+from mtgauge.io.score_rows import bind_labels, segment_title, stated_direction
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import titles_of
 from mtgauge.judgments import OVERALL, Judgment, Judgments, Scale

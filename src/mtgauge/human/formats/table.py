@@ -16,8 +16,7 @@ from mtgauge.human.formats.common import (
 )
 from mtgauge.human.formats.jsonl import parse_errors
 from mtgauge.human.formats.spreadsheet import rows_from_spreadsheet
-from mtgauge.io.direction import counts_faults
-from mtgauge.io.score_rows import documents_of, passed_ids
+from mtgauge.io.score_rows import counts_faults, documents_of, passed_ids
 from mtgauge.io.table import TextTable, holds_numbers
 from mtgauge.io.vocabulary import has_role, plain_title, titles_of
 from mtgauge.judgments import (
