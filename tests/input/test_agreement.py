@@ -9,7 +9,7 @@ import pytest
 
 import mtgauge
 from mtgauge import InputError, load
-from mtgauge.io.direction import counts_faults
+from mtgauge.io.score_rows import counts_faults
 from mtgauge.registry import BUILT_IN, metric_class
 
 WORDS = "the ferry leaves at nine Größe café l’été € 5 “quoted” a,b c;d".split()  # noqa: SIM905

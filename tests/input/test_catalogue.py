@@ -44,14 +44,15 @@ def run(write, tmp_path):
 
 def test_scoring_on_a_named_set(run):
     [score] = json.loads(run("mtgauge score out -m bleu --by domain --format json"))["scores"]
-    assert score["score"] == pytest.approx(53.88, abs=0.005)
+    whole = sacrebleu.corpus_bleu([FERRY, BANANAS], [[FERRY, TICKETS]]).score
+    assert score["score"] == pytest.approx(whole)
     chat = sacrebleu.corpus_bleu([BANANAS], [[TICKETS]]).score
     assert score["groups"] == pytest.approx({"news": 100, "chat": chat})
     line = "mtgauge score out -m ter --reference-column B --system-column entry --format json"
     scores = json.loads(run(line))["scores"]
     assert [(s["system"], s["score"]) for s in scores] == [
-        ("out", 60),
-        ("Entry", pytest.approx(110)),
+        (name, pytest.approx(sacrebleu.corpus_ter([FERRY, second], [[BANANAS] * 2]).score))
+        for name, second in (("out", BANANAS), ("Entry", "no"))
     ]
 
 

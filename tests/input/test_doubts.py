@@ -61,9 +61,20 @@ def test_an_option_may_be_for_one_file(write):
         load(test_set="set.dat", delimiter="st.dat=~")
 
 
-@pytest.mark.parametrize("name", ["a.vtt", "a.yaml", "a.html", "a.strings", "a.json", "a.xlf"])
-def test_a_structured_format_is_never_lines(cli, write, name):
-    assert name in cli.error("score", write(name, TEXTS), "-r", write("r.txt", TEXTS))
+@pytest.mark.parametrize(
+    "message",
+    [
+        "a.vtt has no cue",
+        "a.yaml has no keys",
+        "a.html: mtgauge does not read",
+        "a.strings: Unexpected character",
+        "a.json, line 1: the JSON is broken",
+        "a.xlf, line 1: the XML is broken",
+    ],
+)
+def test_a_structured_format_is_never_lines(cli, write, message):
+    name = message.split()[0].rstrip(":,")
+    assert message in cli.error("score", write(name, TEXTS), "-r", write("r.txt", TEXTS))
 
 
 @pytest.mark.parametrize("option", ["scores", "judgments"])

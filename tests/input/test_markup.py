@@ -190,16 +190,17 @@ def test_any_text_survives(write, save):
 
 @pytest.mark.parametrize("save", [as_sgml, as_xliff, as_tmx, as_po])
 def test_damage_is_read_or_refused(write, save):
-    random, refused = Random(1), 0
+    random, messages = Random(1), []
     whole = save(["one", "two & three"]).encode()
     for _ in range(300):
         at = random.randrange(len(whole))
         noise = random.choice([b"", b"<", b'"', b"\xff", b"\n", b"&"])
         try:
-            read([write("out", whole[:at] + noise + whole[at + random.randint(0, 9) :])])
+            read([write("job7", whole[:at] + noise + whole[at + random.randint(0, 9) :])])
         except InputError as error:
-            refused += "out" in str(error)
-    assert refused > 50
+            messages.append(str(error))
+    assert len(messages) > 50
+    assert [message for message in messages if "job7" not in message] == []
 
 
 def test_an_embedded_original_may_be_large(write):

@@ -64,7 +64,7 @@ def test_strings_by_key(cli, write, name):
     [
         ("a.yml", "a: b\n c: [\n", "a.yml, line 2: the YAML is broken"),
         ("a.yml", "just a line\n", "has no keys"),
-        ("a.yml", "[" * 50000, "a.yml"),
+        ("a.yml", "[" * 50000, "nesting"),
         ("a.yml", "a: &a\n  b: *a\n", "YAML is broken"),
         ("a.strings", '"a" = "b"\n"c" = "d";', "Missing ';' on line 2"),
         ("a.strings", '"a" = ' + "(" * 50000, "outside quotes on line 1"),
@@ -126,7 +126,9 @@ def test_a_string_catalog(cli, write):
         *["%d days"] * 4,
     ]
     assert segments[3]["target"] == "%d файлов"
-    assert "several languages" in cli.error("errors", path)
+    assert "several languages" in cli.error("score", path)
+    systems = cli.json("errors", path)["systems"]
+    assert {own["language"]: own["checks"]["empty"] for own in systems} == {"ru": [], "ja": [3]}
 
 
 def test_an_apostrophe_hides_a_placeholder_from_java(cli, write):

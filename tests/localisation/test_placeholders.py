@@ -131,6 +131,7 @@ def test_any_text_is_a_faultless_copy_of_itself():
     systems = {"copy": texts, "other": texts[::-1]}
     found = mtgauge.errors(systems, None, texts, "en-de").systems
     assert [texts[at] for at in found["copy"].findings["placeholders"]] == []
+    assert len(found["other"].findings["placeholders"]) > 1000
     for at, spans in found["other"].findings["placeholders"].items():
         sides = {"source": texts[at], "output": systems["other"][at]}
         assert all(0 <= span.start <= span.end <= len(sides[span.side]) for span in spans)

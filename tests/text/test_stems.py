@@ -7,17 +7,17 @@ from mtgauge.text.base_forms import stemmer
 
 
 @pytest.mark.parametrize(
-    ("language", "word", "stem"),
-    [
-        ("en-GB", "ferries", "ferri"),
-        ("de", "häuser", "haus"),
-        ("nb", "bilene", "bil"),
-        ("en", "\ud800", "\ud800"),
-    ],
-    ids=range(4),
+    ("code", "name", "word"),
+    [("en-GB", "english", "ferries"), ("de", "german", "häuser"), ("nb", "norwegian", "bilene")],
 )
-def test_snowball(language, word, stem):
-    assert stemmer(language)(word) == stem
+def test_snowball_is_nltks(code, name, word):
+    from nltk.stem import SnowballStemmer
+
+    assert stemmer(code)(word) == SnowballStemmer(name).stem(word) != word
+
+
+def test_a_lone_surrogate_is_its_own_stem():
+    assert stemmer("en")("\ud800") == "\ud800"
 
 
 def test_a_language_without_a_stemmer():

@@ -74,6 +74,7 @@ def test_survey_agrees_with_python_about_every_character():
     survey = _core.survey(EVERY_CHARACTER[:0x10100])
     assert survey.blank == [code for code in range(0x10100) if chr(code).isspace()]
     safe = "".join(set(EVERY_CHARACTER[:0x10100]) - set(map(chr, survey.maybe_decomposed)))
+    assert set("aé上ж") <= set(safe)
     assert not any(map(unicodedata.combining, safe))
     assert unicodedata.is_normalized("NFC", "e".join(safe))
 
