@@ -56,8 +56,14 @@ def test_the_translations_of_a_source_file(cli, write, source, pattern):
 
 def test_files_named_by_their_language_keep_that_name(cli, write):
     """Programs that were written for 0.1 look for it."""
-    result = cli.json("errors", *app(write, "app/en.json", "app/{}.json"))
+    files = app(write, "app/en.json", "app/{}.json")
+    result = cli.json("errors", *files)
     assert [own["system"] for own in result["systems"]] == ["de", "fr"]
+    assert (result["ids"], result["method"]) == (["open"], {"normalize": "none"})
+    assert list(result["skipped_checks"]) == ["terminology"]
+    assert cli("errors", *files, "--format", "tsv").stdout.startswith("system\tkind\tname\t")
+    scores = cli.json("score", *files, "-r", "app/en.json", "-m", "wer")["scores"]
+    assert [own["system"] for own in scores] == ["de", "fr"]
 
 
 def test_other_files_of_strings_are_named_as_left_out(cli, write):

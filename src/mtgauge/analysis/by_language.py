@@ -29,13 +29,28 @@ class AnalysesByLanguage:
         return found
 
     def to_dict(self) -> dict[str, Any]:
-        """Give all systems in one list, and the other fields of each analysis under `languages`."""
+        """Give the fields of one analysis for all systems, and each language's under `languages`.
+
+        The `ids` and each entry of the `method` stand at the top only if all languages share them.
+        """
         systems, languages = [], []
         for language, analysis in self.languages.items():
             record = analysis.to_dict()
             systems += [{"language": language, **own} for own in record.pop("systems")]
             languages.append({"language": language, **record})
-        return {"systems": systems, "languages": languages}
+        ids, method = languages[0]["ids"], languages[0]["method"]
+        return {
+            "systems": systems,
+            "diagnosis": [entry for own in languages for entry in own["diagnosis"]],
+            "ids": ids if all(own["ids"] == ids for own in languages) else None,
+            "skipped_checks": {k: v for own in languages for k, v in own["skipped_checks"].items()},
+            "method": {
+                key: value
+                for key, value in method.items()
+                if all(own["method"].get(key) == value for own in languages)
+            },
+            "languages": languages,
+        }
 
     def blocks(self, *, findings: bool) -> list[Block]:
         """Lay the results out for a terminal, without the checks that flag nothing."""
@@ -56,8 +71,12 @@ class AnalysesByLanguage:
         return list(filter(None, blocks))
 
     def flat(self, findings: bool) -> list[Block]:
+        """Give one table with the language last, so that the other columns keep their places."""
         table = self._stack(tables.flat_findings_table if findings else tables.flat_analysis_table)
-        return [table] if table else []
+        if table is None:
+            return []
+        rows = [[*row[1:], row[0]] for row in table.rows]
+        return [Table([*table.columns[1:], "language"], rows, table.title)]
 
     def sheets(self) -> list[Block]:
         """Give the counts, and every finding with its texts, for a workbook that can be mailed."""

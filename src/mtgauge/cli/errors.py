@@ -24,7 +24,7 @@ from mtgauge.scoring.external_scores import all_scores
 from mtgauge.study import Study
 from mtgauge.study.files import StudyFiles
 from mtgauge.testsets.files import Files
-from mtgauge.testsets.pairs import Pairs
+from mtgauge.testsets.pairs import Pairs, are_translations
 
 
 @click.command(
@@ -66,7 +66,7 @@ def command(
       mtgauge errors answers.txt -s source.txt --fail-on refusal --fail-on leaked_tokens
     """
     try:
-        study = measures.read(files)
+        study = measures.read(files, pools=not are_translations(files))
     except LanguageError:
         if files.language or breakdowns or exports.plot:
             raise

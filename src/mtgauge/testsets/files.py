@@ -64,7 +64,7 @@ class Files(ReadOptions):
         if self.may_be_multilingual():
             from mtgauge.testsets.pairs import Pairs, paths_name_languages
 
-            if paths_name_languages(self):
+            if paths_name_languages(self, pools=pools):
                 return read(Pairs(self).choose())
         try:
             return read(self)

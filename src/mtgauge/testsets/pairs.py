@@ -253,16 +253,25 @@ def _only_translations(files: Sequence[File], translations: Sequence[File]) -> l
     return [file for file in files if file not in others]
 
 
-def paths_name_languages(files: Files) -> bool:
-    """Say whether the paths are of several languages. Systems may also be called "hi" and "lo"."""
+def are_translations(files: Files) -> bool:
+    """Say whether the systems are all files of strings that translate the source's file."""
+    systems = _files_by_role(files).get("systems", []) if files.source else []
+    return bool(systems) and translations_of(files.source, systems) == systems
+
+
+def paths_name_languages(files: Files, *, pools: bool) -> bool:
+    """Say whether the paths are of several languages. Systems may also be called "hi" and "lo".
+
+    With `pools`, de.json and fr.json beside a source en.json stay systems, as 0.1 scored them.
+    """
     by_role = _files_by_role(files)
     codes = {role: [code for file in own for code in file.pairs] for role, own in by_role.items()}
     if by_role.get("test_set") == [] or is_folder(files.source or ""):
         # Only languages explain a folder in that place.
         return any(codes.values())
-    systems = by_role.get("systems", [])
-    if systems and translations_of(files.source, systems) == systems:
-        return True
+    if are_translations(files):
+        folders = {Path(file.path).parent for file in (*by_role["systems"], *by_role["source"])}
+        return not pools or files.language is not None or len(folders) > 1
     references = list(map(sides, set(codes.get("references", ()))))
     for role in ("systems", "scores", "judgments"):
         every = codes.get(role, [])
