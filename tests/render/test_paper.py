@@ -1,6 +1,7 @@
 """Tables and figures for a paper."""
 
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -56,6 +57,31 @@ def test_markdown_against_a_baseline(baseline, column):
     text = compared(baseline=baseline).to_markdown()
     assert [line.split("|")[2].strip() for line in text.splitlines()[2:5]] == column
     assert (f"better than that of {baseline}" in text) == bool(baseline)
+
+
+def test_the_table_has_autorank_a_label_and_signatures_that_can_be_used_again(cli, write):
+    """Both metrics order a, b, c alike, so AutoRank is 1 + 2 × (20.1 − score) / (20.1 − 10)."""
+    column = [
+        line.split("|")[2].strip() for line in compared(combine=True).to_markdown().splitlines()[:5]
+    ]
+    assert [column[0], *column[2:]] == ["AutoRank ↓", "**1.0**", "1.0†", "3.0"]
+    [ranking] = cli.json("compare", *TEXTS, "-m", "chrf", "--table", "main_results.tex")[
+        "comparisons"
+    ]
+    latex = Path("main_results.tex").read_text("utf-8")
+    assert latex.startswith(f"% {ranking['signature']}\n")
+    assert r"\label{tab:main-results}" in latex
+
+
+def test_a_pair_with_a_table_of_its_own_has_its_own_order():
+    def pair(**means):
+        scores = {name: [mean] * 3 for name, mean in means.items()}
+        return mtgauge.compare({}, scores={f"m{n}": scores for n in range(5)})
+
+    board = mtgauge.leaderboard({"de": pair(a=2, b=1), "fr": pair(a=1, b=2)})
+    latex = board.to_latex(label="tab:x")
+    assert re.findall(r"(?m)^([ab]) &", latex) == ["a", "b", "b", "a"]
+    assert re.findall(r"label\{(.*)\}", latex) == ["tab:x", "tab:x-2"]
 
 
 def test_a_wide_leaderboard_is_divided_between_pairs(tmp_path):

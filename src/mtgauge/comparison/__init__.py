@@ -11,7 +11,7 @@ from mtgauge.comparison.audit import Finding, audit
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
 from mtgauge.comparison.checkpoints import Checkpoints, find_checkpoints
 from mtgauge.comparison.combined import COMBINED, combine_scores
-from mtgauge.comparison.ranking import Ranking, rank_systems
+from mtgauge.comparison.ranking import Ranking, method_of, rank_systems
 from mtgauge.comparison.verdict import Evidence, main_evidence, verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
 from mtgauge.exceptions import InputError
@@ -189,8 +189,8 @@ def compare(
             )
             for metric, by_system in results.items()
         ]
-        if rankings and all(ranking.adaptive for ranking in rankings) and rankings[0].adaptive:
-            method = replace(method, test=SEQUENTIAL, unit=rankings[0].adaptive.unit)
+        if rankings and all(ranking.adaptive for ranking in rankings):
+            method = method_of(rankings[0], method)
         check_metrics_agree(rankings)
         for by_system in own:
             check_references_agree(by_system, outputs, corpus, execution)

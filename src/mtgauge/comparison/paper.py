@@ -1,12 +1,12 @@
 """The table of systems by metrics for a paper, of one language pair or of several."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from mtgauge.comparison.ranking import Ranking
+from mtgauge.comparison.combined import as_autorank
+from mtgauge.comparison.ranking import Ranking, method_of
 from mtgauge.phrases import decimals_for, metric_title
 from mtgauge.registry import BUILT_IN
-from mtgauge.render.paper import PaperTable, marked
+from mtgauge.render.paper import PaperTable, mark_score
 from mtgauge.render.tables import Cell, number
 from mtgauge.stats.ranks import SEQUENTIAL, TESTS, Method, describe_correction
 
@@ -23,14 +23,11 @@ def paper_table(
     columns = [_column(*own) for own in rankings]
     rows: list[list[Cell]] = [
         [name, *(column.get(name, "–") for column in columns)]
-        for name in systems
+        for name in dict.fromkeys(systems)
         if any(name in column for column in columns)
     ]
-    titles = [
-        f"{paper_label(own.label, own.signature)} {'↑' if own.higher_is_better else '↓'}"
-        for own, _ in rankings
-    ]
-    key = _key([_method_of(*own) for own in rankings if own[0].pairs], bool(groups))
+    titles = [_heading(ranking) for ranking, _ in rankings]
+    key = _key([method_of(*own) for own in rankings if own[0].pairs], bool(groups))
     title = "The systems' scores"
     return PaperTable(
         ["System", *titles], rows, title, groups=groups, key=key, signatures=signatures
@@ -44,8 +41,23 @@ def paper_label(label: str, signature: str) -> str:
     return metric_title(name) + colon + options if is_ours else label
 
 
+def _is_combined(ranking: Ranking) -> bool:
+    """Tell the ranking of --combine, which papers report as AutoRank."""
+    return "|scaling=autorank" in ranking.signature
+
+
+def _heading(ranking: Ranking) -> str:
+    if _is_combined(ranking):
+        return "AutoRank ↓"
+    arrow = "↑" if ranking.higher_is_better else "↓"
+    return f"{paper_label(ranking.label, ranking.signature)} {arrow}"
+
+
 def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
-    decimals = decimals_for(standing.score for standing in ranking.systems)
+    scores = {standing.system: standing.score for standing in ranking.systems}
+    decimals = decimals_for(scores.values())
+    if _is_combined(ranking):
+        scores, decimals = as_autorank(scores), 1
     leaders = ranking.leaders if ranking.pairs else []
     if method.baseline is None:
         marks = {name: "†" for name in ranking.top if ranking.pairs and name not in leaders}
@@ -54,19 +66,9 @@ def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
             pair.a: "†" if pair.winner == pair.a else "‡" for pair in ranking.pairs if pair.winner
         }
     return {
-        own.system: marked(
-            number(own.score, decimals),
-            is_best=own.system in leaders,
-            mark=marks.get(own.system, ""),
-        )
-        for own in ranking.systems
+        name: mark_score(number(score, decimals), is_best=name in leaders, mark=marks.get(name, ""))
+        for name, score in scores.items()
     }
-
-
-def _method_of(ranking: Ranking, method: Method) -> Method:
-    """An adaptive design has a test of its own."""
-    design = ranking.adaptive
-    return replace(method, test=SEQUENTIAL, unit=design.unit) if design else method
 
 
 def _key(methods: Sequence[Method], has_pairs: bool) -> str:

@@ -16,7 +16,7 @@ from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
 from mtgauge.scores import BY_PEOPLE, Array, Mean, Scores, sum_by_label
 from mtgauge.stats import significance, tails
-from mtgauge.stats.ranks import Difference, Method, Pair, decide, holm, places
+from mtgauge.stats.ranks import SEQUENTIAL, Difference, Method, Pair, decide, holm, places
 from mtgauge.stats.sequential import Tally
 from mtgauge.stats.significance import Pairs, Sample
 
@@ -176,6 +176,12 @@ def rank_systems(
         margin=margin,
         raters_linked=len(set(groups.values())) == 1,
     )
+
+
+def method_of(ranking: Ranking, method: Method) -> Method:
+    """Give the method by which a ranking was tested. An adaptive design has a test of its own."""
+    design = ranking.adaptive
+    return replace(method, test=SEQUENTIAL, unit=design.unit) if design else method
 
 
 def with_fitted_scores(by_system: Mapping[str, Scores]) -> dict[str, Scores]:

@@ -167,7 +167,7 @@ def paper_tables(comparison: Comparison) -> list["PaperTable"]:
     if not comparison.comparisons:
         return []
     rankings = [main_evidence(comparison.evidence).ranking, *comparison.comparisons]
-    systems = list(dict.fromkeys(own.system for ranking in rankings for own in ranking.systems))
+    systems = [own.system for ranking in rankings for own in ranking.systems]
     columns = [(ranking, comparison.method) for ranking in comparison.comparisons]
     return [paper_table(systems, columns, signatures(comparison.scores))]
 

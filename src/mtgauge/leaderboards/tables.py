@@ -129,7 +129,10 @@ def _shorter(cell: Cell) -> Cell:
 
 
 def paper_tables(board: Leaderboard) -> list[PaperTable]:
-    """Give the table of systems by pairs and metrics, or several if it is wider than a page."""
+    """Give the table of systems by pairs and metrics, or several if it is wider than a page.
+
+    A table of a single pair is in that pair's order, and any other in the order over all pairs.
+    """
     parts: list[list[PairResult]] = []
     for pair in (pair for pair in board.languages if pair.main):
         if not parts or sum(len(own.comparisons) for own in (*parts[-1], pair)) > _MOST_COLUMNS:
@@ -137,7 +140,7 @@ def paper_tables(board: Leaderboard) -> list[PaperTable]:
         parts[-1].append(pair)
     return [
         paper_table(
-            [own.system for own in board.overall],
+            [*(() if part[1:] else part[0].systems), *(own.system for own in board.overall)],
             [(own, cast(Method, pair.method)) for pair in part for own in pair.comparisons],
             signatures(replace(board, languages=part)),
             [pair.name for pair in part for _ in pair.comparisons],

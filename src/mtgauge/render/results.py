@@ -79,11 +79,18 @@ class Ranked(Result):
 class ForPaper(Result):
     """A result for which its module `tables` has `paper_tables`."""
 
-    def to_latex(self, *, title: str | None = None) -> str:
-        """Write the table of systems by metrics as LaTeX, which needs the package booktabs."""
+    def to_latex(self, *, title: str | None = None, label: str = "") -> str:
+        """Return the table of systems by metrics as LaTeX, which needs the package booktabs.
+
+        `title` begins the caption, and `label` is the name to refer to the table by. If a
+        leaderboard needs further tables, their labels end in -2, -3 and so on.
+        """
         from mtgauge.render.paper import as_booktabs
 
-        return "\n\n".join(map(as_booktabs, self._paper_tables(title)))
+        return "\n\n".join(
+            as_booktabs(table, f"{label}-{n}" if label and n > 1 else label)
+            for n, table in enumerate(self._paper_tables(title), 1)
+        )
 
     def to_markdown(self, *, title: str | None = None) -> str:
         """Write the table of systems by metrics as Markdown."""

@@ -24,10 +24,11 @@ def with_intervals(table: Table, ranking: Ranking) -> IntervalTable:
     rows = [(low, s.score, high) for s, (low, high) in zip(ranking.systems, ends, strict=True)]
     scale = RoundScale(min(map(min, rows)), max(map(max, rows)))
     place = partial(scale.project, start=0, end=100)
+    ticks = [tick for tick in scale.ticks(5) if 2 < place(tick) < 97]  # or the label is cut off
     return IntervalTable(
         table.columns, table.rows, table.title, table.rules,
         places=[(place(low), place(score), place(high)) for low, score, high in rows],
-        ticks={f"{tick:z.6g}": place(tick) for tick in scale.ticks(5)},
+        ticks={f"{tick:z.6g}": place(tick) for tick in ticks},
     )  # fmt: skip
 
 

@@ -1,7 +1,6 @@
 """A paragraph on how the results were obtained, to paste into a paper."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +8,12 @@ from mtgauge._version import __version__
 from mtgauge.analysis import Analysis
 from mtgauge.comparison import Comparison
 from mtgauge.comparison.combined import Combined
-from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES
+from mtgauge.comparison.ranking import INTERVAL_LEVEL, INTERVAL_RESAMPLES, method_of
 from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, metric_title
 from mtgauge.scores import Scores
 from mtgauge.spec import parse_spec, without_facts
-from mtgauge.stats.ranks import SEQUENTIAL, describe_method
+from mtgauge.stats.ranks import describe_method
 from mtgauge.usage import Usage
 
 
@@ -38,10 +37,10 @@ def methods_paragraph(comparison: Comparison, analysis: Analysis | None) -> str:
         )
     sentences += [
         f"For {ranking.label}, later segments were judged only for the systems that could still "
-        f"win. We tested {describe_method(replace(method, test=SEQUENTIAL, unit=design.unit))}, "
+        f"win. We tested {describe_method(method_of(ranking, method))}, "
         "and its intervals invert that test (de la Peña, Klass and Lai 2007)."
         for ranking in comparison.comparisons
-        if (design := ranking.adaptive)
+        if ranking.adaptive
     ]
     if analysis and analysis.corpus.references:
         sentences.append(

@@ -40,9 +40,11 @@ class Exports:
         """Write the table and the figure of the result, if they were asked for."""
         files = {}
         if self.table is not None and isinstance(result, ForPaper):
-            as_text = result.to_latex if _ending(self.table) == ".tex" else result.to_markdown
-            text = f"{as_text(title=self.title)}\n"
-            files["table", self.table] = text.encode(errors="backslashreplace")
+            if _ending(self.table) == ".tex":
+                text = result.to_latex(title=self.title, label=f"tab:{Path(self.table).stem}")
+            else:
+                text = result.to_markdown(title=self.title)
+            files["table", self.table] = f"{text}\n".encode(errors="backslashreplace")
         if self.plot is not None:
             figure = result.plot(*filter(None, [self.plot_kind]), title=self.title)
             files["figure", self.plot] = figure.as_bytes(_ending(self.plot)[1:])
