@@ -162,3 +162,30 @@ def test_a_measure_that_lacks_the_leader_does_not_contradict_it():
     scores = {"m": {"a": high, "b": middle, "c": low}, "n": {"b": middle, "c": low}}
     warnings = mtgauge.compare({}, scores=scores).warnings
     assert not any("winner changes" in warning for warning in warnings)
+
+
+def test_a_winner_by_several_metrics_is_named_once():
+    first, second = {"a": [1, 1], "b": [0, 0]}, {"a": [0, 0], "b": [1, 1]}
+    warnings = mtgauge.compare({}, scores={"m": first, "n": second, "o": first}).warnings
+    assert "The winner changes with the metric: a by m and o; b by n." in warnings
+
+
+def test_documents_of_uneven_size_count_as_fewer():
+    """Kish's number for 30 documents of 1 segment and one of 30 is 60² / (30 + 30²) = 3.9."""
+    corpus = Corpus(documents=[min(n, 30) for n in range(60)])
+    [warning] = mtgauge.compare({}, corpus, scores={"m": {"a": [1] * 60, "b": [0] * 60}}).warnings
+    assert "31 documents of uneven size, which count as 4 of equal size" in warning
+
+
+@pytest.mark.parametrize("option", ["--scores", "--human"])
+def test_a_column_that_no_file_has_is_refused(cli, write, option):
+    rows = [f"{name},{n},{n // 3},{n + len(name)}" for name in ("a", "bb") for n in range(1, 10)]
+    given = ["compare", option, write("t.csv", ["system,segment,article_id,score", *rows])]
+    for role in ("id", "document", "domain"):
+        said = cli.error(*given, f"--{role}-column", "articel_id")
+        assert f"--{role}-column: no file has 'articel_id'. Did you mean 'article_id'?" in said
+    assert cli.json(*given, "--document-column", "Article_ID")["comparisons"][0]["units"] == 4
+    # The column may as well be one of the texts.
+    write("texts.csv", ["reference,story,a,bb", *(f"x y,{n // 5},x y,x z" for n in range(9))])
+    result = cli.json(*given, "-t", "texts.csv", "--document-column", "story", "-m", "chrf")
+    assert result["comparisons"][0]["units"] == 2

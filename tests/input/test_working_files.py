@@ -84,7 +84,7 @@ def test_the_language_picks_its_rows(cli, write, title, first, second):
     write("t.csv", [f"{title},source,mt,reference", *rows])
     found, warnings = scores(cli, "-t", "t.csv", "-m", "wer", "-l", "en-de")
     assert found["mt"] == pytest.approx(100 / 6)
-    assert "1 of 2 rows are marked as" in load(test_set="t.csv", language="en-de").notes[0]
+    assert "Only the rows that are marked as" in load(test_set="t.csv", language="en-de").notes[0]
     found, warnings = scores(cli, "-t", "t.csv", "-m", "wer")
     assert found["mt"] == pytest.approx(700 / 12)
     assert "several languages" in warnings

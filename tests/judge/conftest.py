@@ -30,6 +30,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests, self.behave, self.lock = [], self.judge, threading.Lock()
+        self.attempts = {}
 
     @staticmethod
     def judge(request):
@@ -59,7 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
         last = content.rpartition("\n\n")[2]
         texts = json.loads(last) if last.startswith('{"') else {"translation": content}
         with self.server.lock:
-            attempt = 1 + sum(other.texts == texts for other in self.server.requests)
+            key = json.dumps(texts, sort_keys=True)
+            attempt = self.server.attempts[key] = self.server.attempts.get(key, 0) + 1
             request = Request(body=body, texts=texts, attempt=attempt, headers=self.headers)
             self.server.requests.append(request)
         reply = self.server.behave(request)

@@ -20,9 +20,9 @@ def check_metrics_agree(rankings: Sequence[Ranking]) -> None:
     """Warn if the metrics have different winners. One that did not score them all is ignored."""
     leading = {name for ranking in rankings for name in ranking.leaders}
     complete = [r for r in rankings if leading <= {standing.system for standing in r.systems}]
-    leaders = {f"by {ranking.label}": ranking.leaders for ranking in complete}
+    leaders = {ranking.label: ranking.leaders for ranking in complete}
     if _differ(leaders):
-        warn(f"The winner changes with the metric: {_who_leads(leaders)}.")
+        warn(f"The winner changes with the metric: {_who_leads(leaders, 'by')}.")
 
 
 def check_references_agree(
@@ -39,7 +39,7 @@ def check_references_agree(
     if len(corpus.references) < 2 or len(systems) < 2 or asks_server(metric):
         return
     form = parse_spec(model.signature).facts["normalize"]
-    leaders = {"against all together": _leaders(by_system)}
+    leaders = {"all together": _leaders(by_system)}
     for name in [name for name, column in corpus.references.items() if None not in column]:
         part = corpus.with_only_reference(name)
         try:
@@ -49,9 +49,10 @@ def check_references_agree(
                 ).values()
         except InputError:  # the metric needs several references
             return
-        leaders[f"against {name}"] = _leaders(alone)
+        leaders[name] = _leaders(alone)
     if _differ(leaders):
-        warn(f"By {model.label}, the winner changes with the reference: {_who_leads(leaders)}.")
+        winners = _who_leads(leaders, "against")
+        warn(f"By {model.label}, the winner changes with the reference: {winners}.")
 
 
 def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: int) -> None:
@@ -79,5 +80,9 @@ def _differ(leaders: Mapping[str, list[str]]) -> bool:
     return len(leaders) > 1 and not set.intersection(*map(set, leaders.values()))
 
 
-def _who_leads(leaders: Mapping[str, list[str]]) -> str:
-    return "; ".join(f"{join_names(names)} {how}" for how, names in leaders.items())
+def _who_leads(leaders: Mapping[str, list[str]], preposition: str) -> str:
+    """Name each winner once, as in "a by chrf and bleu; b by ter"."""
+    measures: dict[str, list[str]] = {}
+    for measure, names in leaders.items():
+        measures.setdefault(join_names(names), []).append(measure)
+    return "; ".join(f"{names} {preposition} {join_names(own)}" for names, own in measures.items())

@@ -65,7 +65,8 @@ def warn_of_little_data(sample: Sample, pairs: int, method: Method, reduction: R
     if significance.smallest_p(units) * pairs > method.alpha:
         warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
     elif sample.effective_units < _FEW_UNITS:
-        uneven = " of uneven size" if units >= _FEW_UNITS else ""
+        even = round(sample.effective_units)
+        uneven = f" of uneven size, which count as {even} of equal size" * (units >= _FEW_UNITS)
         warn(
             f"Too little data to say much: with {amount}{uneven}, only large differences show, "
             f"and the intervals are rough. {remedy}"

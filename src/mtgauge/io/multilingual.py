@@ -23,7 +23,7 @@ from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import IsTitle, parse_table
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import text_role
-from mtgauge.phrases import format_count, join_names
+from mtgauge.phrases import join_names
 from mtgauge.text.language import ALL_LANGUAGES, base_language, parse_language
 
 T = TypeVar("T")
@@ -163,11 +163,9 @@ class _Rows:
             place = table.place(self.rows[""][0])
             warn(f"{place}: the language is empty. Such rows are left out; give it on every row.")
         rows = sorted(row for code in wanted for row in self.rows[code])
-        if len(rows) < len(table):
-            note(
-                f"{table.name}: {len(rows):,} of {format_count(len(table), 'row')} are marked as "
-                f"{join_names(sorted(wanted))}. The others are left out."
-            )
+        if len(rows) < len(table) and not _parts.get():  # or else each pair gets its turn
+            # Without the file's name, so that a folder of such files gets one note.
+            note(f"Only the rows that are marked as {join_names(sorted(wanted))} are read.")
         return table.only(rows)
 
     def _are_not_targets(self, language: str) -> bool:

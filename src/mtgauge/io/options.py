@@ -1,11 +1,14 @@
 """What the user has said about how to read files. Each field is an option of the commands."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from mtgauge.exceptions import InputError
+from mtgauge.phrases import suggestion
 
 PerFile: TypeAlias = str | int | Sequence[str | int] | Mapping[str, str | int]
 """One value for all files, values such as "FILE=VALUE", or a mapping from files to values."""
@@ -69,6 +72,33 @@ class ReadOptions:
             ("domain", self.domain_column),
         ]
         return [(role, str(name)) for role, name in pairs if name is not None]
+
+
+_titles: ContextVar[dict[str, list[str]] | None] = ContextVar("titles", default=None)
+
+
+@contextmanager
+def checking_labels(options: ReadOptions) -> Iterator[None]:
+    """Refuse an option that names a column which none of the files read in this block has.
+
+    No single file can tell, as the column may be in the texts, the scores or the judgments.
+    """
+    titles: dict[str, list[str]] = {"texts": [], "scores": []}
+    token = _titles.set(titles)
+    try:
+        yield
+    finally:
+        _titles.reset(token)
+    known = [*titles["texts"], *titles["scores"]]
+    for role, name in options.named_columns() if titles["scores"] else ():
+        if name.casefold() not in map(str.casefold, known):
+            raise InputError(f"--{role}-column: no file has {name!r}. {suggestion(name, known)}")
+
+
+def record_titles(kind: str, names: Iterable[str]) -> None:
+    """Tell `checking_labels` of the columns in a file of "texts" or of "scores"."""
+    if (titles := _titles.get()) is not None:
+        titles[kind] += names
 
 
 def value_for(path: str, given: PerFile) -> str | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import note, warn
 from mtgauge.io.languages import LANGUAGE_ROLES
-from mtgauge.io.options import ReadOptions
+from mtgauge.io.options import ReadOptions, record_titles
 from mtgauge.io.segments import segments_of, whole_number
 from mtgauge.io.table import TextTable
 from mtgauge.io.vocabulary import has_role, word_list
@@ -26,6 +26,7 @@ _SEGMENT = ("segment", "id", "document")  # a document may be one segment
 
 def bind_labels(table: TextTable, options: ReadOptions) -> TextTable:
     """Give the columns that options name their roles, and leave out the rows of sums."""
+    record_titles("scores", table.header or ())
     table = table.bind("system-name", options.system_name_column)
     if (named := options.system_name_column) and table.find("system-name") is None:
         remedy = suggestion(named, table.header or ())

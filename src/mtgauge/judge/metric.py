@@ -54,7 +54,7 @@ class Judge(Metric):
     citation = "after Kocmi and Federmann 2023, with mtgauge's own prompts"
     checked_against = "nothing: how well our prompts agree with people is unmeasured"
 
-    model: str = option("", "the model's name on the server; there is no default")
+    model: str = option("", "its name on the server of OPENAI_BASE_URL; there is no default")
     protocol: str = option(
         "mqm", "mark errors, mark and score, or only score", choices=tuple(FIELDS)
     )
@@ -114,6 +114,10 @@ class Judge(Metric):
             context = Context(self.context, list(corpus.sources or ()), corpus.documents)
             if corpus.documents is None:
                 note("No documents are given, so judge takes the context from the lines around.")
+        if corpus.sources is None:
+            note(
+                "judge is shown no source, so it goes by the reference alone. -s gives the source."
+            )
         if corpus.language is None and not has_reference:
             note("judge is not told the target language. With -l it can notice a wrong one.")
         view = View(inputs, corpus.language, terms, context)

@@ -189,8 +189,7 @@ def _compare(
             cause = f"There is no reference. {error}" if lacks_reference else str(error)
             warn(f"It is not ranked. {cause}")
             result = PairResult(job.language, cause, is_broken=not lacks_reference)
-    notes = [own for own in said.notes if " are marked as " not in own]  # rows of other pairs
-    return _Done(replace(result, warnings=said.messages), notes, page)
+    return _Done(replace(result, warnings=said.messages), said.notes, page)
 
 
 def _pack(pairs: int, title: str | None, all_segments: bool, own: Comparison, *more: Any) -> str:

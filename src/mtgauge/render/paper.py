@@ -19,7 +19,7 @@ from mtgauge.render.tables import (
 
 
 class _Layout(NamedTuple):
-    """A way to set a table. The font's `size`, the cells' `padding` and the `room` are in points."""
+    """A way to set a table. The font's `size`, the cells' `padding` and `room` are in points."""
 
     environment: str
     font: str

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recording
 from mtgauge.io.files import is_folder
-from mtgauge.io.options import ReadOptions
+from mtgauge.io.options import ReadOptions, checking_labels
 from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric, document_labels
 from mtgauge.study.study import Study
@@ -48,9 +48,10 @@ class StudyFiles(Files):
     def load_all(self) -> Study:
         """Read the files, which are known to be of one language pair."""
         is_eval_set = self.test_set and is_folder(Path(self.test_set, "system-outputs"))
-        files, inputs = self._eval_set() if is_eval_set else (self, self.read_all())
-        scores = files._scores(inputs, only_given=bool(is_eval_set))
-        judgments = files.read_judgments(inputs) if files.judgments else None
+        with checking_labels(self):
+            files, inputs = self._eval_set() if is_eval_set else (self, self.read_all())
+            scores = files._scores(inputs, only_given=bool(is_eval_set))
+            judgments = files.read_judgments(inputs) if files.judgments else None
         files.check_directions(scores, judgments)
         post_edits = files.read_post_edits(inputs)
         inputs = _with_named_domains(_with_named_documents(inputs, scores, judgments), scores)

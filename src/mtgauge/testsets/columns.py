@@ -71,7 +71,9 @@ class Binding:
         table = self.table
         by_role: dict[str, list[str]] = {}
         for at, (title, role) in enumerate(zip(self.titles, self.roles, strict=True)):
-            is_plain = has_role(title, role) or (role == "system" and text_role(title) != "target")
+            is_plain = has_role(title, role, "language-pair") or (
+                role == "system" and text_role(title) != "target"
+            )
             if (
                 at not in self.named
                 and title.lower() != "terms"

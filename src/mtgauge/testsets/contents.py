@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.io.options import ReadOptions
+from mtgauge.io.options import ReadOptions, record_titles
 from mtgauge.io.segments import SegmentIndex
 from mtgauge.io.vocabulary import language_named
 from mtgauge.phrases import join_names, suggestion
@@ -173,6 +173,7 @@ def labels_or_none(labels: Sequence[str | None]) -> list[str] | None:
 def check_names(files: Iterable[Contents], options: ReadOptions) -> None:
     """Refuse an option that names what no file has."""
     known = [name for file in files for name in (*(c.name for c in file.columns), *file.names)]
+    record_titles("texts", known)
     for role, name in options.columns_of_texts():
         if name.casefold() not in map(str.casefold, known):
             remedy = suggestion(name, [other for other in known if not other.isdecimal()] or known)

@@ -57,8 +57,9 @@ def _contents(table: TextTable, binding: Binding) -> Contents:
     ]
     if not columns:
         raise InputError(
-            f"{table.name}: none of {join_names(binding.titles)} is a column of text. Name the "
-            "columns with --source-column, --reference-column and --system-column."
+            f"{table.name}: none of {join_names(binding.titles, most=5)} is a column of text. Name "
+            "the columns with --source-column, --reference-column and --system-column; or if the "
+            "file holds scores, give it with --scores."
         )
     labels = {
         table.titles[at]: table.columns[at]
