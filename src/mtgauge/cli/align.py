@@ -27,11 +27,11 @@ _COLOURS = {
 @file_options
 @click.option(
     "-m", "--metric", default="wer", show_default=True, metavar="SPEC",
-    help="wer, cer, ter, meteor or hyter, with any options.",
+    help="The metric whose alignment is shown: wer, cer, ter, meteor or hyter, with any options.",
 )  # fmt: skip
 @click.option(
     "--segment", "segments", type=int, multiple=True, metavar="N",
-    help="Show only this segment, counted from 1; repeatable.",
+    help="Show only this segment, counted from 1. Repeat it for several.",
 )  # fmt: skip
 @click.option(
     "--list", "listed", type=click.IntRange(1, _MOST_LISTED), default=1, metavar="N",

@@ -22,15 +22,15 @@ from mtgauge.testsets.files import Files
 @file_options
 @click.option(
     "-m", "--metric", required=True, metavar="SPEC",
-    help="One that marks errors: judge:model=NAME, xcomet, or your own module:Class.",
+    help="The metric that marks the errors: judge:model=NAME, xcomet, or your own module:Class.",
 )  # fmt: skip
 @click.option(
     "-o", "--output", type=NEW_FILE, metavar="FILE.jsonl",
-    help="Where to write the judgments; also .csv, .xlsx or .tsv (MQM).",
+    help="The file for the judgments. It may also be .csv, .xlsx or .tsv (MQM).",
 )  # fmt: skip
 @click.option(
     "--rater", metavar="NAME",
-    help="The rater's name after model:, to tell two runs apart. [default: the model's]",
+    help="Call the rater model:NAME, to tell two runs apart. [default: the model's name]",
 )  # fmt: skip
 @running_options
 @dry_run_option
@@ -49,8 +49,9 @@ def command(
 ) -> None:
     """Have a model mark the errors of each SYSTEM, and write them as judgments.
 
-    The rater's name begins with model:, and `mtgauge human`, `meta spans` and the report read the
-    file as they read people's.
+    Each SYSTEM is a file or a folder of outputs. `mtgauge human`, `meta spans` and the report read
+    the judgments as they read people's, and the rater's name begins with "model:". The judge asks
+    the server that OPENAI_BASE_URL names, with the key in OPENAI_API_KEY.
 
     \b
     Examples:

@@ -22,7 +22,7 @@ from mtgauge.cli.options.significance import significance_options
 from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.session import say
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.cautions import check_gate_can_close
+from mtgauge.comparison.cautions import check_gate_can_fail
 from mtgauge.comparison.tables import comparison_blocks, flat_comparison_table
 from mtgauge.exceptions import LanguageError
 from mtgauge.feedback import note
@@ -43,19 +43,22 @@ if TYPE_CHECKING:
 @human_and_scorecard_options
 @comparing_options
 @significance_options(TESTS, resamples="5,000")
-@click.option("--by", type=click.Choice(["domain"]), help="Give a ranking for each of these too.")
+@click.option(
+    "--by", type=click.Choice(["domain"]), help="Also give a ranking and a verdict for each domain."
+)
 @click.option(
     "--adaptive", is_flag=True,
     help="With the first metric, score only the outputs that are needed to find the best system.",
 )  # fmt: skip
 @click.option(
     "--budget", type=click.IntRange(1), metavar="N",
-    help="With --adaptive: score at most this many outputs, of all systems together.",
+    help="With --adaptive, score at most this many outputs, of all systems together.",
 )  # fmt: skip
 @report_option("the errors and the segments")
 @click.option(
     "--suite", "suites", multiple=True, metavar="SUITE=SYSTEM",
-    help="For the report: a test suite, and a file or folder of its translations; repeatable.",
+    help="Add a test suite to the report, with a file or folder of the systems' translations "
+    "of it. Repeat it for several.",
 )  # fmt: skip
 @export_options(
     "the ranking, or the curve of checkpoints", ["ranking", "checkpoints"], compares=True
@@ -78,15 +81,18 @@ def command(
     suites: tuple[str, ...],
     analysis: AnalysisOptions,
 ) -> None:
-    """Compare SYSTEMs: files with one segment a line, NAME=FILE, a folder of files, or -.
+    """Rank the systems, test their differences, and say which is best.
 
-    People's judgments give the verdict, or else the first metric.
+    Each SYSTEM is a file of outputs with one segment a line, NAME=FILE, a folder of such files, or
+    - for standard input. The verdict goes by people's judgments if you give any, and else by the
+    first metric.
 
     \b
     Examples:
       mtgauge compare systems/ -r reference.txt
       mtgauge compare systems/ -r reference.txt -s source.txt --report report.html
       mtgauge compare systems/ -r reference.txt --human ratings.csv
+      mtgauge compare systems/ -r reference.txt --table results.tex --plot ranking.pdf
       mtgauge compare old.txt new.txt -r reference.txt --baseline old --fail-if-worse
     """
     if adaptive and measures.dry_run:
@@ -125,7 +131,7 @@ def command(
         **measures.keywords,
     )
     if comparing.fail_if_worse:
-        check_gate_can_close(result.comparisons, result.method, study.segments)
+        check_gate_can_fail(result.comparisons, result.method, study.segments)
     if report is not None:
         from mtgauge.report import write_report
 

@@ -14,7 +14,7 @@ from mtgauge.cli.output import Output, fail_gate, output_options, report_option
 from mtgauge.cli.session import say
 from mtgauge.cli.study_file import listed_pairs
 from mtgauge.comparison import Comparison
-from mtgauge.comparison.cautions import check_gate_can_close
+from mtgauge.comparison.cautions import check_gate_can_fail
 from mtgauge.exceptions import InputError
 from mtgauge.leaderboards.acceptance import Requirements
 from mtgauge.leaderboards.running import Hooks, each_study, run_leaderboard
@@ -44,17 +44,18 @@ def run(
     analysis: AnalysisOptions,
     gates: tuple[str, ...] = (),
 ) -> None:
-    """Compare SYSTEMs in each of several language pairs, and say which to use where.
+    """Compare the systems in each of several language pairs, and say which to use where.
 
-    The pairs may be in the names of files and folders, in a table's rows, sheets or titles, in
-    XLIFF, TMX and WMT files, or listed in mtgauge.toml. A system may skip some.
+    Each SYSTEM is a file or a folder of outputs. The pairs are found in the names of files and
+    folders, in a table's rows, sheets or titles, in XLIFF, TMX and WMT files, or in mtgauge.toml. A
+    system may skip some pairs.
 
     \b
     Examples:
       mtgauge leaderboard Alpha/ Beta/ -r references/ --report report.html
       mtgauge leaderboard Alpha/ Beta/ -r references/ --glossary terms.tbx -o locales.xlsx
       mtgauge leaderboard -t engines.xlsx
-      mtgauge leaderboard --scores automatic_scores/ --combine
+      mtgauge leaderboard --scores automatic_scores/ --combine --table results.tex
       mtgauge leaderboard old/ new/ -r references/ --baseline old --fail-if-worse
     """
     listed = listed_pairs()
@@ -63,7 +64,7 @@ def run(
 
     def check_gate(study: Study, result: Comparison) -> None:
         if comparing.fail_if_worse and result.method.baseline:
-            check_gate_can_close(result.comparisons, result.method, study.segments)
+            check_gate_can_fail(result.comparisons, result.method, study.segments)
 
     def analyse(study: Study) -> Analysis | None:
         if not study.systems:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import click
 
+from mtgauge.cli.help import GroupedCommand
 from mtgauge.cli.options.files import text_options
 from mtgauge.cli.output import Output, output_options
 from mtgauge.exceptions import InputError
@@ -11,13 +12,19 @@ from mtgauge.segmentation.cuts import one_line
 from mtgauge.testsets.files import Files
 
 
-@click.command("resegment", short_help="Cut a translation to match the reference's segments.")
+@click.command(
+    "resegment",
+    cls=GroupedCommand,
+    short_help="Cut a translation to match the reference's segments.",
+)
 @text_options
 @output_options
 def command(files: Files, output: Output) -> None:
     """Cut SYSTEM into one line for each line of the reference. No character is lost.
 
-    SYSTEM has a line or a record for each document, or is one stream that is cut in any way.
+    SYSTEM is a file with a line or a record for each document, or one whose lines are cut in any
+    other way. To score such files, there is no need to cut them first: add --resegment to score or
+    compare.
 
     \b
     Examples:

@@ -1,6 +1,4 @@
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import click
 
@@ -10,15 +8,14 @@ from mtgauge.cli.options.measures import (
     Measures,
     measure_options,
     post_edit_option,
+    split_metric_and_number,
 )
 from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.corpus import Corpus, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
-from mtgauge.render.tables import Block
-from mtgauge.scores import Scores, ScoresByMetric
+from mtgauge.scores import ScoresByMetric
 from mtgauge.scoring import tables
 from mtgauge.scoring.external_scores import all_scores, metrics_named
 from mtgauge.scoring.shifts import find_shifts
@@ -31,17 +28,19 @@ _SHIFT_PROBES = 64  # a shorter stretch than one in so many segments hardly move
 @file_options
 @measure_options
 @post_edit_option
-@click.option("--segments", is_flag=True, help="Give the score of each segment too.")
+@click.option("--segments", is_flag=True, help="Also give the score of each segment.")
 @click.option(
-    "--by", type=click.Choice(["domain", "document"]), help="Give the score of each of these too."
+    "--by",
+    type=click.Choice(["domain", "document"]),
+    help="Also give the score of each domain, or of each document.",
 )
 @click.option(
     "--fail-under",
     "limits",
     multiple=True,
     metavar="[METRIC=]SCORE",
-    help="Exit with 1 if a system scores worse than this (for TER: higher) by the metric, "
-    "or else by the first.",
+    help="Exit with 1 if a system scores worse than this, which for TER means higher. It "
+    "applies to the named metric, or else to the first.",
 )
 @output_options
 def command(
@@ -53,7 +52,10 @@ def command(
     by: str | None,
     limits: tuple[str, ...],
 ) -> None:
-    """Score each SYSTEM: a file with one segment a line, NAME=FILE, a folder of files, or -.
+    """Score each system with each metric.
+
+    Each SYSTEM is a file of outputs with one segment a line, NAME=FILE, a folder of such files, or
+    - for standard input.
 
     \b
     Examples:
@@ -83,43 +85,12 @@ def command(
     ids = own_ids(study.corpus) if segments else None
     output.emit(
         data=lambda: (
-            {"scores": _annotated(tables.score_records(*layout), results)}
-            | ({"ids": study.ids} if segments else {})
+            {"scores": tables.score_records(*layout)} | ({"ids": study.ids} if segments else {})
         ),
-        blocks=lambda: [*_detail_blocks(results), *tables.score_blocks(*layout, ids)],
+        blocks=lambda: tables.score_blocks(*layout, ids),
         flat=lambda: tables.flat_score_blocks(*layout, ids),
     )
     fail_gate(failures)
-
-
-def _details(scores: Scores) -> Mapping[str, Any]:
-    return scores.reduction.details(scores.totals) if isinstance(scores.reduction, Metric) else {}
-
-
-def _detail_blocks(results: ScoresByMetric) -> list[Block]:
-    blocks: list[Block] = []
-    for label, by_system in results.items():
-        details = {system: _details(scores) for system, scores in by_system.items()}
-        if any(details.values()):
-            from mtgauge.scoring.tables import detail_tables
-
-            blocks += detail_tables(label, details)
-    return blocks
-
-
-def _annotated(records: list[dict[str, Any]], results: ScoresByMetric) -> list[dict[str, Any]]:
-    """With the counts behind each score, and the metric's name in a sentence."""
-    found = {
-        (system, scores.metric): scores
-        for by_system in results.values()
-        for system, scores in by_system.items()
-    }
-    for record in records:
-        scores = found[record["system"], record["metric"]]
-        record["label"] = scores.label
-        if details := _details(scores):
-            record["details"] = details
-    return records
 
 
 def _groupings(by: str | None, corpus: Corpus) -> tables.Groupings:
@@ -132,13 +103,10 @@ def _groupings(by: str | None, corpus: Corpus) -> tables.Groupings:
 
 
 def _parse_limit(text: str) -> tuple[str, float]:
-    metric, _, limit = text.rpartition("=")
-    try:
-        if math.isfinite(float(limit)):
-            return metric, float(limit)
-    except ValueError:
-        pass
-    raise InputError(f"Cannot read --fail-under {text}. Give a score, as in 30 or bleu=30.")
+    metric, limit = split_metric_and_number(text)
+    if not math.isfinite(limit):
+        raise InputError(f"Cannot read --fail-under {text}. Give a score, as in 30 or bleu=30.")
+    return metric, limit
 
 
 def _failures(results: ScoresByMetric, metric: str, limit: float) -> list[str]:

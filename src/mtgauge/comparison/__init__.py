@@ -47,11 +47,15 @@ __all__ = ["Comparison", "compare"]
 
 @dataclass(frozen=True)
 class Comparison(ForPaper, blocks="comparison_blocks", flat="flat_comparison_table"):
-    """The verdict in words, one ranking a metric, and the scores and texts that they rest on.
+    """The result of `compare`: a verdict in words, and a ranking under each metric.
 
-    `audit` holds what is amiss with the test itself. `checkpoints` is there if systems are named
-    by step, and `domains` if they were asked for. `checks` counts each system's refusals, chatter
-    and leaked tokens, if any system has enough of them to matter.
+    `comparisons` holds the rankings, and `method` the options of their tests. `scores` (by metric
+    and system), `outputs` and `corpus` are what they rest on. `audit` lists the faults that were
+    found in the test itself.
+
+    `checkpoints` is set if the systems are named by training step, and `domains` if a ranking for
+    each domain was asked for. `checks` counts each system's refusals, chatter and leaked tokens,
+    and is empty unless some system has enough of them to matter.
     """
 
     verdict: str
@@ -69,10 +73,11 @@ class Comparison(ForPaper, blocks="comparison_blocks", flat="flat_comparison_tab
 
     @property
     def evidence(self) -> list[Evidence]:
+        """Each ranking together with the kind of measure that it is by, as the verdict needs it."""
         return _evidence(self.comparisons, self.scores)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge compare --format json` prints."""
+        """Return the result as `mtgauge compare --format json` prints it."""
         return {
             "verdict": self.verdict,
             "audit": [finding.to_dict() for finding in self.audit],
@@ -85,19 +90,20 @@ class Comparison(ForPaper, blocks="comparison_blocks", flat="flat_comparison_tab
         }
 
     def plot(self, kind: str | None = None, *, title: str | None = None) -> Any:
-        """Draw the "ranking" with its intervals, or the curve of the "checkpoints".
+        """Draw the comparison, and return a matplotlib Figure.
 
-        By default it is the curve if all systems, or all but one, are on it. The result is a
-        matplotlib Figure.
+        `kind` is "ranking" for the scores with their intervals, or "checkpoints" for the curve of a
+        training. By default the curve is drawn if all systems, or all but one, are checkpoints.
         """
         from mtgauge.comparison.plots import plot_comparison
 
         return plot_comparison(self, kind, title)
 
     def worse_than_baseline(self) -> list[tuple[str, str]]:
-        """Each (system, metric) where the baseline is significantly better.
+        """List each (system, metric) in which the system is significantly worse than the baseline.
 
-        Under a metric with a margin, it is each system that is not shown to be within that.
+        Under a metric that has a margin, a system is listed unless it is shown to be within that
+        margin. Without a baseline the list is empty.
         """
         return [
             (pair.a, ranking.label)
@@ -134,18 +140,23 @@ def compare(
     adaptive: bool = False,
     budget: int | None = None,
 ) -> Comparison:
-    """Rank `systems` (outputs by name) under each metric, and give a verdict.
+    """Rank the systems under each metric, test their differences, and give a verdict.
 
-    It is by people if `scores` hold their judgments, and else by the first metric.
-    `references` are as for `score`, and `metrics` default to chrF and BLEU. `scores` adds segment
-    scores from elsewhere, by metric and system. All pairs are tested, or each system against
-    `baseline`, by "randomisation" (the default) or "bootstrap", so that under one metric the chance
-    of any false claim is at most `alpha`. `unit` is what is resampled: "document" where a `Corpus`
-    or the scores know them, else "segment". `significance` holds the options from `test` to `seed`
-    in one. `combine` puts a ranking by all the metrics together first. `margin`, for every metric
-    or by metric, adds the test that a system is worse by less than that. `by="domain"` adds a
-    ranking for each domain. With `adaptive`, the first metric scores only the outputs that its
-    verdict needs, and no more than `budget`.
+    `systems` maps each name to that system's outputs. `references`, `sources`, `language` and
+    `normalize` are as for `score`, and `metrics` default to chrF and BLEU. `scores` adds segment
+    scores from elsewhere, by metric and system. If they include people's judgments, those give the
+    verdict; otherwise the first metric does.
+
+    All pairs of systems are tested, or each system against the one named by `baseline`. `test` is
+    "randomisation" (the default) or "bootstrap". Under each metric, the chance of any false claim
+    is at most `alpha`. `unit` is what is resampled: by default "document" if a `Corpus` or the
+    scores name documents, and else "segment". `significance` gives the options from `test` to
+    `seed` as one object.
+
+    `combine` puts a ranking by all the metrics together first. `margin` is a loss that would be
+    bearable, for every metric or by metric; it adds the test that a system loses less than that.
+    `by="domain"` adds a ranking for each domain. With `adaptive`, the first metric scores only the
+    outputs that are needed to find the best system, and at most `budget` of them.
     """
     options = as_significance(
         significance, test=test, alpha=alpha, resamples=resamples, unit=unit, seed=seed

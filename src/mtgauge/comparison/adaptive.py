@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from mtgauge.metric import Metric, looks_back
 from mtgauge.registry import DEFAULT_METRICS
 from mtgauge.scores import Array, Mean, Positions, Raced, Scores, ScoresByMetric, number_labels
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.run import Request, score_systems
+from mtgauge.scoring.run import Metrics, Request, as_list, score_systems
 from mtgauge.scoring.validation import check_lengths, check_needs
 from mtgauge.spec import parse_spec, short_name
 from mtgauge.stats.race import Race, cut_passages, shuffled
@@ -34,12 +34,9 @@ def check_adaptive(adaptive: bool, budget: int | None, *, has_other_aim: bool) -
         )
 
 
-def split_metrics(
-    metrics: str | Metric | Iterable[str | Metric] | None,
-) -> tuple[str | Metric, list[str | Metric]]:
+def split_metrics(metrics: Metrics | None) -> tuple[str | Metric, list[str | Metric]]:
     """Give the metric that is raced, and those that score everything."""
-    metrics = DEFAULT_METRICS if metrics is None else metrics
-    wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+    wanted = as_list(DEFAULT_METRICS if metrics is None else metrics)
     if not wanted:
         raise InputError("--adaptive needs a metric to run. Name one with -m, and no post-edits.")
     return wanted[0], [metric for metric in wanted if str(metric) != str(wanted[0])]

@@ -29,7 +29,7 @@ _USUAL_TOKENIZERS = ("13a", "zh", "ja-mecab", "ko-mecab")  # sacreBLEU's choices
 
 
 def human_agreement(scores: Scores, differences: Array) -> list[float | None]:
-    """The share of pairs with such differences that people order alike; None without a curve."""
+    """Give how often people agree with a lead of each size, or None if that is not known."""
     curve = _curve(scores)
     if curve is None:
         return [None] * len(differences)

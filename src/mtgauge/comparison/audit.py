@@ -36,7 +36,11 @@ _FEWEST_CHARACTERS = 500
 
 @dataclass(frozen=True)
 class Finding:
-    """`message` says what it means for the verdict and what to do. `figures` go with the kind."""
+    """A fault that the audit found in the test.
+
+    `message` says what it means for the verdict and what to do. `figures` holds the numbers behind
+    it, whose names depend on the `kind`.
+    """
 
     kind: Literal["reference_from_system", "twin_systems", "shifted_lines"]
     systems: Sequence[str]
@@ -53,10 +57,10 @@ def audit(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> list[Finding]
     if not outputs:
         return []
     sample = {name: _sample(outputs[name], _MOST_SEGMENTS) for name in sorted(outputs)}
-    faults = _shifted_lines(outputs, corpus)
+    faults = _find_shifted_lines(outputs, corpus)
     for name in corpus.references:
-        faults += _tainted_reference(sample, corpus, name)
-    twins = _twins(sample)
+        faults += _find_post_edited_reference(sample, corpus, name)
+    twins = _find_twins(sample)
     for finding in faults:
         warn(finding.message)
     for finding in twins:
@@ -68,7 +72,7 @@ def _sample(column: Column, size: int) -> list[str]:
     return [text or "" for text in column[:: max(-(-len(column) // size), 1)]]
 
 
-def _shifted_lines(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> list[Finding]:
+def _find_shifted_lines(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> list[Finding]:
     shifts = (
         find_shifts(outputs, corpus, _SHIFT_PROBES)
         if corpus.references
@@ -85,7 +89,9 @@ def _shifted_lines(outputs: Mapping[str, Sequence[str]], corpus: Corpus) -> list
     ]
 
 
-def _tainted_reference(sample: Mapping[str, list[str]], corpus: Corpus, name: str) -> list[Finding]:
+def _find_post_edited_reference(
+    sample: Mapping[str, list[str]], corpus: Corpus, name: str
+) -> list[Finding]:
     """Find the systems that nearly copy far more of the reference's long lines than the rest do."""
     reference = _sample(corpus.references[name], _MOST_SEGMENTS)
     shortest = _LONG_LINE_WITHOUT_SPACES if corpus.script and corpus.script.dominant else _LONG_LINE
@@ -114,7 +120,7 @@ def _tainted_reference(sample: Mapping[str, list[str]], corpus: Corpus, name: st
     return findings
 
 
-def _twins(sample: Mapping[str, list[str]]) -> list[Finding]:
+def _find_twins(sample: Mapping[str, list[str]]) -> list[Finding]:
     """Group the systems that a chain of near-identical pairs joins."""
     samples = [{name: _sample(own, size) for name, own in sample.items()} for size, _ in _ROUNDS]
     names = [name for name, own in sample.items() if sum(map(len, own)) >= _FEWEST_CHARACTERS]

@@ -32,13 +32,13 @@ def check_references_agree(
     execution: Execution | None,
 ) -> None:
     """Warn if the winner changes with the reference. Those that lack segments are not tried."""
-    model = next(iter(by_system.values()))
-    metric = model.reduction
+    first = next(iter(by_system.values()))
+    metric = first.reduction
     if not isinstance(metric, Metric) or "reference" not in metric.inputs():
         return
     if len(corpus.references) < 2 or len(systems) < 2 or asks_server(metric):
         return
-    form = parse_spec(model.signature).facts["normalize"]
+    form = parse_spec(first.signature).facts["normalize"]
     leaders = {"all together": _leaders(by_system)}
     for name in [name for name, column in corpus.references.items() if None not in column]:
         part = corpus.with_only_reference(name)
@@ -52,16 +52,18 @@ def check_references_agree(
         leaders[name] = _leaders(alone)
     if _differ(leaders):
         winners = _who_leads(leaders, "against")
-        warn(f"By {model.label}, the winner changes with the reference: {winners}.")
+        warn(f"By {first.label}, the winner changes with the reference: {winners}.")
 
 
-def check_gate_can_close(rankings: Sequence[Ranking], method: Method, segments: int) -> None:
+def check_gate_can_fail(rankings: Sequence[Ranking], method: Method, segments: int) -> None:
     """Refuse a regression gate whose documents are too few for any difference to be significant."""
     for ranking in rankings:
         pairs, sign = len(ranking.pairs), 1 if ranking.higher_is_better else -1
-        is_blind = smallest_p(segments) * pairs <= method.alpha < smallest_p(ranking.units) * pairs
+        has_too_few_units = (
+            smallest_p(segments) * pairs <= method.alpha < smallest_p(ranking.units) * pairs
+        )
         worse = [pair.a for pair in ranking.pairs if sign * pair.delta < 0]
-        if is_blind and worse and ranking.margin is None and method.unit == "document":
+        if has_too_few_units and worse and ranking.margin is None and method.unit == "document":
             raise InputError(
                 f"{worse[0]} scores worse than {method.baseline} by {ranking.label}, but with "
                 f"{format_count(ranking.units, 'document')} no difference can be significant, so "

@@ -10,10 +10,11 @@ from mtgauge.text.checkpoints import steps_of
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """`steps` are by system, earliest first. `as_good` are not significantly worse than `best`.
+    """The systems that are checkpoints of one training, and how they compare with the `best`.
 
-    `as_good` is empty where the systems were tested against a baseline, and not against each other,
-    or where a race dropped some without proof.
+    `steps` gives each one's step, earliest first. `as_good` lists those that are not significantly
+    worse than the best. It is empty if the systems were only tested against a baseline, or if an
+    adaptive design dropped some of them without proof.
     """
 
     metric: str
@@ -23,6 +24,7 @@ class Checkpoints:
 
     @property
     def earliest(self) -> str | None:
+        """The earliest checkpoint that is not significantly worse than the best, if known."""
         return next(iter(self.as_good), None)
 
     def to_dict(self) -> dict[str, Any]:

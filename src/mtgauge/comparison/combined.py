@@ -17,7 +17,10 @@ COMBINED = "combined"
 
 @dataclass(frozen=True)
 class Part:
-    """A metric's `columns` among the statistics. It adds `weight` × (score − `median`)."""
+    """One metric's share in the combined score, which is `weight` × (score − `median`).
+
+    `columns` says where its statistics stand among those of all the metrics.
+    """
 
     label: str
     reduction: Reduction

@@ -16,7 +16,10 @@ from mtgauge.stats.ranks import Method
 
 @dataclass(frozen=True)
 class DomainComparison:
-    """`unit` is what was resampled: the segments, if the domain is a single document."""
+    """The rankings and the verdict on the segments of one domain.
+
+    `unit` is what was resampled. That is the segments if the domain is a single document.
+    """
 
     domain: str
     segments: int

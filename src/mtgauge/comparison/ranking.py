@@ -38,9 +38,11 @@ _TESTS_WITH_GAPS: dict[str, _Test] = {
 
 @dataclass(frozen=True)
 class Standing:
-    """`interval` is None with one unit. `rank` is the best and the worst that the tests allow.
+    """One system's place in a ranking.
 
-    `adjusted` is people's score with the raters allowed for, where the systems had different ones.
+    `rank` holds the best and the worst place that the tests allow. `interval` is None if there is
+    only one unit to resample. If the systems had different raters, `adjusted` is people's score
+    with the raters' harshness allowed for.
     """
 
     system: str
@@ -68,10 +70,11 @@ class RankedPair(Pair):
 
 @dataclass(frozen=True)
 class Adaptive:
-    """What an adaptive design did. It is tested over each `unit`, whatever the method says.
+    """What an adaptive design spent on each system.
 
-    `judgments` counts each system's. The `unproven` got clearly fewer than the leader, though they
-    are not shown to be worse than any system.
+    `judgments` counts each system's judgments. `unproven` lists the systems that got clearly fewer
+    than the leader, although they are not shown to be worse than any other. The design is tested
+    over each `unit`, whichever unit the method names.
     """
 
     unit: str
@@ -81,11 +84,13 @@ class Adaptive:
 
 @dataclass(frozen=True)
 class Ranking:
-    """`systems` come best first. In `pairs`, b is the baseline, or else the lower in rank.
+    """The systems in order under one measure, best first, and the tests between them.
 
-    `metric` is the spec as it was typed, and `label` its name in a sentence. `top` are the systems
-    that are not significantly worse than the best. `raters_linked` is false if some systems share
-    no rater with the others. `adaptive` is there if the ratings so far chose the next outputs.
+    `metric` is the spec as it was typed, and `label` its name in a sentence. In each of the
+    `pairs`, b is the baseline, or else the system that ranks lower. `top` lists the systems that
+    are not significantly worse than the best. `raters_linked` is false if some systems share no
+    rater with the others. `adaptive` is set if the ratings so far chose which outputs to judge
+    next.
     """
 
     metric: str
@@ -101,10 +106,12 @@ class Ranking:
     adaptive: Adaptive | None = None
 
     def pair(self, one: str, other: str) -> RankedPair:
+        """Return the test between two systems, which may be named in either order."""
         return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
 
     @property
     def is_human(self) -> bool:
+        """Whether the ranking is by people's judgments."""
         return BY_PEOPLE in self.signature
 
     @property
@@ -125,11 +132,11 @@ def rank_systems(
 
     With a `margin`, also test whether each challenger is worse by less than that.
     """
-    model, names = next(iter(by_system.values())), list(by_system)
-    if model.raced:
-        return _rank_raced(by_system, model.raced.unit, method, margin)
-    sign = 1 if model.reduction.higher_is_better else -1
-    is_sampled = isinstance(model.reduction, Mean) and model.reduction.sampled
+    example, names = next(iter(by_system.values())), list(by_system)
+    if example.raced:
+        return _rank_raced(by_system, example.raced.unit, method, margin)
+    sign = 1 if example.reduction.higher_is_better else -1
+    is_sampled = isinstance(example.reduction, Mean) and example.reduction.sampled
     sample, is_whole = (
         (_sample_with_gaps(by_system, documents), True)
         if is_sampled
@@ -143,27 +150,27 @@ def rank_systems(
         ]
     )
     order = _best_first(sign * shown, sample.rounding)
-    positions = _positions_to_test(names, order, method.baseline, model.label)
-    warn_of_little_data(sample, len(positions), method, model.reduction)
+    positions = _positions_to_test(names, order, method.baseline, example.label)
+    warn_of_little_data(sample, len(positions), method, example.reduction)
     groups = warn_of_unlinked(by_system)
-    if model.for_raters:
+    if example.for_raters:
         sample = _sample_for_raters(by_system, documents)
         tested = sample.reduce(sample.totals)
     pairs = _test_pairs(by_system, sample, positions, shown, groups, method, margin)
-    if model.for_raters and len(set(groups.values())) == 1:
+    if example.for_raters and len(set(groups.values())) == 1:
         tell_of_raters(names, sample, positions, shown)
         if any(pair.winner == (pair.b if sign * pair.delta >= 0 else pair.a) for pair in pairs):
             order = _best_first(sign * tested, sample.rounding)  # the plain means would mislead
-            positions = _positions_to_test(names, order, method.baseline, model.label)
+            positions = _positions_to_test(names, order, method.baseline, example.label)
             pairs = _test_pairs(by_system, sample, positions, shown, groups, method, margin)
 
     bounds = (
         own_intervals(by_system, documents, method.seed)
         if is_sampled
-        else _intervals(sample, shown - tested, model.reduction.range, method.seed)
+        else _intervals(sample, shown - tested, example.reduction.range, method.seed)
     )
-    if model.for_raters:
-        bounds = _stretch_to_adjusted(bounds, sample, model.reduction.range)
+    if example.for_raters:
+        bounds = _stretch_to_adjusted(bounds, sample, example.reduction.range)
     best_first = [names[n] for n in order]
     place = places(best_first, pairs)
     standings = [
@@ -171,7 +178,15 @@ def rank_systems(
         for n, name in zip(order, best_first, strict=True)
     ]
     return Ranking(
-        *(model.metric, model.label, model.signature, sign > 0, sample.units, standings, pairs),
+        *(
+            example.metric,
+            example.label,
+            example.signature,
+            sign > 0,
+            sample.units,
+            standings,
+            pairs,
+        ),
         top=_top_group(best_first, pairs, method.baseline),
         margin=margin,
         raters_linked=len(set(groups.values())) == 1,
@@ -205,12 +220,12 @@ def _rank_raced(
     by_system: Mapping[str, Scores], unit: str, method: Method, margin: float | None
 ) -> Ranking:
     """Rank by the tests of the race itself, which hold however it was steered and stopped."""
-    model, names = next(iter(by_system.values())), list(by_system)
-    sign = 1 if model.reduction.higher_is_better else -1
+    example, names = next(iter(by_system.values())), list(by_system)
+    sign = 1 if example.reduction.higher_is_better else -1
     tally = _tally(by_system, sign)
     order, beats = tally.best_first(method.alpha), tally.beats(method.alpha)
     pairs = []
-    for a, b in _positions_to_test(names, order, method.baseline, model.label):
+    for a, b in _positions_to_test(names, order, method.baseline, example.label):
         holder, challenger = (a, b) if method.baseline is None else (b, a)
         within = None if margin is None else tally.p_within(holder, challenger, margin)
         pairs.append(
@@ -226,14 +241,14 @@ def _rank_raced(
     place, standings = places([names[n] for n in order], pairs), []
     for n in order:
         score, reach = by_system[names[n]].score, tally.reach(n, 1 - INTERVAL_LEVEL)
-        ends = np.clip(score + sign * np.array(reach or (0, 0)), *model.reduction.range)
+        ends = np.clip(score + sign * np.array(reach or (0, 0)), *example.reduction.range)
         interval = reach and (float(ends.min()), float(ends.max()))
         standings.append(Standing(names[n], score, interval, *place[names[n]]))
     top, counts = [n for n in order if not beats[:, n].any()], tally.judged.sum(axis=1).tolist()
     unproven = [names[n] for n in top if counts[n] < _CLEARLY_FEWER * counts[top[0]]]
     units = len(np.unique(tally.units[tally.judged.any(axis=0)]))
     return Ranking(
-        *(model.metric, model.label, model.signature, sign > 0, units, standings, pairs),
+        *(example.metric, example.label, example.signature, sign > 0, units, standings, pairs),
         top=[names[n] for n in top],
         margin=margin,
         adaptive=Adaptive(unit, {names[n]: counts[n] for n in order}, unproven),
@@ -266,16 +281,16 @@ def _test_pairs(
     """Test each pair. Those whose raters are in different `groups` get p = 1."""
     if not positions:
         return []
-    model, names = next(iter(by_system.values())), list(by_system)
-    sign = 1 if model.reduction.higher_is_better else -1
+    example, names = next(iter(by_system.values())), list(by_system)
+    sign = 1 if example.reduction.higher_is_better else -1
     first, second = np.transpose(positions)
     deltas, tested = (
         np.where(abs(s[first] - s[second]) > sample.rounding, s[first] - s[second], 0)
         for s in (shown, sample.reduce(sample.totals))
     )
-    leads = sign * (tested if model.for_raters else deltas)
+    leads = sign * (tested if example.for_raters else deltas)
     is_linked = np.array([groups[names[a]] == groups[names[b]] for a, b in positions])
-    p_values = np.where(is_linked, _p_values(model, sample, positions, method), 1)
+    p_values = np.where(is_linked, _p_values(example, sample, positions, method), 1)
     # Given system scores may point the other way than the segments that were tested.
     agrees = sign * leads * tested > 0
     ahead = np.where(leads > 0, first, second)
@@ -303,7 +318,7 @@ def _test_pairs(
         )
         for pair, agreement, size, p in zip(
             decide(differences, method),
-            human_agreement(model, deltas),
+            human_agreement(example, deltas),
             np.where(is_linked, detectable, np.nan).tolist(),
             p_no_worse,
             strict=True,
@@ -311,18 +326,18 @@ def _test_pairs(
     ]
 
 
-def _p_values(model: Scores, sample: Sample, pairs: Pairs, method: Method) -> Array:
+def _p_values(example: Scores, sample: Sample, pairs: Pairs, method: Method) -> Array:
     """Run the method's test on each pair.
 
     Against post-edits, two flawless outputs may differ in length. Where most are flawless, their
     lengths would break the ties among the few edits, so there both get the mean of the two rows.
     """
-    reduction, rows = model.reduction, sample.statistics
+    reduction, rows = example.reduction, sample.statistics
     has_gaps = isinstance(reduction, Mean) and reduction.sampled and np.ptp(rows[..., 1], 0).any()
-    test = (_TESTS_WITH_GAPS if has_gaps or model.for_raters else _TESTS)[method.test]
+    test = (_TESTS_WITH_GAPS if has_gaps or example.for_raters else _TESTS)[method.test]
     options = method.resamples, method.seed, method.alpha
     p_values = test(sample, pairs, *options)
-    if model.for_raters:  # the flips would count every unit, though few may link the raters
+    if example.for_raters:  # the flips would count every unit, though few may link the raters
         return np.maximum(p_values, significance.score_test(sample, pairs))
     with np.errstate(invalid="ignore", divide="ignore"):
         best = reduction.range[bool(reduction.higher_is_better)]
@@ -341,21 +356,21 @@ def _p_values(model: Scores, sample: Sample, pairs: Pairs, method: Method) -> Ar
 def own_intervals(
     by_system: Mapping[str, Scores], documents: Sequence[str] | None, seed: int
 ) -> list[tuple[float, float] | None]:
-    """Each system's interval, from the segments that it has scores for."""
+    """Give each system's interval, from the segments that it has scores for."""
     alike: dict[bytes, dict[str, Scores]] = {}
     for name, scores in by_system.items():
         alike.setdefault(scores.missing.tobytes(), {})[name] = scores
     bounds: dict[str, tuple[float, float] | None] = {}
     for group in alike.values():
-        model = next(iter(group.values()))
-        sample = _sample(group, ~model.missing, documents)
-        found = _intervals(sample, np.zeros(len(group)), model.reduction.range, seed)
+        example = next(iter(group.values()))
+        sample = _sample(group, ~example.missing, documents)
+        found = _intervals(sample, np.zeros(len(group)), example.reduction.range, seed)
         bounds |= dict(zip(group, found, strict=True))
     return [bounds[name] for name in by_system]
 
 
 def _sample_with_gaps(by_system: Mapping[str, Scores], documents: Sequence[str] | None) -> Sample:
-    """The segments that any system has a score for, with the sizes of the least judged system."""
+    """Gather the segments that any system has a score for. The least judged one sets the sizes."""
     present = np.array([scores.rows.any(axis=1) for scores in by_system.values()])
     sample = _sample(by_system, np.asarray(present.any(axis=0)), documents)
     sizes = sample.statistics.any(axis=2) * sample.sizes
@@ -363,7 +378,7 @@ def _sample_with_gaps(by_system: Mapping[str, Scores], documents: Sequence[str] 
 
 
 def _sample_for_raters(by_system: Mapping[str, Scores], documents: Sequence[str] | None) -> Sample:
-    """The rows with the raters allowed for, with the sizes of the least well founded system."""
+    """Gather the rows that allow for the raters. The least well linked system sets the sizes."""
     adjusted = {
         name: replace(scores, statistics=scores.for_raters.rows) if scores.for_raters else scores
         for name, scores in by_system.items()
@@ -375,19 +390,19 @@ def _sample_for_raters(by_system: Mapping[str, Scores], documents: Sequence[str]
 def _paired_sample(
     by_system: Mapping[str, Scores], documents: Sequence[str] | None
 ) -> tuple[Sample, bool]:
-    """The segments that every system has a score for, as units; and whether that is all it has."""
-    model = next(iter(by_system.values()))
+    """Gather the segments that every system has a score for, and say if no score was dropped."""
+    example = next(iter(by_system.values()))
     missing = np.array([scores.missing for scores in by_system.values()])
     shared = np.asarray(~missing.any(axis=0))
     if not shared.any():
         raise InputError(
-            f"No segment has a {model.label} score for every system, so they cannot be compared "
+            f"No segment has a {example.label} score for every system, so they cannot be compared "
             "in pairs. Add the missing scores, or leave out the systems that lack them."
         )
     is_whole = bool((missing == missing[0]).all())
     if not is_whole:
         warn(
-            f"Some {model.label} scores are missing, so its ranking rests on the "
+            f"Some {example.label} scores are missing, so its ranking rests on the "
             f"{format_count(int(shared.sum()), 'segment')} that every system has a score for."
         )
     return _sample(by_system, shared, documents), is_whole

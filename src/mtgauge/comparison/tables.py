@@ -30,7 +30,7 @@ ADJUSTED = "adjusted for raters"
 
 
 def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Block]:
-    """A ranking for each metric, how it was made, and last, where the eye falls, the verdict."""
+    """Lay out each metric's ranking, the method and, last of all, the verdict."""
     blocks: list[Block] = []
     baseline = comparison.method.baseline
     for ranking in comparison.comparisons:

@@ -22,7 +22,9 @@ from mtgauge.stats.significance import smallest_p
 
 _MOST_NAMED = 6
 _MOST_DISSENTS = 3
-_AS_A_COIN = 0.55
+_CHANCE_AGREEMENT = 0.55  # below it, people agree with a lead about as often as a coin would
+_CONFIRM = "check with -m comet or with people (mtgauge campaign)"
+ONLY_OVERLAP = f"only measures overlap with the reference's wording, so {_CONFIRM}"
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,13 @@ class Evidence:
 
     @property
     def may_use_reference(self) -> bool:
-        """Another tool's scores do not say what they read, so they may."""
+        """Whether the measure may depend on the reference, as another tool's scores always may."""
         return not self.is_by_people and any(
             not isinstance(own, Metric) or "reference" in own.inputs() for own in self.reductions
         )
 
     def amount(self, difference: float) -> str:
-        """A difference as in the table, or with as many more digits as it needs to show."""
+        """Write a difference as the table does, or with more digits if it would show as 0."""
         text = f"{abs(difference):.{decimals_for(s.score for s in self.ranking.systems)}f}"
         return text if float(text) else f"{abs(difference):.1g}"
 
@@ -75,8 +77,10 @@ def verdict(measures: Sequence[Evidence], method: Method, audit: Sequence[Findin
     main = main_evidence(measures)
     if len(main.ranking.systems) == 1:
         return only_system(main.ranking.systems[0].system)
-    case = _Case(main, [m for m in measures if m is not main], method, audit)
-    sentences = case.of_all_pairs() if method.baseline is None else case.against(method.baseline)
+    writer = _VerdictWriter(main, [m for m in measures if m is not main], method, audit)
+    sentences = (
+        writer.of_all_pairs() if method.baseline is None else writer.against(method.baseline)
+    )
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
@@ -84,8 +88,8 @@ def main_evidence(measures: Sequence[Evidence]) -> Evidence:
     return next((m for m in measures if m.example.is_human and m.ranking.pairs), measures[0])
 
 
-class _Case:
-    """`main` gives the verdict, and the `others` a second opinion."""
+class _VerdictWriter:
+    """Writes the sentences. The measure `main` gives the verdict, and the `others` may dissent."""
 
     def __init__(
         self, main: Evidence, others: Sequence[Evidence], method: Method, audit: Sequence[Finding]
@@ -104,7 +108,7 @@ class _Case:
         is_partial = main.example.is_human and not judged <= {s.system for s in ranking.systems}
         by = f"By {main.name}" + f" of {len(ranking.systems)} of the systems" * is_partial
         if not ranking.raters_linked:
-            return self._unlinked(by)
+            return self._unlinked_raters(by)
         rivals, runner_up = ranking.top[1:], ranking.systems[1].system
         pair = ranking.pair(best, rivals[0] if rivals else runner_up)
         caveat = self._caveat(ranking.top)
@@ -115,29 +119,30 @@ class _Case:
             second = self._how_sure(pair, best, "" if is_duel else f" over {runner_up}")
         elif ranking.leaders == list(ranking.top) and not caveat:
             first = f"{by}, there is no clear winner"
-            second = f"{best} has the same score as {_names(rivals)}{self._reach(pair)}"
-        else:
-            first = (
-                f"{by}, there is no clear winner: the top group is {_names(ranking.top)}{caveat}"
+            second = (
+                f"{best} has the same score as {list_names(rivals)}{self._detectable_clause(pair)}"
             )
+        else:
+            top = list_names(ranking.top)
+            first = f"{by}, there is no clear winner: the top group is {top}{caveat}"
             lead = self._lead(pair)
             second = f"{best}'s lead of {main.amount(lead)} over {pair.b} may be chance"
             if ranking.systems[0].adjusted is not None and lead <= 0:
                 second = f"With the raters' harshness allowed for, {best} has no lead over {pair.b}"
             elif lead == 0:
                 second = f"{best} has the same score as {pair.b}"
-            second += self._reach(pair)
+            second += self._detectable_clause(pair)
         if ranking.adaptive and ranking.adaptive.unproven:
             second += f"; {left_unproven(ranking.adaptive.unproven)}"
         if ranking.margin is not None:
             second += self._margin_of_challengers()
         third = self._next_step(self._dissent_on_best(), is_settled=not rivals)
-        return [first, second, third, *self._gaps()]
+        return [first, second, third, *self._missing_scores()]
 
     def against(self, baseline: str) -> list[str]:
         main, pairs = self.main, self.ranking.pairs
         if not self.ranking.raters_linked and not any(pair.winner for pair in pairs):
-            return self._unlinked(f"By {main.name}")
+            return self._unlinked_raters(f"By {main.name}")
         outcomes = _outcomes(self.ranking, baseline)
         winners = [pair.winner for pair in pairs if pair.winner]
         first = f"By {main.name}, {_relations(outcomes, baseline)}{self._caveat(winners)}"
@@ -150,7 +155,7 @@ class _Case:
             second += ", and a loss as large as the margin is unlikely"
         else:
             second = f"The gap of {main.amount(self._lead(pair))} between {pair.a} and {baseline}"
-            second += f" may be chance{self._reach(pair)}"
+            second += f" may be chance{self._detectable_clause(pair)}"
         dissent = ""
         for other in self.others:
             own = _outcomes(other.ranking, baseline)
@@ -160,7 +165,7 @@ class _Case:
         is_settled = bool(winners) or any(pair.no_worse for pair in pairs)
         return [first, second, self._next_step(dissent, is_settled=is_settled)]
 
-    def _unlinked(self, by: str) -> list[str]:
+    def _unlinked_raters(self, by: str) -> list[str]:
         step = "Have the same raters judge every system"
         return [f"{by}, there is no clear winner", UNLINKED_RATERS, step]
 
@@ -168,14 +173,14 @@ class _Case:
         return [name for name in self.favoured if name in names and self.main.may_use_reference]
 
     def _caveat(self, winners: Sequence[str]) -> str:
-        """What must stand in the same sentence as the winners."""
+        """Give the audit's findings that must stand in the same sentence as the winners."""
         caveats = []
         if favoured := list(dict.fromkeys(self._favoured_among(winners))):
             caveats += [
-                f"the reference looks post-edited from {_names(favoured)}, which favours it"
+                f"the reference looks post-edited from {list_names(favoured)}, which favours it"
             ]
         if self.shifted:
-            caveats += [f"lines of {_names(self.shifted)} look shifted"]
+            caveats += [f"lines of {list_names(self.shifted)} look shifted"]
         return f", but {' and '.join(caveats)}" if caveats else ""
 
     def _lead(self, pair: RankedPair) -> float:
@@ -194,22 +199,22 @@ class _Case:
         lead += " is unlikely to be chance"
         if share is None:
             return lead
-        if share < _AS_A_COIN:
+        if share < _CHANCE_AGREEMENT:
             return f"{lead}, but so small that people agree with it only half the time"
         return f"{lead}, and people agree with such a lead {share:.0%} of the time"
 
-    def _reach(self, pair: RankedPair) -> str:
-        """What this test could have found."""
+    def _detectable_clause(self, pair: RankedPair) -> str:
+        """Say how large a difference this test could have found."""
         if pair.detectable is not None:
             size = self.main.amount(pair.detectable)
             return f"; this test set can detect a difference of about {size}"
-        if self._is_blind:
+        if self._has_too_few_units:
             units = format_count(self.ranking.units, self.unit)
             return f"; {units} cannot show any difference"
         return ""
 
     @property
-    def _is_blind(self) -> bool:
+    def _has_too_few_units(self) -> bool:
         smallest = smallest_anytime_p if self.ranking.adaptive else smallest_p
         return smallest(self.ranking.units) * len(self.ranking.pairs) > self.method.alpha
 
@@ -218,12 +223,12 @@ class _Case:
         margin = f"within the margin of {self.ranking.margin:g}"
         if not within:
             return f"; no other system is shown to be {margin}"
-        return f"; {_names(within)} {_verb(within)} no worse than {self.best} {margin}"
+        return f"; {list_names(within)} {_verb(within)} no worse than {self.best} {margin}"
 
     def _dissent_on_best(self) -> str:
         """Say which other measures put another system first, or that all agree with people."""
         rivals: dict[str, list[Evidence]] = {}
-        voters = [m for m in self.others if m.ranking.pairs and _has(m.ranking, self.best)]
+        voters = [m for m in self.others if m.ranking.pairs and _is_ranked(m.ranking, self.best)]
         for other in voters:
             if self.best not in other.ranking.leaders:
                 rivals.setdefault(other.ranking.leaders[0], []).append(other)
@@ -231,26 +236,25 @@ class _Case:
         for name, own in list(rivals.items())[:_MOST_DISSENTS]:
             is_favoured = name in self.favoured and any(m.may_use_reference for m in own)
             caveat = ", on a reference that looks post-edited from it" * is_favoured
-            clauses += [f"{_names([m.name for m in own])}, {name} comes first instead{caveat}"]
+            clauses += [f"{list_names([m.name for m in own])}, {name} comes first instead{caveat}"]
         if clauses:
             return "By " + "; by ".join(clauses)
         metrics = [other for other in voters if not other.example.is_human]
         if not (self.main.example.is_human and metrics):
             return ""
-        wins = {_win(pair) for pair in self.ranking.pairs if pair.winner}
+        wins = set(_wins(self.ranking))
         upsets = (
-            f", but {other.name} has {_win(pair)[0]} above {_win(pair)[1]}, against people"
+            f", but {other.name} has {winner} above {loser}, against people"
             for other in metrics
-            for pair in other.ranking.pairs
-            if pair.winner and _win(pair)[::-1] in wins
+            for winner, loser in _wins(other.ranking)
+            if (loser, winner) in wins
         )
         return f"The metrics put {self.best} first too{next(upsets, '')}"
 
     def _next_step(self, dissent: str, *, is_settled: bool) -> str:
-        """The one thing to do next. `dissent` is what the other measures say."""
+        """Name the one thing to do next, after the `dissent` of the other measures."""
         main, units = self.main, f"{self.unit}s"
         is_overlap_only = all(m.is_overlap for m in [main, *self.others])
-        confirm = "check with -m comet or with people (mtgauge campaign)"
         if self.shifted:
             step = "mend the shifted lines and compare again"
         elif self._favoured_among(self.ranking.top):
@@ -261,19 +265,19 @@ class _Case:
             step = f"have more {units} judged, or choose by cost and speed"
         elif self.ranking.adaptive and self.ranking.adaptive.unproven:
             step = "raise --budget, or choose by cost and speed"
-        elif self._is_blind:
+        elif self._has_too_few_units:
             step = f"add more {units} and compare again"
         elif is_overlap_only and dissent:
-            step = f"these metrics only measure overlap with the reference, so {confirm}"
+            step = f"these metrics only measure overlap with the reference, so {_CONFIRM}"
         elif is_overlap_only:
-            step = f"this only measures overlap with the reference's wording, so {confirm}"
+            step = f"this {ONLY_OVERLAP}"
         elif is_settled or dissent:
             step = "if much depends on the choice, have people judge a sample (mtgauge campaign)"
         else:
             step = f"choose by cost and speed, or add more {units} or ask people (mtgauge campaign)"
         return f"{dissent}; {step}" if dissent else step[0].upper() + step[1:]
 
-    def _gaps(self) -> list[str]:
+    def _missing_scores(self) -> list[str]:
         """Keep a metric that has not scored the best system from seeming to agree."""
         sentences = []
         for other in self.others:
@@ -282,7 +286,7 @@ class _Case:
                 sentences += [
                     f"By {other.name}, there is nothing to compare: only {first} has scores"
                 ]
-            elif not _has(other.ranking, self.best):
+            elif not _is_ranked(other.ranking, self.best):
                 sentences += [
                     f"By {other.name}, {first} comes first, but {self.best} has no scores"
                 ]
@@ -290,7 +294,7 @@ class _Case:
 
 
 def _outcomes(ranking: Ranking, baseline: str) -> dict[str, str]:
-    """How each system stands to the baseline, with {} for the baseline's name."""
+    """Say how each system compares with the baseline, with {} in place of the baseline's name."""
     within = f" within the margin of {ranking.margin or 0:g}"
 
     def outcome(pair: RankedPair) -> str:
@@ -312,22 +316,23 @@ def _relations(outcomes: dict[str, str], baseline: str) -> str:
     for name, outcome in outcomes.items():
         groups.setdefault(outcome, []).append(name)
     return "; ".join(
-        f"{_names(names)} {_verb(names)} {outcome.format(baseline)}"
+        f"{list_names(names)} {_verb(names)} {outcome.format(baseline)}"
         for outcome, names in groups.items()
     )
 
 
-def _win(pair: RankedPair) -> tuple[str, str]:
-    """The winner and the loser."""
-    return (pair.a, pair.b) if pair.winner == pair.a else (pair.b, pair.a)
+def _wins(ranking: Ranking) -> list[tuple[str, str]]:
+    """List the winner and the loser of each significant difference."""
+    return [(p.winner, p.b if p.winner == p.a else p.a) for p in ranking.pairs if p.winner]
 
 
-def _has(ranking: Ranking, system: str) -> bool:
+def _is_ranked(ranking: Ranking, system: str) -> bool:
     return any(standing.system == system for standing in ranking.systems)
 
 
-def _names(names: Sequence[str]) -> str:
-    return join_names(names, most=_MOST_NAMED + (len(names) == _MOST_NAMED + 1))
+def list_names(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    """Join at `most` so many names, but never say "and 1 more" in place of a name."""
+    return join_names(names, most=most + (len(names) == most + 1))
 
 
 def _verb(names: Sequence[str]) -> str:

@@ -10,7 +10,8 @@ from mtgauge.exceptions import InputError
 from mtgauge.metric import Metric
 from mtgauge.phrases import suggestion
 from mtgauge.registry import DEFAULT_METRICS
-from mtgauge.scoring.scorer import Metrics, Scorer, as_list, is_missing
+from mtgauge.scoring.run import Metrics, as_list
+from mtgauge.scoring.scorer import Scorer, is_missing
 
 
 class ComputeMetrics:

@@ -29,7 +29,7 @@ class Quote(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What the protocol does not ask for is None."""
+    """A valid judgment. A field that the protocol does not ask for is None."""
 
     errors: tuple[Quote, ...] | None
     score: float | None

@@ -30,7 +30,7 @@ _ANSWER_TOKENS = {"errors": 80, "score": 8}  # a guess: three errors
 
 
 class Question(NamedTuple):
-    """`texts` are those that the messages quote."""
+    """One request for a judgment. `texts` are the output and the other texts that it quotes."""
 
     messages: Messages
     sample: int
@@ -57,7 +57,7 @@ class Settings:
 
     @property
     def constraints(self) -> str:
-        """What may make a reply fail. Under other constraints, failed questions are asked anew."""
+        """The options that can make a reply fail. If they change, failures are asked anew."""
         return json.dumps([self.max_tokens, *sorted(self.omit)])
 
     def request(self, question: Question, earlier: Sequence[Reply]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from mtgauge.text.language import LanguagePair, base_language
 
 
 class Shown(NamedTuple):
-    """`fields` are by the prompt's placeholders. `texts` are the source and the references."""
+    """One segment's `fields` by the prompt's placeholders, and its source and reference `texts`."""
 
     fields: dict[str, object]
     texts: list[str]
@@ -77,14 +77,14 @@ class View:
 
     @property
     def placeholders(self) -> set[str]:
-        """Those of a prompt that it can fill."""
+        """The prompt's placeholders that this view can fill."""
         source, target = self.language or (None, None)
         values = {"source_language": source, "target_language": target, "glossary": self.terms}
         given = {"translation", *self.inputs, *(name for name in values if values[name])}
         return given | {"context_before", "context_after"} if self.context else given
 
     def covers(self, part: Corpus, inputs: tuple[str, ...]) -> bool:
-        """Whether it serves a part as it is. One that is made for the part would know less."""
+        """Say whether this view serves a part of its corpus, whose own view would know less."""
         has_neighbours = self.context is None or self.context.holds(part)
         return self.inputs == inputs and part.language in (None, self.language) and has_neighbours
 

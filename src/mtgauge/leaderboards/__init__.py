@@ -6,6 +6,7 @@ from typing import Any
 
 from mtgauge.analysis.glossary import read_glossary
 from mtgauge.comparison import Comparison
+from mtgauge.exceptions import check_type
 from mtgauge.feedback import recorded_warnings
 from mtgauge.io.frames import takes_frames
 from mtgauge.leaderboards.acceptance import Requirements
@@ -14,6 +15,7 @@ from mtgauge.leaderboards.running import Hooks, run_leaderboard
 from mtgauge.leaderboards.summary import pair_result, summarize
 from mtgauge.metric import Metric
 from mtgauge.scoring import Execution
+from mtgauge.scoring.run import as_list
 from mtgauge.stats.ranks import Significance
 from mtgauge.study import NamedFiles, read_arguments
 
@@ -39,12 +41,15 @@ def leaderboard(
     fail_on: Iterable[str] = (),
     **options: Any,
 ) -> Leaderboard:
-    """Compare the systems in each language pair of the files, and sum up over the pairs.
+    """Compare the systems in each language pair, and sum up the results over the pairs.
 
-    `systems`, `references` and `options` are as for `load`, and the rest as for `compare`. `report`
-    names an HTML file to write, with `title` and `all_segments` as for `write_report`. For texts in
-    memory, `systems` may instead hold the result of `compare` for each language.
-    A `glossary` file, or checks to `fail_on`, give each system a pass or a fail in each pair.
+    `systems`, `references` and `options` name the files and say how to read them, as for `load`.
+    For texts that are in memory, `systems` may instead map each language to its result of
+    `compare`. `metrics` and the arguments from `baseline` to `execution` are as for `compare`.
+
+    `report` names an HTML file to write, with `title` and `all_segments` as for `write_report`.
+    With a `glossary` file, or the names of checks to `fail_on`, each system also gets a pass or a
+    fail in each pair.
     """
     if isinstance(systems, Mapping) and any(isinstance(c, Comparison) for c in systems.values()):
         return _of_comparisons(systems, report, title, all_segments)
@@ -52,7 +57,7 @@ def leaderboard(
     terms = read_glossary(str(glossary), files.layout) if glossary else None
     required = Requirements(terms, [fail_on] if isinstance(fail_on, str) else list(fail_on))
     return run_leaderboard(
-        files, listed, [metrics] if isinstance(metrics, str | Metric) else list(metrics or ()),
+        files, listed, as_list(metrics or ()),
         report=report, baseline=baseline, significance=significance, combine=combine,
         margin=margin, normalize=normalize, execution=execution, title=title,
         all_segments=all_segments, hooks=Hooks(requirements=required),
@@ -65,8 +70,6 @@ def _of_comparisons(
     title: str | None,
     all_segments: bool,
 ) -> Leaderboard:
-    from mtgauge.exceptions import check_type
-
     for comparison in given.values():
         check_type(comparison, Comparison, "Give the result of mtgauge.compare for each language.")
     with recorded_warnings() as warnings:

@@ -18,7 +18,11 @@ USUAL_CHECKS = ("empty", "placeholders", "tags", "terminology")
 
 @dataclass(frozen=True)
 class Acceptance:
-    """`flagged` counts segments by check. `compliance` is the per cent of terms that are right."""
+    """Whether one system passes in one language pair, and the `reasons` if it does not.
+
+    `flagged` counts the segments that each check flagged. `compliance` is the per cent of terms
+    that are right.
+    """
 
     system: str
     passed: bool
@@ -30,7 +34,7 @@ class Acceptance:
 
 @dataclass(frozen=True)
 class Requirements:
-    """With a glossary but no `checks`, the `USUAL_CHECKS` apply."""
+    """What every system must meet. With a glossary but no `checks`, the `USUAL_CHECKS` apply."""
 
     glossary: Glossary | None = None
     checks: Sequence[str] = ()
@@ -80,7 +84,7 @@ class Requirements:
 
 
 def _scorecards(study: Study) -> dict[str, Scorecard]:
-    """There are cards where a form or an option gives a word count or a pass mark."""
+    """Give each system's scorecard, if a form or an option gives a word count or a pass mark."""
     judgments = study.judgments
     if not judgments or not any(r.words or r.pass_mark is not None for r in judgments.reviews):
         return {}

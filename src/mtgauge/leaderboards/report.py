@@ -12,7 +12,7 @@ from mtgauge.leaderboards import tables
 from mtgauge.leaderboards.results import Leaderboard
 from mtgauge.phrases import format_count
 from mtgauge.report import report_page
-from mtgauge.report.blocks import Copyable, Fold, Lead, Notes, PairReports, Part, Switch
+from mtgauge.report.blocks import Copyable, Fold, Lead, PairReports, Part, Switch, warning_notes
 from mtgauge.report.methods import describe_usage
 from mtgauge.report.page import write_page
 from mtgauge.study import Study
@@ -75,8 +75,5 @@ def write_leaderboard(
 
 
 def _warnings(board: Leaderboard) -> list[Part]:
-    if not board.warnings:
-        return []
-    notes = Notes("Bear in mind", board.warnings)
-    is_short = len(board.warnings) <= _MOST_OPEN_WARNINGS
-    return [notes if is_short else Fold(format_count(len(board.warnings), "warning"), [notes])]
+    notes, count = warning_notes(board.warnings), len(board.warnings)
+    return notes if count <= _MOST_OPEN_WARNINGS else [Fold(format_count(count, "warning"), notes)]

@@ -15,11 +15,15 @@ from mtgauge.stats.ranks import Method
 
 @dataclass(frozen=True)
 class PairResult:
-    """One language pair's comparison, without its texts. `language` is spelt as in the input.
+    """The comparison of the systems in one language pair, without its texts.
 
-    `main` is the ranking that gives the verdict, and `measure` its name in a sentence. A pair that
-    could not be ranked has none, and its `verdict` says why. `is_broken` says that its files are.
-    `acceptance` has a pass or a fail for each system, best first, if anything was required.
+    `language` is spelt as in the input. `main` is the ranking that gives the verdict, and `measure`
+    is its name in a sentence. `is_overlap` says that all the metrics only measure overlap with the
+    reference. `acceptance` has a pass or a fail for each system, best first, if anything was
+    required of them.
+
+    If the pair could not be ranked, `main` is None and `verdict` says why. `is_broken` is then true
+    if its files are faulty.
     """
 
     language: str | None
@@ -38,14 +42,16 @@ class PairResult:
 
     @property
     def name(self) -> str:
+        """The language pair as it is called in tables and messages."""
         return self.language or "the test set"
 
     @property
     def systems(self) -> list[str]:
-        """Best first."""
+        """The names of the systems that were ranked, best first."""
         return [standing.system for standing in self.main.systems] if self.main else []
 
     def to_dict(self) -> dict[str, Any]:
+        """Return this pair's entry under `languages` in the leaderboard's JSON."""
         return {
             "language": self.language,
             "verdict": self.verdict,
@@ -62,11 +68,16 @@ class PairResult:
 
 @dataclass(frozen=True)
 class Overall:
-    """A system's record over the pairs that have two or more systems. `languages` counts all its.
+    """One system's record over all the language pairs.
 
-    It `wins` where it has the best score, and has `clear_wins` where it is alone in the top group.
-    In `mean_rank`, a pair that it skips counts as a place below all that entered. `means` has its
-    mean score by each metric that is the same in every pair, if it entered them all.
+    `languages` counts the pairs that it entered. The other figures leave out pairs with only one
+    system. `wins` counts the pairs in which it has the best score, `top_groups` those in which it
+    is not significantly worse than the best, and `clear_wins` those in which it is significantly
+    better than all others. In `mean_rank`, a pair that it skips counts as a place below all that
+    entered.
+
+    If it entered every pair, `means` has its mean score by each metric that is the same in all of
+    them.
     """
 
     system: str
@@ -80,7 +91,10 @@ class Overall:
 
 @dataclass(frozen=True)
 class Regression:
-    """A system that fails against the baseline. `metric` is None if it lacks the language."""
+    """A system that fails against the baseline in one language pair.
+
+    `metric` is None if the system has no result for that pair at all.
+    """
 
     language: str | None
     system: str
@@ -91,7 +105,11 @@ class Regression:
 
 @dataclass(frozen=True)
 class Leaderboard(ForPaper, blocks="leaderboard_blocks", flat="flat_tables"):
-    """`overall` comes best first. `regressions` are corrected over all the pairs."""
+    """The result of `leaderboard`: a verdict in words, and a comparison for each language pair.
+
+    `languages` has each pair's result, and `overall` each system's record, best first.
+    `regressions` lists the losses to the `baseline`, with Holm's correction over all the pairs.
+    """
 
     verdict: str
     languages: Sequence[PairResult]
@@ -101,7 +119,7 @@ class Leaderboard(ForPaper, blocks="leaderboard_blocks", flat="flat_tables"):
     warnings: Sequence[str]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge leaderboard --format json` prints."""
+        """Return the result as `mtgauge leaderboard --format json` prints it."""
         return {
             "verdict": self.verdict,
             "languages": [pair.to_dict() for pair in self.languages],

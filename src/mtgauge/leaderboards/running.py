@@ -47,7 +47,7 @@ class _Job(NamedTuple):
     metrics: Sequence[str | Metric]
 
 
-class _Done(NamedTuple):
+class _Outcome(NamedTuple):
     result: PairResult
     notes: Sequence[str]
     page: str | None
@@ -120,7 +120,19 @@ def each_study(
                 yield study, job.metrics
 
 
-def _found_jobs(files: StudyFiles, metrics: Sequence[str | Metric]) -> list[_Job]:
+def _jobs(
+    files: StudyFiles, listed: Sequence[Mapping[str, Any]], metrics: Sequence[str | Metric]
+) -> list[_Job]:
+    """Make a job for each pair that a study file lists, or else for each that the files hold."""
+    if listed:
+        return [
+            _Job(
+                pair["language"],
+                replace(files, **{key: pair[key] for key in pair if key != "metrics"}).load,
+                pair.get("metrics", metrics),
+            )
+            for pair in listed
+        ]
     pairs = Pairs(files)
     if not pairs.found:
         return [_Job(files.language, files.load_all, metrics)]
@@ -131,26 +143,13 @@ def _found_jobs(files: StudyFiles, metrics: Sequence[str | Metric]) -> list[_Job
     return [_Job(name, partial(load, code), metrics) for code, name in pairs.wanted().items()]
 
 
-def _jobs(
-    files: StudyFiles, listed: Sequence[Mapping[str, Any]], metrics: Sequence[str | Metric]
-) -> list[_Job]:
-    if not listed:
-        return _found_jobs(files, metrics)
-    return [
-        _Job(
-            pair["language"],
-            replace(files, **{key: value for key, value in pair.items() if key != "metrics"}).load,
-            pair.get("metrics", metrics),
-        )
-        for pair in listed
-    ]
-
-
-def _run_all(work: Callable[[_Job], _Done], jobs: Sequence[_Job], threads: int) -> Iterator[_Done]:
+def _run_all(
+    work: Callable[[_Job], _Outcome], jobs: Sequence[_Job], threads: int
+) -> Iterator[_Outcome]:
     """Do the jobs. The tests take most of the time, and those of two pairs can run side by side."""
     context = copy_context()
 
-    def run_quietly(job: _Job) -> _Done:
+    def run_quietly(job: _Job) -> _Outcome:
         with listening(Listener()):  # two bars of progress would take turns
             return work(job)
 
@@ -167,7 +166,7 @@ def _compare(
     pack: Callable[..., str] | None,
     reading: Lock,
     job: _Job,
-) -> _Done:
+) -> _Outcome:
     """Read and compare one pair. `pack` makes its report, if one is wanted."""
     study = page = None
     with recording(pass_on=False) as said:
@@ -189,7 +188,7 @@ def _compare(
             cause = f"There is no reference. {error}" if lacks_reference else str(error)
             warn(f"It is not ranked. {cause}")
             result = PairResult(job.language, cause, is_broken=not lacks_reference)
-    return _Done(replace(result, warnings=said.messages), said.notes, page)
+    return _Outcome(replace(result, warnings=said.messages), said.notes, page)
 
 
 def _pack(pairs: int, title: str | None, all_segments: bool, own: Comparison, *more: Any) -> str:

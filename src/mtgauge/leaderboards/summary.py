@@ -45,16 +45,16 @@ def summarize(pairs: Sequence[PairResult], warnings: Sequence[str]) -> Leaderboa
 
 def _overall(pairs: Sequence[PairResult]) -> list[Overall]:
     systems = list(dict.fromkeys(name for pair in pairs for name in pair.systems))
-    contests = [pair.main for pair in pairs if pair.main and len(pair.systems) > 1]
-    ranks = [_ranks(ranking, systems) for ranking in contests]
+    compared = [pair.main for pair in pairs if pair.main and len(pair.systems) > 1]
+    ranks = [_ranks(ranking, systems) for ranking in compared]
     means = _means([pair for pair in pairs if pair.main])
     records = [
         Overall(
             name,
             languages=sum(name in pair.systems for pair in pairs),
-            wins=sum(name in ranking.leaders for ranking in contests),
-            clear_wins=sum(list(ranking.top) == [name] for ranking in contests),
-            top_groups=sum(name in ranking.top for ranking in contests),
+            wins=sum(name in ranking.leaders for ranking in compared),
+            clear_wins=sum(list(ranking.top) == [name] for ranking in compared),
+            top_groups=sum(name in ranking.top for ranking in compared),
             mean_rank=fmean(own[name] for own in ranks) if ranks else None,
             means={metric: own[name] for metric, own in means.items() if name in own},
         )
@@ -94,7 +94,7 @@ def _means(pairs: Sequence[PairResult]) -> dict[str, dict[str, float]]:
 
 
 def _scale_of(ranking: Ranking) -> tuple[object, ...]:
-    """More references raise a score too."""
+    """Give what must be equal for scores to be averaged: the options and the references' number."""
     references = parse_spec(ranking.signature).facts.get("references")
     return without_facts(ranking.signature), ranking.higher_is_better, references
 

@@ -41,7 +41,7 @@ def leaderboard_blocks(board: Leaderboard, *, pairs: bool = False) -> list[Block
 
 
 def has_autorank(board: Leaderboard) -> bool:
-    """With a single metric it would only repeat the scores."""
+    """Say whether to show AutoRank. With a single metric it would only repeat the scores."""
     return any(len(pair.comparisons) > 1 and pair.autorank for pair in board.languages)
 
 

@@ -1,12 +1,14 @@
 """A leaderboard in words: which system to use where, and whether one will do for all."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
+from mtgauge.comparison.verdict import ONLY_OVERLAP, list_names
 from mtgauge.leaderboards.results import Overall, PairResult, Regression
 from mtgauge.phrases import format_count, join_names
 
 _MOST_NAMED = 8
-_CONFIRM = "check with -m comet or with people (mtgauge campaign)"
+_names = partial(list_names, most=_MOST_NAMED)
 
 
 def verdict(
@@ -15,29 +17,29 @@ def verdict(
     baseline: str | None,
     regressions: Sequence[Regression],
 ) -> str:
-    contests = [pair for pair in pairs if len(pair.systems) > 1]
+    compared = [pair for pair in pairs if len(pair.systems) > 1]
     if len(pairs) == 1:
         return pairs[0].verdict
-    if not contests:
+    if not compared:
         return "No language pair has two ranked systems, so there is nothing to compare."
-    measures = list(dict.fromkeys(pair.measure for pair in contests))
-    by = f"By {join_names(measures, most=3, last='or')}" + ", as each pair has" * (
-        len(measures) > 1
-    )
+    measures = list(dict.fromkeys(pair.measure for pair in compared))
+    by = f"By {join_names(measures, most=3, last='or')}"
+    if len(measures) > 1:
+        by += ", as each pair has"
     if baseline is None:
-        sentences = [*_choice(by, contests, overall), *_earliest(contests)]
+        sentences = [*_choice(by, compared, overall), *_earliest(compared)]
     else:
-        sentences = _against(baseline, contests, regressions)
-    return " ".join(f"{sentence}." for sentence in [*sentences, *_cautions(pairs, contests)])
+        sentences = _against(baseline, compared, regressions)
+    return " ".join(f"{sentence}." for sentence in [*sentences, *_cautions(pairs, compared)])
 
 
-def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
-    count = len(contests)
-    every = "both pairs" if count == 2 else f"all {count} pairs" if count > 1 else contests[0].name
-    leads = _by_system((pair.systems[0], pair) for pair in contests)
-    clear = [pair for pair in contests if pair.main and len(pair.main.top) == 1]
+def _choice(by: str, compared: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
+    count = len(compared)
+    every = "both pairs" if count == 2 else f"all {count} pairs" if count > 1 else compared[0].name
+    leads = _by_system((pair.systems[0], pair) for pair in compared)
+    clear = [pair for pair in compared if pair.main and len(pair.main.top) == 1]
     for_all = [own.system for own in overall if own.top_groups == count]
-    if not any(test.winner for pair in contests if pair.main for test in pair.main.pairs):
+    if not any(test.winner for pair in compared if pair.main for test in pair.main.pairs):
         return [
             f"{by}, no difference is significant in any pair, so there is no clear winner",
             f"The best scores, which may be chance, are those of {_where(leads, 'in')}",
@@ -51,7 +53,7 @@ def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall])
     else:
         first = f"{by}, no system will do for all, as none is in the top group in {every}"
         second = f"Use {_where(leads, 'for')}"
-        if len(few := _fewest_systems(contests, overall)) < len(leads):
+        if len(few := _fewest_systems(compared, overall)) < len(leads):
             second += f". To keep fewer, {_names(few)} together are in every top group"
     if len(clear) == count:
         return [first, second, "Each is significantly better there than every other system"]
@@ -61,9 +63,9 @@ def _choice(by: str, contests: Sequence[PairResult], overall: Sequence[Overall])
     return [first, second, "In no pair is one system significantly ahead of all others"]
 
 
-def _fewest_systems(contests: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
+def _fewest_systems(compared: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
     """Choose few systems, so that each pair's top group has one of them."""
-    tops = [list(pair.main.top) for pair in contests if pair.main]
+    tops = [list(pair.main.top) for pair in compared if pair.main]
     chosen = {top[0] for top in tops if len(top) == 1}
     while left := [top for top in tops if chosen.isdisjoint(top)]:
         chosen.add(
@@ -75,9 +77,9 @@ def _fewest_systems(contests: Sequence[PairResult], overall: Sequence[Overall]) 
     return [own.system for own in overall if own.system in chosen]
 
 
-def _earliest(contests: Sequence[PairResult]) -> list[str]:
-    curves = [pair.checkpoints for pair in contests if pair.checkpoints]
-    if len(curves) < len(contests):
+def _earliest(compared: Sequence[PairResult]) -> list[str]:
+    curves = [pair.checkpoints for pair in compared if pair.checkpoints]
+    if len(curves) < len(compared):
         return []
     everywhere = [name for name in curves[0].as_good if all(name in c.as_good for c in curves)]
     if not everywhere:
@@ -89,9 +91,9 @@ def _earliest(contests: Sequence[PairResult]) -> list[str]:
 
 
 def _against(
-    baseline: str, contests: Sequence[PairResult], regressions: Sequence[Regression]
+    baseline: str, compared: Sequence[PairResult], regressions: Sequence[Regression]
 ) -> list[str]:
-    tested = [pair for pair in contests if baseline in pair.systems]
+    tested = [pair for pair in compared if baseline in pair.systems]
     margins = any(ranking.margin for pair in tested for ranking in pair.comparisons)
     worse: dict[str, dict[str, None]] = {}
     absent: dict[str, list[str]] = {}
@@ -125,11 +127,11 @@ def _against(
     return sentences
 
 
-def _cautions(pairs: Sequence[PairResult], contests: Sequence[PairResult]) -> list[str]:
+def _cautions(pairs: Sequence[PairResult], compared: Sequence[PairResult]) -> list[str]:
     sentences = []
     dissent = _by_system(
         (first, pair)
-        for pair in contests
+        for pair in compared
         if pair.main and not pair.main.is_human and pair.method and not pair.method.baseline
         for first in list(pair.autorank)[:1]
         if first not in pair.main.top
@@ -140,7 +142,7 @@ def _cautions(pairs: Sequence[PairResult], contests: Sequence[PairResult]) -> li
         ]
     tainted = _by_system(
         (name, pair)
-        for pair in contests
+        for pair in compared
         for finding in pair.audit
         if finding.kind == "reference_from_system"
         for name in finding.systems
@@ -149,12 +151,12 @@ def _cautions(pairs: Sequence[PairResult], contests: Sequence[PairResult]) -> li
         sentences += [
             f"The reference looks post-edited from {_where(tainted, 'in')}, which favours it"
         ]
-    if shifted := [p.name for p in contests if any(f.kind == "shifted_lines" for f in p.audit)]:
+    if shifted := [p.name for p in compared if any(f.kind == "shifted_lines" for f in p.audit)]:
         sentences += [f"Lines look shifted in {_names(shifted)}; mend them and compare again"]
-    if others := [pair.name for pair in pairs if pair not in contests]:
+    if others := [pair.name for pair in pairs if pair not in compared]:
         sentences += [f"Nothing could be compared in {_names(others)}"]
-    if all(pair.is_overlap for pair in contests):
-        sentences += [f"This only measures overlap with the reference's wording, so {_CONFIRM}"]
+    if all(pair.is_overlap for pair in compared):
+        sentences += [f"This {ONLY_OVERLAP}"]
     return sentences
 
 
@@ -171,7 +173,3 @@ def _where(languages: dict[str, list[str]], preposition: str) -> str:
     if len(clauses) > _MOST_NAMED:
         clauses[_MOST_NAMED - 1 :] = [f"{len(clauses) - _MOST_NAMED + 1} more, as the table shows"]
     return "; ".join(clauses)
-
-
-def _names(names: Sequence[str]) -> str:
-    return join_names(names, most=_MOST_NAMED + (len(names) == _MOST_NAMED + 1))

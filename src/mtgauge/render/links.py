@@ -26,7 +26,7 @@ class Selection:
 
 
 class Linked(Number):
-    """A number that other formats print like any other."""
+    """A number that a page turns into a link to its `selection`. Other formats only print it."""
 
     selection: Selection
 

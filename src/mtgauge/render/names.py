@@ -16,7 +16,10 @@ _Key = tuple[str, int]
 
 
 class ShortNames:
-    """Call it with a text to shorten the names in that. `by_name` has only those that change."""
+    """Shortens the systems' long names in any text that it is called with.
+
+    `by_name` gives the short form of each name that changes.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         self.by_name = _shorten(sorted(set(names)))

@@ -93,7 +93,7 @@ class ForPaper(Result):
         )
 
     def to_markdown(self, *, title: str | None = None) -> str:
-        """Write the table of systems by metrics as Markdown."""
+        """Return the table of systems by metrics as Markdown. `title` begins the caption."""
         from mtgauge.render.paper import as_paper_markdown
 
         return "\n\n".join(map(as_paper_markdown, self._paper_tables(title)))

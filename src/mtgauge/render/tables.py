@@ -52,9 +52,10 @@ def number(value: float | None, decimals: int = 2, *, sign: bool = False) -> Num
 
 @dataclass(frozen=True)
 class Table:
-    """`rules` are the rows above which a line is drawn, where the format has lines.
+    """A table of results, which every output format can write.
 
-    `star` says in a word or two what a star after a figure means.
+    `rules` lists the rows above which a line is drawn, in the formats that have lines. `star` says
+    in a word or two what a star after a figure means.
     """
 
     columns: Sequence[str]
@@ -182,7 +183,7 @@ def as_markdown(block: Block) -> str:
 
 
 def as_latex(block: Block) -> str:
-    """A `tabular` that needs no package. Titles and paragraphs become comments."""
+    """Write a `tabular` that needs no package. Titles and paragraphs become comments."""
     if isinstance(block, str):
         return "\n".join(f"% {latex_text(line)}" for line in block.split("\n"))
     lines = _tabulate(block, latex_text, "latex_raw")

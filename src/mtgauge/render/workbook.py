@@ -30,7 +30,7 @@ Rows: TypeAlias = Sequence[Sequence[str | Figure]]
 
 
 def workbook_of(sheets: Mapping[str, Rows]) -> bytes:
-    """The first row of each sheet is its header."""
+    """Write a workbook with these sheets. The first row of each is its header."""
     for rows in sheets.values():
         _check_size(rows)
     content = io.BytesIO()
@@ -79,7 +79,7 @@ def _write_text(sheet: Any, row: int, at: int, text: str, style: Any) -> None:
 
 
 def as_workbook(blocks: Sequence[Block]) -> bytes:
-    """A sheet for each table, and a last one for the paragraphs."""
+    """Write a workbook with a sheet for each table, and a last one for the paragraphs."""
     tables = [block for block in blocks if isinstance(block, Table)]
     names = [f"Results {n}" if n > 1 else "Results" for n in range(1, len(tables) + 1)]
     names = [table.sheet or name for table, name in zip(tables, names, strict=True)]

@@ -35,11 +35,12 @@ def write_report(
     title: str | None = None,
     all_segments: bool = False,
 ) -> None:
-    """Write the report of a comparison.
+    """Write a comparison's report to `path`, as one HTML file that opens offline.
 
-    `analysis` is `errors` of the same texts, by default with its default options. `judgments` add
-    what people said of them, with errors that cost these `weights`, and `suites` the results of
-    `mtgauge.suites.run`. With `all_segments`, a large test set is held whole and not as a sample.
+    `analysis` is the result of `errors` on the same texts; by default that is run with its usual
+    options. `judgments` add what people said of the outputs, and `weights` say what their marked
+    errors cost. `suites` are results of `mtgauge.suites.run`. The report holds only a sample of a
+    large test set, unless `all_segments` is true.
     """
     page = report_page(
         comparison, analysis, judgments=judgments, weights=weights, suites=suites, title=title,
@@ -65,11 +66,11 @@ def report_page(
         check_judgments(judgments)
     if analysis is None and comparison.outputs:
         analysis = errors(comparison.outputs, comparison.corpus, normalize=comparison.normalize)
-    study = ReportData(comparison, analysis, judgments, weights or {}, list(suites), tells_usage)
+    report = ReportData(comparison, analysis, judgments, weights or {}, list(suites), tells_usage)
     if analysis is not None:
-        best_first = {name: analysis.systems[name] for name in study.systems}
-        study = replace(study, analysis=replace(analysis, systems=best_first))
-    titles = {"People": study.marked_by.removeprefix("a ").capitalize()}
-    sections = {titles.get(name, name): build(study) for name, build in SECTIONS.items()}
-    data = partial(browser_data, study, share) if analysis else None
+        best_first = {name: analysis.systems[name] for name in report.systems}
+        report = replace(report, analysis=replace(analysis, systems=best_first))
+    titles = {"People": report.marked_by.removeprefix("a ").capitalize()}
+    sections = {titles.get(name, name): build(report) for name, build in SECTIONS.items()}
+    data = partial(browser_data, report, share) if analysis else None
     return render_page(sections, describe_data(comparison), data, title)

@@ -69,7 +69,7 @@ class Copyable:
 
 @dataclass(frozen=True)
 class Chart:
-    """`svg` is trusted markup from `charts`. `description` is read to those who cannot see it."""
+    """A picture. `svg` is trusted markup from `charts`, and `description` is for screen readers."""
 
     svg: str
     description: str
@@ -116,6 +116,11 @@ Part: TypeAlias = (
     | PairReports
     | Profiles
 )
+
+
+def warning_notes(warnings: Sequence[str]) -> list[Part]:
+    """Make the box that lists the warnings, or nothing if there are none."""
+    return [Notes("Bear in mind", warnings)] if warnings else []
 
 
 def leaves(parts: Sequence[Part]) -> Iterator[Part]:

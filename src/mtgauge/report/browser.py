@@ -31,13 +31,13 @@ _REFERENCE_EDITS = str.maketrans({"=": ".", "S": "s", "D": "m", "I": None})
 
 
 def browser_data(
-    study: ReportData, share: float, selections: Sequence[Selection]
+    report: ReportData, share: float, selections: Sequence[Selection]
 ) -> dict[str, Any]:
     """Gather the data. The texts get this `share` of the usual room."""
-    analysis, scores = cast(Analysis, study.analysis), study.comparison.scores
+    analysis, scores = cast(Analysis, report.analysis), report.comparison.scores
     corpus, systems = analysis.corpus, list(analysis.systems)
     ids = own_ids(corpus)
-    answers = answers_by_output(study)
+    answers = answers_by_output(report)
     held = _segments_to_hold(analysis, selections, share * MOST_CHARACTERS)
     short = ShortNames(systems)
     titled = {"id": ids, "domain": corpus.domains, "document": corpus.documents}
@@ -58,7 +58,7 @@ def browser_data(
         "labelTitles": [title for title, column in titled.items() if column],
         "hasIds": ids is not None,
         "hasMarks": any(marks for own in answers.values() for *_, marks in own),
-        "markedBy": study.marked_by,
+        "markedBy": report.marked_by,
         "selections": [_selection(own, systems, index, short) for own in selections],
     }
 
@@ -129,7 +129,7 @@ def _segment(analysis: Analysis, at: int, ids: Sequence[str] | None) -> dict[str
 
 
 def _inline_tags(analysis: Analysis, at: int) -> dict[str, Any]:
-    """The source's, and then each system's, if there are any."""
+    """Give a segment's inline tags, if it has any: the source's, and then each system's."""
     of_source, by_system = analysis.inline_tags
     columns = [of_source, *map(by_system.get, analysis.systems)]
     shown = [
@@ -139,7 +139,7 @@ def _inline_tags(analysis: Analysis, at: int) -> dict[str, Any]:
 
 
 def _output(system: SystemAnalysis, at: int, goals: Sequence[Words | None]) -> list[Any]:
-    """An array rather than an object, whose keys would take a third of the page."""
+    """Describe one output as an array, since objects' keys would fill a third of the page."""
     text = system.outputs[at]
     findings = [
         [check, *span] for check, found in system.findings.items() for span in found.get(at, ())
@@ -181,7 +181,10 @@ def _word_lengths(text: str, words: Words | None) -> str:
 
 
 def _word_ends(solid: str, forms: Sequence[str]) -> Iterator[int]:
-    """For tokenisers that rewrite: 13a undoes XML escapes, and SentencePiece marks word starts."""
+    """Yield where each word ends in the text without its white space.
+
+    Some tokenisers rewrite the text: 13a undoes XML escapes, and SentencePiece marks word starts.
+    """
     end = 0
     for form in (form.replace("▁", "") for form in forms):
         while solid.startswith("<skipped>", end) and not form.startswith("<"):

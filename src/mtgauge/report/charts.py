@@ -44,7 +44,7 @@ def checkpoint_chart(ranking: Ranking, checkpoints: Checkpoints) -> Chart:
     chart.add_y_axis(name=_label(ranking.label), tick_formatter=lambda value, *_: f"{value:g}")
     points = list(zip(steps, (standing.score for standing in standings), strict=True))
     chart.add_series(leather.Series(points), _Curve(standings, checkpoints))
-    return Chart(_svg(chart, 540, 320), f"The table's {ranking.label} and intervals, by step.")
+    return Chart(as_svg(chart, 540, 320), f"The table's {ranking.label} and intervals, by step.")
 
 
 def bar_chart(title: str, values: Mapping[str, float], *, per_cent: bool = False) -> Chart:
@@ -52,11 +52,13 @@ def bar_chart(title: str, values: Mapping[str, float], *, per_cent: bool = False
     # The range ends at the next round number above its limit.
     _set_range(chart, 0, 99.9 if per_cent else max(1, *values.values()))
     chart.add_bars([(value, str(row)) for row, value in enumerate(values.values())])
-    return Chart(_svg(chart, 360, len(values) * 20 + 84), f"{title}: the table's column, as bars.")
+    return Chart(
+        as_svg(chart, 360, len(values) * 20 + 84), f"{title}: the table's column, as bars."
+    )
 
 
 class RoundScale(leather.Scale):  # type: ignore[misc]
-    """Just wider than the data. Leather's own scale may be twice as wide, to end on round ticks."""
+    """A scale just wider than the data. Leather's own may be twice as wide."""
 
     def __init__(self, low: float, high: float) -> None:
         margin = max((high - low) / 20, 1e-4 * abs(high)) or 1
@@ -114,7 +116,7 @@ def _rows(names: Sequence[str], title: str | None = None) -> Any:
 
 
 def _set_range(chart: Any, low: float, high: float) -> None:
-    """Leather finds round ticks for round limits."""
+    """Widen the x axis to round limits, for which Leather finds round ticks."""
     step = 10 ** math.floor(math.log10((high - low or abs(high) or 1) / 2))
     limits = math.ceil(low / step) - (low != 0), math.floor(high / step) + 1
     chart.add_x_scale(*(Decimal(limit) * Decimal(str(step)) for limit in limits))
@@ -130,7 +132,7 @@ def _label(name: str) -> str:
     return " " * sum(character >= "\u2e80" for character in name) + name
 
 
-def _svg(chart: Any, width: int, height: int) -> str:
+def as_svg(chart: Any, width: int, height: int) -> str:
     root = Element("svg", viewBox=f"0 0 {width} {height}", width=str(width))
     root.append(chart.to_svg_group(width, height))
     return tostring(root, encoding="unicode")

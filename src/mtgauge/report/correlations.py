@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 import leather
 import numpy as np
@@ -12,8 +12,8 @@ from mtgauge.meta import tables
 from mtgauge.meta.correlation import Correlation
 from mtgauge.meta.panel import Panel, direction
 from mtgauge.render.tables import printable
-from mtgauge.report.blocks import Chart, Columns, Copyable, Fold, Lead, Notes, Part, Switch
-from mtgauge.report.charts import RoundScale
+from mtgauge.report.blocks import Chart, Columns, Copyable, Fold, Lead, Part, Switch, warning_notes
+from mtgauge.report.charts import RoundScale, as_svg
 from mtgauge.report.page import write_page
 from mtgauge.scores import Array
 from mtgauge.spec import short_name
@@ -47,25 +47,23 @@ def correlation_section(result: Correlation) -> list[Part]:
 def write_correlation_report(
     result: Correlation, path: str | PathLike[str], title: str | None = None
 ) -> None:
-    notes = [Notes("Bear in mind", result.warnings)] if result.warnings else []
     signatures = Copyable("\n".join(result.signatures.values()), is_code=True)
     sections: dict[str, list[Part]] = {
         TITLE: correlation_section(result),
-        "Notes": [*notes, signatures],
+        "Notes": [*warning_notes(result.warnings), signatures],
     }
     write_page(sections, tables.describe_data(result.panel), path, title)
 
 
 def _plots(panel: Panel, name: str) -> list[Part]:
-    """On each side's own scale, so an error rate falls as the other side rises."""
+    """Plot a metric against people. Each keeps its own scale, so an error rate slopes downwards."""
     ours, theirs = direction(panel.scores[name][panel.systems[0]]), direction(panel.gold.example)
     metric, human = ours * panel.metrics[name], theirs * panel.human
     label = short_name(name, panel.metrics)
     plots: list[Part] = [_scatter("Outputs", label, metric[panel.rated], human[panel.rated])]
     if len(panel.pairs.lead):
-        flips = np.random.default_rng(0).choice(
-            [-1, 1], len(panel.pairs.lead)
-        )  # pairs have no order
+        # A pair has no order, so a coin gives it one.
+        flips = np.random.default_rng(0).choice([-1, 1], len(panel.pairs.lead))
         differences = (flips * panel.pairs.differences(side) for side in (metric, human))
         plots.insert(0, _scatter("Differences within a segment", label, *differences))
     if len(panel.systems) > 1:
@@ -86,9 +84,7 @@ def _scatter(title: str, label: str, x: Array, y: Array, *, names: Sequence[str]
         add_axis(tick_formatter=lambda value, *_: f"{value:z.6g}", name=text)
     dots = _Dots(x, y, [names[n] for n in shown] if names else ())
     chart.add_series(leather.Series([(x[0], y[0])]), dots)
-    root = Element("svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}", width=str(_WIDTH))
-    root.append(chart.to_svg_group(_WIDTH, _HEIGHT))
-    return Chart(tostring(root, encoding="unicode"), f"{title}: {label} against people's scores.")
+    return Chart(as_svg(chart, _WIDTH, _HEIGHT), f"{title}: {label} against people's scores.")
 
 
 class _Dots(leather.Shape):  # type: ignore[misc]

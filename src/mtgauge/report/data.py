@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReportData:
-    """Without the systems' texts there is no analysis."""
+    """All that the report's sections are made from. `analysis` is None if there are no texts."""
 
     comparison: Comparison
     analysis: Analysis | None
@@ -35,6 +35,6 @@ class ReportData:
 
     @property
     def systems(self) -> list[str]:
-        """Best first, by the first metric."""
+        """The systems' names, best first by the first metric."""
         ranked = [s.system for ranking in self.comparison.comparisons for s in ranking.systems]
         return list(dict.fromkeys([*ranked, *self.comparison.outputs]))

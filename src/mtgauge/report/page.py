@@ -28,6 +28,7 @@ def write_page(
     path: str | PathLike[str],
     title: str | None = None,
 ) -> None:
+    """Write sections that need no segment browser as a page."""
     save_page(render_page(sections, subject, title=title), path)
 
 
@@ -69,7 +70,7 @@ def render_page(
 
 
 def _identity(selection: Selection) -> tuple[str | None, ...]:
-    """Tables under different metrics have the same groups, which the page needs only once."""
+    """Give a key under which equal selections, as under several metrics, are stored only once."""
     return selection.label, selection.system, selection.other_system
 
 

@@ -19,16 +19,16 @@ from mtgauge.judgments import OVERALL, ErrorSpan, Judgment, Judgments
 from mtgauge.phrases import format_count
 from mtgauge.render.links import Selection, link
 from mtgauge.render.tables import Number, Table
-from mtgauge.report.blocks import Columns, Fold, Notes, Part, Switch
+from mtgauge.report.blocks import Columns, Fold, Part, Switch, warning_notes
 from mtgauge.report.data import ReportData
 from mtgauge.scores import Array, Mean, number_labels
 
 
-def people(study: ReportData) -> list[Part]:
-    if study.judgments is None:
+def people(report: ReportData) -> list[Part]:
+    if report.judgments is None:
         return []
-    compared = set(study.systems)
-    judgments = study.judgments.where(lambda row: not compared.isdisjoint(row.systems))
+    compared = set(report.systems)
+    judgments = report.judgments.where(lambda row: not compared.isdisjoint(row.systems))
     has_errors, has_edits = (
         any(getattr(row, answer) is not None for row in judgments.credited())
         for answer in ("errors", "post_edit")
@@ -36,32 +36,32 @@ def people(study: ReportData) -> list[Part]:
     parts: list[Part] = [_basis(judgments)]
     with recorded_warnings(pass_on=False):  # the tables say what is undefined
         if has_errors:
-            parts += _marked_errors(study, judgments)
+            parts += _marked_errors(report, judgments)
         if has_edits:
             parts += tables.effort_blocks(human.effort(judgments))
         if any((row.score, row.rank, row.errors) != (None,) * 3 for row in judgments):
-            blocks = tables.agreement_blocks(human.agreement(judgments, weights=study.weights))
+            blocks = tables.agreement_blocks(human.agreement(judgments, weights=report.weights))
             parts.append(Columns([block for block in blocks if isinstance(block, Table)]))
             said = [block for block in blocks if isinstance(block, str)]
             parts += said[:-1] if judgments.models else said  # the basis has named them
-        quality = human.raters(judgments, weights=study.weights)
+        quality = human.raters(judgments, weights=report.weights)
     if quality.caution:
-        parts.insert(1, Notes("Bear in mind", [quality.caution]))
+        parts[1:1] = warning_notes([quality.caution])
     if judgments.unnamed_raters.issuperset(judgments.raters):
         return parts
     return [*parts, Fold("The raters", tables.rater_blocks(quality))]
 
 
-def marked_aspects(study: ReportData) -> list[Aspect]:
+def marked_aspects(report: ReportData) -> list[Aspect]:
     """Give each severity and category of marked error, as spans in 100 judgments, to be tested."""
-    judgments = study.judgments
+    judgments = report.judgments
     rows = [
         row
         # An adaptive design stops by what it has seen, which these tests do not allow for.
         for row in (judgments.credited() if judgments and not judgments.is_adaptive else ())
-        if row.errors is not None and row.system in study.comparison.outputs
+        if row.errors is not None and row.system in report.comparison.outputs
     ]
-    weights, aspects = Weights(study.weights), []
+    weights, aspects = Weights(report.weights), []
     for criterion in dict.fromkeys(row.criterion for row in rows):
         own = [row for row in rows if row.criterion == criterion]
         systems, numbers = number_labels(row.system for row in own)
@@ -83,16 +83,16 @@ def marked_aspects(study: ReportData) -> list[Aspect]:
     return aspects
 
 
-def scorecards(study: ReportData) -> list[Part]:
+def scorecards(report: ReportData) -> list[Part]:
     """Show the cards, where errors were marked in a known number of words."""
-    if study.judgments is None:
+    if report.judgments is None:
         return []
-    judgments = study.judgments.where(lambda row: not set(study.systems).isdisjoint(row.systems))
+    judgments = report.judgments.where(lambda row: not set(report.systems).isdisjoint(row.systems))
     if all(row.errors is None for row in judgments.credited()):
         return []
     try:
         with recording(pass_on=False) as said:
-            result = human.scorecard(judgments, weights=study.weights)
+            result = human.scorecard(judgments, weights=report.weights)
     except InputError as error:
         return [str(error)]
     categories, *cards, _, _ = blocks = scorecard_blocks(result)
@@ -120,27 +120,27 @@ def _basis(judgments: Judgments) -> str:
     return text
 
 
-def _marked_errors(study: ReportData, judgments: Judgments) -> list[Part]:
-    result = human.errors(judgments, weights=study.weights)
+def _marked_errors(report: ReportData, judgments: Judgments) -> list[Part]:
+    result = human.errors(judgments, weights=report.weights)
     rates: list[Part] = []
     profiles: dict[str, list[Part]] = {}
     for criterion in dict.fromkeys(own.criterion for own in result.systems):
         systems = [
-            s for s in result.systems if s.criterion == criterion and s.system in study.systems
+            s for s in result.systems if s.criterion == criterion and s.system in report.systems
         ]
         rates.append(tables.error_rate_table(systems))
         for table in tables.profile_tables(systems):
             profiles[table.title] = [
-                _with_links(table, criterion, study) if study.analysis else table
+                _with_links(table, criterion, report) if report.analysis else table
             ]
     return [*rates, tables.error_key(result), *[Switch("Show", profiles)] * bool(profiles)]
 
 
-def _with_links(table: Table, criterion: str, study: ReportData) -> Table:
+def _with_links(table: Table, criterion: str, report: ReportData) -> Table:
     """Each system's count opens the segments with such an error."""
-    weights, field = Weights(study.weights), table.columns[0]
+    weights, field = Weights(report.weights), table.columns[0]
     found: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for row in study.judgments.credited() if study.judgments else ():
+    for row in report.judgments.credited() if report.judgments else ():
         for span in weights.real_errors(row) if row.criterion == criterion else ():
             found[row.system, label_of(span, field)].add(int(row.segment) - 1)
     rows = []
@@ -149,20 +149,20 @@ def _with_links(table: Table, criterion: str, study: ReportData) -> Table:
         for system, count in zip(table.columns[2:], counts, strict=True):
             segments = sorted(found[system, str(label)])
             under = f" under {criterion}" * (criterion != OVERALL)
-            title = f"{system}: {field} {label}, marked by {study.marked_by}{under}"
+            title = f"{system}: {field} {label}, marked by {report.marked_by}{under}"
             selection = Selection(title, segments, system, marked=str(label))
             cells.append(link(count, selection) if isinstance(count, Number) else count)
         rows.append(cells)
     return replace(table, rows=rows)
 
 
-def answers_by_output(study: ReportData) -> dict[tuple[str, int], list[Any]]:
+def answers_by_output(report: ReportData) -> dict[tuple[str, int], list[Any]]:
     """For `browser.js`: the answers about each system's output, by segment from 0."""
-    weights, answers = Weights(study.weights), defaultdict(list)
-    for row in study.judgments.credited() if study.judgments and study.analysis else ():
-        if study.analysis and row.system in study.analysis.systems:
-            at, sources = int(row.segment) - 1, study.analysis.corpus.sources
-            texts = {"target": study.analysis.systems[row.system].outputs[at]}
+    weights, answers = Weights(report.weights), defaultdict(list)
+    for row in report.judgments.credited() if report.judgments and report.analysis else ():
+        if report.analysis and row.system in report.analysis.systems:
+            at, sources = int(row.segment) - 1, report.analysis.corpus.sources
+            texts = {"target": report.analysis.systems[row.system].outputs[at]}
             texts["source"] = sources[at] if sources else ""
             marks = [_mark(row, span, texts[span.side]) for span in weights.real_errors(row)]
             answers[row.system, at].append([row.rater, _summary(row, bool(marks)), marks])
@@ -181,7 +181,7 @@ def _summary(row: Judgment, has_marks: bool) -> str:
 
 
 def _mark(row: Judgment, span: ErrorSpan, shown: str) -> list[Any]:
-    """Raters may have seen other spaces or quotes, so the marked words are looked for again."""
+    """Find a marked error in the `shown` text. Raters may have seen other spaces or quotes."""
     judged = (row.source if span.side == "source" else row.target) or shown
     words = "" if span.start is None else judged[span.start : span.end]
     start = max((span.start or 0) - abs(len(judged) - len(shown)), 0)

@@ -41,6 +41,7 @@ from mtgauge.report.blocks import (
     Profiles,
     SegmentBrowser,
     Switch,
+    warning_notes,
 )
 from mtgauge.report.data import ReportData
 from mtgauge.report.methods import describe_usage, methods_paragraph
@@ -59,8 +60,8 @@ _CLEAN_AUDIT = {
 }
 
 
-def verdict(study: ReportData) -> list[Part]:
-    comparison, analysis = study.comparison, study.analysis
+def verdict(report: ReportData) -> list[Part]:
+    comparison, analysis = report.comparison, report.analysis
     parts: list[Part] = [Lead(comparison.verdict)]
     parts += [Definitions(terms)] if (terms := verdict_terms(comparison)) else []
     findings = [finding.message for finding in comparison.audit]
@@ -74,8 +75,7 @@ def verdict(study: ReportData) -> list[Part]:
     cautions = [
         w for w in warnings if w not in findings and not (is_shifted and " shifted by " in w)
     ]
-    if cautions:
-        parts.append(Notes("Bear in mind", cautions))
+    parts += warning_notes(cautions)
     gaps = []
     if analysis is None:
         gaps.append("Only scores were given, so there are no errors, checks or segments to show.")
@@ -83,30 +83,30 @@ def verdict(study: ReportData) -> list[Part]:
         gaps.append("There is no reference (-r), so no classes of error and no overlap scores.")
     if analysis and analysis.corpus.sources is None:
         gaps.append("There is no source (-s), so most checks could not run.")
-    if len(study.systems) == 1:
+    if len(report.systems) == 1:
         gaps.append("There is only one system, so no tests and no differences.")
     return [*parts, Notes("Missing from this report", gaps)] if gaps else parts
 
 
-def ranking(study: ReportData) -> list[Part]:
-    baseline, rankings = study.comparison.method.baseline, study.comparison.comparisons
+def ranking(report: ReportData) -> list[Part]:
+    baseline, rankings = report.comparison.method.baseline, report.comparison.comparisons
     tables = [charts.with_intervals(ranking_table(own, baseline), own) for own in rankings]
     designs = [
-        describe_adaptive(r.adaptive, study.comparison.method) for r in rankings if r.adaptive
+        describe_adaptive(r.adaptive, report.comparison.method) for r in rankings if r.adaptive
     ]
-    return [ranking_key(study.comparison), *tables, *designs] if tables else []
+    return [ranking_key(report.comparison), *tables, *designs] if tables else []
 
 
-def strengths(study: ReportData) -> list[Part]:
-    comparison, method = study.comparison, study.comparison.method
-    if study.analysis is None:
+def strengths(report: ReportData) -> list[Part]:
+    comparison, method = report.comparison, report.comparison.method
+    if report.analysis is None:
         return []
     # People may have judged only some systems, and then a metric finds the rivals of all.
-    whole = [own for own in comparison.scores.values() if len(own) == len(study.systems)]
+    whole = [own for own in comparison.scores.values() if len(own) == len(report.systems)]
     by_people = (own for own in whole if next(iter(own.values())).is_human)
     found = diagnose(
-        study.analysis, next(iter(whole), None), ranked_by=next(by_people, None),
-        marked=marked_aspects(study), baseline=method.baseline, unit=method.unit,
+        report.analysis, next(iter(whole), None), ranked_by=next(by_people, None),
+        marked=marked_aspects(report), baseline=method.baseline, unit=method.unit,
         alpha=method.alpha, seed=method.seed,
     )  # fmt: skip
     if not (said := profiles(found)):
@@ -114,7 +114,7 @@ def strengths(study: ReportData) -> list[Part]:
     flagged = {own.name for each in found.contrasts.values() for own in each if own.kind == "check"}
     meanings = {f"check {name}": text for name, text in check_meanings().items() if name in flagged}
     key = describe_diagnosis(found)
-    if study.analysis.corpus.references:
+    if report.analysis.corpus.references:
         key += " Words are counted against the reference, so a good paraphrase counts too."
     count = sum(bool(own.sentences) for own in said)
     unfolded = count if count <= _MOST_OPEN_PROFILES else _MOST_OPEN_PROFILES - 1
@@ -122,72 +122,72 @@ def strengths(study: ReportData) -> list[Part]:
     return [key, Profiles(said, unfolded), *rest]
 
 
-def checkpoints(study: ReportData) -> list[Part]:
-    if (found := study.comparison.checkpoints) is None:
+def checkpoints(report: ReportData) -> list[Part]:
+    if (found := report.comparison.checkpoints) is None:
         return []
-    ranking = next(own for own in study.comparison.comparisons if own.metric == found.metric)
+    ranking = next(own for own in report.comparison.comparisons if own.metric == found.metric)
     key = " A hollow dot is significantly worse than the best." * bool(found.as_good)
     return [
         f"{found} The band is the 95% interval.{key}",
-        Columns([checkpoints_table(study.comparison), charts.checkpoint_chart(ranking, found)]),
+        Columns([checkpoints_table(report.comparison), charts.checkpoint_chart(ranking, found)]),
     ]
 
 
-def domains(study: ReportData) -> list[Part]:
-    baseline = study.comparison.method.baseline
+def domains(report: ReportData) -> list[Part]:
+    baseline = report.comparison.method.baseline
     options: dict[str, list[Part]] = {
-        own.domain: [own.verdict, *domain_tables(own, baseline)] for own in study.comparison.domains
+        own.domain: [own.verdict, *domain_tables(own, baseline)]
+        for own in report.comparison.domains
     }
     return [Switch("Domain", options)] if options else []
 
 
-def tests(study: ReportData) -> list[Part]:
+def tests(report: ReportData) -> list[Part]:
     by_metric: dict[str, list[Part]] = {
         ranking.label: [
             matrix_table(ranking),
             Fold("The p-value of each pair", [pairs_table(ranking)]),
         ]
-        for ranking in study.comparison.comparisons
+        for ranking in report.comparison.comparisons
         if ranking.pairs
     }
-    key = f"A star marks a significant difference. {study.comparison.method}"
+    key = f"A star marks a significant difference. {report.comparison.method}"
     return [key, Switch("Metric", by_metric)] if by_metric else []
 
 
-def correlations(study: ReportData) -> list[Part]:
-    if study.judgments is None:
+def correlations(report: ReportData) -> list[Part]:
+    if report.judgments is None:
         return []
     from mtgauge.meta.correlation import correlation_of
     from mtgauge.report.correlations import correlation_section
 
     try:
         with recorded_warnings(pass_on=False):  # they are shown in the section
-            result = correlation_of(study.comparison, study.judgments)
+            result = correlation_of(report.comparison, report.judgments)
     except InputError as error:
         return [f"They cannot be compared. {error}"]
     if result is None:
         return []
-    notes = [Notes("Bear in mind", result.warnings)] if result.warnings else []
-    return [*correlation_section(result), *notes]
+    return [*correlation_section(result), *warning_notes(result.warnings)]
 
 
-def suites(study: ReportData) -> list[Part]:
-    if not study.suites:
+def suites(report: ReportData) -> list[Part]:
+    if not report.suites:
         return []
     from mtgauge.report.suite_section import suite_section
 
-    return [Switch("Suite", {result.suite.name: suite_section(result) for result in study.suites})]
+    return [Switch("Suite", {result.suite.name: suite_section(result) for result in report.suites})]
 
 
-def error_profiles(study: ReportData) -> list[Part]:
-    if study.analysis is None or not study.analysis.corpus.references:
+def error_profiles(report: ReportData) -> list[Part]:
+    if report.analysis is None or not report.analysis.corpus.references:
         return []
-    systems = study.analysis.systems
+    systems = report.analysis.systems
     bars = [
         charts.bar_chart(kind, {name: s.classes[kind].rate or 0 for name, s in systems.items()})
         for kind in LETTERS
     ]
-    tables = class_tables(study.analysis)
+    tables = class_tables(report.analysis)
     return [
         "Errors per 100 words, against the reference; each chart has its own scale. A good "
         "paraphrase counts as errors too, so compare the systems with each other. Select any "
@@ -202,42 +202,42 @@ def error_profiles(study: ReportData) -> list[Part]:
     ]
 
 
-def checks(study: ReportData) -> list[Part]:
-    if study.analysis is None:
+def checks(report: ReportData) -> list[Part]:
+    if report.analysis is None:
         return []
     return [
         "These need no reference. They point to segments worth reading; some are false alarms.",
-        checks_table(study.analysis),
-        *skipped_checks(study.analysis).splitlines(),
+        checks_table(report.analysis),
+        *skipped_checks(report.analysis).splitlines(),
         Fold("What each check looks for", [Definitions(check_meanings())]),
     ]
 
 
-def breakdowns(study: ReportData) -> list[Part]:
-    if study.analysis is None:
+def breakdowns(report: ReportData) -> list[Part]:
+    if report.analysis is None:
         return []
     tables = [
-        group_table(kind, grouping, _best_first(study, metric))
-        for kind, grouping in groupings(study.analysis).items()
-        for metric, by_system in study.comparison.scores.items()
+        group_table(kind, grouping, _best_first(report, metric))
+        for kind, grouping in groupings(report.analysis).items()
+        for metric, by_system in report.comparison.scores.items()
         # In an adaptive design, each system's mean would be over other segments.
         if not any(scores.raced for scores in by_system.values())
     ]
     parts: list[Part] = [Switch("Scores", {t.title: [t] for t in tables})] if tables else []
-    if study.analysis.corpus.references:
-        parts.append(word_accuracy_table(study.analysis))
+    if report.analysis.corpus.references:
+        parts.append(word_accuracy_table(report.analysis))
     return parts
 
 
-def head_to_head(study: ReportData) -> list[Part]:
-    if study.analysis is None or not study.comparison.scores:
+def head_to_head(report: ReportData) -> list[Part]:
+    if report.analysis is None or not report.comparison.scores:
         return []
-    scores = _best_first(study, next(iter(study.comparison.scores)))
+    scores = _best_first(report, next(iter(report.comparison.scores)))
     names = list(scores)
-    matches = study.analysis.ngram_matches if study.analysis.corpus.references else None
+    matches = report.analysis.ngram_matches if report.analysis.corpus.references else None
     pairs, parts = list(combinations(names, 2)), list[Part]()
     if len(names) > _MOST_SYSTEMS_FOR_ALL_PAIRS:
-        pivot = study.comparison.method.baseline or names[0]
+        pivot = report.comparison.method.baseline or names[0]
         neighbours = set(pairwise(names))
         pairs = [pair for pair in pairs if pivot in pair or pair in neighbours]
         parts.append(f"Each system is set against {pivot} and against its neighbours in rank.")
@@ -250,21 +250,21 @@ def head_to_head(study: ReportData) -> list[Part]:
     return [*parts, Switch("Systems", by_pair)] if by_pair else []
 
 
-def methods(study: ReportData) -> list[Part]:
-    parts: list[Part] = [Copyable(methods_paragraph(study.comparison, study.analysis))]
-    if study.comparison.scores:
+def methods(report: ReportData) -> list[Part]:
+    parts: list[Part] = [Copyable(methods_paragraph(report.comparison, report.analysis))]
+    if report.comparison.scores:
         parts.append("Pass a signature to mtgauge with -m to reproduce its score.")
-        parts.append(Copyable(signatures(study.comparison.scores), is_code=True))
-        parts.append(Fold("A table for a paper", paper_tables(study.comparison)))
+        parts.append(Copyable(signatures(report.comparison.scores), is_code=True))
+        parts.append(Fold("A table for a paper", paper_tables(report.comparison)))
     # Each metric's usage is the run's so far, so the last has it all.
-    usages = [s.usage for own in study.comparison.scores.values() for s in own.values() if s.usage]
-    if usages and study.tells_usage:
+    usages = [s.usage for own in report.comparison.scores.values() for s in own.values() if s.usage]
+    if usages and report.tells_usage:
         parts += describe_usage(max(usages, key=lambda own: own.requests + own.cached))
     return parts
 
 
-def segments(study: ReportData) -> list[Part]:
-    return [SegmentBrowser()] if study.analysis else []
+def segments(report: ReportData) -> list[Part]:
+    return [SegmentBrowser()] if report.analysis else []
 
 
 # By title, in order. A section with no parts is left out.
@@ -288,6 +288,6 @@ SECTIONS: dict[str, Callable[[ReportData], list[Part]]] = {
 }
 
 
-def _best_first(study: ReportData, metric: str) -> dict[str, Scores]:
-    by_system = study.comparison.scores[metric]
-    return {name: by_system[name] for name in study.systems if name in by_system}
+def _best_first(report: ReportData, metric: str) -> dict[str, Scores]:
+    by_system = report.comparison.scores[metric]
+    return {name: by_system[name] for name in report.systems if name in by_system}

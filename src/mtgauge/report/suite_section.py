@@ -8,7 +8,16 @@ import numpy as np
 from mtgauge.render.names import ShortNames
 from mtgauge.render.tables import Table
 from mtgauge.report import charts
-from mtgauge.report.blocks import Columns, Copyable, Fold, Lead, Notes, Part, ProseTable, Switch
+from mtgauge.report.blocks import (
+    Columns,
+    Copyable,
+    Fold,
+    Lead,
+    Part,
+    ProseTable,
+    Switch,
+    warning_notes,
+)
 from mtgauge.report.page import write_page
 from mtgauge.suites import tables
 from mtgauge.suites.counting import Grouping, phenomenon_labels
@@ -35,10 +44,9 @@ def write_suite_report(
 
 
 def _sections(result: SuiteResult) -> dict[str, list[Part]]:
-    cautions = [Notes("Bear in mind", result.warnings)] if result.warnings else []
     signatures = "\n".join(result.signatures.values())
     return {
-        "Verdict": [Lead(tables.verdict(result)), *cautions],
+        "Verdict": [Lead(tables.verdict(result)), *warning_notes(result.warnings)],
         "Accuracy": [tables.overall_table(result), *tables.figure_tables(result)],
         "Breakdowns": _breakdowns(result),
         "Paired tests": _tests(result),

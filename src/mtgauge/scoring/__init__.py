@@ -22,11 +22,15 @@ def score(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Scores:
-    """Score one system. The result has `.score`, `.segments`, `.signature` and `.warnings`.
+    """Score one system's outputs with one metric.
 
-    `references[i]` belongs to `hypotheses[i]`: a string, or a list of strings. `metric` is a spec
-    such as "bleu:order=2", or a signature. `normalize` is "nfc" or "nfkc". Bad input raises
-    `InputError`, and doubtful input issues an `InputWarning`.
+    The result has the corpus `score`, the scores of the `segments`, the `signature` and any
+    `warnings`.
+
+    `references[i]` belongs to `hypotheses[i]`, and is a string or a list of strings. `metric` is a
+    spec such as "bleu:order=2", or a signature. `language` is a pair such as "en-de", or the target
+    alone. `normalize` is "nfc" or "nfkc". Bad input raises `InputError`, and doubtful input issues
+    an `InputWarning`.
     """
     with recording() as recorder:
         corpus = as_corpus(references, sources=sources, language=language)
@@ -47,9 +51,10 @@ def pairwise(
     references: Texts | None = None,
     execution: Execution | None = None,
 ) -> Array:
-    """The segment score of each candidate against each other, as [hypothesis, reference].
+    """Score each candidate against each other one, and return an array [hypothesis, reference].
 
-    With `references`, it is against each of those instead.
+    With `references`, each candidate is scored against each of those instead. `source` is the one
+    text that all of them translate.
     """
     from mtgauge.scoring.pools import PoolScorer
 
@@ -69,6 +74,7 @@ def as_corpus(
     sources: Texts | None = None,
     language: str | None = None,
 ) -> Corpus:
+    """Make a `Corpus` of references, sources and a language, or pass on the one that is given."""
     if not isinstance(references, Corpus):
         return Corpus(references, sources=sources, language=language)
     if sources is not None or language is not None:

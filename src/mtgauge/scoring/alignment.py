@@ -65,7 +65,7 @@ def align(
     listed: int = 1,
     normalize: str | None = None,
 ) -> tuple[Scores, dict[int, Alignment]]:
-    """One system's scores, and the alignments of these `segments` (from 1), or else of all.
+    """Score one system, and align these `segments` (from 1), or else all, with their references.
 
     Under WER and CER, up to `listed` of each segment's optimal alignments are given.
     """
@@ -102,10 +102,10 @@ def _alignments(
         for output, references in texts:
             words = metric.symbols(output)
             scripts = [edit_script(words, metric.symbols(text)) for text in references]
-            yield _with_its_equals(min(scripts, key=lambda script: script.edits), listed)
+            yield _add_optimal_alignments(min(scripts, key=lambda script: script.edits), listed)
 
 
-def _with_its_equals(script: EditScript, listed: int) -> Alignment:
+def _add_optimal_alignments(script: EditScript, listed: int) -> Alignment:
     alignment = _from_script(script)
     if len(script.hypothesis) * len(script.reference) > _MOST_CELLS:
         warn(

@@ -26,10 +26,11 @@ def annotate(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> Judgments:
-    """Have `metric`, such as "judge:model=NAME" or "xcomet", mark the errors of each output.
+    """Have a metric mark the errors of each output, and return them as `Judgments`.
 
-    The rater's name is "model:" and then `rater`, by default the model's name. An output on which
-    the metric fails gets no judgment, and a warning. The other arguments are as for `compare`.
+    `metric` is one that marks errors, such as "judge:model=NAME" or "xcomet". The rater's name is
+    "model:" followed by `rater`, which by default is the model's name. An output on which the
+    metric fails gets no judgment, and a warning says so. The other arguments are as for `compare`.
     """
     request = Request.of(metric)
     check_annotates(request.metric)

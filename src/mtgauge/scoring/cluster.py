@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 _LOOPBACK = "127.0.0.1"
 _LARGE_MESSAGE = "distributed.admin.large-graph-warning-threshold"
-_PATIENCE = 30  # seconds, for the scheduler to answer and for its first worker
+_TIMEOUT = 30  # seconds, for the scheduler to answer and for its first worker
 
 
 class Cluster:
@@ -34,12 +34,12 @@ class Cluster:
         self.window = 2 * max(sum(threads.values()), 2)
 
     def share(self, value: object) -> Any:
-        """What stands for `value` as the first argument of calls, so that it travels only once."""
+        """Send `value` to the cluster once, and return a handle to pass as the first argument."""
         # As a task's result it can be made again if its worker dies; scattered data cannot.
         return self._client.submit(partial(_itself, value), pure=False)
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
-        """The result of the call on some worker. Its warnings are issued here."""
+        """Make the call on some worker, and return its result. Its warnings are issued here."""
         distributed = self._distributed
         shared = [a for a in arguments if isinstance(a, distributed.Future)]
         call = _Call(function, arguments[len(shared) :])
@@ -85,7 +85,7 @@ def _itself(value: T) -> T:
 
 @contextmanager
 def connect(address: str, workers: int | None) -> Iterator[Cluster]:
-    """The cluster whose scheduler is at `address`, or for "local" a new one on this machine."""
+    """Connect to the scheduler at `address`, or for "local" start a cluster on this machine."""
     distributed = import_extra("distributed", "cluster", "A cluster")
     import dask.config
 
@@ -97,7 +97,7 @@ def connect(address: str, workers: int | None) -> Iterator[Cluster]:
         else:
             scheduler = address
         try:
-            client = distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+            client = distributed.Client(scheduler, timeout=_TIMEOUT, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that "
@@ -116,11 +116,11 @@ def local_cluster(distributed: Any, workers: int) -> Iterator[Any]:
     threads = os.environ.get("OMP_NUM_THREADS") or str(max(cores() // workers, 1))
     variables = {"OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads}
     with (
-        _environment_restored(),  # Dask sets its workers' variables in our own process
+        _restoring_environment(),  # Dask sets its workers' variables in our own process
         dask.config.set({"distributed.nanny.pre-spawn-environ": variables}),
         ExitStack() as stack,
     ):
-        with _deaf_to_ctrl_c():
+        with _blocking_ctrl_c():
             cluster = distributed.LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -136,8 +136,8 @@ def local_cluster(distributed: Any, workers: int) -> Iterator[Any]:
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes that start meanwhile stay so. Else each would print a traceback; we stop them."""
+def _blocking_ctrl_c() -> Iterator[None]:
+    """Block Ctrl-C for the processes that start meanwhile, or each would print a traceback."""
     if sys.platform == "win32":
         yield
         return
@@ -150,7 +150,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 @contextmanager
-def _environment_restored() -> Iterator[None]:
+def _restoring_environment() -> Iterator[None]:
     before = dict(os.environ)
     try:
         yield
@@ -162,7 +162,7 @@ def _environment_restored() -> Iterator[None]:
 
 def _check_workers(client: Any, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
+        client.wait_for_workers(1, timeout=_TIMEOUT)
     except TimeoutError as error:
         raise InputError(
             f"The cluster at {address} has no workers. Start some with `dask worker {address}`."

@@ -21,10 +21,10 @@ _MOST_USEFUL = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Execution:
-    """Settings for large or slow jobs.
+    """Where and how metrics run: threads, a cluster, the device, the cache and a server's limits.
 
-    `workers` is the number of threads, or of a local cluster's processes; by default one a core, up
-    to four. `cluster` is "local" or the address of a Dask scheduler.
+    `workers` is the number of threads, or of a local cluster's processes; by default there is one a
+    core, up to four. `cluster` is "local" or the address of a Dask scheduler.
 
     For metrics that run a model, `device` is "auto", "cpu", "mps", "cuda" or "cuda:N".
     `batch_tokens` limits a batch; by default it suits the device. `cache` is the folder for their

@@ -8,12 +8,11 @@ from typing import TypeAlias
 from mtgauge.corpus import Corpus, in_corpus_order
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
-from mtgauge.metric import Metric
 from mtgauge.phrases import format_count, join_names, segments_named
 from mtgauge.registry import DEFAULT_METRICS
 from mtgauge.scores import Mean, Scores, ScoresByMetric, document_labels
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.run import score_systems
+from mtgauge.scoring.run import Metrics, as_list, score_systems
 from mtgauge.scoring.validation import check_lengths
 from mtgauge.spec import short_name
 
@@ -23,7 +22,7 @@ OutsideScores: TypeAlias = Mapping[str, Mapping[str, Scores | Iterable[float | N
 def all_scores(
     systems: Mapping[str, Sequence[str]],
     corpus: Corpus,
-    metrics: str | Metric | Iterable[str | Metric] | None,
+    metrics: Metrics | None,
     outside: OutsideScores | None,
     *,
     normalize: str | None = None,
@@ -31,35 +30,35 @@ def all_scores(
     execution: Execution | None = None,
     tell_gaps: bool = True,
 ) -> ScoresByMetric:
-    """The scores of our `metrics`, then the `outside` ones.
+    """Score the systems with our `metrics`, and add the `outside` scores after them.
 
-    None means the default metrics, unless there are outside scores and no texts to apply them to.
+    If `metrics` is None, the default ones are used, unless there are outside scores and no texts.
     """
     _check_shape(outside)
     if metrics is None:
         metrics = [] if outside and not (systems and corpus.references) else DEFAULT_METRICS
-    wanted = [metrics] if isinstance(metrics, str | Metric) else list(metrics)
+    wanted = as_list(metrics)
     if not wanted and not outside:
         check_lengths(systems, corpus)
     run = partial(score_systems, systems, corpus, normalize=normalize, execution=execution)
     learned = {}
     if outside:
-        from mtgauge.scoring import combining
+        from mtgauge.scoring import learned_metrics
 
-        learned = combining.reading_outside(wanted)
+        learned = learned_metrics.find_learned_metrics(wanted)
     own = [metric for metric in wanted if str(metric) not in learned]
     results = run(own, segments=segments) if own else {}
     length = len(corpus) or next(map(len, systems.values()), 0)
     for metric, by_system in (outside or {}).items():
         label = f"{metric} (outside)" if metric in results else metric
         ordered = {name: in_corpus_order(own, corpus, label) for name, own in by_system.items()}
-        results[label] = _matched(label, ordered, list(systems), length, tell_gaps)
+        results[label] = _match_to_systems(label, ordered, list(systems), length, tell_gaps)
     for typed, model in learned.items():
-        results[typed] = combining.combine(typed, model, results, run)
-    return _titled({typed: results[typed] for typed in map(str, wanted)} | results)
+        results[typed] = learned_metrics.score_learned(typed, model, results, run)
+    return _add_titles({typed: results[typed] for typed in map(str, wanted)} | results)
 
 
-def _titled(results: ScoresByMetric) -> ScoresByMetric:
+def _add_titles(results: ScoresByMetric) -> ScoresByMetric:
     return {
         metric: {
             name: replace(s, title=s.title or short_name(metric, results)) for name, s in by.items()
@@ -107,14 +106,14 @@ def _check_shape(outside: OutsideScores | None) -> None:
         )
 
 
-def _matched(
+def _match_to_systems(
     metric: str,
     by_system: Mapping[str, Scores | Iterable[float | None]],
     names: list[str],
     length: int,
     tell_gaps: bool,
 ) -> dict[str, Scores]:
-    """The scores of the named systems (all, if none is named), checked against the corpus."""
+    """Keep the named systems' scores (all, if none is named), and check them against the corpus."""
     names = names or list(by_system)
     if not set(names) & set(by_system):
         raise InputError(

@@ -65,9 +65,10 @@ Outcome = tuple[list[list[RunningSum]], Findings]
 
 
 class Passes:
-    """One pass checks the texts and runs the quick metrics. Then each model has its own.
+    """Runs the metrics over a corpus: one pass for the quick ones, and then one for each model.
 
-    So bad input fails before hours are spent, and the models take turns in memory.
+    The first pass also checks the texts. So bad input fails before hours are spent, and only one
+    model is in memory at a time.
     """
 
     def __init__(
@@ -81,7 +82,7 @@ class Passes:
         self._cluster: Cluster | None = None
 
     def run(self, metrics: Sequence[Metric], shard_segments: int) -> Outcome:
-        """The sums by metric and system, and the findings in the texts, which are reported."""
+        """Give the sums by metric and system, and report and return what is amiss in the texts."""
         is_small = self._length <= shard_segments and self._execution.cluster is None
         if is_small and not any(map(runs_model, metrics)):
             # For one sentence, the threads and generators would take longer than all the rest.
@@ -89,16 +90,20 @@ class Passes:
             result = score_shard(metrics, self._execution, shard, inspects=True)
             progress("Scoring", self._length, self._length)
             return self._add_up(metrics, [(0, result)])
-        with self._connected():
-            quick, findings = self._quick([m for m in metrics if not runs_model(m)], shard_segments)
-            return [self._model(m) if runs_model(m) else quick.pop(0) for m in metrics], findings
+        with self._connect():
+            quick, findings = self._run_quick_metrics(
+                [m for m in metrics if not runs_model(m)], shard_segments
+            )
+            return [
+                self._run_model(m) if runs_model(m) else quick.pop(0) for m in metrics
+            ], findings
 
     def annotate(self, metric: Metric, shard_segments: int) -> list[Judgment]:
         """The metric's judgments, by system and segment. Outputs that have none are reported."""
         rows: list[Judgment] = []
         findings, task = Findings(), f"Annotating with {metric.name}"
-        with self._connected():
-            self._quick([], shard_segments)
+        with self._connect():
+            self._run_quick_metrics([], shard_segments)
             work = partial(annotate_shard, metric, self._execution, cluster=self._cluster)
             for _, (own, found) in self._shards(task, *self._for_model(task, metric, work)):
                 rows += own
@@ -116,7 +121,7 @@ class Passes:
         return sorted(rows, key=lambda row: (order[row.system], row.segment))
 
     @contextmanager
-    def _connected(self) -> Iterator[None]:
+    def _connect(self) -> Iterator[None]:
         if self._execution.cluster is None:
             yield
             return
@@ -126,20 +131,20 @@ class Passes:
         with connect(self._execution.cluster, self._execution.workers) as self._cluster:
             yield
 
-    def _quick(self, metrics: Sequence[Metric], size: int) -> Outcome:
+    def _run_quick_metrics(self, metrics: Sequence[Metric], size: int) -> Outcome:
         execution, cluster = self._execution, self._cluster
         score: Callable[[Shard], ShardResult]
         if cluster and metrics:
             shared = cluster.share((metrics, [metric.facts() for metric in metrics]))
-            score = partial(cluster.call, _score_there, shared, execution)
+            score = partial(cluster.call, _score_on_worker, shared, execution)
             threads: int | None = cluster.window
         else:
             score = partial(score_shard, metrics, execution, inspects=True)
             threads = execution.workers if all(m.releases_gil for m in metrics) else 1
         return self._pass("Scoring", score, metrics, size, threads)
 
-    def _model(self, metric: Metric) -> list[RunningSum]:
-        """The cache is read here, so a cluster is given only what is new."""
+    def _run_model(self, metric: Metric) -> list[RunningSum]:
+        """Run one model's pass. The cache is read here, so a cluster is given only what is new."""
         task = f"Scoring with {metric.name}"
         work = partial(score_shard, [metric], self._execution, cluster=self._cluster)
         score, size, threads = self._for_model(task, metric, work)
@@ -153,15 +158,15 @@ class Passes:
     ) -> tuple[Callable[[Shard], T], int, int]:
         """Return `work` with its progress shown, and a model's size of shard and its threads."""
 
-        def shown(shard: Shard) -> T:
+        def with_progress(shard: Shard) -> T:
             with listening(PartOf(task, shard.start, len(shard.corpus), self._length)):
                 return work(shard)
 
         progress(task, 0, self._length)
         if asks_server(metric):  # at the end of each shard, all would wait for the slowest answer
-            return shown, self._length, 1
+            return with_progress, self._length, 1
         size = max(MODEL_SHARD_OUTPUTS // len(self._systems), 1)
-        return shown, size, self._cluster.window if self._cluster else 1
+        return with_progress, size, self._cluster.window if self._cluster else 1
 
     def _warn_of_uneven_gaps(self, metric: Metric, gaps: Mapping[str, int]) -> None:
         most, least = max(gaps, key=gaps.__getitem__), min(gaps, key=gaps.__getitem__)
@@ -240,7 +245,7 @@ class PartOf(Listener):
         self._progress(task, done, total)
 
 
-def _score_there(
+def _score_on_worker(
     shared: tuple[Sequence[Metric], Sequence[Any]], execution: Execution, shard: Shard
 ) -> ShardResult:
     metrics, all_facts = shared

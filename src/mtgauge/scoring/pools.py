@@ -84,9 +84,10 @@ class PoolScorer:
         return host.run(host.compute, self.metric.pairwise, outputs, goals, source)
 
     def statistics(self, texts: Callable[[int], Sequence[str]], count: int) -> list[Array]:
-        """For each of the first `count` segments, the rows [candidate, k] of its `texts`.
+        """Give the rows [candidate, k] of the `texts` of each of the first `count` segments.
 
-        A metric that looks back is settled by the first call: take it and its signature after that.
+        A metric whose scale depends on all the outputs gets that scale in the first call. So read
+        `metric` and its signature only after that.
         """
 
         def job(segment: int) -> tuple[Sequence[str], Corpus]:
@@ -117,7 +118,7 @@ class PoolScorer:
         def run(start: int) -> _Outcome[R]:
             jobs = {segment: job(segment) for segment in range(start, min(start + size, count))}
             if cluster and not runs_model(metric):
-                return cluster.call(_work_there, shared, execution, work, jobs)
+                return cluster.call(_work_on_worker, shared, execution, work, jobs)
             with listening(PartOf(task, start, len(jobs), count)):
                 return _work(metric, _PoolHost(execution, cluster), work, jobs)
 
@@ -157,7 +158,7 @@ def _work(
     return results, host.findings
 
 
-def _work_there(
+def _work_on_worker(
     shared: tuple[Metric, Mapping[str, object]],
     execution: Execution,
     work: Callable[[Metric, J], R],

@@ -27,10 +27,11 @@ def score_post_edits(
     normalize: str | None = None,
     execution: Execution | None = None,
 ) -> ScoresByMetric:
-    """Scores under titles such as "HTER" and "hBLEU". Each keeps its spec as its `metric`.
+    """Score each system against its post-edits, under titles such as "HTER" and "hBLEU".
 
     `post_edits[system]` holds a whole post-edit from each editor, and in each segment the one that
     scores best counts. `corpus` gives the sources and the language; its references are not used.
+    Each result keeps its spec as its `metric`.
     """
     specs = {typed: _without_our_fact(typed) for typed in metrics}
     for metric in map(get_metric, specs):
@@ -45,7 +46,7 @@ def score_post_edits(
         by_editor = [
             score_systems(
                 {name: outputs},
-                _aimed_at(corpus, texts, f"{number} (a post-edit of {name})"),
+                _with_reference(corpus, texts, f"{number} (a post-edit of {name})"),
                 specs.values(),
                 normalize=normalize,
                 execution=execution,
@@ -53,19 +54,19 @@ def score_post_edits(
             for number, texts in enumerate(post_edits[name], 1)
         ]
         for typed, spec in specs.items():
-            scores = _closest([scored[spec][name] for scored in by_editor], typed)
+            scores = _choose_closest_editor([scored[spec][name] for scored in by_editor], typed)
             results.setdefault(scores.label, {})[name] = scores
     return results
 
 
-def _aimed_at(corpus: Corpus, texts: Texts, name: str) -> Corpus:
+def _with_reference(corpus: Corpus, texts: Texts, name: str) -> Corpus:
     targeted = Corpus({name: text_column(texts, name)}, sources=corpus.sources)
     targeted.language, targeted.documents = corpus.language, corpus.documents
     targeted.preparation = corpus.preparation
     return targeted
 
 
-def _closest(by_editor: Sequence[Scores], typed: str) -> Scores:
+def _choose_closest_editor(by_editor: Sequence[Scores], typed: str) -> Scores:
     first = by_editor[0]
     rows = np.stack([scores.rows for scores in by_editor])
     merit = first.reduction.segment_scores(rows) * (1 if first.reduction.higher_is_better else -1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from mtgauge.spec import format_signature, format_value, parse_spec, unquote
 from mtgauge.text.unicode_forms import check_form, normalized
 from mtgauge.usage import Usage
 
+Metrics: TypeAlias = str | Metric | Iterable[str | Metric]
+
 # Fixed, so that sums are added up alike however many workers there are.
 SHARD_SEGMENTS = 4096
 
@@ -31,7 +34,7 @@ _MOST_RECENT = 256
 
 @dataclass(frozen=True)
 class Request:
-    """A metric as it was asked for. A signature claims facts about the run."""
+    """A metric as it was asked for. `claims` are the facts that its signature states of the run."""
 
     typed: str
     metric: Metric
@@ -56,7 +59,7 @@ class Request:
         return check_form(normalize or self.claims.get("normalize", "none"))
 
     def sign(self, fitted: Metric, facts: Mapping[str, object], form: str) -> str:
-        """The signature of a run. Warns where it belies the claims."""
+        """Write the run's signature, and warn if its facts differ from the claims."""
         run_facts = {**facts, "normalize": form, "version": __version__}
         if self.claims:
             _check_claims(self, run_facts)
@@ -64,6 +67,13 @@ class Request:
         name = self.name
         spec = name + str(fitted).removeprefix(fitted.name) if ":" in name else str(fitted)
         return format_signature(spec, run_facts)
+
+
+def as_list(metrics: Metrics) -> list[str | Metric]:
+    """List the metrics of an argument that takes one or several."""
+    if isinstance(metrics, str) or not isinstance(metrics, Iterable):
+        return [metrics]
+    return list(metrics)
 
 
 def score_systems(
@@ -75,10 +85,10 @@ def score_systems(
     segments: bool = True,
     execution: Execution | None = None,
 ) -> ScoresByMetric:
-    """Score every system with every metric.
+    """Score every system with every metric, and return the `Scores` by metric and system.
 
-    Without `normalize`, a signature's own normalisation applies. Without `segments` only the
-    corpus scores are kept.
+    If `normalize` is not given, the normalisation that a signature names applies. If `segments` is
+    false, only the corpus scores are kept, which saves memory.
     """
     requests = [Request.of(spec) for spec in metrics]
     outputs = output_columns(systems, corpus)
@@ -98,7 +108,7 @@ def score_systems(
 def estimate_usage(
     systems: Mapping[str, Texts],
     corpus: Corpus,
-    metrics: str | Metric | Iterable[str | Metric],
+    metrics: Metrics,
     *,
     normalize: str | None = None,
     execution: Execution | None = None,
@@ -109,7 +119,7 @@ def estimate_usage(
     """
     host = RunHost(replace(execution or Execution(), usage=Usage()))
     outputs = output_columns(systems, corpus)
-    for request in map(Request.of, [metrics] if isinstance(metrics, str | Metric) else metrics):
+    for request in map(Request.of, as_list(metrics)):
         check_needs(request.metric, corpus)
         check_lengths(outputs, corpus)
         form = request.form(normalize)

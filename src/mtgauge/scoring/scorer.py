@@ -23,7 +23,7 @@ from mtgauge.metric import Metric, finalize, learns_from_texts, looks_back, opti
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.scores import Array
 from mtgauge.scoring.execution import Execution
-from mtgauge.scoring.run import Request
+from mtgauge.scoring.run import Metrics, Request, as_list
 from mtgauge.scoring.shards import RunHost
 from mtgauge.scoring.validation import Findings, check_lengths, check_needs, inspect_shard, is_plain
 from mtgauge.text.language import LanguagePair, parse_language
@@ -31,7 +31,6 @@ from mtgauge.text.scripts import Script, script_of_segments, with_such_character
 from mtgauge.text.tokenizers import get_tokenizer
 from mtgauge.text.unicode_forms import normalized
 
-Metrics: TypeAlias = str | Metric | Iterable[str | Metric]
 Outputs: TypeAlias = str | Iterable[str | None]
 Languages: TypeAlias = str | Iterable[str | None] | None
 
@@ -131,7 +130,11 @@ class Scorer:
         sources: Texts | None = None,
         language: Languages = None,
     ) -> Any:
-        """Give rows [segment, k]. Add them up over batches and processes, then call `reduce`."""
+        """Give each segment's statistics, as an array [segment, k].
+
+        For the corpus score of several batches or processes, add up all their rows and call
+        `reduce`.
+        """
         parts = self._read(hypotheses, references, sources, language)
         if not parts:
             return self._each(lambda n: np.empty((0, self._width(n))))
@@ -141,7 +144,7 @@ class Scorer:
         return self._by_metric(_rows, parts)
 
     def reduce(self, totals: Any) -> Any:
-        """Give the corpus score of summed `statistics` [k]."""
+        """Give the corpus score for `totals`, which is the sum of all rows of `statistics`."""
 
         def reduce_one(n: int) -> float:
             own = totals if self._is_single else totals[self._requests[n].typed]
@@ -174,7 +177,7 @@ class Scorer:
         ):
             corpus = plain_corpus(references)
         else:
-            outputs, corpus = self._read_closely(outputs, references, sources)
+            outputs, corpus = self._read_and_validate(outputs, references, sources)
         usual = corpus.language or self._language
         if language is None or isinstance(language, str):
             corpus.language = usual = usual if language is None else parse_language(language)
@@ -190,7 +193,7 @@ class Scorer:
         languages = [usual if is_missing(code) else parse_language(code) for code in codes]
         return _divide(outputs, corpus, languages)
 
-    def _read_closely(self, given: Any, references: Any, sources: Any) -> tuple[Any, Corpus]:
+    def _read_and_validate(self, given: Any, references: Any, sources: Any) -> tuple[Any, Corpus]:
         with listening(_Once(self._warned)):
             if not isinstance(references, Corpus):
                 references = Corpus(references, sources=sources)
@@ -298,12 +301,6 @@ class _BatchHost(RunHost):
         if refuse:
             raise InputError(self.describe(problem, _OUTPUT, places, len(places)))
         self.findings.flag(problem, _OUTPUT, places)
-
-
-def as_list(metrics: Metrics) -> list[str | Metric]:
-    return (
-        [metrics] if isinstance(metrics, str) or not isinstance(metrics, Iterable) else [*metrics]
-    )
 
 
 def _is_first(seen: dict[object, object], key: object) -> bool:

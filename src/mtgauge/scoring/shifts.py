@@ -31,7 +31,10 @@ _CHARACTERS = 300  # of a segment, which show well enough what it is about
 
 
 class Shift(NamedTuple):
-    """`names` run `lines` late, or early if negative, in the segments `first` to `last` from 1."""
+    """A stretch in which some files are out of step, from segment `first` to `last` (from 1).
+
+    The files called `names` run so many `lines` late, or early if that is negative.
+    """
 
     names: Sequence[str]
     against: str

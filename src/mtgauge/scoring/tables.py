@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from mtgauge.metric import Metric
 from mtgauge.phrases import decimals_for
 from mtgauge.render.tables import Block, Cell, Number, Table, number
 from mtgauge.scores import Scores, ScoresByMetric
@@ -27,6 +28,9 @@ def score_records(results: ScoresByMetric, segments: bool, by: Groupings) -> lis
                 record["segments"] = scores.segments
             for labels in by.values():
                 record["groups"] = scores.by(labels)
+            record["label"] = scores.label
+            if counts := _counts(scores):
+                record["details"] = counts
             records.append(record)
     return records
 
@@ -37,16 +41,17 @@ def score_blocks(results: ScoresByMetric, segments: bool, by: Groupings, ids: Id
     labels = [next(iter(by_system.values())).label for by_system in results.values()]
     tables = [
         replace(table, columns=[*table.columns[: -len(labels)], *labels])
-        for table in [*_details(results, segments, by, ids), corpus]
+        for table in [*_breakdowns(results, segments, by, ids), corpus]
     ]
-    return [*tables, signatures(results)]
+    counts = (table for metric, own in results.items() for table in _count_tables(metric, own))
+    return [*counts, *tables, signatures(results)]
 
 
 def flat_score_blocks(
     results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids
 ) -> list[Block]:
     """The details that were asked for, or else a row for each system and metric."""
-    if details := _details(results, segments, by, ids):
+    if details := _breakdowns(results, segments, by, ids):
         return [*details, signatures(results)]
     rows: list[list[Cell]] = [
         [system, metric, number(by_system[system].score), by_system[system].signature]
@@ -65,7 +70,7 @@ def _systems(results: ScoresByMetric) -> list[str]:
     return list(dict.fromkeys(system for by_system in results.values() for system in by_system))
 
 
-def _details(results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids) -> list[Table]:
+def _breakdowns(results: ScoresByMetric, segments: bool, by: Groupings, ids: Ids) -> list[Table]:
     def by_segment(scores: Scores) -> Values:
         return {(Number(n, str(n)),): value for n, value in enumerate(scores.segments, 1)}
 
@@ -90,8 +95,14 @@ def _table(results: ScoresByMetric, keys: list[str], values: Callable[[Scores], 
     return Table(["system", *keys, *map(without_facts, results)], rows)
 
 
-def detail_tables(metric: str, by_system: Mapping[str, Mapping[str, Any]]) -> Iterator[Table]:
-    """A table of the single figures, and one of those that are given for each n-gram order."""
+def _counts(scores: Scores) -> Mapping[str, Any]:
+    """Give the figures behind a score, such as precision and recall, if its metric has any."""
+    return scores.reduction.details(scores.totals) if isinstance(scores.reduction, Metric) else {}
+
+
+def _count_tables(metric: str, scores: Mapping[str, Scores]) -> Iterator[Table]:
+    """Yield a table of the single counts, and one of those that are given for each n-gram order."""
+    by_system = {system: _counts(own) for system, own in scores.items()}
     title, example = without_facts(metric), next(iter(by_system.values()))
     lists = [name for name, value in example.items() if isinstance(value, list)]
     if singles := [name for name in example if name not in lists]:

@@ -27,7 +27,7 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 class Cutter:
-    """Cuts texts that have no characters but those of `texts`."""
+    """Cuts outputs to match segments. It knows only the characters that occur in `texts`."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._table = _character_table("".join(texts))

@@ -67,7 +67,7 @@ def check_output(
 
 
 def _share(rows: Array) -> Array:
-    """From rows of the output's n-grams, the reference's and the matches."""
+    """Give the per cent of n-grams in common, from rows [output's, reference's, matches]."""
     return 200 * ratio(rows[..., 2], rows[..., 0] + rows[..., 1])
 
 

@@ -21,9 +21,10 @@ _MOST_GROUPS = 1000  # more units are resampled in this many random groups
 
 @dataclass(frozen=True)
 class Coefficient:
-    """Term n of `terms` [n, k] is added to the block `blocks[n]` of its unit's row.
+    """A coefficient of agreement, as terms to be summed over units and a function of the sums.
 
-    `reduce` turns totals [..., block, k] into values [...], which are NaN where undefined.
+    Term n of `terms` [n, k] is added to the block `blocks[n]` of its unit's row. `reduce` turns
+    totals [..., block, k] into values [...], which are NaN where undefined.
     """
 
     units: Positions
@@ -74,7 +75,7 @@ def share(units: Positions, part: Array, whole: Array) -> Coefficient:
 def ranking_kappa(
     units: Positions, agreeing: Array, comparable: Array, ties: Array, labels: Array
 ) -> Coefficient:
-    """WMT's: chance agrees on a tie at the observed rate, and splits the rest evenly."""
+    """Give WMT's kappa for ranks. Chance ties at the observed rate, and splits the rest evenly."""
 
     def reduce(totals: Array) -> Array:
         agree, pairs, tied, total = totals[:, 0].T
@@ -113,9 +114,10 @@ class Ratings:
         return share(self.units, (alike[cell] - 1) / self._others, np.ones(len(cells)))
 
     def kappa(self, power: int = 0, *, own_margins: bool = True) -> Coefficient:
-        """Cohen's (Conger's for more raters), weighted by the distance to a `power` if not 0.
+        """Give Cohen's kappa (Conger's for more raters), weighted by the distance to a `power`.
 
-        Without `own_margins`, chance ignores who rated, as in Fleiss' kappa.
+        A power of 0 gives the unweighted kappa. Without `own_margins`, chance ignores who rated, as
+        in Fleiss' kappa.
         """
         gaps = np.abs(self.categories[:, None] - self.categories)
         distance = (gaps > 0) * gaps**power
@@ -135,7 +137,7 @@ class Ratings:
         return Coefficient(self.units, np.column_stack([observed, chosen]), reduce, self.raters)
 
     def alpha(self) -> Coefficient:
-        """Krippendorff's, for interval data."""
+        """Give Krippendorff's alpha for interval data."""
         values = self.values - self.values.mean()
         sizes = self._others + 1
         apart = sizes * values**2 - 2 * values * self._of_item(values) + self._of_item(values**2)
@@ -148,7 +150,7 @@ class Ratings:
         return Coefficient(self.units, np.column_stack(terms), reduce)
 
     def correlation(self, *, of_ranks: bool = False) -> Coefficient:
-        """Of each rater with the mean of the others, averaged by the raters' numbers of items."""
+        """Correlate each rater with the mean of the others, and average by their item counts."""
         return Coefficient(self.units, self._moments(of_ranks), _mean_correlation, self.raters)
 
     def correlation_by_rater(self) -> Array:

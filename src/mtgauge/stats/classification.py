@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mtgauge.scores import Array
 from mtgauge.stats.correlation import quotient
-from mtgauge.stats.significance import Array
 
 Mask = NDArray[np.bool_]
 
 
 class Cut(NamedTuple):
-    """The scores from `threshold` up are a `share` of all. `precision` of them are positive."""
+    """A `threshold`, the `share` of all scores that reach it, and the `precision` among those."""
 
     threshold: float
     share: float
@@ -25,19 +25,19 @@ def confusion(predicted: Mask, actual: Mask) -> Array:
 
 
 def matthews(counts: Array) -> Array:
-    """Of `confusion` counts [4, ...]. NaN where a side has only one class."""
+    """Give Matthews' correlation of `confusion` counts [4, ...]; NaN if a side has one class."""
     hits, alarms, misses, passes = counts
     margins = (hits + alarms) * (hits + misses) * (passes + alarms) * (passes + misses)
     return quotient(hits * passes - alarms * misses, np.sqrt(margins))
 
 
 def f1(counts: Array) -> Array:
-    """Of the positive class. Reversed counts give that of the negative."""
+    """Give the F1 of the positive class. Reversed counts give that of the negative class."""
     return quotient(2 * counts[0], 2 * counts[0] + counts[1] + counts[2])
 
 
 def best_threshold(scores: Array, actual: Mask) -> float:
-    """The one with the highest Matthews correlation; 0.5 if there is only one class."""
+    """Find the threshold with the highest Matthews correlation; 0.5 if there is only one class."""
     thresholds, taken, hits = _from_the_top(scores, actual)
     misses = hits[-1] - hits
     values = matthews(np.array([hits, taken - hits, misses, taken[-1] - taken - misses]))
@@ -45,8 +45,10 @@ def best_threshold(scores: Array, actual: Mask) -> float:
 
 
 def cut_at_precision(scores: Array, actual: Mask, precision: float, level: float) -> Cut | None:
-    """The lowest threshold whose precision is at least the given one by Clopper and Pearson's
-    one-sided bound at that `level`, if any is."""
+    """Find the lowest threshold that is shown to have this `precision`, if any is.
+
+    It goes by Clopper and Pearson's one-sided bound at the confidence `level`.
+    """
     from scipy.special import betaincinv
 
     thresholds, taken, hits = _from_the_top(scores, actual)

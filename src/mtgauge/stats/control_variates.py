@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.significance import Array
+from mtgauge.scores import Array
 
 _FEWEST = 3
 _CORRELATIONS = np.linspace(0, 1, 21) ** 2
@@ -14,8 +14,11 @@ _LIKELY = 0.5  # below the best log-likelihood: one standard error
 
 
 class Estimate(NamedTuple):
-    """`errors` say how far the prediction of each `sampled` unit was off, around their mean, and
-    are 0 for the others. Their spread makes the uncertainty of `total`."""
+    """An estimated `total`, and the errors of prediction that make it uncertain.
+
+    `errors` say how far the prediction of each `sampled` unit was off, around their mean. They are
+    0 for the other units.
+    """
 
     total: float
     sampled: NDArray[np.bool_]
@@ -31,14 +34,14 @@ class Estimate(NamedTuple):
 
 
 class Uncertainty(NamedTuple):
-    """Of an estimated total: its variance, its third cumulant, and the degrees of freedom."""
+    """An estimated total's variance, its third cumulant, and the degrees of freedom."""
 
     variance: float
     skew: float
     freedom: float
 
     def interval(self, total: float, level: float) -> tuple[float, float]:
-        """Student's, and stretched towards the long tail as far as Hall's (1992) correction says.
+        """Give Student's interval, stretched towards the long tail by Hall's (1992) correction.
 
         A sample that misses the rare disasters looks both too good and too sure.
         """
@@ -96,7 +99,7 @@ def _as_if_equal(misses: Array, sizes: Array, others: Array) -> Array:
 
 
 def uncertainty(of: Estimate, minus: Estimate | None = None) -> Uncertainty:
-    """Of one estimate, or of its difference from another, whose sample may overlap with its own."""
+    """Give the uncertainty of an estimate, or of its difference from one that may overlap it."""
     units, size = len(of.errors), of.size
     variance, shares = _covariance(of, of), of.errors * units / size
     if minus is not None:
@@ -107,7 +110,7 @@ def uncertainty(of: Estimate, minus: Estimate | None = None) -> Uncertainty:
 
 
 def _covariance(a: Estimate, b: Estimate) -> float:
-    """Of the totals. The errors' correlation is taken from the units that both samples have."""
+    """Give two totals' covariance. The errors' correlation comes from the units that both have."""
     units, both = len(a.errors), a.sampled & b.sampled
     x, y = a.errors[both], b.errors[both]
     if len(x) < _FEWEST:

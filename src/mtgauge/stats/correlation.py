@@ -8,25 +8,26 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.significance import Array
+from mtgauge.scores import Array
 
 _ROUNDING = 1e-10  # of a variance, for values that are standardised
 _FISHER = {"pearson": (1.0, 3), "spearman": (1.06, 3), "kendall": (0.437, 4)}  # Fieller et al. 1957
 
 
 def quotient(numerator: Array, denominator: Array) -> Array:
+    """Divide, and give NaN where the denominator is not above 0."""
     result = np.full(np.broadcast(numerator, denominator).shape, np.nan)
     np.divide(numerator, denominator, out=result, where=denominator > 0)
     return result
 
 
 def mean_of_defined(values: Array) -> Array:
-    """Along the last axis."""
+    """Give the mean along the last axis, leaving out NaN."""
     return quotient(np.nansum(values, axis=-1), np.sum(~np.isnan(values), axis=-1))
 
 
 def standardise(values: Array) -> Array:
-    """With mean 0 and variance 1 along the last axis, or all 0 where they are constant."""
+    """Scale to mean 0 and variance 1 along the last axis, or to all 0 where values are constant."""
     # From the least, so that equal values become exactly 0.
     centred = values - np.fmin.reduce(values, axis=-1, keepdims=True)
     centred -= mean_of_defined(centred)[..., None]
@@ -83,7 +84,7 @@ def concordances(x: Array, y: Array) -> Array:
 
 
 def kendall_of(totals: Array) -> Array:
-    """Tau-b."""
+    """Give Kendall's tau-b from the sums of `concordances`."""
     untied = np.maximum(totals[..., 1:], 0).prod(axis=-1)
     return np.clip(quotient(totals[..., 0], np.sqrt(untied)), -1, 1)
 
@@ -107,7 +108,7 @@ def _net_concordant(x: NDArray[np.intp], y: NDArray[np.intp]) -> NDArray[np.intp
 
 
 def fisher_interval(value: float, count: int, kind: str, level: float) -> Array:
-    """From Fisher's z, for `count` independent points. A perfect correlation has none."""
+    """Give the interval by Fisher's z, for `count` independent points. A perfect value has none."""
     from scipy.special import ndtri
 
     variance, lost = _FISHER[kind]

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.scores import Positions
+from mtgauge.scores import Array, Positions
 from mtgauge.stats.correlation import quotient
-from mtgauge.stats.significance import Array
 
 _SIGNS_AT_ONCE = 1 << 21
 
@@ -22,7 +21,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def among(cls, scores: Array) -> Self:
-        """All that scores [system, segment] give. NaN is missing."""
+        """List all the pairs in scores [system, segment], in which NaN is missing."""
         first, second = np.triu_indices(len(scores), 1)
         leads = scores[first] - scores[second]
         pair, segment = np.nonzero(~np.isnan(leads))
@@ -32,12 +31,12 @@ class Pairs(NamedTuple):
         return type(self)(self.segment[keep], self.first[keep], self.second[keep], self.lead[keep])
 
     def differences(self, scores: Array) -> Array:
-        """Of scores [system, segment, ...]."""
+        """Give each pair's difference in scores [system, segment, ...]."""
         differences: Array = scores[self.first, self.segment] - scores[self.second, self.segment]
         return differences
 
     def sums(self, segments: int, *columns: NDArray[Any]) -> Array:
-        """[segment, column]"""
+        """Sum each column of the pairs' values by segment, as [segment, column]."""
         return np.array([np.bincount(self.segment, c, segments) for c in columns], dtype=float).T
 
 

@@ -27,9 +27,10 @@ _LARGEST_ROUND = 0.1  # of the budget
 
 
 class Round(NamedTuple):
-    """The `systems` are judged on the passages from `start` up to `end`. `spent` includes that.
+    """One round of a race, in which `systems` are judged on the passages from `start` to `end`.
 
-    With a `stop` there are no passages, and `systems` are those that were still in the race.
+    `spent` counts the judgments up to the end of this round. With a `stop` there are no passages,
+    and `systems` are those that were still in the race.
     """
 
     systems: Sequence[int]
@@ -58,8 +59,9 @@ def shuffled(passages: Sequence[Positions], generator: np.random.Generator) -> l
 
 @dataclass(frozen=True)
 class Race:
-    """`sizes` counts the segments of each passage, in the order in which they are to be judged.
+    """The rules of a race: how many systems run, on which passages, and when it ends.
 
+    `sizes` counts the segments of each passage, in the order in which they are to be judged.
     `budget` is in judgments of one output each. The race also ends once the rest are shown to be
     within `margin` of the leader. A round has a passage for each of the `raters`, if it can.
     """
@@ -73,7 +75,7 @@ class Race:
 
     @property
     def least_budget(self) -> int:
-        """What the first round takes."""
+        """The number of judgments that the first round takes."""
         segments = np.cumsum(self.sizes)
         passages = max(int(np.searchsorted(segments, _FEWEST_SEGMENTS)) + 1, self.raters)
         return self.systems * int(segments[min(passages, len(segments)) - 1])

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, suggestion
+from mtgauge.scores import Array
 from mtgauge.stats.significance import FAR_TAIL
 
 Beats: TypeAlias = NDArray[np.bool_]
@@ -35,10 +36,12 @@ _HEADROOM = 4
 
 @dataclass(frozen=True)
 class Significance:
-    """How differences are tested. An option that is None is chosen to suit the data.
+    """The options of the significance tests. One that is None is chosen to suit the data.
 
-    `alpha` is the accepted chance of any false claim. `unit` is what is resampled, "segment" or
-    "document". An exact test, such as that of a suite, uses no `resamples`, `unit` or `seed`.
+    `test` is "randomisation" or "bootstrap"; some functions offer further tests. `alpha` is the
+    accepted chance of any false claim. `resamples` is how many are drawn, and `unit` is what is
+    resampled, "segment" or "document". The same `seed` gives the same result. An exact test, such
+    as that of a suite, uses no `resamples`, `unit` or `seed`.
     """
 
     test: str | None = None
@@ -84,7 +87,10 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Pair:
-    """`delta` is a's score minus b's. `winner` is None unless the difference is significant."""
+    """The test between two systems, with its p-value before and after the correction.
+
+    `delta` is a's score minus b's. `winner` is None unless the difference is significant.
+    """
 
     a: str
     b: str
@@ -95,14 +101,14 @@ class Pair:
 
 
 class Place(NamedTuple):
-    """`rank` is the best and the worst that the tests allow. Clusters count from 1."""
+    """A system's best and worst `rank` that the tests allow, and its `cluster`, counted from 1."""
 
     rank: tuple[int, int]
     cluster: int
 
 
 def as_significance(given: Significance | None, **keywords: Any) -> Significance:
-    """The options of a public function, which takes them as one object or as keywords."""
+    """Gather the options of a public function, which takes them as one object or as keywords."""
     from_keywords = Significance(**keywords)
     if given is not None and from_keywords != Significance():
         raise InputError(
@@ -165,7 +171,7 @@ def decide(
     ]
 
 
-def holm(p_values: NDArray[np.float64]) -> NDArray[np.float64]:
+def holm(p_values: Array) -> Array:
     """Holm's adjustment. Rejecting where it is at most alpha makes any false claim that rare."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(p_values))

@@ -26,9 +26,10 @@ class Ratings(NamedTuple):
 
 
 class Allowance(NamedTuple):
-    """`rows` are [system, segment, 2], and reduce to the scores that one mix of raters would give.
+    """Scores that are adjusted for the raters, and the groups within which they can be compared.
 
-    Systems can be compared only if they are in one of the `groups`, which shared raters link.
+    `rows` are [system, segment, 2], and reduce to the scores that one mix of raters would give. The
+    systems of one of the `groups` are linked by shared raters.
     """
 
     rows: Array

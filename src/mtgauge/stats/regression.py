@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgauge.stats.significance import Array
+from mtgauge.scores import Array
 
 _MOST_STEPS = 50
 
 
 class Linear(NamedTuple):
-    """`weights` apply to the features as they are. That of a constant feature is 0."""
+    """A linear model. Its `weights` apply to unscaled features, and a constant feature's is 0."""
 
     weights: Array
     intercept: float

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.feedback import progress
+from mtgauge.scores import Array
 from mtgauge.stats import tails
 
-Array = NDArray[np.float64]
 Pairs = Sequence[tuple[int, int]]
 _Systems = NDArray[np.intp]
 
@@ -297,10 +297,11 @@ def bootstrap_test(
     *,
     has_gaps: bool = False,
 ) -> Array:
-    """The paired bootstrap: how often does a resampled difference stray from the observed one by
-    as much as that is from zero?
+    """Test each pair by the paired bootstrap.
 
-    Given `alpha`, the far tail is Student's. `has_gaps` is for the rows of `sign_flip_test`.
+    The p-value is how often a resampled difference strays from the observed one by as much as that
+    is from zero. Given `alpha`, the far tail is Student's. `has_gaps` is for the rows of
+    `sign_flip_test`.
     """
     scores = sample.reduce(sample.totals)
     resampled = bootstrap_scores(sample, resamples, seed)

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from mtgauge.scores import Array
 
 SMALLEST_P = 1e-12  # no decision needs less, and no approximation is good for it
 # From here on Student's t is the normal curve to within 0.5%, and not worth importing SciPy for.

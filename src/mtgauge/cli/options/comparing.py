@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from mtgauge.cli.options import family
+from mtgauge.cli.options.measures import split_metric_and_number
 from mtgauge.exceptions import InputError
 
 
@@ -34,31 +35,36 @@ class Comparing:
 
 
 def _parse_margin(text: str) -> tuple[str, float]:
-    metric, _, loss = text.rpartition("=")
-    try:
-        if 0 < float(loss) < math.inf:
-            return metric, float(loss)
-    except ValueError:
-        pass
-    raise InputError(f"Cannot read --margin {text}. Give a loss above 0, as in 0.5 or bleu=0.5.")
+    metric, loss = split_metric_and_number(text)
+    if not 0 < loss < math.inf:
+        raise InputError(
+            f"Cannot read --margin {text}. Give a loss above 0, as in 0.5 or bleu=0.5."
+        )
+    return metric, loss
 
 
 comparing_options = family(
     "comparing",
     Comparing,
-    click.option("--baseline", metavar="NAME", help="Test each system against this one only."),
     click.option(
-        "--combine", is_flag=True, help="Rank by all the metrics and --scores together, and first."
+        "--baseline", metavar="NAME",
+        help="Test each system against this one only, and not against all the others.",
+    ),
+    click.option(
+        "--combine", is_flag=True,
+        help="Combine all the metrics and --scores into one ranking, as AutoRank does, and "
+        "put it first.",
     ),
     click.option(
         "--margin", "margins", multiple=True, metavar="[METRIC=]LOSS",
-        help="Test that a system is no worse than the baseline, or the best, by this much; "
-        "repeatable.",
+        help="Test that each system loses less than this to the baseline, or else to the "
+        "best system. Repeat it for several metrics.",
     ),
-    click.option("--pairs", is_flag=True, help="Show the test of every two systems too."),
+    click.option("--pairs", is_flag=True, help="Also show the test between every two systems."),
     click.option(
         "--fail-if-worse", is_flag=True,
-        help="Exit with 1 if a system is significantly worse than the baseline by any metric; "
-        "with --margin, unless it is shown to be within that.",
+        help="Exit with 1 if a system is significantly worse than the baseline by any "
+        "metric. With --margin, exit with 1 unless each is shown to be within the "
+        "margin.",
     ),
 )  # fmt: skip

@@ -60,18 +60,25 @@ def export_options(figure: str, kinds: Sequence[str] = (), *, compares: bool = F
         click.option(
             "--plot", type=NEW_FILE, metavar="FILE", help=f"Draw {figure}, as .svg, .pdf or .png."
         ),
-        click.option("--title", metavar="TEXT", help="The title of a page, a figure or a table."),
+        click.option(
+            "--title",
+            metavar="TEXT",
+            help="The heading of the report and the figure, and the start of the table's caption.",
+        ),
     ]
     if kinds:
         choose = click.option(
-            "--plot-kind", type=click.Choice(kinds), help="What to draw. [default: by the data]"
+            "--plot-kind",
+            type=click.Choice(kinds),
+            help="Which figure --plot draws. [default: chosen to suit the data]",
         )
         options.insert(1, choose)
     if compares:
         options += [
             click.option(
                 "--table", type=NEW_FILE, metavar="FILE",
-                help="Write a paper's table of systems by metrics, as .tex (booktabs) or .md.",
+                help="Write a table of systems by metrics for a paper, as LaTeX (.tex) or "
+                "Markdown (.md).",
             ),
             click.option(
                 "--all-segments", is_flag=True,

@@ -1,5 +1,6 @@
 """The options that say what to measure with, and how to run it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -74,6 +75,15 @@ class Running:
         ctx.exit()
 
 
+def split_metric_and_number(text: str) -> tuple[str, float]:
+    """Read a value of the form [METRIC=]NUMBER. The number is NaN if it cannot be read."""
+    metric, _, number = text.rpartition("=")
+    try:
+        return metric, float(number)
+    except ValueError:
+        return metric, math.nan
+
+
 normalize_option = click.option(
     "--normalize", type=click.Choice(["nfc", "nfkc", "none"], case_sensitive=False),
     help="Bring all text to one Unicode form first.",
@@ -84,7 +94,7 @@ device_option = click.option(
 )  # fmt: skip
 batch_tokens_option = click.option(
     "--batch-tokens", type=click.IntRange(min=1), metavar="N",
-    help="The size of a model's batches. [default: 1024 on a CPU, 16384 on a GPU]",
+    help="The most tokens in one of a model's batches. [default: 1024 on a CPU, 16384 on a GPU]",
 )  # fmt: skip
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Only count the judge's requests and tokens, and send nothing."
@@ -94,7 +104,7 @@ RUNNING_OPTIONS = (
     normalize_option,
     click.option(
         "--workers", type=click.IntRange(1, 256), metavar="N",
-        help="Threads for large inputs, or a local cluster's processes. "
+        help="The number of threads for large inputs, or of processes in a local cluster. "
         "[default: one a core, up to 4]",
     ),
     click.option(
@@ -108,10 +118,13 @@ RUNNING_OPTIONS = (
         help="Where models' scores and answers are kept. "
         "[default: $MTGAUGE_CACHE or ~/.cache/mtgauge]",
     ),
-    click.option("--no-cache", is_flag=True, help="Neither read nor keep them."),
+    click.option(
+        "--no-cache", is_flag=True,
+        help="Neither read nor write the cache of models' scores and answers.",
+    ),
     click.option(
         "--concurrency", type=click.IntRange(1, 512), metavar="N",
-        help="The judge's requests at once. [default: --workers if given, else 16]",
+        help="How many requests the judge sends at once. [default: --workers if given, else 16]",
     ),
     click.option(
         "--max-requests", type=click.IntRange(min=0), metavar="N",
@@ -152,12 +165,15 @@ measure_options = family(
     Measures,
     click.option(
         "-m", "--metric", "metrics", multiple=True, metavar="SPEC",
-        help="Such as ter or bleu:order=2, a signature, or your own module:Class; repeatable. "
+        help="A metric, such as ter, bleu:order=2 or judge:model=NAME; a signature; or your "
+        "own module:Class. Repeat it for several. `mtgauge metrics` lists them. "
         "[default: chrf, bleu]",
     ),
     click.option(
         "--scores", multiple=True, metavar="FILE",
-        help="Scores from another tool: a table of system, segment and a column for each metric.",
+        help="Scores from another tool: a table with the columns system, segment and one for "
+        "each metric, WMT's score files, or a folder of such files. Repeat it for "
+        "several.",
     ),
     score_options,
     *RUNNING_OPTIONS,
@@ -169,6 +185,6 @@ measure_options = family(
 
 post_edit_option = click.option(
     "--post-edit", "post_edits", multiple=True, metavar="[SYSTEM=]FILE",
-    help="A post-edit of a system's output, as its reference: TER becomes HTER, and is the default "
-    "metric. Repeat for several systems or editors.",
+    help="Score a system against this post-edit of its output. TER, which is then called "
+    "HTER, becomes the default metric. Repeat it for several systems or editors.",
 )  # fmt: skip

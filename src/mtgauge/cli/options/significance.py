@@ -23,13 +23,21 @@ def significance_options(
     deciding = [
         click.option(
             "--alpha", default=DEFAULT_ALPHA, show_default=True,
-            help="The accepted chance of any false claim.",
+            help="The accepted chance of falsely calling any difference significant.",
         )
     ]  # fmt: skip
     resampling = [
-        click.option("--resamples", type=int, metavar="N", help=f"[default: {resamples}]"),
         click.option(
-            "--unit", type=click.Choice(UNITS), help=f"What to resample. [default: {unit}]"
+            "--resamples",
+            type=int,
+            metavar="N",
+            help=f"How many resamples each test draws. [default: {resamples}]",
+        ),
+        click.option(
+            "--unit",
+            type=click.Choice(UNITS),
+            help="Whether the tests resample single segments or whole documents. "
+            f"[default: {unit}]",
         ),
         seed_option,
     ]

@@ -15,21 +15,22 @@ from mtgauge.scores import Scores, ScoresByMetric
 from mtgauge.spec import format_signature
 
 
-def reading_outside(metrics: Iterable[str | Metric]) -> dict[str, Learned]:
-    """Those that are such learned metrics, by their spec as typed."""
+def find_learned_metrics(metrics: Iterable[str | Metric]) -> dict[str, Learned]:
+    """Find the learned metrics that need another tool's scores, by their spec as it was typed."""
     built = {str(spec): get_metric(spec) for spec in metrics}
     return {s: m for s, m in built.items() if isinstance(m, Learned) and m.outside_features}
 
 
-def combine(
+def score_learned(
     typed: str,
     metric: Learned,
     known: ScoresByMetric,
     run: Callable[[list[Metric]], ScoresByMetric],
 ) -> dict[str, Scores]:
-    """`known` holds the outside scores, and `run` scores the texts with the other features.
+    """Score the systems with a learned metric, some of whose features come from another tool.
 
-    A segment that lacks one of its features has no score.
+    `known` holds that tool's scores, and `run` scores the texts with the other features. A segment
+    that lacks one of its features has no score.
     """
     columns = []
     for feature in metric.outside_features:
