@@ -98,9 +98,12 @@ def test_a_race_has_four_stops():
 
 
 def test_a_system_that_left_without_proof_returns_before_a_winner_is_named():
+    stops = set()
     for seed in range(10):
         tally, last = race(noisy([70, 62, 61, 60, 60, 60], seed=seed), budget=400, seed=seed)
         assert (last.stop == "winner") == (tally.beats(0.05)[0].sum() == 5)
+        stops.add(last.stop)
+    assert "winner" in stops
 
 
 def test_equal_systems_have_no_winner_with_a_look_after_every_page():

@@ -19,6 +19,7 @@ def only(result):
 @pytest.mark.parametrize("test", ["randomisation", "bootstrap"])
 def test_a_system_does_not_differ_from_its_copy(test):
     result = mtgauge.compare({"a": POOR, "b": POOR}, REFERENCES, ["chrf", "bleu", "ter"], test=test)
+    assert len(result.comparisons) == 3
     for ranking in result.comparisons:
         [pair] = ranking.pairs
         assert (pair.delta, pair.p, pair.p_adjusted, pair.winner) == (0, 1, 1, None)
@@ -161,7 +162,9 @@ def test_a_measure_that_lacks_the_leader_does_not_contradict_it():
     low, middle, high = ([value + n / 10 for n in range(40)] for value in (1, 2, 3))
     scores = {"m": {"a": high, "b": middle, "c": low}, "n": {"b": middle, "c": low}}
     warnings = mtgauge.compare({}, scores=scores).warnings
-    assert not any("winner changes" in warning for warning in warnings)
+    assert warnings == []
+    scores["n"]["a"] = low
+    assert "winner changes" in mtgauge.compare({}, scores=scores).warnings[0]
 
 
 def test_a_winner_by_several_metrics_is_named_once():

@@ -74,23 +74,27 @@ def test_on_normal_data_the_bootstrap_approaches_students_t(units):
     assert np.diff(bounds) == pytest.approx(high - low, rel=0.04)
 
 
-@pytest.mark.parametrize("test", TESTS)
 @pytest.mark.parametrize(("documents", "size"), [(8, 1), (60, 1), (25, 8)])
-def test_equal_systems_rarely_differ_and_intervals_cover(test, documents, size):
+def test_equal_systems_rarely_differ_and_intervals_cover(documents, size):
     """Three systems with a true mean of 0, each of which happens to suit some documents."""
     generator = np.random.default_rng(documents)
-    claims, covered = [], []
+    claims, bootstrap_claims, covered = [], [], []
     for trial in range(400):
         labels = np.repeat(np.arange(documents), generator.integers(1, 2 * size, documents))
         values = generator.normal(size=(3, documents))[:, labels]
         values += generator.normal(size=(3, len(labels))) + generator.normal(size=len(labels))
         by_system = {str(n): Scores.from_values("m", row) for n, row in enumerate(values)}
-        ranking = rank_systems(
-            by_system, Method(test, 0.05, 600, "document", trial, None), list(labels)
-        )
+        method = Method("randomisation", 0.05, 600, "document", trial)
+        ranking = rank_systems(by_system, method, list(labels))
         claims.append(any(pair.winner for pair in ranking.pairs))
         covered += [low <= 0 <= high for low, high in (s.interval for s in ranking.systems)]
+        # The intervals do not depend on the test, so the other test runs without them.
+        rows = np.stack([sum_by_label(own.rows, labels)[1] for own in by_system.values()])
+        sample = Sample(rows, rows[0, :, 1], Mean().reduce)
+        p_values = significance.bootstrap_test(sample, [(0, 1), (0, 2), (1, 2)], 600, trial, 0.05)
+        bootstrap_claims.append(holm(p_values).min() <= 0.05)
     assert at_most_five_per_cent(claims)
+    assert at_most_five_per_cent(bootstrap_claims)
     assert 0.93 <= np.mean(covered) <= 0.97
 
 

@@ -87,11 +87,11 @@ def test_real_answers(data):
     cases = [json.loads(line) for line in lines(data / "llm-outputs" / "cases.jsonl")]
     found = [bool(flagged(case["output"], case["source"], case["pair"])) for case in cases]
     unfenced = [hit for hit, case in zip(found, cases, strict=True) if "```" not in case["output"]]
-    assert sum(found) >= 0.9 * len(found)
-    assert sum(unfenced) >= 0.9 * len(unfenced)
+    # As the manual says: all the 152 answers of the data's README, of which 81 have no code fence.
+    assert (found, unfenced) == ([True] * 152, [True] * 81)
 
 
-def test_references_are_hardly_flagged(data):
+def test_references_are_not_flagged(data):
     from mtgauge.text.chatter import find_remarks
 
     paths = sorted(data.glob("wmt2[24]/*/ref.*.txt"))
@@ -99,7 +99,7 @@ def test_references_are_hardly_flagged(data):
     for path in paths:
         pairs = list(zip(lines(path), lines(path.with_name("source.txt")), strict=True))
         alarms = [pair for pair in pairs if find_remarks(*pair, (), path.parent.name[-2:])]
-        assert len(alarms) <= 0.003 * len(pairs)
+        assert alarms == []
 
 
 @pytest.fixture
@@ -149,7 +149,7 @@ def test_fail_on(cli, texts):
     assert failed.stderr.endswith("Failed: refusal flags llm in segment 7.\n")
     cli("errors", *texts[1:], "--fail-on", "refusal", "--fail-on", "chatter")
     assert "needs the source" in cli.error("errors", "llm.txt", "--fail-on", "numbers")
-    assert "refusal" in cli.error("errors", *texts, "--fail-on", "refusals")
+    assert "'refusals' is not one of" in cli.error("errors", *texts, "--fail-on", "refusals")
 
 
 def test_a_remark_inside_a_document_takes_no_translation_with_it(cli, write):

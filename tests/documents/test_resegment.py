@@ -51,7 +51,8 @@ def test_restores_wmt_outputs(data, folder, system):
     truth, reference = (lines(data / folder / f"{n}.txt") for n in (f"systems/{system}", "ref.A"))
     with recorded_warnings() as warnings:
         pieces = cut_by_document(data / folder, truth, reference)
-    assert restored(pieces, truth) >= 0.88
+    # The least that the manual claims, which is above each figure of resegmentation/'s baselines.
+    assert round(restored(pieces, truth), 3) >= 0.939
     assert not [warning for warning in warnings if "is missing" not in warning]
     cut, true = (mtgauge.score(own, reference).score for own in (pieces, truth))
     assert abs(cut - true) <= 0.15
@@ -209,7 +210,7 @@ def test_warns_of_another_order_or_text(labels, as_stream):
 
 
 def test_needs_something_to_cut_by(cli, write):
-    assert "-r" in cli.error("resegment", write("whole.txt", DOCUMENTS))
+    assert "Give the reference (-r)" in cli.error("resegment", write("whole.txt", DOCUMENTS))
     result = cli.json("resegment", "whole.txt", "-s", EXAMPLE / "source.txt")
     assert len(result["segments"]) == 40
     assert "cut by the source" in result["warnings"][0]

@@ -26,7 +26,9 @@ def test_suber_equals_the_original(cli, data):
     rows = list(csv.DictReader(lines(folder / "computed-scores.tsv"), delimiter="\t"))
     assert len(rows) == 10
     for row in rows:
-        for output in folder.glob(f"{row['case']}.hyp.*"):
+        outputs = list(folder.glob(f"{row['case']}.hyp.*"))
+        assert outputs, row
+        for output in outputs:
             texts = [output, "-r", str(output).replace(".hyp.", ".ref.")]
             texts += [] if row["language_option"] == "none" else ["-l", row["language_option"]]
             expected = [float(row["SubER"]), float(row["SubER-cased"])]

@@ -13,7 +13,9 @@ MAJOR = '{"errors": [{"text": "x", "severity": "Major", "category": "Other"}], "
 
 
 def recorded(data, name):
-    return [json.loads(line) for line in lines(data / "gemba-answers" / name)]
+    cases = [json.loads(line) for line in lines(data / "gemba-answers" / name)]
+    assert cases
+    return cases
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,9 @@ def test_repeating_the_output_is_no_answer():
 def test_the_cases_that_trip_gembas_parsers(data):
     readable = {"85": 85, "Score: 85": 85, "85.5": 85.5, "85/100": 85, "Score: 85/100": 85}
     readable |= {"0": 0, "**90**": 90}
-    for case in recorded(data, "parser-cases.jsonl"):
+    cases = recorded(data, "parser-cases.jsonl")
+    assert readable.keys() < {case["answer"] for case in cases}
+    for case in cases:
         answer = read_answer(case["answer"], case["method"], [])
         assert (answer and answer.score) == readable.get(case["answer"]), case
 

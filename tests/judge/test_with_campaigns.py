@@ -18,6 +18,7 @@ def test_a_race_asks_only_what_it_needs_and_with_the_true_context(server):
     assert "good is the best system" in result.verdict
     [by_system] = result.scores.values()
     assert [round(scores.score, 9) for scores in by_system.values()] == [0, -5, -10]
+    # A round has 10 segments. Winning all of 10 has p = 0.06, and all of 20 has p < 0.05 / 3.
     assert by_system["good"].usage.requests == len(server.requests) == 60
     for request in server.requests:
         line = int(request.output.split()[1])

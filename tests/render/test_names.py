@@ -21,8 +21,7 @@ STEM = "transformer-big-en-de-finetuned"
             f"{STEM}-lr1e-4-ckpt5k-avg": "lr1e-4-ckpt5k",
         },
         {f"{STEM}-a-beam5-x": "a…x", f"{STEM}-b-beam5-y": "b…y", "baseline": "baseline"},
-        {"my-own-model-checkpoint-9": "9", "my-own-model-checkpoint": "my", "b": "b"}
-        | {"my-own-model-checkpoint-9": "my…9"},
+        {"my-own-model-checkpoint-9": "my…9", "my-own-model-checkpoint": "my", "b": "b"},
         {"Unbabel-Tower70B-v2-tuned-on-patents": "Unbabel-Tower70B-v2…", "b": "b"},
         {f"{STEM}-b": "transformer…b", f"{STEM}-c": "transformer…c", "b": "b"},
     ],
@@ -33,13 +32,15 @@ def test_what_tells_names_apart_is_kept(expected):
 
 
 def test_short_names_never_coincide():
-    generator = random.Random(0)
+    generator, shortened = random.Random(0), 0
     for _ in range(300):
         parts = [awkward_text(generator, 4) for _ in range(5)] + ["x" * 30, "", "en", "de"]
         names = {generator.choice("-_ ").join(generator.choices(parts, k=5)) for _ in range(6)}
         short = ShortNames(names).by_name
         assert len({short.get(name, name) for name in names}) == len(names)
         assert all(short.values())
+        shortened += bool(short)
+    assert shortened > 150
 
 
 def test_a_path_stays_whole():

@@ -73,6 +73,7 @@ def test_a_frame_is_read_as_its_file_is(file, read, index):
     ours, theirs = (
         read(own).drop(columns="id", errors="ignore") for own in (frame, str(EXAMPLES / file))
     )
+    assert not theirs.empty
     pd.testing.assert_frame_equal(ours, theirs)
     pd.testing.assert_frame_equal(frame, before)
 

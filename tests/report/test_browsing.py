@@ -167,7 +167,7 @@ def test_a_sample_keeps_what_the_figures_point_to(open_page, tmp_path, monkeypat
     monkeypatch.setattr(browser_data, "MOST_CHARACTERS", 7000)
     page = open_page(report(tmp_path / "r.html", systems, references, language="en"))
     assert "of the 400 segments" in page.inner_text("#segments .notes")
-    assert page.evaluate(_OPEN_ALL) == whole.evaluate(_OPEN_ALL)
+    assert page.evaluate(_OPEN_ALL) == whole.evaluate(_OPEN_ALL) != []
 
 
 def test_a_report_can_hold_everything(cli, open_page, tmp_path, monkeypatch):

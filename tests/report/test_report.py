@@ -97,6 +97,7 @@ def test_by_keyboard_alone(open_page, demo):
         page.keyboard.press("Tab")
         if figure := page.evaluate("document.activeElement.dataset.selection"):
             break
+    assert figure
     page.keyboard.press("Enter")
     assert page.evaluate("document.activeElement.textContent") == "Segments"
     for _ in range(12):

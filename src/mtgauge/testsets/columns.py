@@ -22,6 +22,7 @@ from mtgauge.phrases import join_names
 from mtgauge.text.language import parse_language
 
 _UNKNOWN = ""
+_PAIR_ROLES = ("language-pair", "locale", "source-language", "target-language")  # they choose rows
 
 
 def is_title(cell: str) -> bool:
@@ -71,7 +72,7 @@ class Binding:
         table = self.table
         by_role: dict[str, list[str]] = {}
         for at, (title, role) in enumerate(zip(self.titles, self.roles, strict=True)):
-            is_plain = has_role(title, role, "language-pair") or (
+            is_plain = has_role(title, role, *_PAIR_ROLES) or (
                 role == "system" and text_role(title) != "target"
             )
             if (
