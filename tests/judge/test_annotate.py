@@ -69,9 +69,9 @@ def test_the_label_survives_every_format(cli, marks, name):
 def test_beside_peoples_judgments(cli, marks):
     agreement = cli.json("human", "agreement", marks, "people.tsv")
     assert agreement["judged_by"] == "people and model:m"
-    # Of the model's four spans and Ann's two, two pairs overlap.
+    # Of the model's four spans and Ann's two, two pairs overlap. No rater judged twice.
     f1 = [f["value"] for f in agreement["agreement"] if f["measure"] == "span_f1"]
-    assert f1 == pytest.approx([2 * 2 / (4 + 2)] * 2)
+    assert f1 == [pytest.approx(2 * 2 / (4 + 2)), None]
     ranking = cli.json("human", "rank", marks, "people.tsv")
     assert ranking["systems"] == cli.json("human", "rank", "people.tsv")["systems"]
     assert "judgments of model:m are left out" in ranking["warnings"][0]
