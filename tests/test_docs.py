@@ -54,7 +54,7 @@ def test_commands(cli, tmp_path, command):
 @pytest.mark.usefixtures("examples")
 def test_commands_print_what_is_shown(cli, page):
     """A page's commands run in order, in one folder. A comment `# exit N` gives their status."""
-    session = "".join(blocks("console", [page])).replace("\\\n", " ")
+    session = re.sub(r"(?<!\\)\\\n", " ", "".join(blocks("console", [page])))
     for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
         command, _, shown = step.partition("\n")
         match shlex.split(command, comments=True):

@@ -79,7 +79,7 @@ _titles: ContextVar[dict[str, list[str]] | None] = ContextVar("titles", default=
 
 @contextmanager
 def checking_labels(options: ReadOptions) -> Iterator[None]:
-    """Refuse an option that names a column which none of the files read in this block has.
+    """Refuse a column of ids, documents or domains that none of the files read in this block has.
 
     No single file can tell, as the column may be in the texts, the scores or the judgments.
     """
@@ -91,7 +91,7 @@ def checking_labels(options: ReadOptions) -> Iterator[None]:
         _titles.reset(token)
     known = [*titles["texts"], *titles["scores"]]
     for role, name in options.named_columns() if titles["scores"] else ():
-        if name.casefold() not in map(str.casefold, known):
+        if role in ("id", "document", "domain") and name.casefold() not in map(str.casefold, known):
             raise InputError(f"--{role}-column: no file has {name!r}. {suggestion(name, known)}")
 
 
