@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from campaign.studies import FAULT, FAULTS, items_of, query, score, texts
+from campaign.studies import FAULT, FAULTS, query, texts
 from mtgauge.campaign import store
 from mtgauge.campaign.export import read_campaign
 from mtgauge.human.formats.reading import read_judgments
@@ -154,20 +154,6 @@ def test_an_editor_gets_the_tags_and_the_judgment_gets_the_id(cli, serve, write,
     [judgment] = read_judgments("edits.xlsx")
     assert (judgment.segment, judgment.id) == (1, "cart")
     assert (judgment.target, judgment.post_edit) == ("Wagen mit Dingen", post_edit)
-
-
-def test_an_older_file_is_migrated_by_writers_and_left_alone_by_readers(study, monkeypatch):
-    own = study()
-    own.raters[0].answer(1, score(42))
-    later = [*store.MIGRATIONS, "ALTER TABLE raters ADD COLUMN note TEXT"]
-    monkeypatch.setattr(store.database, "MIGRATIONS", later)
-    with store.reading(own.path) as db:
-        assert db.execute("SELECT note FROM raters").fetchone()[0] is None
-    assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later) - 1}]
-    store.connect(own.path).close()
-    assert query(own.path, "PRAGMA user_version") == [{"user_version": len(later)}]
-    assert [row.score for row in read_campaign(own.path)] == [42]
-    assert len(items_of(own.path)) == 12
 
 
 @pytest.mark.parametrize("command", ["status", "serve", "export"])

@@ -255,20 +255,34 @@ def test_a_windows_share_is_spelt_as_sqlite_wants(tmp_path):
     assert (tmp_path / "a.db").exists()
 
 
+def test_version_1_is_left_alone_by_readers_and_becomes_version_2_for_writers(create, tmp_path):
+    """The scores are those that were sent to release 0.1, on two documents of four segments."""
+    path = str(shutil.copyfile(RUNNING, tmp_path / "running.db"))
+    assert query(path, "PRAGMA user_version") == [{"user_version": 1}]
+    before, drafts = read_campaign(path), query(path, "SELECT * FROM drafts")
+    assert [row.score for row in before] == [81, 82, *range(71, 78), 55]
+    assert Path(path).read_bytes() == RUNNING.read_bytes()
+
+    connect(path).close()
+    new, schema = create()[0], "SELECT name, sql FROM sqlite_master ORDER BY name"
+    for each in (path, new):
+        assert query(each, "PRAGMA user_version") == [{"user_version": 2}]
+    assert query(path, schema) == query(new, schema)
+    after = read_campaign(path)
+    assert after == before
+    assert after.positions == {n: (n - 1) % 4 + 1 for n in range(1, 9)}
+    assert len(drafts) == 1
+    assert query(path, "SELECT * FROM drafts") == drafts
+
+
 def test_a_campaign_of_the_first_release_is_served_on(serve, visit, tmp_path):
     """A has answered two items and drafted a third, and B's open work went to C."""
     path = str(shutil.copyfile(RUNNING, tmp_path / "running.db"))
-    before = read_campaign(path)
-    assert [row.score for row in before] == [81, 82, *range(71, 78), 55]
-    assert Path(path).read_bytes() == RUNNING.read_bytes()
     links = {
         "raters": [{"link": f"/#{TOKENS[name]}"} for name in "ABC"],
         "owner_link": f"/owner#{TOKENS['owner']}",
     }
     own = serve(path, links)
-    assert query(path, "PRAGMA user_version") == [{"user_version": 3}]
-    assert read_campaign(path) == before
-    assert before.positions == {n: (n - 1) % 4 + 1 for n in range(1, 9)}
     assert [(r["done"], r["total"]) for r in own.owner.get("owner/progress")["raters"]] == [
         (2, 12),
         (7, 7),

@@ -6,14 +6,5 @@ it, and `writer` commits the server's changes.
 
 from mtgauge.campaign.store.database import changing, connect, creating, reading, require_free
 from mtgauge.campaign.store.queries import settings_of
-from mtgauge.campaign.store.schema import MIGRATIONS
 
-__all__ = [
-    "MIGRATIONS",
-    "changing",
-    "connect",
-    "creating",
-    "reading",
-    "require_free",
-    "settings_of",
-]
+__all__ = ["changing", "connect", "creating", "reading", "require_free", "settings_of"]

@@ -2,7 +2,7 @@
 
 APPLICATION_ID = int.from_bytes(b"mtgc")
 
-_FIRST_SCHEMA = """
+_VERSION_1 = """
 CREATE TABLE campaign (settings TEXT NOT NULL, owner_digest BLOB NOT NULL);
 
 -- Columns named `tags` hold [[offset, label]]: inline tags that stand beside the text.
@@ -69,7 +69,7 @@ CREATE TRIGGER never_deleted BEFORE DELETE ON answers
     BEGIN SELECT RAISE(ABORT, 'answers are only appended'); END;
 """
 
-_SECOND_SCHEMA = """
+_VERSION_2 = """
 -- A segment's `position` in its document counts from 1. Version 1 knew only the sampled ones.
 ALTER TABLE segments ADD COLUMN position INTEGER;
 CREATE INDEX by_document ON segments (document, number);
@@ -117,9 +117,7 @@ CREATE TRIGGER answered AFTER INSERT ON answers WHEN NEW.in_conflict = 0 BEGIN
     UPDATE items SET answer = NEW.id WHERE id = NEW.item;
     DELETE FROM drafts WHERE item = NEW.item;
 END;
-"""
 
-_THIRD_SCHEMA = """
 -- The systems whose translations stand `beside` that of `system`, as a list.
 ALTER TABLE pages ADD COLUMN beside TEXT NOT NULL DEFAULT '[]';
 
@@ -143,5 +141,5 @@ CREATE TABLE rounds (
 );
 """
 
-# Script n takes a file from version n to n + 1. Append to this list; never edit it.
-MIGRATIONS = [_FIRST_SCHEMA, _SECOND_SCHEMA, _THIRD_SCHEMA]
+# Script n takes a file from version n to n + 1. A script that was released never changes.
+MIGRATIONS = [_VERSION_1, _VERSION_2]
