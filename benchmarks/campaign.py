@@ -24,7 +24,7 @@ from mtgauge import Corpus, campaign
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.export import read_campaign
 from mtgauge.campaign.rounds import Dealer
-from mtgauge.campaign.store import changing, queries, reading
+from mtgauge.campaign.store import changing, plan_queries, queries, reading
 from mtgauge.feedback import recorded_warnings
 
 WMT24 = DATA / "wmt24" / "en-de"
@@ -193,7 +193,7 @@ def under_load(items: int, *, adaptive: bool = False) -> float:
 
 def _rounds(path: str) -> int:
     with reading(path) as db:
-        return len(queries.all_decisions(db))
+        return len(plan_queries.all_decisions(db))
 
 
 def load_while_planning() -> None:

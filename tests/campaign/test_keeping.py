@@ -219,7 +219,7 @@ def test_half_a_checkpoint_is_not_taken_for_a_copy_onto_the_file(study):
 
 def test_another_programs_lock_holds_up_only_the_saving(study, monkeypatch):
     """The save waits without end here, so a page that waited behind it would never come."""
-    monkeypatch.setattr(writer, "LOCK_PATIENCE", 3600)
+    monkeypatch.setattr(writer, "LOCK_TIMEOUT", 3600)
     is_waiting, is_busy = threading.Event(), writer.is_busy
     monkeypatch.setattr(writer, "is_busy", lambda error: is_waiting.set() or is_busy(error))
     own = study()
@@ -238,7 +238,7 @@ def test_another_programs_lock_holds_up_only_the_saving(study, monkeypatch):
             db.execute("ROLLBACK")
         assert saving.result()[0] == 200
         db.execute("BEGIN IMMEDIATE")
-        monkeypatch.setattr(writer, "LOCK_PATIENCE", 0)
+        monkeypatch.setattr(writer, "LOCK_TIMEOUT", 0)
         assert own.raters[0].answer(2, score(10)) == (
             503,
             {"error": "The campaign's file is busy."},

@@ -25,7 +25,7 @@ from mtgauge.campaign.segments import (
     check_texts,
     from_inputs,
 )
-from mtgauge.campaign.store import creating, queries, require_free
+from mtgauge.campaign.store import creating, plan_queries, queries, require_free
 from mtgauge.campaign.tutorial import lessons_for
 from mtgauge.corpus import Corpus, Texts, text_column
 from mtgauge.exceptions import InputError
@@ -134,10 +134,10 @@ def create_from(
     with creating(path) as db:
         queries.insert_campaign(db, settings, links.digest(tokens[OWNER]))
         queries.insert_segments(db, segments)
-        queries.insert_passages(db, passages)
+        plan_queries.insert_passages(db, passages)
         for done, (name, queue) in enumerate(zip(design.rater_names, queues, strict=True), 1):
             rater = queries.insert_rater(db, name, links.digest(tokens[name]))
-            queries.append_pages(db, rater, queue)
+            plan_queries.append_pages(db, rater, queue)
             progress("Writing", done, len(queues))
     addresses = {name: links.link(url, name, token) for name, token in tokens.items()}
     created = _summary(design, documents, queues, addresses)

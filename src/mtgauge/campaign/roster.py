@@ -16,7 +16,7 @@ from mtgauge.campaign import links
 from mtgauge.campaign.design import COMPREHENSION, MOST_RATERS, OWNER, Design, check_rater_name
 from mtgauge.campaign.plan import Item, Page, check_pages, order_pages
 from mtgauge.campaign.segments import Segment
-from mtgauge.campaign.store import queries, settings_of
+from mtgauge.campaign.store import plan_queries, queries, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import format_count, suggestion
 
@@ -105,7 +105,7 @@ def hand_on(db: Connection, giver: str, receiver: str) -> Handover:
     moved = _with_originals([item for item in free if work.may_take(new, item)])
     staying = {item["id"] for item in _with_originals(unanswered)}
     checks = [item for item in free if item["id"] not in staying]
-    queries.withdraw_items(db, checks)
+    plan_queries.withdraw_items(db, checks)
     queries.set_retired(db, new["id"], retired=False)
     work.give({receiver: moved})
     return Handover(len(moved), len(unanswered) - len(moved) - len(checks), len(checks))
@@ -118,7 +118,7 @@ def withdraw(db: Connection, name: str, *, reassign: bool, exclude: bool = False
     if exclude:
         queries.set_excluded(db, rater["id"], excluded=True)
     own = [item for item in work.items if item["rater"] == rater["id"]]
-    queries.withdraw_items(db, own)
+    plan_queries.withdraw_items(db, own)
     is_excluded = exclude or rater["excluded"]
     wanted = [
         item
@@ -149,7 +149,7 @@ class _Workload:
         self._db = db
         self._design = Design(**settings_of(db)["design"])
         self._segment = cache(partial(queries.read_segment, db))
-        self.items = queries.all_items(db)
+        self.items = plan_queries.all_items(db)
         self._held: dict[int, list[Row]] = defaultdict(list)
         self._questions: dict[int, set[int]] = defaultdict(set)
         for item in self.items:
@@ -192,8 +192,8 @@ class _Workload:
         ]
         for name, items in shares.items():
             rater = raters[name]
-            queries.withdraw_items(self._db, items)
-            queries.mark_reassigned(self._db, items)
+            plan_queries.withdraw_items(self._db, items)
+            plan_queries.mark_reassigned(self._db, items)
             self._hold(rater["id"], items)
             random = Random(f"{self._design.seed} {rater['id']} {rater['last_number']}")
             for stage in sorted({item["stage"] for item in items}):
@@ -201,7 +201,7 @@ class _Workload:
                 new += self._overlap(rater, stage, others, random)
                 pages = self._pages(new)
                 pages += self._controls(rater, stage, pages, random)
-                queries.append_pages(
+                plan_queries.append_pages(
                     self._db, rater["id"], order_pages(self._design, pages, random)
                 )
 

@@ -28,8 +28,8 @@ from mtgauge.campaign.plan import (
 )
 from mtgauge.campaign.roster import draw_donors
 from mtgauge.campaign.segments import Document
-from mtgauge.campaign.store import queries, settings_of
-from mtgauge.campaign.store.queries import Decision
+from mtgauge.campaign.store import plan_queries, queries, settings_of
+from mtgauge.campaign.store.plan_queries import Decision
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count
@@ -119,7 +119,7 @@ class Dealer:
         self._design = design = Design(**settings_of(db)["design"])
         self._ledger = Ledger(db)
         self._systems = self._ledger.systems
-        sizes, budget = queries.passage_sizes(db), design.budget or math.inf
+        sizes, budget = plan_queries.passage_sizes(db), design.budget or math.inf
         self._race = Race(len(self._systems), sizes, budget, design.margin)
         self._donors = draw_donors(db, Random(design.seed))
         self.catch_up(db)
@@ -131,9 +131,9 @@ class Dealer:
     def deal(self, db: Connection, rater: Row) -> None:
         """Give a rater a share of the round, with its overlap and checks, in one transaction."""
         active = queries.count_active_raters(db)
-        held = queries.items_by_passage(db, rater["id"])
+        held = plan_queries.items_by_passage(db, rater["id"])
         known = {row["passage"] for row in held}
-        decisions = queries.all_decisions(db)
+        decisions = plan_queries.all_decisions(db)
         if not (waiting := self._waiting(db, decisions, known)):
             decisions += self._decide(db, decisions, active)
             if not (waiting := self._waiting(db, decisions, known)):
@@ -142,7 +142,7 @@ class Dealer:
         random = Random(f"{self._design.seed} {rater['id']} {rater['last_number']}")
 
         def take(number: int) -> list[Page]:
-            passage = queries.take_passage(db, number)
+            passage = plan_queries.take_passage(db, number)
             return version_pages(self._design, 0, number, passage, current.systems, random)
 
         share = math.ceil((current.end - current.start) * self._design.raters_per_item / active)
@@ -154,19 +154,21 @@ class Dealer:
         known |= {page.passage for page in pages}
         each = self._design.raters_per_item
         for number in (
-            queries.passages_with(db, each, each, current.end)[::-1] if lacking > 0 else ()
+            plan_queries.passages_with(db, each, each, current.end)[::-1] if lacking > 0 else ()
         ):
             if lacking > 0 and number not in known:
                 pages += (shared := take(number))
                 lacking -= _count_items(shared)
         pages += self._checks(held, pages, random)
-        queries.append_pages(db, rater["id"], order_pages(self._design, pages, random))
+        plan_queries.append_pages(db, rater["id"], order_pages(self._design, pages, random))
 
     def _waiting(self, db: Connection, decisions: Sequence[Decision], known: set[int]) -> list[int]:
         """List the planned passages that lack a rater, and that this one does not have."""
         if not decisions or decisions[-1].stop in SETTLED:
             return []
-        numbers = queries.passages_with(db, 0, self._design.raters_per_item - 1, decisions[-1].end)
+        numbers = plan_queries.passages_with(
+            db, 0, self._design.raters_per_item - 1, decisions[-1].end
+        )
         return [number for number in numbers if number not in known]
 
     def _decide(self, db: Connection, earlier: Sequence[Decision], raters: int) -> list[Decision]:
@@ -182,9 +184,9 @@ class Dealer:
         decision = Decision(systems, *planned[1:], beaten)
         if earlier and decision == earlier[-1]:
             return []
-        queries.insert_decision(db, decision, self._ledger.last_answer)
+        plan_queries.insert_decision(db, decision, self._ledger.last_answer)
         if decision.stop in SETTLED:
-            queries.withdraw_items(db, queries.items_not_in_hand(db))
+            plan_queries.withdraw_items(db, plan_queries.items_not_in_hand(db))
         return [decision]
 
     def _overlap_lacking(self, held: Sequence[Row], new: int) -> float:

@@ -30,7 +30,7 @@ from mtgauge.exceptions import InputError
 
 LARGEST_HEAD = 65_536  # bytes
 LARGEST_BODY = 1_000_000  # bytes
-RECORD_PATIENCE = 0.25  # seconds for which a page waits until its sending is on record
+RECORD_TIMEOUT = 0.25  # seconds for which a page waits until its sending is on record
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -328,7 +328,7 @@ async def _page(request: Request, number: int | None) -> Response:
         task = asyncio.create_task(record(first))
         service.unfinished.add(task)
         task.add_done_callback(service.unfinished.discard)
-        await asyncio.wait([task], timeout=RECORD_PATIENCE)
+        await asyncio.wait([task], timeout=RECORD_TIMEOUT)
     return _json(page)
 
 

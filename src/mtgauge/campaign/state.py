@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mtgauge.campaign.export import excluded_raters, judgments_in
-from mtgauge.campaign.store import queries, reading, settings_of
+from mtgauge.campaign.store import plan_queries, queries, reading, settings_of
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.judgments import Judgments
@@ -185,7 +185,7 @@ def progress_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) ->
 
 
 def _race_in(db: sqlite3.Connection, design: Mapping[str, Any]) -> RaceState:
-    decisions = queries.all_decisions(db)
+    decisions = plan_queries.all_decisions(db)
     rounds = [decision for decision in decisions if not decision.stop]
     limits = design["budget"], design["margin"]
     if not decisions:

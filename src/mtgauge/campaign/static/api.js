@@ -8,21 +8,21 @@ export class Failure extends Error {
   }
 
   /** Whether the same request may succeed later. */
-  get isPassing() {
+  get isTemporary() {
     return this.status === 0 || this.status >= 500;
   }
 }
 
-const PATIENCE = 20_000;
+const TIMEOUT = 20_000;
 
 /**
  * GET, or POST if there is a body. A download comes as a blob, and any other reply as JSON.
  * @param {string} path
  * @param {unknown} [body]
- * @param {number} patience In milliseconds.
+ * @param {number} timeout In milliseconds.
  * @returns {Promise<any>}
  */
-export async function ask(path, body, patience = PATIENCE) {
+export async function ask(path, body, timeout = TIMEOUT) {
   const token = /\w*/.exec(location.hash.slice(1))?.[0];
   let response;
   let reply;
@@ -31,7 +31,7 @@ export async function ask(path, body, patience = PATIENCE) {
       method: body === undefined ? "GET" : "POST",
       headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(patience),
+      signal: AbortSignal.timeout(timeout),
     });
     const isFile = response.ok && path.startsWith("owner/downloads/");
     reply = await (isFile ? response.blob() : response.json());

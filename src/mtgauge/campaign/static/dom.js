@@ -73,3 +73,23 @@ export function download(name, content) {
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * Drop the second click of a double click if the first one brought up something else.
+ * @param {() => number} moves
+ */
+export function ignoreSecondClicks(moves) {
+  let atFirstClick = 0;
+  /** @param {MouseEvent} event */
+  const check = (event) => {
+    if (event.type === "mousedown" && event.detail === 1) atFirstClick = moves();
+    if (event.detail < 2 || atFirstClick === moves()) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("input", () => {
+    atFirstClick = moves();
+  });
+  addEventListener("mousedown", check, true);
+  addEventListener("click", check, true);
+}

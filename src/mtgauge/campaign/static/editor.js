@@ -49,8 +49,8 @@ export class Editor {
     this.ranks = form.task === "rank" ? row.outputs.map((_, at) => this.#rank(at)) : [];
     this.scales = form.scales.map((scale) => this.#scale(scale));
     this.numbers = [...this.ranks, ...this.scales];
-    this.undo = button("Undo", () => this.#travel(this.#past, this.#future));
-    this.redo = button("Redo", () => this.#travel(this.#future, this.#past));
+    this.undo = button("Undo", () => this.#restore(this.#past, this.#future));
+    this.redo = button("Redo", () => this.#restore(this.#future, this.#past));
     this.discard = button("Discard change", () => this.#discard());
     this.next = button("Next", () => this.submit(), { key: "Enter", class: "primary" });
     this.note = make("p", { class: "note", role: "alert" });
@@ -100,7 +100,7 @@ export class Editor {
     const digits = this.#sinceSeverity?.digits ?? "";
     const isAlsoScore = digits.length === 2 && this.scales[0] instanceof Slider;
     return isAlsoScore
-      ? `${digits[0]} marked an error, so the score is ${digits[1]}, not ${digits}.`
+      ? `The key ${digits[0]} marked an error, so the score is ${digits[1]}, not ${digits}.`
       : "";
   }
 
@@ -114,8 +114,8 @@ export class Editor {
     const key = keyOf(event);
     if (event.ctrlKey || event.metaKey) {
       if (event.altKey || event.target === this.marking?.menu.search) return false;
-      if (key === "z" && !event.shiftKey) this.#travel(this.#past, this.#future);
-      else if (key === "z" || key === "y") this.#travel(this.#future, this.#past);
+      if (key === "z" && !event.shiftKey) this.#restore(this.#past, this.#future);
+      else if (key === "z" || key === "y") this.#restore(this.#future, this.#past);
       else if (key === "enter") this.submit();
       else return false;
       return true;
@@ -180,23 +180,23 @@ export class Editor {
       this.#past.push(this.state);
     this.#lastChange = { group, at: Date.now() };
     this.#future.length = 0;
-    this.#become({ ...this.state, ...patch });
+    this.#setState({ ...this.state, ...patch });
   };
 
   /** @param {Answer[]} from @param {Answer[]} to */
-  #travel(from, to) {
+  #restore(from, to) {
     const state = from.pop();
     if (!state) return;
     to.push(this.state);
     this.#lastChange.group = "";
     const hadFocus = document.activeElement;
-    this.#become(state);
+    this.#setState(state);
     if (!hadFocus?.isConnected || hadFocus.matches(":disabled")) this.focus();
     announce(from === this.#past ? "Undone" : "Redone");
   }
 
   /** @param {Answer} state */
-  #become(state) {
+  #setState(state) {
     this.state = state;
     this.isChanged = true;
     this.#sinceSeverity = null;

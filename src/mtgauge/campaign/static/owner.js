@@ -5,7 +5,7 @@ import { button, byId, download, formatCount, make } from "./dom.js";
 
 const PROGRESS_EVERY = 15_000;
 const RESULTS_EVERY = 60_000; // or longer, while they take longer
-const PATIENCE_FOR_RESULTS = 600_000;
+const RESULTS_TIMEOUT = 600_000;
 
 /** The progress as it is shown, and as it was when the shown results were asked for. @type {{ progress?: Overview, results?: Overview }} */
 const shown = {};
@@ -111,7 +111,7 @@ function showDownloads(protocol) {
   if (protocol === "post-edit") files.push(["post-edits.xlsx", "Post-edits with their tags"]);
   /** @param {string} name */
   const save = async (name) =>
-    download(name, await ask(`owner/downloads/${name}`, undefined, PATIENCE_FOR_RESULTS));
+    download(name, await ask(`owner/downloads/${name}`, undefined, RESULTS_TIMEOUT));
   byId("downloads").replaceChildren(
     ...files.map(([name, label]) => button(label, () => attempt(save(name)))),
   );
@@ -187,7 +187,7 @@ async function refreshProgress() {
 async function refreshResults() {
   const { progress } = shown;
   if (!progress || progress.revision === shown.results?.revision) return;
-  showResults(await ask("owner/results", undefined, PATIENCE_FOR_RESULTS));
+  showResults(await ask("owner/results", undefined, RESULTS_TIMEOUT));
   shown.results = progress;
   showAge();
 }

@@ -1,47 +1,24 @@
 /** The rater's way from the link, through the tutorial and the pages, to the end. */
 
-import { ask, Failure, pause } from "./api.js";
+import { ask, Failure } from "./api.js";
 import { ConflictChooser } from "./conflict.js";
 import {
   announce,
   button,
   byId,
-  download,
   formatCount,
+  ignoreSecondClicks,
   isComposing,
   isTyping,
   make,
 } from "./dom.js";
 import { Editor } from "./editor.js";
-import { Memory, Outbox } from "./outbox.js";
+import { Notices, retry } from "./notices.js";
+import { BrowserStorage, Outbox } from "./outbox.js";
 import { isSameAnswer, RowView, viewsOf } from "./row.js";
 import * as screen from "./screen.js";
 
 const TYPING_DELAY = 400; // milliseconds for which a change waits for the next, to be sent with it
-
-/**
- * Ask until the server answers, or until the rater has gone elsewhere, which gives null.
- * @param {() => Promise<any>} request
- * @param {() => boolean} isWanted
- */
-async function insist(request, isWanted = () => true) {
-  try {
-    for (let failures = 1; isWanted(); failures++) {
-      try {
-        const reply = await request();
-        return isWanted() ? reply : null;
-      } catch (failure) {
-        if (!isWanted()) break;
-        if (!(failure instanceof Failure && failure.isPassing)) throw failure;
-        screen.showTrouble("loading", `${failure.message} Trying again…`);
-        await pause(failures);
-      }
-    }
-    return null;
-  } finally {
-    screen.showTrouble("loading", "");
-  }
-}
 
 /** Whether the item has gone to another rater, or is closed. @param {unknown} failure */
 const isGone = (failure) => failure instanceof Failure && [404, 409].includes(failure.status);
@@ -55,8 +32,6 @@ class Rater {
   #views = [];
   /** This stage's pages that were fetched, by their items. @type {Map<number, Page>} */
   #pages = new Map();
-  /** The items that wait for a choice between two answers. @type {Set<number>} */
-  #conflicts = new Set();
   #stage = -1;
   /** Counts the rater's moves, so that a reply to an earlier one is not acted on. */
   #moves = 0;
@@ -64,17 +39,21 @@ class Rater {
   /** @param {Session} session */
   constructor(session) {
     this.session = session;
-    this.memory = new Memory(`mtgauge/${session.campaign}/${encodeURIComponent(session.rater)}/`);
+    this.storage = new BrowserStorage(
+      `mtgauge/${session.campaign}/${encodeURIComponent(session.rater)}/`,
+    );
     this.outbox = new Outbox(
-      this.memory,
-      (progress) => this.#showSaving(progress),
+      this.storage,
+      (progress) => this.notices.showSaving(progress),
       (item, isTyped) => this.#follow(item, isTyped),
     );
+    /** @type {Notices} */
+    this.notices = new Notices(session, this.outbox, (item) => this.#load(item));
     document.addEventListener("keydown", (event) => {
       if (!isComposing(event) && this.#key(event)) event.preventDefault();
     });
     addEventListener("beforeunload", (event) => {
-      if (this.outbox.size && (this.outbox.failure || !this.memory.works)) event.preventDefault();
+      if (this.outbox.size && (this.outbox.failure || !this.storage.works)) event.preventDefault();
     });
     addEventListener("pagehide", () => this.#keepTime());
     addEventListener("focus", () => this.#refresh());
@@ -87,9 +66,9 @@ class Rater {
 
   async run() {
     const { lessons, passed } = this.session;
-    const place = this.memory.get("place");
+    const place = this.storage.get("place");
     this.outbox.send();
-    for (let at = passed; at < lessons.length; at++) await this.#teach(lessons[at], at + 1);
+    for (let at = passed; at < lessons.length; at++) await this.#practise(lessons[at], at + 1);
     if (passed < lessons.length) {
       const start = button("Start", () => this.#load(null), { class: "primary" });
       screen.help.open = false;
@@ -105,7 +84,7 @@ class Rater {
   }
 
   /** Settles once the lesson is passed. @param {Lesson} lesson @param {number} number */
-  #teach(lesson, number) {
+  #practise(lesson, number) {
     const total = this.session.lessons.length;
     const form = this.#enterStage(lesson.stage);
     const languages = lesson.inEnglish ? { source: "en", target: "en" } : this.session.languages;
@@ -117,7 +96,7 @@ class Rater {
     announce(`${number > 1 ? "Right. " : ""}${title}. ${lesson.advice}`);
     return new Promise((resolve, reject) => {
       const submit = async () => {
-        const { mistakes } = await insist(() => ask(`lessons/${number}`, editor.answer));
+        const { mistakes } = await retry(() => ask(`lessons/${number}`, editor.answer));
         if (this.#editor !== editor) return;
         editor.note.textContent = mistakes.join(" ");
         if (!mistakes.length) resolve(this.#close());
@@ -136,11 +115,11 @@ class Rater {
   #enterStage(stage) {
     const form = this.session.forms[stage];
     if (stage !== this.#stage) {
-      screen.help.open = this.memory.get("stage") !== stage && !screen.isPhone();
+      screen.help.open = this.storage.get("stage") !== stage && !screen.isPhone();
       for (const [item, page] of this.#pages) if (page.stage !== stage) this.#pages.delete(item);
     }
     this.#stage = stage;
-    this.memory.set("stage", stage);
+    this.storage.set("stage", stage);
     screen.showInstructions(form);
     return form;
   }
@@ -164,7 +143,7 @@ class Rater {
       if (this.#page?.rows.some(({ item }) => item === row.item)) this.#page = page;
       this.#follow(row.item, false);
     }
-    if (!this.outbox.size) this.#showProgress(page.progress);
+    if (!this.outbox.size) this.notices.showProgress(page.progress);
     return page;
   }
 
@@ -185,7 +164,7 @@ class Rater {
     const known = this.#pages.get(item ?? -1);
     try {
       if (item === null) await this.outbox.send(); // only then does the server know what is open
-      const page = known ?? (await insist(() => this.#fetch(item), isWanted));
+      const page = known ?? (await retry(() => this.#fetch(item), isWanted));
       if (!page) return;
       if (!page.rows.length) return await this.#goOn(page);
       this.#showPage(page, item);
@@ -227,7 +206,7 @@ class Rater {
     try {
       await this.outbox.send();
       /** @type {Todo | null} */
-      const todo = await insist(() => ask("todo"), isWanted);
+      const todo = await retry(() => ask("todo"), isWanted);
       if (!todo) return;
       const { open, conflicts, changes } = todo;
       if (open && open.stage <= this.#stage) await this.#loadAnew(open.item);
@@ -269,21 +248,7 @@ class Rater {
   #showEnd({ previous, progress }) {
     const review =
       previous === null ? [] : [button("Go back to my answers", () => this.#load(previous))];
-    if (!progress.total && this.session.adaptive) {
-      return this.#showMessage("Nothing to do", "The study needs no more answers for now.");
-    }
-    if (!progress.total) {
-      return this.#showMessage("Nothing to do yet", "The organiser has given you no work so far.");
-    }
-    const text = `Your ${formatCount(progress.done, "answer")} ${progress.done === 1 ? "is" : "are"} saved.`;
-    if (this.outbox.refused.length) {
-      return this.#showMessage(
-        "Some work is not saved",
-        `${text} For the rest, see above.`,
-        ...review,
-      );
-    }
-    this.#showMessage("All done. Thank you!", `${text} You can close this window.`, ...review);
+    this.#showMessage(...this.notices.finalMessage(progress), ...review);
   }
 
   /** Ask first, so that no key lands on an earlier answer. @param {number[]} items @param {string} what */
@@ -318,22 +283,22 @@ class Rater {
         { item, replaces: version, settles, draft, answer },
         draft ? TYPING_DELAY : 0,
       );
-      this.memory.set("place", item);
+      this.storage.set("place", item);
       view.update(this.outbox.state(item));
-      this.#showConflicts(item);
+      this.notices.showConflicts(item);
     };
     /** Nothing counts that did not come through here. @param {Answer} answer @param {boolean} isNew */
     const confirm = (answer, isNew) => {
       if (isNew) save(answer, false);
       screen.help.open = false;
-      this.memory.set("place", null);
+      this.storage.set("place", null);
       if (conflicts.length) this.#goOn();
       else this.#step(1);
-      this.memory.set(`seconds/${item}`, null);
+      this.storage.set(`seconds/${item}`, null);
     };
     byId("resume").hidden = !view.answer;
     // A reload comes back here, but never to a finished answer, which the next keys would change.
-    if (isMove) this.memory.set("place", view.answer && !view.draft ? null : item);
+    if (isMove) this.storage.set("place", view.answer && !view.draft ? null : item);
     if (conflicts.length) return this.#show(new ConflictChooser(view, (own) => confirm(own, true)));
     const isFirst = view === this.#views[0] && this.#page?.previous === null;
     const actions = {
@@ -342,7 +307,7 @@ class Rater {
       back: isFirst ? null : () => this.#step(-1),
     };
     /** @type {Editor} */
-    const editor = new Editor(view, actions, this.memory.get(`seconds/${item}`) ?? 0);
+    const editor = new Editor(view, actions, this.storage.get(`seconds/${item}`) ?? 0);
     this.#show(editor);
   }
 
@@ -357,7 +322,7 @@ class Rater {
   #follow(item, isTyped) {
     const view = this.#views.find(({ row }) => row.item === item);
     const [old, state] = [view?.state, this.outbox.state(item)];
-    this.#showConflicts(item);
+    this.notices.showConflicts(item);
     view?.update(state);
     if (!old || !view || view !== this.#editor?.view) return;
     const isSame =
@@ -377,7 +342,7 @@ class Rater {
     if (!(editor instanceof Editor)) return;
     const { row, answer, draft } = editor.view;
     if (row.item && (!answer || draft))
-      this.memory.set(`seconds/${row.item}`, editor.answer.seconds);
+      this.storage.set(`seconds/${row.item}`, editor.answer.seconds);
   }
 
   #close() {
@@ -413,67 +378,6 @@ class Rater {
     else return this.#editor?.key(event) ?? false;
     return true;
   }
-
-  /** In an adaptive campaign the total grows with each share, and so is no goal. @param {Progress} progress */
-  #showProgress(progress) {
-    if (this.session.adaptive) screen.showCount(`${progress.done} done`);
-    else screen.showProgress(progress);
-  }
-
-  /** @param {Progress} [progress] */
-  #showSaving(progress) {
-    const { failure, size, refused } = this.outbox;
-    const kept = this.memory.works
-      ? "Your work is kept in this browser"
-      : "Keep this window open: your work is here";
-    if (progress) this.#showProgress(progress);
-    const rest = refused.length ? "Not all saved" : "Saved";
-    screen.showSaving(failure ? "Not saved yet" : size ? "Saving…" : rest);
-    screen.showTrouble(
-      "saving",
-      failure ? `${failure.message} ${kept}, and is sent as soon as possible.` : "",
-    );
-    const text = `The server did not take ${formatCount(refused.length, "answer")}. ${refused[0]?.refusal} ${kept}.`;
-    const saveAsFile = () => {
-      const content = JSON.stringify({ rater: this.session.rater, answers: this.outbox.refused });
-      download("unsaved-answers.json", new Blob([content], { type: "application/json" }));
-    };
-    screen.showTrouble(
-      "refused",
-      refused.length ? text : "",
-      button("Download it for the organiser", saveAsFile),
-    );
-  }
-
-  /** @param {number} item One that may have gained or lost a second answer. */
-  #showConflicts(item) {
-    if (this.outbox.state(item).conflicts.length) this.#conflicts.add(item);
-    else this.#conflicts.delete(item);
-    const { size } = this.#conflicts;
-    const text = `You answered ${formatCount(size, "segment")} differently in two windows.`;
-    const choose = button("Choose", () => this.#load([...this.#conflicts][0]));
-    screen.showTrouble("conflicts", size ? text : "", choose);
-  }
-}
-
-/**
- * Drop the second click of a double click if the first one brought up something else.
- * @param {() => number} moves
- */
-function ignoreSecondClicks(moves) {
-  let atFirstClick = 0;
-  /** @param {MouseEvent} event */
-  const check = (event) => {
-    if (event.type === "mousedown" && event.detail === 1) atFirstClick = moves();
-    if (event.detail < 2 || atFirstClick === moves()) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  addEventListener("input", () => {
-    atFirstClick = moves();
-  });
-  addEventListener("mousedown", check, true);
-  addEventListener("click", check, true);
 }
 
 /** @param {unknown} failure */
@@ -486,7 +390,7 @@ function stop(failure) {
 addEventListener("hashchange", () => location.reload());
 try {
   /** @type {Session} */
-  const session = await insist(() => ask("session"));
+  const session = await retry(() => ask("session"));
   document.title = session.title;
   byId("title").textContent = session.title;
   byId("rater").textContent = session.rater;

@@ -1,4 +1,4 @@
-/** One segment of a page: its texts, and at rest what was answered. */
+/** One segment of a page: its texts, and what was answered while it is closed. */
 
 import { button, capitalize, formatCount, make } from "./dom.js";
 import { withChips } from "./field.js";
@@ -77,7 +77,7 @@ export class RowView {
       const isOnText = event.target instanceof Element && !event.target.closest("button");
       if (this.isAsked && !this.isOpen && isOnText && getSelection()?.isCollapsed) open(this);
     });
-    this.rest();
+    this.showClosed();
   }
 
   #section() {
@@ -103,7 +103,7 @@ export class RowView {
     this.isOpen = false;
     this.element.classList.remove("current");
     this.own.classList.remove("open");
-    this.rest();
+    this.showClosed();
   }
 
   get isAsked() {
@@ -123,10 +123,10 @@ export class RowView {
   /** @param {State} state */
   update(state) {
     this.state = state;
-    if (!this.isOpen) this.rest();
+    if (!this.isOpen) this.showClosed();
   }
 
-  rest() {
+  showClosed() {
     const { errors = this.row.suggested ?? [], text } = this.draft ?? this.answer ?? {};
     const [first] = this.row.outputs;
     /** @param {Side} side */

@@ -1,7 +1,7 @@
 """A campaign's SQLite file. All the SQL is in this package.
 
-`schema` has the tables and their versions, `database` opens the file, `queries` reads and changes
-it, and `writer` commits the server's changes.
+`schema` has the tables and their versions, `database` opens the file, `queries` and
+`plan_queries` read and change it, and `writer` commits the server's changes.
 """
 
 from mtgauge.campaign.store.database import changing, connect, creating, reading, require_free

@@ -18,7 +18,7 @@ Change: TypeAlias = Callable[[sqlite3.Connection], Any]
 Outcome: TypeAlias = tuple[Any, Exception | None]
 
 CHECKPOINT_DELAY = 2.0  # seconds
-LOCK_PATIENCE = 5.0  # seconds for which a change waits for another program's lock
+LOCK_TIMEOUT = 5.0  # seconds for which a change waits for another program's lock
 _LOCK_POLL = 0.02
 
 log = logging.getLogger("uvicorn.error")
@@ -187,7 +187,7 @@ class Writer:
         return outcomes
 
     async def _begin(self) -> None:
-        deadline = time.monotonic() + LOCK_PATIENCE
+        deadline = time.monotonic() + LOCK_TIMEOUT
         while True:
             try:
                 self._db.execute("BEGIN IMMEDIATE")
