@@ -55,6 +55,34 @@ def test_score_files_are_of_the_pair_in_their_name(cli, write):
     assert "several language pairs" in cli.error("human", "rank", *files)
 
 
+@pytest.mark.parametrize("name", ["ratings.{}.csv", "{}/ratings.csv"])
+def test_the_language_picks_its_files_by_their_paths(cli, write, name):
+    files = [
+        write(name.format(pair), ["system,segment,score", f"a,1,{score}"])
+        for pair, score in {"en-de": 5, "en-fr": 1}.items()
+    ]
+    assert ranked(cli, *files, "-l", "en-de")[0] == {"a": 5}
+    assert ranked(cli, *files, "-l", "en-fr")[0] == {"a": 1}
+    assert "en-de and en-fr" in cli.error("human", "rank", *files)
+
+
+def test_raters_whose_names_look_like_languages_are_all_read(cli, write):
+    files = [
+        write(f"{n}.csv", ["system,segment,score", f"a,1,{s}"])
+        for n, s in (("jo", 5), ("li", 2), ("de", 2))
+    ]
+    assert ranked(cli, *files)[0] == ranked(cli, *files, "-l", "en-fr")[0] == {"a": 3}
+
+
+def test_raters_who_are_not_named_stay_so_in_our_format(cli, write):
+    write("t.csv", ["system,segment,score", "a,1,5", "b,1,2"])
+    write("named.csv", ["system,segment,rater,score", "a,1,Ann,5", "b,1,Ann,2"])
+    for name, raters in {"t": "unknown", "named": "1"}.items():
+        cli("human", "convert", f"{name}.csv", "-o", f"{name}.jsonl")
+        [own, _] = human.human_scores(read_judgments(f"{name}.jsonl"))["human"].values()
+        assert own.signature.endswith(f"raters={raters}")
+
+
 @pytest.mark.parametrize(
     ("title", "first", "second"),
     [

@@ -56,7 +56,10 @@ class Judged(Files):
     ratings: Ratings
 
     def read_judgments(self) -> Judgments:
-        return self._read_pair(self._files())
+        files = self._files()
+        if files.post_edits:  # the arguments are then outputs
+            return self._read_pair(files)
+        return files.read_one_pair(self._read_pair, pools=False)
 
     def read_each_language(self, *, review_forms: bool = False) -> list[Judgments]:
         """Read the judgments of each language pair that the files or their paths state."""

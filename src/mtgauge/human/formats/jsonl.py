@@ -20,9 +20,11 @@ from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Review
 from mtgauge.phrases import suggestion
 
 KIND = "mtgauge-judgments"
-# Version 2 adds `higher_is_better`, `reviews` and the `_LATER_FIELDS`. A file without is 1.
+# Version 2 adds `_LATER_FACTS` to the first line, and `_LATER_FIELDS` to the judgments.
+# A file that needs none of them is written as version 1, which release 0.1 reads.
 VERSION = 2
 
+_LATER_FACTS = ("higher_is_better", "reviews", "unnamed_raters")
 _LATER_FIELDS = attrgetter("tagged_post_edit", "suggested_errors", "adaptive_unit")
 _NUMBER = (int, float)
 _TEXTS = "system rater criterion screen post_edit source target document domain id tagged_post_edit"
@@ -53,6 +55,7 @@ _HEAD_TYPES: dict[str, tuple[type, ...]] = {
     "ordered_pairs": (bool,),
     "higher_is_better": (dict,),
     "reviews": (list,),
+    "unnamed_raters": (list,),
 }
 _REVIEW_TYPES: dict[str, tuple[type, ...]] = {
     "system": (str,),
@@ -87,7 +90,7 @@ def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
     return Judgments(
         rows, scale, head.get("language"), head.get("segments"),
         ordered_pairs=head.get("ordered_pairs", False), higher_is_better=directions,
-        reviews=reviews,
+        reviews=reviews, unnamed_raters=frozenset(map(str, head.get("unnamed_raters", ()))),
     )  # fmt: skip
 
 
@@ -107,16 +110,20 @@ def parse_errors(
 
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
-    is_later = any(value is not None for row in judgments for value in _LATER_FIELDS(row))
-    facts["reviews"] = list(map(as_record, _telling_reviews(judgments)))
-    version = VERSION if judgments.higher_is_better or facts["reviews"] or is_later else 1
-    head = {"kind": KIND, "version": version} | {k: v for k, v in facts.items() if v}
+    facts["reviews"] = list(map(as_record, _reviews_to_write(judgments)))
+    facts["unnamed_raters"] = sorted(judgments.unnamed_raters.intersection(judgments.raters))
+    is_later = any(facts[name] for name in _LATER_FACTS) or any(
+        value is not None for row in judgments for value in _LATER_FIELDS(row)
+    )
+    head = {"kind": KIND, "version": VERSION if is_later else 1} | {
+        k: v for k, v in facts.items() if v
+    }
     yield json.dumps(head)
     for row in judgments:
         yield json.dumps(as_record(row), ensure_ascii=False, default=np.generic.item)
 
 
-def _telling_reviews(judgments: Judgments) -> list[Review]:
+def _reviews_to_write(judgments: Judgments) -> list[Review]:
     """That only errors are listed changes no ranking where all systems list the same segments."""
     reviews = [own for own in judgments.reviews if own != Review(own.system)]
     if not reviews or any(own != Review(own.system, unlisted="unknown") for own in reviews):
