@@ -109,7 +109,7 @@ def test_a_budget_drops_systems_and_says_which_went_without_proof(study, cli):
         (False, None)
     ] * 4
     printed = cli("campaign", "status", own.path).stdout
-    assert printed.count("out without proof, to fit the budget") == 4
+    assert printed.count("dropped to fit the budget, but not shown to be worse") == 4
     assert "no clear winner" in printed
 
 
@@ -234,7 +234,7 @@ def test_a_campaign_runs_to_its_own_stop_in_the_browser_across_a_crash(create, s
     assert (rounds, stop["stop"]) == (decided, "winner")
     owner = visit(own.owner)
     expect(owner.locator("#summary")).to_contain_text("Qgood was shown to be the best")
-    states = owner.get_by_role("table", name="planner").get_by_role("row")
+    states = owner.get_by_role("table", name="after the last round").get_by_role("row")
     expect(states).to_contain_text(
         ["state", "the winner", *["worse than Qgood"] * 2], timeout=60_000
     )

@@ -140,6 +140,14 @@ def test_a_design_file_finds_the_marks_beside_it(cli, write, annotated):
     assert "major" in query("study.db", "SELECT suggestions FROM outputs")[0]["suggestions"]
 
 
+def test_create_takes_the_marks_of_its_language_and_counts_them(cli, write):
+    rows = ["en-de,a,1,<v>ein</v> Wort,major", "en-de,a,1,ein <v>Wort</v>,minor"]
+    write("marks.csv", ["lp,system,segment,target,severity", *rows, "en-fr,a,1,<v>un</v>,major"])
+    texts = write("a.txt", ["ein Wort"]), "-s", write("source.txt", ["a word"]), "-l", "en-de"
+    design = "--prefill", "marks.csv", "--planted", 0, "--raters", 1, "-o", "s.db"
+    assert "carry 2 suggested marks." in cli("campaign", "create", *texts, *design).stdout
+
+
 def test_a_rater_keeps_changes_and_removes_suggestions(rate):
     systems = {"a": ["one two three four"]}
     spans = tuple(ErrorSpan("minor", *place) for place in [(0, 3), (4, 7), (8, 13)])

@@ -38,7 +38,8 @@ def test_create_prints_links_hours_and_power(cli):
     assert cli("campaign", "add-rater", "s.db", "d").stdout.startswith(f"{url}#")
     assert "Handed on" in cli("campaign", "hand-on", "s.db", "a", "d").stdout
     assert "no rater 'e'" in cli.error("campaign", "replace-link", "s.db", "e")
-    assert "no answers yet" in cli.error("campaign", "export", "s.db")
+    for command in (["campaign", "export"], ["human", "rank"], ["compare", "--human"]):
+        assert "s.db has no answers yet" in cli.error(*command, "s.db")
     assert [path.name for path in Path().iterdir()] == ["s.db"]
 
 

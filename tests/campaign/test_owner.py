@@ -69,13 +69,13 @@ def test_a_careless_late_rater_is_flagged_beside_the_verdict_and_excluded(study,
     Client(own.url, campaign.add_rater(own.path, "late")[0]).work(careless)
     own.raters[0].work(careful)
     page = visit(own.owner)
-    ranking = page.locator("section").filter(has=page.get_by_role("heading", name="Ranking"))
-    expect(ranking.locator(".caution")).to_contain_text("late (failed controls", timeout=SLOW)
+    verdict = page.locator("section").filter(has=page.get_by_role("heading", name="Verdict"))
+    expect(verdict.locator(".caution")).to_contain_text("late (failed controls", timeout=SLOW)
 
     page.locator("#leaver").select_option("late")
     page.get_by_role("button", name="Exclude").click()
     expect(page.get_by_role("log")).to_contain_text("to the other raters")
-    expect(ranking.locator(".caution")).to_have_text("⚠ Excluded: late.", timeout=SLOW)
+    expect(verdict.locator(".caution")).to_have_text("⚠ Excluded: late.", timeout=SLOW)
     own.raters[0].work(careful)
     with page.expect_download(timeout=SLOW) as download:
         page.get_by_role("button", name="CSV").click()
@@ -134,6 +134,20 @@ def test_status_and_export_leave_a_rater_out_for_once(cli, study, write):
     assert read_campaign(own.path).raters == ["rater1", "rater2"]
     with pytest.raises(InputError, match="Did you mean 'rater2'"):
         campaign.status(own.path, exclude_raters=["rater22"])
+
+
+def test_the_study_files_excluded_raters_are_left_out_of_the_status(cli, study, write):
+    own = study(8)
+    own.raters[0].work(careful)
+    own.raters[1].work(careless)
+    write("mtgauge.toml", 'exclude_rater = ["rater2", "of another file"]')
+    status = cli.json("campaign", "status", own.path)
+    assert status["excluded"] == ["rater2"]
+    assert [place["score"] for place in status["ranking"]["systems"]] == [90, 60, 30]
+    assert cli("campaign", "status", own.path).stdout.endswith("Excluded: rater2.\n")
+    assert "no rater 'x'" in cli.error("campaign", "status", own.path, "--exclude-rater", "x")
+    cli("campaign", "export", own.path, "-o", "all.jsonl")  # which the study's commands may read
+    assert read_judgments("all.jsonl").raters == ["rater1", "rater2"]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])

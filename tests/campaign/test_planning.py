@@ -159,7 +159,7 @@ def test_every_category_has_two_letters_of_its_own(names):
         ({"protocol": "mgm"}, "Did you mean 'mqm'"),
         ({"criteria": ["fluent"]}, "Did you mean 'fluency'"),
         ({"protocol": "rank", "scale": 5}, "--scale has no meaning"),
-        ({"protocol": "rank", "per_screen": 6}, "from 2 to 5"),
+        ({"protocol": "rank", "per_screen": 6}, "--per-screen is 6. Give a number from 2 to 5"),
         ({"scale": 7}, "Give 5"),
         ({"overlap": 20}, "from 0 to 1"),
         ({"hours": math.nan}, "--hours is nan"),

@@ -16,7 +16,7 @@ from mtgauge.campaign.forms import form_for
 from mtgauge.campaign.plan import Page, Passage, Planner, expected_seconds, sample, seconds_of
 from mtgauge.campaign.post_edits import from_post_edits
 from mtgauge.campaign.power import Detectable, detectable
-from mtgauge.campaign.prefill import read_prefill, with_suggestions
+from mtgauge.campaign.prefill import count_suggestions, read_prefill, with_suggestions
 from mtgauge.campaign.rounds import plan_race
 from mtgauge.campaign.segments import (
     CampaignTexts,
@@ -63,6 +63,8 @@ class Created(Result, blocks="created_blocks", flat="link_table"):
     identical_outputs: int
     detectable: Detectable
     budget: int | None = None
+    suggested: int | None = None
+    planted: int | None = None
 
     @property
     def hours(self) -> float:
@@ -128,6 +130,7 @@ def create_from(
         marked = read_prefill(
             design.prefill if prefill is None else prefill,
             inputs if isinstance(inputs, Inputs) else None,
+            texts.language,
         )
         segments = with_suggestions(segments, marked, design, settings["forms"][0])
     tokens = {name: links.new_token() for name in (OWNER, *design.rater_names)}
@@ -141,6 +144,9 @@ def create_from(
             progress("Writing", done, len(queues))
     addresses = {name: links.link(url, name, token) for name, token in tokens.items()}
     created = _summary(design, documents, queues, addresses)
+    if design.prefill:
+        suggested, planted = count_suggestions(segments)
+        created = replace(created, suggested=suggested, planted=planted)
     return _with_forecast(created, design, segments) if design.adaptive else created
 
 

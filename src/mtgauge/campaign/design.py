@@ -169,7 +169,7 @@ class Design:
         limits = {
             "raters": (raters, 1, MOST_RATERS),
             "raters-per-item": (self.raters_per_item, 1, raters),
-            "per_screen": (self.per_screen, 2, 3 if self.task == "mark" else 5),
+            "per-screen": (self.per_screen, 2, 3 if self.task == "mark" else 5),
             "overlap": (self.overlap, 0, 1),
             "repeats": (self.repeats, 0, 0.5),
             "controls": (self.controls, 0, 0.5),
@@ -182,8 +182,7 @@ class Design:
         for name, (value, least, most) in limits.items():
             if value is not None and not least <= value <= most:
                 raise InputError(f"--{name} is {value}. Give a number from {least} to {most:,}.")
-        if self.margin is not None and not 0 < self.margin < math.inf:
-            raise InputError(f"--margin is {self.margin}. Give the loss that is bearable, above 0.")
+        check_margin(self.margin)
         if self.scale not in (None, *SCALES):
             raise InputError(f"--scale is {self.scale}. Give 5 for 1–5, or 100 for 0–100.")
         if max(len(self.categories), len(self.causes)) > _MOST_LABELS:
@@ -227,6 +226,11 @@ class Design:
                 f"With --{'adaptive' if self.adaptive else 'per-screen'}, one rater reads several "
                 "translations of a passage, which spoils comprehension. Leave one of the two out."
             )
+
+
+def check_margin(margin: float | None) -> None:
+    if margin is not None and not 0 < margin < math.inf:
+        raise InputError(f"--margin is {margin}. Give the loss that is bearable, above 0.")
 
 
 def check_rater_name(name: str) -> None:

@@ -25,14 +25,19 @@ def read_campaign(path: str, *, exclude_raters: Collection[str] = ()) -> Judgmen
         return judgments_in(db, exclude_raters)
 
 
-def answers_to_export(path: str, exclude_raters: Collection[str] = ()) -> Judgments:
+def require_answers(path: str, exclude_raters: Collection[str] = ()) -> Judgments:
     """Read the answers, and refuse a campaign that has none."""
     judgments = read_campaign(path, exclude_raters=exclude_raters)
     if judgments.rows:
         return judgments
     if _EXCLUDED in judgments.left_out:
         raise InputError(f"{path} has answers only from excluded raters. Exclude fewer.")
-    raise InputError(f"{path} has no answers yet. Export it once the raters have begun.")
+    raise InputError(f"{path} has no answers yet. Try again once the raters have begun.")
+
+
+def rater_names(path: str) -> list[str]:
+    with reading(path) as db:
+        return list(queries.raters_by_name(db))
 
 
 def has_answers(path: str) -> bool:

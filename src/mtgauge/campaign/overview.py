@@ -11,11 +11,11 @@ from dataclasses import asdict
 from typing import Any
 
 from mtgauge.campaign.answers import RefusalError
-from mtgauge.campaign.export import answers_to_export
+from mtgauge.campaign.export import require_answers
 from mtgauge.campaign.post_edits import edits_table, read_edits
 from mtgauge.campaign.state import progress_in, status
 from mtgauge.campaign.store import queries, reading
-from mtgauge.campaign.tables import rater_cautions, result_sections
+from mtgauge.campaign.tables import VERDICT, rater_cautions, result_sections
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings
 from mtgauge.render.tables import Block, Number
@@ -73,7 +73,7 @@ def _content(path: str, task: str) -> bytes:
         return json.dumps(_results(path)).encode()
     if task == "post-edits.xlsx":
         return edits_table(read_edits(path), "xlsx")
-    return encode_judgments(answers_to_export(path), format_by_name(task))
+    return encode_judgments(require_answers(path), format_by_name(task))
 
 
 def _results(path: str) -> dict[str, list[Any]]:
@@ -85,9 +85,11 @@ def _results(path: str) -> dict[str, list[Any]]:
             place.interval and [place.interval[0], place.score, place.interval[1]]
             for place in standings.systems
         ]
-    for at, block in enumerate(sections.get("Ranking", ())):
-        if block in rater_cautions(found):
-            sections["Ranking"][at] = f"⚠ {block}"
+    if VERDICT in sections:
+        cautions = rater_cautions(found)
+        sections[VERDICT] = [
+            f"⚠ {text}" if text in cautions else text for text in sections[VERDICT]
+        ]
     return sections | ({"Notes": list(found.warnings)} if found.warnings else {})
 
 

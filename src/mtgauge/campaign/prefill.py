@@ -20,13 +20,14 @@ from mtgauge.testsets.inputs import Inputs
 _PLANTED_UNITS = 2  # words, or graphemes where spaces do not part them
 
 
-def read_prefill(marks: Judgments | str, inputs: Inputs | None) -> Judgments:
+def read_prefill(marks: Judgments | str, inputs: Inputs | None, language: str | None) -> Judgments:
     """Give the judgments that have marks, numbered as the `inputs` are. `marks` may name a file."""
     from mtgauge.human.alignment import align_to_corpus
     from mtgauge.human.formats.reading import read_judgments
 
     if isinstance(marks, str):
-        marks = read_judgments(marks, documents=inputs.corpus.documents if inputs else None)
+        documents = inputs.corpus.documents if inputs else None
+        marks = read_judgments(marks, language=language, documents=documents)
     judgments = align_to_corpus(marks, inputs, None) if inputs else marks
     return judgments.where(lambda row: row.errors is not None)
 
@@ -59,6 +60,17 @@ def with_suggestions(
             suggestions |= dict.fromkeys(segment.sharers[segment.outputs[system]], in_order)
         result.append(replace(segment, suggestions=suggestions))
     return result
+
+
+def count_suggestions(segments: Sequence[Segment]) -> tuple[int, int]:
+    """Count the real and the false suggestions, once for each distinct output."""
+    is_planted = [
+        mark.cause == PLANTED
+        for segment in segments
+        for systems in segment.sharers.values()
+        for mark in segment.suggestions.get(systems[0], ())
+    ]
+    return is_planted.count(False), is_planted.count(True)
 
 
 def suggestions_for(segment: Segment, output: Output) -> tuple[ErrorSpan, ...] | None:

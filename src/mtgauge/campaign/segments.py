@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 from mtgauge.corpus import own_ids
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import note, warn
 from mtgauge.judgments import ErrorSpan
-from mtgauge.phrases import segments_named
+from mtgauge.phrases import format_count, segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
@@ -103,6 +103,8 @@ def from_inputs(inputs: Inputs) -> CampaignTexts:
     segments = [segment for segment in _segments(inputs) if _is_ratable(segment)]
     if not segments:
         raise InputError("There is nothing to rate: every segment is empty. Check the files.")
+    if left_out := inputs.segments - len(segments):
+        note(f"Left out {format_count(left_out, 'segment')} with no text or with WMT's canary.")
     pair = inputs.corpus.language
     # Only XLIFF and TMX have tags.
     is_job = bool(inputs.system_tags) and not inputs.corpus.documents

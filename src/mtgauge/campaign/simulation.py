@@ -1,6 +1,5 @@
 """Replaying complete ratings under a design and a budget, to see what a campaign would find."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from random import Random
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mtgauge.campaign.design import check_margin
 from mtgauge.campaign.plan import sample
 from mtgauge.campaign.segments import Segment
 from mtgauge.exceptions import InputError
@@ -106,8 +106,7 @@ def _check(runs: int, margin: float | None, *, adaptive: bool) -> None:
         raise InputError(f"--runs is {runs:,}. Give a number from 1 to {_MOST_RUNS:,}.")
     if margin is not None and not adaptive:
         raise InputError("--margin has no meaning without --adaptive. Add that too.")
-    if margin is not None and not 0 < margin < math.inf:
-        raise InputError(f"--margin is {margin}. Give the loss that is bearable, above 0.")
+    check_margin(margin)
 
 
 def _complete_table(

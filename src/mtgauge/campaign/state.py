@@ -65,12 +65,12 @@ class RaceState:
 
     def __str__(self) -> str:
         if not self.rounds:
-            return "The first round begins when a rater does."
+            return "No work is handed out yet. The first round begins when a rater starts."
         racing = [own.system for own in self.systems if own.in_race]
-        spent = f"{self.spent:,} of at most {format_count(self.budget, 'judgment')}"
+        spent = f"{self.spent:,} of at most {format_count(self.budget, 'output')}"
         if self.stop is None:
             field = f"{len(racing)} of {len(self.systems)} systems"
-            return f"Round {self.rounds}: {field} are in the race, and {spent} are planned."
+            return f"Round {self.rounds}: {field} are still judged, and {spent} are planned."
         reasons = {
             "winner": f"{racing[0]} was shown to be the best",
             "margin": f"the rest were shown to be within {self.margin or 0:g} of {racing[0]}",
@@ -78,7 +78,7 @@ class RaceState:
             "texts": "there are no more texts",
         }
         rounds = format_count(self.rounds, "round")
-        return f"The race stopped after {rounds} and {spent}: {reasons[self.stop]}."
+        return f"The campaign stopped after {rounds} and {spent}: {reasons[self.stop]}."
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,12 @@ class Progress:
 
     def __str__(self) -> str:
         if self.race:
-            dealt = f"Dealt out so far: {format_count(self.total, 'item')}, {self.done:,} answered."
-            return f"{self.race} {dealt}" if self.total else str(self.race)
+            given = (
+                f"With overlap and checks, the raters have been given "
+                f"{format_count(self.total, 'item')} and have answered {self.done:,}."
+            )
+            later = " The hours left do not count later rounds." * (not self.race.stop)
+            return f"{self.race} {given}{later}" if self.total else str(self.race)
         if self.done == self.total:
             return f"All {format_count(self.total, 'item')} are answered."
         left = duration(sum(rater.hours_left for rater in self.raters))

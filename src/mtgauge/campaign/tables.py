@@ -7,42 +7,30 @@ from mtgauge.campaign.state import Contender, Progress, RaceState, Status
 from mtgauge.phrases import duration, format_count, join_names
 from mtgauge.render.tables import Block, Cell, Number, Table, number
 
+VERDICT = "Verdict"
+
 _INTERIM = (
     "The campaign is still running. Stopping as soon as a difference looks significant makes "
     "false claims far likelier than the test says."
 )
 _ANY_TIME = "The campaign is still running. This verdict holds however often you look."
 _REOPENED = (
-    "The answers that count now do not bear out the stop. If the budget allows, the race goes on "
-    "when a rater next opens their link."
+    "The answers that count now no longer show a winner. If the budget allows, another round "
+    "begins when a rater next opens their link."
 )
 _FEWEST_CONTROLS = 5  # with fewer, the test of a rater's controls cannot be significant
 
 
 def created_blocks(created: Created) -> list[Block]:
     """Each link has a line of its own, because a table would fold it on a narrow terminal."""
-    documents = f" in {format_count(created.documents, 'document')}" if created.documents else ""
-    items = created.items
-    summary = (
-        f"{format_count(created.systems, 'system')}, "
-        f"{format_count(created.segments, 'segment')}{documents}: "
-        f"{format_count(sum(items.values()), 'item')}, with "
-        f"{format_count(items['control'], 'control')} and "
-        f"{format_count(items['repeat'], 'repeat')}. Expect about {duration(created.hours)} of "
-        "work."
-    )
-    if created.budget:
-        summary = summary.replace(": ", ": at most ", 1).replace("Expect about", "Expect up to")
-    elif created.identical_outputs:
-        outputs = format_count(created.identical_outputs, "output")
-        summary += f" {outputs} will share the rating of an identical one."
+    limit = "at most " if created.budget else ""
     raters = [
-        f"{rater.rater} ({format_count(rater.items, 'item')}, "
+        f"{rater.rater} ({limit}{format_count(rater.items, 'item')}, "
         f"{duration(rater.hours)}):\n{rater.link}"
         for rater in created.raters
     ]
     owner = f"Your own page, with the results:\n{created.owner_link}"
-    return [summary, _outlook(created), "\n".join(raters), owner]
+    return [_describe_work(created), _describe_outlook(created), "\n".join(raters), owner]
 
 
 def link_table(created: Created) -> Table:
@@ -68,25 +56,26 @@ def progress_table(progress: Progress) -> Table:
 
 
 def result_sections(status: Status) -> dict[str, list[Block]]:
+    """Lay out the results under their headings, beginning with the verdict."""
     race = status.progress.race
-    planned: dict[str, list[Block]] = {"Race": [_race_table(race)]} if race and race.rounds else {}
+    planned: dict[str, list[Block]] = (
+        {"Rounds": [_race_table(race)]} if race and race.rounds else {}
+    )
     if not status.quality:
         return planned
     from mtgauge.human import tables
 
     sections = {
-        "Ranking": status.ranking
-        and [
-            *tables.ranking_blocks(status.ranking),
-            *_conclusion(status, status.ranking.verdict),
-            *rater_cautions(status),
-        ],
+        VERDICT: status.ranking
+        and [*_conclusion(status, status.ranking.verdict), *rater_cautions(status)],
+        **planned,
+        "Ranking": status.ranking and tables.ranking_blocks(status.ranking),
         "Rater checks": tables.rater_blocks(status.quality),
         "Errors": status.errors and tables.error_blocks(status.errors),
         "Effort": status.effort and tables.effort_blocks(status.effort),
         "Agreement": status.agreement and tables.agreement_blocks(status.agreement),
     }
-    return planned | {title: blocks for title, blocks in sections.items() if blocks}
+    return {title: blocks for title, blocks in sections.items() if blocks}
 
 
 def rater_cautions(status: Status) -> list[str]:
@@ -96,7 +85,7 @@ def rater_cautions(status: Status) -> list[str]:
     unchecked = [own.rater for own in raters if own.controls < _FEWEST_CONTROLS]
     cautions = []
     if flagged:
-        cautions.append(f"Flagged, and counted in this ranking: {join_names(flagged, most=10)}.")
+        cautions.append(f"Flagged, and counted in the ranking: {join_names(flagged, most=10)}.")
     if unchecked and status.progress.protocol != "post-edit":  # which has none unless asked
         cautions.append(f"Too few controls answered to check {join_names(unchecked, most=10)}.")
     if status.progress.excluded:
@@ -105,8 +94,11 @@ def rater_cautions(status: Status) -> list[str]:
 
 
 def status_blocks(status: Status) -> list[Block]:
-    results = [block for blocks in result_sections(status).values() for block in blocks]
-    return [progress_table(status.progress), str(status.progress), *results]
+    """Lay out a status for the terminal, where the verdict comes last and so stays in view."""
+    sections = result_sections(status)
+    verdict = sections.pop(VERDICT, [])
+    results = [block for blocks in sections.values() for block in blocks]
+    return [progress_table(status.progress), str(status.progress), *results, *verdict]
 
 
 def simulation_blocks(result: Simulation) -> list[Block]:
@@ -131,13 +123,13 @@ def simulation_blocks(result: Simulation) -> list[Block]:
 def _race_table(race: RaceState) -> Table:
     def state(own: Contender) -> str:
         if own.in_race:
-            return "the winner" if race.stop == "winner" else "in the race"
+            return "the winner" if race.stop == "winner" else "can still win"
         if own.beaten_by:
             return f"out: significantly worse than {own.beaten_by}"
-        return "out without proof, to fit the budget"
+        return "out: dropped to fit the budget, but not shown to be worse"
 
     rows: list[list[Cell]] = [[s.system, number(s.rounds, 0), state(s)] for s in race.systems]
-    return Table(["system", "rounds", "state"], rows, "At the planner's last decision")
+    return Table(["system", "rounds", "state"], rows, "The systems after the last round")
 
 
 def _conclusion(status: Status, verdict: str) -> list[Block]:
@@ -150,7 +142,30 @@ def _conclusion(status: Status, verdict: str) -> list[Block]:
     return [verdict, _ANY_TIME] if status.progress.is_running else [verdict]
 
 
-def _outlook(created: Created) -> str:
+def _describe_work(created: Created) -> str:
+    documents = f" in {format_count(created.documents, 'document')}" if created.documents else ""
+    items, (limit, about) = (
+        created.items,
+        ("at most ", "up to") if created.budget else ("", "about"),
+    )
+    text = (
+        f"{format_count(created.systems, 'system')}, "
+        f"{format_count(created.segments, 'segment')}{documents}: "
+        f"{limit}{format_count(sum(items.values()), 'item')}, with "
+        f"{format_count(items['control'], 'control')} and "
+        f"{format_count(items['repeat'], 'repeat')}. Expect {about} {duration(created.hours)} of "
+        "work."
+    )
+    if created.identical_outputs and not created.budget:
+        outputs = format_count(created.identical_outputs, "output")
+        text += f" {outputs} will share the rating of an identical one."
+    if created.suggested is not None:
+        text += f" The outputs carry {format_count(created.suggested, 'suggested mark')}"
+        text += f", and {created.planted:,} false to test the raters." if created.planted else "."
+    return text
+
+
+def _describe_outlook(created: Created) -> str:
     if created.budget:
         return (
             "The work is handed out in rounds, until the winner is clear or "

@@ -11,7 +11,7 @@ from mtgauge.campaign import tables
 from mtgauge.campaign.creation import create_from
 from mtgauge.campaign.design import Design
 from mtgauge.campaign.design_file import read_design_file, read_labels
-from mtgauge.campaign.export import answers_to_export
+from mtgauge.campaign.export import rater_names, require_answers
 from mtgauge.campaign.links import DEFAULT_HOST, DEFAULT_PORT, DEFAULT_URL
 from mtgauge.campaign.simulation import DEFAULT_RUNS
 from mtgauge.cli.help import GroupedCommands
@@ -37,7 +37,7 @@ _url_option = click.option(
     "--url", metavar="ADDRESS", help="Where raters reach the server. [default: as at create]"
 )
 _exclude_option = click.option(
-    "--exclude-rater", "excluded", multiple=True, metavar="NAME",
+    "--exclude-rater", multiple=True, metavar="NAME",
     help="Leave out a rater's answers; repeatable.",
 )  # fmt: skip
 _reassign_option = click.option(
@@ -81,16 +81,19 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
       mtgauge campaign create systems/ -s source.txt --protocol esa --raters 3 -o study.db
       mtgauge campaign create study.toml -o study.db
     """
-    texts = {name: value for name, value in _given(vars(files)).items() if value is not False}
-    design = _given(options)
+    texts = {name: value for name, value in _drop_unset(vars(files)).items() if value is not False}
+    design = _drop_unset(options)
     for labels in {"categories", "causes"} & design.keys():
         design[labels] = read_labels(design[labels], files.encoding)
     if len(files.systems) == 1 and files.systems[0].lower().endswith(".toml"):
         texts_in_file, design_in_file = read_design_file(texts.pop("systems")[0])
-        texts, design = texts_in_file | _typed(texts), design | design_in_file | _typed(design)
+        texts, design = (
+            texts_in_file | _from_command_line(texts),
+            design | design_in_file | _from_command_line(design),
+        )
         mark_unused([*vars(files), *design_in_file])
     after = design.pop("after", texts.pop("after", None))
-    if after is not None and _typed(texts):
+    if after is not None and _from_command_line(texts):
         raise click.UsageError("--after brings its own texts. Leave out the other files.")
     if after is not None:
         mark_unused(vars(files))
@@ -122,21 +125,29 @@ def serve(file: str, host: str, port: int | None) -> None:
     if not host:
         raise click.UsageError("--host is empty. Give an address; 0.0.0.0 stands for all.")
     end_progress()
-    campaign.serve(file, host=host, port=port, ready=lambda url: say(f"Serving {file} at {url}"))
+
+    def greet(url: str) -> None:
+        say(f"Serving {file} at {url}")
+        say("Open it by the private links that `campaign create` printed. Ctrl-C stops it.")
+
+    campaign.serve(file, host=host, port=port, ready=greet)
 
 
 @command.command(short_help="Show the progress and the results so far.")
 @_file_argument
 @_exclude_option
 @output_options
-def status(file: str, excluded: tuple[str, ...], output: Output) -> None:
+def status(file: str, exclude_rater: tuple[str, ...], output: Output) -> None:
     """Show each rater's progress, the ranking, errors, agreement and warnings about raters.
 
     \b
     Example:
       mtgauge campaign status study.db
     """
-    found = campaign.status(file, exclude_raters=excluded)
+    if not _from_command_line({"exclude_rater": exclude_rater}):
+        # The study file may also name raters of its other judgments.
+        exclude_rater = tuple(name for name in rater_names(file) if name in exclude_rater)
+    found = campaign.status(file, exclude_raters=exclude_rater)
     output.emit(data=found.to_dict, blocks=lambda: tables.status_blocks(found))
 
 
@@ -185,7 +196,9 @@ def simulate(judged: Judged, metric: str | None, output: Output, **design: Any) 
     help="[default: by the file's ending, .jsonl, .csv, .xlsx or .tsv; without a file, jsonl]",
 )  # fmt: skip
 @_exclude_option
-def export(file: str, output: str | None, format: str | None, excluded: tuple[str, ...]) -> None:
+def export(
+    file: str, output: str | None, format: str | None, exclude_rater: tuple[str, ...]
+) -> None:
     """Write the latest answer to each item. The human commands also read FILE itself.
 
     \b
@@ -199,7 +212,7 @@ def export(file: str, output: str | None, format: str | None, excluded: tuple[st
         raise click.UsageError("--format xlsx needs a file to write: add -o FILE.xlsx.")
     if format is None and (output or "").lower().endswith((".txt", ".xlf", "xliff")):
         raise click.UsageError("Text and XLIFF hold post-edits: run `campaign export-edits`.")
-    judgments = answers_to_export(file, excluded)
+    judgments = require_answers(file, exclude_rater)
     if output in (None, "-"):
         text = WRITERS[format or "jsonl"](judgments).removeprefix("\ufeff")
         Output("table", None).write_text(text.removesuffix("\n").split("\n"))
@@ -220,7 +233,7 @@ def export(file: str, output: str | None, format: str | None, excluded: tuple[st
 @click.option("--system", metavar="NAME", help="Only the post-edits of this system's outputs.")
 @_exclude_option
 def export_edits(
-    file: str, output: str, original: str | None, system: str | None, excluded: tuple[str, ...]
+    file: str, output: str, original: str | None, system: str | None, exclude_rater: tuple[str, ...]
 ) -> None:
     """Write the post-edited texts with their tags, in the order of the source.
 
@@ -230,7 +243,7 @@ def export_edits(
     """
     check_targets()
     count = campaign.export_edits(
-        file, output, original=original, system=system, exclude_raters=excluded
+        file, output, original=original, system=system, exclude_raters=exclude_rater
     )
     say(f"Wrote {format_count(count, 'post-edit')} to {output}")
 
@@ -252,7 +265,7 @@ def add_rater(file: str, name: str, share: bool, url: str | None) -> None:
     """
     link, items = campaign.add_rater(file, name, share=share, url=url)
     say(f"{name} has {format_count(items, 'item')}.")
-    Output("table", None).write(link)
+    _print(link)
 
 
 @command.command("replace-link", short_help="Revoke a link, and print a new one.")
@@ -266,7 +279,7 @@ def replace_link(file: str, name: str, url: str | None) -> None:
     Example:
       mtgauge campaign replace-link study.db owner
     """
-    Output("table", None).write(campaign.replace_link(file, name, url=url))
+    _print(campaign.replace_link(file, name, url=url))
 
 
 @command.command("hand-on", short_help="Give one rater's unfinished work to another.")
@@ -280,7 +293,7 @@ def hand_on(file: str, giver: str, receiver: str) -> None:
     Example:
       mtgauge campaign hand-on study.db rater2 rater4
     """
-    Output("table", None).write(str(campaign.hand_on(file, giver, receiver)))
+    _print(campaign.hand_on(file, giver, receiver))
 
 
 @command.command(short_help="Take all open work from a rater who has dropped out.")
@@ -294,7 +307,7 @@ def withdraw(file: str, name: str, reassign: bool) -> None:
     Example:
       mtgauge campaign withdraw study.db rater2
     """
-    Output("table", None).write(str(campaign.withdraw(file, name, reassign=reassign)))
+    _print(campaign.withdraw(file, name, reassign=reassign))
 
 
 @command.command(short_help="Stop counting a rater's answers, and give that work out again.")
@@ -308,7 +321,7 @@ def exclude(file: str, name: str, reassign: bool) -> None:
     Example:
       mtgauge campaign exclude study.db rater2
     """
-    Output("table", None).write(str(campaign.exclude(file, name, reassign=reassign)))
+    _print(campaign.exclude(file, name, reassign=reassign))
 
 
 @command.command(short_help="Count an excluded rater's answers again.")
@@ -322,7 +335,11 @@ def include(file: str, name: str) -> None:
       mtgauge campaign include study.db rater2
     """
     campaign.include(file, name)
-    Output("table", None).write(f"The answers of {name} count again.")
+    _print(f"The answers of {name} count again.")
+
+
+def _print(result: object) -> None:
+    Output("table", None).write(str(result))
 
 
 def _read_ratings(
@@ -341,12 +358,12 @@ def _read_ratings(
     return study.scores[named[0]], study.corpus.documents
 
 
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+def _drop_unset(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 
-def _typed(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Without those that only the folder's study file gave."""
+def _from_command_line(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out the options that only the folder's study file gave."""
     origin, from_study = (
         click.get_current_context().get_parameter_source,
         ParameterSource.DEFAULT_MAP,

@@ -41,6 +41,7 @@ _KEYS_BY_COMMAND = {
     "confidence": [*_TEXTS, *_PEOPLE, "seed"],
     "campaign create": [*_TEXTS, "seed"],
     "campaign simulate": KEYS,
+    "campaign status": ["exclude_rater"],
     "suite extract": _TEXTS,
     "resegment": _TEXTS,
 }

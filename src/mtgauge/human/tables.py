@@ -286,7 +286,7 @@ def rater_blocks(result: RaterQuality) -> list[Block]:
             ]
     raised = {flag for own in result.raters for flag in own.flags}
     notes = [f"{flag}: {meaning}." for flag, meaning in FLAGS.items() if flag in raised]
-    notes.append("Nobody is excluded unless --exclude-rater says so." if notes else "No flags.")
+    notes.append("A flagged rater counts until you exclude them." if notes else "No flags.")
     return [Table([*columns, "flags"], rows, "Raters"), "\n".join(notes)]
 
 

@@ -120,9 +120,10 @@ function showDownloads(protocol) {
 /** @param {Record<string, (string | Table)[]>} results */
 function showResults(results) {
   const sections = Object.entries(results).map(([title, blocks]) => {
+    const plain = title === "Verdict" ? "verdict" : "muted";
     const parts = blocks.map((block) =>
       typeof block === "string"
-        ? make("p", { class: block.startsWith("⚠") ? "caution" : "muted" }, block)
+        ? make("p", { class: block.startsWith("⚠") ? "caution" : plain }, block)
         : tableElement(block),
     );
     return make("section", {}, make("h2", {}, title), ...parts);

@@ -88,13 +88,7 @@ def read_judgments(
     parts = [_read_file(path, reading, found) for path in files]
     pair = the_only_pair(found, language, name)
     judgments = _merge([part for part in parts if part.rows], name)
-    left_out = {reason: count for reason, count in reading.left_out.most_common() if count}
-    counts = join_names(f"{count:,} {reason}" for reason, count in left_out.items())
-    if all(row.control for row in judgments):
-        cause = f"Its rows are {counts}." if left_out else "Check the step that wrote it."
-        raise InputError(f"{name}: there are no judgments of any system. {cause}")
-    if reading.left_out - reading.expected:
-        warn(f"Rows that count for no system are left out: {counts}.")
+    left_out = _report_left_out(judgments, reading, name)
     if unlisted:
         if unlisted not in ("clean", "skipped"):
             raise InputError(f"Unlisted segments cannot be {unlisted!r}. Give clean or skipped.")
@@ -110,6 +104,18 @@ def read_judgments(
         higher_is_better=directions,
         unnamed_raters=frozenset(reading.unnamed_raters),
     )
+
+
+def _report_left_out(judgments: Judgments, reading: Reading, name: str) -> dict[str, int]:
+    """Warn of the rows that count for no system, and refuse files that have no others."""
+    left_out = {reason: count for reason, count in reading.left_out.most_common() if count}
+    counts = join_names(f"{count:,} {reason}" for reason, count in left_out.items())
+    if all(row.control for row in judgments):
+        cause = f"Its rows are {counts}." if left_out else "Check the step that wrote it."
+        raise InputError(f"{name}: there are no judgments of any system. {cause}")
+    if reading.left_out - reading.expected:
+        warn(f"Rows that count for no system are left out: {counts}.")
+    return left_out
 
 
 def names_of(criterion: str) -> list[str]:
@@ -129,6 +135,7 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
         if not is_wanted(content.language, language):
             return Judgments([])
         reading.left_out.update(content.left_out)
+        reading.unnamed_raters.update(content.unnamed_raters)
         if CONTROLS not in content.left_out:
             reading.left_out[CONTROLS] += _controls(content)
             reading.expected[CONTROLS] += _controls(content)
@@ -193,7 +200,10 @@ def _parse(file: InputFile, reading: Reading) -> Judgments | TextTable:
         return lines_of(file.stream, name, file.options.encoding)
 
     if start.startswith(b"SQLite format 3"):
-        campaign: Judgments = import_module(_CAMPAIGN_READER).read_campaign(file.path)
+        campaigns = import_module(_CAMPAIGN_READER)
+        # Beside other files, a campaign that has no answers yet does no harm.
+        read = campaigns.read_campaign if reading.files[1:] else campaigns.require_answers
+        campaign: Judgments = read(file.path)
         return campaign
     if start.startswith(b"{") and jsonl.KIND.encode() in start:
         return jsonl.read_jsonl(lines(), name, reading)
