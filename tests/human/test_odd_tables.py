@@ -74,13 +74,10 @@ def test_raters_whose_names_look_like_languages_are_all_read(cli, write):
     assert ranked(cli, *files)[0] == ranked(cli, *files, "-l", "en-fr")[0] == {"a": 3}
 
 
-def test_raters_who_are_not_named_stay_so_in_our_format(cli, write):
+def test_converting_says_what_it_calls_a_rater_who_had_no_name(cli, write):
     write("t.csv", ["system,segment,score", "a,1,5", "b,1,2"])
-    write("named.csv", ["system,segment,rater,score", "a,1,Ann,5", "b,1,Ann,2"])
-    for name, raters in {"t": "unknown", "named": "1"}.items():
-        cli("human", "convert", f"{name}.csv", "-o", f"{name}.jsonl")
-        [own, _] = human.human_scores(read_judgments(f"{name}.jsonl"))["human"].values()
-        assert own.signature.endswith(f"raters={raters}")
+    assert "written under t. Read from" in cli("human", "convert", "t.csv", "-o", "t.jsonl").stderr
+    assert "Note" not in cli("human", "convert", "t.jsonl", "-o", "again.csv").stderr
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ KIND = "mtgauge-judgments"
 # A file that needs none of them is written as version 1, which release 0.1 reads.
 VERSION = 2
 
-_LATER_FACTS = ("higher_is_better", "reviews", "unnamed_raters")
+_LATER_FACTS = ("higher_is_better", "reviews")
 _LATER_FIELDS = attrgetter("tagged_post_edit", "suggested_errors", "adaptive_unit")
 _NUMBER = (int, float)
 _TEXTS = "system rater criterion screen post_edit source target document domain id tagged_post_edit"
@@ -55,7 +55,6 @@ _HEAD_TYPES: dict[str, tuple[type, ...]] = {
     "ordered_pairs": (bool,),
     "higher_is_better": (dict,),
     "reviews": (list,),
-    "unnamed_raters": (list,),
 }
 _REVIEW_TYPES: dict[str, tuple[type, ...]] = {
     "system": (str,),
@@ -90,7 +89,7 @@ def read_jsonl(lines: Sequence[str], name: str, reading: Reading) -> Judgments:
     return Judgments(
         rows, scale, head.get("language"), head.get("segments"),
         ordered_pairs=head.get("ordered_pairs", False), higher_is_better=directions,
-        reviews=reviews, unnamed_raters=frozenset(map(str, head.get("unnamed_raters", ()))),
+        reviews=reviews,
     )  # fmt: skip
 
 
@@ -111,20 +110,20 @@ def parse_errors(
 def jsonl_lines(judgments: Judgments) -> Iterator[str]:
     facts = {name: getattr(judgments, name) for name in list(_HEAD_TYPES)[2:]}
     facts["reviews"] = list(map(as_record, _reviews_to_write(judgments)))
-    facts["unnamed_raters"] = sorted(judgments.unnamed_raters.intersection(judgments.raters))
     is_later = any(facts[name] for name in _LATER_FACTS) or any(
         value is not None for row in judgments for value in _LATER_FIELDS(row)
     )
-    head = {"kind": KIND, "version": VERSION if is_later else 1} | {
-        k: v for k, v in facts.items() if v
-    }
-    yield json.dumps(head)
+    head = {"kind": KIND, "version": VERSION if is_later else 1}
+    yield json.dumps(head | {name: value for name, value in facts.items() if value})
     for row in judgments:
         yield json.dumps(as_record(row), ensure_ascii=False, default=np.generic.item)
 
 
 def _reviews_to_write(judgments: Judgments) -> list[Review]:
-    """That only errors are listed changes no ranking where all systems list the same segments."""
+    """Choose the reviews that the file needs, so that it stays version 1 where it can.
+
+    That only errors are listed changes no ranking where all systems list the same segments.
+    """
     reviews = [own for own in judgments.reviews if own != Review(own.system)]
     if not reviews or any(own != Review(own.system, unlisted="unknown") for own in reviews):
         return reviews
@@ -134,7 +133,7 @@ def _reviews_to_write(judgments: Judgments) -> list[Review]:
 
 
 def as_record(item: Judgment | ErrorSpan | Review) -> dict[str, Any]:
-    """The fields that differ from their defaults."""
+    """Give the fields that differ from their defaults."""
     defaults = item._field_defaults
     record = {k: v for k, v in item._asdict().items() if k not in defaults or v != defaults[k]}
     for name in record.keys() & {"errors", "suggested_errors"}:
@@ -173,7 +172,7 @@ def _judgment(record: Any, reading: Reading, place: str) -> Judgment:
 def _fields(
     record: Any, types: Mapping[str, tuple[type, ...]], required: Sequence[str], place: str
 ) -> dict[str, Any]:
-    """The fields of `record` that are not null, checked."""
+    """Check the fields of `record`, and return those that are not null."""
     if not isinstance(record, dict):
         raise InputError(f"{place}: {record!r:.40} is not an object. Write one in braces.")
     fields = {}

@@ -135,7 +135,6 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
         if not is_wanted(content.language, language):
             return Judgments([])
         reading.left_out.update(content.left_out)
-        reading.unnamed_raters.update(content.unnamed_raters)
         if CONTROLS not in content.left_out:
             reading.left_out[CONTROLS] += _controls(content)
             reading.expected[CONTROLS] += _controls(content)
@@ -212,10 +211,10 @@ def _parse(file: InputFile, reading: Reading) -> Judgments | TextTable:
     if re.search(r"\.(sys|doc|domain)\.score", name):
         raise InputError(f"{name} has no scores of segments. Give the .seg.score file beside it.")
     if file.path.lower().removesuffix(".gz").endswith(".score"):
-        table = wmt.spaced_table(lines(), name, ["system", "score"])
+        table = wmt.read_spaced_table(lines(), name, ["system", "score"])
         return wmt.read_segment_scores(table, reading)
     if {b"WorkerId", b"sys_id"} <= {*titles} or b"mqm_avg_score" in titles:
-        return wmt.spaced_table(lines(), name)
+        return wmt.read_spaced_table(lines(), name)
     if file.kind == "xml":
         return read_edited_xliff(file, reading)
     return table_in(file, columns.SCHEMA, sheets=())

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from mtgauge.exceptions import InputError
-from mtgauge.feedback import warn
+from mtgauge.feedback import note, warn
 from mtgauge.human.formats.jsonl import as_record, jsonl_lines
 from mtgauge.human.formats.mqm import MARK
 from mtgauge.human.formats.spreadsheet import rows_for_spreadsheet
@@ -18,13 +18,13 @@ from mtgauge.human.measures import check_judgments
 from mtgauge.io.detection import extension
 from mtgauge.io.files import atomic_write
 from mtgauge.judgments import ErrorSpan, Judgment, Judgments, Segment
-from mtgauge.phrases import format_count, suggestion
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.text.formulas import spreadsheet_text
 
 WRITERS = {
-    "jsonl": lambda judgments: _joined(jsonl_lines(judgments)),
+    "jsonl": lambda judgments: _join_lines(jsonl_lines(judgments)),
     "csv": lambda judgments: _csv_text(_table(judgments)),
-    "mqm": lambda judgments: _joined(mqm_lines(judgments)),
+    "mqm": lambda judgments: _join_lines(mqm_lines(judgments)),
 }
 _WRITER_BY_EXTENSION = {".jsonl": "jsonl", ".csv": "csv", ".tsv": "mqm", ".xlsx": "xlsx"}
 _HEADER = "system doc doc_id seg_id rater source target category severity comment cause"
@@ -34,13 +34,22 @@ _BREAKS = str.maketrans("\t\r\n", "   ")
 def write_judgments(
     judgments: Judgments, path: str | os.PathLike[str], format: str | None = None
 ) -> None:
-    """Write "jsonl" (our own format), "csv", "xlsx" or "mqm" (TSV); by default, by the name."""
+    """Write judgments to a file, which `read_judgments` reads back.
+
+    `format` is "jsonl" (our own), "csv", "xlsx" or "mqm" (TSV). By default the ending of `path`
+    decides. Only "jsonl" keeps everything.
+    """
     check_judgments(judgments)
     path = os.fspath(path)
     format = format or format_by_name(path)
     content = encode_judgments(judgments, format)
     if format != "jsonl" and judgments.higher_is_better:
         warn(f"{path} cannot say which way is better. State it again on reading, or write .jsonl.")
+    if unnamed := sorted(judgments.unnamed_raters.intersection(judgments.raters)):
+        note(
+            f"Rows that name no rater are written under {join_names(unnamed, most=3)}. Read from "
+            f"{path}, each such name counts as one person."
+        )
     with atomic_write(path) as stream:
         stream.write(content)
 
@@ -75,7 +84,7 @@ def encode_table(rows: Iterable[Sequence[Any]], format: str, title: str) -> byte
     return workbook_of({title: cells})
 
 
-def _joined(lines: Iterable[str]) -> str:
+def _join_lines(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -86,11 +95,13 @@ def _csv_text(rows: Iterable[Sequence[Any]]) -> str:
     csv.writer(SimpleNamespace(write=lines.append)).writerows(
         [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return "\ufeff" + _joined(line.removesuffix("\r\n") for line in lines)  # Excel needs the mark
+    return "\ufeff" + _join_lines(
+        line.removesuffix("\r\n") for line in lines
+    )  # Excel needs the mark
 
 
 def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
-    """A header, and a column for each field that is used. Lists are JSON."""
+    """Yield a header and the rows, with a column for each field in use. Lists are JSON."""
     rows = rows_for_spreadsheet(judgments.rows)
     records = [as_record(_for_cells(row)) | {"criterion": row.criterion} for row in rows]
     used = {name for record in records for name in record}
@@ -102,7 +113,7 @@ def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
 
 
 def _for_cells(row: Judgment) -> Judgment:
-    """Cells are trimmed when they are read, and an empty one is missing."""
+    """Prepare the texts for cells, which are trimmed on reading and missing if empty."""
     errors, suggested = (
         spans and tuple(_in_trimmed(span, row) for span in spans)
         for spans in (row.errors, row.suggested_errors)
@@ -134,7 +145,7 @@ def mqm_lines(judgments: Judgments) -> Iterator[str]:
         for span in row.errors or [ErrorSpan("no-error", category="No-error")]:
             category = span.category or ("Accuracy/Omission" if span.omission else "")
             severity = "HOTW-test" if span.severity == "hotw-test" else span.severity.capitalize()
-            texts = [_marked(row, span, side) for side in ("source", "target")]
+            texts = [_insert_marks(row, span, side) for side in ("source", "target")]
             cells = [*start, *texts, category, severity, span.comment, span.cause]
             cells += [row.adaptive_unit or ""] * is_adaptive
             yield "\t".join(str(cell).translate(_BREAKS) for cell in cells)
@@ -175,7 +186,7 @@ def _numbers_in_documents(rows: Sequence[Judgment]) -> dict[Segment, int]:
     return numbers
 
 
-def _marked(row: Judgment, span: ErrorSpan, side: str) -> str:
+def _insert_marks(row: Judgment, span: ErrorSpan, side: str) -> str:
     text = row.source if side == "source" else row.target
     if text is None:
         return ""
