@@ -12,7 +12,7 @@ import numpy as np
 import mtgauge
 from harness import DATA, lines, main, report
 from mtgauge import Corpus, Scores, campaign, human
-from mtgauge.campaign.rounds import Dealer
+from mtgauge.campaign.rounds import RoundScheduler
 from mtgauge.campaign.store import changing, queries
 from mtgauge.feedback import recorded_warnings
 from mtgauge.scores import Array, Positions, number_labels
@@ -106,13 +106,13 @@ def false_claims() -> None:
 
 def _work(db: sqlite3.Connection, names: Sequence[str], values: Array, random: Random) -> None:
     """Let three raters of different speeds answer with the real ratings, to the campaign's end."""
-    dealer, paces = Dealer(db), {"rater1": 4, "rater2": 2, "rater3": 1}
+    scheduler, paces = RoundScheduler(db), {"rater1": 4, "rater2": 2, "rater3": 1}
     while paces:
         [name] = random.choices(list(paces), list(paces.values()))
         rater = queries.raters_by_name(db)[name]
         if queries.first_open_item(db, rater["id"]) is None:
-            dealer.catch_up(db)
-            dealer.deal(db, rater)
+            scheduler.catch_up(db)
+            scheduler.assign(db, rater)
         if (item := queries.first_open_item(db, rater["id"])) is None:
             del paces[name]
             continue

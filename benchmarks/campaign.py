@@ -23,7 +23,7 @@ from harness import DATA, PROGRAMS, duration, lines, main, report
 from mtgauge import Corpus, campaign
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.export import read_campaign
-from mtgauge.campaign.rounds import Dealer
+from mtgauge.campaign.rounds import RoundScheduler
 from mtgauge.campaign.store import changing, plan_queries, queries, reading
 from mtgauge.feedback import recorded_warnings
 
@@ -137,7 +137,7 @@ def half_answered(path: str, items: int, *, adaptive: bool) -> tuple[Created, fl
 
 def _race_halfway(db: sqlite3.Connection, items: int) -> None:
     """Answer half the items. Every rater is then to run out of work within the measured time."""
-    dealer, random, done = Dealer(db), Random(0), 0
+    scheduler, random, done = RoundScheduler(db), Random(0), 0
     query = "SELECT id FROM items WHERE rater = ? AND answer IS NULL ORDER BY number"
     for name in cycle(queries.raters_by_name(db)):
         rater = queries.raters_by_name(db)[name]
@@ -150,8 +150,8 @@ def _race_halfway(db: sqlite3.Connection, items: int) -> None:
                 queries.insert_answer(db, item, "earlier", body, in_conflict=False)
                 done += 1
             if not is_last:
-                dealer.catch_up(db)
-                dealer.deal(db, rater)
+                scheduler.catch_up(db)
+                scheduler.assign(db, rater)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from campaign.hands import Keys
 from campaign.studies import FAULT, FAULTS, Client, items_of, query, score, texts
 from mtgauge import Corpus, InputError, InputWarning, campaign, human
 from mtgauge.campaign.export import read_campaign
-from mtgauge.campaign.rounds import Ledger
+from mtgauge.campaign.rounds import AnswerValues
 from mtgauge.campaign.store import reading
 
 CHECKED = {"overlap": 0.2, "controls": 0.1, "repeats": 0.05}
@@ -152,8 +152,8 @@ def test_every_export_gives_the_planner_s_own_test(study, cli, tmp_path, protoco
     own = study(90, protocol=protocol, adaptive=True, budget=200, overlap=0.2, controls=0.1)
     take_turns(own.raters, marks)
     with reading(own.path) as db:
-        (ledger := Ledger(db)).catch_up(db)
-    tally, names = ledger.tally([]), list(FAULTS)
+        (values := AnswerValues(db)).catch_up(db)
+    tally, names = values.tally([]), list(FAULTS)
     for ending in ["jsonl", "csv", "xlsx", *["tsv"] * (protocol == "mqm")]:
         cli("campaign", "export", own.path, "-o", file := tmp_path / f"export.{ending}")
         ranked, [compared] = (

@@ -29,32 +29,48 @@ __all__ = [
 def add_rater(
     path: str | PathLike[str], name: str, *, share: bool = True, url: str | None = None
 ) -> tuple[str, int]:
-    """Add a rater who takes a `share` of the open work. Return the link and the item count."""
+    """Add a rater to the campaign at `path`, and return the link and the number of items.
+
+    With `share`, the rater takes over a fair part of the others' open work. `url` is the address
+    that the link begins with; by default it is the campaign's own.
+    """
     with changing(fspath(path)) as db:
         token, items = roster.add_rater(db, name, share=share)
         return links.link(links.base_url(db, url), name, token), items
 
 
 def replace_link(path: str | PathLike[str], name: str, *, url: str | None = None) -> str:
-    """Make a new link for a rater, or for "owner". The old one stops working; the work stays."""
+    """Make a new link for a rater, or for "owner", and return it.
+
+    The old link stops working, and the work stays. `url` is as for `add_rater`.
+    """
     with changing(fspath(path)) as db:
         return links.link(links.base_url(db, url), name, roster.replace_link(db, name))
 
 
 def hand_on(path: str | PathLike[str], giver: str, receiver: str) -> Handover:
-    """Give one rater's unanswered items to another, except those that the giver has in hand."""
+    """Give the unanswered items of the rater `giver` to the rater `receiver`.
+
+    Pages that the giver's browser has already loaded, or that have a draft, stay with the giver.
+    """
     with changing(fspath(path)) as db:
         return roster.hand_on(db, giver, receiver)
 
 
 def withdraw(path: str | PathLike[str], name: str, *, reassign: bool = True) -> Withdrawal:
-    """Take all open work from a rater who has dropped out, and `reassign` it to the others."""
+    """Take all open work from a rater who has dropped out.
+
+    With `reassign`, it goes to the other raters. The answers given so far still count.
+    """
     with changing(fspath(path)) as db:
         return roster.withdraw(db, name, reassign=reassign)
 
 
 def exclude(path: str | PathLike[str], name: str, *, reassign: bool = True) -> Withdrawal:
-    """Stop counting a rater's answers, and `reassign` all that rater's items to the others."""
+    """Stop counting a rater's answers, which stay in the file.
+
+    With `reassign`, all that rater's items, answered or not, go to the other raters.
+    """
     with changing(fspath(path)) as db:
         return roster.withdraw(db, name, reassign=reassign, exclude=True)
 

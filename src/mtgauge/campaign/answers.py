@@ -45,11 +45,12 @@ class Answer(Message):
 
 
 class Submission(Message):
-    """`key` names this sending of the answer, so that a second one can be told from a change.
+    """An answer or a draft as the browser sends it.
 
-    `replaces` is the key of the answer that the rater saw, or "" for none. Without it, as from
-    the scripts of release 0.1, the answer replaces whichever there is. `settles` has the keys of
-    the answers in conflict among which the rater has chosen.
+    `key` names this sending, so that a second one can be told from a change. `replaces` is the key
+    of the answer that the rater saw, or "" for none. Without it, as from the scripts of release
+    0.1, the answer replaces whichever there is. `settles` has the keys of the answers in conflict
+    among which the rater has chosen.
     """
 
     key: str = Field(pattern=r"^[\w-]{8,64}$")
@@ -62,7 +63,7 @@ class Submission(Message):
 def check_answer(
     answer: Answer, form: Form, source: str | None, outputs: Sequence[str], *, draft: bool = False
 ) -> dict[str, Any]:
-    """The answer as it is stored. A draft may have gaps, but nothing that is wrong."""
+    """Check an answer, and return it as it is stored. A draft may have gaps, but no faults."""
     task = form["task"]
     asked = {
         "scores": bool(form["scales"]),

@@ -41,6 +41,8 @@ MOST_ITEMS = 2_000_000
 
 
 class Assignment(NamedTuple):
+    """One rater's private link, with the items and hours of work to expect."""
+
     rater: str
     items: int
     hours: float
@@ -49,9 +51,12 @@ class Assignment(NamedTuple):
 
 @dataclass(frozen=True)
 class Created(Result, blocks="created_blocks", flat="link_table"):
-    """The links are here and nowhere else. `items` counts each kind: main, repeat and control.
+    """A new campaign's links, and the estimates of its work.
 
-    Only an adaptive campaign has a `budget`. Its items and hours are those of spending it all.
+    The links are stored nowhere else. `items` counts each kind of item: main, repeat and control.
+    Only an adaptive campaign has a `budget`, and its items and hours are those of spending it all.
+    With `prefill`, `suggested` counts the marks that raters are shown, and `planted` the false ones
+    beside them.
     """
 
     raters: Sequence[Assignment]
@@ -68,9 +73,11 @@ class Created(Result, blocks="created_blocks", flat="link_table"):
 
     @property
     def hours(self) -> float:
+        """The hours of work to expect, of all raters together."""
         return sum(rater.hours for rater in self.raters)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `mtgauge campaign create --format json` prints."""
         raters = [rater._asdict() for rater in self.raters]
         derived = {"hours": self.hours, "detectable": self.detectable._asdict()}
         return {**vars(self), "raters": raters, **derived}
@@ -85,9 +92,13 @@ def create(
     prefill: Judgments | str | PathLike[str] | None = None,
     **design: Any,
 ) -> Created:
-    """Write a new campaign to `path`. The keywords are the fields of `Design`.
+    """Plan a campaign, write it to the new file `path`, and return its private links.
 
-    `prefill` may be the judgments themselves, as well as their file.
+    `systems` has each system's outputs by name, and `corpus` the sources, references and documents.
+    `url` is the address at which raters will reach the server. `prefill` has the marks to suggest,
+    as judgments or as their file. The other keywords are the options of `mtgauge campaign create`,
+    such as `protocol`, `raters`, `hours`, `adaptive` and `budget`. Those that can be repeated are
+    in the plural: `criteria` and `severities`.
     """
     columns = {name: text_column(texts, f"system {name}") for name, texts in systems.items()}
     inputs = Inputs(columns, corpus)
@@ -214,7 +225,7 @@ def _check_queues(design: Design, queues: Sequence[Sequence[Page]]) -> None:
             for item in page.items
             if page.stage == stage and item.kind == "main"
         )
-        if design.needs_fresh_eyes(criteria) and (most := max(readings.values())) > 1:
+        if design.needs_separate_raters(criteria) and (most := max(readings.values())) > 1:
             warn(
                 f"A rater meets the same segment in up to {most} translations, and the first "
                 "helps with the others. The order is random, so no system gains; to avoid it, "
@@ -256,6 +267,7 @@ def _summary(
     queues: Sequence[Sequence[Page]],
     addresses: Mapping[str, str],
 ) -> Created:
+    """Count the work that was planned, and estimate what it can detect."""
     segments = [segment for document in documents for segment in document]
     systems = len(segments[0].outputs)
     # Passages of one document are one unit to the test.

@@ -24,7 +24,7 @@ _TARGET_ONLY = (COMPREHENSION, "fluency")
 
 
 class Protocol(NamedTuple):
-    """`task` is what the screen does. `seconds_per_word` is a rater's expected pace."""
+    """One way of judging: the screen's `task`, its default scale, and a rater's expected pace."""
 
     task: str
     scale: int | None
@@ -43,7 +43,7 @@ PROTOCOLS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """The fields are the options of `campaign create` and the keys of its TOML file.
+    """The design of a campaign: the options of `campaign create`, and the keys of its TOML file.
 
     `overlap`, `repeats` and `controls` are shares from 0 to 1. `max_segments` and `hours` (of all
     raters together) limit the sample. None leaves the choice to the protocol.
@@ -91,8 +91,8 @@ class Design:
         _require_among("text to show", [self.show] if self.show else [], SHOWN)
         _require_among("unit", [self.unit] if self.unit else [], UNITS)
         self._check_numbers()
-        self._check_fit()
-        self._check_company()
+        self._check_protocol_options()
+        self._check_combinations()
         for name in self.rater_names:
             check_rater_name(name)
         for field in ("criteria", "severities", "categories", "causes", "rater_names"):
@@ -134,11 +134,11 @@ class Design:
         return [stage for stage in (alone, side_by_side) if stage]
 
     def shown_in(self, stage: Sequence[str]) -> str | None:
-        """The text that stands beside the translation."""
+        """Name the text that stands beside the translation, if any."""
         return None if self.show == "nothing" or _is_target_only(stage) else self.show
 
-    def needs_fresh_eyes(self, stage: Sequence[str]) -> bool:
-        """Whether having read one system's translation changes the answer about the next."""
+    def needs_separate_raters(self, stage: Sequence[str]) -> bool:
+        """Tell whether having read one system's translation changes the answer about the next."""
         return self.task == "edit" or (COMPREHENSION in stage and self.task != "rank")
 
     def with_defaults(self, *, has_source: bool, has_reference: bool) -> Self:
@@ -188,7 +188,7 @@ class Design:
         if max(len(self.categories), len(self.causes)) > _MOST_LABELS:
             raise InputError(f"There are over {_MOST_LABELS} categories or causes. Merge some.")
 
-    def _check_fit(self) -> None:
+    def _check_protocol_options(self) -> None:
         if not self.criteria:
             raise InputError(f"No criterion is named. {suggestion('', CRITERIA)}")
         protocols_of = {
@@ -212,7 +212,7 @@ class Design:
                 f"The {self.show} is never shown for {join_names(self.criteria)}. Leave --show out."
             )
 
-    def _check_company(self) -> None:
+    def _check_combinations(self) -> None:
         """Refuse options that need another, or that another rules out."""
         for name in ("budget", "margin", "unit", "planted"):
             needed = "prefill" if name == "planted" else "adaptive"

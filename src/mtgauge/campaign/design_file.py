@@ -43,12 +43,12 @@ def read_design_file(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _in_plural(table: dict[str, Any]) -> dict[str, Any]:
-    """Here a criterion is one of several, whereas a study file's chooses one."""
+    """Rename the key `criterion`, since a campaign may have several."""
     return {"criteria" if key == "criterion" else key: value for key, value in table.items()}
 
 
 def read_labels(path: str, encoding: str | None = None) -> list[str]:
-    """Categories or causes, one a line."""
+    """Read categories or causes, one a line."""
     labels = [label for line in read_lines(path, encoding) if (label := line.strip())]
     if not labels:
         raise InputError(f"{path} names nothing. Give one category or cause a line.")

@@ -25,7 +25,7 @@ def form_for(design: Design, criteria: Sequence[str]) -> Form:
     severities = (design.severities or ("minor", "major")) if marks else ()
     categories = (design.categories or list(words["categories"])) if classifies else ()
 
-    def filled(text: str) -> str:
+    def fill(text: str) -> str:
         return text.format(original=shown)
 
     instructions = list(words["tasks"][design.task])
@@ -41,8 +41,8 @@ def form_for(design: Design, criteria: Sequence[str]) -> Form:
         instructions += [words["criteria"][name]["advice"] for name in criteria]
     return {
         "task": design.task,
-        "question": filled(question),
-        "instructions": [*map(filled, instructions), *filter(None, [design.instructions])],
+        "question": fill(question),
+        "instructions": [*map(fill, instructions), *filter(None, [design.instructions])],
         "shows": shown,
         "scales": [_scale(name, *SCALES[design.scale]) for name in criteria if design.scale],
         "severities": [{"name": s, "description": words["severities"][s]} for s in severities],
@@ -56,7 +56,7 @@ def form_for(design: Design, criteria: Sequence[str]) -> Form:
 
 
 def shortcuts(categories: Sequence[str]) -> list[str]:
-    """Two letters for each category, from the start of its own name where those are free."""
+    """Choose two letters for each category, from its own name where those are free."""
     codes: list[str] = []
     for category in categories:
         letters = [letter for letter in category.rpartition("/")[2].lower() if letter.isalnum()]

@@ -22,7 +22,7 @@ def with_tags(text: Text) -> tuple[str, list[tuple[int, int, str]]]:
 
 
 def split_tags(edit: str, output: Text, source: Text | None) -> Text:
-    """Part an edit of `with_tags(output)` into its text and its tags.
+    """Split an edit of `with_tags(output)` into its text and its tags.
 
     The editor may have moved or repeated tags, and added those of the source.
     """
@@ -70,7 +70,7 @@ def words_of_edit(edit: str, output: Text, source: Text | None) -> str:
 
 
 class _Character(NamedTuple):
-    """One that is no space, with what stands between it and the one before."""
+    """A character other than a space, with what stands between it and the one before."""
 
     text: str
     space_before: str

@@ -24,19 +24,19 @@ def digest(token: str) -> bytes:
 
 
 def link(url: str, name: str, token: str) -> str:
-    """The token follows "#", which browsers never send: no proxy or server can log it."""
+    """Make a link. The token follows "#", which browsers never send, so nothing can log it."""
     return f"{url.rstrip('/')}/{OWNER if name == OWNER else ''}#{token}"
 
 
 def base_url(db: sqlite3.Connection, url: str | None) -> str:
-    """By default, the one that the campaign was created with."""
+    """Check and return the address that links begin with: `url`, or the campaign's own."""
     url = url or str(settings_of(db)["url"])
     check_url(url)
     return url
 
 
 def port_of(url: str) -> int:
-    """Where to listen for these links. Unless they lead to this machine, a proxy stands between."""
+    """Choose the port to listen on: that of the links, unless they lead to a proxy."""
     parts = urlsplit(url)
     is_direct = parts.scheme == "http" and parts.hostname in (DEFAULT_HOST, "localhost")
     return parts.port if is_direct and parts.port else DEFAULT_PORT

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import regex
 
 from mtgauge.campaign.design import PROTOCOLS, Design
-from mtgauge.campaign.segments import Document, Segment, Text, unspaced_in
+from mtgauge.campaign.segments import Document, Segment, Text, count_unspaced_quickly
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names
 from mtgauge.stats.race import LONGEST_PASSAGE, split_evenly
@@ -122,6 +122,8 @@ def version_pages(
 
 
 class Planner:
+    """Plans a campaign that is not adaptive, in which all work is given out at the start."""
+
     def __init__(self, design: Design, documents: Sequence[Document]) -> None:
         self._design = design
         self._random = Random(design.seed)
@@ -132,7 +134,7 @@ class Planner:
         self._passages = cut_for_raters(design, documents, len(self._segments))
 
     def queues(self) -> list[list[Page]]:
-        """The pages of each rater, in the order of work."""
+        """Give the pages of each rater, in the order of work."""
         queues: list[list[Page]] = [[] for _ in self._raters]
         shares = self._design.controls or 0, self._design.repeats or 0
         for stage in range(len(self._design.stages)):
@@ -144,7 +146,7 @@ class Planner:
     def _assign(self, stage: int) -> list[list[Page]]:
         """Deal out a stage's pages: the longest passages first, each to the least busy rater."""
         design = self._design
-        apart = design.needs_fresh_eyes(design.stages[stage])
+        apart = design.needs_separate_raters(design.stages[stage])
         bundles = [self._pages(stage, number) for number in range(len(self._passages))]
         copies = zip(bundles, self._copies(bundles), strict=True)
         assigned: list[list[Page]] = [[] for _ in self._raters]
@@ -184,7 +186,7 @@ class Planner:
             self._load[rater] += seconds_of(shared)
 
     def _copies(self, bundles: Sequence[Sequence[Page]]) -> list[int]:
-        """How many raters get each passage."""
+        """Choose how many raters get each passage."""
         copies = [self._design.raters_per_item] * len(bundles)
         if self._design.raters_per_item < len(self._raters):
             sizes = [sum(len(page.items) for page in pages) for pages in bundles]
@@ -201,7 +203,7 @@ class Planner:
         return [Page(stage, number, None, passage.first, passage.last, items) for items in lots]
 
     def _rankings(self, passage: Document) -> list[list[Item]]:
-        """Each segment's distinct outputs, dealt at random into as few screens as hold them."""
+        """Spread each segment's distinct outputs at random over as few screens as hold them."""
         rounds = defaultdict(list)
         for segment in passage:
             outputs = [Output(sharers) for sharers in segment.sharers.values()]
@@ -288,9 +290,10 @@ _GRAPHEME = regex.compile(r"(?!\s)\X")
 def degrade(
     segment: Segment, system: str, donors: Sequence[Segment], random: Random
 ) -> Text | None:
-    """With a run of words from another segment in place of its own. None if it is too short.
+    """Copy an output, with a run of its words replaced from another segment.
 
-    The first and the last word stay, so that neither capitals nor punctuation give it away.
+    The first and the last word stay, so that neither capitals nor punctuation give it away. The
+    result is None if the output is too short.
     """
     text, tags = segment.outputs[system]
     words = word_places(text)
@@ -315,7 +318,7 @@ def degrade(
 
 def word_places(text: str) -> list[tuple[int, int]]:
     """Find the words, or the graphemes where spaces do not part them."""
-    unit = _GRAPHEME if unspaced_in(text) > len(text.split()) else _WORD
+    unit = _GRAPHEME if count_unspaced_quickly(text) > len(text.split()) else _WORD
     return [match.span() for match in unit.finditer(text)]
 
 
@@ -329,14 +332,14 @@ def _run(places: Sequence[tuple[int, int]], count: int, random: Random) -> tuple
 
 
 def passages(document: Document, longest: int) -> list[Document]:
-    """Consecutive parts of about equal length."""
+    """Cut a document into consecutive parts of about equal length."""
     return [document[part] for part in split_evenly(len(document), longest)]
 
 
 def sample(
     documents: Sequence[Document], share: Callable[[Document], float], random: Random
 ) -> list[Document]:
-    """Documents whose `share`s of the budget add up to at most 1, in the order of their drawing.
+    """Draw documents at random, until their `share`s of the budget add up to at most 1.
 
     Domains take turns in proportion to their size. If no document fits, parts of them are drawn.
     """

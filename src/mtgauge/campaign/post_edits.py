@@ -34,7 +34,7 @@ class Edit(NamedTuple):
 
 
 class Edits(NamedTuple):
-    """The `rows` are in the order of the source, and `texts` are what there was to edit."""
+    """A campaign's post-edits in the order of the source, and the `texts` that were edited."""
 
     rows: Sequence[Edit]
     texts: CampaignTexts
@@ -86,11 +86,11 @@ def export_edits(
     system: str | None = None,
     exclude_raters: Collection[str] = (),
 ) -> int:
-    """Write the post-edits with their tags, in the order of the source. Return their number.
+    """Write a campaign's post-edits with their tags, and return their number.
 
     `output` is a table (.csv, .xlsx) or text (.txt), or else a copy of the XLIFF file `original`.
-    Text and XLIFF hold one `system`. If several people edited a segment, they take the text of the
-    editor who was added first.
+    All follow the order of the source. Text and XLIFF hold one `system`. If several people edited a
+    segment, they take the text of the editor who was added first.
     """
     path, output = fspath(path), fspath(output)
     format = "xliff" if original else PurePath(output).suffix.lower().removeprefix(".")

@@ -22,9 +22,10 @@ _LIKENESS = 0.25  # the correlation of that difference within a document, in the
 
 
 class Detectable(NamedTuple):
-    """The `difference` when segments are resampled, and that when whole documents are.
+    """The smallest difference that a study is likely to detect, in its `unit`.
 
-    Either is None where there are too few of them; for the first, `reason` says so.
+    `difference` is for a test over segments, and `by_documents` for one over documents. Either is
+    None where there are too few of them; for the first, `reason` says so.
     """
 
     difference: float | None
@@ -36,9 +37,10 @@ class Detectable(NamedTuple):
 def detectable(
     design: Design, systems: int, documents: Sequence[int], meetings: float = 1
 ) -> Detectable:
-    """For a paired test of all pairs, given the number of segments in each of the `documents`.
+    """Estimate the difference that a paired test of all pairs of systems detects.
 
-    `meetings` is the share of segments on which two given systems are compared.
+    `documents` has the number of segments in each document. `meetings` is the share of segments on
+    which two given systems are compared.
     """
     from scipy.special import stdtrit
 

@@ -10,7 +10,7 @@ from mtgauge.campaign.design import Design
 from mtgauge.campaign.forms import Form
 from mtgauge.campaign.plan import Output, word_places
 from mtgauge.campaign.segments import MOST_ERRORS, Segment
-from mtgauge.campaign.tutorial import STAND_INS
+from mtgauge.campaign.tutorial import SEVERITY_FALLBACKS
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.judgments import PLANTED, ErrorSpan, Judgment, Judgments
@@ -119,7 +119,9 @@ def _adapt(
     severities = [severity["name"] for severity in form["severities"]]
     marks = []
     for span in row.errors or ():
-        severity = next((s for s in STAND_INS.get(span.severity, ()) if s in severities), None)
+        severity = next(
+            (s for s in SEVERITY_FALLBACKS.get(span.severity, ()) if s in severities), None
+        )
         if severity is None:
             continue  # a remark, or a check of an earlier rater
         is_omission = span.omission or (span.side == "source" and not form["categories"])

@@ -48,13 +48,13 @@ class RaterSession:
         }
 
     def is_idle(self) -> bool:
-        """Tell whether the rater is past the tutorial, may be dealt work, and has none."""
+        """Tell whether the rater is past the tutorial, may be given work, and has none."""
         is_ready = self._rater["lessons"] >= len(self._settings["lessons"])
         return is_ready and not self._rater["retired"] and self._first_open() is None
 
-    def ask_for_work(self, deal: Callable[[sqlite3.Connection, sqlite3.Row], None]) -> None:
+    def ask_for_work(self, assign: Callable[[sqlite3.Connection, sqlite3.Row], None]) -> None:
         if self.is_idle():
-            deal(self._db, self._rater)
+            assign(self._db, self._rater)
 
     def todo(self) -> dict[str, Any]:
         """Say what is left: the first `open` item, `conflicts` to settle, `changes` to confirm."""
@@ -140,7 +140,7 @@ class RaterSession:
         body: str,
         answers: Mapping[str, sqlite3.Row],
     ) -> None:
-        """Let only one who has seen the present answer replace it."""
+        """Store a draft or an answer. Only one who has seen the present answer replaces it."""
         current = next((row["body"] for row in answers.values() if row["id"] == item["answer"]), "")
         replaces = submission.replaces
         seen = answers[replaces]["body"] if replaces is not None and replaces in answers else ""
@@ -177,7 +177,7 @@ class RaterSession:
         }
 
     def try_lesson(self, number: int, answer: Answer) -> dict[str, Any]:
-        """Lessons count from 1, and are passed in order."""
+        """Check an answer to a lesson. Lessons count from 1, and are passed in order."""
         lessons = self._settings["lessons"]
         if not 1 <= number <= min(len(lessons), self._rater["lessons"] + 1):
             raise RefusalError(404, "There is no such lesson, or an earlier one is still open.")
@@ -236,7 +236,7 @@ class RaterSession:
                     row |= {"item": own["number"], "outputs": self._outputs(own)}
                     row |= self._state(own)
                     if form.get("suggests"):
-                        row["suggested"] = self._suggested(own)
+                        row["suggested"] = self._read_suggestions(own)
                 else:
                     texts = [self._output(segment, name) for name in systems[column : column + 1]]
                     row["outputs"] = [_for_display(*text) for text in texts]
@@ -244,7 +244,7 @@ class RaterSession:
                     rows.append(row)
         return rows
 
-    def _suggested(self, item: sqlite3.Row) -> list[dict[str, Any]]:
+    def _read_suggestions(self, item: sqlite3.Row) -> list[dict[str, Any]]:
         segment = queries.read_segment(self._db, item["segment"])
         return [*map(as_mark, suggestions_for(segment, queries.outputs_of(item)[0]) or ())]
 

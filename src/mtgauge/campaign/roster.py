@@ -26,8 +26,12 @@ _DONORS = 50
 
 
 class Handover(NamedTuple):
-    """Unanswered items: `moved`; `kept`, as the giver has them in hand, or the receiver has them
-    already or may not have them; and `withdrawn`, as they only checked the first rater."""
+    """What became of a rater's unanswered items when they were handed on.
+
+    They were `moved` to the receiver, or `kept` by the giver, or `withdrawn` because they were
+    controls or repeats for the giver alone. An item is kept if the giver's browser has loaded it,
+    or if the receiver has it already or may not judge it.
+    """
 
     moved: int
     kept: int
@@ -46,9 +50,10 @@ class Handover(NamedTuple):
 
 
 class Withdrawal(NamedTuple):
-    """`withdrawn` open items left the rater's queue, and `reassigned` items went to others.
+    """What became of the work of a rater who was withdrawn or excluded.
 
-    No other rater could take the `unplaced` ones.
+    `withdrawn` open items left the rater's queue, and `reassigned` items went to others. No other
+    rater could take the `unplaced` ones.
     """
 
     withdrawn: int
@@ -126,7 +131,7 @@ def withdraw(db: Connection, name: str, *, reassign: bool, exclude: bool = False
         if reassign and item["kind"] == "main" and not item["reassigned"]
         if is_excluded or item["answer"] is None
     ]
-    shares = work.deal_out(wanted)
+    shares = work.distribute(wanted)
     work.give(shares)
     placed = sum(map(len, shares.values()))
     return Withdrawal(sum(map(_is_open, own)), placed, len(wanted) - placed)
@@ -136,7 +141,7 @@ def include(db: Connection, name: str) -> None:
     queries.set_excluded(db, _rater(db, name)["id"], excluded=False)
 
 
-def draw_donors(db: Connection, random: Random) -> list[Segment]:
+def sample_donors(db: Connection, random: Random) -> list[Segment]:
     """Draw the segments whose words may go into controls that are made while the campaign runs."""
     numbers = queries.segment_numbers(db)
     return [queries.read_segment(db, n) for n in random.sample(numbers, min(len(numbers), _DONORS))]
@@ -161,7 +166,7 @@ class _Workload:
         is_known = item["question"] in self._questions[rater["id"]]
         return not is_known and not (is_blind and rater["unblinded"])
 
-    def deal_out(self, items: Sequence[Row]) -> dict[str, list[Row]]:
+    def distribute(self, items: Sequence[Row]) -> dict[str, list[Row]]:
         """Find for each passage the active rater who can take most of it, and has least to do."""
         raters = [r for r in queries.raters_by_name(self._db).values() if not r["retired"]]
         load = {r["id"]: _seconds(filter(_is_open, self._held[r["id"]])) for r in raters}
@@ -217,7 +222,7 @@ class _Workload:
         lacking = math.ceil(self._design.overlap * len(own)) - len(shared)
         if lacking <= 0:
             return []
-        if self._design.needs_fresh_eyes(self._design.stages[stage]):
+        if self._design.needs_separate_raters(self._design.stages[stage]):
             read = {item["segment"] for item in own}
             theirs = [item for item in theirs if item["segment"] not in read]
         bundles = _bundles(theirs)
@@ -245,7 +250,7 @@ class _Workload:
         if not self._design.controls or not plain or wanted <= kinds["control"]:
             return []
         share = min((wanted - kinds["control"]) / sum(len(page.items) for page in plain), 1)
-        return check_pages(plain, share, 0, draw_donors(self._db, random), random)
+        return check_pages(plain, share, 0, sample_donors(self._db, random), random)
 
     def _pages(self, items: Sequence[Row]) -> list[Page]:
         """Turn stored items into pages again, with the context that they had."""

@@ -26,7 +26,7 @@ from mtgauge.campaign.plan import (
     order_pages,
     version_pages,
 )
-from mtgauge.campaign.roster import draw_donors
+from mtgauge.campaign.roster import sample_donors
 from mtgauge.campaign.segments import Document
 from mtgauge.campaign.store import plan_queries, queries, settings_of
 from mtgauge.campaign.store.plan_queries import Decision
@@ -37,13 +37,13 @@ from mtgauge.scores import number_labels
 from mtgauge.stats.race import Race, Round
 from mtgauge.stats.sequential import Tally, smallest_anytime_p
 
-SETTLED = ("winner", "margin")  # the stops after which open work is of no use
+FINAL_STOPS = ("winner", "margin")  # the stops after which open work is of no use
 
 _LARGEST_SHARE = 150  # items, so that a rater who leaves takes little along
 
 
 def plan_race(design: Design, documents: Sequence[Document]) -> tuple[Design, list[Passage]]:
-    """Settle the design's budget and unit, and give the passages in the order of their judging."""
+    """Fix the design's budget and unit, and give the passages in the order of their judging."""
     segments = [segment for document in documents for segment in document]
     systems, named = len(segments[0].outputs), {segment.document for segment in segments}
     if design.unit == "document" and None in named:
@@ -69,7 +69,7 @@ def plan_race(design: Design, documents: Sequence[Document]) -> tuple[Design, li
     return replace(design, budget=budget, unit=unit), passages
 
 
-class Ledger:
+class AnswerValues:
     """The value of each answered item, kept up to date so that no request reads all the answers."""
 
     def __init__(self, db: Connection) -> None:
@@ -112,31 +112,31 @@ class Ledger:
         return self._known[1]
 
 
-class Dealer:
-    """Gives raters their next work. All that it decides is in the campaign's file."""
+class RoundScheduler:
+    """Plans rounds and gives raters their next work. It stores each decision in the file."""
 
     def __init__(self, db: Connection) -> None:
         self._design = design = Design(**settings_of(db)["design"])
-        self._ledger = Ledger(db)
-        self._systems = self._ledger.systems
+        self._values = AnswerValues(db)
+        self._systems = self._values.systems
         sizes, budget = plan_queries.passage_sizes(db), design.budget or math.inf
         self._race = Race(len(self._systems), sizes, budget, design.margin)
-        self._donors = draw_donors(db, Random(design.seed))
+        self._donors = sample_donors(db, Random(design.seed))
         self.catch_up(db)
 
     def catch_up(self, db: Connection) -> None:
         """Read the answers that have been committed since the last time."""
-        self._ledger.catch_up(db)
+        self._values.catch_up(db)
 
-    def deal(self, db: Connection, rater: Row) -> None:
+    def assign(self, db: Connection, rater: Row) -> None:
         """Give a rater a share of the round, with its overlap and checks, in one transaction."""
         active = queries.count_active_raters(db)
         held = plan_queries.items_by_passage(db, rater["id"])
         known = {row["passage"] for row in held}
         decisions = plan_queries.all_decisions(db)
-        if not (waiting := self._waiting(db, decisions, known)):
+        if not (waiting := self._list_waiting(db, decisions, known)):
             decisions += self._decide(db, decisions, active)
-            if not (waiting := self._waiting(db, decisions, known)):
+            if not (waiting := self._list_waiting(db, decisions, known)):
                 return
         current = _last_round(decisions) or decisions[-1]
         random = Random(f"{self._design.seed} {rater['id']} {rater['last_number']}")
@@ -150,7 +150,7 @@ class Dealer:
         for number in waiting[:share]:
             if _count_items(pages) < _LARGEST_SHARE:
                 pages += take(number)
-        lacking = self._overlap_lacking(held, _count_items(pages))
+        lacking = self._count_missing_overlap(held, _count_items(pages))
         known |= {page.passage for page in pages}
         each = self._design.raters_per_item
         for number in (
@@ -162,9 +162,11 @@ class Dealer:
         pages += self._checks(held, pages, random)
         plan_queries.append_pages(db, rater["id"], order_pages(self._design, pages, random))
 
-    def _waiting(self, db: Connection, decisions: Sequence[Decision], known: set[int]) -> list[int]:
+    def _list_waiting(
+        self, db: Connection, decisions: Sequence[Decision], known: set[int]
+    ) -> list[int]:
         """List the planned passages that lack a rater, and that this one does not have."""
-        if not decisions or decisions[-1].stop in SETTLED:
+        if not decisions or decisions[-1].stop in FINAL_STOPS:
             return []
         numbers = plan_queries.passages_with(
             db, 0, self._design.raters_per_item - 1, decisions[-1].end
@@ -174,7 +176,7 @@ class Dealer:
     def _decide(self, db: Connection, earlier: Sequence[Decision], raters: int) -> list[Decision]:
         """Plan the next round or a stop, and store that unless it is the stop that stands."""
         excluded = sorted(excluded_raters(db, ()))
-        names, tally, last = self._systems, self._ledger.tally(excluded), _last_round(earlier)
+        names, tally, last = self._systems, self._values.tally(excluded), _last_round(earlier)
         race = replace(self._race, raters=raters)
         before = last and Round([*map(names.index, last.systems)], last.start, last.end, last.spent)
         planned = race.plan(tally, before)
@@ -184,12 +186,12 @@ class Dealer:
         decision = Decision(systems, *planned[1:], beaten)
         if earlier and decision == earlier[-1]:
             return []
-        plan_queries.insert_decision(db, decision, self._ledger.last_answer)
-        if decision.stop in SETTLED:
+        plan_queries.insert_decision(db, decision, self._values.last_answer)
+        if decision.stop in FINAL_STOPS:
             plan_queries.withdraw_items(db, plan_queries.items_not_in_hand(db))
         return [decision]
 
-    def _overlap_lacking(self, held: Sequence[Row], new: int) -> float:
+    def _count_missing_overlap(self, held: Sequence[Row], new: int) -> float:
         """Count the items to take from others, so as to share as many as in an even plan."""
         main, overlap = [row for row in held if row["kind"] == "main"], self._design.overlap
         shared = sum(row["items"] for row in main if row["raters"] > self._design.raters_per_item)

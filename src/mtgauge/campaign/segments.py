@@ -24,13 +24,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _MAYBE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")  # from Thai on, but no signs
 
 
-def unspaced_in(text: str) -> int:
+def count_unspaced_quickly(text: str) -> int:
     """Count as `count_unspaced` does, but quickly in other scripts, since a rater is waiting."""
     return count_unspaced(text) if _MAYBE_UNSPACED.search(text) else 0
 
 
 class Text(NamedTuple):
-    """`tags` are inline tags that stand beside the text, each as its offset and label."""
+    """A text, with the inline `tags` that stand beside it, each as its offset and label."""
 
     text: str
     tags: tuple[tuple[int, str], ...] = ()
@@ -38,9 +38,10 @@ class Text(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    """`number` counts from 1 in the test set, and `position` from 1 in the `document`.
+    """One segment of a campaign, with every system's output.
 
-    `suggestions` are the marks that a rater is shown to begin with, by system.
+    `number` counts from 1 in the test set, and `position` from 1 in the `document`. `suggestions`
+    are the marks that a rater is shown to begin with, by system.
     """
 
     number: int
@@ -63,9 +64,9 @@ class Segment:
 
     @cached_property
     def words(self) -> float:
-        """Of an average output. Two characters count as a word where spaces do not part them."""
+        """The mean length of the outputs. In scripts without spaces, two characters are a word."""
         texts = [output.text for output in self.outputs.values()]
-        words = (max(len(text.split()), unspaced_in(text) / 2) for text in texts)
+        words = (max(len(text.split()), count_unspaced_quickly(text) / 2) for text in texts)
         return sum(words) / len(texts)
 
 
@@ -74,7 +75,7 @@ Document: TypeAlias = Sequence[Segment]
 
 @dataclass(frozen=True)
 class CampaignTexts:
-    """`size` is that of the whole test set, of which `segments` may be a part.
+    """The segments that a campaign may draw on, out of a test set of `size`.
 
     The segments of a translation job are `in_sequence`: they are each other's context, though the
     file names no document.

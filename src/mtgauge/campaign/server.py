@@ -22,7 +22,7 @@ from mtgauge.campaign import links, roster
 from mtgauge.campaign.answers import Answer, Message, RefusalError, Submission
 from mtgauge.campaign.overview import Overview
 from mtgauge.campaign.rater_session import RaterSession
-from mtgauge.campaign.rounds import Dealer
+from mtgauge.campaign.rounds import RoundScheduler
 from mtgauge.campaign.store import connect, queries, settings_of
 from mtgauge.campaign.store.database import snapshot
 from mtgauge.campaign.store.writer import FileLostError, Writer, is_busy
@@ -59,7 +59,7 @@ routes: list[tuple[str, Endpoint, list[str]]] = []
 
 
 def route(method: str, path: str) -> Callable[[Endpoint], Endpoint]:
-    """A plain route. FastAPI's own resolve dependencies, which costs more than our work does."""
+    """Register a plain route. FastAPI's own resolve dependencies, which is slow."""
 
     def register(endpoint: Endpoint) -> Endpoint:
         routes.append((path, endpoint, [method]))
@@ -117,7 +117,9 @@ class Service:
         self.unfinished: set[asyncio.Task[Any]] = set()  # which the event loop would not keep
         self.overview = Overview(path)
         with snapshot(self.reader):
-            self.dealer = Dealer(self.reader) if self.settings["design"].get("adaptive") else None
+            self.scheduler = (
+                RoundScheduler(self.reader) if self.settings["design"].get("adaptive") else None
+            )
         self.files = {
             file.name: (file.read_bytes(), _TYPES[suffix])
             for file in (files(__package__) / "static").iterdir()
@@ -134,10 +136,10 @@ class Service:
 
     async def provide_work(self, request: Request) -> None:
         """In an adaptive campaign, deal a rater who has run out of work the next share."""
-        if (dealer := self.dealer) and self.read(request, RaterSession.is_idle):
+        if (scheduler := self.scheduler) and self.read(request, RaterSession.is_idle):
             with snapshot(self.reader):  # the writer's view may yet be rolled back
-                dealer.catch_up(self.reader)
-            await self.write(request, lambda session: session.ask_for_work(dealer.deal))
+                scheduler.catch_up(self.reader)
+            await self.write(request, lambda session: session.ask_for_work(scheduler.assign))
 
     def link(self, name: str, token: str) -> str | None:
         """Make a link by the campaign's --url. Without one, the page knows the address better."""

@@ -18,9 +18,10 @@ def serve(
     port: int | None = None,
     ready: Callable[[str], None] = lambda url: None,
 ) -> None:
-    """Serve until interrupted. `ready` gets the address once it listens.
+    """Serve the campaign at `path` to its raters, until the program is interrupted.
 
-    The `port` is by default that of links to this machine, and else 8000; 0 is any that is free.
+    `port` is by default that of the links if they lead to this machine, and else 8000; 0 takes any
+    free one. `ready` is called with the server's address once it listens.
     """
     uvicorn, *_ = [
         import_extra(name, "campaign", "Serving a campaign")

@@ -25,10 +25,12 @@ _MOST_RUNS = 100_000
 
 @dataclass(frozen=True)
 class Simulation(Result, blocks="simulation_blocks"):
-    """What came of the `runs`, on the `segments` that all the `systems` have ratings for.
+    """What came of many simulated studies on the `segments` that all `systems` have ratings for.
 
-    `judgments` is the mean number used. The last four are shares of the runs: the leader was the
-    `best` by all the ratings; a winner was claimed; that claim was false; the margin ended the run.
+    `best` is the best system by all the ratings, and `judgments` the mean number that a study used.
+    Four fields are shares of the `runs`: in `best_found` the leader was the best system, in
+    `winner_claimed` a winner was claimed, in `wrong_claims` that claim was false, and in
+    `within_margin` the margin ended the study.
     """
 
     adaptive: bool
@@ -46,7 +48,7 @@ class Simulation(Result, blocks="simulation_blocks"):
     warnings: Sequence[str]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge campaign simulate --format json` prints."""
+        """Return what `mtgauge campaign simulate --format json` prints."""
         return asdict(self)
 
 
@@ -68,11 +70,13 @@ def simulate(
     unit: str | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Simulation:
-    """Run a study many times, each on another random order of the texts.
+    """Simulate a study many times on earlier ratings, each time in another order of the texts.
 
     `ratings` are judgments, or segment scores by system, where higher is better unless they are
-    `Scores`. `documents` label the segments. `budget` counts the outputs that are judged. The even
-    design is tested once at its end, as by `human.rank`; the `adaptive` one is the server's.
+    `Scores`. `budget` is the most outputs that a study may judge, and `documents` names each
+    segment's document. An `adaptive` study runs in rounds as the server's does, and may stop at a
+    `margin`. Any other is tested once at its end, as by `human.rank`. `alpha`, `unit` and `seed`
+    are as for `compare`.
     """
     _check(runs, margin, adaptive=adaptive)
     options = Significance(alpha=alpha, unit=unit, seed=seed)

@@ -28,7 +28,10 @@ _FEWEST_FOR_PACE = 10
 
 
 class RaterProgress(NamedTuple):
-    """`hours_left` is at the rater's own pace, once that is known. `last_answer` is in UTC."""
+    """How far one rater has come.
+
+    `hours_left` is at the rater's own pace, once that is known. `last_answer` is a time in UTC.
+    """
 
     rater: str
     done: int
@@ -37,10 +40,10 @@ class RaterProgress(NamedTuple):
     last_answer: str | None
 
 
-class Contender(NamedTuple):
-    """A system that is no longer `in_race` was `beaten_by` another, or else left without proof.
+class SystemState(NamedTuple):
+    """Whether an adaptive campaign still has a system judged, and in how many `rounds` it has.
 
-    `rounds` counts those in which it was judged.
+    A system that is no longer `in_race` was `beaten_by` another, or else dropped to fit the budget.
     """
 
     system: str
@@ -51,9 +54,10 @@ class Contender(NamedTuple):
 
 @dataclass(frozen=True)
 class RaceState:
-    """The planner's last decision. `spent` counts the judgments of the `rounds` planned so far.
+    """The state of an adaptive campaign after its last round was planned.
 
-    `stop` is None while rounds are planned, and then "winner", "margin", "budget" or "texts".
+    `spent` counts the outputs in all the `rounds` so far. `stop` is None while the campaign goes
+    on, and then "winner", "margin", "budget" or "texts".
     """
 
     rounds: int
@@ -61,7 +65,7 @@ class RaceState:
     budget: int
     margin: float | None
     stop: str | None
-    systems: Sequence[Contender]
+    systems: Sequence[SystemState]
 
     def __str__(self) -> str:
         if not self.rounds:
@@ -83,9 +87,10 @@ class RaceState:
 
 @dataclass(frozen=True)
 class Progress:
-    """The answers of the `excluded` raters are left out of the results.
+    """How far a campaign and each of its raters have come.
 
-    Only an adaptive campaign has a `race`. Its items are those that were dealt out so far.
+    The answers of the `excluded` raters are left out of the results. Only an adaptive campaign has
+    a `race`, and its items are those that were handed out so far.
     """
 
     title: str
@@ -96,14 +101,17 @@ class Progress:
 
     @property
     def done(self) -> int:
+        """The number of items that are answered."""
         return sum(rater.done for rater in self.raters)
 
     @property
     def total(self) -> int:
+        """The number of items that the raters were given."""
         return sum(rater.total for rater in self.raters)
 
     @property
     def is_running(self) -> bool:
+        """Whether items are open, or further rounds are to come."""
         return self.done < self.total or bool(self.race and not self.race.stop)
 
     def __str__(self) -> str:
@@ -120,6 +128,7 @@ class Progress:
         return f"{self.done:,} of {format_count(self.total, 'item')} answered; about {left} to go."
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the progress as it stands in the JSON of `mtgauge campaign status`."""
         raters = [rater._asdict() for rater in self.raters]
         race = self.race and {
             **vars(self.race),
@@ -136,7 +145,10 @@ class Progress:
 
 @dataclass(frozen=True)
 class Status(Result, blocks="status_blocks"):
-    """A part is None where the protocol has none, or the answers so far do not give it."""
+    """A campaign's progress, and the results of `mtgauge.human` on its answers so far.
+
+    A result is None where the protocol has none, or where the answers do not give it yet.
+    """
 
     progress: Progress
     ranking: "HumanRanking | None" = None
@@ -147,13 +159,17 @@ class Status(Result, blocks="status_blocks"):
     warnings: Sequence[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `mtgauge campaign status --format json` prints."""
         parts = {name: part for name, part in vars(self).items() if name != "warnings"}
         results = {name: part and part.to_dict() for name, part in parts.items()}
         return {**results.pop("progress"), **results}
 
 
 def status(path: str | PathLike[str], *, exclude_raters: Collection[str] = ()) -> Status:
-    """Report the progress and the results so far. The file's server may be running."""
+    """Report the progress and the results so far of the campaign at `path`.
+
+    Its server may be running. The answers of `exclude_raters` are left out of these results only.
+    """
     with reading(fspath(path)) as db:
         judgments = judgments_in(db, exclude_raters)
         progress = progress_in(db, exclude_raters)
@@ -198,7 +214,7 @@ def _race_in(db: sqlite3.Connection, design: Mapping[str, Any]) -> RaceState:
     judged = Counter(system for each in rounds for system in each.systems)
     out = [system for system, _ in judged.most_common() if system not in last.systems]
     systems = [
-        Contender(system, system in last.systems, judged[system], last.beaten.get(system))
+        SystemState(system, system in last.systems, judged[system], last.beaten.get(system))
         for system in [*last.systems, *out]
     ]
     return RaceState(len(rounds), last.spent, *limits, last.stop, systems)

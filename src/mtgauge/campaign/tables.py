@@ -3,7 +3,7 @@
 from mtgauge.campaign.creation import Created
 from mtgauge.campaign.power import ALPHA, POWER
 from mtgauge.campaign.simulation import Simulation
-from mtgauge.campaign.state import Contender, Progress, RaceState, Status
+from mtgauge.campaign.state import Progress, RaceState, Status, SystemState
 from mtgauge.phrases import duration, format_count, join_names
 from mtgauge.render.tables import Block, Cell, Number, Table, number
 
@@ -22,7 +22,7 @@ _FEWEST_CONTROLS = 5  # with fewer, the test of a rater's controls cannot be sig
 
 
 def created_blocks(created: Created) -> list[Block]:
-    """Each link has a line of its own, because a table would fold it on a narrow terminal."""
+    """Lay out a new campaign. Links get lines of their own, as a table would fold them."""
     limit = "at most " if created.budget else ""
     raters = [
         f"{rater.rater} ({limit}{format_count(rater.items, 'item')}, "
@@ -121,7 +121,7 @@ def simulation_blocks(result: Simulation) -> list[Block]:
 
 
 def _race_table(race: RaceState) -> Table:
-    def state(own: Contender) -> str:
+    def state(own: SystemState) -> str:
         if own.in_race:
             return "the winner" if race.stop == "winner" else "can still win"
         if own.beaten_by:

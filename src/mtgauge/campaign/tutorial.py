@@ -13,7 +13,7 @@ from mtgauge.phrases import join_names
 Lesson: TypeAlias = Mapping[str, Any]
 
 # For a severity, those that take its place in a campaign that lacks it.
-STAND_INS = {
+SEVERITY_FALLBACKS = {
     "minor": ("minor", "major", "critical", "neutral"),
     "major": ("major", "critical", "minor", "neutral"),
     "critical": ("critical", "major", "minor", "neutral"),
@@ -23,7 +23,7 @@ STAND_INS = {
 
 
 def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
-    """The owner's lessons or ours, each with its stage and with the answer that it expects."""
+    """Give the owner's lessons or ours, each with its stage and the answer that it expects."""
     if not design.tutorial:
         return []
     lessons: list[Lesson] = []
@@ -37,7 +37,7 @@ def lessons_for(design: Design, forms: Sequence[Form]) -> list[Lesson]:
 
 
 def mistakes(lesson: Lesson, answer: Mapping[str, Any]) -> list[str]:
-    """What to tell the rater. An answer passes if there is nothing."""
+    """List what is wrong with an answer to a lesson. It passes if nothing is."""
     found: list[str] = []
     if lesson["errors"] is not None:
         found += _marking_mistakes(lesson["errors"], answer["errors"])
@@ -85,7 +85,7 @@ def _adapt_lesson(lesson: Lesson, form: Form) -> Lesson:
 
 def _nearest_severity(wanted: str, form: Form) -> str:
     own = {severity["name"] for severity in form["severities"]}
-    return next(name for name in STAND_INS[wanted] if name in own)
+    return next(name for name in SEVERITY_FALLBACKS[wanted] if name in own)
 
 
 def _lesson(given: Lesson, form: Form, place: str) -> Lesson:

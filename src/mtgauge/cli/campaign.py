@@ -34,7 +34,9 @@ from mtgauge.testsets.files import Files, read_inputs
 
 _file_argument = click.argument("file", metavar="FILE")
 _url_option = click.option(
-    "--url", metavar="ADDRESS", help="Where raters reach the server. [default: as at create]"
+    "--url",
+    metavar="ADDRESS",
+    help="The address that the link begins with. [default: the campaign's own]",
 )
 _exclude_option = click.option(
     "--exclude-rater", multiple=True, metavar="NAME",
@@ -42,7 +44,7 @@ _exclude_option = click.option(
 )  # fmt: skip
 _reassign_option = click.option(
     "--reassign/--no-reassign", default=True,
-    help="Deal the work out to the other raters. [default: --reassign]",
+    help="Give the work to the other raters. [default: --reassign]",
 )  # fmt: skip
 
 
@@ -64,21 +66,23 @@ def command() -> None:
 @design_options
 @click.option(
     "--url", default=DEFAULT_URL, show_default=True, metavar="ADDRESS",
-    help="Where raters will reach the server.",
+    help="The address at which raters will reach the server. The links begin with it.",
 )  # fmt: skip
 @click.option(
     "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex"]), default="table",
-    help="Of the links and the estimates. [default: table]",
+    help="How to print the links and the estimates. [default: table]",
 )  # fmt: skip
 @file_options
 def create(files: Files, output: str, url: str, format: str, **options: Any) -> None:
-    """Plan the evaluation of SYSTEMs, which are named as for compare, or in one FILE.toml.
+    """Plan a campaign, and print a private link for each rater and for its owner.
 
-    Options beat what the TOML file says.
+    Each SYSTEM is a file of outputs or a folder of them, as for compare. One TOML file that
+    describes the campaign may take their place; options then override what it says.
 
     \b
     Examples:
       mtgauge campaign create systems/ -s source.txt --protocol esa --raters 3 -o study.db
+      mtgauge campaign create systems/ -s source.txt --adaptive --prefill marks.jsonl -o study.db
       mtgauge campaign create study.toml -o study.db
     """
     texts = {name: value for name, value in _drop_unset(vars(files)).items() if value is not False}
@@ -113,10 +117,11 @@ def create(files: Files, output: str, url: str, format: str, **options: Any) -> 
 @click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N",
-    help=f"[default: that of the links, if they lead to this machine; else {DEFAULT_PORT}]",
+    help="The port to listen on; 0 takes any free one. [default: that of the links, if they lead "
+    f"to this machine; else {DEFAULT_PORT}]",
 )  # fmt: skip
 def serve(file: str, host: str, port: int | None) -> None:
-    """Serve FILE until Ctrl-C. It can be stopped and started again at any time.
+    """Serve the campaign in FILE until Ctrl-C. It can be stopped and started again at any time.
 
     \b
     Example:
@@ -138,7 +143,7 @@ def serve(file: str, host: str, port: int | None) -> None:
 @_exclude_option
 @output_options
 def status(file: str, exclude_rater: tuple[str, ...], output: Output) -> None:
-    """Show each rater's progress, the ranking, errors, agreement and warnings about raters.
+    """Show the progress of the campaign in FILE, its results so far, and the verdict.
 
     \b
     Example:
@@ -155,13 +160,16 @@ def status(file: str, exclude_rater: tuple[str, ...], output: Output) -> None:
 @judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "--budget", required=True, type=click.IntRange(1), metavar="N",
-    help="How many outputs a run may have judged.",
+    help="The most outputs that one simulated study may judge.",
 )  # fmt: skip
-@click.option("--adaptive", is_flag=True, help="Replay the adaptive design, not the even one.")
+@click.option(
+    "--adaptive", is_flag=True,
+    help="Simulate an adaptive campaign. Otherwise all systems are judged equally often.",
+)  # fmt: skip
 @margin_option
 @click.option(
     "-m", "--metric", metavar="COLUMN",
-    help="Take FILE for a table of metrics' scores, and replay this one.",
+    help="Read FILE as a table of metrics' scores, and use this metric's as the ratings.",
 )  # fmt: skip
 @click.option("--runs", default=DEFAULT_RUNS, show_default=True, help="How many studies to run.")
 @click.option(
@@ -171,12 +179,15 @@ def status(file: str, exclude_rater: tuple[str, ...], output: Output) -> None:
     help="The accepted chance of a false claim.",
 )
 @click.option(
-    "--unit", type=click.Choice(UNITS), help="What to test over. [default: documents, if known]"
-)
+    "--unit", type=click.Choice(UNITS),
+    help="The unit of the significance test. [default: document, if known]",
+)  # fmt: skip
 @seed_option
 @output_options
 def simulate(judged: Judged, metric: str | None, output: Output, **design: Any) -> None:
-    """Run many studies on FILE, in which all systems are rated on the same segments.
+    """Simulate many studies, to see how often a budget finds the best system.
+
+    Each FILE holds earlier judgments, in which all systems are rated on the same segments.
 
     \b
     Examples:
@@ -193,13 +204,16 @@ def simulate(judged: Judged, metric: str | None, output: Output, **design: Any) 
 @output_option
 @click.option(
     "--format", type=click.Choice(["jsonl", "csv", "xlsx", "mqm"]),
-    help="[default: by the file's ending, .jsonl, .csv, .xlsx or .tsv; without a file, jsonl]",
+    help="The format to write. [default: by the ending of -o, which is .jsonl, .csv, .xlsx or "
+    ".tsv; without -o, jsonl]",
 )  # fmt: skip
 @_exclude_option
 def export(
     file: str, output: str | None, format: str | None, exclude_rater: tuple[str, ...]
 ) -> None:
-    """Write the latest answer to each item. The human commands also read FILE itself.
+    """Write the answers of the campaign in FILE, the latest for each item.
+
+    No export is needed for the human commands or for --human, which read FILE itself.
 
     \b
     Example:
@@ -227,15 +241,15 @@ def export(
 @_file_argument
 @click.option(
     "-o", "--output", required=True, metavar="FILE", type=NEW_FILE,
-    help="By its ending a table (.csv or .xlsx) or text (.txt); with --original, XLIFF.",
+    help="The file to write: a table (.csv or .xlsx), text (.txt), or with --original XLIFF.",
 )  # fmt: skip
-@click.option("--original", metavar="FILE", help="The XLIFF file whose copy gets the post-edits.")
-@click.option("--system", metavar="NAME", help="Only the post-edits of this system's outputs.")
+@click.option("--original", metavar="FILE", help="Put the post-edits into a copy of this XLIFF.")
+@click.option("--system", metavar="NAME", help="Write only this system's post-edits.")
 @_exclude_option
 def export_edits(
     file: str, output: str, original: str | None, system: str | None, exclude_rater: tuple[str, ...]
 ) -> None:
-    """Write the post-edited texts with their tags, in the order of the source.
+    """Write the post-edits of the campaign in FILE, with their tags, in the source's order.
 
     \b
     Example:
@@ -257,7 +271,7 @@ def export_edits(
 )  # fmt: skip
 @_url_option
 def add_rater(file: str, name: str, share: bool, url: str | None) -> None:
-    """Add the rater NAME, also while the server runs.
+    """Add the rater NAME to the campaign in FILE, and print the link. The server may be running.
 
     \b
     Example:
@@ -273,7 +287,9 @@ def add_rater(file: str, name: str, share: bool, url: str | None) -> None:
 @click.argument("name")
 @_url_option
 def replace_link(file: str, name: str, url: str | None) -> None:
-    """Replace the link of the rater NAME, or of "owner". The work done stays.
+    """Replace the link of the rater NAME in the campaign FILE. The name "owner" is your own.
+
+    The old link stops working, and the work done stays.
 
     \b
     Example:
@@ -287,7 +303,9 @@ def replace_link(file: str, name: str, url: str | None) -> None:
 @click.argument("giver")
 @click.argument("receiver")
 def hand_on(file: str, giver: str, receiver: str) -> None:
-    """Give GIVER's unanswered items to RECEIVER, except those that GIVER has in hand.
+    """Give the unanswered items of the rater GIVER to the rater RECEIVER, in the campaign FILE.
+
+    Pages that GIVER's browser has already loaded stay with GIVER.
 
     \b
     Example:
@@ -301,7 +319,7 @@ def hand_on(file: str, giver: str, receiver: str) -> None:
 @click.argument("name")
 @_reassign_option
 def withdraw(file: str, name: str, reassign: bool) -> None:
-    """Take all open work from the rater NAME. The answers given so far still count.
+    """Take all open work from the rater NAME in the campaign FILE. The answers so far still count.
 
     \b
     Example:
@@ -315,7 +333,7 @@ def withdraw(file: str, name: str, reassign: bool) -> None:
 @click.argument("name")
 @_reassign_option
 def exclude(file: str, name: str, reassign: bool) -> None:
-    """Leave the rater NAME out of all results. The answers stay in the file.
+    """Leave the rater NAME out of all results of the campaign in FILE. The answers stay there.
 
     \b
     Example:
@@ -328,7 +346,9 @@ def exclude(file: str, name: str, reassign: bool) -> None:
 @_file_argument
 @click.argument("name")
 def include(file: str, name: str) -> None:
-    """Count the answers of the rater NAME again. Work that was given out again stays so.
+    """Count the answers of the excluded rater NAME in the campaign FILE again.
+
+    Work that went to other raters stays with them.
 
     \b
     Example:

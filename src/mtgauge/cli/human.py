@@ -107,11 +107,13 @@ _JUDGED = together(
     click.argument("judgments", nargs=-1, required=True, metavar="FILE..."),
     click.option(
         "--system", "systems", multiple=True, metavar="[NAME=]FILE",
-        help="Outputs, or a folder of them, where the judgments lack the texts; repeatable.",
+        help="A system's outputs, or a folder of them, for judgments that lack the texts. "
+        "Repeat for several.",
     ),
     click.option(
         "--post-edit", "post_edits", multiple=True, metavar="[SYSTEM=]FILE",
-        help="A post-edit; each FILE is then a system's output. Repeatable.",
+        help="A post-edited text. The arguments are then the outputs that were edited. Repeat for "
+        "several.",
     ),
     *(documents_option, language_option, layout_options, label_options, score_options),
 )  # fmt: skip
@@ -128,8 +130,10 @@ def judged_options(*extra: Decorator) -> Decorator:
     short_help="Rankings, scorecards, effort and agreement from human judgments.",
 )
 def command() -> None:
-    """Analyse human judgments: a campaign, MQM TSV, an Appraise export, WMT's files, or any table
-    with system, segment, rater and a score, a rank or criteria.
+    """Analyse human judgments.
+
+    Each FILE of these commands is a campaign, MQM TSV, an Appraise export, one of WMT's files, or
+    any table with the columns system, segment, rater and a score, a rank or criteria.
 
     \b
     Example:
@@ -141,8 +145,8 @@ def command() -> None:
 @judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "--procedure", type=click.Choice(PROCEDURES), default="default", metavar="NAME",
-    help="The rules of a published table: wmt21-da, appraise, wmt24-esa or trueskill. For rankings "
-    "also expected-wins, share-of-wins or bradley-terry.",
+    help="Rank by the rules of a published table: wmt21-da, appraise, wmt24-esa or trueskill. "
+    "Rankings also allow expected-wins, share-of-wins and bradley-terry.",
 )  # fmt: skip
 @scoring_options
 @click.option(
@@ -165,7 +169,7 @@ def rank(
     exports: Exports,
     **choices: Any,
 ) -> None:
-    """Rank the systems by scores, marked errors, rankings or post-edits.
+    """Rank the systems by the scores, marked errors, rankings or post-edits in each FILE.
 
     \b
     Examples:
@@ -189,7 +193,7 @@ def rank(
 @judged_options(unlisted_option)
 @output_options
 def errors(judged: Judged, output: Output) -> None:
-    """Count the errors that raters marked.
+    """Count the errors that raters marked in each FILE of judgments.
 
     \b
     Example:
@@ -249,8 +253,11 @@ def scorecard(judged: Judged, output: Output, fail_unless_passed: bool, **model:
 @click.option("--segments", is_flag=True, help="Give a row for each segment too.")
 @output_options
 def effort(judged: Judged, output: Output, segments: bool) -> None:
-    """Measure the work of post-editing. In XLIFF, only confirmed machine translation counts for
-    HTER, and the other segments are shown by class.
+    """Measure the work of post-editing: HTER, time and the kinds of edit.
+
+    Each FILE holds post-edits beside their outputs or, with --post-edit, the outputs alone. In
+    XLIFF, only confirmed machine translation counts for HTER, and the other segments are shown by
+    class.
 
     \b
     Examples:
@@ -273,7 +280,7 @@ def effort(judged: Judged, output: Output, segments: bool) -> None:
 @seed_option
 @output_options
 def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None:
-    """Measure how far the raters agree, on the items that several of them judged.
+    """Measure how far the raters in each FILE agree, on the items that several of them judged.
 
     \b
     Example:
@@ -291,7 +298,7 @@ def agreement(judged: Judged, output: Output, by: str | None, seed: int) -> None
 @judged_options(unconfirmed_option)
 @output_options
 def raters(judged: Judged, output: Output) -> None:
-    """Check the raters: control items, and constant, rushed or outlying answers.
+    """Check the raters in each FILE for failed controls, and constant, rushed or outlying answers.
 
     \b
     Example:
@@ -305,10 +312,10 @@ def raters(judged: Judged, output: Output) -> None:
 @judged_options(unlisted_option, unconfirmed_option)
 @click.option(
     "-o", "--output", required=True, type=NEW_FILE, metavar="FILE",
-    help="Ending in .jsonl (our format), .csv, .xlsx or .tsv (MQM).",
+    help="The file to write. It ends in .jsonl (our format), .csv, .xlsx or .tsv (MQM).",
 )  # fmt: skip
 def convert(judged: Judged, output: str) -> None:
-    """Write the judgments of any files into one.
+    """Write the judgments of each FILE into one file, in the format that its name shows.
 
     \b
     Example:

@@ -83,7 +83,7 @@ def places_by_preferences(
 
 
 def _counts_by_unit(judgments: Judgments, names: Sequence[str], unit: str) -> Array:
-    """A sparse matrix: for each segment or document, the flattened [is_tie, better, worse]."""
+    """Count the outcomes [is_tie, better, worse] of each unit, as rows of a sparse matrix."""
     from scipy.sparse import csr_array
 
     positions, size = {name: n for n, name in enumerate(names)}, len(names)
@@ -128,7 +128,7 @@ def _why_undefined(wins: Array, ties: Array, names: Sequence[str], procedure: st
 
 
 def _rank_ranges(resampled: Array, alpha: float) -> list[tuple[int, int]]:
-    """The central ranks over [resample, system]. Equal or undefined scores widen a range."""
+    """Find the central ranks in [resample, system]. Equal or undefined scores widen a range."""
     ours, theirs = resampled[:, :, None], resampled[:, None, :]
     best = np.sort(1 + (theirs > ours + 1e-9).sum(axis=2), axis=0)
     worst = np.sort(resampled.shape[1] - (theirs < ours - 1e-9).sum(axis=2), axis=0)
@@ -143,7 +143,7 @@ def _intervals(resampled: Array) -> list[tuple[float, float] | None]:
 
 
 def _clusters(ranges: Sequence[tuple[int, int]]) -> list[int]:
-    """A cluster ends where all ranges so far lie wholly above all later ones."""
+    """Number the clusters. One ends where all ranges so far lie wholly above all later ones."""
     starts = [
         max(worst for _, worst in ranges[:n]) < min(best for best, _ in ranges[n:])
         for n in range(1, len(ranges))

@@ -27,7 +27,7 @@ _WORD = regex.compile(rf"{_LETTERS}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_LETTERS})*|
 
 
 @dataclass(frozen=True)
-class Tally:
+class SpanCount:
     """Marked spans, and the sum of their weights."""
 
     spans: int
@@ -36,9 +36,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class ErrorCounts:
-    """One system under one criterion, summed over its `judgments`. Rates are per 100 `words`.
+    """The errors of one system under one criterion, summed over its `judgments`.
 
-    `words` counts each omission too. The figures on words are None where the texts are unknown.
+    Rates are per 100 `words`, which count each omission too. The figures on words are None where
+    the texts are unknown.
     """
 
     system: str
@@ -51,15 +52,15 @@ class ErrorCounts:
     weighted_words: float | None
     rate: float | None
     weighted_rate: float | None
-    severities: Mapping[str, Tally]
-    categories: Mapping[str, Tally]
-    causes: Mapping[str, Tally]
+    severities: Mapping[str, SpanCount]
+    categories: Mapping[str, SpanCount]
+    causes: Mapping[str, SpanCount]
     language: str | None = None
 
 
 @dataclass(frozen=True)
 class MarkedErrors(Result, blocks="error_blocks", flat="flat_error_table"):
-    """`systems` come with the least weight of errors for each judgment first."""
+    """The marked errors of each system, with the lightest errors for each judgment first."""
 
     systems: Sequence[ErrorCounts]
     weights: str
@@ -67,6 +68,7 @@ class MarkedErrors(Result, blocks="error_blocks", flat="flat_error_table"):
     judged_by: str = "people"
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `mtgauge human errors --format json` prints."""
         return asdict(self)
 
 
@@ -76,7 +78,10 @@ def errors(
     criterion: str | None = None,
     weights: Mapping[str, float] | None = None,
 ) -> MarkedErrors:
-    """Count the marked errors by word and by span. What weighs nothing is not counted."""
+    """Count each system's marked errors by word and by span, and by their labels.
+
+    Errors that weigh nothing are not counted. `criterion` and `weights` are as for `human_scores`.
+    """
     costs, systems = Weights(weights), []
     check_judgments(judgments)
     lists = error_lists(judgments)
@@ -112,7 +117,7 @@ def errors(
 
 
 def label_of(span: ErrorSpan, field: str) -> str:
-    """The span's severity, category or cause, as a profile lists it."""
+    """Give the span's severity, category or cause, as a profile lists it."""
     return getattr(span, field) or (
         "Omission" if field == "category" and span.omission else NOT_GIVEN
     )
@@ -121,11 +126,11 @@ def label_of(span: ErrorSpan, field: str) -> str:
 def _counts(rows: Sequence[Judgment], weights: Weights, language: str | None) -> ErrorCounts:
     spans = [span for row in rows for span in weights.real_errors(row)]
 
-    def profile(field: str) -> dict[str, Tally]:
+    def profile(field: str) -> dict[str, SpanCount]:
         found = defaultdict(list)
         for span in spans:
             found[label_of(span, field)].append(weights(span))
-        tallies = {label: Tally(len(own), math.fsum(own)) for label, own in found.items()}
+        tallies = {label: SpanCount(len(own), math.fsum(own)) for label, own in found.items()}
         heaviest_first = sorted(tallies.items(), key=lambda item: -item[1].weighted)
         return dict(heaviest_first)
 
@@ -149,7 +154,7 @@ def _counts(rows: Sequence[Judgment], weights: Weights, language: str | None) ->
 
 
 def _by_word(rows: Sequence[Judgment], weights: Weights) -> tuple[int, int, float] | None:
-    """All words, the marked ones, and their weight. A word in several spans has the greatest."""
+    """Count all words, the marked ones, and their weight. Of several, a word has the greatest."""
     if any(row.target is None for row in rows):
         return None
     words, marked = 0, list[float]()
@@ -177,7 +182,7 @@ def _word_count(text: str) -> int:
 
 
 def marked_words(row: Judgment, spans: list[ErrorSpan]) -> Iterator[tuple[ErrorSpan, list[Word]]]:
-    """Each span with the words that it touches. An omission or a span without words is one."""
+    """Yield each span with the words that it touches. One that touches none counts as a word."""
     counts = {"omission": 0, "elsewhere": 0}
     for span in spans:
         text = row.source if span.side == "source" else row.target

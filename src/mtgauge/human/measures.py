@@ -39,10 +39,11 @@ _MOST_CELLS = 50_000_000
 
 @dataclass(frozen=True)
 class Measure:
-    """`rows` is [system, segment, 2]: a sum and its weight, both 0 where there is no judgment.
+    """One kind of answer under one criterion, as a figure for each system and segment.
 
-    `judgments` are those that it rests on, and `name` says what the quotient is. `ratings` are the
-    rows that count and their values; rankings have none, as a rater's harshness cancels in them.
+    `rows` is [system, segment, 2]: a sum and its weight, both 0 where there is no judgment. `name`
+    says what their quotient is, and `judgments` are those that it rests on. `ratings` are the rows
+    that count and their values; rankings have none, as a rater's harshness cancels in them.
     """
 
     criterion: str
@@ -66,7 +67,7 @@ class Measure:
         return self.reduction.reduce(self.rows.sum(axis=1))
 
     def labels(self, name: Literal["document", "domain"]) -> list[str] | None:
-        """Each segment's document or domain, if all are known."""
+        """Give each segment's document or domain, if all are known."""
         known = {row.segment: getattr(row, name) for row in self.judgments}
         labels = [known[segment] for segment in self.segments]
         return None if None in labels else labels
@@ -120,7 +121,7 @@ def check_judgments(judgments: Judgments) -> None:
 def parts(
     judgments: Judgments, criterion: str | None = None, kind: str | None = None
 ) -> dict[tuple[str, Kind], Judgments]:
-    """The judgments by criterion and kind of answer, the one that matters most first."""
+    """Group the judgments by criterion and kind of answer, the one that matters most first."""
     check_judgments(judgments)
     if kind is not None and kind not in KINDS:
         raise InputError(f"There is no measure {kind!r}. {suggestion(kind, KINDS)}")
@@ -141,7 +142,7 @@ def parts(
 
 
 def measure(judgments: Judgments, criterion: str, kind: Kind, weights: Weights) -> Measure:
-    """The measure of one of the `parts`."""
+    """Make the measure of one of the `parts`."""
     rows = list(judgments.credited())
     if kind == "rank":
         return _share_of_wins(judgments, criterion)
@@ -193,7 +194,7 @@ def standardize_scores(raw: Measure, weights: Weights, constant_z: float = math.
 
 
 def value_of(row: Judgment, kind: Kind, weights: Weights) -> float:
-    """The row's score or penalty."""
+    """Give the row's score or penalty."""
     return weights.penalty(row) if kind == "errors" else float(row.score or 0)
 
 
@@ -215,7 +216,7 @@ def balance_domains(measure: Measure, domains: Sequence[str]) -> Measure:
 
 
 def _average(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[Segment], Array]:
-    """Each segment counts once, however many rated it, and each rater once, however often."""
+    """Average the values by system and segment. A rater's repeats count as one answer."""
     answers: dict[object, list[int]] = {}
     for at, row in enumerate(rows):
         answers.setdefault((row.system, row.segment, row.rater), []).append(at)
@@ -228,7 +229,7 @@ def _average(rows: Sequence[Judgment], values: Array) -> tuple[list[str], list[S
 
 
 def _sum_terms(rows: Sequence[Judgment], terms: Array) -> tuple[list[str], list[Segment], Array]:
-    """The systems, the segments, and the sums [system, segment, 2] of the terms that exist."""
+    """Give the systems, the segments, and the sums [system, segment, 2] of the known terms."""
     systems, system = number_in_order(row.system for row in rows)
     segments, segment = number_in_order(row.segment for row in rows)
     if len(systems) * len(segments) > _MOST_CELLS:
@@ -293,7 +294,7 @@ class Preference(NamedTuple):
 
 
 def preferences(judgments: Judgments) -> Iterator[Preference]:
-    """Every two systems that were ranked together. Those with the same output tie."""
+    """Yield every two systems that were ranked together. Those with the same output tie."""
     for rows in screens(judgments.credited()):
         for one, other in combinations(sorted(rows, key=lambda row: row.rank or 0), 2):
             if one.system != other.system:
@@ -302,7 +303,7 @@ def preferences(judgments: Judgments) -> Iterator[Preference]:
 
 
 def screens(rows: Iterable[Judgment]) -> list[list[Judgment]]:
-    """The ranked rows, in groups that were ranked against each other."""
+    """Group the rows that were ranked against each other."""
     groups: dict[object, list[Judgment]] = {}
     for row in rows:
         if row.rank is not None:
@@ -310,8 +311,8 @@ def screens(rows: Iterable[Judgment]) -> list[list[Judgment]]:
     return list(groups.values())
 
 
-def fitted_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, list[str], Corpus]:
-    """TER with the tokeniser that the post-edits need, the outputs, and the post-edits."""
+def fit_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, list[str], Corpus]:
+    """Give TER with the tokeniser that the post-edits need, the outputs, and the post-edits."""
     for row in rows:
         if row.target is None:
             raise InputError(
@@ -323,6 +324,6 @@ def fitted_ter(rows: Sequence[Judgment], language: str | None) -> tuple[TER, lis
 
 
 def _edit_counts(rows: Sequence[Judgment], language: str | None) -> Array:
-    """For each row, the edits and the words of the post-edit."""
-    ter, outputs, corpus = fitted_ter(rows, language)
+    """Count for each row the edits, and the words of the post-edit."""
+    ter, outputs, corpus = fit_ter(rows, language)
     return ter.statistics(outputs, corpus)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mtgauge.feedback import progress, recorded_warnings
 from mtgauge.human.formats.post_edits import CLASSES, COUNTED
-from mtgauge.human.measures import fitted_ter, parts
+from mtgauge.human.measures import fit_ter, parts
 from mtgauge.judgments import JobSegment, Judgment, Judgments, Segment
 from mtgauge.render.results import Result
 from mtgauge.text.scripts import count_words
@@ -17,7 +17,7 @@ EDITS = ("added", "removed", "replaced", "moved")
 
 @dataclass(frozen=True)
 class Work:
-    """One system's or editor's post-edits. `hter` and `unchanged` are per cent.
+    """The effort of one system's or editor's post-edits. `hter` and `unchanged` are per cent.
 
     `edits` counts the words that were added, removed or replaced and the blocks that were moved.
     `seconds_per_word` is by the words of the output, over the post-edits that were timed.
@@ -47,7 +47,7 @@ class WorkClass:
 
 @dataclass(frozen=True)
 class SegmentWork:
-    """One segment. Only post-edited MT has an `hter`, `edits`, an `output` and a `post_edit`."""
+    """The effort on one segment. Only post-edited MT has `hter`, `edits` and the two texts."""
 
     system: str
     segment: Segment
@@ -66,7 +66,10 @@ class SegmentWork:
 
 @dataclass(frozen=True)
 class Effort(Result, blocks="effort_blocks"):
-    """`systems` come with the lowest HTER first. There are `classes` for XLIFF."""
+    """The effort of post-editing, by system with the lowest HTER first, and by editor.
+
+    For XLIFF, `classes` counts all the segments of the job by their kind of match.
+    """
 
     systems: Mapping[str, Work]
     raters: Mapping[str, Work]
@@ -75,6 +78,7 @@ class Effort(Result, blocks="effort_blocks"):
     segments: Sequence[SegmentWork] = field(default=(), repr=False)
 
     def to_dict(self, *, segments: bool = False) -> dict[str, Any]:
+        """Return what `mtgauge human effort --format json` prints, with `segments` if asked."""
         return {
             "systems": [{"system": name, **asdict(work)} for name, work in self.systems.items()],
             "raters": [{"rater": name, **asdict(work)} for name, work in self.raters.items()],
@@ -96,7 +100,7 @@ class _Edit(NamedTuple):
 
 
 def effort(judgments: Judgments, *, criterion: str | None = None) -> Effort:
-    """HTER, the share left unchanged, time and the kinds of edit, by system and by editor.
+    """Measure HTER, the share left unchanged, time and kinds of edit, by system and by editor.
 
     Where an output has several post-edits, the closest gives the system's HTER and edits.
     """
@@ -155,7 +159,7 @@ def _billed_words(row: Judgment) -> int:
 
 
 def _edits(rows: Sequence[Judgment], language: str | None) -> list[_Edit]:
-    ter, outputs, _ = fitted_ter(rows, language)
+    ter, outputs, _ = fit_ter(rows, language)
     done = []
     for row, output in zip(rows, outputs, strict=True):
         script = ter.edit_script(output, row.post_edit or "")

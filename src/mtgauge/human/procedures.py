@@ -34,7 +34,7 @@ class Procedure:
 
 
 def rank_sum(a: Array, b: Array, domains: Sequence[str] | None = None) -> float:
-    """One-sided Mann-Whitney U, on all the segments that each has."""
+    """Give the one-sided p-value of the Mann-Whitney test, on all the segments that each has."""
     from scipy.stats import mannwhitneyu
 
     a, b = a[~np.isnan(a)], b[~np.isnan(b)]
@@ -44,7 +44,7 @@ def rank_sum(a: Array, b: Array, domains: Sequence[str] | None = None) -> float:
 
 
 def signed_rank(differences: Array, alternative: str = "greater") -> float:
-    """Wilcoxon's test. Differences that are 0 or missing are dropped."""
+    """Give the p-value of Wilcoxon's test. Differences that are 0 or missing are dropped."""
     from scipy.stats import rankdata, wilcoxon
 
     differences = np.round(differences[~np.isnan(differences)], 10)  # or rounding would break ties
@@ -67,7 +67,7 @@ def _rank_sum_on_shared(a: Array, b: Array, domains: Sequence[str] | None) -> fl
 
 
 def _signed_rank_by_domain(a: Array, b: Array, domains: Sequence[str] | None) -> float:
-    """Stouffer's combination of two-sided p-values, which ignores their direction as WMT did."""
+    """Combine the domains' two-sided p-values by Stouffer's method, ignoring signs as WMT did."""
     from scipy.special import ndtr, ndtri
 
     shared = ~np.isnan(a - b)
@@ -79,7 +79,7 @@ def _signed_rank_by_domain(a: Array, b: Array, domains: Sequence[str] | None) ->
 
 
 def _clusters_by_wins(beats: Beats) -> list[int]:
-    """A cluster ends where the fewest wins so far equal the number of systems below."""
+    """Number the clusters. One ends where the fewest wins so far equal the systems below."""
     fewest = np.minimum.accumulate(beats.sum(axis=1))
     ends = fewest == np.arange(len(beats))[::-1]
     return [int(number) for number in np.cumsum([True, *ends[:-1]])]

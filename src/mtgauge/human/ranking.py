@@ -17,7 +17,7 @@ from mtgauge.human import measures
 from mtgauge.human.by_preferences import MODELS, RESAMPLES, places_by_preferences
 from mtgauge.human.measures import Measure, check_judgments
 from mtgauge.human.procedures import PUBLISHED, RANK_TESTS, Procedure
-from mtgauge.human.scores import as_scores, chosen_measures
+from mtgauge.human.scores import as_scores, choose_measures
 from mtgauge.human.standings import HumanRanking, Place, Standings
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import Judgments
@@ -62,12 +62,16 @@ def rank(
     seed: int = DEFAULT_SEED,
     significance: Significance | None = None,
 ) -> HumanRanking:
-    """Rank the systems under each criterion, or for one `purpose`.
+    """Rank the systems by people's judgments, under each criterion or for one `purpose`.
 
     By default scores, marked errors and post-edits are tested as `compare` tests metrics, and
-    rankings give expected wins. `test` may also be "rank-sum" or "signed-rank", and `average`
-    "domains". The other `PROCEDURES` fix those choices. `unit` is by default the document, where
-    the judgments name several. The rest is as for `compare` and `human_scores`.
+    rankings give expected wins. `procedure` names other rules: "wmt21-da", "appraise" or
+    "wmt24-esa" for scores, and "share-of-wins", "bradley-terry" or "trueskill" for rankings.
+
+    `test` may also be "rank-sum" or "signed-rank". With `average="domains"`, each domain counts
+    equally. `unit` is by default the document, where the judgments name several. `alpha`,
+    `resamples`, `seed` and `significance` are as for `compare`, and the other keywords as for
+    `human_scores`.
     """
     check_judgments(judgments)
     options = as_significance(
@@ -82,7 +86,7 @@ def rank(
     kind = measure or ("rank" if procedure in MODELS and purpose is None else None)
     costs, rankings = Weights(weights), []
     with recorded_warnings() as warnings:
-        found = chosen_measures(judgments, criterion, kind, costs, standardize, purpose, threshold)
+        found = choose_measures(judgments, criterion, kind, costs, standardize, purpose, threshold)
         for each in found:
             method = _plan(each, options)
             if each.raced:

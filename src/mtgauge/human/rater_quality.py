@@ -10,7 +10,7 @@ import numpy as np
 
 from mtgauge.human.measures import Kind, parts, value_of
 from mtgauge.human.procedures import signed_rank
-from mtgauge.human.reliability import RaterValue, against_others, on_rankings
+from mtgauge.human.reliability import RaterValue, agreement_on_rankings, agreement_with_others
 from mtgauge.human.weights import Weights
 from mtgauge.judgments import PLANTED, Judgment, Judgments
 from mtgauge.phrases import join_names
@@ -32,7 +32,9 @@ _FAR_LESS = {"pearson": 0.4, "percent": 0.25}  # than the median rater
 
 @dataclass(frozen=True)
 class Rater:
-    """`seconds` is the median time. `control_p` is the one-sided signed-rank test of the `controls`
+    """The checks of one rater, and the `flags` that they raise.
+
+    `seconds` is the median time. `control_p` is the one-sided signed-rank test of the `controls`
     against their originals; `controls_noticed` of them were judged worse. `agreement` is the
     correlation with the other raters, or for rankings the share of equal labels. Of the marks that
     were `suggested`, and of the false ones that were `planted`, some were kept as they stood.
@@ -55,14 +57,18 @@ class Rater:
 
 @dataclass(frozen=True)
 class RaterQuality(Result, blocks="rater_blocks"):
+    """The checks of each rater of a study."""
+
     raters: Sequence[Rater]
 
     @property
     def flagged(self) -> list[Rater]:
+        """The raters who have a flag."""
         return [rater for rater in self.raters if rater.flags]
 
     @property
     def caution(self) -> str | None:
+        """A warning that names the flagged raters, or None if there are none."""
         names = join_names(
             (f"{own.rater} ({', '.join(own.flags)})" for own in self.flagged), most=3
         )
@@ -72,6 +78,7 @@ class RaterQuality(Result, blocks="rater_blocks"):
         return message if names else None
 
     def to_dict(self) -> dict[str, Any]:
+        """Return what `mtgauge human raters --format json` prints."""
         return asdict(self)
 
 
@@ -90,7 +97,10 @@ def raters(
     criterion: str | None = None,
     weights: Mapping[str, float] | None = None,
 ) -> RaterQuality:
-    """Each rater's result on the control items, and the `FLAGS` that apply."""
+    """Check each rater for signs of carelessness, such as failed controls or rushed answers.
+
+    A flag excludes nobody. `criterion` and `weights` are as for `human_scores`.
+    """
     costs, found = Weights(weights), parts(judgments, criterion)
     kind = next(iter(found))[1]
     by_rater: dict[str, list[Judgment]] = defaultdict(list)
@@ -161,22 +171,25 @@ def _count_suggestions(rows: Sequence[Judgment]) -> Counter[str]:
 
 
 def _margins(rows: Sequence[Judgment], answer: Callable[[Judgment], float]) -> Array:
-    """The answer about each control's original, minus that about the control."""
+    """Subtract the answer about each control from that about its original."""
     controls = [row for row in rows if row.control]
     originals = defaultdict(list)
     for row in rows if controls else ():
-        for key in () if row.control else _likenesses(row):
+        for key in () if row.control else _original_keys(row):
             originals[key].append(answer(row))
     margins = []
     for row in controls:
-        if own := next((originals[key] for key in _likenesses(row) if key in originals), None):
+        if own := next((originals[key] for key in _original_keys(row) if key in originals), None):
             margins.append(fmean(own) - answer(row))
     return np.array(margins, dtype=float)
 
 
-def _likenesses(row: Judgment) -> list[object]:
-    """What a control shares with its original, and then with the outputs that may stand in for it:
-    the others of its screen, or the system's others in its document."""
+def _original_keys(row: Judgment) -> list[object]:
+    """List the keys by which a control finds its original, the closest match first.
+
+    Failing that, it is held against the others of its screen, or the system's others in its
+    document.
+    """
     if row.screen is not None:
         return [(row.screen, row.system), row.screen]
     exact = (row.criterion, row.system, row.segment)
@@ -187,8 +200,8 @@ def _agreement(part: Judgments, kind: Kind, weights: Weights) -> list[RaterValue
     if kind == "post-edit":
         return []
     if kind == "rank":
-        return list(on_rankings(part, "inter").raters)
-    found = against_others(part.rows, kind, weights)
+        return list(agreement_on_rankings(part, "inter").raters)
+    found = agreement_with_others(part.rows, kind, weights)
     return [own for own in found if own.measure == "pearson" and own.value is not None]
 
 

@@ -44,8 +44,8 @@ class RaterValue(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
-    """The coefficients by name; in place of one, the reason why it is undefined."""
+class Coefficients:
+    """The coefficients of agreement by name. In place of an undefined one stands the reason."""
 
     items: int
     coefficients: Mapping[str, Coefficient | str]
@@ -54,7 +54,7 @@ class Found:
 
 
 def shared_items(rows: Sequence[Judgment], between: Between) -> list[list[Judgment]]:
-    """The answers about each output that has several: each rater's first, or one rater's all."""
+    """Group the answers about each output that has several: each rater's first, or one's all."""
     by_output: dict[object, list[Judgment]] = {}
     seen = set()
     for row in rows:
@@ -95,6 +95,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class RaterFigure:
+    """How one rater agrees with the others, or with themself, by one measure."""
+
     kind: Between
     criterion: str
     of: str
@@ -106,13 +108,15 @@ class RaterFigure:
 
 @dataclass(frozen=True)
 class Agreement(Result, blocks="agreement_blocks", flat="flat_agreement_blocks"):
+    """The measures of agreement for the whole study, and for each of its `raters`."""
+
     agreement: Sequence[Figure]
     raters: Sequence[RaterFigure]
     warnings: Sequence[str]
     judged_by: str = "people"
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge human agreement --format json` prints."""
+        """Return what `mtgauge human agreement --format json` prints."""
         return asdict(self)
 
 
@@ -123,7 +127,11 @@ def agreement(
     weights: Mapping[str, float] | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Agreement:
-    """Every measure that suits the answers, between raters ("inter") and within one ("intra")."""
+    """Measure how far raters agree with each other ("inter") and with themselves ("intra").
+
+    Every measure that suits the answers is given, with an interval from resamples that `seed`
+    draws. `criterion` and `weights` are as for `human_scores`.
+    """
     costs, figures, raters = Weights(weights), list[Figure](), list[RaterFigure]()
     found = parts(judgments, criterion)
     with recorded_warnings() as warnings:
@@ -144,17 +152,20 @@ def agreement(
 
 def _results(
     part: Judgments, kind: Kind, weights: Weights, between: Between, *, has_scores: bool
-) -> Iterator[tuple[str, Found]]:
+) -> Iterator[tuple[str, Coefficients]]:
     if kind == "rank":
-        yield "rankings", on_rankings(part, between)
+        yield "rankings", agreement_on_rankings(part, between)
     if kind == "score" or (kind == "errors" and not has_scores):
-        yield "scores" if has_scores else "penalties", on_scores(part.rows, kind, weights, between)
+        yield (
+            "scores" if has_scores else "penalties",
+            agreement_on_scores(part.rows, kind, weights, between),
+        )
     if kind == "errors":
-        yield "spans", on_spans(part.rows, weights, between)
+        yield "spans", agreement_on_spans(part.rows, weights, between)
 
 
 def _figures(
-    found: Found, between: Between, criterion: str, of: str, seed: int
+    found: Coefficients, between: Between, criterion: str, of: str, seed: int
 ) -> Iterator[Figure]:
     for measure, coefficient in found.coefficients.items():
         if isinstance(coefficient, str):
@@ -185,7 +196,7 @@ def _explain_undefined(figures: Sequence[Figure]) -> None:
 def _ratings(
     items: Sequence[Sequence[Judgment]], kind: Kind, weights: Weights, between: Between
 ) -> tuple[Ratings, list[str]]:
-    """With the raters' names. Within raters, the occasions take their place."""
+    """Number the ratings, and name their raters. Within a rater, occasions count as raters."""
     rows = [row for answers in items for row in answers]
     occasions = [n for answers in items for n in range(len(answers))]
     names, raters = number_labels(row.rater for row in rows)
@@ -198,10 +209,12 @@ def _ratings(
     return ratings, names
 
 
-def on_scores(rows: Sequence[Judgment], kind: Kind, weights: Weights, between: Between) -> Found:
+def agreement_on_scores(
+    rows: Sequence[Judgment], kind: Kind, weights: Weights, between: Between
+) -> Coefficients:
     items = shared_items(rows, between)
     if not items:
-        return Found(0, {"alpha": why_unshared(rows, between)})
+        return Coefficients(0, {"alpha": why_unshared(rows, between)})
     ratings, names = _ratings(items, kind, weights, between)
     coefficients: dict[str, Coefficient | str] = {"alpha": ratings.alpha()}
     coefficients["percent"] = ratings.percent()
@@ -215,18 +228,22 @@ def on_scores(rows: Sequence[Judgment], kind: Kind, weights: Weights, between: B
     coefficients["pearson"] = ratings.correlation()
     coefficients["spearman"] = ratings.correlation(of_ranks=True)
     by_rater = (
-        _against_others(ratings, names) if between == "inter" else _alone(items, kind, weights)
+        _compare_with_others(ratings, names)
+        if between == "inter"
+        else _agreement_with_self(items, kind, weights)
     )
-    return Found(len(items), coefficients, by_rater)
+    return Coefficients(len(items), coefficients, by_rater)
 
 
-def against_others(rows: Sequence[Judgment], kind: Kind, weights: Weights) -> list[RaterValue]:
-    """The raters' part of `on_scores`, alone."""
+def agreement_with_others(
+    rows: Sequence[Judgment], kind: Kind, weights: Weights
+) -> list[RaterValue]:
+    """Give only each rater's own figures of `agreement_on_scores`."""
     items = shared_items(rows, "inter")
-    return _against_others(*_ratings(items, kind, weights, "inter")) if items else []
+    return _compare_with_others(*_ratings(items, kind, weights, "inter")) if items else []
 
 
-def _against_others(ratings: Ratings, names: Sequence[str]) -> list[RaterValue]:
+def _compare_with_others(ratings: Ratings, names: Sequence[str]) -> list[RaterValue]:
     counts = np.bincount(ratings.raters)
     figures = {
         "pearson": ratings.correlation_by_rater(),
@@ -240,7 +257,9 @@ def _against_others(ratings: Ratings, names: Sequence[str]) -> list[RaterValue]:
     ]
 
 
-def _alone(items: Sequence[Sequence[Judgment]], kind: Kind, weights: Weights) -> list[RaterValue]:
+def _agreement_with_self(
+    items: Sequence[Sequence[Judgment]], kind: Kind, weights: Weights
+) -> list[RaterValue]:
     by_rater: dict[str, list[Sequence[Judgment]]] = {}
     for answers in items:
         by_rater.setdefault(answers[0].rater, []).append(answers)
@@ -262,13 +281,13 @@ class _Item(NamedTuple):
 
 
 class _Label(NamedTuple):
-    """`sign` is -1, 0 or 1 as the first output was ranked above, with or below the second."""
+    """One rater's order of two outputs: -1, 0 or 1 as the first is above, with or below."""
 
     rater: str
     sign: int
 
 
-def on_rankings(judgments: Judgments, between: Between) -> Found:
+def agreement_on_rankings(judgments: Judgments, between: Between) -> Coefficients:
     """Measure the agreement on pairs of outputs. Between raters, each one's first label counts.
 
     WMT's own rankings are taken as WMT takes them: every two labels are compared, even one rater's.
@@ -284,7 +303,7 @@ def on_rankings(judgments: Judgments, between: Between) -> Found:
         items = {item: own for item, own in items.items() if (item.segment, item.rater) in again}
     shared = [own for own in items.values() if len(own) > 1]
     if not any(between == "intra" or len({rater for rater, _ in own}) > 1 for own in shared):
-        return Found(0, {"kappa": why_unshared(judgments.rows, between)})
+        return Coefficients(0, {"kappa": why_unshared(judgments.rows, between)})
     counts = np.array(
         [[[sign for _, sign in own].count(s) for s in (-1, 0, 1)] for own in items.values()]
     )
@@ -302,7 +321,7 @@ def on_rankings(judgments: Judgments, between: Between) -> Found:
         "total": int(labels.sum()),
         "chance": float(chance_of_ranks(ties.sum() / labels.sum())),
     }
-    return Found(len(shared), coefficients, _by_rater(shared, between), totals)
+    return Coefficients(len(shared), coefficients, _by_rater(shared, between), totals)
 
 
 def _labels(judgments: Judgments) -> Iterator[tuple[_Item, _Label]]:
@@ -342,13 +361,15 @@ _UNDEFINED = {
 }
 
 
-def on_spans(rows: Sequence[Judgment], weights: Weights, between: Between) -> Found:
-    """Each measure is one sum over another, over all pairs of answers about one output."""
+def agreement_on_spans(
+    rows: Sequence[Judgment], weights: Weights, between: Between
+) -> Coefficients:
+    """Measure the agreement on marks, summed over all pairs of answers about one output."""
     items = shared_items(rows, between)
     if not items:
-        return Found(0, {"span_f1": why_unshared(rows, between)})
+        return Coefficients(0, {"span_f1": why_unshared(rows, between)})
     pairs = [pair for answers in items for pair in combinations(answers, 2)]
-    counts = np.array([_compared(*pair, weights) for pair in pairs], dtype=float)
+    counts = np.array([_compare_marks(*pair, weights) for pair in pairs], dtype=float)
     units = number_labels(one.segment for one, _ in pairs)[1]
     coefficients: dict[str, Coefficient | str] = {
         name: share(units, *counts[:, n].T) if counts[:, n, 1].any() else reason
@@ -368,11 +389,11 @@ def on_spans(rows: Sequence[Judgment], weights: Weights, between: Between) -> Fo
         RaterValue(name, "span_f1", matched[n] / spans[n] if spans[n] else None, int(judged[n]))
         for n, name in enumerate(names)
     ]
-    return Found(len(items), coefficients, by_rater)
+    return Coefficients(len(items), coefficients, by_rater)
 
 
-def _compared(one: Judgment, other: Judgment, weights: Weights) -> list[tuple[int, int]]:
-    """The part and the whole of each measure."""
+def _compare_marks(one: Judgment, other: Judgment, weights: Weights) -> list[tuple[int, int]]:
+    """Give the numerator and denominator of each measure for two answers."""
     ours, theirs = weights.real_errors(one), weights.real_errors(other)
     our_words, their_words = (
         {word for _, words in marked_words(row, spans) for word in words}
@@ -391,7 +412,7 @@ def _compared(one: Judgment, other: Judgment, weights: Weights) -> list[tuple[in
 def _matches(
     ours: Sequence[ErrorSpan], theirs: Sequence[ErrorSpan]
 ) -> list[tuple[ErrorSpan, ErrorSpan]]:
-    """One to one, those that overlap most first."""
+    """Pair the spans one to one, those that overlap most first."""
     overlaps = [(-_overlap(a, b), i, j) for i, a in enumerate(ours) for j, b in enumerate(theirs)]
     partners: dict[int, int] = {}
     for overlap, i, j in sorted(overlaps):
@@ -401,7 +422,7 @@ def _matches(
 
 
 def _overlap(a: ErrorSpan, b: ErrorSpan) -> float:
-    """Shared over all characters. Omissions match wherever they were put."""
+    """Divide the shared characters by all. Omissions match wherever they were put."""
     shared = 0.0
     if a.side == b.side and not (
         a.start is None or a.end is None or b.start is None or b.end is None

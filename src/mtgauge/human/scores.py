@@ -48,21 +48,27 @@ def human_scores(
     purpose: str | None = None,
     threshold: float | None = None,
 ) -> ScoresByMetric:
-    """One entry for each criterion, over a test set of `segments` (0 if that is not known).
+    """Turn judgments into scores by criterion and system, which `compare` takes as `scores`.
 
-    A segment's score is the mean over its raters, and missing if it has none. Marked errors give
-    their penalty, rankings the share of wins and post-edits HTER. `measure` chooses among "score",
-    "errors", "rank" and "post-edit" where there are several.
+    `segments` is the size of the test set, or 0 if that is not known. A segment's score is the mean
+    over its raters, and missing if it has none. Marked errors give their penalty, rankings the
+    share of wins, and post-edits HTER.
+
+    `criterion` chooses one criterion. `measure` chooses among "score", "errors", "rank" and
+    "post-edit", where raters gave several. `weights` changes what errors cost, as in `{"major":
+    10}`. `standardize` turns each rater's scores into z-scores. `purpose` is "publishing",
+    "gisting", "post-editing" or "downstream"; for the first two, `threshold` is the lowest score
+    that is good enough.
     """
     check_judgments(judgments)
     length = _length(judgments, segments)
     costs = Weights(weights)
-    found = chosen_measures(judgments, criterion, measure, costs, standardize, purpose, threshold)
+    found = choose_measures(judgments, criterion, measure, costs, standardize, purpose, threshold)
     found = [standardize_scores(each, costs) if standardize else each for each in found]
     return {label_of(each): as_scores(each, length) for each in found}
 
 
-def chosen_measures(
+def choose_measures(
     judgments: Judgments,
     criterion: str | None,
     kind: str | None,
@@ -71,7 +77,7 @@ def chosen_measures(
     purpose: str | None,
     threshold: float | None,
 ) -> list[Measure]:
-    """A measure for each criterion, or one for the purpose; none is standardised yet."""
+    """Make a measure for each criterion, or one for the purpose. None is standardised yet."""
     if 0 < len(models := judgments.models) < len(judgments.raters):
         warn(
             f"The judgments of {join_names(models)} are left out, so that the scores are people's. "
@@ -185,7 +191,9 @@ def _measure_for(
     ]
     if len(measures) == 1:
         return measures[0]
-    return _good_enough(purpose, measures[0], measures[1], _threshold(threshold, judgments))
+    return _share_above_threshold(
+        purpose, measures[0], measures[1], _threshold(threshold, judgments)
+    )
 
 
 def _threshold(given: float | None, judgments: Judgments) -> float:
@@ -199,8 +207,8 @@ def _threshold(given: float | None, judgments: Judgments) -> float:
     return low + _GOOD_ENOUGH * (high - low) if given is None else given
 
 
-def _good_enough(purpose: str, one: Measure, other: Measure, threshold: float) -> Measure:
-    """The share of the outputs whose mean rating reaches the threshold on both criteria."""
+def _share_above_threshold(purpose: str, one: Measure, other: Measure, threshold: float) -> Measure:
+    """Measure the share of outputs whose mean rating reaches the threshold on both criteria."""
     second = np.pad(other.values, (0, 1), constant_values=np.nan)
     for axis, (wanted, had) in enumerate(
         [(one.systems, other.systems), (one.segments, other.segments)]

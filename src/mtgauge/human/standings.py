@@ -19,11 +19,11 @@ from mtgauge.stats.ranks import Pair
 
 @dataclass(frozen=True)
 class Place:
-    """One system. What the judgments do not settle is None, and a warning says why.
+    """One system's score and rank. What the judgments do not settle is None, with a warning.
 
-    `raw` is the mean before standardising, `wins` the number of systems that it beats, and
-    `groups` its score in each domain. `adjusted` is the score with the raters allowed for, where
-    the systems had different ones.
+    `raw` is the mean before standardising, `wins` the number of systems that it beats, and `groups`
+    its score in each domain. `adjusted` is the score with the raters allowed for, where the systems
+    had different ones.
     """
 
     system: str
@@ -60,6 +60,7 @@ class Standings:
 
     @property
     def verdict(self) -> str:
+        """One sentence that names the winner, or says why there is none."""
         top, *others = self.systems
         by = f"{self.judged_by}'s judgments" + f" of {self.criterion}" * (self.criterion != OVERALL)
         if not others:
@@ -78,7 +79,7 @@ class Standings:
         return no_clear_winner(by, reason)
 
     def _beats(self, one: Place, other: Place) -> bool:
-        """Whether `one` is significantly better: by their test, or else by their ranks."""
+        """Tell whether `one` is significantly better: by their test, or else by their ranks."""
         for pair in self.pairs:
             if {pair.a, pair.b} == {one.system, other.system}:
                 return pair.winner == one.system
@@ -87,6 +88,11 @@ class Standings:
 
 @dataclass(frozen=True)
 class HumanRanking(Ranked, blocks="ranking_blocks", flat="flat_ranking_blocks"):
+    """The systems' standings under each criterion, by people's judgments.
+
+    `left_out` counts, by reason, the rows of the files that count for no system.
+    """
+
     rankings: Sequence[Standings]
     left_out: Mapping[str, int]
     warnings: Sequence[str]
@@ -98,9 +104,10 @@ class HumanRanking(Ranked, blocks="ranking_blocks", flat="flat_ranking_blocks"):
 
     @property
     def verdict(self) -> str:
+        """The verdict under each criterion, in plain words."""
         return " ".join(dict.fromkeys(standings.verdict for standings in self.rankings))
 
     def to_dict(self) -> dict[str, Any]:
-        """What `mtgauge human rank --format json` prints."""
+        """Return what `mtgauge human rank --format json` prints."""
         result = asdict(self)
         return {"verdict": self.verdict, **result["rankings"][0], **result}

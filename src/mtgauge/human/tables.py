@@ -86,7 +86,7 @@ def standings_table(standings: Standings) -> Table:
 
 
 def flat_ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Block]:
-    """One table for all criteria, with one value a cell: of the pairs, or else of the systems."""
+    """Lay out all criteria in one table with one value a cell: of the pairs, or the systems."""
     rows: list[list[Cell]] = []
     for standings in result.rankings:
         if pairs:
@@ -138,7 +138,7 @@ def error_rate_table(systems: Sequence[ErrorCounts]) -> Table:
 
 
 def profile_tables(systems: Sequence[ErrorCounts]) -> list[Table]:
-    """A row for each severity, category or cause, the commonest first; a column for each system."""
+    """Tabulate the spans by severity, category and cause, with a column for each system."""
     tables = []
     for name, field in {
         "severity": "severities",

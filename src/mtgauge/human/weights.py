@@ -24,7 +24,7 @@ DEFAULT_WEIGHTS = {
 
 
 class Weights:
-    """Rules such as `{"major": 10, "minor/punctuation": 0, "omission": 3}`, over the defaults.
+    """What each error costs: the defaults, changed by rules such as `{"minor/punctuation": 0}`.
 
     An error's path is its severity and then the levels of its category. A rule applies if it names
     some of them, in that order. A rule with a category beats one without; then the user's beat the
@@ -72,7 +72,7 @@ class Weights:
         return math.fsum(map(self, row.errors or ()))
 
     def real_errors(self, row: Judgment) -> list[ErrorSpan]:
-        """Those that weigh anything: not remarks, faults of the source or attention checks."""
+        """List the errors that weigh anything, unlike remarks, source faults and checks."""
         return [span for span in row.errors or () if self(span) > 0]
 
     def _factor(self, category: str) -> float:
@@ -110,7 +110,7 @@ def parse_weights(texts: Sequence[str], option: str) -> dict[str, float]:
 
 
 def _path(text: str) -> list[str]:
-    """The levels, without case, punctuation or a remark in brackets."""
+    """Split a label into its levels, without case, punctuation or a remark in brackets."""
     levels = (re.sub(r"\(.*\)|[\W_]", "", level) for level in text.lower().split("/"))
     return [level for level in levels if level]
 

@@ -103,6 +103,8 @@ class FileWatch:
 
 
 class Writer:
+    """Applies the server's changes one after another, and commits those that wait together."""
+
     def __init__(self, path: str) -> None:
         self._db = connect(path)
         self._db.execute("PRAGMA busy_timeout = 0")  # SQLite would wait on the event loop's thread
@@ -157,7 +159,7 @@ class Writer:
             self._plan_checkpoint()
 
     def _checkpoint(self) -> bool:
-        """Return False if it has to be tried again."""
+        """Move the changes into the file. Return False if that has to be tried again."""
         try:
             self._watch.check()
             return self._watch.checkpoint()
@@ -173,7 +175,7 @@ class Writer:
             self._timer = asyncio.get_running_loop().call_later(CHECKPOINT_DELAY, fall_due)
 
     async def _commit(self, changes: Sequence[Change]) -> list[Outcome]:
-        """Only the flush leaves this thread: elsewhere each query would queue for Python's lock."""
+        """Commit a batch. Only the flush leaves this thread, as queries would queue for the GIL."""
         try:
             self._watch.check()
             await self._begin()

@@ -1,11 +1,9 @@
 """The options that design a campaign. One that is not given leaves the choice to `Design`."""
 
-from collections.abc import Callable
-from typing import Any
-
 import click
 
 from mtgauge.campaign.design import PROTOCOLS, SEVERITIES, SHOWN
+from mtgauge.cli.options import together
 from mtgauge.judgments import CRITERIA
 from mtgauge.stats.ranks import UNITS
 
@@ -28,14 +26,15 @@ def _scale(_: click.Context, __: click.Parameter, text: str | None) -> int | Non
 
 margin_option = click.option(
     "--margin", type=float, metavar="LOSS",
-    help="With --adaptive: also stop once the rest are shown to be within this of the leader.",
+    help="With --adaptive, also stop once each remaining system is shown to be less than this "
+    "many points behind the leader.",
 )  # fmt: skip
 
-_OPTIONS = (
+design_options = together(
     click.option(
         "--protocol", metavar=f"[{'|'.join(PROTOCOLS)}]",
-        help="What raters do. mark is errors with severities, esa adds a score to that, and mqm "
-        "categories. [default: esa]",
+        help="What raters do: score, rank or post-edit the outputs, or mark their errors. esa is "
+        "marking with a score, and mqm is marking with categories. [default: esa]",
     ),
     click.option(
         "--criterion", "criteria", multiple=True, metavar="NAME",
@@ -47,73 +46,86 @@ _OPTIONS = (
     ),
     click.option(
         "--show", metavar=f"[{'|'.join(SHOWN)}]",
-        help="What stands beside the translation. [default: the first that there is]",
+        help="The text to show beside the translation. [default: source, or else reference]",
     ),
     click.option(
         "--per-screen", type=int, metavar="N",
-        help="Rank 2 to 5 outputs at a time [default: 5], or mark 2 or 3 side by side.",
+        help="How many outputs stand side by side: 2 to 5 to rank, or 2 or 3 to mark. "
+        "[default: 5 to rank; 1 to mark]",
     ),
     click.option(
         "--prefill", metavar="FILE",
-        help="Judgments whose marks are suggested, for raters to keep, change or remove.",
+        help="Suggest the errors that are marked in this file, such as one that annotate wrote. "
+        "Raters keep, change or remove them.",
     ),
     click.option(
         "--planted", type=float, metavar="SHARE",
-        help="With --prefill: the outputs that get a false suggestion too. [default: 0.1]",
+        help="With --prefill, the share of outputs that also get a false suggestion, which tests "
+        "the rater. [default: 0.1]",
     ),
     click.option(
         "--severity", "severities", multiple=True, metavar="NAME",
-        help=f"Of {', '.join(SEVERITIES)}; repeatable. [default: minor and major]",
+        help=f"A severity that raters may give: {', '.join(SEVERITIES)}. Repeat for several. "
+        "[default: minor and major]",
     ),
-    click.option("--categories", metavar="FILE", help="Your own scheme for mqm, one a line."),
-    click.option("--causes", metavar="FILE", help="Your own causes of errors, one a line."),
+    click.option(
+        "--categories", metavar="FILE", help="Your own categories of error for mqm, one a line."
+    ),
+    click.option("--causes", metavar="FILE", help="Your own causes of error for mqm, one a line."),
     click.option(
         "--after", metavar="CAMPAIGN",
-        help="In place of SYSTEMs, take the post-edits of this campaign: a second round.",
+        help="Evaluate the post-edits of this earlier campaign, in place of any SYSTEM.",
     ),
-    click.option("--max-segments", type=int, metavar="N", help="Sample at most this many."),
-    click.option("--hours", type=float, help="Sample for this much work, of all raters together."),
+    click.option("--max-segments", type=int, metavar="N", help="Sample at most N segments."),
+    click.option(
+        "--hours", type=float, help="Plan at most this many hours of work, for all raters together."
+    ),
     click.option(
         "--adaptive", is_flag=True, default=None,
         help="Hand out work in rounds, and only of the systems that can still win.",
     ),
     click.option(
         "--budget", type=int, metavar="N",
-        help="With --adaptive: judge at most this many outputs. Overlap and checks come on top.",
+        help="With --adaptive, judge at most N outputs. Overlap, repeats and controls come on top.",
     ),
     margin_option,
     click.option(
         "--unit", type=click.Choice(UNITS),
-        help="With --adaptive: what to test over. [default: documents, if known]",
+        help="With --adaptive, the unit of the significance test. [default: document, if known]",
     ),
     click.option(
         "--raters", metavar="N|NAMES", callback=_raters,
-        help="How many, or their names with commas between. [default: 2]",
+        help="The number of raters, or their names with commas between. [default: 2]",
     ),
-    click.option("--raters-per-item", type=int, metavar="N", help="[default: 1]"),
+    click.option(
+        "--raters-per-item", type=int, metavar="N",
+        help="How many raters judge each output. [default: 1]",
+    ),
     click.option(
         "--overlap", type=float, metavar="SHARE",
-        help="Of the items, those that one more rater gets. [default: 0.2]",
+        help="The share of items that go to one more rater, to measure agreement. [default: 0.2]",
     ),
     click.option(
         "--repeats", type=float, metavar="SHARE",
-        help="Of a rater's items, those that come twice. [default: 0.05; 0 for post-edit]",
+        help="The share of a rater's items that come twice, to measure consistency. "
+        "[default: 0.05; 0 for post-edit]",
     ),
     click.option(
         "--controls", type=float, metavar="SHARE",
-        help="Those that also come degraded. [default: 0.1; 0 for post-edit]",
+        help="The share of a rater's items that come again with words spoilt, to test attention. "
+        "[default: 0.1; 0 for post-edit]",
     ),
     click.option("--title", metavar="TEXT", help="The heading that raters see."),
-    click.option("--instructions", metavar="TEXT", help="Your own, shown after ours."),
-    click.option("--tutorial/--no-tutorial", default=None, help="[default: --tutorial]"),
+    click.option(
+        "--instructions", metavar="TEXT",
+        help="Your own instructions to the raters, shown after the built-in ones.",
+    ),
+    click.option(
+        "--tutorial/--no-tutorial", default=None,
+        help="Have raters pass a few practice items first. [default: --tutorial]",
+    ),
     click.option(
         "--seed", type=int, metavar="N",
         help="The same seed gives the same plan, but other links. [default: 12345]",
     ),
 )  # fmt: skip
-
-
-def design_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command

@@ -72,7 +72,7 @@ def read_appraise(table: TextTable, reading: Reading) -> Judgments:
     logins, types, spans = table.required("login"), table.required("type"), table.column("spans")
     # ESA's clock starts with the first click, so its times say nothing about reading.
     seconds = [None] * len(table) if spans else _seconds(table)
-    shown = _shown(set(systems))
+    shown = _split_names(set(systems))
     rows = [
         Judgment(
             shown[systems[n]][0], segments[n], logins[n], score=scores[n], seconds=seconds[n],
@@ -92,13 +92,13 @@ def read_appraise(table: TextTable, reading: Reading) -> Judgments:
     return Judgments(rows, scale, segment_title=title, utf16_spans=bool(spans))
 
 
-def _shown(names: set[str]) -> dict[str, list[str]]:
-    """The systems behind each name. Unless all occur alone, it is one's own, as "NLLB+LoRA"."""
+def _split_names(names: set[str]) -> dict[str, list[str]]:
+    """Split "a+b" into systems if all occur alone. Else it is one name, as "NLLB+LoRA" is."""
     return {n: parts if names.issuperset(parts := sharing_systems(n)) else [n] for n in names}
 
 
 def _answers(table: TextTable, reading: Reading) -> list[int]:
-    """The rows that are judgments. ESA writes a row for each change, of which the last counts."""
+    """List the rows that are judgments. ESA writes one for each change, and the last counts."""
     keys = [table.optional(title) for title in ("login", "system", "item", "type", "document")]
     _, systems, _, types, documents = keys
     whole = table.optional("whole")
@@ -161,12 +161,12 @@ def _systems_and_segments(
 
 
 def _items(table: TextTable) -> list[str]:
-    """As whole numbers, which a spreadsheet may have saved as 7.0."""
+    """Read the items as whole numbers, which a spreadsheet may have saved as 7.0."""
     return _each(lambda cell: re.sub(r"[.,]0+$", "", cell), table.required("item"))
 
 
 def _lines(table: TextTable, documents: Sequence[str], of_test_set: Sequence[str]) -> list[int]:
-    """Items count from 0 or 1, in the test set or in their document: whichever fits."""
+    """Place the items. They count from 0 or 1, in the test set or their document, as fits."""
     starts = {name: line for line, name in reversed(list(enumerate(of_test_set)))}
     items = [-9 if n is None else n for n in _each(whole_number, table.required("item"))]
     misfit = 0
@@ -248,6 +248,6 @@ def _spans(cell: str, table: TextTable, row: int, reading: Reading) -> Iterator[
 
 
 def _each(function: Callable[[Any], Any], cells: Sequence[Any]) -> list[Any]:
-    """Called once for each distinct cell, so that equal results are stored once."""
+    """Map the cells, with one call for each distinct one, so that equal results are shared."""
     results = {cell: function(cell) for cell in set(cells)}
     return [results[cell] for cell in cells]

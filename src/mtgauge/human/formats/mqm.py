@@ -26,7 +26,7 @@ def is_mqm(table: TextTable) -> bool:
 
 
 def read_mqm(table: TextTable, reading: Reading) -> Judgments:
-    """Spans may also be given by columns `start` and `end`, and a `score` by a column too."""
+    """Read a row for each error. Columns may give its `start` and `end`, and a `score`."""
     systems, raters = columns.systems(table), columns.raters(table, reading)
     documents, domains = documents_of(table), table.optional("domain")
     segments, counts = columns.segments(table, documents), _counts(table)
@@ -75,7 +75,7 @@ def read_mqm(table: TextTable, reading: Reading) -> Judgments:
 
 
 def _counts(table: TextTable) -> list[int]:
-    """How often each row's error occurs. A row has one kind of error."""
+    """Read how often each row's error occurs. A row has one kind of error."""
     if numbered := [title for title in table.titles if re.fullmatch(r".*severity\d+", title)]:
         raise InputError(
             f"{table.name}: the column {table.heading(numbered[-1])!r} is for one of several "
@@ -94,7 +94,7 @@ def _counts(table: TextTable) -> list[int]:
 def _errors(
     table: TextTable, reading: Reading
 ) -> Iterator[tuple[str | None, str | None, ErrorSpan | None]]:
-    """For each row: its source and target without the marks, and its error if it has one."""
+    """Yield each row's source and target without the marks, and its error if it has one."""
     sources, targets = table.column("source"), table.column("judged-text")
     if marked := table.column("marked-target"):  # filled only beside an error
         marked = [re.sub("(?<=[</])tag>", "v>", cell) for cell in marked]
@@ -106,8 +106,8 @@ def _errors(
     starts, ends = (table.numbers(table.optional(side)) for side in ("start", "end"))
     for row, (severity, category) in enumerate(zip(severities, categories, strict=True)):
         place = table.place(row)
-        source, in_source = _unmarked(sources[row], place) if sources else (None, None)
-        target, in_target = _unmarked(targets[row], place) if targets else (None, None)
+        source, in_source = _strip_marks(sources[row], place) if sources else (None, None)
+        target, in_target = _strip_marks(targets[row], place) if targets else (None, None)
         labels = plain_title(severity), plain_title(category)
         if "noerror" in labels or not (any(labels) or in_source or in_target):
             yield source, target, None
@@ -125,7 +125,7 @@ def _errors(
         yield source, target, span
 
 
-def _unmarked(cell: str, place: str) -> tuple[str, tuple[int, int] | None]:
+def _strip_marks(cell: str, place: str) -> tuple[str, tuple[int, int] | None]:
     if "v>" not in cell:
         return cell, None
     padded = MARK.sub("", cell)

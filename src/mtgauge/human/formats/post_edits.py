@@ -43,7 +43,7 @@ CLASSES = (
 def from_post_edits(
     inputs: Inputs, edits: Mapping[str, Sequence[Sequence[str]]], language: str | None
 ) -> Judgments:
-    """`edits[system]` has a whole post-edit from each editor."""
+    """Make judgments of post-edited texts. `edits[system]` has a whole one from each editor."""
     sources = inputs.corpus.sources
     rows = [
         Judgment(
@@ -75,7 +75,7 @@ def read_edited_xliff(xliff: InputFile, reading: Reading) -> Judgments:
         )
         for n, (source, output, edited) in enumerate(zip(*texts, strict=True))
     ]  # fmt: skip
-    kept, job = _sort_out(rows, statuses, file.ids, file.name, reading.unconfirmed)
+    kept, job = _classify_rows(rows, statuses, file.ids, file.name, reading.unconfirmed)
     left_out = Counter(f"of the class '{own.kind}'" for own in job if own.kind != COUNTED)
     if lacking := sum(left_out.pop(f"of the class '{kind}'", 0) for kind in (_NO_MT, _NO_TARGET)):
         left_out["without raw MT or a post-edit"] = lacking
@@ -114,7 +114,7 @@ def only_confirmed(
             for old, new in zip(before, after, strict=True)
         ]
         ids = [row.id or "" for row in own]
-        kept, segments = _sort_out(own, statuses, ids, display_name(path), unconfirmed)
+        kept, segments = _classify_rows(own, statuses, ids, display_name(path), unconfirmed)
         rows, job = [*rows, *kept], [*job, *segments]
     return replace(judgments, rows=rows, job=job)
 
@@ -132,7 +132,7 @@ def _statuses_in(path: str, rows: Sequence[Judgment], options: ReadOptions) -> l
     return statuses if len(statuses) == len(rows) else None
 
 
-def _sort_out(
+def _classify_rows(
     rows: Sequence[Judgment],
     statuses: Sequence[Status],
     ids: Sequence[str] | None,

@@ -155,8 +155,8 @@ def _rows(
     for n, (post_edit, source, target, document) in enumerate(zip(*texts, strict=True)):
         row = Judgment(
             systems[n], segments[n], raters[n], criteria[n], None, ranks[n],
-            None if ranks[n] is None else screens[n], None, _known(post_edit), seconds[n],
-            source or None, _known(target), document or None, domains[n] or None,
+            None if ranks[n] is None else screens[n], None, _text_from_cell(post_edit), seconds[n],
+            source or None, _text_from_cell(target), document or None, domains[n] or None,
             tuple(map(str, _json(shared[n], table, n))) if shared[n] else (),
             controls[n].lower() in _YES, ids[n] or None, tagged[n] or None,
             adaptive_unit=units[n] or None,
@@ -175,7 +175,7 @@ def text_cell(text: str) -> str:
     return f"({text})" if _EMPTY.fullmatch(text) else text or "(empty)"
 
 
-def _known(cell: str) -> str | None:
+def _text_from_cell(cell: str) -> str | None:
     """Undo `text_cell`."""
     if cell == "(empty)":
         return ""

@@ -27,7 +27,9 @@ _UNRANKED = -1
 Ranked = tuple[str, int]
 
 
-def spaced_table(lines: Sequence[str], name: str, header: Sequence[str] | None = None) -> TextTable:
+def read_spaced_table(
+    lines: Sequence[str], name: str, header: Sequence[str] | None = None
+) -> TextTable:
     """Read a table whose cells are separated by any mix of tabs and spaces."""
     columns: list[list[str]] = [[] for _ in header or ()]
     numbers, distinct = [], dict[str, str]()
@@ -86,11 +88,11 @@ def is_ranking(table: TextTable) -> bool:
 
 
 def read_ranking(table: TextTable, reading: Reading) -> Judgments:
-    """A row is a whole ranking of up to five outputs, or one pair of a ranking."""
+    """Read rankings. A row is a whole ranking of up to five outputs, or one pair of one."""
     judges = table.required("judgeid")
     segments = segments_of(table.required("srcindex", "segmentid"))
     keys = list(zip(table.optional("rankingid"), judges, segments, strict=True))
-    rankings = list(_ranked(table))
+    rankings = list(_read_ranks(table))
     rows = []
     for (_, judge, segment), group in groupby(range(len(table)), keys.__getitem__):
         numbers = list(group)
@@ -107,7 +109,7 @@ def read_ranking(table: TextTable, reading: Reading) -> Judgments:
     return Judgments(rows, ordered_pairs=True)
 
 
-def _ranked(table: TextTable) -> Iterator[tuple[Ranked, ...]]:
+def _read_ranks(table: TextTable) -> Iterator[tuple[Ranked, ...]]:
     slots = [title[:-4] for title in table.titles if re.fullmatch(r"system\d+rank", title)]
     names = [table.optional(f"{slot}id") for slot in slots]
     ranks = [table.numbers(table.optional(f"{slot}rank")) for slot in slots]
@@ -123,14 +125,14 @@ def _ranked(table: TextTable) -> Iterator[tuple[Ranked, ...]]:
 
 
 def _screens(rows: list[tuple[Ranked, ...]]) -> list[tuple[Ranked, ...]]:
-    """The one ranking whose pairs these rows are, in order; or else the rows as they are."""
+    """Join the rows into the one ranking whose pairs they are, or else leave them apart."""
     outputs = tuple(dict.fromkeys(output for row in rows for output in row))
     is_whole = len(rows) == comb(len(outputs), 2) and len(dict(outputs)) == len(outputs)
     return [outputs] if is_whole and rows == list(combinations(outputs, 2)) else rows
 
 
 def read_segment_scores(table: TextTable, reading: Reading) -> Judgments:
-    """A block of lines for each system, in the order of the test set. The raters are not named."""
+    """Read a block of lines for each system, in the test set's order. No rater is named."""
     scores = read_scores(table, table.required("score"), reading.scale)
     counts: Counter[str] = Counter()
     rows, rater = [], Path(table.name).name.removesuffix(".seg.score")
