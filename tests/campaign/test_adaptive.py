@@ -1,5 +1,6 @@
 """Adaptive campaigns: their rounds, their stops, their exports, and replays of them."""
 
+import warnings
 from collections import Counter, defaultdict
 from random import Random
 
@@ -113,6 +114,22 @@ def test_a_budget_drops_systems_and_says_which_went_without_proof(study, cli):
     assert "no clear winner" in printed
 
 
+def test_a_spent_budget_is_raised_while_the_server_runs(study, create, cli):
+    own = study(field([70, 50, 30]), adaptive=True, budget=30)
+    take_turns(own.raters)
+    assert (race_of(own).stop, race_of(own).spent) == ("budget", 30)
+    assert "campaign extend" in cli("campaign", "status", own.path).stdout
+    extend = "campaign", "extend", own.path, "--budget"
+    assert "The budget is 30 already" in cli.error(*extend, 30)
+    assert "now 600 outputs" in cli(*extend, 9999).stdout  # 3 systems on 200 segments
+    assert (race_of(own).stop, race_of(own).budget) == (None, 600)
+    take_turns(own.raters)
+    assert str(race_of(own)).endswith("Q0 was shown to be the best.")
+    assert max(Counter(item["question"] for item in items_of(own.path)).values()) == 1
+    assert "covers all 600 outputs" in cli.error(*extend, 9999)
+    assert "Only an adaptive" in cli.error("campaign", "extend", create()[0], "--budget", 99)
+
+
 def test_a_margin_stops_it_and_each_passage_gets_its_raters(study):
     own = study(field([60, 60]), adaptive=True, margin=6, raters=3, raters_per_item=2)
     take_turns(own.raters)
@@ -164,6 +181,7 @@ def test_every_export_gives_the_planner_s_own_test(study, cli, tmp_path, protoco
         assert "sequential test" in ranked["method"]
         if ending == "tsv":  # which has no repeats
             continue
+        assert len(ranked["pairs"]) == len(compared["pairs"]) == 3
         for pair in [*ranked["pairs"], *compared["pairs"]]:
             a, b = names.index(pair["a"]), names.index(pair["b"])
             assert pair["p"] == pytest.approx(tally.p_values[a, b])
@@ -211,7 +229,8 @@ def test_the_least_budget_does_and_few_documents_are_warned_of(create):
     assert create(90, adaptive=True, hours=0.07)[1].hours <= 0.07
     with pytest.warns(InputWarning, match="With 3 documents, no winner.* --unit segment"):
         create(texts(90, 30), adaptive=True)
-    create(texts(90, 30), adaptive=True, unit="segment")
+    with warnings.catch_warnings(action="error", category=InputWarning):
+        create(texts(90, 30), adaptive=True, unit="segment")
 
 
 def test_a_campaign_runs_to_its_own_stop_in_the_browser_across_a_crash(create, serve_apart, visit):
@@ -241,6 +260,7 @@ def test_a_campaign_runs_to_its_own_stop_in_the_browser_across_a_crash(create, s
 
 
 def test_a_replay_of_wmt23_finds_the_best_system_more_often(cli, data):
+    """1,000 runs of benchmarks/adaptive.py give 89% and 63%. The bounds allow for 100 runs."""
     folder = data / "meta/wmt23-en-de"
     replay = ["campaign", "simulate", folder / "human.tsv", "--budget", 1200, "--runs", 100]
     replay += ["--documents", folder / "documents.tsv"]

@@ -2,7 +2,7 @@
 
 from os import PathLike, fspath
 
-from mtgauge.campaign import links, roster
+from mtgauge.campaign import links, roster, rounds
 from mtgauge.campaign.creation import create
 from mtgauge.campaign.post_edits import export_edits
 from mtgauge.campaign.roster import Handover, Withdrawal
@@ -16,6 +16,7 @@ __all__ = [
     "create",
     "exclude",
     "export_edits",
+    "extend",
     "hand_on",
     "include",
     "replace_link",
@@ -79,3 +80,13 @@ def include(path: str | PathLike[str], name: str) -> None:
     """Count an excluded rater's answers again. Work that was reassigned stays where it is."""
     with changing(fspath(path)) as db:
         roster.include(db, name)
+
+
+def extend(path: str | PathLike[str], budget: int) -> int:
+    """Raise an adaptive campaign's `budget`, so that it goes on where it has no winner yet.
+
+    The budget includes the outputs judged so far. The result is the budget that now holds, which
+    is at most the number of outputs. The server may be running.
+    """
+    with changing(fspath(path)) as db:
+        return rounds.raise_budget(db, budget)

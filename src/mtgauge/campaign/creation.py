@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 from mtgauge.campaign import links
 from mtgauge.campaign.design import OWNER, SCALES, Design
 from mtgauge.campaign.forms import form_for
-from mtgauge.campaign.plan import Page, Passage, Planner, expected_seconds, sample, seconds_of
+from mtgauge.campaign.plan import (
+    Page,
+    Passage,
+    Planner,
+    check_size,
+    expected_seconds,
+    sample,
+    seconds_of,
+)
 from mtgauge.campaign.post_edits import from_post_edits
 from mtgauge.campaign.power import Detectable, detectable
 from mtgauge.campaign.prefill import count_suggestions, read_prefill, with_suggestions
@@ -36,8 +44,6 @@ from mtgauge.render.results import Result
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.identify import identify_column
 from mtgauge.text.language import parse_language
-
-MOST_ITEMS = 2_000_000
 
 
 class Assignment(NamedTuple):
@@ -130,7 +136,7 @@ def create_from(
         documents = _sample_for_race(design, texts)
         design, passages = plan_race(design, documents)
         queues: list[list[Page]] = [[] for _ in design.rater_names]
-        _check_size(design.passes * (design.budget or 0))
+        check_size(design.passes * (design.budget or 0))
     else:
         documents, queues = _plan(design, texts)
         _check_queues(design, queues)
@@ -161,14 +167,6 @@ def create_from(
     return _with_forecast(created, design, segments) if design.adaptive else created
 
 
-def _check_size(items: float) -> None:
-    if items > MOST_ITEMS:
-        raise InputError(
-            f"That would be about {items:,.0f} items, and a campaign holds {MOST_ITEMS:,}. "
-            "Take a sample with --max-segments or --hours."
-        )
-
-
 def _sample_for_race(design: Design, texts: CampaignTexts) -> list[Document]:
     """Sample the documents that a race may draw on. Its hours limit the rounds, not these."""
     most = design.max_segments or math.inf
@@ -197,7 +195,7 @@ def _plan(design: Design, texts: CampaignTexts) -> tuple[list[Document], list[li
             documents = sample(candidates, share, Random(design.seed))
         if not documents:
             raise InputError(f"Not one segment can be rated in {design.hours} hours. Allow more.")
-        _check_size(passes * sum(len(s.sharers) for d in documents for s in d))
+        check_size(passes * sum(len(s.sharers) for d in documents for s in d))
         documents.sort(key=lambda document: document[0].number)
         queues = Planner(design, documents).queues()
         if (needed := sum(map(seconds_of, queues))) <= budget:

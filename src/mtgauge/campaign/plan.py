@@ -16,6 +16,7 @@ import regex
 
 from mtgauge.campaign.design import PROTOCOLS, Design
 from mtgauge.campaign.segments import Document, Segment, Text, count_unspaced_quickly
+from mtgauge.exceptions import InputError
 from mtgauge.feedback import progress, warn
 from mtgauge.phrases import join_names
 from mtgauge.stats.race import LONGEST_PASSAGE, split_evenly
@@ -24,6 +25,7 @@ _CONTEXT = 8  # segments shown before and after a passage
 _PASSAGES_PER_RATER = 6  # with fewer, the loads cannot be evened out
 _SECONDS_PER_ITEM = 4
 _MOST_OUTPUTS = 5
+_MOST_ITEMS = 2_000_000
 
 
 class Output(NamedTuple):
@@ -62,6 +64,14 @@ class Passage(NamedTuple):
     segments: Document
     first: int
     last: int
+
+
+def check_size(items: float) -> None:
+    if items > _MOST_ITEMS:
+        raise InputError(
+            f"That would be about {items:,.0f} items, and a campaign holds {_MOST_ITEMS:,}. "
+            "Take a sample with --max-segments or --hours."
+        )
 
 
 def seconds_of(pages: Sequence[Page]) -> float:

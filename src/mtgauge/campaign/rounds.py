@@ -1,7 +1,7 @@
-"""An adaptive campaign's rounds: planning them from the answers so far, and dealing them out.
+"""An adaptive campaign's rounds: planning them from the answers so far, and handing them out.
 
 Nobody is given work in advance. A rater who has run out takes a share of the present round, and
-whoever finds that dealt out has the next one planned, from whichever answers have come in. So no
+whoever finds that used up has the next one planned, from whichever answers have come in. So no
 rater waits for another. A stop is looked at again in the same way, as late answers may undo it.
 """
 
@@ -21,6 +21,7 @@ from mtgauge.campaign.plan import (
     Page,
     Passage,
     check_pages,
+    check_size,
     cut_for_raters,
     expected_seconds,
     order_pages,
@@ -119,8 +120,7 @@ class RoundScheduler:
         self._design = design = Design(**settings_of(db)["design"])
         self._values = AnswerValues(db)
         self._systems = self._values.systems
-        sizes, budget = plan_queries.passage_sizes(db), design.budget or math.inf
-        self._race = Race(len(self._systems), sizes, budget, design.margin)
+        self._race = Race(len(self._systems), plan_queries.passage_sizes(db), margin=design.margin)
         self._donors = sample_donors(db, Random(design.seed))
         self.catch_up(db)
 
@@ -135,7 +135,7 @@ class RoundScheduler:
         known = {row["passage"] for row in held}
         decisions = plan_queries.all_decisions(db)
         if not (waiting := self._list_waiting(db, decisions, known)):
-            decisions += self._decide(db, decisions, active)
+            decisions += self.decide(db, decisions)
             if not (waiting := self._list_waiting(db, decisions, known)):
                 return
         current = _last_round(decisions) or decisions[-1]
@@ -173,11 +173,12 @@ class RoundScheduler:
         )
         return [number for number in numbers if number not in known]
 
-    def _decide(self, db: Connection, earlier: Sequence[Decision], raters: int) -> list[Decision]:
+    def decide(self, db: Connection, earlier: Sequence[Decision]) -> list[Decision]:
         """Plan the next round or a stop, and store that unless it is the stop that stands."""
         excluded = sorted(excluded_raters(db, ()))
         names, tally, last = self._systems, self._values.tally(excluded), _last_round(earlier)
-        race = replace(self._race, raters=raters)
+        budget = settings_of(db)["design"]["budget"]  # which may be raised while the server runs
+        race = replace(self._race, budget=budget, raters=queries.count_active_raters(db))
         before = last and Round([*map(names.index, last.systems)], last.start, last.end, last.spent)
         planned = race.plan(tally, before)
         beats, order = tally.beats(race.alpha), tally.best_first(race.alpha)
@@ -213,6 +214,30 @@ class RoundScheduler:
         return check_pages(
             pages, max(controls, 0) / new, max(repeats, 0) / new, self._donors, random
         )
+
+
+def raise_budget(db: Connection, budget: int) -> int:
+    """Raise the budget, plan on if the old one was spent, and return the budget that now holds."""
+    settings = settings_of(db)
+    design = Design(**settings["design"])
+    if design.budget is None:
+        raise InputError("Only an adaptive campaign has a budget. For more work, create another.")
+    segments = queries.segment_numbers(db)
+    outputs = len(segments) * len(queries.read_segment(db, segments[0]).outputs)
+    if design.budget == outputs:
+        raise InputError(
+            f"The budget covers all {outputs:,} outputs already. For more texts, create another "
+            "campaign."
+        )
+    if budget <= design.budget:
+        raise InputError(f"The budget is {design.budget:,} already. Give a larger --budget.")
+    settings["design"]["budget"] = budget = int(min(budget, outputs))
+    check_size(design.passes * budget)
+    queries.update_settings(db, settings)
+    decisions = plan_queries.all_decisions(db)
+    if decisions and decisions[-1].stop == "budget":
+        RoundScheduler(db).decide(db, decisions)
+    return budget
 
 
 def _last_round(decisions: Sequence[Decision]) -> Decision | None:

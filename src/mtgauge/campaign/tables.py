@@ -18,6 +18,7 @@ _REOPENED = (
     "The answers that count now no longer show a winner. If the budget allows, another round "
     "begins when a rater next opens their link."
 )
+_SPENT = "The budget is spent. To go on, raise it with `mtgauge campaign extend`."
 _FEWEST_CONTROLS = 5  # with fewer, the test of a rater's controls cannot be significant
 
 
@@ -137,8 +138,11 @@ def _conclusion(status: Status, verdict: str) -> list[Block]:
     if race is None:
         return [_INTERIM if status.progress.is_running else verdict]
     best = status.ranking and status.ranking.systems[0]
-    if race.stop == "winner" and not (best and best.rank == (1, 1)):
+    has_winner = best and best.rank == (1, 1)
+    if race.stop == "winner" and not has_winner:
         return [verdict, _REOPENED]
+    if race.stop == "budget" and not has_winner and not status.progress.is_running:
+        return [verdict, _SPENT]
     return [verdict, _ANY_TIME] if status.progress.is_running else [verdict]
 
 

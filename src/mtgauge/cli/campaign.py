@@ -358,6 +358,25 @@ def include(file: str, name: str) -> None:
     _print(f"The answers of {name} count again.")
 
 
+@command.command(short_help="Raise an adaptive campaign's budget, so that it goes on.")
+@_file_argument
+@click.option(
+    "--budget", required=True, type=click.IntRange(1), metavar="N",
+    help="The most outputs to judge in all, with those that are judged already.",
+)  # fmt: skip
+def extend(file: str, budget: int) -> None:
+    """Raise the budget of the adaptive campaign in FILE. The server may be running.
+
+    The campaign's test holds however long it runs, so you may do this after seeing the results.
+
+    \b
+    Example:
+      mtgauge campaign extend study.db --budget 2000
+    """
+    budget = campaign.extend(file, budget)
+    _print(f"The budget is now {budget:,} outputs. Raters who had finished must reload their page.")
+
+
 def _print(result: object) -> None:
     Output("table", None).write(str(result))
 

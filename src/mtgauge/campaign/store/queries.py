@@ -31,6 +31,10 @@ def settings_of(db: Connection) -> dict[str, Any]:
     return settings
 
 
+def update_settings(db: Connection, settings: Mapping[str, Any]) -> None:
+    db.execute("UPDATE campaign SET settings = ?", [as_json(settings)])
+
+
 def owner_digest(db: Connection) -> bytes:
     return bytes(db.execute("SELECT owner_digest FROM campaign").fetchall()[0][0])
 
