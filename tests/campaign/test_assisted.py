@@ -187,11 +187,13 @@ def test_side_by_side_each_output_is_asked_once_in_its_own_column(study, adaptiv
     for rater in [*own.raters, Client(own.url, link)]:
         rater.work(judge, most=100)
     scores = defaultdict(set)
-    for row in (rows := list(read_campaign(own.path).credited())):
+    for row in read_campaign(own.path).credited():
         scores[row.system].add(row.score)
     assert scores == {"Qgood": {90}, "Qtwin": {90}, "Qfair": {60}, "Qpoor": {30}, "Qlast": {21}}
     main = [item for item in items_of(own.path) if item["kind"] == "main"]
-    assert len({item["question"] for item in main}) == len(main) <= len(rows) + 100
+    assert len({item["question"] for item in main}) == len(main)
+    # Of five systems two are twins, so a segment has four outputs. A stop withdraws some.
+    assert len(main) <= 4 * 60 if adaptive else len(main) == 4 * 60
 
 
 @pytest.mark.parametrize(("hands", "device"), [(Keys, None), (Finger, TABLET)])
@@ -215,7 +217,9 @@ def test_side_by_side_the_source_is_shown_once_with_the_differences(rate, hands,
         hands.slide(90 - 30 * text.count(FAULT))
         hands.submit()
     page.get_by_role("heading", name="All done").wait_for()
-    for judgment in read_campaign(own.path):
+    judgments = read_campaign(own.path)
+    assert len(judgments) == 6
+    for judgment in judgments:
         assert judgment.score == pytest.approx(90 - 30 * FAULTS[judgment.system], abs=1)
         assert [span.start for span in judgment.errors] == faults_in(judgment.target)[:1]
 

@@ -1,5 +1,7 @@
 """The commands, the TOML file and the stored format."""
 
+import math
+import re
 import socket
 import sqlite3
 import sys
@@ -7,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from scipy import stats
 
 from campaign.studies import FAULT, FAULTS, query, texts
 from mtgauge.campaign import store
@@ -25,22 +28,34 @@ def marked(row, _stage):
 
 
 @pytest.mark.usefixtures("write")
-def test_create_prints_links_hours_and_power(cli):
+def test_create_prints_the_links(cli):
     url = "https://example.org/study/"
     text = cli(
         "campaign", "create", *TEXTS, "--raters", "a, b,c", "--url", url, "-o", "s.db"
     ).stdout
     assert text.count(f"\n{url}#") == 3
     assert f"\n{url}owner#" in text
-    assert "of work" in text
-    assert "can detect a difference of about" in text
     assert [r["rater"] for r in cli.json("campaign", "status", "s.db")["raters"]] == list("abc")
     assert cli("campaign", "add-rater", "s.db", "d").stdout.startswith(f"{url}#")
-    assert "Handed on" in cli("campaign", "hand-on", "s.db", "a", "d").stdout
+    assert re.match(
+        r"Handed on [1-9]\d+ items", cli("campaign", "hand-on", "s.db", "a", "d").stdout
+    )
     assert "no rater 'e'" in cli.error("campaign", "replace-link", "s.db", "e")
     for command in (["campaign", "export"], ["human", "rank"], ["compare", "--human"]):
         assert "s.db has no answers yet" in cli.error(*command, "s.db")
     assert [path.name for path in Path().iterdir()] == ["s.db"]
+
+
+def test_create_estimates_the_hours_and_the_power_as_the_manual_says(cli, write):
+    """An ESA item takes 4 s and 0.9 s a word, and two systems' scores differ by 19 points."""
+    systems, corpus = texts(100)  # each output has eight words
+    files = [write(f"{name}.txt", lines) for name, lines in systems.items()]
+    plain = "--overlap", 0, "--repeats", 0, "--controls", 0, "-s", write("source", corpus.sources)
+    text = cli("campaign", "create", *files, *plain, "-o", "s.db").stdout
+    assert "300 items, with 0 controls and 0 repeats" in text
+    assert f"Expect about {300 * (4 + 0.9 * 8) / 60:.0f} minutes of work" in text
+    quantiles = stats.t.ppf([1 - 0.05 / 3 / 2, 0.8], 99).sum()
+    assert f"a difference of about {quantiles * 19 / math.sqrt(100):.1f} points" in text
 
 
 def test_nothing_overwrites_a_campaign(cli, create, write):

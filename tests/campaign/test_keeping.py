@@ -120,6 +120,7 @@ def test_a_new_rater_never_takes_the_page_that_is_open(study):
         own.raters[0].work(careful, most=15)
         page = own.raters[0].get("pages/next")
         in_hand = {row["item"] for row in page["rows"] if "item" in row}
+        assert in_hand
         assert campaign.add_rater(own.path, "late")[1] > 0
         assert in_hand <= {i["number"] for i in items_of(own.path) if i["name"] == "rater1"}
 

@@ -210,7 +210,9 @@ def test_a_screen_reader_is_told_the_texts_and_the_selection(rate):
     expect(page.locator("[aria-live]")).to_have_text("leaves")
     press(page, "2")
     expect(page.locator("[aria-live]")).to_contain_text("Marked leaves as major")
-    for control in page.locator("button:visible, input:visible").all():
+    controls = page.locator("button:visible, input:visible").all()
+    assert len(controls) == 8  # the mark and its ×, the slider, and five in the row of actions
+    for control in controls:
         expect(control).not_to_have_accessible_name("")
 
 

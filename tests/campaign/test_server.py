@@ -330,4 +330,4 @@ def test_a_request_takes_as_many_steps_in_a_large_campaign_as_in_a_small_one(cre
             session.save(item, Submission.model_validate({"key": "k" * 8, "answer": score(1)}))
         return len(counted)
 
-    assert steps(1000) <= 1.05 * steps(10)
+    assert 0 < steps(1000) <= 1.05 * steps(10)

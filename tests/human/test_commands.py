@@ -256,7 +256,8 @@ def test_compare_sets_people_beside_metrics(cli):
     ours = {s["system"]: s["score"] for s in comparisons[2]["systems"]}
     assert ours["forgetful"] == pytest.approx(sum(given) / len(given))
     [alone] = cli.json("compare", "--human", MQM)["comparisons"]
-    assert [s["score"] for s in alone["systems"]] == [0, 18 / 4, 25 / 4, 25 / 4]
+    # On four segments: no error; three major and three minor ones; and twice five major ones.
+    assert [s["score"] for s in alone["systems"]] == [0, (3 * 5 + 3) / 4, 5 * 5 / 4, 5 * 5 / 4]
 
 
 def test_judgments_of_other_texts_are_refused(cli, write):

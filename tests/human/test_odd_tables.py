@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mtgauge import ErrorSpan, Judgment, Judgments, human, read_judgments, write_judgments
+from mtgauge import ErrorSpan, Judgment, Judgments, human, load, read_judgments, write_judgments
 
 
 def ranked(cli, *arguments):
@@ -184,12 +184,15 @@ def test_unedited_outputs_are_no_evidence_whatever_their_length():
     assert pair["p"] == pytest.approx(2 / 2**3, abs=0.02)
 
 
-def test_judgments_follow_their_ids_into_a_sorted_sheet(cli, write):
+def test_judgments_follow_their_ids_into_a_sorted_sheet(write):
     write("t.csv", ["id,mt,reference", "open,b,b", "save,a,a"])
     write("j.csv", ["system,segment,id,target,score", "mt,1,save,a,10", "mt,2,open,b,20"])
-    result = cli.json("compare", "-t", "t.csv", "--human", "j.csv")
-    assert result["comparisons"][-1]["systems"][0]["score"] == 15
-    assert not any("another text" in warning for warning in result["warnings"])
+    study = load(test_set="t.csv", judgments="j.csv")
+    assert [(row.id, row.segment, row.score) for row in study.judgments] == [
+        ("save", 2, 10),
+        ("open", 1, 20),
+    ]
+    assert not study.warnings
 
 
 def test_rows_may_come_from_a_generator_and_numpy(write):

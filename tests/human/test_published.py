@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import tarfile
+from collections import Counter
 from itertools import islice
 
 import pytest
@@ -49,11 +50,15 @@ def test_the_release_of_mqm_as_it_is_published(cli, data, tmp_path):
     assert "is a tar archive. Unpack it" in cli.error("human", "rank", archive)
     with tarfile.open(archive) as packed:
         (tmp_path / "all.tsv").write_bytes(b"".join(islice(packed.extractfile(packed.next()), 100)))
-    warnings = rank(cli, tmp_path / "all.tsv")["warnings"]
-    assert not any("fewer than" in warning for warning in warnings)
+    result = rank(cli, tmp_path / "all.tsv")
+    assert not any("fewer than" in warning for warning in result["warnings"])
+    answers = {(r["system"], r["globalSegId"], r["rater"]) for r in table(tmp_path / "all.tsv")}
+    counts = {place["system"]: place["judgments"] for place in result["systems"]}
+    assert counts == Counter(system for system, *_ in answers)
 
 
 def test_mqm_with_three_raters(cli, data):
+    """Alpha is what the `krippendorff` package gives, as the folder's README records."""
     folder = data / "mqm/sxs23-en-de"
     scores = human_scores(mtgauge.read_judgments(folder / "ratings.tsv"))["human"]
     numbers = {
@@ -113,6 +118,7 @@ def test_appraise(cli, data, part):
 
 
 def test_esa_with_positions_in_batches(cli, data):
+    """The rows that are left out are counted in the folder's README."""
     folder = data / "esa/wmt23-en-de-esa1"
     judgments = mtgauge.read_judgments(
         folder / "240315rc5ESA.scores.csv", items=folder / "items.tsv"
@@ -134,6 +140,7 @@ def test_esa_with_positions_in_batches(cli, data):
 
 
 def test_esa_of_wmt24(cli, data):
+    """The organisers' own functions give this ranking. The folder's README counts the rows."""
     folder = data / "esa/wmt24-en-hi"
     options = ["-l", "en-hi", "--documents", folder / "documents.tsv", "--procedure", "wmt24-esa"]
     result = rank(cli, folder / "wave2.csv", *options)
@@ -181,9 +188,13 @@ def test_trueskill(cli, data):
 
 
 def test_effort_in_a_phrase_file(cli, data):
-    [work] = cli.json("human", "effort", data / "formats/tm2tb/test_bitext_en_es.mxliff")["systems"]
+    """The README of the folder `formats` gives the TER, and says that one segment is unchanged."""
+    job = data / "formats/tm2tb/test_bitext_en_es.mxliff"
+    [work] = cli.json("human", "effort", job)["systems"]
     assert (round(work["hter"], 2), work["post_edits"]) == (26.83, 12)
-    assert (work["unchanged"], work["seconds"]) == pytest.approx((100 / 12, 78.058))
+    times = re.findall(r"<m:editing-time>(\d+)<", job.read_text("utf-8"))  # in milliseconds
+    assert work["unchanged"] == pytest.approx(100 / 12)
+    assert work["seconds"] == pytest.approx(sum(map(int, times)) / 1000)
 
 
 @pytest.fixture
@@ -196,6 +207,7 @@ def marked(text, words):
 
 
 def test_counts_of_marked_errors(cli, write, lectures):
+    """The figures are those of Popović's lecture, as the folder's README lists them."""
     text, rows = lectures["marked"]["text"], ["system\tsegment\ttarget\tseverity"]
     for error in lectures["marked"]["errors"]:
         gap = text.replace(f" {error.get('omission_before')} ", " <v></v>error ")
@@ -210,6 +222,7 @@ def test_counts_of_marked_errors(cli, write, lectures):
 
 @pytest.mark.parametrize(("case", "expected"), [(0, 1 / 2), (1, 1 / 3), (2, 1 / 4)])
 def test_overlap_of_marked_words(cli, write, lectures, case, expected):
+    """The shares are those of Popović's lecture."""
     example = lectures["overlap"][case]
     text = lectures["bridge"]["systems"][example["system"]]
     rows = ["system\tsegment\trater\ttarget\tcategory\tseverity"] + [
@@ -235,6 +248,7 @@ def test_overlap_of_marked_words(cli, write, lectures, case, expected):
     ],
 )
 def test_purposes(cli, write, lectures, purpose, expected):
+    """The orders are the lecture's. HTER is the edits over the post-edit's 7 or 8 words."""
     bridge, columns = (
         lectures["bridge"],
         ["adequacy", "fluency", "comprehension", "post_edits", "systems"],
