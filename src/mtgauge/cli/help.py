@@ -9,6 +9,7 @@ _SUBJECTS = {
     "Metrics": "metric scores post-edit normalize",
     "People's judgments": """human items scale error-weight criterion exclude-rater measure
         standardize purpose threshold words pass-at unlisted unconfirmed""",
+    "Raters and their checks": "raters raters-per-item overlap repeats controls planted",
     "Significance": "test alpha resamples unit seed",
     "Error analysis": "tokenize reference-lemmas system-lemmas glossary",
     "Results": "format output report all-segments table plot plot-kind title",
