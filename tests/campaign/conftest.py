@@ -52,8 +52,9 @@ def serve():
         return _study(path, created, url)
 
     yield serve
-    for server, thread in running:
+    for server, _ in running:  # all at once, since each takes a moment to notice
         server.should_exit = True
+    for _, thread in running:
         thread.join()
 
 
