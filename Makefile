@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(wildcard cpp/*)
+export NO_MKDOCS_2_WARNING := 1
 WEB := src/mtgauge/report/static src/mtgauge/campaign/static
 
 .PHONY: demo test docs site lint lint-web format sanitize benchmark

@@ -233,10 +233,14 @@ def _entries(values: Any, what: str) -> Sequence[Any]:
     return list(values)
 
 
+def is_frame(value: object) -> bool:
+    """Say whether it is a DataFrame, without importing pandas."""
+    return hasattr(type(value), "dtypes") and hasattr(value, "columns")
+
+
 def _by_column(table: Any) -> Any:
     """Turn a DataFrame into a mapping of columns. Iterated as it is, it gives only their names."""
-    is_frame = hasattr(table, "columns") and hasattr(table, "dtypes")
-    return {str(name): table[name] for name in table.columns} if is_frame else table
+    return {str(name): table[name] for name in table.columns} if is_frame(table) else table
 
 
 def _checked(column: Sequence[Any], what: str, *, may_be_missing: bool) -> Sequence[Any]:

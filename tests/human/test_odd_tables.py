@@ -63,7 +63,8 @@ def test_the_language_picks_its_files_by_their_paths(cli, write, name):
     ]
     assert ranked(cli, *files, "-l", "en-de")[0] == {"a": 5}
     assert ranked(cli, *files, "-l", "en-fr")[0] == {"a": 1}
-    assert "en-de and en-fr" in cli.error("human", "rank", *files)
+    assert ranked(cli, *files)[0] == {"a": 3}  # as in 0.1
+    assert "of en-de and en-fr, and are taken together" in cli("human", "rank", *files).stderr
 
 
 def test_raters_whose_names_look_like_languages_are_all_read(cli, write):

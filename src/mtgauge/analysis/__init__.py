@@ -13,10 +13,10 @@ from mtgauge.analysis.checks.terminology import Terminology
 from mtgauge.analysis.glossary import Glossary, Term, read_glossary
 from mtgauge.analysis.results import Analysis, SystemAnalysis
 from mtgauge.analysis.word_errors import NO_WORDS, classify_all, split_all
-from mtgauge.corpus import Corpus, References, Texts, output_columns, own_ids
+from mtgauge.corpus import Corpus, References, Texts, is_frame, output_columns, own_ids
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import note, recorded_warnings, warn
-from mtgauge.io.frames import is_frame, takes_frames
+from mtgauge.io.frames import takes_frames
 from mtgauge.io.options import ReadOptions
 from mtgauge.phrases import join_names
 from mtgauge.scoring import as_corpus

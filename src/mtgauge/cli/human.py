@@ -30,6 +30,7 @@ from mtgauge.cli.output import Output, fail_gate, output_options
 from mtgauge.cli.paths import NEW_FILE, check_targets
 from mtgauge.cli.session import say
 from mtgauge.exceptions import LanguageError
+from mtgauge.feedback import warn
 from mtgauge.human import tables
 from mtgauge.human.formats.post_edits import from_post_edits, only_confirmed
 from mtgauge.human.formats.writing import write_judgments
@@ -39,7 +40,7 @@ from mtgauge.human.scorecard_tables import flat_scorecard_blocks, scorecard_bloc
 from mtgauge.io.files import files_in, is_folder, name_files
 from mtgauge.io.multilingual import parsing_once
 from mtgauge.judgments import Judgments
-from mtgauge.phrases import format_count
+from mtgauge.phrases import format_count, join_names
 from mtgauge.stats.ranks import TESTS, Significance
 from mtgauge.study.files import StudyFiles, parse_weights
 from mtgauge.testsets.files import Files
@@ -59,7 +60,18 @@ class Judged(Files):
         files = self._files()
         if files.post_edits:  # the arguments are then outputs
             return self._read_pair(files)
-        return files.read_one_pair(self._read_pair, pools=False)
+        try:
+            return files.read_one_pair(self._read_pair, pools=False)
+        except LanguageError as error:
+            if files.language:
+                raise
+            # If only the paths differ, 0.1 took the files together.
+            judgments = self._read_pair(files)
+            warn(
+                f"The files seem to be of {join_names(error.pairs.values())}, and are taken "
+                "together. Choose one pair with -l."
+            )
+            return judgments
 
     def read_each_language(self, *, review_forms: bool = False) -> list[Judgments]:
         """Read the judgments of each language pair that the files or their paths state."""

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, Protocol, TypeVar
 
+from mtgauge.corpus import is_frame
 from mtgauge.exceptions import InputError
 
 P = ParamSpec("P")
@@ -21,10 +22,6 @@ class Frame(Protocol):
 
 
 _frames: ContextVar[Mapping[str, Frame]] = ContextVar("frames")
-
-
-def is_frame(value: object) -> bool:
-    return hasattr(type(value), "dtypes") and hasattr(value, "columns")
 
 
 def frame_named(path: str) -> Frame | None:

@@ -146,7 +146,7 @@ def fit(
         method = plan(Significance(seed=seed), 2, corpus.documents)
         panel = gather(systems, corpus, own, human, scores, method.unit, normalize, execution)
         panel.warn_of_unrated()
-        objective = objective or ("differences" if panel.has_enough_pairs else "scores")
+        objective = objective or ("differences" if panel.has_rivals else "scores")
         examples = _examples(panel, objective, tune_meteor)
         _check_enough(examples, panel, folds, method.unit, needs_head=reader is not None)
         if reader is not None:

@@ -48,7 +48,7 @@ def segment_level(
     least_difference: float = 0,
 ) -> Level:
     """Measure how well `metrics`, as scores [system, segment], agree on single outputs."""
-    measure = measure or ("calibrated_accuracy" if panel.has_enough_pairs else "pearson")
+    measure = measure or ("calibrated_accuracy" if panel.has_rivals else "pearson")
     scores = {name: np.where(panel.rated, values, np.nan) for name, values in metrics.items()}
     by_metric = []
     for values in scores.values():

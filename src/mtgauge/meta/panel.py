@@ -94,7 +94,7 @@ class Panel:
         return pairs.where(~np.isnan(pairs.differences(self.human)))
 
     @property
-    def has_enough_pairs(self) -> bool:
+    def has_rivals(self) -> bool:
         """Whether enough segments have two rated outputs to go by the differences between them."""
         return len(np.unique(self.pairs.segment)) >= min(self.segments / 2, _ENOUGH_SEGMENTS)
 

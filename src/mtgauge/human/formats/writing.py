@@ -95,9 +95,8 @@ def _csv_text(rows: Iterable[Sequence[Any]]) -> str:
     csv.writer(SimpleNamespace(write=lines.append)).writerows(
         [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return "\ufeff" + _join_lines(
-        line.removesuffix("\r\n") for line in lines
-    )  # Excel needs the mark
+    text = _join_lines(line.removesuffix("\r\n") for line in lines)
+    return f"\ufeff{text}"  # Excel needs the mark
 
 
 def _table(judgments: Judgments) -> Iterator[Sequence[Any]]:
