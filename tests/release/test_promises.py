@@ -9,9 +9,11 @@ import pytest
 import sacrebleu
 
 import mtgauge
+from campaign.conftest import serve  # noqa: F401
+from campaign.studies import FAULT, careful, query
 from mtgauge import ErrorSpan, Judgment
 from mtgauge.metrics.neural_metric import NeuralMetric
-from mtgauge.neural.cache import ScoreCache
+from mtgauge.neural.cache import AnswerCache, ScoreCache
 from release import readings, surface
 from support import EXAMPLE, FERRY
 
@@ -41,11 +43,21 @@ def test_ordinary_files_are_read_as_before(folder, command, result):
     assert readings.rounded(readings.reading(folder, command)) == result
 
 
+def copy_stored(release, folder):
+    """The tests work on a copy, as opening a file may upgrade it."""
+    shutil.copytree(STORED / release, folder, dirs_exist_ok=True)
+    Path(folder, "mtgauge.toml").rename(folder / "unused.toml")
+
+
+@pytest.fixture(params=["0.1", "0.2"])
+def stored(request, write, tmp_path):
+    """The files that every release has stored, with the same content."""
+    copy_stored(request.param, tmp_path)
+
+
 @pytest.fixture
-def stored(write, tmp_path):
-    """Works on a copy, as opening a file may upgrade it."""
-    shutil.copytree(STORED / "0.1", tmp_path, dirs_exist_ok=True)
-    Path("mtgauge.toml").rename("unused.toml")
+def stored_by_0_2(write, tmp_path):
+    copy_stored("0.2", tmp_path)
 
 
 ERROR = ErrorSpan("major", 4, 8, category="Accuracy/Mistranslation", comment="a ferry")
@@ -140,3 +152,69 @@ def test_scores_that_0_1_cached(write, monkeypatch, model_type, key, score):
     monkeypatch.setattr(NeuralMetric, "_measure_here", lambda *_: np.array([[0.5, 0.5, 0.5, 0]]))
     spec, execution = "bertscore:model=model,layer=2", mtgauge.Execution(cache="cache")
     assert mtgauge.score("a ship", "a ferry", spec, execution=execution).score == score
+
+
+@pytest.mark.usefixtures("neural", "stored_by_0_2")
+def test_scores_that_0_2_cached():
+    """The model has no weights, so the score can only come from the cache."""
+    spec, execution = "bertscore:model=model,layer=2", mtgauge.Execution(cache="cache")
+    assert mtgauge.score("a ship", "a ferry", spec, execution=execution).score == 0.75
+
+
+def test_a_judges_answers(stored_by_0_2):
+    keys = [row["key"] for row in query("cache/answers-v1.sqlite", "SELECT key FROM scores")]
+    [[[reply, *_]]] = AnswerCache("cache").get(keys).values()
+    assert json.loads(reply)["errors"][0]["text"] == "BAD"
+
+
+@pytest.mark.parametrize("name", ["campaign-running.db", "judgments-2.jsonl"])
+def test_judgments_of_an_adaptive_design_with_suggested_marks(stored_by_0_2, name):
+    """The first fault of an output was suggested. Each fault cost 30 points, and no mark stayed."""
+    judgments = mtgauge.read_judgments(name)
+    assert len(judgments) == 6
+    assert any(FAULT in row.target for row in judgments)
+    for row in judgments:
+        suggested = [row.target[mark.start : mark.end] for mark in row.suggested_errors]
+        assert suggested == [FAULT] * (FAULT in row.target)
+        assert (row.score, row.errors) == (90 - 30 * row.target.count(FAULT), ())
+        assert row.adaptive_unit == "document"
+
+
+def test_an_adaptive_campaign_is_served_on_to_its_verdict(cli, stored_by_0_2, serve):  # noqa: F811
+    """The link is the one that 0.2 printed. Its rater left a draft with the score 33."""
+    links = {"raters": [{"link": "/#a04b2db8c2d8db003b50d2756c5140be"}], "owner_link": "/owner#"}
+    [rater] = serve(str(Path("campaign-running.db").resolve()), links).raters
+    drafts = [row["draft"] for row in rater.get("pages/next")["rows"] if row.get("draft")]
+    assert [draft["scores"] for draft in drafts] == [{"overall": 33}]
+    rater.work(lambda row, stage: careful(row, stage) | {"errors": []})
+    places = cli.json("human", "rank", "campaign-running.db")["systems"]
+    scores = {own["system"]: own["score"] for own in places}
+    assert scores == pytest.approx({"Qgood": 90, "Qfair": 60, "Qpoor": 30})
+    assert cli.json("campaign", "status", "campaign-running.db")["race"]["stop"] == "winner"
+
+
+def test_decisions_on_a_suite(cli, stored_by_0_2, write):
+    outputs = write("a.txt", ["The key is in the door.", "She stays away."])
+    decided = ["--decisions", "decisions.csv", "--verdicts"]
+    [system] = cli.json("suite", "run", "suite.csv", outputs, *decided)["systems"]
+    assert system["verdicts"] == ["fail", "pass"]
+
+
+def test_a_study_file_of_several_pairs(cli, stored_by_0_2, write):
+    Path("pairs.toml").rename("mtgauge.toml")
+    for language, output in {"de": "a b c d", "fr": "a b c x"}.items():
+        write(f"{language}/system.txt", [output])
+        write(f"{language}.txt", ["a b c d"])
+    pairs = cli.json("leaderboard")["languages"]
+    scores = {own["language"]: own["comparisons"][0]["systems"][0]["score"] for own in pairs}
+    assert scores == {"en-de": 0, "en-fr": 25}
+
+
+def test_a_result_keeps_its_fields_and_its_signature_can_be_used_again(cli, stored_by_0_2, write):
+    before = json.loads(Path("results.json").read_text(encoding="utf-8"))
+    [row] = before["scores"]
+    texts = [write("old.txt", ["the ferry departs at nine today"]), "-r", write("r.txt", [FERRY])]
+    now = cli.json("score", *texts, "-m", row["signature"], "--segments")
+    assert (now["format"], now.keys() >= before.keys()) == (before["format"], True)
+    assert now["scores"][0].keys() >= row.keys()
+    assert now["scores"][0]["score"] == row["score"] == pytest.approx(100 / 6)
