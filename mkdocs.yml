@@ -11,12 +11,19 @@ validation:
 theme:
   name: material
   font: false # so that a page fetches nothing from other hosts
-  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+  features: [navigation.sections, navigation.footer, toc.integrate, content.code.copy, search.highlight]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
+
+plugins:
+  - search:
+      separator: '[\s\-,:=/()\[\]"]+' # so that a word is found after a bracket or an equals sign too
+
+extra_css: [theme/style.css]
+extra_javascript: [theme/search.js]
 
 markdown_extensions:
   - pymdownx.highlight
@@ -30,9 +37,9 @@ nav:
       - install.md
       - choosing.md
   - Tutorials:
-      - tutorials/researcher.md
-      - tutorials/localisation-lead.md
-      - tutorials/campaign-owner.md
+      - For a researcher: tutorials/researcher.md
+      - For a localisation lead: tutorials/localisation-lead.md
+      - For a campaign's owner: tutorials/campaign-owner.md
   - Which system is best:
       - comparing.md
       - leaderboards.md
@@ -49,18 +56,18 @@ nav:
       - metrics.md
       - neural.md
       - judge.md
-      - literature.md
+      - Older metrics: literature.md
   - What goes wrong:
       - errors.md
       - localisation.md
       - suites.md
   - What people say:
-      - campaigns.md
-      - adaptive.md
+      - Campaigns: campaigns.md
+      - Adaptive designs: adaptive.md
       - human.md
   - How far to trust a score:
       - meta.md
-      - confidence.md
+      - Quality estimation: confidence.md
   - In your own programs:
       - python.md
       - training.md
