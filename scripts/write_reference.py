@@ -20,20 +20,25 @@ import click
 import mtgauge
 from mtgauge.cli import cli
 from mtgauge.metrics.tables import describe
+from mtgauge.phrases import join_names
 from mtgauge.registry import BUILT_IN, metric_class
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 MODULES = ["mtgauge", *(f"mtgauge.{name}" for name in (*mtgauge._PACKAGES, "compat.sacrebleu"))]
 FEWEST_TO_SHARE = 4  # commands with the same option, before it is described once for all
+FRONT_MATTER = """---
+# Written by scripts/write_reference.py. Change the source, and run that.
+search:
+  boost: 0.3 # so that a search shows the topics' pages first
+---"""
 
 Option = tuple[str, str]  # its flags and its help
 
 
 def pages() -> dict[str, str]:
     """Give the text of each page by its file's name."""
-    banner = "<!-- Written by scripts/write_reference.py. Change the source, and run that. -->"
     writers = {"commands.md": commands_page, "metrics.md": metrics_page, "python.md": python_page}
-    return {name: "\n\n".join([banner, *write()]) + "\n" for name, write in writers.items()}
+    return {name: "\n\n".join([FRONT_MATTER, *write()]) + "\n" for name, write in writers.items()}
 
 
 def commands_page() -> Iterator[str]:
@@ -83,33 +88,44 @@ def long_flag(flags: str) -> str:
 
 
 def option_table(options: list[Option]) -> str:
-    rows = [[code(flags.replace("|", ", ")), prose(text)] for flags, text in options]
+    rows = [[code(flags.replace("|", " / ")), prose(in_words(text))] for flags, text in options]
     return table(["Option", "Meaning"], rows)
+
+
+def in_words(text: str) -> str:
+    """Spell out the ranges in an option's help, which click writes as `1<=x<=9`."""
+    text = re.sub(r"(-?\d+)<=x<=(\d+)(?:\.0)?", r"from \1 to \2", text)
+    text = re.sub(r"(\d+)<=x<(\d+)", r"from \1 to below \2", text)
+    return re.sub(r"\bx>=(\d+)", r"at least \1", text).replace("]  [", "; ")
 
 
 def metrics_page() -> Iterator[str]:
     yield "# Metrics"
     yield (
         "This page has what `mtgauge metrics` says of each metric. Options follow the metric's "
-        "name, as in `-m bleu:order=2,lowercase=true`. [Scoring](../scoring.md) explains them."
+        "name, as in `-m bleu:order=2,lowercase=true`. "
+        "[Scoring](../scoring.md#specs-and-signatures) explains that form."
     )
     for metric in (describe(metric_class(name)) for name in BUILT_IN):
         needs = [f"the {need}" for need in metric["needs"]] or ["only the output"]
-        needs += [f"the `{metric['extra']}` extra"] * bool(metric["extra"])
+        needs += [f"the extra `{extra}`" for extra in (metric["extra"] or "").split(",") if extra]
         yield f"## {metric['name']}"
         yield (
             f"{prose(metric['summary'])} {'Higher' if metric['higher_is_better'] else 'Lower'} is "
-            f"better. It needs {' and '.join(needs)}."
+            f"better. By default it needs {join_names(needs)}."
         )
         facts = {"Citation": metric["citation"], "Checked against": metric["checked_against"]}
-        yield " ".join(f"{name}: {prose(fact)}." for name, fact in facts.items() if fact)
+        yield "\n".join(f"- {name}: {prose(fact)}." for name, fact in facts.items() if fact)
         if rows := list(map(metric_option_row, metric["options"])):
             yield table(["Option", "Default", "Meaning"], rows)
+        if choices := metric["our_choices"]:
+            yield "Where the paper leaves something open, or we depart from it, we chose this:"
+            yield "\n".join(f"- {prose(choice)}" for choice in choices)
 
 
 def metric_option_row(option: dict[str, Any]) -> list[str]:
     choices = f" (one of {', '.join(map(code, option['choices']))})" * bool(option["choices"])
-    default = code(option["default"]) if option["default"] else ""
+    default = "" if option["default"] in (None, "none", '""', "[]") else code(option["default"])
     return [code(option["name"]), default, prose(option["help"]) + choices]
 
 
@@ -117,7 +133,10 @@ def python_page() -> Iterator[str]:
     yield "# Functions and classes"
     yield (
         "This page lists the public names of the library, which later releases keep. "
-        "[Python](../python.md) shows how they work together."
+        "[Python](../python.md) shows how they work together. In the signatures, `Texts` is a "
+        "list of strings or one string, and `References` are laid out as "
+        "[that page says](../python.md#giving-texts). `Metrics` is a metric, its spec, or a list "
+        "of those. `Array` is a NumPy array."
     )
     for module in map(import_module, MODULES):
         yield f"## Module {module.__name__}"
@@ -138,12 +157,21 @@ def declaration(name: str, thing: Any) -> str:
     if inspect.isfunction(thing.__init__) and not dataclasses.is_dataclass(thing):
         return signature(f"class {name}", thing.__init__)
     fields = {
-        field.target.id: re.sub(r" = field\(.*", "", ast.unparse(field))
+        field.target.id: field_of(thing, field)
         for base in reversed(own_bases(thing))
         for field in syntax_of(base).body
         if isinstance(field, ast.AnnAssign) and not field.target.id.startswith("_")
     }
     return "\n    ".join([f"class {name}{':' * bool(fields)}", *fields.values()])
+
+
+def field_of(thing: Any, field: ast.AnnAssign) -> str:
+    """Give a class's field, with the value of its default where the source only names that."""
+    if not isinstance(field.value, ast.Name | ast.Call):
+        return ast.unparse(field)
+    name = field.target.id
+    default = getattr(thing, "_field_defaults", {}).get(name) or getattr(thing, name, ...)
+    return f"{name}: {ast.unparse(field.annotation)} = {'...' if default is ... else repr(default)}"
 
 
 def signature(head: str, function: Any) -> str:
@@ -174,8 +202,11 @@ def members_of(thing: Any) -> list[list[str]]:
         if isinstance(member, property | cached_property):
             shown = name
         elif inspect.isfunction(member) or isinstance(member, classmethod | staticmethod):
-            parameters = inspect.signature(getattr(thing, name)).parameters
-            shown = f"{name}({', '.join(own for own in parameters if own != 'self')})"
+            parameters = inspect.signature(getattr(thing, name)).parameters.values()
+            own = [
+                "**" * (p.kind is p.VAR_KEYWORD) + p.name for p in parameters if p.name != "self"
+            ]
+            shown = f"{name}({', '.join(own)})"
         else:
             continue
         summary = (inspect.getdoc(getattr(thing, name)) or "").partition("\n\n")[0]
@@ -196,6 +227,8 @@ def paragraphs(text: str) -> Iterator[str]:
     for paragraph in inspect.cleandoc(text).split("\n\n"):
         if paragraph.startswith(("\b", " ", ">>>")):
             yield f"```text\n{textwrap.dedent(paragraph.removeprefix(chr(8))).strip(chr(10))}\n```"
+        elif paragraph.startswith("- "):
+            yield "\n".join(f"- {prose(entry)}" for entry in paragraph[2:].split("\n- "))
         elif re.match(r"[a-z_, ]+: ", paragraph):
             entries = re.findall(
                 r"^([a-z_, ]+): (.*(?:\n(?![a-z_][a-z_, ]*: ).*)*)", paragraph, re.M
@@ -206,8 +239,9 @@ def paragraphs(text: str) -> Iterator[str]:
 
 
 def prose(text: str) -> str:
-    """Put a text on one line, and escape what Markdown would take for markup outside backticks."""
-    parts = " ".join(text.split()).split("`")
+    """Put a text on one line with its flags as code, and escape what would be taken for markup."""
+    flag = re.compile(r"(`[^`]*`)|(?<![\w-])--?[a-z][a-z-]*")
+    parts = flag.sub(lambda found: found[1] or code(found[0]), " ".join(text.split())).split("`")
     parts[::2] = [re.sub(r"([\\*|]|\b_|_\b)", r"\\\1", p).replace("<", "&lt;") for p in parts[::2]]
     return "`".join(parts)
 

@@ -5,7 +5,7 @@ from types import ModuleType
 
 
 class InputError(ValueError):
-    """The input cannot give a right answer. The command line says why, and exits with 2."""
+    """Raised for input that cannot give a right result. A command then exits with 2."""
 
 
 class LanguageError(InputError):
@@ -24,7 +24,7 @@ class ServerError(InputError):
 
 
 class InputWarning(UserWarning):
-    """There is an answer, but something about the input bears on how to read it."""
+    """Issued with a result whose input is doubtful, so that the result may mislead."""
 
 
 def check_type(value: object, kind: type, remedy: str) -> None:

@@ -49,13 +49,13 @@ class Judgment(NamedTuple):
     - `rank` is 1 for the best of the outputs that share a `screen`; equal ranks are a tie.
     - `errors` is empty where the rater looked for errors and found none.
     - `same_output` names the other systems that gave this very text, and share the rating.
-    - `control` marks a deliberately degraded copy of the system's output. It tests the rater,
+    - `control` marks a deliberately spoilt copy of the system's output. It tests the rater,
       and says nothing about the system.
     - `seconds` is the time spent, and `source` and `target` are the texts that were judged.
     - `id` is what the test set calls the segment.
     - `tagged_post_edit` is the post-edit as it was written, if `post_edit` lacks its inline tags.
     - `suggested_errors` are the marks that the rater was shown to begin with. A false one has the
-      cause `PLANTED`. If it was kept, it stands among the `errors` with the severity `hotw-test`.
+      cause "planted". If it was kept, it stands among the `errors` with the severity `hotw-test`.
     - `adaptive_unit` says that an adaptive design chose this output, and whether that design
       tests over each "document" or each "segment". It is on the row, so that a table keeps it.
     """
@@ -124,15 +124,14 @@ class Judgments(Result):
     A rater who judged an output twice has two `rows`; an answer that was corrected has one.
     `scale` gives the lowest and highest possible score, `segments` the size of the test set, if
     they are known. `left_out` counts, by reason, the rows of the files that count for no system.
-    With `ordered_pairs`, as in WMT's rankings, A beside B is another item than B beside A.
+    With `ordered_pairs`, as in WMT's rankings, two outputs in the other order are another item.
     `higher_is_better` is for the criteria whose direction was stated. `positions` gives each
     segment's number within its document, where that is known. `reviews` come from files of
     marked errors, and `job` from post-edited XLIFF.
 
-    Two fields are for aligning the rows with their test set: the title of the column that
-    named the segments, and whether spans without a text count UTF-16 units.
-
-    `unnamed_raters` stand in for those of files that name none, who may be any number of people.
+    `segment_title` is the title of the column that named the segments, and `utf16_spans` says that
+    spans without a text count UTF-16 units. Both serve to align the rows with their test set.
+    `unnamed_raters` are the names given to files without raters; each may be any number of people.
     """
 
     rows: Sequence[Judgment]

@@ -91,8 +91,9 @@ class Raced(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores(Result):
-    """Rows of statistics, one a segment, with the reduction that makes scores of their sums.
+    """One system's scores under one metric: the corpus `score`, and those of the `segments`.
 
+    It holds a row of `statistics` for each segment, and the `reduction` of their sums to a score.
     `metric` is the spec as it was typed. `statistics` is None where only `totals`, their sum, was
     kept to save memory. `system_score`, if given, replaces the score that they reduce to. `title`
     replaces the spec in headings and sentences, as HTER does TER.

@@ -22,7 +22,7 @@ from mtgauge.tuning.candidates import check_one_standard_input, read_nbest
 )  # fmt: skip
 @click.option(
     "--model-scale", "scale", type=float, default=1.0, metavar="X",
-    help="The scale for --model-weights, which it implies. More trusts the model more. "
+    help="The scale for --model-weights, which it implies. A larger one trusts the model more. "
     "[default: 1]",
 )  # fmt: skip
 @metric_options("chrf", "The metric that measures agreement.")

@@ -108,7 +108,7 @@ def correlate(
 @encoder_option
 @training_options
 def fit(files: Files, measures: Measures, human: Human, training: Training, **choices: Any) -> None:
-    """Learn a metric from human scores or rankings, for use as -m learned:model=MODEL.json.
+    """Learn a metric from human scores or rankings, for use as `-m learned:model=MODEL.json`.
 
     Its features are the metrics of -m and --scores; by default chrf, bleu and ter. With --encoder
     a small network on that frozen model is trained too. All figures are cross-validated.

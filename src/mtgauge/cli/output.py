@@ -100,7 +100,8 @@ output_options = family(
     Output,
     click.option(
         "--format", type=click.Choice(["table", "json", "tsv", "markdown", "latex", "xlsx"]),
-        default="table", help="JSON, TSV and xlsx keep full precision. [default: table]",
+        default="table",
+        help="The result's format. JSON, TSV and xlsx keep full precision. [default: table]",
     ),
     output_option,
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""mtgauge in training loops: Hugging Face's trainers, TRL and TorchMetrics."""
+"""Hooks for training loops: `ComputeMetrics`, `Reward`, and `TorchMetric`, which needs PyTorch."""
 
 from typing import TYPE_CHECKING, Any
 

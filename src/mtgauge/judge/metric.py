@@ -54,26 +54,30 @@ class Judge(Metric):
     citation = "after Kocmi and Federmann 2023, with mtgauge's own prompts"
     checked_against = "nothing: how well our prompts agree with people is unmeasured"
 
-    model: str = option("", "its name on the server of OPENAI_BASE_URL; there is no default")
+    model: str = option("", "the model's name on the server of OPENAI_BASE_URL; it is required")
     protocol: str = option(
-        "mqm", "mark errors, mark and score, or only score", choices=tuple(FIELDS)
+        "mqm",
+        "whether the model marks errors, marks and scores, or only scores",
+        choices=tuple(FIELDS),
     )
-    samples: int = option(1, "answers for each output; their median counts", between=(1, 100))
-    reference: bool | None = option(None, "show the reference; by default if there is one")
-    context: int = option(0, "source segments to show on either side", between=(0, 1000))
-    glossary: str | None = option(None, "a file of terms; those in a segment are shown")
-    instructions: str | None = option(None, "what else the model should heed: a text or a file")
-    prompt: str | None = option(None, "a file that replaces our account of the task")
-    weights: tuple[str, ...] = option((), "for mqm, as in [major=10,minor/punctuation=0]")
+    samples: int = option(
+        1, "how often to ask about an output; the median counts", between=(1, 100)
+    )
+    reference: bool | None = option(None, "show the reference; by default true, if there is one")
+    context: int = option(0, "how many source segments to show on either side", between=(0, 1000))
+    glossary: str | None = option(None, "a glossary, whose terms in the segment are shown")
+    instructions: str | None = option(None, "your own rules, as a text or a file")
+    prompt: str | None = option(None, "a file that replaces our description of the task")
+    weights: tuple[str, ...] = option((), "what errors cost under mqm, as in [major=10,omission=3]")
     temperature: float | None = option(
-        None, f"by default 0 for the first answer, then {SAMPLING_TEMPERATURE}", between=(0, 2)
+        None, f"the temperature; by default 0 at first, then {SAMPLING_TEMPERATURE}", between=(0, 2)
     )
     max_tokens: int | None = option(
-        None, "for an answer, doubled after a cut-off; by default the server's", between=(1, 1e9)
+        None, "the longest answer; it is doubled if one is cut off", between=(1, 1e9)
     )
-    retries: int = option(2, "after an answer that cannot be used", between=(0, 10))
-    omit: tuple[str, ...] = option((), "fields that the server rejects, as in [response_format]")
-    send: tuple[str, ...] = option((), "further fields, as in [reasoning_effort=low,seed=1]")
+    retries: int = option(2, "how often to ask again after an unusable answer", between=(0, 10))
+    omit: tuple[str, ...] = option((), "request fields to leave out, as in [response_format]")
+    send: tuple[str, ...] = option((), "request fields to add, as in [reasoning_effort=low,seed=1]")
     fitted: _Fitted | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:

@@ -66,7 +66,7 @@ class WER(ErrorRate, WordMetric):
 
 @dataclass(frozen=True, kw_only=True)
 class CER(ErrorRate):
-    """Character error rate: WER over code points, the spaces between words among them."""
+    """Character error rate: WER over code points, including the spaces between words."""
 
     name = "cer"
     citation = "Levenshtein 1966"

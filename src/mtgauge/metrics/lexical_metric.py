@@ -65,7 +65,7 @@ class Matcher:
 @dataclass(frozen=True, kw_only=True)
 class LexicalMetric(LanguageMetric, WordMetric):
     stages: tuple[str, ...] | None = option(
-        None, f"how words may match: a list out of {', '.join(STAGES)}; by default all at hand"
+        None, f"how words may match, out of {', '.join(STAGES)}; by default all that are available"
     )
     resources: str | None = option(None, "a folder with Meteor's word lists and synonym files")
     wordnet: str | None = option(None, WORDNET_HELP)

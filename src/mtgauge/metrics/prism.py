@@ -24,10 +24,10 @@ _AT_ONCE = 512  # segments, for token log-probabilities
 
 @dataclass(frozen=True, kw_only=True)
 class PRISM(NeuralMetric):
-    """Log-probability given the reference, or else the source; the numbers depend on the model.
+    """How likely a translation model finds the output, given the reference or else the source.
 
-    It is the mean natural logarithm for a token, under a translation model. Against a reference
-    both directions are averaged. An empty output is its end-of-sentence token.
+    The score is the mean natural log-probability of a token, and depends on the model. Against a
+    reference both directions are averaged. An empty output is its end-of-sentence token.
     """
 
     name = "prism"

@@ -36,7 +36,7 @@ class _Token(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class SubER(WordMetric):
-    """Edits of words and breaks per 100 of the reference's, where only cues shown together match.
+    """TER for subtitles: it also counts breaks, and words match only if shown at the same time.
 
     A row holds the edits that fall to a cue of the reference, and its words and breaks. Texts that
     are no subtitles count as cues that are shown together, with breaks at <eol> and <eob>.

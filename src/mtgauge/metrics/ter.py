@@ -23,7 +23,7 @@ _ASIAN_MARKS = "、。〈-】〔-〟｡-･・．，？：；！＂（）"
 
 @dataclass(frozen=True, kw_only=True)
 class TER(WordMetric):
-    """Word edits, block shifts among them, per 100 reference words.
+    """Word edits per 100 reference words, where moving a phrase is one edit.
 
     A row holds the fewest edits that reach a reference, and the mean reference length. Output
     where all references are empty scores 100.

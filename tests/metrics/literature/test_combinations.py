@@ -160,7 +160,7 @@ def test_these_metrics_are_marked_and_listed_apart(cli):
 
 
 def test_the_manual_lists_every_choice(cli):
-    manual = " ".join((ROOT / "docs/literature.md").read_text(encoding="utf-8").split())
+    manual = (ROOT / "docs/reference/metrics.md").read_text(encoding="utf-8")
     choices = [
         choice for metric in cli.json("metrics")["metrics"] for choice in metric["our_choices"]
     ]

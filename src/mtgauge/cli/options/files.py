@@ -62,11 +62,11 @@ label_options = together(
 score_options = together(
     click.option(
         "--lower-is-better", multiple=True, metavar="COLUMN",
-        help="Take lower values for better in this column of scores. Repeat for several.",
+        help="Say that lower is better in this column of scores. Repeat for several.",
     ),
     click.option(
         "--higher-is-better", multiple=True, metavar="COLUMN",
-        help="Take higher values for better in this column of scores. Repeat for several.",
+        help="Say that higher is better in this column of scores. Repeat for several.",
     ),
     click.option(
         "--segments-are", type=click.Choice(SEGMENTS_ARE),
@@ -108,7 +108,7 @@ file_options = family(
     "files", Files, *_TEXTS,
     click.option(
         "--resegment", is_flag=True,
-        help="Cut outputs of whole documents, or with their own cuts, to match the reference.",
+        help="Cut each output, such as a whole document, to match the reference's segments.",
     ),
     click.option("--document-level", is_flag=True, help="Take each document as one segment."),
 )  # fmt: skip

@@ -129,7 +129,7 @@ scoring_options = family(
     Scoring,
     click.option(
         "--measure", type=click.Choice(["score", "errors", "rank", "post-edit"]),
-        help="The answer that counts, where raters gave several. [default: the first there is]",
+        help="Which kind of answer to use, if raters gave several. [default: the first listed]",
     ),
     click.option("--standardize", is_flag=True, help="Turn each rater's scores into z-scores."),
     click.option(

@@ -128,7 +128,7 @@ RUNNING_OPTIONS = (
     ),
     click.option(
         "--max-requests", type=click.IntRange(min=0), metavar="N",
-        help="Stop when the judge has sent so many requests. The next run goes on from there.",
+        help="Stop when the judge has sent N requests. The next run goes on from there.",
     ),
 )  # fmt: skip
 

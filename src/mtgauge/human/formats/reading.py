@@ -65,9 +65,10 @@ def read_judgments(
     `criterion` is the title of a further column of scores. `options` are those of `mtgauge.load`
     for tables, such as `delimiter`, `system_name_column` and `lower_is_better`.
 
-    With `review_forms`, a list of errors that names no system is named after its file. It is so
-    too if it states a word count, or its path has one of the `systems`. `unlisted` says whether
-    segments without a row are "clean" or "skipped". `unconfirmed` post-edits count if asked for.
+    With `review_forms`, a list of errors that names no system is named after its file. Without it,
+    that happens only if the list states a word count, or every path names one of the `systems`.
+    `unlisted` says whether segments without a row are "clean" or "skipped". With `unconfirmed`,
+    the post-edits that XLIFF marks as unconfirmed count too.
     """
     given: Any = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = list(dict.fromkeys(os.fspath(path) for path in given))

@@ -66,7 +66,7 @@ class _Weights:
 
 @dataclass(frozen=True, kw_only=True)
 class MEANT(ParsedMetric, EncoderMetric):
-    """How well who did what to whom is kept: by people's judgments of roles, or by embeddings.
+    """Whether the output still says who did what to whom, as people or an encoder judge it.
 
     A row is `[score, 1]`.
     """

@@ -33,7 +33,7 @@ class _Network(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TESLA(ParseComparison, SynonymMetric):
-    """TESLA-M: the best flow between two bags of n-grams, by lemmas, synonyms and tags."""
+    """TESLA-M: the best matching of n-grams by lemmas, synonyms and part-of-speech tags."""
 
     name = "tesla"
     citation = "after Liu, Dahlmeier and Ng 2010"
