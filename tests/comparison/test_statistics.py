@@ -58,7 +58,7 @@ def test_the_options_come_as_one_object_or_as_keywords():
 def test_randomisation_approaches_the_exact_permutation_test():
     values = np.random.default_rng(1).normal([[0.0], [0.8]], size=(2, 12))
     exact = scipy.stats.permutation_test(
-        values, lambda a, b: np.mean(a - b), permutation_type="samples", n_resamples=np.inf
+        list(values), lambda a, b: np.mean(a - b), permutation_type="samples", n_resamples=np.inf
     )
     [p] = significance.randomisation_test(sample_of(values), [(0, 1)], 100_000, seed=1)
     assert p == pytest.approx(exact.pvalue, abs=0.004)

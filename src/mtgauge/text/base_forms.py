@@ -18,7 +18,9 @@ def stemmer(language: str) -> Callable[[str], str] | None:
 
     code = base_language(language)
     name = language_names().get("no" if code in ("nb", "nn") else code, code).lower()
-    if name not in snowballstemmer.algorithms():
+    try:
+        snowballstemmer.stemmer(name)
+    except KeyError:
         return None
 
     @lru_cache(maxsize=1 << 17)
