@@ -39,5 +39,5 @@ def test_porter_is_nltks():
 @pytest.mark.parametrize("code", ["ar", "de", "el", "en", "ne", "no", "sr", "yi"])
 def test_a_code_finds_the_stemmer_that_pystemmer_has_for_it(code):
     theirs = pytest.importorskip("Stemmer").Stemmer(code)
-    words = "ferries häuser bilene kućama καράβια والكتاب घरहरू ביכער".split()  # noqa: SIM905
+    words = "ferries häuser bilene kućama καράβια الكتاب घरहरू ביכער".split()  # noqa: SIM905
     assert list(map(stemmer(code), words)) == theirs.stemWords(words) != words
