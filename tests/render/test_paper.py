@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -186,3 +187,13 @@ def test_what_cannot_be_written_is_refused(cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "[plot]" in cli.error("compare", "missing.txt", "--plot", "f.png")
     assert not list(Path().iterdir())
+
+
+def test_long_numbers_on_an_axis_stand_apart():
+    """A judge's MQM scores are negative and close together, so each tick has five characters."""
+    scores = {"a": [-0.46, -0.5] * 10, "b": [-0.56, -0.6] * 10, "c": [-0.4, -0.42] * 10}
+    figure = mtgauge.compare({}, scores={"judge": scores}).plot()
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    gaps = [right.x0 - left.x1 for left, right in pairwise(boxes)]
+    assert min(gaps) > boxes[0].height / 2

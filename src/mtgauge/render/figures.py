@@ -89,7 +89,7 @@ def draw_intervals(tables: Sequence[Table], title: str | None) -> PaperFigure:
             for row in table.rules:
                 axes.axhline(row - 0.5, color="0.5", linestyle="--", linewidth=0.6)
             _name_rows(axes, names)
-            axes.xaxis.set_major_locator(MaxNLocator(6, steps=_ROUND))
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=_ROUND))
             axes.grid(axis="x")
             axes.set_xlabel(_wrap(table.title, 2.3))
     return figure
