@@ -60,7 +60,7 @@ def count_remarks(
         for name in frequent
     )
     warn(
-        f"Some of the {format_count(length, 'answer')} hold more or less than a translation, which "
+        f"Some of the {format_count(length, 'answer')} hold other text than a translation, which "
         f"lowers the scores: {join_names(listed)}. mtgauge errors --findings lists them."
         + " --strip-chatter removes chatter and tokens."
         * can_strip
