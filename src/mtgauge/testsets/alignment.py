@@ -73,6 +73,11 @@ def _by_id(file: Contents, keyed: Contents) -> Contents:
         )
         return file
     if not shares_ids:
+        # A PO entry's id is "msgctxt|msgid", and tools export a string's key as its msgctxt.
+        own, other = ([id.partition("|")[0] for id in each] for each in (ids, wanted))
+        are_keys = len({*own}) == len(own) and len({*other}) == len(other)
+        if are_keys and (own == ids or other == wanted) and not {*own}.isdisjoint(other):
+            return replace(_by_id(replace(file, ids=own), replace(keyed, ids=other)), ids=wanted)
         raise InputError(
             f"{file.name} and {keyed.name} share no id: one begins with {ids[0]!r}, the other with "
             f"{wanted[0]!r}. Give them the same ids, or align them by position as plain text: "

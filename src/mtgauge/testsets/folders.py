@@ -8,11 +8,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 
 from mtgauge.io.detection import extension
 from mtgauge.io.files import entries_in, is_folder, split_name
-from mtgauge.io.languages import LanguageLabel, is_same_locale, label_in, pair_code, sides
+from mtgauge.io.languages import (
+    LanguageLabel,
+    are_alike,
+    is_same_locale,
+    label_in,
+    pair_code,
+    sides,
+)
 from mtgauge.io.vocabulary import language_named
 
 _DEEPEST = 4  # folders below the one that is named
@@ -145,7 +153,13 @@ def name_systems(files: Sequence[File]) -> dict[File, str]:
 
     def tells_apart(names: Sequence[str]) -> bool:
         uses = Counter((n, pair) for n, f in zip(names, unnamed, strict=True) for pair in f.pairs)
-        return all(names) and max(uses.values(), default=1) == 1
+        # Two vendors' workbooks may spell a pair differently, as de-DE and as English and German.
+        books = [(n, f.pairs) for n, f in zip(names, unnamed, strict=True) if len(f.pairs) > 1]
+        overlap = any(
+            name == other and any(are_alike(sides(x), sides(y)) for x in a for y in b)
+            for (name, a), (other, b) in permutations(books, 2)
+        )
+        return all(names) and max(uses.values(), default=1) == 1 and not overlap
 
     joined = ["/".join(filter(None, parts[::-1])) for parts in zip(*varying, strict=True)]
     choices = list(filter(tells_apart, varying)) or [joined] * bool(varying)

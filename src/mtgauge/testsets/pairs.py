@@ -141,9 +141,13 @@ class Pairs(Generic[F]):
     def _with_source(self, code: str) -> str:
         """Add the source's language, which a glossary or a file of many languages needs."""
         source, target = sides(code)
-        stated = (own for file in self._by_role.get("references", ()) for own in file.pairs)
-        sources = {sides(own).source for own in stated if are_alike(sides(own), sides(code))}
-        known = (sources.pop() if len(sources) == 1 else None) or self._source_language
+
+        def stated_by(role: str) -> str | None:
+            pairs = (sides(own) for file in self._by_role.get(role, ()) for own in file.pairs)
+            sources = {own.source for own in pairs if own.source and are_alike(own, sides(code))}
+            return sources.pop() if len(sources) == 1 else None
+
+        known = stated_by("references") or self._source_language or stated_by("systems")
         return code if source else pair_code(known, target)
 
     def _read_languages(self, file: File) -> None:
