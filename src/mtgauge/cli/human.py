@@ -98,7 +98,12 @@ class Judged(Files):
         texts = Files(
             systems=systems, source=files.source, documents=files.documents, **vars(layout)
         )
-        inputs = texts.read()
+        try:
+            inputs = texts.read()
+        except LanguageError:  # only then, as the judgments may spell their pair otherwise
+            if not files.language:
+                raise
+            inputs = replace(texts, language=files.language).read()
         if files.post_edits:
             edited = from_post_edits(inputs, files.read_post_edits(inputs), files.language)
             outputs = name_files(systems)

@@ -15,6 +15,24 @@ def error_lists(judgments: Judgments) -> list[str]:
     return [system for system in judgments.systems if system in lists] if lists else []
 
 
+def with_unlisted_systems(judgments: Judgments, unlisted: str | None, place: str) -> Judgments:
+    """Settle the systems that a list names only in other languages: faultless, or not reviewed."""
+    present = set(judgments.systems)
+    absent = dict.fromkeys(r.system for r in judgments.reviews if r.system not in present)
+    if not absent:
+        return judgments
+    if unlisted == "clean":
+        first = next(row for row in judgments if not row.control)
+        added = [first._replace(system=own, errors=(), score=None, target=None) for own in absent]
+        return replace(judgments, rows=[*judgments.rows, *added])
+    if not unlisted:
+        warn(
+            f"{join_names(absent, most=4)} cannot win without a row in {place}. If the review "
+            "found no error there, add --unlisted clean."
+        )
+    return replace(judgments, reviews=[r for r in judgments.reviews if r.system in present])
+
+
 def as_reviews_of_all(judgments: Judgments) -> Judgments:
     """Take the lists of errors that state no word count to be of the whole test set."""
     lists = [r for r in judgments.reviews if r.unlisted == "unknown" and not r.words]

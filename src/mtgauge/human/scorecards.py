@@ -63,8 +63,8 @@ class Scorecard:
 class Winner:
     """The system with the best card in a language.
 
-    The win `is_clear` if the card's interval lies above all the others'. `tied_with` names the
-    systems that have the same score and the same result.
+    The win `is_clear` if the card's interval lies above all the others', and there are others.
+    `tied_with` names the systems that have the same score and the same result.
     """
 
     language: str | None
@@ -94,7 +94,7 @@ class Scorecards(Result):
         return [
             Winner(
                 language, best.system, best.passed,
-                all(best.interval[0] > other.interval[1] for other in others),
+                bool(others) and all(best.interval[0] > other.interval[1] for other in others),
                 [o.system for o in others if (o.score, o.passed) == (best.score, best.passed)],
             )
             for language, (best, *others) in by_language.items()

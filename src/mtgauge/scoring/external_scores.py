@@ -118,7 +118,8 @@ def _match_to_systems(
     if not set(names) & set(by_system):
         raise InputError(
             f"{metric} has scores for {join_names(by_system) or 'no system'}, but the systems are "
-            f"{join_names(names)}. Use the same names for both; NAME=FILE names a file."
+            f"{join_names(names)}. Use the same names for both; NAME=FILE names a file, and "
+            "--system-name-column the column that has the names in a table."
         )
     if lacking := [name for name in names if name not in by_system]:
         warn(

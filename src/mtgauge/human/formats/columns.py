@@ -25,6 +25,7 @@ SCHEMA = (
 _MAY_HOLD_NAMES = ("system-name", "rater", "judged-text")
 _FIVE_POINTS: Scale = (1, 5)
 _MOST_NAMES = 50
+_VENDOR = ("vendor", "vendor name", "supplier", "agency", "lsp")
 
 
 def bind_systems(table: TextTable) -> TextTable:
@@ -41,6 +42,21 @@ def bind_systems(table: TextTable) -> TextTable:
     else:  # with one in each segment, single words may be the texts of an interface
         are_names = 2 * len(set(names)) <= len(names) and all(names)
     return table.bind("system-name", table.heading("mt")) if are_names else table
+
+
+def check_vendors(table: TextTable, reading: Reading) -> None:
+    """Notice several vendors where no system is named. They may have translated, or reviewed."""
+    if table.find("system-name") is not None:
+        return
+    if len(names := dict.fromkeys(filter(None, table.optional(*_VENDOR)))) > 1:
+        message = (
+            f"{table.name}: the rows of {join_names(names, most=4)} would count as one system's. "
+            f"If they translated, add --system-name-column {table.heading(*_VENDOR)!r}. If they "
+            "reviewed, give that column another title, such as Reviewer."
+        )
+        if reading.are_forms:
+            raise InputError(message)
+        warn(message)
 
 
 def systems(table: TextTable) -> Sequence[str]:

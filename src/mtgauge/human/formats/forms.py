@@ -80,8 +80,12 @@ def has_clean_row(table: TextTable) -> bool:
     return any("noerror" in own or own == {""} for own in labels)
 
 
-def reviews_of(table: TextTable, judgments: Judgments, *, is_list: bool) -> list[Review]:
-    """Say for each system what the form states. `is_list` says that the file has no clean row."""
+def reviews_of(table: TextTable, judgments: Judgments, elsewhere: list[str] | None) -> list[Review]:
+    """Say for each system what the form states.
+
+    For a file without a clean row, `elsewhere` has the systems that it names in other languages
+    alone. For any other, it is None.
+    """
     facts = facts_of(table)
     words = mark = None
     if stated := facts.get("word-count"):
@@ -94,8 +98,9 @@ def reviews_of(table: TextTable, judgments: Judgments, *, is_list: bool) -> list
         mark = parse_number(stated.strip("≥>=% "), f"{table.name}, the pass mark")
         mark = round(100 * mark, 9) if mark and mark <= 1 else mark  # Excel stores 98% as 0.98
     # Who states a word count lists what was wrong in those words, whatever else is listed.
-    unlisted = "unknown" if is_list or words else "skipped"
-    return [Review(system, words, mark, unlisted) for system in judgments.systems]
+    unlisted = "unknown" if elsewhere is not None or words else "skipped"
+    systems = [*judgments.systems, *(elsewhere or ())]
+    return [Review(system, words, mark, unlisted) for system in systems]
 
 
 def engines_by_path(paths: Sequence[str], systems: Sequence[str]) -> dict[str, str]:

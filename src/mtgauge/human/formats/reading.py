@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
+from mtgauge.human.error_lists import with_unlisted_systems
 from mtgauge.human.formats import appraise, columns, forms, jsonl, mqm, wmt
 from mtgauge.human.formats.common import CONTROLS, Reading, with_shared_segments
 from mtgauge.human.formats.post_edits import read_edited_xliff
@@ -29,8 +30,9 @@ from mtgauge.judgments import OVERALL, Judgment, Judgments, Scale
 from mtgauge.phrases import join_names
 
 File: TypeAlias = str | os.PathLike[str] | Frame
-_Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str], bool]
-"""What a file has of one language, its pairs' spelling by code, and if it lists only errors."""
+_Part: TypeAlias = tuple[Judgments | TextTable, dict[str, str], list[str] | None]
+"""What a file has of one language, and its pairs' spelling by code. If it lists only errors, the
+third item has the systems that it names in other languages alone."""
 
 # By name, as the registry knows metrics: a campaign stands above this package, and owns its SQL.
 _CAMPAIGN_READER = "mtgauge.campaign.export"
@@ -90,6 +92,7 @@ def read_judgments(
     pair = the_only_pair(found, language, name)
     judgments = _merge([part for part in parts if part.rows], name)
     left_out = _report_left_out(judgments, reading, name)
+    judgments = with_unlisted_systems(judgments, unlisted, f"{name} for {pair}")
     if unlisted:
         if unlisted not in ("clean", "skipped"):
             raise InputError(f"Unlisted segments cannot be {unlisted!r}. Give clean or skipped.")
@@ -128,7 +131,7 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
     """Read the file's judgments in the chosen language, and add all its pairs to `found`."""
     language = reading.options.language
     with open_input(path, reading.options) as file:
-        content, pairs, is_list = read_in_language(
+        content, pairs, elsewhere = read_in_language(
             file, "judgments", lambda: _by_language(file, reading)
         )
     found |= pairs
@@ -146,7 +149,7 @@ def _read_file(path: str, reading: Reading, found: dict[str, str]) -> Judgments:
     judgments = read(content, reading)
     if not mqm.is_mqm(content):
         return judgments
-    judgments = replace(judgments, reviews=forms.reviews_of(content, judgments, is_list=is_list))
+    judgments = replace(judgments, reviews=forms.reviews_of(content, judgments, elsewhere))
     if reading.are_forms or (len(reading.files) > 1 and "word-count" in forms.facts_of(content)):
         return forms.name_engine(judgments, reading.engines[path], content)
     return judgments
@@ -165,7 +168,7 @@ def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _P
     """Parse a file. The result gives a language's part of it."""
     content = _parse(file, reading)
     if isinstance(content, Judgments):
-        return lambda _: (content, {code: code for code in filter(None, [content.language])}, False)
+        return lambda _: (content, {code: code for code in filter(None, [content.language])}, None)
     table = content
     if appraise.is_appraise(table):
         table = replace(appraise.with_titles(table), format=_APPRAISE)
@@ -184,9 +187,12 @@ def _by_language(file: InputFile, reading: Reading) -> Callable[[str | None], _P
         wanted = {pair: found[pair] for pair in wanted_pairs(found, language)}
         the_only_pair(wanted, language, table.name)
         if len(wanted) == len(found):
-            return table, found, is_list
+            return table, found, [] if is_list else None
         rows = [row for row, pair in enumerate(pairs) if pair in wanted]
-        return table.only(rows), wanted or found, is_list
+        named = table.bind("system-name", file.options.system_name_column)
+        names = table.texts(named.optional("system-name")) if is_list else []
+        elsewhere = sorted({*names} - {"", *(names[row] for row in rows if names)})
+        return table.only(rows), wanted or found, elsewhere if is_list else None
 
     return read
 
@@ -233,6 +239,8 @@ def _read_table(table: TextTable, reading: Reading) -> Judgments:
             "say how it is laid out."
         )
     table = columns.bind_systems(bind_labels(table, reading.options))
+    if mqm.is_mqm(table):
+        columns.check_vendors(table, reading)
     if mqm.is_mqm(table) and (reading.are_forms or "word-count" in forms.facts_of(table)):
         table = forms.with_segments(table)
     judgments = (mqm.read_mqm if mqm.is_mqm(table) else read_answer_table)(table, reading)
