@@ -244,3 +244,11 @@ def test_a_fraction_is_no_date(dose, changed, language):
 
 def test_three_letter_codes_name_the_same_languages():
     assert causes("negation", "Er kommt nicht.", "He comes.", "deu_Latn-eng_Latn") == ["nicht"]
+
+
+def test_lemmas_match_whatever_their_unicode_form_and_blank_end(cli, write):
+    texts = [write("out.txt", ["die Fähren"]), "-r", write("ref.txt", ["die Fähre"]), "-l", "de"]
+    lemmas = ["--system-lemmas", write("out.lemmas", ["die Fa\u0308hre", "", " "])]
+    lemmas += ["--reference-lemmas", write("ref.lemmas", ["die Fähre"])]
+    [system] = cli.json("errors", *texts, *lemmas)["systems"]
+    assert [system["classes"][kind]["count"] for kind in ("inflection", "lexical")] == [1, 0]

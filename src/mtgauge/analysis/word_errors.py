@@ -16,6 +16,7 @@ from mtgauge.text.base_forms import lemmatizer, stemmer
 from mtgauge.text.edits import edit_letters
 from mtgauge.text.scripts import WITHOUT_SPACES
 from mtgauge.text.tokenizers import Tokenizer, choose_tokenizer, get_tokenizer
+from mtgauge.text.unicode_forms import normalized
 
 CORRECT = "."
 LETTERS = {"inflection": "i", "reordering": "r", "missing": "m", "extra": "e", "lexical": "l"}
@@ -222,6 +223,8 @@ def _words_of(
             f"The lemmas of {name} have {format_count(len(base_forms), 'line')}, but there are "
             f"{format_count(len(texts), 'segment')}. Give a line of lemmas for each."
         )
+    if not callable(base_forms):  # files from two tools may spell one lemma in two Unicode forms
+        base_forms = normalized(base_forms, "nfc")[:]
     column: list[Words | None] = []
     for at, text in enumerate(texts):
         forms = tuple(map(intern, tokenizer(text or "")))

@@ -16,11 +16,11 @@ from mtgauge.phrases import format_count, segments_named
 from mtgauge.testsets.contents import Tags
 from mtgauge.testsets.inputs import Inputs
 from mtgauge.text.scripts import count_unspaced
+from mtgauge.text.unicode_forms import well_formed
 
 LONGEST_TEXT = 20_000  # characters
 MOST_ERRORS = 200  # in one answer
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAYBE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")  # from Thai on, but no signs
 
 
@@ -142,23 +142,19 @@ def _segments(inputs: Inputs) -> Iterator[Segment]:
             at + 1,
             {system: texts[at] for system, texts in outputs.items()},
             sources[at] if sources else None,
-            next(map(_storable, references[at]), None),
+            next(map(well_formed, references[at]), None),
             document,
             corpus.domains[at] if corpus.domains else None,
-            _storable(ids[at]) if ids else None,
+            well_formed(ids[at]) if ids else None,
             seen[document],
         )
 
 
 def _texts(column: Sequence[str], tags: Sequence[Tags] | None) -> list[Text]:
     return [
-        Text(_storable(text), tuple((tag.offset, tag.label) for tag in own))
+        Text(well_formed(text), tuple((tag.offset, tag.label) for tag in own))
         for text, own in zip(column, tags or [()] * len(column), strict=True)
     ]
-
-
-def _storable(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def _is_ratable(segment: Segment) -> bool:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from mtgauge.exceptions import InputError
 from mtgauge.io.files import display_name
-from mtgauge.io.lines import read_lines, without_blank_end
+from mtgauge.io.lines import read_lines
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import read_table
 from mtgauge.io.table import parse_number
 from mtgauge.phrases import format_count, suggestion
+from mtgauge.text.columns import without_blank_end
 
 _KEYS = ("log_probabilities", "logprobs", "token_logprobs")
 _TAGS = {"OK": False, "BAD": True, "0": False, "1": True}

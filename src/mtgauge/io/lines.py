@@ -41,14 +41,6 @@ def lines_of(stream: BinaryIO, name: str, encoding: str | None = None) -> Sequen
     return LazyColumn(index.lines, index.fetch)
 
 
-def without_blank_end(lines: Sequence[str], keep: int = 0) -> list[str]:
-    """Drop the blank lines at the end, but none of the first `keep` lines."""
-    kept = list(lines)
-    while len(kept) > keep and not kept[-1]:
-        kept.pop()
-    return kept
-
-
 class _LineIndex:
     """Where blocks of whole lines begin in a stream of valid UTF-8."""
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from mtgauge.exceptions import InputError
 from mtgauge.phrases import join_names, suggestion
+from mtgauge.text.unicode_forms import well_formed
 
 Messages: TypeAlias = tuple[dict[str, str], ...]
 
@@ -28,7 +29,6 @@ _CATEGORIES = (
     "Terminology", "Style/Awkward", "Locale convention", "Non-translation", "Other",
 )  # fmt: skip
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _ROLE = (
     "You review translations as a careful professional translator would. Judge whether the "
@@ -108,7 +108,7 @@ def write_prompt(
     task = [] if is_template else [*([text] if own else _TASKS[protocol]), " ".join(layout)]
     extra = [f"The client also asks the following.\n{instructions}"] if instructions else []
     parts = [*task, *extra, _ONLY_DATA, _answer_format(protocol)]
-    return Prompt(_well_formed("\n\n".join(parts)), text if is_template else None)
+    return Prompt(well_formed("\n\n".join(parts)), text if is_template else None)
 
 
 def response_format(protocol: str) -> dict[str, Any]:
@@ -161,9 +161,4 @@ def _check_placeholders(name: str, text: str, given: set[str]) -> bool:
 
 
 def _as_json(value: object) -> str:
-    return _well_formed(json.dumps(value, ensure_ascii=False))
-
-
-def _well_formed(text: str) -> str:
-    """Replace half a surrogate pair, which cannot be sent."""
-    return _SURROGATE.sub("\ufffd", text)
+    return well_formed(json.dumps(value, ensure_ascii=False))

@@ -9,6 +9,7 @@ from mtgauge.feedback import note, warn
 from mtgauge.phrases import format_count, join_names
 from mtgauge.segmentation.cuts import Cutter, paragraphs_of
 from mtgauge.segmentation.validation import check_output, similarity
+from mtgauge.text.columns import without_blank_end
 
 Cleaner: TypeAlias = Callable[[str, Sequence[int]], str]
 """Changes the translation of the segments at some positions, before it is cut."""
@@ -88,14 +89,10 @@ def _by_document(
         return {label: "\n".join(own) for label, own in texts.items() if label in documents}
     if not documents or len(entries) == len(layout.segments):
         return None
-    for found in (entries, _without_blank_end(entries), paragraphs_of("\n".join(entries))):
+    for found in (entries, without_blank_end(entries), paragraphs_of("\n".join(entries))):
         if len(found) == len(documents):
             return dict(zip(documents, found, strict=True))
     return None
-
-
-def _without_blank_end(entries: Sequence[str]) -> Sequence[str]:
-    return entries[: max((at + 1 for at, text in enumerate(entries) if text.strip()), default=0)]
 
 
 def _keep_or_cut(

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from mtgauge.exceptions import InputError
 from mtgauge.io.detection import InputFile, open_input
 from mtgauge.io.files import display_name, name_files, too_deep
-from mtgauge.io.lines import lines_of, read_lines, without_blank_end
+from mtgauge.io.lines import lines_of, read_lines
 from mtgauge.io.options import ReadOptions
 from mtgauge.io.reading import table_in
 from mtgauge.io.records import json_values
@@ -19,6 +19,7 @@ from mtgauge.suites import aces, json_formats, mucow, native, winomt
 from mtgauge.suites.fields import Record
 from mtgauge.suites.items import Suite
 from mtgauge.testsets.files import read_inputs
+from mtgauge.text.columns import without_blank_end
 
 T = TypeVar("T")
 

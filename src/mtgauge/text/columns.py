@@ -53,3 +53,11 @@ def too_long(length: str) -> str:
         f"{length} characters, over the limit of {LONGEST_SEGMENT:,} for one segment. "
         "Split the text into sentences or paragraphs, one a line."
     )
+
+
+def without_blank_end(lines: Sequence[str], keep: int = 0) -> list[str]:
+    """Drop the blank lines at the end, but none of the first `keep` lines."""
+    kept = list(lines)
+    while len(kept) > keep and not kept[-1].strip():
+        kept.pop()
+    return kept

@@ -13,6 +13,7 @@ from mtgauge.io.lines import read_lines
 from mtgauge.phrases import join_names, suggestion
 from mtgauge.testsets.files import Files
 from mtgauge.testsets.inputs import Inputs
+from mtgauge.text.columns import without_blank_end
 
 if TYPE_CHECKING:
     from mtgauge.analysis import Analysis
@@ -48,8 +49,7 @@ class AnalysisOptions:
         from mtgauge.analysis.checks import InlineTags
 
         def lemmas(path: str) -> list[str]:
-            lines = list(read_lines(path, files.encoding))
-            return lines if any(lines[inputs.segments :]) else lines[: inputs.segments]
+            return without_blank_end(read_lines(path, files.encoding), inputs.segments)
 
         glossary = self.read_glossary(files)
         terms = glossary.terms_if_any(inputs.corpus) if glossary and is_one_of_several else glossary

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError
-from mtgauge.io.lines import read_lines, without_blank_end
+from mtgauge.io.lines import read_lines
 from mtgauge.io.resources import digest_of_lines
 from mtgauge.metric import current_host, option
 from mtgauge.metrics.bleu import BLEU
@@ -20,6 +20,7 @@ from mtgauge.metrics.resources.parses import text_key
 from mtgauge.metrics.word_metric import WordMetric
 from mtgauge.phrases import format_count, segments_named
 from mtgauge.scores import Array, ratio
+from mtgauge.text.columns import without_blank_end
 from mtgauge.text.scripts import find_script
 from mtgauge.text.tokenizers import get_tokenizer
 from mtgauge.text.word_alignments import Links, parse_links

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Protocol
 
 from mtgauge.exceptions import InputError
-from mtgauge.io.lines import read_lines, without_blank_end
+from mtgauge.io.lines import read_lines
 from mtgauge.io.resources import cache_by_file, digest, digest_of_lines
+from mtgauge.text.columns import without_blank_end
 from mtgauge.text.links import Paraphrases, Phrase
 
 # Synonyms as Meteor sees them: words that share a sense, or whose base forms do.
