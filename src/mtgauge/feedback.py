@@ -34,18 +34,21 @@ class Recorder(Listener):
         self.notes: list[str] = []
         self._outer = outer
         self._pass_on = pass_on
+        self.withheld: list[tuple[Callable[[str], None], str]] = []
 
     def warn(self, message: str) -> None:
-        if message not in self.messages:
-            self.messages.append(message)
-            if self._pass_on:
-                self._outer.warn(message)
+        self._record(message, self.messages, self._outer.warn)
 
     def note(self, message: str) -> None:
-        if message not in self.notes:
-            self.notes.append(message)
+        self._record(message, self.notes, self._outer.note)
+
+    def _record(self, message: str, known: list[str], tell: Callable[[str], None]) -> None:
+        if message not in known:
+            known.append(message)
             if self._pass_on:
-                self._outer.note(message)
+                tell(message)
+            else:
+                self.withheld.append((tell, message))
 
     def progress(self, task: str, done: int, total: int) -> None:
         self._outer.progress(task, done, total)
@@ -112,6 +115,21 @@ def recorded_warnings(*, pass_on: bool = True) -> Iterator[list[str]]:
     """Collect a block's distinct warnings, as `recording` does."""
     with recording(pass_on=pass_on) as recorder:
         yield recorder.messages
+
+
+@contextmanager
+def silent_if_abandoned(cause: type[Exception]) -> Iterator[None]:
+    """Hold back a block's warnings and notes until it ends, and drop them if it raises `cause`."""
+    recorder = Recorder(_listener.get(), pass_on=False)
+    try:
+        with listening(recorder):
+            yield
+    except cause:
+        recorder.withheld.clear()
+        raise
+    finally:
+        for tell, message in recorder.withheld:
+            tell(message)
 
 
 def with_listener(function: Callable[..., T]) -> Callable[..., T]:

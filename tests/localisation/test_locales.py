@@ -107,3 +107,17 @@ def test_what_needs_one_locale_asks_for_it_as_it_is_spelt(cli, write):
         write(f"app/{locale}.json", json.dumps({"open": "Abrir"}))
     source = write("app/en.json", json.dumps({"open": "Open"}))
     assert "as in -l pt-BR," in cli.error("errors", "app", "-s", source, "--breakdowns")
+
+
+def test_a_file_that_the_language_excludes_gives_no_warning(cli, write):
+    """Only their contents tell these files' languages, so a first read takes them all."""
+
+    def catalogue(name, language, flags=""):
+        header = f'msgid ""\nmsgstr "Language: {language}\\n"\n'
+        return write(name, f'{header}\n{flags}msgid "Door"\nmsgstr "Tor"\n')
+
+    systems = catalogue("first.po", "fr", "#, fuzzy\n"), catalogue("second.po", "de", "#, fuzzy\n")
+    options = ["-r", catalogue("third.po", "de"), "-m", "chrf", "-l", "de"]
+    [warning] = cli.json("score", *systems, *options)["warnings"]
+    assert warning.startswith("second.po: the fuzzy")
+    assert cli.json("score", "second.po", *options)["warnings"] == [warning]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from mtgauge.corpus import Corpus
 from mtgauge.exceptions import InputError, LanguageError
+from mtgauge.feedback import silent_if_abandoned
 from mtgauge.io.detection import open_input
 from mtgauge.io.files import (
     STANDARD_INPUT,
@@ -67,7 +68,8 @@ class Files(ReadOptions):
             if paths_name_languages(self, pools=pools):
                 return read(Pairs(self).choose())
         try:
-            return read(self)
+            with silent_if_abandoned(LanguageError):
+                return read(self)
         except LanguageError as error:
             from mtgauge.testsets.pairs import read_again
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from mtgauge.exceptions import InputError, LanguageError
-from mtgauge.feedback import note, recorded_warnings, warn
+from mtgauge.feedback import note, recorded_warnings, silent_if_abandoned, warn
 from mtgauge.io.files import STANDARD_INPUT, is_folder
 from mtgauge.io.languages import (
     OR_ALL,
@@ -51,7 +51,8 @@ def read_again(files: F, read: Callable[[F], T], error: LanguageError, *, pools:
     is_one_target = all(is_same_locale(target, targets[0]) for target in targets)
     if isinstance(error, MixedRowsError) and (pools or is_one_target):
         try:
-            result = read(replace(files, language=ALL_LANGUAGES))
+            with silent_if_abandoned(InputError):
+                result = read(replace(files, language=ALL_LANGUAGES))
         except InputError:
             raise error from None
         warn(
