@@ -119,6 +119,8 @@ def test_an_invalid_source_is_not_the_translations_fault(cli, write):
     write("m", ["Hallo %s", "{n, plural, one {# Datei}"])
     result = cli.json("errors", "m", "-s", "s", "-l", "en-de", "--fail-on", "placeholders")
     assert "The source is itself no valid message in segment 2" in result["warnings"][0]
+    board = cli.json("leaderboard", "m", "-r", "m", "-s", "s", "-l", "en-de", "--fail-on", "empty")
+    assert result["warnings"][0] in board["warnings"]
     write("m", ["Hallo", ""])
     cli("errors", "m", "-s", "s", "-l", "en-de", "--fail-on", "placeholders", status=1)
 

@@ -208,3 +208,14 @@ def test_ids_can_be_searched_and_inline_tags_stand_in_the_text(cli, open_page, w
     assert page.inner_text(".segment h3") == "Segment 2 · cart"
     texts = page.locator(".segment .text").all_text_contents()
     assert texts == ["Add {0} now", "<1>Jetzt</1> <2/> dazu"]
+
+
+def test_a_shift_is_told_once_and_hides_no_other_warning(tmp_path):
+    systems = {
+        "late": ["An extra line", *REFERENCES[:-1]],
+        "not shifted by a line": [text.replace(".", " .") for text in REFERENCES],
+    }
+    page = report(tmp_path / "r.html", systems, REFERENCES, language="en").read_text("utf-8")
+    verdict = page.partition('<section id="verdict">')[2].partition("</section>")[0]
+    assert verdict.count("late looks shifted by a line") == 1
+    assert "The text of not shifted by a line looks tokenised" in verdict

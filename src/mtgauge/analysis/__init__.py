@@ -68,7 +68,7 @@ def errors(
         setting = _setting(outputs, corpus, glossary)
         setting = replace(setting, has_segment_terms=any(own.terms for own in hints or ()))
         checker = Checker(setting)
-        check_files(outputs, corpus)
+        shifts = check_files(outputs, corpus)
         warn_of_invalid_sources(corpus.sources or (), hints, own_ids(corpus))
         words = NO_WORDS
         if corpus.references:
@@ -91,8 +91,9 @@ def errors(
     }
     method = {**words.method, "normalize": form}
     return Analysis(
-        analysed, corpus, setting, checker.skipped, method, words.references, warnings, inline_tags
-    )
+        analysed, corpus, setting, checker.skipped, method, words.references, warnings, inline_tags,
+        shift_warnings=shifts,
+    )  # fmt: skip
 
 
 def _setting(

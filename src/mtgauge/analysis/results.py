@@ -71,7 +71,8 @@ class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
     """The classes of error and the findings of the checks, for each of the `systems` by name.
 
     `skipped` says, for each check that could not run, what it lacks. `rival_scores` decide which
-    systems are near each other in the `diagnosis`. By default they are chrF's.
+    systems are near each other in the `diagnosis`. By default they are chrF's. `shift_warnings` are
+    those of the `warnings` that say that a file's lines are out of step.
     """
 
     systems: Mapping[str, SystemAnalysis]
@@ -83,6 +84,7 @@ class Analysis(Result, blocks="analysis_blocks", flat="flat_analysis_table"):
     warnings: Sequence[str]
     inline_tags: InlineTags = NO_TAGS
     rival_scores: Mapping[str, Scores] | None = None
+    shift_warnings: Sequence[str] = ()
 
     @cached_property
     def ngram_matches(self) -> "NgramMatches":

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from mtgauge.analysis import Analysis, errors
 from mtgauge.analysis.checks import InlineTags, check_known
+from mtgauge.analysis.checks.placeholders import warn_of_invalid_sources
 from mtgauge.analysis.glossary import Glossary
-from mtgauge.corpus import Corpus
+from mtgauge.corpus import Corpus, own_ids
 from mtgauge.feedback import recorded_warnings, warn
 from mtgauge.human.scorecards import Scorecard, scorecard
 from mtgauge.phrases import format_count
@@ -69,7 +70,7 @@ class Requirements:
             warn("There is no source, so terms, tags and placeholders are not checked. Add -s.")
         terms = self.glossary.terms_if_any(corpus) if self.glossary else []
         language = ":".join(filter(None, corpus.language or ())) or None
-        with recorded_warnings(pass_on=False) as warnings:
+        with recorded_warnings(pass_on=False):  # the comparison has warned of the files
             analysis = errors(
                 study.systems,
                 Corpus(sources=corpus.sources, ids=corpus.ids, language=language),
@@ -77,8 +78,7 @@ class Requirements:
                 inline_tags=InlineTags(study.source_tags, study.system_tags),
                 hints=study.hints,
             )
-        for warning in (warning for warning in warnings if "no valid message" in warning):
-            warn(warning)  # the comparison has said the rest
+        warn_of_invalid_sources(corpus.sources or (), study.hints, own_ids(corpus))
         analysis.failures(self.checks)  # one that cannot run must not pass
         return analysis
 

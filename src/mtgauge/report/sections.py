@@ -70,12 +70,10 @@ def verdict(report: ReportData) -> list[Part]:
     elif comparison.outputs:
         parts.append(_CLEAN_AUDIT[bool(comparison.corpus.references)])
     warnings = dict.fromkeys([*comparison.warnings, *(analysis.warnings if analysis else ())])
-    # The error analysis looks for shifts too, and may put their ends a line or two apart.
-    is_shifted = any(finding.kind == "shifted_lines" for finding in comparison.audit)
-    cautions = [
-        w for w in warnings if w not in findings and not (is_shifted and " shifted by " in w)
-    ]
-    parts += warning_notes(cautions)
+    said = set(findings)
+    if analysis and any(finding.kind == "shifted_lines" for finding in comparison.audit):
+        said.update(analysis.shift_warnings)  # which may put the same shift a line or two apart
+    parts += warning_notes([warning for warning in warnings if warning not in said])
     gaps = []
     if analysis is None:
         gaps.append("Only scores were given, so there are no errors, checks or segments to show.")

@@ -99,7 +99,8 @@ _SPACED_MARK = re.compile(r"\w [.,](?: |$)")
 _JOINED_MARK = re.compile(r"\w[.,](?: |$)")
 
 
-def check_files(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
+def check_files(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> list[str]:
+    """Warn of both faults, and return the warnings that are about shifted lines."""
     references = {f"reference {name}": column for name, column in corpus.references.items()}
     if tokenised := [
         name for name, texts in {**references, **systems}.items() if _is_tokenised(texts)
@@ -109,8 +110,10 @@ def check_files(systems: Mapping[str, Sequence[str]], corpus: Corpus) -> None:
             "and commas. Scores are comparable with others only on detokenised text."
         )
     shifts = find_shifts(systems, corpus, probes=len(corpus))
-    for shift in [*shifts, *find_shifts_by_length(systems, corpus)]:
-        warn(str(shift))
+    warnings = list(map(str, [*shifts, *find_shifts_by_length(systems, corpus)]))
+    for warning in warnings:
+        warn(warning)
+    return warnings
 
 
 def _is_tokenised(texts: Sequence[str | None]) -> bool:
