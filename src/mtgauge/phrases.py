@@ -47,6 +47,11 @@ def no_clear_winner(measure: str, explanation: str) -> str:
     return f"By {measure}, there is no clear winner. {explanation}."
 
 
+def name_winners(names: Sequence[str], last: str = "and") -> str:
+    """Such as "a", or "a and b (tie)"."""
+    return join_names(names, last=last) + " (tie)" * (len(names) > 1)
+
+
 def not_told_apart(rivals: Iterable[str]) -> str:
     return f"cannot be told apart from {join_names(rivals)}"
 

@@ -260,3 +260,14 @@ def test_only_commands_with_scorecards_have_their_options():
     assert having("--pass-at") == {"compare", "leaderboard", "human scorecard"}
     assert not having("--unlisted") & {"human effort", "human raters", "meta spans"}
     assert not having("--unconfirmed") & {"human scorecard", "human errors", "meta spans"}
+
+
+def test_of_tied_winners_one_may_pass(cli, write):
+    """Both outputs differ from the reference in one letter, but only one has lost a placeholder."""
+    write("source.txt", ["Hello {x} y"])
+    write("ref.txt", ["Hallo {x} y"])
+    systems = write("a.txt", ["Hallo {q} y"]), write("b.txt", ["Hallo {x} q"])
+    texts = [*systems, "-r", "ref.txt", "-s", "source.txt", "-l", "en-de", "-m", "wer"]
+    cli("leaderboard", *texts, "--fail-on", "placeholders", "-o", "all.xlsx", status=1)
+    [_, row] = openpyxl.load_workbook("all.xlsx")["Winners"].values
+    assert row[1:] == ("a and b (tie)", "wer", "no", "PASS", "a: placeholders in 1 segment", "b")

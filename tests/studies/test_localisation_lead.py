@@ -108,5 +108,6 @@ def test_five_locales_to_a_scorecard(cli, tmp_path):
     cli("leaderboard", *texts, "--human", "reviews", "-o", "locales.xlsx")
     sheets = ["Winners", "Pass or fail", "Over all pairs", "Scores", "Notes"]
     assert openpyxl.load_workbook("locales.xlsx").sheetnames == sheets
+    assert [row["winner"] for row in rows("locales.xlsx", "Winners")] == winners
     passes = rows("locales.xlsx", "Pass or fail")
     assert {(p["system"], p["language"]): (p["scorecard"], p["result"]) for p in passes} == expected

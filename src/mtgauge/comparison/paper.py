@@ -1,6 +1,6 @@
 """The table of systems by metrics for a paper, of one language pair or of several."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mtgauge.comparison.combined import as_autorank
 from mtgauge.comparison.ranking import Ranking, method_of
@@ -18,9 +18,13 @@ def paper_table(
     rankings: Sequence[tuple[Ranking, Method]],
     signatures: str,
     groups: Sequence[str] = (),
+    decimals: Mapping[str, int] | None = None,
 ) -> PaperTable:
-    """Give each ranking a column. `groups` names the language pair of each, if there are any."""
-    columns = [_column(*own) for own in rankings]
+    """Give each ranking a column.
+
+    With several language pairs, `groups` names that of each, and `decimals` are by label.
+    """
+    columns = [_column(own, method, (decimals or {}).get(own.label)) for own, method in rankings]
     rows: list[list[Cell]] = [
         [name, *(column.get(name, "–") for column in columns)]
         for name in dict.fromkeys(systems)
@@ -53,9 +57,9 @@ def _heading(ranking: Ranking) -> str:
     return f"{paper_label(ranking.label, ranking.signature)} {arrow}"
 
 
-def _column(ranking: Ranking, method: Method) -> dict[str, Cell]:
+def _column(ranking: Ranking, method: Method, decimals: int | None) -> dict[str, Cell]:
     scores = {standing.system: standing.score for standing in ranking.systems}
-    decimals = decimals_for(scores.values())
+    decimals = decimals or decimals_for(scores.values())
     if _is_combined(ranking):
         scores, decimals = as_autorank(scores), 1
     leaders = ranking.leaders if ranking.pairs else []

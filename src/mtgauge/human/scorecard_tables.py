@@ -2,7 +2,7 @@
 
 from mtgauge.human.scorecards import Scorecard, Scorecards
 from mtgauge.judgments import SEVERITIES
-from mtgauge.phrases import format_count, join_names
+from mtgauge.phrases import format_count, join_names, name_winners
 from mtgauge.render.links import count
 from mtgauge.render.tables import Block, Cell, Table, interval_text, number
 
@@ -80,11 +80,10 @@ def _winners(result: Scorecards) -> list[Table]:
     rows: list[dict[str, Cell]] = []
     for best in result.winners:
         cards = [card for card in result.scorecards if card.language == best.language]
-        tied = [best.system, *best.tied_with]
         rows.append(
             {
                 "language": best.language or "",
-                "winner": f"{join_names(tied)} (tie)" if best.tied_with else best.system,
+                "winner": name_winners([best.system, *best.tied_with]),
                 "clear": "yes" if best.is_clear else "no",
                 "score": number(cards[0].score),
                 "result": result_text(best.passed),

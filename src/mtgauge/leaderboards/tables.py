@@ -8,7 +8,7 @@ from mtgauge.comparison.paper import paper_table
 from mtgauge.comparison.tables import flat_rows, pairs_table
 from mtgauge.human.scorecard_tables import result_text
 from mtgauge.leaderboards.results import Leaderboard, PairResult
-from mtgauge.phrases import decimals_for, join_names
+from mtgauge.phrases import decimals_for, join_names, name_winners
 from mtgauge.render.paper import PaperTable
 from mtgauge.render.tables import Block, Cell, HeatMap, Number, Table, number
 from mtgauge.stats.ranks import Method, describe_correction
@@ -54,10 +54,11 @@ def scores_table(board: Leaderboard, pairs: Sequence[PairResult], metric: str = 
         for pair in pairs
     ]
     columns: list[dict[str, Cell]] = []
+    places = _decimals(board)
     for ranking in rankings:
         standings = ranking.systems if ranking else ()
         top = ranking.top if ranking and len(standings) > 1 else ()
-        decimals = decimals_for(standing.score for standing in standings)
+        decimals = places[ranking.label] if ranking else 0
         columns.append(
             {
                 s.system: Number(s.score, number(s.score, decimals).shown + "*" * (s.system in top))
@@ -70,6 +71,14 @@ def scores_table(board: Leaderboard, pairs: Sequence[PairResult], metric: str = 
         last="or",
     )
     return replace(_by_pair(board, pairs, columns, title), star="top group")
+
+
+def _decimals(board: Leaderboard) -> dict[str, int]:
+    """Choose each measure's decimals by its scores in all pairs, as they stand side by side."""
+    scores: dict[str, list[float]] = {}
+    for ranking in (own for pair in board.languages for own in pair.comparisons):
+        scores.setdefault(ranking.label, []).extend(own.score for own in ranking.systems)
+    return {label: decimals_for(own) for label, own in scores.items()}
 
 
 def autorank_table(board: Leaderboard, pairs: Sequence[PairResult]) -> Table:
@@ -144,6 +153,7 @@ def paper_tables(board: Leaderboard) -> list[PaperTable]:
             [(own, cast(Method, pair.method)) for pair in part for own in pair.comparisons],
             signatures(replace(board, languages=part)),
             [pair.name for pair in part for _ in pair.comparisons],
+            _decimals(board),
         )
         for part in parts
     ]
@@ -177,16 +187,6 @@ def acceptance_tables(board: Leaderboard) -> list[Table]:
     every = [(pair.name, own) for pair in board.languages for own in pair.acceptance]
     if not every:
         return []
-    winners: list[list[Cell]] = []
-    for pair in board.languages:
-        if not (pair.main and pair.acceptance):
-            why = "nothing was required" if pair.main else pair.verdict
-            winners.append([pair.name, "".join(pair.systems[:1]), "", "", "no result", why, ""])
-            continue
-        best, is_clear = pair.acceptance[0], len(pair.main.top) == 1
-        passing = ", ".join(own.system for own in pair.acceptance if own.passed)
-        figures = [pair.main.label, "yes" if is_clear else "no", result_text(best.passed)]
-        winners.append([pair.name, best.system, *figures, "; ".join(best.reasons), passing])
     columns: dict[str, list[Cell]] = {
         "language": [name for name, _ in every],
         "system": [own.system for _, own in every],
@@ -203,9 +203,23 @@ def acceptance_tables(board: Leaderboard) -> list[Table]:
     titles = ["language", "winner", "by", "clear", "result", "why", "systems that pass"]
     rows = list(zip(*columns.values(), strict=True))
     return [
-        Table(titles, winners, "Winners", sheet="Winners"),
+        Table(titles, list(map(_winner_row, board.languages)), "Winners", sheet="Winners"),
         Table(list(columns), rows, "Pass or fail, with the segments flagged", sheet="Pass or fail"),
     ]
+
+
+def _winner_row(pair: PairResult) -> list[Cell]:
+    """Give a pair's winner. Where several tie, the result is a pass if any of them passes."""
+    leaders = pair.main.leaders if pair.main else []
+    start: list[Cell] = [pair.name, name_winners(leaders)]
+    if not (pair.main and pair.acceptance):
+        why = "nothing was required" if pair.main else pair.verdict
+        return [*start, "", "", "no result", why, ""]
+    best = [own for own in pair.acceptance if own.system in leaders]
+    why = "; ".join(f"{own.system}: " * (len(best) > 1) + r for own in best for r in own.reasons)
+    clear, result = "yes" if len(pair.main.top) == 1 else "no", any(own.passed for own in best)
+    passing = ", ".join(own.system for own in pair.acceptance if own.passed)
+    return [*start, pair.main.label, clear, result_text(result), why, passing]
 
 
 def flat_tables(board: Leaderboard) -> list[Table]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from mtgauge.comparison.verdict import ONLY_OVERLAP, list_names
 from mtgauge.leaderboards.results import Overall, PairResult, Regression
-from mtgauge.phrases import format_count, join_names
+from mtgauge.phrases import format_count, join_names, name_winners
 
 _MOST_NAMED = 8
 _names = partial(list_names, most=_MOST_NAMED)
@@ -36,7 +36,7 @@ def verdict(
 def _choice(by: str, compared: Sequence[PairResult], overall: Sequence[Overall]) -> list[str]:
     count = len(compared)
     every = "both pairs" if count == 2 else f"all {count} pairs" if count > 1 else compared[0].name
-    leads = _by_system((pair.systems[0], pair) for pair in compared)
+    leads = _by_winner(compared)
     clear = [pair for pair in compared if pair.main and len(pair.main.top) == 1]
     for_all = [own.system for own in overall if own.top_groups == count]
     if not any(test.winner for pair in compared if pair.main for test in pair.main.pairs):
@@ -44,7 +44,7 @@ def _choice(by: str, compared: Sequence[PairResult], overall: Sequence[Overall])
             f"{by}, no difference is significant in any pair, so there is no clear winner",
             f"The best scores, which may be chance, are those of {_where(leads, 'in')}",
         ]
-    if len(leads) == 1 and len(clear) == count:
+    if for_all and len(clear) == count:
         return [f"{by}, {for_all[0]} is the best system in {every}, so one will do for all"]
     if for_all:
         first = f"{by}, one system will do for all: {_names(for_all)} "
@@ -52,13 +52,14 @@ def _choice(by: str, compared: Sequence[PairResult], overall: Sequence[Overall])
         second = f"The best scores are those of {_where(leads, 'in')}"
     else:
         first = f"{by}, no system will do for all, as none is in the top group in {every}"
-        second = f"Use {_where(leads, 'for')}"
-        if len(few := _fewest_systems(compared, overall)) < len(leads):
+        second = f"Use {_where(_by_winner(compared, 'or'), 'for')}"
+        few = _fewest_systems(compared, overall)
+        if len(few) < len({pair.systems[0] for pair in compared}):
             second += f". To keep fewer, {_names(few)} together are in every top group"
     if len(clear) == count:
         return [first, second, "Each is significantly better there than every other system"]
     if clear:
-        winners = _where(_by_system((pair.systems[0], pair) for pair in clear), "in")
+        winners = _where(_by_winner(clear), "in")
         return [first, second, f"Significantly ahead of all others: {winners}"]
     return [first, second, "In no pair is one system significantly ahead of all others"]
 
@@ -130,11 +131,11 @@ def _against(
 def _cautions(pairs: Sequence[PairResult], compared: Sequence[PairResult]) -> list[str]:
     sentences = []
     dissent = _by_system(
-        (first, pair)
+        (name_winners(first), pair)
         for pair in compared
         if pair.main and not pair.main.is_human and pair.method and not pair.method.baseline
-        for first in list(pair.autorank)[:1]
-        if first not in pair.main.top
+        for first in [[n for n, own in pair.autorank.items() if own == min(pair.autorank.values())]]
+        if first and set(first).isdisjoint(pair.main.top)
     )
     if dissent:
         sentences += [
@@ -158,6 +159,10 @@ def _cautions(pairs: Sequence[PairResult], compared: Sequence[PairResult]) -> li
     if all(pair.is_overlap for pair in compared):
         sentences += [f"This {ONLY_OVERLAP}"]
     return sentences
+
+
+def _by_winner(pairs: Sequence[PairResult], last: str = "and") -> dict[str, list[str]]:
+    return _by_system((name_winners(pair.main.leaders, last), pair) for pair in pairs if pair.main)
 
 
 def _by_system(uses: Iterable[tuple[str, PairResult]]) -> dict[str, list[str]]:
