@@ -1,11 +1,12 @@
 """What people said of translations: every raw rating, whichever tool collected it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from mtgauge.phrases import format_count, join_names
+from mtgauge.exceptions import InputError
+from mtgauge.phrases import format_count, join_names, suggestion
 from mtgauge.render.results import Result
 from mtgauge.render.tables import Block, Cell, Number, Table
 
@@ -132,6 +133,7 @@ class Judgments(Result):
     `segment_title` is the title of the column that named the segments, and `utf16_spans` says that
     spans without a text count UTF-16 units. Both serve to align the rows with their test set.
     `unnamed_raters` are the names given to files without raters; each may be any number of people.
+    `roster` names the raters of a campaign, also those who are excluded or have not answered.
     """
 
     rows: Sequence[Judgment]
@@ -147,6 +149,7 @@ class Judgments(Result):
     unnamed_raters: frozenset[str] = field(default=frozenset(), compare=False)
     reviews: Sequence[Review] = field(default=(), compare=False)
     job: Sequence[JobSegment] = field(default=(), compare=False)
+    roster: Sequence[str] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, Sequence):  # a generator would be spent on its first use
@@ -253,3 +256,10 @@ class Judgments(Result):
 
 def _distinct(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
+
+
+def check_raters(excluded: Iterable[str], raters: Collection[str]) -> None:
+    """Refuse a name to exclude that is no rater's, as the one who was meant would still count."""
+    for name in excluded:
+        if name not in raters:
+            raise InputError(f"There is no rater {name!r} to exclude. {suggestion(name, raters)}")

@@ -150,6 +150,17 @@ def test_the_study_files_excluded_raters_are_left_out_of_the_status(cli, study, 
     assert read_judgments("all.jsonl").raters == ["rater1", "rater2"]
 
 
+def test_a_rater_may_be_excluded_again_or_before_answering(cli, study):
+    own = study(9, raters=3)
+    own.raters[0].work(careful)
+    own.raters[1].work(careless)
+    campaign.exclude(own.path, "rater2")
+    rank = ["human", "rank", own.path]
+    again = cli.json(*rank, "--exclude-rater", "rater2", "--exclude-rater", "rater3")
+    assert [place["score"] for place in again["systems"]] == [90, 60, 30]
+    assert "no rater 'rater4'" in cli.error(*rank, "--exclude-rater", "rater4")
+
+
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 def test_a_plain_mean_in_a_spreadsheet_is_right_and_it_reads_back(cli, study, write, name):
     systems, corpus = texts(12)

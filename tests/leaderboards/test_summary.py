@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import mtgauge
+from mtgauge.leaderboards.tables import paper_tables, scores_table
 from support import FERRY
 
 
@@ -157,3 +158,27 @@ def test_one_local_cluster_serves_all_pairs(cli, write, monkeypatch):
     result = cli.json("leaderboard", "a", "-r", "r", "--cluster", "local", "--workers", 1)
     assert result["overall"][0]["means"] == pytest.approx({"chrf": 100, "bleu": 100})
     assert len(starts) == 1
+
+
+def test_a_tie_names_both_systems():
+    def pair(**means):
+        scores = {name: [mean + n % 2 / 10 for n in range(40)] for name, mean in means.items()}
+        return mtgauge.compare({}, scores={"m": scores})
+
+    pairs = {"de": pair(a=9, b=5, c=1), "fr": pair(a=5, b=9, c=1), "is": pair(a=0, b=1, c=1)}
+    board = mtgauge.leaderboard(pairs)
+    assert "Use a for de; b for fr; b or c (tie) for is." in board.verdict
+    assert "To keep fewer" not in board.verdict
+    # Scores under 2 would have four decimals, if their pair stood alone.
+    for table in (scores_table(board, board.languages), *paper_tables(board)):
+        assert {row[0]: row[3].shown[:5].strip("*") for row in table.rows}["b"] == "1.05"
+
+
+def test_an_excluded_rater_need_not_have_rated_every_pair(cli, write):
+    scores = {("de", "ann"): 10, ("de", "bo"): 30, ("fr", "cy"): 50}
+    rows = [f"{pair},a,1,{rater},{score}" for (pair, rater), score in scores.items()]
+    write("ratings.csv", ["language,system,segment,rater,score", *rows])
+    arguments = ["leaderboard", "--human", "ratings.csv", "--exclude-rater"]
+    pairs = cli.json(*arguments, "ann")["languages"]
+    assert [pair["comparisons"][0]["systems"][0]["score"] for pair in pairs] == [30, 50]
+    assert "no rater 'anne' to exclude. Did you mean 'ann'?" in cli.error(*arguments, "anne")

@@ -10,8 +10,7 @@ from mtgauge.campaign.inline_tags import words_of_edit
 from mtgauge.campaign.prefill import discount_planted, suggestions_for
 from mtgauge.campaign.store import queries, reading, settings_of
 from mtgauge.exceptions import InputError
-from mtgauge.judgments import ErrorSpan, Judgment, Judgments
-from mtgauge.phrases import suggestion
+from mtgauge.judgments import ErrorSpan, Judgment, Judgments, check_raters
 
 _EXCLUDED = "from excluded raters"
 
@@ -48,9 +47,7 @@ def has_answers(path: str) -> bool:
 def excluded_raters(db: sqlite3.Connection, names: Collection[str]) -> set[str]:
     """Return the raters whom the owner has excluded, with those of these `names`."""
     raters, names = queries.raters_by_name(db), [names] if isinstance(names, str) else names
-    for name in names:
-        if name not in raters:
-            raise InputError(f"There is no rater {name!r} to exclude. {suggestion(name, raters)}")
+    check_raters(names, raters)
     return {name for name, rater in raters.items() if rater["excluded"] or name in names}
 
 
@@ -66,6 +63,7 @@ def judgments_in(db: sqlite3.Connection, exclude_raters: Collection[str] = ()) -
         segments=settings["segments"],
         left_out={reason: count for reason, count in left_out.items() if count},
         positions=queries.document_positions(db),
+        roster=list(queries.raters_by_name(db)),
     )
 
 

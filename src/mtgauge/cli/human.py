@@ -42,7 +42,7 @@ from mtgauge.io.multilingual import parsing_once
 from mtgauge.judgments import Judgments
 from mtgauge.phrases import format_count, join_names
 from mtgauge.stats.ranks import TESTS, Significance
-from mtgauge.study.files import StudyFiles, parse_weights
+from mtgauge.study.files import StudyFiles, excluding_in_any_pair, parse_weights
 from mtgauge.testsets.files import Files
 from mtgauge.testsets.pairs import Pairs
 from mtgauge.testsets.post_edits import system_and_path
@@ -78,7 +78,7 @@ class Judged(Files):
         files = self._files()
         # A pipe can be read only once, so it is of one pair.
         if all(Path(path).is_file() or is_folder(path) for path in files.judgments):
-            with parsing_once():
+            with parsing_once(), excluding_in_any_pair(files.exclude_rater):
                 if (pairs := Pairs(files)).found:
                     return [
                         replace(self._read_pair(pairs.files_of(code), review_forms), language=name)

@@ -31,7 +31,7 @@ from mtgauge.registry import get_metric
 from mtgauge.scoring.execution import Execution, cores, map_in_threads, usual_workers
 from mtgauge.scoring.validation import check_needs
 from mtgauge.study import Study
-from mtgauge.study.files import StudyFiles
+from mtgauge.study.files import StudyFiles, excluding_in_any_pair
 from mtgauge.testsets.pairs import Pairs
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def run_leaderboard(
     # First, so that a mistyped metric fails before any file is read.
     are_quick = all([m.releases_gil and not runs_model(m) for m in map(get_metric, specs)])  # noqa: C419
     execution = execution or Execution()  # one for all pairs, so that it adds up their usage
-    with recorded_warnings() as warnings:
+    with recorded_warnings() as warnings, excluding_in_any_pair(files.exclude_rater):
         with parsing_once(), _one_cluster(execution) as options["execution"]:
             jobs = _jobs(files, listed, metrics)
             pack = partial(_pack, len(jobs), title, all_segments) if report else None
@@ -108,7 +108,7 @@ def each_study(
     files: StudyFiles, listed: Sequence[Mapping[str, Any]], metrics: Sequence[str | Metric]
 ) -> Iterator[tuple[Study, Sequence[str | Metric]]]:
     """Yield each pair that `run_leaderboard` would compare, with its metrics."""
-    with parsing_once():
+    with parsing_once(), excluding_in_any_pair(files.exclude_rater):
         for job in _jobs(files, listed, metrics):
             try:
                 study = job.load()

@@ -1,7 +1,9 @@
 """All the files of a study, and the reading of them: for the commands and for Python alike."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -11,7 +13,6 @@ from mtgauge.exceptions import InputError
 from mtgauge.feedback import recording
 from mtgauge.io.files import is_folder
 from mtgauge.io.options import ReadOptions, checking_labels
-from mtgauge.phrases import suggestion
 from mtgauge.scores import ScoresByMetric, document_labels
 from mtgauge.study.study import Study
 from mtgauge.testsets.files import Files
@@ -21,6 +22,25 @@ if TYPE_CHECKING:
     from mtgauge.judgments import Judgments
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
+
+
+# While several pairs are read: the names to exclude in all, and the raters that were met so far.
+_exclusions: ContextVar[tuple[Sequence[str], list[str]] | None] = ContextVar("raters", default=None)
+
+
+@contextmanager
+def excluding_in_any_pair(names: Sequence[str]) -> Iterator[None]:
+    """Let the block read several language pairs, where each name need be a rater of only one."""
+    seen: list[str] = []
+    token = _exclusions.set((names, seen))
+    try:
+        yield
+    finally:
+        _exclusions.reset(token)
+    if seen:
+        from mtgauge.judgments import check_raters
+
+        check_raters(names, seen)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,13 +148,14 @@ class StudyFiles(Files):
     def align(self, judgments: "Judgments", inputs: Inputs) -> "Judgments":
         """Leave out the excluded raters, and join the other rows to the texts."""
         from mtgauge.human.alignment import align_to_corpus
+        from mtgauge.judgments import check_raters
 
         if self.exclude_rater:
-            raters = judgments.raters
-            for name in (name for name in self.exclude_rater if name not in raters):
-                remedy = suggestion(name, raters)
-                raise InputError(f"There is no rater {name!r} to exclude. {remedy}")
-            if set(raters) <= set(self.exclude_rater):
+            known = [*judgments.raters, *judgments.roster]
+            shared, seen = _exclusions.get() or ((), [])
+            seen += known
+            check_raters([name for name in self.exclude_rater if name not in shared], known)
+            if set(judgments.raters) <= set(self.exclude_rater):
                 raise InputError("Every rater is excluded. Keep at least one.")
             judgments = judgments.where(lambda row: row.rater not in self.exclude_rater)
         return align_to_corpus(judgments, inputs, self.segments_are)

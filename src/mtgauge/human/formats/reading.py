@@ -107,6 +107,7 @@ def read_judgments(
         left_out=left_out,
         higher_is_better=directions,
         unnamed_raters=frozenset(reading.unnamed_raters),
+        roster=[rater for part in parts for rater in part.roster],
     )
 
 
