@@ -208,3 +208,12 @@ def test_the_command_its_report_and_its_refusals(cli, tmp_path):
     assert "For chrf, later segments were judged only" in (tmp_path / "report.html").read_text()
     assert "Add --adaptive" in cli.error(*texts, "--budget", 50)
     assert "Leave out --baseline" in cli.error(*texts, "--adaptive", "--baseline", "forgetful")
+
+
+def test_each_count_of_judgments_says_what_it_counts(cli):
+    texts = [EXAMPLE / "systems", "-r", EXAMPLE / "reference.txt", "-m", "chrf"]
+    arguments = ["compare", *texts, "--adaptive", "--budget", 60]
+    spent = sum(cli.json(*arguments)["comparisons"][0]["adaptive"]["judgments"].values())
+    assert f"with {spent} outputs judged" in cli(*arguments).stdout
+    ratings = EXAMPLE.parent / "judgments" / "ratings.csv"
+    assert "rated twice counts twice" in cli("human", "rank", ratings).stdout

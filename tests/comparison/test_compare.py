@@ -192,3 +192,15 @@ def test_a_column_that_no_file_has_is_refused(cli, write, option):
     write("texts.csv", ["reference,story,a,bb", *(f"x y,{n // 5},x y,x z" for n in range(9))])
     result = cli.json(*given, "-t", "texts.csv", "--document-column", "story", "-m", "chrf")
     assert result["comparisons"][0]["units"] == 2
+
+
+def test_too_little_data_is_said_once_and_of_the_verdicts_measure(cli, write):
+    texts = [write(f"{name}.txt", [f"{name} {n}" for n in range(12)]) for name in "ab"]
+    rows = [f"{name},{n},{n + (name == 'a')}" for name in "ab" for n in (1, 2, 3)]
+    texts += ["-r", write("ref.txt", [f"a {n}" for n in range(12)]), "-m", "chrf"]
+    texts += ["--human", write("ratings.csv", ["system,segment,score", *rows])]
+    texts += ["--documents", write("documents.tsv", ["news\tone"] * 12), "--unit", "segment"]
+    whole, domain = (cli.json("compare", *texts, *more) for more in ([], ["--by", "domain"]))
+    for result in (whole, domain):
+        [warning] = [own for own in result["warnings"] if "Too little data" in own]
+        assert "with 3 judged segments" in warning

@@ -11,6 +11,7 @@ from mtgauge.comparison.audit import Finding, audit
 from mtgauge.comparison.cautions import check_metrics_agree, check_references_agree
 from mtgauge.comparison.checkpoints import Checkpoints, find_checkpoints
 from mtgauge.comparison.combined import COMBINED, combine_scores
+from mtgauge.comparison.data_checks import warn_of_little_data
 from mtgauge.comparison.ranking import Ranking, method_of, rank_systems
 from mtgauge.comparison.verdict import Evidence, main_evidence, verdict
 from mtgauge.corpus import Corpus, References, Texts, output_columns
@@ -189,6 +190,7 @@ def compare(
         if combine:
             results = {COMBINED: combine_scores(results), **results}
         margins = _margins(margin, results)
+        little_data: dict[str, str] = {}
         rankings = [
             rank_systems(
                 # Scores alone may come in any order of rows, which must not break ties.
@@ -196,9 +198,12 @@ def compare(
                 method,
                 documents if method.unit == "document" else None,
                 margins.get(metric),
+                little_data,
             )
             for metric, by_system in results.items()
         ]
+        if evidence := _evidence(rankings, results):
+            warn_of_little_data(little_data, main_evidence(evidence).ranking.metric)
         if rankings and all(ranking.adaptive for ranking in rankings):
             method = method_of(rankings[0], method)
         check_metrics_agree(rankings)
@@ -210,7 +215,6 @@ def compare(
 
             units = documents if method.unit == "document" else None
             domains = compare_domains(results, corpus.domains, units, method, margins, findings)
-    evidence = _evidence(rankings, results)
     checkpoints = find_checkpoints(main_evidence(evidence).ranking) if evidence else None
     words = verdict(evidence, method, findings) + (f" {checkpoints}" if checkpoints else "")
     return Comparison(

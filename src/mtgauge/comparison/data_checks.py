@@ -57,21 +57,22 @@ def tell_of_raters(names: Sequence[str], sample: Sample, pairs: Pairs, plain: Ar
     )
 
 
-def warn_of_little_data(sample: Sample, pairs: int, method: Method, reduction: Reduction) -> None:
+def check_amount(sample: Sample, pairs: int, method: Method, reduction: Reduction) -> str | None:
+    """Give the warning that there is too little data, if there is. Else warn of skewed scores."""
     is_sampled = isinstance(reduction, Mean) and reduction.sampled
     units = int(np.count_nonzero(sample.sizes))
     amount = format_count(units, f"judged {method.unit}" if is_sampled else method.unit)
     remedy = f"Have more {method.unit}s judged." if is_sampled else f"Add more {method.unit}s."
     if significance.smallest_p(units) * pairs > method.alpha:
-        warn(f"Too little data: with {amount}, no difference can be significant. {remedy}")
-    elif sample.effective_units < _FEW_UNITS:
+        return f"Too little data: with {amount}, no difference can be significant. {remedy}"
+    if sample.effective_units < _FEW_UNITS:
         even = round(sample.effective_units)
         uneven = f" of uneven size, which count as {even} of equal size" * (units >= _FEW_UNITS)
-        warn(
+        return (
             f"Too little data to say much: with {amount}{uneven}, only large differences show, "
             f"and the intervals are rough. {remedy}"
         )
-    elif (
+    if (
         isinstance(reduction, Mean)
         and sample.effective_units < _FEW_UNITS_IF_SKEWED
         and np.abs(tails.skewness_of_sum(sample.influence)).max() > _SKEWED
@@ -80,3 +81,10 @@ def warn_of_little_data(sample: Sample, pairs: int, method: Method, reduction: R
             f"The scores are skewed: a few of the {amount} weigh heavily, so the intervals may be "
             f"too short. {remedy}"
         )
+    return None
+
+
+def warn_of_little_data(by_metric: Mapping[str, str], main: str) -> None:
+    """Give one of the metrics' warnings: that of the `main` one, which the verdict goes by."""
+    if by_metric:
+        warn(by_metric.get(main) or next(iter(by_metric.values())))

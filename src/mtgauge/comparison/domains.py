@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mtgauge.comparison.audit import Finding
+from mtgauge.comparison.data_checks import warn_of_little_data
 from mtgauge.comparison.ranking import Ranking, rank_systems, with_fitted_scores
-from mtgauge.comparison.verdict import Evidence, verdict
+from mtgauge.comparison.verdict import Evidence, main_evidence, verdict
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import recorded_warnings, warn, warn_of_parts
 from mtgauge.scores import Positions, Scores, ScoresByMetric, number_labels
@@ -47,7 +48,7 @@ def compare_domains(
                 warn("There is only one document, so its segments are resampled.")
                 own = None
             how = replace(method, unit="document" if own else "segment")
-            measures = []
+            measures, little_data = [], dict[str, str]()
             for metric, by_system in results.items():
                 part = {system: _only(scores, kept) for system, scores in by_system.items()}
                 if not (part := {n: s for n, s in part.items() if not s.missing.all()}):
@@ -55,11 +56,13 @@ def compare_domains(
                 if any(scores.raced for scores in part.values()):
                     part = with_fitted_scores(part)
                 try:
-                    ranking = rank_systems(part, how, own, margins.get(metric))
+                    ranking = rank_systems(part, how, own, margins.get(metric), little_data)
                 except InputError as error:  # gaps in the scores need not stop the other domains
                     warn(str(error))
                 else:
                     measures.append(Evidence(ranking, next(iter(part.values()))))
+            if measures:
+                warn_of_little_data(little_data, main_evidence(measures).ranking.metric)
         words = verdict(measures, how, audit) if measures else "There are no scores to rank by."
         found.append(
             DomainComparison(name, len(kept), how.unit, words, [m.ranking for m in measures])

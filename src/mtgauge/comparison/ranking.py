@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgauge.comparison.agreement import human_agreement
-from mtgauge.comparison.data_checks import tell_of_raters, warn_of_little_data, warn_of_unlinked
+from mtgauge.comparison.data_checks import check_amount, tell_of_raters, warn_of_unlinked
 from mtgauge.exceptions import InputError
 from mtgauge.feedback import warn
 from mtgauge.phrases import format_count, join_names
@@ -72,9 +72,9 @@ class RankedPair(Pair):
 class Adaptive:
     """What an adaptive design spent on each system.
 
-    `judgments` counts each system's judgments. `unproven` lists the systems that got clearly fewer
-    than the leader, although they are not shown to be worse than any other. The design is tested
-    over each `unit`, whichever unit the method names.
+    `judgments` counts each system's outputs that were judged, however many raters saw each.
+    `unproven` lists the systems that got clearly fewer than the leader, although they are not shown
+    to be worse than any other. The design is tested over each `unit`, whichever the method names.
     """
 
     unit: str
@@ -127,10 +127,12 @@ def rank_systems(
     method: Method,
     documents: Sequence[str] | None = None,
     margin: float | None = None,
+    little_data: dict[str, str] | None = None,
 ) -> Ranking:
     """Test the systems against each other, resampling `documents` if given and else segments.
 
-    With a `margin`, also test whether each challenger is worse by less than that.
+    With a `margin`, also test whether each challenger is worse by less than that. A warning of too
+    little data is put into `little_data`, by metric, if the caller will choose among several.
     """
     example, names = next(iter(by_system.values())), list(by_system)
     if example.raced:
@@ -151,7 +153,11 @@ def rank_systems(
     )
     order = _best_first(sign * shown, sample.rounding)
     positions = _positions_to_test(names, order, method.baseline, example.label)
-    warn_of_little_data(sample, len(positions), method, example.reduction)
+    if caution := check_amount(sample, len(positions), method, example.reduction):
+        if little_data is None:
+            warn(caution)
+        else:
+            little_data[example.metric] = caution
     groups = warn_of_unlinked(by_system)
     if example.for_raters:
         sample = _sample_for_raters(by_system, documents)

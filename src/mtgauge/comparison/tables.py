@@ -57,10 +57,11 @@ def comparison_blocks(comparison: Comparison, *, pairs: bool = False) -> list[Bl
 def describe_adaptive(adaptive: Adaptive, method: Method) -> str:
     """Say what the scores of an adaptive design are and, unless `method` does, how it is tested."""
     own = replace(method, test=SEQUENTIAL, unit=adaptive.unit)
-    spent = format_count(sum(adaptive.judgments.values()), "judgment")
+    spent = format_count(sum(adaptive.judgments.values()), "output")
     return (
-        f"The design was adaptive, with {spent}. Each score is fitted to all the segments that "
-        f"were judged, from the differences within them.{'' if own == method else f' {own}'}"
+        f"The design was adaptive, with {spent} judged; one that was rated twice counts once. "
+        "Each score is fitted to all the segments that were judged, from the differences within "
+        f"them.{'' if own == method else f' {own}'}"
     )
 
 
@@ -81,7 +82,7 @@ def ranking_table(ranking: Ranking, baseline: str | None) -> Table:
         for row, standing in zip(rows, ranking.systems, strict=True):
             row.append(number(standing.adjusted, decimals))
     if ranking.adaptive:
-        columns.append("judgments")
+        columns.append("outputs judged")
         for row, count in zip(rows, ranking.adaptive.judgments.values(), strict=True):
             row.append(Number(count, f"{count:,}"))
     if baseline is not None:

@@ -21,9 +21,10 @@ from mtgauge.stats.ranks import Pair
 class Place:
     """One system's score and rank. What the judgments do not settle is None, with a warning.
 
-    `raw` is the mean before standardising, `wins` the number of systems that it beats, and `groups`
-    its score in each domain. `adjusted` is the score with the raters allowed for, where the systems
-    had different ones.
+    `judgments` counts its ratings by all raters, without controls. `raw` is the mean before
+    standardising, `wins` the number of systems that it beats, and `groups` its score in each
+    domain. `adjusted` is the score with the raters allowed for, where the systems had different
+    ones.
     """
 
     system: str

@@ -27,6 +27,10 @@ from mtgauge.render.tables import (
 )
 
 _INTERVAL = f"{INTERVAL_LEVEL:.0%} interval"
+_JUDGMENTS_KEY = (
+    "The column judgments counts ratings, without controls: an output that was rated twice counts "
+    "twice, and a rating of an output that several systems share counts for each."
+)
 _BETWEEN = {"inter": "between raters", "intra": "within a rater"}
 _MEASURES = {
     "alpha": "Krippendorff's alpha",
@@ -51,7 +55,7 @@ def ranking_blocks(result: HumanRanking, *, pairs: bool = False) -> list[Block]:
         if pairs and standings.pairs:
             columns = ["a", "b", "difference", "p", "adjusted p", "winner"]
             blocks.append(Table(columns, pair_rows(standings.pairs, _decimals(standings)), "Pairs"))
-    return [*blocks, *procedure_notes(result)]
+    return [*blocks, _JUDGMENTS_KEY, *procedure_notes(result)]
 
 
 def procedure_notes(result: HumanRanking) -> list[str]:
@@ -287,6 +291,7 @@ def rater_blocks(result: RaterQuality) -> list[Block]:
     raised = {flag for own in result.raters for flag in own.flags}
     notes = [f"{flag}: {meaning}." for flag, meaning in FLAGS.items() if flag in raised]
     notes.append("A flagged rater counts until you exclude them." if notes else "No flags.")
+    notes.insert(0, "A rater's judgments are their ratings, each counted once, without controls.")
     return [Table([*columns, "flags"], rows, "Raters"), "\n".join(notes)]
 
 
