@@ -19,7 +19,7 @@ void add_text(nb::module_& module);
 void add_metrics(nb::module_& module);
 void add_search(nb::module_& module);
 
-inline nb::object checked(PyObject* result) {
+inline nb::object or_throw(PyObject* result) {
     if (result == nullptr) throw nb::python_error();
     return nb::steal(result);
 }
@@ -34,7 +34,8 @@ class Texts {
         }
         // Either a lone surrogate, which is a character like any other to us, or not a string.
         PyErr_Clear();
-        owners_.push_back(checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
+        owners_.push_back(
+            or_throw(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogatepass")));
         const auto bytes = nb::borrow<nb::bytes>(owners_.back());
         return {bytes.c_str(), bytes.size()};
     }

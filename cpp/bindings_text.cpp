@@ -98,7 +98,7 @@ nb::list texts_in_blocks(const ScriptBlocks& blocks, nb::handle column) {
 
 nb::object string_of(std::string_view text) {
     const auto size = static_cast<Py_ssize_t>(text.size());
-    return checked(PyUnicode_DecodeUTF8(text.data(), size, "surrogatepass"));
+    return or_throw(PyUnicode_DecodeUTF8(text.data(), size, "surrogatepass"));
 }
 
 // In Python this step would hold the GIL for as long as chrF runs, and leave a second core idle.
@@ -125,7 +125,7 @@ nb::list tokenize(nb::handle line, Splitting splitting) {
 
 // The column with `change(text)` for each text.
 template <typename Change>
-nb::list changed_texts(nb::handle column, Change change) {
+nb::list map_texts(nb::handle column, Change change) {
     Texts texts;
     nb::list result;
     for (const auto& text : texts.column(column)) {
@@ -137,7 +137,7 @@ nb::list changed_texts(nb::handle column, Change change) {
 nb::list join_tokens(nb::handle column, Splitting splitting) {
     Tokenizer tokenizer(splitting);
     std::string joined;
-    return changed_texts(column, [&](std::string_view text) {
+    return map_texts(column, [&](std::string_view text) {
         tokenizer.clear();
         const auto [line, words] = tokenizer.split(text);
         joined.resize(line.size() + words.size());
@@ -156,8 +156,8 @@ nb::list space_international(nb::handle column, nb::callable look_up) {
     const Categories categories{known, [&](char32_t code) {
                                     return nb::cast<Category>(look_up(static_cast<uint32_t>(code)));
                                 }};
-    return changed_texts(
-        column, [&](std::string_view text) { return international_spaces(text, categories); });
+    return map_texts(column,
+                     [&](std::string_view text) { return international_spaces(text, categories); });
 }
 
 nb::object sorted_lines(nb::handle files, nb::handle prefix) {
@@ -167,7 +167,7 @@ nb::object sorted_lines(nb::handle files, nb::handle prefix) {
         const auto bytes = nb::cast<nb::bytes>(file);
         found += lines_beginning({bytes.c_str(), bytes.size()}, texts.view(prefix));
     }
-    return checked(PyUnicode_DecodeLatin1(found.data(), std::ssize(found), nullptr));
+    return or_throw(PyUnicode_DecodeLatin1(found.data(), std::ssize(found), nullptr));
 }
 
 std::vector<int> cuts(nb::handle output, nb::handle segments,

@@ -30,8 +30,8 @@ class CharacterEdits {
         if (original_.empty() || reference_.empty()) return 1;
         if (!shift_words()) return std::numeric_limits<double>::quiet_NaN();
         characters_.clear();
-        characters_.encode(spelled(shifted_), output_characters_);
-        characters_.encode(spelled(reference_), goal_characters_);
+        characters_.encode(text_of(shifted_), output_characters_);
+        characters_.encode(text_of(reference_), goal_characters_);
         levenshtein_.aim_at(goal_characters_, characters_.alphabet());
         const auto edits = static_cast<double>(levenshtein_.distance(output_characters_));
         return std::min(1.0, (edits + shift_cost()) / output_characters_.size());
@@ -44,7 +44,7 @@ class CharacterEdits {
         for (size_t i = 0; i < words.size(); ++i) spellings_[symbols[i]] = words[i];
     }
 
-    std::string spelled(const Symbols& words) const {
+    std::string text_of(const Symbols& words) const {
         std::string text;
         for (const Symbol word : words) text.append(spellings_[word]).push_back(' ');
         text.pop_back();

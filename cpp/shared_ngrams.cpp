@@ -18,7 +18,7 @@ namespace {
 constexpr uint32_t kNone = UINT32_MAX;
 constexpr size_t kPairsPerBit = 256;  // a bit costs as much as adding to one pair in this many
 
-std::vector<Symbols> encoded(const Column& texts, auto&& encoder) {
+std::vector<Symbols> encode_all(const Column& texts, auto&& encoder) {
     std::vector<Symbols> symbols(texts.size());
     for (size_t text = 0; text < texts.size(); ++text) {
         encoder.encode(texts[text].value(), symbols[text]);
@@ -156,8 +156,8 @@ size_t lengthen(std::vector<Symbols>& ngrams, const std::vector<Symbols>& symbol
 
 std::vector<size_t> shared_ngrams(const Column& texts, size_t hypotheses, size_t references,
                                   NgramKind kind, int32_t* matches, Interrupt& interrupt) {
-    const auto symbols = kind.splitting ? encoded(texts, WordEncoder(*kind.splitting))
-                                        : encoded(texts, CharacterEncoder(kind.whitespace));
+    const auto symbols = kind.splitting ? encode_all(texts, WordEncoder(*kind.splitting))
+                                        : encode_all(texts, CharacterEncoder(kind.whitespace));
     std::vector<Symbols> ngrams = symbols;
     Numbering<uint64_t> numbering;
     Traits traits;

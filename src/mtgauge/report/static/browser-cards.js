@@ -1,7 +1,7 @@
 // One segment's card: its source, references and outputs, with what was found in them.
 
 import { addressWith, linkTo } from "./address.js";
-import { element, marked, placesOfNgram, visible, wordsOf } from "./browser-marks.js";
+import { element, markText, placesOfNgram, visible, wordsOf } from "./browser-marks.js";
 import { controls, data, shownSystems, subset } from "./browser-state.js";
 
 /** @import { Answer, Finding, Mark, Stretch, Tag } from "./browser-state.js" */
@@ -13,7 +13,7 @@ import { controls, data, shownSystems, subset } from "./browser-state.js";
  * @param {0 | 1} side
  * @param {number[]} missedWords
  */
-function compared(position, system, side, missedWords = []) {
+function comparisonLine(position, system, side, missedWords = []) {
   const segment = data.segments[position];
   const output = segment.outputs[system];
   const [, , findings, closest, classes, referenceClasses, counted, ...edits] = output;
@@ -34,10 +34,10 @@ function compared(position, system, side, missedWords = []) {
   }
   const tags = side ? [] : segment.tags?.[1 + system];
   if (controls.marks.value === "people") {
-    return markedByPeople(text, side ? [] : marksOf(position, system, "target"), 1, causes, tags);
+    return markByPeople(text, side ? [] : marksOf(position, system, "target"), 1, causes, tags);
   }
   const letters = controls.marks.value === "edits" ? edits[side] : shown;
-  return marked(text, data.languages[1], words, letters, causes, tags);
+  return markText(text, data.languages[1], words, letters, causes, tags);
 }
 
 /**
@@ -58,7 +58,7 @@ function marksOf(position, system, side) {
  * @param {Stretch[]} causes
  * @param {Tag[]} [tags]
  */
-function markedByPeople(text, marks, language, causes, tags) {
+function markByPeople(text, marks, language, causes, tags) {
   const letters = [...text].map(() => ".");
   for (const [, start, end, labels] of marks) {
     const letter = labels[0] === "minor" ? "n" : "j";
@@ -66,7 +66,7 @@ function markedByPeople(text, marks, language, causes, tags) {
     if (labels.includes(subset()?.marked ?? "")) causes.push([start, end]);
   }
   const characters = letters.map((_, at) => /** @type {Stretch} */ ([at, at + 1]));
-  return marked(text, data.languages[language], characters, letters.join(""), causes, tags);
+  return markText(text, data.languages[language], characters, letters.join(""), causes, tags);
 }
 
 /**
@@ -89,7 +89,7 @@ function placesOfFindings(findings, side) {
  */
 function row(name, detail, ...content) {
   const heading = element("div", "who", element("bdi", "", name), element("small", "", detail));
-  return element("div", "row", heading, element("div", "what", ...content));
+  return element("div", "row", heading, element("div", "", ...content));
 }
 
 /**
@@ -110,7 +110,7 @@ export function card(position, missedWords) {
   if (segment.source !== null) {
     const causes = placesOfFindings(findings, "source");
     const marks = controls.marks.value === "people" ? marksOf(position, a, "source") : [];
-    const text = markedByPeople(segment.source, marks, 0, causes, segment.tags?.[0]);
+    const text = markByPeople(segment.source, marks, 0, causes, segment.tags?.[0]);
     item.append(row("Source", "", text));
   }
   for (const [n, reference] of segment.references.entries()) {
@@ -122,8 +122,8 @@ export function card(position, missedWords) {
     const causes = ngram ? placesOfNgram(reference[0], wordsOf(...reference), ngram) : [];
     const text =
       n === closest
-        ? compared(position, a, 1, missedWords)
-        : marked(reference[0], data.languages[1], [], "", causes);
+        ? comparisonLine(position, a, 1, missedWords)
+        : markText(reference[0], data.languages[1], [], "", causes);
     item.append(row(name, isMarked ? `against ${data.shortNames[a]}` : "", text));
   }
   item.append(...shownSystems().map((system) => outputRow(position, system)));
@@ -145,7 +145,7 @@ function outputRow(position, system) {
   const made = row(
     data.shortNames[system],
     detail,
-    compared(position, system, 0),
+    comparisonLine(position, system, 0),
     ...(data.answers[`${system} ${position}`] ?? []).map(answerLine),
     ...flags.slice(0, 12),
   );

@@ -17,7 +17,7 @@ export function positionsOf(chosen) {
 }
 
 /** The segments that the search names by number or by id. No filter hides them. */
-export function named() {
+export function namedInSearch() {
   const text = controls.search.value.trim();
   const all = text ? [...data.segments.keys()] : [];
   const byNumber = all.filter((n) => `#${data.segments[n].number}` === text);
@@ -29,7 +29,7 @@ export function named() {
 }
 
 /** @param {number[]} positions */
-export function searched(positions) {
+export function applySearch(positions) {
   const pattern = query();
   if (!pattern) return controls.search.value.trim() ? [] : positions;
   searchable ??= data.segments.map(({ source, references, labels }) =>
@@ -43,7 +43,7 @@ export function searched(positions) {
 }
 
 /** @param {number[]} positions */
-export function sorted(positions) {
+export function applySort(positions) {
   const order = controls.sort.value;
   if (order === "order" || !data.metrics.length) return positions;
   const { scores, sign } = data.metrics[controls.metric.selectedIndex];

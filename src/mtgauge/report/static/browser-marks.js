@@ -83,7 +83,7 @@ function placesOfQuery(text) {
  * @param {Stretch[]} causes
  * @param {Tag[]} tags inline tags, which a reader took out of the text
  */
-export function marked(text, language, words, letters, causes, tags = []) {
+export function markText(text, language, words, letters, causes, tags = []) {
   const characters = [...text];
   const names = MARKS[controls.marks.value];
   const labels = characters.map(() => "");
@@ -107,7 +107,7 @@ export function marked(text, language, words, letters, causes, tags = []) {
     while (end < characters.length && continues(end)) end++;
     (labels[start] === labels[start - 1] ? run : line).append(...chips(start));
     if (labels[start] !== labels[start - 1]) {
-      run = labels[start] ? line.appendChild(labelled(names[labels[start]])) : line;
+      run = labels[start] ? line.appendChild(errorSpan(names[labels[start]])) : line;
     }
     const piece = visible(characters.slice(start, end).join(""));
     run.append(lit[start] ? element("mark", "", piece) : piece);
@@ -117,7 +117,7 @@ export function marked(text, language, words, letters, causes, tags = []) {
 }
 
 /** @param {string} name */
-function labelled(name) {
+function errorSpan(name) {
   return Object.assign(element("span", `error ${name}`), { title: name });
 }
 

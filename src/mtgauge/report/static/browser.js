@@ -2,7 +2,13 @@
 
 import { addressWith, go, onView, scrollToPlace, view } from "./address.js";
 import { card } from "./browser-cards.js";
-import { fillFilter, named, positionsOf, searched, sorted } from "./browser-filters.js";
+import {
+  applySearch,
+  applySort,
+  fillFilter,
+  namedInSearch,
+  positionsOf,
+} from "./browser-filters.js";
 import { element, MARKS } from "./browser-marks.js";
 import { byId, choose, controls, data, form, keyOf, subset } from "./browser-state.js";
 import { coverage, exportList, status } from "./browser-summary.js";
@@ -51,8 +57,8 @@ function readControls(filter = controls.filter.value) {
 function render() {
   const chosen = subset();
   const filtered = chosen ? positionsOf(chosen) : [...data.segments.keys()];
-  const first = named();
-  listed = [...new Set([...first, ...sorted(searched(filtered))])];
+  const first = namedInSearch();
+  listed = [...new Set([...first, ...applySort(applySearch(filtered))])];
   const pages = Math.max(1, Math.ceil(listed.length / PAGE_SIZE));
   page = Math.max(0, Math.min(page, pages - 1));
   const onPage = listed.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);

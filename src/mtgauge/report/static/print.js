@@ -1,6 +1,6 @@
 // On paper nothing scrolls, so a table that is too wide is printed in parts, each with its names.
 
-const LINE = 92; // characters, at report.css's size for print
+const LINE = 92; // characters, at the size of print.css
 const PADDING = 1.5;
 
 /** @param {string} text */
