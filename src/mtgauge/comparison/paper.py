@@ -22,9 +22,9 @@ def paper_table(
 ) -> PaperTable:
     """Give each ranking a column.
 
-    With several language pairs, `groups` names that of each, and `decimals` are by label.
+    With several language pairs, `groups` names that of each, and `decimals` are by metric.
     """
-    columns = [_column(own, method, (decimals or {}).get(own.label)) for own, method in rankings]
+    columns = [_column(own, method, (decimals or {}).get(own.metric)) for own, method in rankings]
     rows: list[list[Cell]] = [
         [name, *(column.get(name, "–") for column in columns)]
         for name in dict.fromkeys(systems)

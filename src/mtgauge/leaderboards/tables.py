@@ -58,7 +58,7 @@ def scores_table(board: Leaderboard, pairs: Sequence[PairResult], metric: str = 
     for ranking in rankings:
         standings = ranking.systems if ranking else ()
         top = ranking.top if ranking and len(standings) > 1 else ()
-        decimals = places[ranking.label] if ranking else 0
+        decimals = places[ranking.metric] if ranking else 0
         columns.append(
             {
                 s.system: Number(s.score, number(s.score, decimals).shown + "*" * (s.system in top))
@@ -77,8 +77,8 @@ def _decimals(board: Leaderboard) -> dict[str, int]:
     """Choose each measure's decimals by its scores in all pairs, as they stand side by side."""
     scores: dict[str, list[float]] = {}
     for ranking in (own for pair in board.languages for own in pair.comparisons):
-        scores.setdefault(ranking.label, []).extend(own.score for own in ranking.systems)
-    return {label: decimals_for(own) for label, own in scores.items()}
+        scores.setdefault(ranking.metric, []).extend(own.score for own in ranking.systems)
+    return {metric: decimals_for(own) for metric, own in scores.items()}
 
 
 def autorank_table(board: Leaderboard, pairs: Sequence[PairResult]) -> Table:
