@@ -271,3 +271,17 @@ def test_of_tied_winners_one_may_pass(cli, write):
     cli("leaderboard", *texts, "--fail-on", "placeholders", "-o", "all.xlsx", status=1)
     [_, row] = openpyxl.load_workbook("all.xlsx")["Winners"].values
     assert row[1:] == ("a and b (tie)", "wer", "no", "PASS", "a: placeholders in 1 segment", "b")
+
+
+def test_the_verdict_says_where_the_best_system_fails(cli, write):
+    """In German, `near` has the fewest edits but has lost the placeholder."""
+    write("source.txt", ["Hello {x} and good day"])
+    for language, near in {"de": "a b c d", "fr": "a b c d {x} e"}.items():
+        write(f"ref/{language}.txt", ["a b c d {x}"])
+        write(f"near/{language}.txt", [near])
+        write(f"far/{language}.txt", ["{x} q r s t"])
+    texts = ["near", "far", "-r", "ref", "-s", "source.txt", "-m", "wer"]
+    for only in ([], ["-l", "de"]):
+        board = cli.json("leaderboard", *texts, *only, "--fail-on", "placeholders", status=1)
+        assert "these do not pass: near in de." in board["verdict"]
+    assert "not pass" not in cli.json("leaderboard", *texts)["verdict"]

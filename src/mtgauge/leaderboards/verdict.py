@@ -19,7 +19,7 @@ def verdict(
 ) -> str:
     compared = [pair for pair in pairs if len(pair.systems) > 1]
     if len(pairs) == 1:
-        return pairs[0].verdict
+        return " ".join([pairs[0].verdict, *(f"{own}." for own in _failing_winners(pairs))])
     if not compared:
         return "No language pair has two ranked systems, so there is nothing to compare."
     measures = list(dict.fromkeys(pair.measure for pair in compared))
@@ -129,7 +129,7 @@ def _against(
 
 
 def _cautions(pairs: Sequence[PairResult], compared: Sequence[PairResult]) -> list[str]:
-    sentences = []
+    sentences = _failing_winners(compared)
     dissent = _by_system(
         (name_winners(first), pair)
         for pair in compared
@@ -159,6 +159,17 @@ def _cautions(pairs: Sequence[PairResult], compared: Sequence[PairResult]) -> li
     if all(pair.is_overlap for pair in compared):
         sentences += [f"This {ONLY_OVERLAP}"]
     return sentences
+
+
+def _failing_winners(pairs: Sequence[PairResult]) -> list[str]:
+    """Say where a system with the best score fails a check or its scorecard."""
+    failing = _by_system(
+        (own.system, pair)
+        for pair in pairs
+        for own in pair.acceptance
+        if pair.main and own.system in pair.main.leaders and not own.passed
+    )
+    return [f"Despite the best score, these do not pass: {_where(failing, 'in')}"] * bool(failing)
 
 
 def _by_winner(pairs: Sequence[PairResult], last: str = "and") -> dict[str, list[str]]:
