@@ -246,6 +246,7 @@ def test_another_programs_lock_holds_up_only_the_saving(study, monkeypatch):
         )
 
 
+@pytest.mark.filterwarnings("ignore:.*PurePath.as_uri")  # only a pure path is a Windows one here
 def test_a_windows_share_is_spelt_as_sqlite_wants(tmp_path):
     assert file_uri(PureWindowsPath(r"\\host\share\a b.db")) == "file:////host/share/a%20b.db"
     assert file_uri(PureWindowsPath(r"C:\a.db")) == "file:///C:/a.db"

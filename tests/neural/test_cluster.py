@@ -142,7 +142,7 @@ def test_a_local_cluster_from_the_command_line(cli):
 
 @pytest.mark.usefixtures("workers")
 def test_no_scheduler_at_the_address(monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.5)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 0.5)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(mtgauge.InputError, match="Cannot reach a Dask scheduler"):
