@@ -120,9 +120,8 @@ def recorded_warnings(*, pass_on: bool = True) -> Iterator[list[str]]:
 @contextmanager
 def silent_if_abandoned(cause: type[Exception]) -> Iterator[None]:
     """Hold back a block's warnings and notes until it ends, and drop them if it raises `cause`."""
-    recorder = Recorder(_listener.get(), pass_on=False)
     try:
-        with listening(recorder):
+        with recording(pass_on=False) as recorder:
             yield
     except cause:
         recorder.withheld.clear()

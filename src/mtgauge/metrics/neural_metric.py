@@ -5,6 +5,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
@@ -211,17 +212,19 @@ class NeuralMetric(Metric):
             raise InputError(f"{self.model} gives scores that are not numbers. {remedy}")
         return rows
 
-    def _rows_since(self) -> str:
-        """Name the release that last changed what `measure` gives. Older rows are not reused."""
-        # 0.1 gave these models a leading space, which bert-score does not.
-        kind = self.files.settings(self.marker_file).get("model_type")
-        return "0.2.0" if kind in ("bart", "longformer", "deberta") else "0.1.0"
-
     def _cache_signature(self) -> str:
         names = [o.name for o in options_of(self) if o.name not in self.options_after_cache]
         spec = format_spec(self.name, {name: getattr(self, name) for name in names})
-        facts = {**self.facts(), "inputs": self.inputs(), "version": self._rows_since()}
-        return format_signature(spec, facts)
+        since = _rows_since(self.files, self.marker_file)
+        return format_signature(spec, {**self.facts(), "inputs": self.inputs(), "version": since})
+
+
+@lru_cache  # `files` is one version of a model, so there is no need to read it for each batch
+def _rows_since(files: ModelFiles, marker_file: str) -> str:
+    """Name the release that last changed what a model's rows hold. Older rows are not reused."""
+    # 0.1 gave these models a leading space, which bert-score does not.
+    kind = files.settings(marker_file).get("model_type")
+    return "0.2.0" if kind in ("bart", "longformer", "deberta") else "0.1.0"
 
 
 def _chunks(cases: Sequence[Case]) -> Iterator[list[Case]]:

@@ -260,8 +260,12 @@ def _only_translations(files: Sequence[File], translations: Sequence[File]) -> l
 
 def are_translations(files: Files) -> bool:
     """Say whether the systems are all files of strings that translate the source's file."""
-    systems = _files_by_role(files).get("systems", []) if files.source else []
-    return bool(systems) and translations_of(files.source, systems) == systems
+    return bool(files.source) and _all_translate(files.source, _files_by_role(files))
+
+
+def _all_translate(source: str | None, by_role: dict[str, list[File]]) -> bool:
+    systems = by_role.get("systems", [])
+    return bool(systems) and translations_of(source, systems) == systems
 
 
 def paths_name_languages(files: Files, *, pools: bool) -> bool:
@@ -274,7 +278,7 @@ def paths_name_languages(files: Files, *, pools: bool) -> bool:
     if by_role.get("test_set") == [] or is_folder(files.source or ""):
         # Only languages explain a folder in that place.
         return any(codes.values())
-    if are_translations(files):
+    if _all_translate(files.source, by_role):
         folders = {Path(file.path).parent for file in (*by_role["systems"], *by_role["source"])}
         return not pools or files.language is not None or len(folders) > 1
     references = list(map(sides, set(codes.get("references", ()))))
